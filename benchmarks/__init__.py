@@ -1,0 +1,1 @@
+"""Speed beside R and the Python peers: `python -m benchmarks [NAME ...]`."""

@@ -1,0 +1,17 @@
+"""What every test shares: no windows, repeatable property tests, and rlearn's names in docstring examples."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+import rlearn
+
+os.environ["MPLBACKEND"] = "Agg"
+settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _public_names(doctest_namespace):
+    doctest_namespace.update({name: getattr(rlearn, name) for name in rlearn.__all__}, rlearn=rlearn)

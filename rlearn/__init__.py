@@ -1,0 +1,23 @@
+"""R's modelling experience in Python: the same numbers, names and printout, with no R installed.
+
+>>> iris = data("iris")
+>>> model = fit("Sepal.Length ~ Sepal.Width + Petal.Width", iris)
+>>> round(summary(model).r_squared, 4)
+0.7072
+"""
+
+from typing import Any as _Any
+
+import lazy_loader as _lazy_loader
+
+__version__ = "0.1.0"
+
+_load, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> _Any:
+    if name in __all__:
+        return globals().setdefault(name, _load(name))
+    from rlearn.errors import UnknownNameError, suggest
+
+    raise UnknownNameError(f"rlearn has no {name!r}.{suggest(name, __all__)}")

@@ -1,0 +1,165 @@
+"""Argument checks for public functions, driven by their own annotations.
+
+`@checked` refuses unknown names with the right spelling, and enforces `Literal` choices, `bool`, `int`, `float`, `str`
+and `Annotated[..., Range]`. Other annotations, and quoted ones, are left to the function.
+"""
+
+import functools
+import inspect
+import math
+import numbers
+import types
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any, Literal, NamedTuple, ParamSpec, TypeAlias, TypeVar, Union, get_args, get_origin
+
+import numpy as np
+
+from rlearn.errors import ArgumentError, listing, suggest
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Range(NamedTuple):
+    """Bounds on a number. `strict` leaves the bounds themselves out."""
+
+    low: float = -math.inf
+    high: float = math.inf
+    strict: bool = False
+
+    def holds(self, value: float) -> bool:
+        return self.low < value < self.high if self.strict else self.low <= value <= self.high
+
+    def __str__(self) -> str:
+        if self.high == math.inf:
+            return f"above {self.low:g}" if self.strict else f"of at least {self.low:g}"
+        return f"{'strictly ' if self.strict else ''}between {self.low:g} and {self.high:g}"
+
+
+Count: TypeAlias = Annotated[int, Range(1)]
+NonNegativeInt: TypeAlias = Annotated[int, Range(0)]
+Positive: TypeAlias = Annotated[float, Range(0, strict=True)]
+NonNegative: TypeAlias = Annotated[float, Range(0)]
+Proportion: TypeAlias = Annotated[float, Range(0, 1)]
+Level: TypeAlias = Annotated[float, Range(0, 1, strict=True)]
+
+# R's habits that mean something else here.
+_RENAMED = {"data": "newdata", "new_data": "newdata", "conf_level": "level", "level": "conf_level"}
+_REFUSED = object()
+_PLAIN = {bool: "True or False", int: "a whole number", float: "a number", str: "a string", type(None): "None"}
+
+
+def checked(function: Callable[P, T]) -> Callable[P, T]:
+    """Check each call of a public function against its signature."""
+    rules = functools.cache(lambda: Rules(function))
+
+    @functools.wraps(function)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
+        positional, named = rules().check(args, kwargs)
+        return function(*positional, **named)
+
+    return wrapper
+
+
+class Rules:
+    """What a function's signature allows. `title` is how messages name the function."""
+
+    def __init__(self, function: Callable[..., Any], title: str | None = None) -> None:
+        self.title = title or f"{function.__name__}()"
+        everything = inspect.signature(function).parameters.values()
+        self.parameters = {p.name: p for p in everything if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+        self.positional = [p.name for p in self.parameters.values() if p.kind is not p.KEYWORD_ONLY]
+        self.required = [p.name for p in self.parameters.values() if p.default is p.empty]
+        self.any_count = any(p.kind is p.VAR_POSITIONAL for p in everything)
+        self.any_name = any(p.kind is p.VAR_KEYWORD for p in everything)
+        self.types = {name: p.annotation for name, p in self.parameters.items() if _is_checkable(p.annotation)}
+
+    def check(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The arguments in their normal form: choices spelled out, whole floats as integers."""
+        given = self.positional[: len(args)]
+        if len(args) > len(given) and not self.any_count:
+            raise ArgumentError(f"{self.title} got too many unnamed arguments. It takes: {self._offered()}.")
+        for name in kwargs:
+            if name in given:
+                raise ArgumentError(f"{self.title} got {name} twice: by position and by name.")
+            if name not in self.parameters and not self.any_name:
+                hint = suggest(_RENAMED[name] if _RENAMED.get(name) in self.parameters else name, self.parameters)
+                raise ArgumentError(f"{self.title} has no argument {name!r}.{hint} It takes: {self._offered()}.")
+        if missing := [name for name in self.required if name not in given and name not in kwargs]:
+            raise ArgumentError(f"{self.title} needs {listing(missing)}.")
+        positional = [self._value(name, value) for name, value in zip(given, args, strict=False)]
+        return [*positional, *args[len(given) :]], {name: self._value(name, value) for name, value in kwargs.items()}
+
+    def _offered(self) -> str:
+        return listing((name for name in self.parameters if name not in ("self", "training")), 30) or "no arguments"
+
+    def _value(self, name: str, value: Any) -> Any:
+        if name not in self.types:
+            return value
+        accepted = _accept(self.types[name], value)
+        if accepted is _REFUSED:
+            hint = suggest(value, _choices(self.types[name])) if isinstance(value, str) else ""
+            raise ArgumentError(f"{name} must be {describe(self.types[name])}, not {_shown(value)}.{hint}")
+        return accepted
+
+
+def choose(name: str, value: Any, choices: Iterable[str]) -> str:
+    """The choice that `value` names or uniquely abbreviates, as R's `match.arg` finds it."""
+    choices = list(choices)
+    if (found := _match(value, choices)) is _REFUSED:
+        options = listing(map(repr, choices), 40)
+        raise ArgumentError(f"{name} must be one of {options}, not {_shown(value)}.{suggest(value, choices)}")
+    return found
+
+
+def describe(annotation: Any) -> str:
+    """The values that a checkable annotation allows, in words."""
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin is Literal:
+        return " or ".join(map(repr, parts)) if len(parts) < 3 else f"one of {listing(map(repr, parts), 40)}"
+    if origin is Annotated:
+        return f"{describe(parts[0])} {parts[1]}"
+    return " or ".join(map(describe, parts)) if parts else _PLAIN[annotation]
+
+
+def _shown(value: Any) -> str:
+    return repr(value) if isinstance(value, str | int | float | None) else f"a {type(value).__name__}"
+
+
+def _is_checkable(annotation: Any) -> bool:
+    origin = get_origin(annotation)
+    if origin in (Union, types.UnionType):
+        return all(map(_is_checkable, get_args(annotation)))
+    return origin in (Literal, Annotated) or annotation in _PLAIN
+
+
+def _choices(annotation: Any) -> list[Any]:
+    parts = get_args(annotation)
+    return list(parts) if get_origin(annotation) is Literal else [c for part in parts for c in _choices(part)]
+
+
+def _match(value: Any, choices: Sequence[Any]) -> Any:
+    if not isinstance(value, str | numbers.Number):
+        return _REFUSED
+    if value in choices:
+        return value
+    longer = [c for c in choices if isinstance(c, str) and isinstance(value, str) and value and c.startswith(value)]
+    return longer[0] if len(longer) == 1 else _REFUSED
+
+
+def _accept(annotation: Any, value: Any) -> Any:
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin is Literal:
+        return _match(value, parts)
+    if origin is Annotated:
+        number = _accept(parts[0], value)
+        return number if number is not _REFUSED and parts[1].holds(number) else _REFUSED
+    if parts:
+        return next((found for part in parts if (found := _accept(part, value)) is not _REFUSED), _REFUSED)
+    if annotation is bool:
+        return bool(value) if isinstance(value, int | np.integer | np.bool_) and value in (0, 1) else _REFUSED
+    if annotation in (int, float):
+        if not isinstance(value, numbers.Real) or math.isnan(value):
+            return _REFUSED
+        return annotation(value) if annotation is float or float(value).is_integer() else _REFUSED
+    return value if isinstance(value, annotation) else _REFUSED

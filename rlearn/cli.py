@@ -1,0 +1,52 @@
+"""The command line."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import rlearn
+from rlearn.errors import DataError, RlearnError, suggest
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    parser = argparse.ArgumentParser(prog="rlearn", description="R's modelling experience, with no R installed.")
+    parser.add_argument("--version", action="version", version=f"rlearn {rlearn.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    fit = commands.add_parser("fit", help="fit a model and print its summary")
+    fit.add_argument("formula", metavar="FORMULA", help='in R\'s syntax, such as "mpg ~ wt + hp"')
+    fit.add_argument("data", metavar="DATA", help="the name of a bundled data set, or the path of a CSV file")
+    fit.add_argument("--method", metavar="M", help="a method of rlearn.fit; by default the response's type decides")
+    fit.set_defaults(run=_fit)
+    options = parser.parse_args(arguments)
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+        try:
+            return options.run(options)
+        except RlearnError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            return 1
+
+
+def _fit(options: argparse.Namespace) -> int:
+    frame = _read(options.data)
+    print(rlearn.fit(options.formula, frame, options.method, env={Path(options.data).stem: frame}).summary())
+    return 0
+
+
+def _read(source: str) -> Any:
+    import pandas as pd
+
+    from rlearn.datasets import catalogue
+
+    if Path(source).is_file():
+        try:
+            return pd.read_csv(source, keep_default_na=False, na_values=["NA", ""])
+        except (OSError, ValueError) as error:
+            raise DataError(f"{source} cannot be read as CSV: {error}") from None
+    if source not in catalogue():
+        raise DataError(f"{source!r} is neither a file nor a bundled data set.{suggest(source, catalogue())}")
+    return rlearn.data(source)

@@ -1,0 +1,218 @@
+"""How a method declares itself, and the one path from a user's request to a fitted model."""
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Rules, choose
+from rlearn.arrays import Floats
+from rlearn.core.call import spelling, workspace
+from rlearn.core.classes import Classes
+from rlearn.errors import ArgumentError, DataError, FormulaError
+from rlearn.formula.columns import as_frame
+from rlearn.formula.evaluate import Evaluator
+from rlearn.formula.frame import ModelFrame
+from rlearn.formula.terms import Formula
+from rlearn.formula.training import model_frame
+from rlearn.formula.values import Factor, Logical, Matrix, Value, as_numbers, to_pandas
+from rlearn.report.base import record
+from rlearn.syntax.deparse import deparse
+from rlearn.syntax.nodes import Argument, Call, Node
+
+M = TypeVar("M")
+Task: TypeAlias = Literal["regression", "classification", "clustering", "reduction"]
+SUPERVISED: tuple[Task, ...] = ("regression", "classification")
+FRAME_ARGUMENTS = ("subset", "weights", "na_action", "contrasts", "offset")
+
+
+@dataclass(frozen=True)
+class Method(Generic[M]):
+    """What a method declares; the framework does the rest.
+
+    `learn(training, *, ...)` returns the model. Its keyword parameters are the method's parameters, and their
+    annotations are enforced. `accepts` lists which of "weights", "offset" and "contrasts" it honours. `r_name` is the
+    function in the Call block, and `call_order` its leading arguments. `keeps_missing` passes rows with missing
+    predictors on to the model.
+    """
+
+    name: str
+    title: str
+    learn: Callable[..., M]
+    tasks: tuple[Task, ...]
+    accepts: tuple[str, ...] = ("contrasts",)
+    r_name: str | None = None
+    call_order: tuple[str, ...] = ("formula", "data", "subset", "weights", "na_action")
+    keeps_missing: bool = False
+    matrix_response: bool = False
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The method's own parameters, with their defaults."""
+        return {name: p.default for name, p in list(_rules(self.learn, self.name).parameters.items())[1:]}
+
+    def fit(self, formula: Any, data: Any = None, **arguments: Any) -> M:
+        """Fit for an R-named function. `arguments` may hold `task`, `env`, frame arguments and parameters."""
+        return Request.read(self, formula, data, arguments).run()
+
+
+@functools.cache
+def _rules(learn: Callable[..., Any], name: str) -> Rules:
+    return Rules(learn, f"The method {name!r}")
+
+
+@record
+class Request:
+    """Everything that was asked for, so that a model can be fitted again with changes.
+
+    `uniform` marks a request made through `fit()`. `arguments` holds only what differs from the defaults, and
+    `spelled` how the Call block shows it. `env` also gains the caller's variables that the formula used.
+    """
+
+    method: Method[Any]
+    formula: Formula
+    data: pd.DataFrame | None
+    arguments: dict[str, Any]
+    spelled: dict[str, Node]
+    env: dict[str, Any]
+    task: Task | None = None
+    uniform: bool = False
+
+    @classmethod
+    def read(
+        cls, method: Method[Any], formula: Any, data: Any, arguments: dict[str, Any], uniform: bool = False
+    ) -> "Request":
+        blank = cls(method=method, formula=Formula.read(formula), data=None, arguments={}, spelled={}, env={})
+        return replace(blank, uniform=uniform).changed(data=data, **arguments)
+
+    def changed(self, **changes: Any) -> "Request":
+        """The request with other arguments. None restores a default."""
+        if not isinstance(added := changes.pop("env", None) or {}, Mapping):
+            raise ArgumentError('env must be a dict such as {"k": 3}.')
+        task, env = changes.pop("task", self.task), self.env | dict(added)
+        defaults = dict.fromkeys(("data", *FRAME_ARGUMENTS)) | {"na_action": "omit"} | self.method.parameters
+        arguments, spelled = {**self.arguments, "data": self.data}, dict(self.spelled)
+        for name, value in changes.items():
+            if name in defaults and (value is None or (np.isscalar(value) and value == defaults[name])):
+                arguments.pop(name, None)
+                spelled.pop(name, None)
+            else:
+                arguments[name] = as_frame(value) if name == "data" else _snapshot(value)
+                spelled[name] = spelling(name, value, env)
+        return replace(self, data=arguments.pop("data", None), arguments=arguments, spelled=spelled, env=env, task=task)
+
+    def call(self, function: str | None = None, **shown: Node) -> Call:
+        """The call in R's spelling and argument order."""
+        spelled = {"formula": self.formula.node, **self.spelled, **shown}
+        order = [name for name in dict.fromkeys((*self.method.call_order, *spelled)) if name in spelled]
+        arguments = tuple(Argument(name.rstrip("_").replace("_", "."), spelled[name]) for name in order)
+        return Call(function or self.method.r_name or self.method.name, arguments)
+
+    def run(self) -> Any:
+        self.parameters()  # a mistyped name should not wait for the data
+        return self.prepare().learn()
+
+    def parameters(self) -> dict[str, Any]:
+        """The method's own arguments, checked."""
+        own = {name: value for name, value in self.arguments.items() if name not in FRAME_ARGUMENTS}
+        return _rules(self.method.learn, self.method.name).check([None], own)[1]
+
+    def prepare(self) -> "Training":
+        """Evaluate the formula, and settle the task."""
+        method = self.method
+        options = {name: self.arguments[name] for name in FRAME_ARGUMENTS if name in self.arguments}
+        if refused := [name for name in ("weights", "offset", "contrasts") if name in options.keys() - method.accepts]:
+            raise ArgumentError(f"The method {method.name!r} cannot use {refused[0]}.")
+        if "na_action" in options:
+            options["na_action"] = choose("na_action", options["na_action"], ("omit", "exclude", "fail"))
+        elif method.keeps_missing:
+            options["na_action"] = "pass"
+        if (self.formula.left is None) == (method.tasks[0] in SUPERVISED):
+            example = '"y ~ x", with a response' if self.formula.left is None else '"~ x + z", with no response'
+            raise FormulaError(f"The method {method.name!r} needs a formula such as {example} on the left.")
+        evaluator = Evaluator(self.data, self.env, workspace())
+        frame = model_frame(self.formula, evaluator, **options)
+        if frame.offset is not None and "offset" not in method.accepts:
+            raise FormulaError(f"The method {method.name!r} cannot use an offset.")
+        request = replace(self, env=evaluator.captured | self.env)
+        inputs = {name: evaluator.sources[name] for name in frame.blueprint.memory.inputs}
+        task = self._task(frame)
+        classes = Classes.of(frame, inputs) if task == "classification" else None
+        return Training(request=request, frame=frame, task=task, classes=classes, sources=inputs)
+
+    def _task(self, frame: ModelFrame) -> Task:
+        method, response = self.method, frame.response
+        if isinstance(response, Matrix) and len(response.names) > 1 and not method.matrix_response:
+            raise FormulaError(
+                f"The method {method.name!r} needs a single response, not {len(response.names)} columns."
+            )
+        if self.task is not None and self.task not in method.tasks:
+            raise ArgumentError(f"The method {method.name!r} does {' and '.join(method.tasks)}, not {self.task}.")
+        natural = natural_task(response)
+        task = self.task or (natural if natural in method.tasks else method.tasks[0])
+        if task == "regression" and isinstance(response, Factor):
+            raise DataError(
+                f"The response {frame.terms.response} holds classes, such as {response.levels[0]!r}, but regression "
+                f'by {method.name!r} needs numbers. To predict classes, use fit() with method="logistic" or "multinom".'
+            )
+        return task
+
+
+def natural_task(response: Value | None) -> Task:
+    """The task that a response's type calls for."""
+    if response is None:
+        return "clustering"
+    return "classification" if isinstance(response, Factor | Logical) else "regression"
+
+
+def _snapshot(value: Any) -> Any:
+    return value.copy() if isinstance(value, np.ndarray | pd.Series | pd.DataFrame | list | dict) else value
+
+
+@record
+class Training:
+    """What a method learns from. `sources` holds the formula's inputs as the user gave them, on all rows."""
+
+    request: Request
+    frame: ModelFrame
+    task: Task
+    classes: Classes | None
+    sources: dict[str, Any]
+
+    @property
+    def y(self) -> Floats:
+        """The response of a regression: a vector, or a matrix for `cbind(a, b)`."""
+        assert self.frame.response is not None
+        y = as_numbers(self.frame.response)
+        return y[:, 0] if y.ndim == 2 and y.shape[1] == 1 else y
+
+    @property
+    def outcome(self) -> Factor:
+        """The response of a classification, with codes that index `classes`."""
+        assert self.classes is not None and self.frame.response is not None
+        return self.classes.encode(self.frame.response)
+
+    def inputs(self) -> pd.DataFrame:
+        """The columns that the formula reads, untransformed, on the rows in use."""
+        rows = slice(None) if self.frame.positions is None else self.frame.positions
+        vectors = {name: source for name, source in self.sources.items() if np.ndim(source) == 1}
+        columns = {name: pd.Series(to_pandas(source)).array[rows] for name, source in vectors.items()}
+        return pd.DataFrame(columns, index=self.frame.index)
+
+    def learn(self) -> Any:
+        return self.request.method.learn(self, **self.request.parameters())
+
+    def with_frame(self, frame: ModelFrame) -> "Training":
+        """The same request on other rows or terms."""
+        request = (
+            self.request if frame.terms is self.frame.terms else replace(self.request, formula=frame.terms.formula)
+        )
+        return replace(self, frame=frame, request=request)
+
+
+def call_text(call: Node, cutoff: int = 60) -> str:
+    """A call or formula, broken into lines as in R's printouts."""
+    return deparse(call, cutoff)

@@ -1,0 +1,206 @@
+"""The base classes of fitted models."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import checked, choose
+from rlearn.arrays import Floats, Integers
+from rlearn.core.classes import Classes
+from rlearn.core.method import Task, Training, call_text
+from rlearn.errors import ArgumentError, counted
+from rlearn.formula.columns import as_frame
+from rlearn.formula.frame import ModelFrame
+from rlearn.formula.terms import Formula
+from rlearn.report.base import Report, record
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@record
+class Model(Report):
+    """A fitted model. It is immutable, and exists only once fitted.
+
+    A subclass supplies `blocks` (its printout), `summary`, `predict`, `plot`, `tidy`, `glance` and `augment`. Its
+    public methods are checked against their annotations, like public functions.
+
+    >>> model = fit("mpg ~ wt", data("mtcars"))
+    >>> isinstance(model, Model), model.task, model.formula
+    (True, 'regression', 'mpg ~ wt')
+    """
+
+    training: Training
+
+    def __init_subclass__(cls) -> None:
+        for name, member in list(vars(cls).items()):
+            if type(member).__name__ == "function" and name[0] != "_" and not hasattr(member, "__wrapped__"):
+                setattr(cls, name, checked(member))
+
+    @property
+    def frame(self) -> ModelFrame:
+        """The formula's variables on the training rows."""
+        return self.training.frame
+
+    @property
+    def task(self) -> Task:
+        return self.training.task
+
+    @property
+    def method(self) -> str:
+        return self.training.request.method.name
+
+    @property
+    def formula(self) -> str:
+        """The formula, with its dot spelled out."""
+        return str(self.frame.terms.formula)
+
+    @property
+    def call(self) -> str:
+        """The call, as R would print it."""
+        return call_text(self.training.request.call())
+
+    def summary(self) -> Report:
+        raise NotImplementedError
+
+    def predict(self, newdata: Any = None) -> Any:
+        raise NotImplementedError
+
+    def plot(self) -> "ggplot":
+        raise NotImplementedError
+
+    def tidy(self) -> pd.DataFrame:
+        """A row for each component of the model."""
+        raise NotImplementedError
+
+    def glance(self) -> pd.DataFrame:
+        """One row about the whole fit."""
+        raise NotImplementedError
+
+    def augment(self, newdata: Any = None) -> pd.DataFrame:
+        """A row for each observation."""
+        raise NotImplementedError
+
+    def nobs(self) -> int:
+        """The number of rows that took part in the fit."""
+        weights = self.frame.weights
+        return len(self.frame) if weights is None else int(np.count_nonzero(weights))
+
+    @checked
+    def update(self, formula: str | None = None, **changes: Any) -> Self:
+        """Fit again with a changed formula, in which a dot stands for what was there, or with other arguments."""
+        request = self.training.request.changed(**changes)
+        if formula is not None:
+            request = replace(request, formula=self.frame.terms.formula.updated(Formula.read(formula)))
+        return request.run()
+
+    def _frame_for(self, newdata: Any) -> ModelFrame:
+        """The rows to predict: the training rows, or new data through the blueprint."""
+        if newdata is None:
+            return self.frame
+        return self.frame.blueprint.frame(newdata, keep_missing=self.training.request.method.keeps_missing)
+
+    def _augmented(self, newdata: Any, added: Mapping[str, pd.Series]) -> pd.DataFrame:
+        """The model frame, or `newdata`, with these columns after it."""
+        rows = self.frame.to_pandas(padded=True) if newdata is None else as_frame(newdata, "newdata")
+        return rows.assign(**{name: column.array for name, column in added.items()})
+
+
+@record
+class SupervisedModel(Model):
+    """A model of a response. A subclass supplies `_response` for regression, `_probabilities` for classification.
+
+    Every one answers `predict` with type "response" (regression), or "class" and "prob" (classification).
+    `type_aliases` maps R's own names of these types, and `r_default_type` is what R predicts for a classification.
+    """
+
+    type_aliases: ClassVar[Mapping[str, str]] = {}
+    r_default_type: ClassVar[str] = "class"
+
+    @property
+    def classes(self) -> Classes:
+        if self.training.classes is None:
+            raise ArgumentError(f"This {self.method} model is a regression, so it has no classes.")
+        return self.training.classes
+
+    def _response(self, frame: ModelFrame) -> Floats:
+        raise NotImplementedError
+
+    def _probabilities(self, frame: ModelFrame) -> Floats:
+        """A row for each row of the frame, and a column for each class."""
+        raise NotImplementedError
+
+    def _class_codes(self, frame: ModelFrame) -> Integers:
+        return self._probabilities(frame).argmax(axis=1)
+
+    def predict(self, newdata: Any = None, type: str | None = None) -> Any:
+        """Predictions for `newdata`, or for the training rows: response values, labels or probabilities."""
+        return self._predict(self._prediction_type(type), newdata)
+
+    def _prediction_type(self, type: str | None, *others: str) -> str:
+        """The type asked for, or the default of the door that the model came through. `others` are also allowed."""
+        if self.task == "regression":
+            allowed, default = ("response", *others), "response"
+        else:
+            allowed = ("class", "prob", *others)
+            default = "class" if self.training.request.uniform else self.r_default_type
+        aliases = {alias: meaning for alias, meaning in self.type_aliases.items() if meaning in allowed}
+        chosen = default if type is None else choose("type", type, dict.fromkeys((*allowed, *aliases)))
+        return chosen if chosen in allowed else aliases.get(chosen, chosen)
+
+    def _predict(self, type: str, newdata: Any) -> Any:
+        frame = self._frame_for(newdata)
+        if type == "response":
+            return frame.label(self._response(frame) if len(frame) else np.empty(0))
+        if type == "prob":
+            probabilities = self._probabilities(frame) if len(frame) else np.empty((0, len(self.classes)))
+            return frame.label(probabilities, self.classes.levels)
+        return self.classes.label(frame, self._class_codes(frame) if len(frame) else np.empty(0, np.intp), newdata)
+
+    def _observed(self) -> tuple[Floats, str]:
+        """The response on the scale of `_band`, and the name of that scale."""
+        name = str(self.frame.terms.response)
+        if self.task == "regression":
+            return self.training.y, name
+        if len(self.classes) > 2:
+            raise ArgumentError(f"One curve cannot show {len(self.classes)} classes.")
+        return self.training.outcome.codes.astype(float), f"Probability that {name} is {self.classes.levels[1]}"
+
+    def _band(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:  # noqa: ARG002
+        """The curve that `plot_fit` draws: "fit", and "lwr" and "upr" if the model has intervals.
+
+        For two classes it is the probability of the second.
+        """
+        fit = self._predict("response", grid) if self.task == "regression" else self._predict("prob", grid).iloc[:, 1]
+        return fit.to_frame("fit")
+
+    def fitted(self) -> Any:
+        """Predictions for the training rows."""
+        return self._predict("response" if self.task == "regression" else "class", None)
+
+    def residuals(self) -> Any:
+        """The response less the fitted values."""
+        if self.task != "regression":
+            raise ArgumentError("A classifier has no residuals. Compare predict(model) with the response instead.")
+        return self.frame.label(self.training.y - self._response(self.frame))
+
+    def augment(self, newdata: Any = None) -> pd.DataFrame:
+        """The data with `.fitted`, and `.resid` on the training rows or a `.prob_` column for each class."""
+        if self.task == "regression":
+            added = {".fitted": self._predict("response", newdata)}
+            return self._augmented(newdata, added | ({".resid": self.residuals()} if newdata is None else {}))
+        probabilities = self._predict("prob", newdata).add_prefix(".prob_")
+        return self._augmented(newdata, {".fitted": self._predict("class", newdata), **probabilities})
+
+
+def call_block(call: str) -> str:
+    """R's usual opening of a printout."""
+    return f"\nCall:\n{call}\n"
+
+
+def missing_note(count: int) -> str:
+    """R's words for the rows that were left out."""
+    return f"{counted(count, 'observation').replace(',', '')} deleted due to missingness"

@@ -1,0 +1,1 @@
+"""Numerics on plain arrays. Nothing here knows of formulas or frames."""

@@ -1,0 +1,113 @@
+"""The errors and warnings that rlearn raises, and the helpers that word them."""
+
+import sys
+import warnings
+from collections.abc import Iterable
+from types import FrameType
+
+
+class RlearnError(Exception):
+    """Base of every error that rlearn raises for bad input.
+
+    >>> try:
+    ...     lm("mpg ~ weight", data("mtcars"))
+    ... except RlearnError as error:
+    ...     print(type(error).__name__)
+    FormulaError
+    """
+
+
+class FormulaError(RlearnError, ValueError):
+    """A formula or R expression is malformed, or names something that does not exist.
+
+    >>> lm("mpg ~ wt +", data("mtcars"))
+    Traceback (most recent call last):
+    rlearn.errors.FormulaError: The text ends too early...
+    """
+
+
+class DataError(RlearnError, ValueError):
+    """The data cannot be used as they are.
+
+    >>> lm("mpg ~ log(am)", data("mtcars"))
+    Traceback (most recent call last):
+    rlearn.errors.DataError: log(am) is infinite in 19 rows...
+    """
+
+
+class ArgumentError(RlearnError, TypeError, ValueError):
+    """An argument is unknown, missing or has a value that is not allowed.
+
+    >>> fit("mpg ~ wt", data("mtcars"), method="LM")
+    Traceback (most recent call last):
+    rlearn.errors.ArgumentError: There is no method 'LM'. Did you mean 'lm'?...
+    """
+
+
+class LimitError(RlearnError, ValueError):
+    """The input is past a stated limit of size or nesting.
+
+    >>> lm("mpg ~ " + "(" * 500 + "wt" + ")" * 500, data("mtcars"))
+    Traceback (most recent call last):
+    rlearn.errors.LimitError: The expression is nested more than 100 levels deep.
+    """
+
+
+class UnknownNameError(RlearnError, AttributeError):
+    """rlearn, or one of its objects, has nothing under this name.
+
+    >>> rlearn.TukeyHSD
+    Traceback (most recent call last):
+    rlearn.errors.UnknownNameError: rlearn has no 'TukeyHSD'. Did you mean 'tukey_hsd'?
+    """
+
+
+class RlearnWarning(UserWarning):
+    """A result was computed, but needs care.
+
+    >>> import warnings
+    >>> warnings.simplefilter("ignore", RlearnWarning)
+    """
+
+
+def user_frame() -> tuple[FrameType, int]:
+    """The innermost frame outside rlearn, and how many frames above our caller it lies."""
+    frame, depth = sys._getframe(1), 0
+    while frame.f_back is not None and _is_ours(frame):
+        frame, depth = frame.f_back, depth + 1
+    return frame, depth
+
+
+def _is_ours(frame: FrameType) -> bool:
+    # A docstring example runs under its module's name, but from a file called "<doctest ...>".
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    return package == "rlearn" and not frame.f_code.co_filename.startswith("<doctest")
+
+
+def warn(message: str) -> None:
+    """Warn at the user's own line."""
+    warnings.warn(message, RlearnWarning, stacklevel=user_frame()[1] + 1)
+
+
+def suggest(name: object, candidates: Iterable[object]) -> str:
+    """The sentence " Did you mean 'x'?" for the nearest candidate, or nothing when none is near."""
+    import difflib
+
+    def skeleton(text: object) -> str:
+        return "".join(character for character in str(text)[:100].casefold() if character.isalnum())
+
+    by_skeleton = {skeleton(candidate): str(candidate) for candidate in candidates}
+    nearest = difflib.get_close_matches(skeleton(name), by_skeleton, n=1, cutoff=0.6)
+    return f" Did you mean {by_skeleton[nearest[0]]!r}?" if nearest else ""
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    """Items joined by commas, cut short when there are many."""
+    words = [str(item) for item in items]
+    rest = f", and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    """ "1 row", "3 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

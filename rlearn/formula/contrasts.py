@@ -1,0 +1,95 @@
+"""How the levels of a factor become columns."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import choose
+from rlearn.arrays import Floats
+from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
+from rlearn.formula.values import Factor
+from rlearn.syntax.nodes import Argument, Call, Constant, Name, Node
+
+MAX_POLYNOMIAL_LEVELS = 95
+MAX_CONTRAST_LEVELS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """A `matrix` with a row per level; without one, an indicator for each level but `baseline`."""
+
+    suffixes: tuple[str, ...]
+    matrix: Floats | None = None
+    baseline: int | None = None
+
+
+def indicators(levels: tuple[str, ...], baseline: int | None = None) -> Coding:
+    return Coding(tuple(level for code, level in enumerate(levels) if code != baseline), baseline=baseline)
+
+
+def requested_in(node: Node) -> str | int | None:
+    """The contrasts that a variable such as `C(g, sum)` or `C(g, base = 2)` asks for."""
+    if not isinstance(node, Call) or node.function != "C":
+        return None
+    match node.arguments[1:]:
+        case ():
+            return None
+        case (Argument(None | "contr", Name(name) | Constant(str(name))),):
+            return name
+        case (*kind, Argument("base", Constant(float(base) | int(base)))) if all(
+            isinstance(value, Name) and value.name.endswith("treatment") for _, value in kind
+        ):
+            return int(base)
+    raise FormulaError("C() takes a factor and a kind of contrasts, as in C(g, sum) or C(g, treatment, base = 2).")
+
+
+def contrast(factor: Factor, request: Any, label: str) -> Coding:
+    """A factor's contrasts. `request` is a name such as "contr.sum", a 1-based baseline, a matrix, or None."""
+    levels, count = factor.levels, len(factor.levels)
+    if count < 2:
+        held = f"only one level, {levels[0]!r}," if levels else "no levels"
+        raise DataError(f"{label} has {held} in the rows used. A factor needs two or more; leave it out.")
+    if request is None:
+        request = "poly" if factor.kind == "ordered" else "treatment"
+    if isinstance(request, int):
+        if not 1 <= request <= count:
+            raise FormulaError(f"In {label}: base must be from 1 to {count}.")
+        return indicators(levels, request - 1)
+    if not isinstance(request, str):
+        return _own_contrast(request, count, label)
+    names = ("treatment", "SAS", "sum", "helmert", "poly")
+    kind = choose(f"The contrasts of {label}", re.sub(r"^contr[._]", "", request), names)
+    if kind in ("treatment", "SAS"):
+        return indicators(levels, 0 if kind == "treatment" else count - 1)
+    if count > (limit := MAX_POLYNOMIAL_LEVELS if kind == "poly" else MAX_CONTRAST_LEVELS):
+        raise LimitError(
+            f"{label} has {count:,} levels, and {kind} contrasts allow {limit:,}. Use treatment contrasts."
+        )
+    suffixes = [str(position) for position in range(1, count)]
+    if kind == "poly":
+        suffixes = [".L", ".Q", ".C", *(f"^{power}" for power in range(4, count))][: count - 1]
+    return Coding(tuple(suffixes), _matrix(kind, count))
+
+
+def _matrix(kind: str, count: int) -> Floats:
+    from formulaic.transforms import contrasts
+
+    known = {"sum": contrasts.SumContrasts, "helmert": contrasts.HelmertContrasts, "poly": contrasts.PolyContrasts}
+    return np.asarray(known[kind]().get_coding_matrix(list(range(count))), dtype=float)
+
+
+def _own_contrast(request: Any, count: int, label: str) -> Coding:
+    try:
+        matrix = np.array(request, dtype=float).reshape(len(request), -1)
+    except (TypeError, ValueError):
+        matrix = np.empty((0, 0))
+    if len(matrix) != count or not 0 < matrix.shape[1] < count or not np.isfinite(matrix).all():
+        raise ArgumentError(
+            f'The contrasts of {label} must be a name such as "contr.sum", or a numeric matrix with {count} rows '
+            "and fewer columns."
+        )
+    names = request.columns if isinstance(request, pd.DataFrame) else range(1, matrix.shape[1] + 1)
+    return Coding(tuple(map(str, names)), matrix)

@@ -1,0 +1,312 @@
+"""The value of an R expression, computed by walking its tree. No text ever reaches Python's `eval`."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.errors import DataError, FormulaError, RlearnError, counted, listing, suggest, warn
+from rlearn.formula import operators
+from rlearn.formula.columns import as_frame, as_value, is_time, seconds, time_unit
+from rlearn.formula.functions import FUNCTIONS, RFunction
+from rlearn.formula.functions.vectors import cbind
+from rlearn.formula.values import Factor, Logical, Matrix, Value, aligned, character, emptied, is_missing, to_pandas
+from rlearn.syntax.deparse import deparse, quote_name
+from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Node, Unary, unchain
+
+_BUILT_IN = {"pi": math.pi, "T": True, "F": False, "NaN": math.nan}
+_PACKAGES = (None, "base", "stats", "splines")
+# Functions that are undefined for some inputs. Losing rows to them deserves a warning.
+_PARTIAL = {"sqrt", "log", "log2", "log10", "log1p", "asin", "acos", "acosh", "atanh", "qlogis", "qnorm"}
+_PARTIAL |= {"as.numeric", "as.double", "as.integer"}
+
+
+@dataclass
+class Memory:
+    """What evaluation learned from the training data, and replays on new data."""
+
+    constants: dict[str, Any] = field(default_factory=dict)
+    functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    learned: dict[str, Any] = field(default_factory=dict)
+    # The inputs with a value per row, each reduced to no rows. They show the type that new data must have.
+    inputs: dict[str, Value] = field(default_factory=dict)
+    time_units: dict[str, int] = field(default_factory=dict)
+
+
+@contextmanager
+def naming(label: str) -> Iterator[None]:
+    """Lead an error with the expression at fault."""
+    try:
+        yield
+    except RlearnError as error:
+        error.args = (f"In {label[:200]}: {error}",)
+        raise
+
+
+class Evaluator:
+    """Evaluates expressions on training data, and fills a `Memory`.
+
+    A name is a column, else an entry of `env`, else a variable in `workspace`. Only `env` can supply functions.
+    """
+
+    def __init__(self, data: pd.DataFrame | None, env: Mapping[str, Any], workspace: Mapping[str, Any]) -> None:
+        self.data, self.env, self.workspace = data, env, workspace
+        self.memory = Memory()
+        self.captured: dict[str, Any] = {}
+        self.sources: dict[str, Any] = {}
+        self._values: dict[str, Value] = {}
+        self._outside: dict[str, str] = {}
+        self._columns = frozenset(() if data is None else data.columns.tolist())
+
+    def value(self, node: Node) -> Value:
+        """The value of a whole expression. Errors name it."""
+        if isinstance(node, Name):
+            return self._input(node)
+        with naming(deparse(node)), np.errstate(all="ignore"):
+            return self._evaluate(node)
+
+    def _evaluate(self, node: Node) -> Value:
+        match node:
+            case Name() | Field() | Index():
+                return self._input(node)
+            case Constant(value):
+                return _literal(value)
+            case Group(inner):
+                return self._evaluate(inner)
+            case Unary(operator, operand):
+                return operators.unary(operator, self._evaluate(operand))
+            case Binary():
+                first, steps = unchain(node)
+                result = self._evaluate(first)
+                for operator, operand in steps:
+                    result = operators.binary(operator, result, self._evaluate(operand))
+                return result
+        return self._call(node)
+
+    def _input(self, node: Name | Field | Index) -> Value:
+        """A column or variable, read once. `df$x` and `df[["x"]]` count as an input called x."""
+        key = deparse(node)
+        if key not in self._values:
+            source = self._source(node)
+            name = _input_name(node)
+            if isinstance(source, pd.Series) and is_time(source):
+                elapsed = seconds(source)
+                source = elapsed / self.memory.time_units.setdefault(key, time_unit(elapsed))
+            self._values[key] = as_value(source, key)
+            if name is not None:
+                self._note(key, name, self._values[key], source)
+        return self._values[key]
+
+    def _note(self, key: str, name: str, value: Value, source: Any) -> None:
+        self.sources[name] = source
+        if key == quote_name(name) and name in self._columns:
+            self.memory.inputs[name] = emptied(value)
+        else:
+            self._outside[key] = name
+
+    def settle(self, rows: int) -> Memory:
+        """The memory, once the row count is known: variables with a value per row must come with new data."""
+        for key, name in self._outside.items():
+            if len(value := self._values[key]) == rows > 1:
+                self.memory.inputs[name] = emptied(value)
+            else:
+                self.memory.constants[key] = value
+        return self.memory
+
+    def _source(self, node: Node) -> Any:
+        match node:
+            case Name(name):
+                return self._column(name) if name in self._columns else self._variable(name)
+            case Field(target, name) | Index(target, (Argument(None, Constant(str(name))),), True):
+                return _member(self._source(target), name, deparse(target))
+            case Index(target, arguments):
+                picks = [None if value is None else self._evaluate(value) for _, value in arguments]
+                label = deparse(target)
+                source = None if label in self._values else self._source(target)
+                return _subscript(source if isinstance(source, pd.DataFrame) else self._evaluate(target), picks, label)
+        return self._evaluate(node)
+
+    def _column(self, name: str) -> pd.Series:
+        assert self.data is not None
+        if isinstance(column := self.data[name], pd.DataFrame):
+            raise DataError(f"The data have {column.shape[1]} columns named {name!r}. Rename or drop all but one.")
+        return column
+
+    def _variable(self, name: str) -> Any:
+        for namespace in (self.env, self.workspace, _BUILT_IN):
+            if name in namespace and _is_data(found := namespace[name]):
+                return self.captured.setdefault(name, _snapshot(found))
+        if self.data is None:
+            known = [*self.env, *(key for key, value in self.workspace.items() if _is_data(value))]
+            raise FormulaError(f"There is no variable {name!r}, and no data were given.{suggest(name, known)}")
+        columns = self.data.columns
+        raise FormulaError(f"There is no column {name!r}.{suggest(name, columns)} The columns are {listing(columns)}.")
+
+    def _call(self, node: Call) -> Value:
+        if node.package is None and (own := self._own_function(node.function)):
+            values = [(name, to_pandas(self._evaluate(value))) for name, value in node.arguments if value is not None]
+            result = own(*(v for name, v in values if name is None), **{name: v for name, v in values if name})
+            return as_value(result, deparse(node))
+        if node.function == "C" and node.arguments and node.arguments[0].value is not None:
+            node = Call("as.factor", node.arguments[:1])  # the blueprint reads the contrasts that C() names
+        if node.function == "cbind":
+            given = [(name, value) for name, value in node.arguments if value is not None]
+            return cbind([(name or (v.name if isinstance(v, Name) else ""), self._evaluate(v)) for name, v in given])
+        if node.function not in FUNCTIONS or node.package not in _PACKAGES:
+            raise FormulaError(
+                f"There is no function {node.function!r} for formulas.{suggest(node.function, FUNCTIONS)} "
+                f"To use your own, pass env={{{node.function!r}: function}}."
+            )
+        return self._apply(FUNCTIONS[node.function], node)
+
+    def _own_function(self, name: str) -> Callable[..., Any] | None:
+        if callable(self.env.get(name)):
+            self.memory.functions[name] = self.env[name]
+        return self.memory.functions.get(name)
+
+    def _apply(self, function: RFunction, node: Call) -> Value:
+        key, learned = deparse(node), self.memory.learned
+        if function.kind == "summary" and key in learned:
+            return learned[key]
+        arguments = [(name, self._argument(value)) for name, value in _spelled_out(node, self._is_single)]
+        positional, named = function.match(arguments)
+        if function.kind == "summary":
+            return learned.setdefault(key, function.compute(*positional, **named))
+        if function.kind == "learner":
+            if key not in learned:
+                learned[key] = function.compute(*positional, **named)
+            result = learned[key](*positional[: None if function.name.startswith("poly") else 1])
+        else:
+            result = function.compute(*positional, **named)
+        if function.name in _PARTIAL and len(result) == len(positional[0]):
+            lost = int(is_missing(result).sum() - is_missing(positional[0]).sum())
+            if lost > 0:
+                warn(f"{key} has no value in {counted(lost, 'row')}; such rows count as missing.")
+        return result
+
+    def _argument(self, node: Node | None) -> Value | None:
+        return None if node is None or (isinstance(node, Constant) and node.value is None) else self._evaluate(node)
+
+    def _is_single(self, node: Node) -> bool:
+        return len(self._evaluate(node)) == 1 and not (isinstance(node, Name) and node.name in self.memory.inputs)
+
+
+class Replayer(Evaluator):
+    """Evaluates expressions on new data, with nothing but a `Memory` to draw on."""
+
+    def __init__(self, data: pd.DataFrame, memory: Memory) -> None:
+        super().__init__(data, {}, {})
+        self.memory = replace(memory, learned=dict(memory.learned), time_units=dict(memory.time_units))
+        self._values = dict(memory.constants)
+
+    def _source(self, node: Node) -> Any:
+        name = _input_name(node) if isinstance(node, Name | Field | Index) else None
+        if name is None:
+            return super()._source(node)
+        if name not in self._columns:
+            assert self.data is not None
+            raise DataError(f"newdata has no column {name!r}, which the model needs.{suggest(name, self.data.columns)}")
+        return self._column(name)
+
+    def _apply(self, function: RFunction, node: Call) -> Value:
+        if function.kind == "across rows":
+            raise FormulaError("it depends on the other rows, so it has no value on new data. Make it a column first.")
+        return super()._apply(function, node)
+
+    def _note(self, key: str, name: str, value: Value, source: Any) -> None:
+        """Give a column the type and level order that it had in training."""
+        trained = self.memory.inputs.get(name, value)
+        if isinstance(trained, Factor):
+            self._values[key] = replace(aligned(value, trained.levels), kind=trained.kind)
+        elif isinstance(value, Factor) and (value.codes >= 0).any():
+            row = int(np.argmax(np.isnan(pd.to_numeric(value.strings(), errors="coerce")) & (value.codes >= 0)))
+            raise DataError(
+                f"{name} was numeric when the model was fitted, but newdata has the text "
+                f"{value.strings()[row]!r} in row {source.index[row]}."
+            )
+        elif isinstance(value, Factor):
+            self._values[key] = np.full(len(value), np.nan)
+        elif isinstance(trained, Logical) and isinstance(value, np.ndarray):
+            if not np.isin(value[~np.isnan(value)], (0, 1)).all():
+                raise DataError(f"{name} was True or False when the model was fitted, but newdata has other numbers.")
+            self._values[key] = Logical(value.astype(float))
+        elif isinstance(trained, np.ndarray) and isinstance(value, Logical):
+            self._values[key] = value.values
+
+
+def _spelled_out(call: Call, is_single: Callable[[Node], bool]) -> list[Argument]:
+    """Arguments that R reads from the call's text, made explicit."""
+    arguments = list(call.arguments)
+    unnamed = [position for position, argument in enumerate(arguments) if argument.name is None]
+    if call.function == "poly" and unnamed:
+        last = arguments[unnamed[-1]].value
+        if unnamed[-1] > 0 and last is not None and is_single(last):
+            arguments[unnamed[-1]] = Argument("degree", last)
+    elif call.function == "reorder":
+        for position, (name, value) in enumerate(arguments):
+            if isinstance(value, Name) and (name == "FUN" or (name is None and position == 2)):
+                arguments[position] = Argument("fun", Constant(value.name))
+    return arguments
+
+
+def _input_name(node: Name | Field | Index) -> str | None:
+    match node:
+        case Name(name) | Field(_, name) | Index(_, (Argument(None, Constant(str(name))),), True):
+            return name
+    return None
+
+
+def _literal(value: bool | int | float | str | None) -> Value:
+    if value is None:
+        return np.empty(0)
+    if isinstance(value, str):
+        return character([value])
+    return (
+        Logical(np.array([value], dtype=float)) if isinstance(value, bool) or math.isnan(value) else np.array([value])
+    )
+
+
+def _is_data(value: Any) -> bool:
+    if callable(value):
+        return False
+    return isinstance(value, str | int | float | np.generic | Mapping) or hasattr(value, "__len__")
+
+
+def _snapshot(value: Any) -> Any:
+    """A copy that later changes to the user's variable do not reach."""
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return value.copy(deep=False)
+    if isinstance(value, Mapping):
+        return {key: _snapshot(member) for key, member in value.items()}
+    return value.copy() if isinstance(value, np.ndarray | list) else value
+
+
+def _member(container: Any, name: str, label: str) -> Any:
+    if not isinstance(container, Mapping):
+        container = as_frame(container, label)
+    if name not in container:
+        raise FormulaError(f"{label} has no column {name!r}.{suggest(name, container)}")
+    if isinstance(container, pd.DataFrame) and isinstance(container[name], pd.DataFrame):
+        raise DataError(f"{label} has several columns named {name!r}. Rename or drop all but one.")
+    return container[name]
+
+
+def _subscript(source: pd.DataFrame | Value, picks: list[Value | None], label: str) -> Any:
+    if isinstance(source, pd.DataFrame) and len(picks) in (1, 2):
+        rows = operators.positions(picks[0] if len(picks) == 2 else None, len(source))
+        columns = operators.positions(picks[-1], source.shape[1], tuple(map(str, source.columns)))
+        return source.iloc[rows, columns[0] if len(columns) == 1 else columns]
+    value = as_value(source, label)
+    if len(picks) != 1 + isinstance(value, Matrix):
+        raise FormulaError(f"{label} has the wrong number of subscripts.")
+    value = value[operators.positions(picks[0], len(value))]
+    if not isinstance(value, Matrix):
+        return value
+    columns = operators.positions(picks[1], len(value.names), value.names)
+    if len(columns) == 1:
+        return value.values[:, columns[0]]
+    return Matrix(value.values[:, columns], tuple(value.names[j] for j in columns))

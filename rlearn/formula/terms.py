@@ -1,0 +1,270 @@
+"""A formula's terms, in R's order. The only file that uses formulaic's parser internals.
+
+formulaic's operators expand the terms. They see numbered placeholders, never the user's text.
+"""
+
+import functools
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from rlearn.errors import FormulaError, LimitError, warn
+from rlearn.syntax.deparse import deparse
+from rlearn.syntax.nodes import Binary, Call, Constant, Group, Name, Node, Unary, chain, names_in, unchain
+from rlearn.syntax.parser import parse
+
+MAX_TERMS = 50_000
+MAX_INTERACTIONS = 20_000
+
+# A term is the labels of its variables, in their order of first appearance in the formula.
+Term: TypeAlias = tuple[str, ...]
+_OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%")
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """The two sides of a formula. `str` gives R's spelling."""
+
+    left: Node | None
+    right: Node
+
+    @classmethod
+    def read(cls, text: Any) -> "Formula":
+        if isinstance(text, Formula):
+            return text
+        if not isinstance(text, str):
+            raise FormulaError(f'The formula must be a string such as "y ~ x", not a {type(text).__name__}.')
+        match parse(text):
+            case Binary("~", Binary("~") | Unary("~"), _):
+                raise FormulaError("A formula has a single ~.")
+            case Binary("~", left, right):
+                return cls(left, right)
+            case Unary("~", right):
+                return cls(None, right)
+        raise FormulaError(
+            f'A formula needs a ~ between the response and the predictors, as in "y ~ x".\n  {text[:200]}'
+        )
+
+    @property
+    def node(self) -> Node:
+        return Unary("~", self.right) if self.left is None else Binary("~", self.left, self.right)
+
+    def __repr__(self) -> str:
+        return deparse(self.node)
+
+    def terms(self, columns: Sequence[str] | None = None) -> "Terms":
+        """Expand the formula. `.` stands for the `columns` that the response does not use."""
+        taken = set() if self.left is None else set(names_in(self.left))
+        rest = None if columns is None else _sum(Name(name) for name in columns if name not in taken)
+        return _Expansion(Formula(self.left, _replace_dot(self.right, rest))).terms()
+
+    def updated(self, change: "Formula") -> "Formula":
+        """R's `update`: a dot in `change` stands for the same side of this formula. The result is simplified."""
+        left = self.left if change.left is None else _replace_everywhere(change.left, self.left)
+        return Formula(left, _replace_dot(change.right, self.right)).terms().simplified()
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """`variables` holds all that the right side mentions, even where a minus removed its term."""
+
+    formula: Formula
+    variables: dict[str, Node]
+    terms: tuple[Term, ...]
+    offsets: tuple[str, ...]
+    intercept: bool
+
+    @functools.cached_property
+    def response(self) -> str | None:
+        return None if self.formula.left is None else deparse(self.formula.left)
+
+    @property
+    def labels(self) -> list[str]:
+        return [":".join(term) for term in self.terms]
+
+    @functools.cached_property
+    def predictors(self) -> list[str]:
+        """The variables that some term uses."""
+        used = set(itertools.chain.from_iterable(self.terms))
+        return [label for label in self.variables if label in used]
+
+    def with_terms(self, terms: Iterable[Term]) -> "Terms":
+        """The simplified formula that has these terms, built from the same variables."""
+        ordered = sorted(terms, key=len)
+        variables = {label: self.variables[label] for label in itertools.chain(*ordered, self.offsets)}
+        rank = {label: position for position, label in enumerate(variables)}
+        written = Terms(self.formula, variables, tuple(ordered), self.offsets, self.intercept).simplified()
+        respelled = tuple(tuple(sorted(term, key=rank.__getitem__)) for term in ordered)
+        return Terms(written, variables, respelled, self.offsets, self.intercept)
+
+    def simplified(self) -> Formula:
+        """The formula as a plain sum of its terms."""
+        products = [[self.variables[label] for label in term] for term in (*self.terms, *zip(self.offsets))]
+        parts = (chain(first, ((":", other) for other in others)) for first, *others in products)
+        right = _sum(parts) if products else Constant(1.0)
+        return Formula(self.formula.left, right if self.intercept else Binary("-", right, Constant(1.0)))
+
+
+def _sum(parts: Iterable[Node]) -> Node:
+    first, *others = list(parts) or [Constant(None)]
+    return chain(first, (("+", other) for other in others))
+
+
+def _is_dot(node: Node) -> bool:
+    return isinstance(node, Name) and node.name == "."
+
+
+def _replace_dot(node: Node, meaning: Node | None, in_sum: bool = True) -> Node:
+    """Put `meaning` for each dot among the formula's own operators, in parentheses where R shows them."""
+    match node:
+        case Name("."):
+            if meaning is None:
+                raise FormulaError("A dot in a formula stands for the other columns of the data, so it needs data.")
+            return Group(meaning) if isinstance(meaning, Binary) and not in_sum else meaning
+        case Group(inner):
+            return Group(_replace_dot(inner, meaning))
+        case Unary("+" | "-" as sign, operand):
+            return Unary(sign, _replace_dot(operand, meaning, sign == "+"))
+        case Binary(operator) if operator in _OPERATORS:
+            first, steps = unchain(node)
+            replaced = [(step, _replace_dot(operand, meaning, step == "+")) for step, operand in steps]
+            return chain(_replace_dot(first, meaning, steps[0][0] == "+"), replaced)
+    return node
+
+
+def _replace_everywhere(node: Node, meaning: Node | None) -> Node:
+    """Put the old response for each dot in a new one, as in `log(.)`."""
+    match node:
+        case Name(".") if meaning is not None:
+            return meaning
+        case Group(inner):
+            return Group(_replace_everywhere(inner, meaning))
+        case Unary(operator, operand):
+            return Unary(operator, _replace_everywhere(operand, meaning))
+        case Binary():
+            first, steps = unchain(node)
+            grouped = Group(meaning) if isinstance(meaning, Binary) else meaning
+            replaced = [(step, _replace_everywhere(operand, grouped)) for step, operand in steps]
+            return chain(_replace_everywhere(first, grouped), replaced)
+        case Call(_, arguments):
+            changed = (
+                a if a.value is None else a._replace(value=_replace_everywhere(a.value, meaning)) for a in arguments
+            )
+            return node._replace(arguments=tuple(changed))
+    return node
+
+
+@functools.cache
+def _formulaic_operators() -> dict[str, Any]:
+    from formulaic.parser import DefaultOperatorResolver
+
+    return {operator.symbol: operator for operator in DefaultOperatorResolver().operators if operator.arity == 2}
+
+
+class _Expansion:
+    """Walks the right side. Sets of terms are dicts, which keep their order."""
+
+    def __init__(self, formula: Formula) -> None:
+        from formulaic.parser.types import Factor, OrderedSet, Term
+
+        self.factor, self.ordered_set, self.term = Factor, OrderedSet, Term
+        self.formula = formula
+        self.variables: dict[str, Node] = {}
+        self.placeholders: dict[str, Any] = {}
+        self.intercept = True
+
+    def terms(self) -> Terms:
+        response = None if self.formula.left is None else deparse(self.formula.left)
+        if response is not None:
+            self.placeholders[response] = self.term([self.factor("0")])
+        found = self.expand(self.formula.right, adding=True)
+        labels = list(self.placeholders)
+        terms = [tuple(labels[i] for i in sorted(int(factor.expr) for factor in term.factors)) for term in found]
+        offsets = [
+            label for label, node in self.variables.items() if isinstance(node, Call) and node.function == "offset"
+        ]
+        if (response,) in terms:
+            warn(f"The response {response} also stands on the right of the formula, and was dropped there.")
+        kept = (term for term in terms if term != (response,) and not any(label in term for label in offsets))
+        return Terms(self.formula, self.variables, tuple(sorted(kept, key=len)), tuple(offsets), self.intercept)
+
+    def expand(self, node: Node, adding: bool) -> dict[Any, None]:
+        match node:
+            case Group(inner) | Unary("+", inner):
+                return self.expand(inner, adding)
+            case Unary("-", operand):
+                self.expand(operand, not adding)
+                return {}
+            case Binary(operator) if operator in _OPERATORS:
+                first, steps = unchain(node)
+                terms = self.expand(first, adding)
+                for operator, operand in steps:
+                    terms = self.apply(operator, terms, operand, adding)
+                return terms
+            case Constant(None):
+                return {}
+            case Constant(0 | 1 as number) | Constant(bool(number)):
+                self.intercept = bool(number) == adding
+                return {}
+            case Constant(str(text)):
+                raise FormulaError(
+                    f"The formula has the string {text!r} as a term. For a name, use backticks: `{text}`."
+                )
+            case Constant():
+                raise FormulaError(f"The number {deparse(node)} cannot be a term. Put arithmetic inside I(): I(2 * x).")
+            case Binary("~") | Unary("~"):
+                raise FormulaError("A formula has a single ~.")
+        label = deparse(node)
+        self.variables.setdefault(label, node)
+        if label not in self.placeholders:
+            self.placeholders[label] = self.term([self.factor(str(len(self.placeholders)))])
+        return {self.placeholders[label]: None}
+
+    def apply(self, operator: str, left: dict[Any, None], operand: Node, adding: bool) -> dict[Any, None]:
+        if operator == "^":
+            return self.power(left, operand)
+        right = self.expand(operand, adding != (operator == "-"))
+        if operator == "+":
+            left.update(right)
+        elif operator == "-":
+            for term in right:
+                left.pop(term, None)
+        elif operator == "%in%":  # formulaic's own `in` would add the right side as a main effect
+            left = self.cross(":", left, [self.term(factor for term in right for factor in term.factors)])
+        elif left:
+            left = self.cross(operator, left, right)
+        if len(left) > MAX_TERMS:
+            raise LimitError(f"The formula has more than {MAX_TERMS:,} terms, which is the limit.")
+        return left
+
+    def cross(self, operator: str, left: Any, right: Any) -> dict[Any, None]:
+        _check_interactions(len(right) * (1 if operator == "/" else len(left)))
+        return dict.fromkeys(_formulaic_operators()[operator].to_terms(self.ordered_set(left), self.ordered_set(right)))
+
+    def power(self, base: dict[Any, None], exponent: Node) -> dict[Any, None]:
+        """formulaic's own `^` lists every sequence of terms, which takes for ever on `(a + b + c)^30`."""
+        if not isinstance(exponent, Constant) or not isinstance(exponent.value, int | float) or not exponent.value >= 1:
+            raise FormulaError(
+                "In a formula, ^ needs a number of at least 1. For a power of a variable, write I(x^0.5)."
+            )
+        degree = int(min(exponent.value, len(base) + 2))
+        if len(base) > 8 and all(len(term.factors) == 1 for term in base):
+            sizes = range(1, degree + 1)
+            for count in itertools.accumulate(math.comb(len(base), size) for size in sizes[1:]):
+                _check_interactions(count)
+            factors = [term.factors[0] for term in base]
+            return {self.term(chosen): None for size in sizes for chosen in itertools.combinations(factors, size)}
+        terms = base
+        for _ in range(degree - 1):
+            terms = self.cross(":", base, terms)
+        return terms
+
+
+def _check_interactions(count: int) -> None:
+    if count > MAX_INTERACTIONS:
+        raise LimitError(
+            f"The formula expands to more than {MAX_INTERACTIONS:,} interactions, which is the limit. "
+            "Cross fewer variables, or lower the power."
+        )

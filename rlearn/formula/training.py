@@ -1,0 +1,183 @@
+"""From a formula and training data to a model frame: evaluate, subset, drop incomplete rows, learn the levels."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.errors import ArgumentError, DataError, counted, listing, suggest
+from rlearn.formula.columns import as_frame, as_value, refuse_numbers_as_text
+from rlearn.formula.evaluate import Evaluator, naming
+from rlearn.formula.frame import Blueprint, ModelFrame, missing_rows, of_length, total
+from rlearn.formula.terms import Formula
+from rlearn.formula.values import Factor, Logical, Value, as_factor, as_vector, emptied
+from rlearn.syntax.deparse import deparse
+from rlearn.syntax.nodes import Call, Node
+from rlearn.syntax.parser import parse
+
+# "omit" drops incomplete rows; "exclude" also pads fitted values and residuals back to the data's length; "pass" keeps
+# rows whose predictors are incomplete, for the methods that can use them.
+NaAction: TypeAlias = Literal["omit", "exclude", "fail", "pass"]
+
+
+def model_frame(
+    formula: Formula,
+    evaluator: Evaluator,
+    *,
+    subset: Any = None,
+    weights: Any = None,
+    offset: Any = None,
+    contrasts: Mapping[str, Any] | None = None,
+    na_action: NaAction = "omit",
+    drop_levels: bool = True,
+) -> ModelFrame:
+    """Build the frame. As in R, variables are computed on all rows, before any is left out."""
+    data = evaluator.data
+    terms = formula.terms(None if data is None else data.columns.tolist())
+    nodes = ({} if formula.left is None else {str(terms.response): formula.left}) | terms.variables
+    variables = {label: evaluator.value(node) for label, node in nodes.items()}
+    index = _row_labels(evaluator, variables)
+    for label, value in variables.items():
+        of_length(value, len(index), label)
+
+    offsets: dict[str, Node | None] = {label: terms.variables[label] for label in terms.offsets}
+    if offset is not None:
+        offsets["(offset)"] = parse(offset) if isinstance(offset, str) else None
+    for name, given in (("weights", weights), ("offset", offset)):
+        if given is not None:
+            variables[f"({name})"] = _numbers(
+                of_length(_argument(given, name, evaluator, index), len(index), name), name
+            )
+
+    positions = None if subset is None else _chosen_rows(_argument(subset, "subset", evaluator, index), len(index))
+    if positions is not None:
+        variables = {label: value[positions] for label, value in variables.items()}
+    chosen = index if positions is None else index[positions]
+    usable = _usable_rows(variables, chosen, na_action, tolerated=terms.variables.keys() - {terms.response, *offsets})
+    wanted = dict.fromkeys([*terms.predictors, *offsets, terms.response, "(weights)"])
+    variables = {
+        label: value if usable is None else value[usable] for label, value in variables.items() if label in wanted
+    }
+    if usable is not None:
+        positions = usable if positions is None else positions[usable]
+
+    for label, value in variables.items():
+        if isinstance(value, Factor):
+            if not isinstance(nodes[label], Call):
+                refuse_numbers_as_text(value, label, chosen if usable is None else chosen[usable])
+            with naming(label):
+                variables[label] = as_factor(
+                    value.without_unused() if drop_levels or value.kind == "character" else value
+                )
+    columns = {label: variables[label] for label in terms.predictors}
+    prototypes = {label: emptied(value) for label, value in columns.items()}
+    memory = evaluator.settle(len(index))
+    return ModelFrame(
+        Blueprint(terms, memory, prototypes, _checked_contrasts(contrasts, prototypes), offsets),
+        columns,
+        index,
+        positions,
+        response=None if terms.response is None else variables[terms.response],
+        weights=None if weights is None else _checked_weights(as_vector(variables["(weights)"])),
+        offset=total({label: _numbers(variables[label], label) for label in offsets}),
+        n_missing=0 if usable is None else len(chosen) - len(usable),
+        padded=na_action == "exclude",
+    )
+
+
+def _row_labels(evaluator: Evaluator, variables: Mapping[str, Value]) -> pd.Index:
+    """The data's index or, when the variables come from elsewhere, that of a Series among them."""
+    data, lengths = evaluator.data, Counter(map(len, variables.values()))
+    if data is not None and (len(data) in lengths or not lengths or evaluator.memory.inputs):
+        return data.index
+    if not lengths:
+        raise DataError("The formula has no variables, so it needs data to tell the number of rows.")
+    rows = lengths.most_common(1)[0][0]
+    indexes = (source.index for source in evaluator.sources.values() if isinstance(source, pd.Series))
+    return next((index for index in indexes if len(index) == rows), pd.RangeIndex(rows))
+
+
+def _argument(given: Any, name: str, evaluator: Evaluator, index: pd.Index) -> Value:
+    """`weights`, `offset` or `subset`: an R expression in the data's columns, or values in the data's row order."""
+    if isinstance(given, str):
+        return evaluator.value(parse(given))
+    labels = given.index if isinstance(given, pd.Series) and len(given) == len(index) else index
+    if not labels.equals(index) and labels.isin(index).all():
+        raise ArgumentError(
+            f"{name} has the data's row labels in another order. Pass {name}.loc[data.index] to match by label, "
+            f"or {name}.to_numpy() to match by position."
+        )
+    return as_value(given, name)
+
+
+def extra_variable(given: Any, name: str, data: Any, frame: ModelFrame) -> Floats:
+    """Numbers for the rows of a frame: one for all, one for each row of `data`, or an R expression in its columns."""
+    evaluator = Evaluator(None if data is None else as_frame(data), {}, {})
+    numbers = _numbers(_argument(given, name, evaluator, frame.all_rows), name)
+    if len(numbers) == 1:
+        return np.repeat(numbers, len(frame))
+    of_length(numbers, len(frame.all_rows), name)
+    return numbers if frame.positions is None else numbers[frame.positions]
+
+
+def _numbers(value: Value, label: str) -> Floats:
+    with naming(label):
+        return as_vector(value)
+
+
+def _chosen_rows(subset: Value, rows: int) -> Integers:
+    if isinstance(subset, Logical):
+        chosen = np.flatnonzero(_numbers(of_length(subset, rows, "subset"), "subset") == 1)
+    else:
+        numbers = _numbers(subset, "subset")
+        if not ((numbers >= 0) & (numbers < rows) & (numbers == np.trunc(numbers))).all():
+            raise ArgumentError(f"subset must be True or False for each row, or positions from 0 to {rows - 1}.")
+        chosen = numbers.astype(np.intp)
+    if not len(chosen):
+        raise DataError("subset selects no rows.")
+    return chosen
+
+
+def _usable_rows(
+    variables: Mapping[str, Value], index: pd.Index, na_action: NaAction, tolerated: set[str]
+) -> Integers | None:
+    """The positions of the complete rows, or None if that is all of them."""
+    if not len(index):
+        raise DataError("The data have no rows.")
+    missing = missing_rows(variables, index)
+    counts = sorted(((int(rows.sum()), label) for label, rows in missing.items()), reverse=True)
+    culprits = listing((f"{label} is missing in {counted(count, 'row')}" for count, label in counts), 5)
+    if missing and na_action == "fail":
+        raise DataError(f'There are missing values, and na_action is "fail": {culprits}.')
+    masks: list[Booleans] = [rows for label, rows in missing.items() if na_action != "pass" or label not in tolerated]
+    if not masks:
+        return None
+    if not len(usable := np.flatnonzero(~np.logical_or.reduce(masks))):
+        raise DataError(f"None of the {len(index):,} rows is complete: {culprits}.")
+    return usable
+
+
+def _checked_weights(weights: Floats) -> Floats:
+    if (weights < 0).any() or not weights.any():
+        raise DataError("weights must not be negative, and not all zero.")
+    return weights
+
+
+def _checked_contrasts(contrasts: Mapping[str, Any] | None, prototypes: Mapping[str, Value]) -> dict[str, Any]:
+    if not isinstance(contrasts, Mapping | None):
+        raise ArgumentError('contrasts must be a dict such as {"group": "contr.sum"}.')
+    factors = [label for label, value in prototypes.items() if isinstance(value, Factor | Logical)]
+    requests = {}
+    for name, request in (contrasts or {}).items():
+        label = next((spelling for spelling in (name, f"`{name}`") if spelling in factors), None) or deparse(
+            parse(name)
+        )
+        if label not in factors:
+            raise ArgumentError(
+                f"contrasts names {name!r}, which is not a factor of the formula.{suggest(name, factors)}"
+            )
+        requests[label] = request
+    return requests

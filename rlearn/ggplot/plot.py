@@ -1,0 +1,92 @@
+"""A plotnine plot whose mappings are evaluated as R."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import plotnine
+from plotnine.exceptions import PlotnineError
+
+from rlearn.core.call import workspace
+from rlearn.errors import FormulaError, RlearnError
+from rlearn.formula.columns import as_frame
+from rlearn.formula.evaluate import Evaluator
+from rlearn.formula.values import MAX_LEVELS, Factor, as_factor, collation_key, to_pandas
+from rlearn.syntax.nodes import Name
+from rlearn.syntax.parser import parse
+
+
+class UnusableMappingError(FormulaError, NameError):
+    """A NameError too, which is how plotnine learns that a layer lacks a facet's variable."""
+
+
+class _REnvironment:
+    """Stands in for plotnine's `Environment`, which would run a mapping as Python."""
+
+    def __init__(self, variables: Mapping[str, Any]) -> None:
+        self.variables = variables
+
+    def with_outer_namespace(self, _: Any) -> "_REnvironment":
+        return self
+
+    def __deepcopy__(self, _: Any) -> "_REnvironment":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ({},)
+
+    def eval(self, expression: str, inner_namespace: pd.DataFrame) -> Any:
+        try:
+            tree = parse(expression)
+            if isinstance(tree, Name) and tree.name in inner_namespace:
+                return inner_namespace[tree.name]
+            value = Evaluator(inner_namespace, {}, self.variables).value(tree)
+        except FormulaError as error:
+            raise UnusableMappingError(str(error)) from None
+        column = to_pandas(as_factor(value) if isinstance(value, Factor) else value)
+        return column.take([0] * len(inner_namespace)) if len(column) == 1 and len(inner_namespace) else column
+
+
+class ggplot(plotnine.ggplot):
+    """plotnine's `ggplot`, with mappings and facets that mean what they mean in R.
+
+    >>> from rlearn.ggplot import *
+    >>> picture = ggplot(data("mtcars"), aes("log(hp)", "cyl^2")) + geom_point() + geom_smooth(method=lm)
+    """
+
+    data: Any
+
+    def __init__(self, data: Any = None, mapping: Any = None) -> None:
+        if isinstance(data, plotnine.aes):
+            data, mapping = mapping, data
+        super().__init__(None if data is None else as_frame(data), mapping)
+        self.environment = _REnvironment(dict(workspace()))
+
+    def layer_data(self, layer: int = 0) -> pd.DataFrame:
+        """What a layer draws, after its statistics, as ggplot2's `layer_data` gives it."""
+        built = copy.deepcopy(self)
+        built._build()
+        return built.layers[layer].data
+
+    def _build(self) -> None:
+        self._sort_text_as_r()
+        try:
+            super()._build()
+        except PlotnineError as error:
+            if isinstance(error.__cause__, RlearnError):
+                raise error.__cause__ from None
+            raise
+
+    def _sort_text_as_r(self) -> None:
+        """plotnine would sort text by code point, with "Zinc" before "acier". It builds on a copy of the plot."""
+        if not isinstance(self.data, pd.DataFrame):
+            return
+        mappings = [self.mapping, *(layer.mapping or {} for layer in self.layers)]
+        used = [name for mapping in mappings for role, name in mapping.items() if role != "label"]
+        used += [name for side in ("vars", "rows", "cols") for name in getattr(self.facet, side, ())]
+        self.data = self.data.copy(deep=False)
+        for name in {name for name in used if isinstance(name, str) and name in self.data}:
+            column = self.data[name]
+            if pd.api.types.infer_dtype(column) == "string" and len(levels := column.dropna().unique()) <= MAX_LEVELS:
+                self.data[name] = pd.Categorical(column, sorted(levels, key=collation_key))

@@ -1,0 +1,84 @@
+"""The uniform door to every method."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import pandas as pd
+
+from rlearn.arguments import checked
+from rlearn.core.call import workspace
+from rlearn.core.method import Request, Task, natural_task
+from rlearn.errors import FormulaError
+from rlearn.formula.columns import as_frame
+from rlearn.formula.evaluate import Evaluator
+from rlearn.formula.terms import Formula
+from rlearn.formula.training import model_frame
+from rlearn.formula.values import as_factor
+from rlearn.models.registry import METHODS, find_method
+
+
+@checked
+def fit(
+    formula: str | Formula,
+    data: Any = None,
+    method: Any = None,
+    *,
+    task: Task | None = None,
+    subset: Any = None,
+    weights: Any = None,
+    offset: Any = None,
+    contrasts: Mapping[str, Any] | None = None,
+    na_action: Literal["omit", "exclude", "fail"] | None = None,
+    env: Mapping[str, Any] | None = None,
+    **parameters: Any,
+) -> Any:
+    """Fit a model by any method. `methods()` lists them with their parameters.
+
+    Without `method`, a numeric response gets "lm", two classes "logistic", and more "multinom". The response's type
+    picks regression or classification, unless `task` says otherwise. `subset`, `weights` and `offset` are R
+    expressions in the data's columns, or one value per row. `env` holds more variables and functions for the formula.
+
+    >>> iris = data("iris")
+    >>> fit("Sepal.Length ~ Sepal.Width + Petal.Width", iris)
+    <BLANKLINE>
+    Call:
+    lm(formula = Sepal.Length ~ Sepal.Width + Petal.Width, data = iris)
+    <BLANKLINE>
+    Coefficients:
+    (Intercept)  Sepal.Width  Petal.Width
+         3.4573       0.3991       0.9721
+    """
+    if method is None:
+        method = _default_method(Formula.read(formula), data, subset, task, env)
+    framing = {"subset": subset, "weights": weights, "offset": offset, "contrasts": contrasts, "na_action": na_action}
+    arguments = {"task": task, "env": env, **framing, **parameters}
+    return Request.read(find_method(method), formula, data, arguments, uniform=True).run()
+
+
+def _default_method(formula: Formula, data: Any, subset: Any, task: Task | None, env: Any) -> str:
+    if formula.left is None:
+        raise FormulaError('The formula has no response. Write "y ~ x", or choose an unsupervised method.')
+    evaluator = Evaluator(None if data is None else as_frame(data), env or {}, workspace())
+    if (task or natural_task(evaluator.value(formula.left))) == "regression":
+        return "lm"
+    response = model_frame(Formula(formula.left, Formula.read("~ 1").right), evaluator, subset=subset).response
+    assert response is not None
+    return "logistic" if len(as_factor(response).levels) <= 2 else "multinom"
+
+
+@checked
+def methods() -> pd.DataFrame:
+    """The methods of `fit`, with their tasks and parameters.
+
+    >>> methods().loc["lm", "tasks"]
+    'regression'
+    """
+    rows = {
+        name: {
+            "title": method.title,
+            "tasks": ", ".join(method.tasks),
+            "parameters": ", ".join(f"{parameter}={default!r}" for parameter, default in method.parameters.items()),
+        }
+        for name, method in zip(METHODS, map(find_method, METHODS), strict=True)
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")

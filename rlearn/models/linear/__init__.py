@@ -1,0 +1,1 @@
+"""Models with a linear predictor: their inference, influence measures, tables of terms, and selection."""

@@ -1,0 +1,277 @@
+"""What lm and glm share: a linear predictor fitted by (weighted) least squares, and all that follows from it."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Level, NonNegative, NonNegativeInt
+from rlearn.arrays import Floats
+from rlearn.core.method import Training, call_text
+from rlearn.core.model import SupervisedModel
+from rlearn.engines.least_squares import Solution
+from rlearn.errors import ArgumentError, DataError, listing, suggest, warn
+from rlearn.formula.frame import ModelFrame
+from rlearn.models.linear import selection
+from rlearn.models.linear.influence import Influence, InfluenceMeasures
+from rlearn.models.linear.selection import Change
+from rlearn.models.linear.submodels import Score, Submodels
+from rlearn.models.linear.tables import AnovaTable, LogLik
+from rlearn.report.base import record
+from rlearn.report.numbers import format_number, percent_labels
+
+
+@record
+class LinearPredictorModel(SupervisedModel):
+    """`solution` is the last least-squares solve. `step_path` is R's `$anova` of a model that `step` chose."""
+
+    solution: Solution
+    step_path: pd.DataFrame | None = None
+
+    # What a subclass supplies.
+
+    @property
+    def dispersion(self) -> float:
+        raise NotImplementedError
+
+    def log_lik(self) -> LogLik:
+        raise NotImplementedError
+
+    def _coefficient_table(self) -> pd.DataFrame:
+        """Estimate, standard error, statistic and p-value, with NaN rows for aliased columns."""
+        raise NotImplementedError
+
+    def _limits(self, columns: Sequence[int], level: float) -> Floats:
+        """Lower and upper confidence limits of these coefficients."""
+        raise NotImplementedError
+
+    def _measure_influence(self) -> Influence:
+        raise NotImplementedError
+
+    def _submodels(self, training: Training, scale: float) -> Submodels:
+        raise NotImplementedError
+
+    def _change_columns(self, base: Score, changes: list[Change], k: float, scale: float, test: str) -> dict[str, Any]:
+        """The columns of a `drop1`, `add1` or `step` table: first the unchanged model, then each change."""
+        raise NotImplementedError
+
+    # Coefficients.
+
+    @property
+    def coefficients(self) -> pd.Series:
+        return pd.Series(self.solution.coefficients, index=self.frame.blueprint.design().names)
+
+    @property
+    def rank(self) -> int:
+        return self.solution.rank
+
+    @property
+    def df_residual(self) -> int:
+        return self.nobs() - self.rank
+
+    def coef(self) -> pd.Series:
+        """The coefficients, with NaN for aliased columns."""
+        return self.coefficients
+
+    def _standard_errors(self) -> Floats:
+        lengths = np.hypot.reduce(self.solution.inverse, axis=1, initial=0)
+        return self.solution.spread(lengths * math.sqrt(self.dispersion), np.nan)
+
+    def vcov(self) -> pd.DataFrame:
+        """The covariance matrix of the coefficients."""
+        names, root = self.frame.blueprint.design().names, self.solution.spread(self.solution.inverse, np.nan)
+        return pd.DataFrame(self.dispersion * (root @ root.T), index=names, columns=names)
+
+    def confint(self, parm: str | Sequence[str] | None = None, level: Level = 0.95) -> pd.DataFrame:
+        """Confidence intervals for all coefficients, or for those named in `parm`."""
+        names = self.frame.blueprint.design().names
+        wanted: list[Any] = (
+            names if parm is None else list(parm) if isinstance(parm, list | tuple | pd.Index) else [parm]
+        )
+        if unknown := [] if parm is None else [name for name in wanted if name not in names]:
+            raise ArgumentError(f"There is no coefficient {unknown[0]!r}.{suggest(unknown[0], names)}")
+        limits = self._limits(range(len(names)) if parm is None else [names.index(name) for name in wanted], level)
+        return pd.DataFrame(limits, index=wanted, columns=percent_labels([(1 - level) / 2, (1 + level) / 2]))
+
+    def tidy(self, conf_int: bool = False, conf_level: Level = 0.95, exponentiate: bool = False) -> pd.DataFrame:
+        """A row for each coefficient. `exponentiate` turns estimates and limits into ratios."""
+        table = self._coefficient_table().set_axis(["estimate", "std.error", "statistic", "p.value"], axis=1)
+        if conf_int:
+            table[["conf.low", "conf.high"]] = self._limits(range(len(table)), conf_level)
+        if exponentiate:
+            ratios = table.columns.intersection(["estimate", "conf.low", "conf.high"])
+            table[ratios] = np.exp(table[ratios])
+        return table.rename_axis("term").reset_index()
+
+    def vif(self) -> pd.Series | pd.DataFrame:
+        """Variance inflation factors; generalised ones (Fox and Monette, 1992) if a term has several columns."""
+        labels, design = self.frame.terms.labels, self.frame.blueprint.design()
+        if len(labels) < 2:
+            raise DataError("vif needs a model with at least two terms.")
+        if self.rank < design.width:
+            raise DataError(f"vif is infinite: {aliased_message(self.frame, self.solution)}")
+        if not design.intercept:
+            warn("The model has no intercept, so its variance inflation factors may not be sensible.")
+        root = self.solution.inverse[design.intercept :]
+        root = root / np.linalg.norm(root, axis=1, keepdims=True)
+        correlation, term = root @ root.T, design.assign[design.intercept :]
+        precision = np.linalg.inv(correlation)
+        blocks = [np.ix_(term == number, term == number) for number in range(1, len(labels) + 1)]
+        factors = np.array([np.linalg.det(correlation[block] @ precision[block]) for block in blocks])
+        df = np.bincount(term)[1:]
+        if (df == 1).all():
+            return pd.Series(factors, index=labels)
+        return pd.DataFrame({"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": factors ** (0.5 / df)}, index=labels)
+
+    # Predictions.
+
+    def _linear_predictor(self, frame: ModelFrame) -> Floats:
+        eta = frame.times(np.nan_to_num(self.solution.coefficients))
+        return eta if frame.offset is None else eta + frame.offset
+
+    def _frame_for(self, newdata: Any) -> ModelFrame:
+        frame = super()._frame_for(newdata)
+        if newdata is not None and self.rank < self.solution.width:
+            self._warn_if_not_estimable(frame)
+        return frame
+
+    def _warn_if_not_estimable(self, frame: ModelFrame) -> None:
+        """Warn of new rows that break the dependence which made a column aliased in training."""
+        solution = self.solution
+        aliased = np.setdiff1d(np.arange(solution.width), solution.kept)
+        dependence = solution.spread(solution.back_substitute(solution.aliased_effects))
+        dependence[aliased, np.arange(len(aliased))] = -1
+        scale = 1e-6 * np.abs(dependence)
+        if any((np.abs(chunk @ dependence) > np.abs(chunk) @ scale + 1e-12).any() for _, chunk in frame.chunks()):
+            warn(f"Some predictions depend on a coefficient that is NA. {aliased_message(self.frame, solution)}")
+
+    def _term_contributions(self, newdata: Any = None) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Each term's part of the linear predictor, centred on the training rows, and its standard error."""
+        frame = self.frame if newdata is None else self.frame.blueprint.frame(newdata, keep_missing=True)
+        design, b = self.frame.blueprint.design(), np.nan_to_num(self.solution.coefficients)
+        centre = sum(chunk.sum(axis=0) for _, chunk in self.frame.chunks()) / len(self.frame) * design.intercept
+        x, root = frame.matrix() - centre, self.solution.spread(self.solution.inverse) * math.sqrt(self.dispersion)
+        parts, errors = np.empty((2, len(frame), len(design.blocks)))
+        for j, (_, start, stop) in enumerate(design.blocks):
+            parts[:, j] = x[:, start:stop] @ b[start:stop]
+            errors[:, j] = np.linalg.norm(x[:, start:stop] @ root[start:stop], axis=1)
+        contributions = frame.label(parts, self.frame.terms.labels)
+        contributions.attrs["constant"] = float(centre @ b)
+        return contributions, frame.label(errors, self.frame.terms.labels)
+
+    # Influence.
+
+    @functools.cached_property
+    def _influence(self) -> Influence:
+        return self._measure_influence().weighted_rows()
+
+    def hatvalues(self) -> pd.Series:
+        """Each row's leverage."""
+        return self._influence.label(self._influence.hat)
+
+    def cooks_distance(self) -> pd.Series:
+        """How far all fitted values move when each row is left out."""
+        return self._influence.label(self._influence.cooks_distance())
+
+    def dffits(self) -> pd.Series:
+        """How far each row's fitted value moves when it is left out, in standard errors."""
+        return self._influence.label(self._influence.dffits())
+
+    def dfbeta(self) -> pd.DataFrame:
+        """How far each coefficient moves when each row is left out."""
+        return self._influence.label(self._influence.dfbeta())
+
+    def dfbetas(self) -> pd.DataFrame:
+        """`dfbeta` in standard errors."""
+        return self._influence.label(self._influence.dfbetas())
+
+    def covratio(self) -> pd.Series:
+        """The change in the determinant of the coefficients' covariance when each row is left out."""
+        return self._influence.label(self._influence.covratio())
+
+    def influence_measures(self) -> InfluenceMeasures:
+        """The table of all these measures, with a star on the rows that stand out."""
+        return self._influence.measures(self.call)
+
+    def _influence_columns(self) -> dict[str, pd.Series]:
+        """broom's columns. A row of zero weight has no influence."""
+        influence, weights = self._influence, self.frame.weights
+        measures = influence.hat, influence.sigma, influence.cooks_distance(), influence.standardized()
+        table = np.zeros((4, len(self.frame)))
+        table[:, slice(None) if weights is None else weights > 0] = measures
+        return dict(zip((".hat", ".sigma", ".cooksd", ".std.resid"), map(self.frame.label, table), strict=True))
+
+    # Comparing sets of terms.
+
+    def extract_aic(self, scale: NonNegative = 0, k: NonNegative = 2) -> tuple[int, float]:
+        """The number of coefficients, and the AIC on the scale that `step` prints."""
+        score = self._submodels(self.training, scale).score(self.frame.terms.terms)
+        return score.rank, score.misfit + k * score.rank
+
+    def drop1(self, scope: Any = None, scale: NonNegative = 0, test: str = "none", k: NonNegative = 2) -> AnovaTable:
+        """The fit without each term that can go, or without each term of `scope`."""
+        terms, submodels = self.frame.terms, self._submodels(self.training, scale)
+        leaving = selection.droppable(terms.terms) if scope is None else selection.own_terms(terms, scope)
+        changes = [Change("-", *pair) for pair in zip(leaving, submodels.dropping(terms.terms, leaving), strict=True)]
+        return self._change_table("deletions", submodels.score(terms.terms), changes, k, scale, test)
+
+    def add1(self, scope: Any, scale: NonNegative = 0, test: str = "none", k: NonNegative = 2) -> AnovaTable:
+        """The fit with each further term of `scope`."""
+        terms, upper = self.frame.terms.terms, selection.scope_terms(self.frame.terms, scope)
+        if not (entering := selection.addable(terms, upper.terms)):
+            raise ArgumentError("The scope has no term that the model lacks.")
+        submodels = self._submodels(selection.widened(self.training, upper), scale)
+        changes = [Change("+", *pair) for pair in zip(entering, submodels.adding(terms, entering), strict=True)]
+        return self._change_table("additions", submodels.score(terms), changes, k, scale, test)
+
+    def _change_table(
+        self, kind: str, base: Score, changes: list[Change], k: float, scale: float, test: str
+    ) -> AnovaTable:
+        heading = f"Single term {kind}\n\nModel:\n{call_text(self.frame.terms.formula.node)}"
+        heading += f"\n\nscale:  {format_number(scale)} \n" if scale else ""
+        rows = ["<none>", *(change.label for change in changes)]
+        return AnovaTable.of(heading, rows, self._change_columns(base, changes, k, scale, test))
+
+    def step(
+        self,
+        scope: Any = None,
+        scale: NonNegative = 0,
+        direction: Literal["both", "backward", "forward"] | None = None,
+        trace: NonNegative = 1,
+        steps: NonNegativeInt = 1000,
+        k: NonNegative = 2,
+    ) -> Self:
+        """Choose terms by AIC, one change at a time. `scope` is the largest model, or a dict of "lower" and "upper"."""
+        training, path = selection.stepwise(self, scope, scale, direction, trace > 0, steps, k)
+        return replace(self if training is self.training else training.learn(), step_path=path)
+
+
+def aliased_message(frame: ModelFrame, solution: Solution) -> str:
+    names = np.delete(frame.blueprint.design().names, solution.kept).tolist()
+    subject = f"{listing(names, 6)} {'is' if len(names) == 1 else 'are each'}"
+    if solution.width > len(frame):
+        return f"There are more coefficients ({solution.width:,}) than rows ({len(frame):,}), so {subject} NA."
+    return f"{subject} constant or a combination of earlier columns, so no effect can be told apart (NA). Leave it out."
+
+
+def comparable(models: Sequence[LinearPredictorModel]) -> list[str]:
+    """The formulas of models that an ANOVA can compare: those of one kind, response and number of rows."""
+    first = models[0]
+    for other in models[1:]:
+        if not isinstance(other, LinearPredictorModel) or not (
+            isinstance(other, type(first)) or isinstance(first, type(other))
+        ):
+            raise ArgumentError(f"anova compares models of one kind, but got a {type(other).__name__} too.")
+        if other.frame.terms.response != first.frame.terms.response:
+            responses = f"{first.frame.terms.response} and {other.frame.terms.response}"
+            raise DataError(f"The models have different responses, {responses}, so they cannot be compared.")
+        if len(other.frame) != len(first.frame):
+            raise DataError(
+                f"The models were fitted to different numbers of rows, {len(first.frame):,} and {len(other.frame):,}. "
+                "Drop the rows with missing values first, and fit both again."
+            )
+    return [call_text(model.frame.terms.formula.node) for model in models]

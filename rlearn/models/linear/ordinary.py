@@ -1,0 +1,285 @@
+"""Linear regression by ordinary and weighted least squares."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Level, NonNegative, checked
+from rlearn.arrays import Floats
+from rlearn.core.method import Method, Training
+from rlearn.core.model import call_block
+from rlearn.errors import ArgumentError, DataError, warn
+from rlearn.formula.frame import ModelFrame
+from rlearn.formula.training import extra_variable
+from rlearn.models.linear import variance
+from rlearn.models.linear.base import LinearPredictorModel, aliased_message
+from rlearn.models.linear.influence import Influence, leverages
+from rlearn.models.linear.selection import Change
+from rlearn.models.linear.submodels import LeastSquaresSubmodels, Score, least_squares
+from rlearn.models.linear.summaries import LinearSummary, coefficient_table, summarise
+from rlearn.models.linear.tables import AnovaTable, LogLik, PredictionWithErrors
+from rlearn.report.base import Block, record
+from rlearn.report.layout import series_layout
+from rlearn.report.settings import settings
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+Interval = Literal["none", "confidence", "prediction"]
+
+
+@record
+class LinearModel(LinearPredictorModel):
+    """A linear regression, as `lm` returns it. `errors` are the plain residuals."""
+
+    errors: Floats
+
+    def blocks(self) -> Iterator[Block]:
+        yield call_block(self.call)
+        if self.solution.width:
+            yield from ("Coefficients:", series_layout(self.coefficients, settings.fewer_digits(), gap=2), "")
+        else:
+            yield "No coefficients\n"
+
+    @property
+    def fitted_values(self) -> pd.Series:
+        return self.fitted()
+
+    @property
+    def dispersion(self) -> float:
+        return self.deviance() / self.df_residual if self.df_residual else math.nan
+
+    def _weighted_residuals(self) -> Floats:
+        return self.errors if self.frame.weights is None else self.errors * np.sqrt(self.frame.weights)
+
+    def residuals(self, type: Literal["response", "working", "pearson", "deviance", "partial"] = "response") -> Any:
+        """Residuals. "pearson" and "deviance" scale them by the weights; "partial" adds each term's contribution."""
+        if type in ("pearson", "deviance"):
+            return self.frame.label(self._weighted_residuals())
+        raw = self.frame.label(self.errors)
+        return self._term_contributions()[0].add(raw.to_numpy(), axis=0) if type == "partial" else raw
+
+    def deviance(self) -> float:
+        """The (weighted) residual sum of squares."""
+        return self.solution.rss if self.df_residual else 0.0
+
+    def sigma(self) -> float:
+        """The residual standard error."""
+        return math.sqrt(self.dispersion)
+
+    def log_lik(self) -> LogLik:
+        """The Gaussian log-likelihood. The error variance counts as a parameter."""
+        n, weights, rss = self.nobs(), self.frame.weights, self.deviance()
+        log_weights = 0 if weights is None else np.log(weights[weights > 0]).sum()
+        value = (log_weights - n * (math.log(2 * math.pi * rss / n) + 1)) / 2 if rss else math.inf
+        return LogLik(value, self.rank + 1, n)
+
+    def _coefficient_table(self) -> pd.DataFrame:
+        return coefficient_table(self.coefficients, self._standard_errors(), self.df_residual)
+
+    def _t_quantile(self, level: float) -> float:
+        from scipy.special import stdtrit
+
+        return float(stdtrit(self.df_residual, (1 + level) / 2)) if self.df_residual else math.nan
+
+    def _limits(self, columns: Sequence[int], level: float) -> Floats:
+        margin = self._t_quantile(level) * self._standard_errors()
+        return (self.solution.coefficients[:, None] + np.outer(margin, [-1, 1]))[list(columns)]
+
+    def summary(self) -> LinearSummary:
+        """Residuals, the table of coefficients, R-squared and the overall F test."""
+        return summarise(self)
+
+    def _response(self, frame: ModelFrame) -> Floats:
+        return self.training.y - self.errors if frame is self.frame else self._linear_predictor(frame)
+
+    def predict(  # type: ignore[override]
+        self,
+        newdata: Any = None,
+        se_fit: bool = False,
+        interval: Interval = "none",
+        level: Level = 0.95,
+        type: Literal["response", "terms"] = "response",
+        weights: Any = None,
+    ) -> Any:
+        """Predictions. With `interval`, a frame of fit, lwr and upr; with `se_fit`, a record that has their errors.
+
+        For a prediction interval, `weights` are those of the new rows: a number, an R expression or one per row.
+        """
+        if weights is not None and interval != "prediction":
+            raise ArgumentError('weights only matter with interval="prediction".')
+        frame = self._frame_for(newdata)
+        if type == "terms":
+            if interval != "none":
+                raise ArgumentError('type="terms" has no intervals. Use se_fit=True for its standard errors.')
+            fit, errors = self._term_contributions(newdata)
+        elif not se_fit and interval == "none":
+            return frame.label(self._response(frame))
+        else:
+            values, variances = self._response(frame), self.dispersion * leverages(frame, self.solution)
+            fit, errors = frame.label(values), frame.label(np.sqrt(variances))
+            if interval == "prediction":
+                variances = variances + self.dispersion / self._new_weights(frame, newdata, weights)
+            if interval != "none":
+                margin = self._t_quantile(level) * np.sqrt(variances)
+                fit = frame.label(np.column_stack([values, values - margin, values + margin]), ["fit", "lwr", "upr"])
+        if not se_fit:
+            return fit
+        return PredictionWithErrors(fit=fit, se_fit=errors, df=self.df_residual, residual_scale=self.sigma())
+
+    def _new_weights(self, frame: ModelFrame, newdata: Any, weights: Any) -> Floats | float:
+        if weights is not None:
+            found = extra_variable(
+                weights, "weights", self.training.request.data if newdata is None else newdata, frame
+            )
+        elif frame.weights is not None:
+            found = frame.weights
+        else:
+            if self.frame.weights is not None:
+                warn("The fit is weighted, but the new rows have no weights=, so their intervals assume a weight of 1.")
+            return 1.0
+        if (found < 0).any():
+            raise DataError("weights must not be negative.")
+        return np.maximum(found, np.finfo(float).tiny ** 0.5)
+
+    def _measure_influence(self) -> Influence:
+        residuals = self._weighted_residuals()
+        return Influence(self.frame, self.solution, self.frame.weights, residuals, residuals, self.dispersion)
+
+    def rstandard(self, type: Literal["sd.1", "predictive"] = "sd.1") -> pd.Series:
+        """Residuals scaled to unit variance, or the leave-one-out ("predictive") residuals."""
+        influence = self._influence
+        return influence.label(influence.standardized() if type == "sd.1" else influence.residuals / influence.room)
+
+    def rstudent(self) -> pd.Series:
+        """Residuals scaled by the standard error of the fit without their own row."""
+        return self._influence.label(self._influence.studentized())
+
+    def anova(
+        self, *others: "LinearModel", test: Literal["F", "Chisq", "Cp"] = "F", scale: NonNegative = 0
+    ) -> AnovaTable:
+        """Sequential sums of squares or, given more models, the comparison of each with the one before."""
+        if others:
+            return variance.comparison((self, *others), test, scale)
+        if test != "F" or scale:
+            raise ArgumentError("test and scale apply to a comparison of several models.")
+        return variance.sequential(self)
+
+    def _submodels(self, training: Training, scale: float) -> LeastSquaresSubmodels:
+        return LeastSquaresSubmodels(training.frame, training.y, scale)
+
+    def _change_columns(self, base: Score, changes: list[Change], k: float, scale: float, test: str) -> dict[str, Any]:
+        return variance.change_columns(self, base, changes, k, scale, test)
+
+    def glance(self) -> pd.DataFrame:
+        """R-squared, the F test and the information criteria, under broom's names."""
+        summary, likelihood = summarise(self), self.log_lik()
+        statistic, df = (math.nan, math.nan) if summary.fstatistic is None else summary.fstatistic.iloc[:2]
+        row = {"r.squared": summary.r_squared, "adj.r.squared": summary.adj_r_squared, "sigma": summary.sigma}
+        row |= {"statistic": statistic, "p.value": summary.p_value, "df": df, "logLik": float(likelihood)}
+        row |= {"AIC": likelihood.aic(), "BIC": likelihood.bic(), "deviance": self.deviance()}
+        return pd.DataFrame([row | {"df.residual": self.df_residual, "nobs": self.nobs()}])
+
+    def augment(
+        self, newdata: Any = None, se_fit: bool = False, interval: Interval = "none", conf_level: Level = 0.95
+    ) -> pd.DataFrame:
+        """The data with `.fitted` and, on the training rows, residuals and influence measures."""
+        predicted = self.predict(newdata, se_fit=se_fit, interval=interval, level=conf_level)
+        fit = predicted.fit if se_fit else predicted
+        added = {".fitted": fit} if interval == "none" else {".fitted": fit.fit, ".lower": fit.lwr, ".upper": fit.upr}
+        if se_fit:
+            added[".se.fit"] = predicted.se_fit
+        if newdata is None:
+            added |= {".resid": self.residuals(), **self._influence_columns()}
+        return self._augmented(newdata, added)
+
+    def _band(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:
+        return self.predict(grid, interval="confidence", level=level)
+
+    def plot(self, which: int | Sequence[int] = (1, 2, 3, 5), id_n: int = 3) -> "ggplot":
+        """R's diagnostic panels. `id_n` extreme rows are labelled in each.
+
+        1 residuals against fitted, 2 normal Q-Q, 3 scale-location, 4 Cook's distance, 5 residuals against leverage,
+        6 Cook's distance against leverage.
+        """
+        from rlearn.plots.diagnostics import Diagnostics, diagnostic_plot
+
+        influence, weights = self._influence, self.frame.weights
+        rows = slice(None) if weights is None else weights > 0
+        standardized = influence.standardized()
+        values = Diagnostics(
+            labels=influence.frame.index,
+            fitted=self._response(self.frame)[rows],
+            residuals=self.errors[rows],
+            standardized=standardized,
+            pearson=standardized,
+            leverage=influence.hat,
+            cooks_distance=influence.cooks_distance(),
+            rank=self.rank,
+        )
+        return diagnostic_plot(values, which, id_n, f"lm({self.training.request.formula})")
+
+    def to_statsmodels(self) -> Any:
+        """The same fit as statsmodels results, for robust errors and further tests. Aliased columns are left out."""
+        from statsmodels.regression.linear_model import OLS, WLS
+
+        frame = self._influence.frame
+        y = self.training.with_frame(frame).y - (0 if frame.offset is None else frame.offset)
+        x = pd.DataFrame(frame.matrix(), frame.index, frame.blueprint.design().names).iloc[:, self.solution.kept]
+        arguments = pd.Series(y, frame.index, name=frame.terms.response), x
+        options = {"hasconst": frame.terms.intercept}
+        return (OLS(*arguments, **options) if frame.weights is None else WLS(*arguments, frame.weights, **options)).fit(
+            method="qr"
+        )
+
+
+def regress(training: Training, singular_ok: bool, kind: type[LinearModel]) -> LinearModel:
+    """Fit one response, as a model of the given class."""
+    frame, y = training.frame, training.y
+    solution, residuals = least_squares(frame, y if frame.offset is None else y - frame.offset)
+    if solution.rank < solution.width:
+        if not singular_ok:
+            raise DataError(aliased_message(frame, solution))
+        warn(aliased_message(frame, solution))
+    return kind(training=training, solution=solution, errors=residuals)
+
+
+def _learn(training: Training, *, singular_ok: bool = True) -> Any:
+    if training.y.ndim == 2:
+        from rlearn.models.linear.multivariate import MultivariateModel
+
+        return MultivariateModel.learn(training)
+    return regress(training, singular_ok, LinearModel)
+
+
+LM = Method(
+    "lm", "Linear regression", _learn, ("regression",), ("weights", "offset", "contrasts"), matrix_response=True
+)
+
+
+@checked
+def lm(
+    formula: str,
+    data: Any = None,
+    subset: Any = None,
+    weights: Any = None,
+    na_action: Literal["omit", "exclude", "fail"] = "omit",
+    *,
+    singular_ok: bool = True,
+    contrasts: Mapping[str, Any] | None = None,
+    offset: Any = None,
+    env: Mapping[str, Any] | None = None,
+) -> LinearModel:
+    """Linear regression, as R's `lm`.
+
+    `subset`, `weights` and `offset` are R expressions in the data's columns, or one value per row. Rows with missing
+    values are left out. A column that earlier ones determine gets a coefficient of NaN.
+
+    >>> coef(lm("dist ~ speed", data("cars"))).round(3).to_dict()
+    {'(Intercept)': -17.579, 'speed': 3.932}
+    """
+    framing = {"subset": subset, "weights": weights, "na_action": na_action, "contrasts": contrasts, "offset": offset}
+    return LM.fit(formula, data, singular_ok=singular_ok, env=env, **framing)

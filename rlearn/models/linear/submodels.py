@@ -1,0 +1,131 @@
+"""Least squares on a model frame: one fit, or fits of many sets of terms for `drop1`, `add1` and `step`."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rlearn.arrays import Floats, Integers
+from rlearn.engines.least_squares import Solution, is_course_sized, solve, solve_with_residuals, triangular_factor
+from rlearn.formula.design import Block, Design
+from rlearn.formula.frame import ModelFrame
+from rlearn.formula.terms import Term
+
+
+class Score(NamedTuple):
+    """How well a submodel fits. Its AIC is `misfit + k * rank`."""
+
+    deviance: float
+    rank: int
+    misfit: float
+
+
+class Submodels:
+    """A pool of design columns that grows as terms ask for them. A subclass scores any choice of those columns."""
+
+    def __init__(self, frame: ModelFrame) -> None:
+        self.frame = frame
+        self.pool = Design(frame.terms.intercept, ())
+        self._columns: dict[frozenset[tuple[str, int]], list[int]] = {}
+
+    def columns(self, terms: Sequence[Term]) -> list[list[int]]:
+        """For each term, where its columns are in the pool, coded as in the model that has just these terms."""
+        found = []
+        for parts, start, stop in self.frame.blueprint.design_for(terms).blocks:
+            key = frozenset((part.label, len(part.suffixes)) for part in parts)
+            if key not in self._columns:
+                block = Block(parts, self.pool.width, self.pool.width + stop - start)
+                self.pool = Design(self.pool.intercept, (*self.pool.blocks, block))
+                self._columns[key] = list(range(block.start, block.stop))
+            found.append(self._columns[key])
+        return found
+
+    def _joined(self, groups: Sequence[list[int]]) -> Integers:
+        return np.array([0] * self.pool.intercept + [column for group in groups for column in group], dtype=np.intp)
+
+    def score_columns(self, columns: Integers) -> Score:
+        raise NotImplementedError
+
+    def score(self, terms: Sequence[Term]) -> Score:
+        return self.score_columns(self._joined(self.columns(terms)))
+
+    def dropping(self, terms: Sequence[Term], candidates: Sequence[Term]) -> list[Score]:
+        """The score without each candidate's columns."""
+        groups = dict(zip(terms, self.columns(terms), strict=True))
+        rests = ([group for term, group in groups.items() if term != dropped] for dropped in candidates)
+        return [self.score_columns(self._joined(rest)) for rest in rests]
+
+    def adding(self, terms: Sequence[Term], candidates: Sequence[Term]) -> list[Score]:
+        """The score with each candidate's columns. As in R, they are coded as in the model that has them all."""
+        everything = sorted([*terms, *candidates], key=len)
+        groups = dict(zip(everything, self.columns(everything), strict=True))
+        present = [groups[term] for term in terms]
+        return [self.score_columns(self._joined([*present, groups[added]])) for added in candidates]
+
+
+def _weighted(chunk: Floats, y: Floats, weights: Floats | None, rows: slice) -> Floats:
+    chunk[:, -1] = y[rows]
+    if weights is not None:
+        chunk *= np.sqrt(weights[rows])[:, None]
+    return chunk
+
+
+def weighted_factor(frame: ModelFrame, design: Design, y: Floats, weights: Floats | None) -> Floats:
+    """The triangular factor of [X, y], each row scaled by the root of its weight."""
+    design.check_size(len(frame))
+    return triangular_factor(_weighted(chunk, y, weights, rows) for rows, chunk in frame.chunks(design, spare=1))
+
+
+def least_squares(frame: ModelFrame, y: Floats) -> tuple[Solution, Floats]:
+    """The fit of y on a frame's design, with its weights, and the residuals."""
+    design, weights = frame.blueprint.design(), frame.weights
+    if is_course_sized(len(frame), design.width) and (weights is None or weights.all()):
+        matrix = np.empty((len(frame), design.width + 1), order="F")
+        design.fill(matrix, frame.columns, slice(None))
+        solution, residuals = solve_with_residuals(_weighted(matrix, y, weights, slice(None)))
+        return solution, residuals if weights is None else residuals / np.sqrt(weights)
+    solution = solve(weighted_factor(frame, design, y, weights))
+    return solution, y - frame.times(np.nan_to_num(solution.coefficients))
+
+
+class LeastSquaresSubmodels(Submodels):
+    """Every submodel comes from one triangular factor of the pool. With a known `scale`, AIC is Mallows' Cp."""
+
+    def __init__(self, frame: ModelFrame, y: Floats, scale: float) -> None:
+        super().__init__(frame)
+        self.y, self.scale = y if frame.offset is None else y - frame.offset, scale
+        self._factor: Floats = np.empty((0, 0))
+
+    def _solve(self, columns: Integers) -> Solution:
+        if self._factor.shape[1] != self.pool.width + 1:
+            self._factor = weighted_factor(self.frame, self.pool, self.y, self.frame.weights)
+        return solve(self._factor, columns)
+
+    def _score(self, rss: float, rank: int) -> Score:
+        n = len(self.frame)
+        if self.scale:
+            return Score(rss, rank, rss / self.scale - n)
+        return Score(rss, rank, n * math.log(rss / n) if rss > 0 else -math.inf)
+
+    def score_columns(self, columns: Integers) -> Score:
+        solution = self._solve(columns)
+        return self._score(solution.rss, solution.rank)
+
+    def dropping(self, terms: Sequence[Term], candidates: Sequence[Term]) -> list[Score]:
+        """At full rank, dropping columns adds b' V^-1 b to the residual sum of squares, so nothing is refitted."""
+        groups = self.columns(terms)
+        solution = self._solve(self._joined(groups))
+        if solution.rank < solution.width:
+            return super().dropping(terms, candidates)
+        b, inverse = solution.coefficients, solution.inverse
+        alone = ((b / np.hypot.reduce(inverse, axis=1, initial=0)) ** 2).tolist()
+        scores, start = {}, int(self.pool.intercept)
+        for term, group in zip(terms, groups, strict=True):
+            own = slice(start, start := start + len(group))
+            if len(group) == 1:
+                gain = alone[own.start]
+            else:
+                gain = float(np.sum(np.linalg.solve(triangular_factor([inverse[own].T.copy("F")]).T, b[own]) ** 2))
+            scores[term] = self._score(solution.rss + gain, solution.rank - len(group))
+        return [scores[term] for term in candidates]

@@ -1,0 +1,40 @@
+"""A formula's design matrix, for users."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from rlearn.arguments import checked
+from rlearn.core.call import workspace
+from rlearn.core.model import Model
+from rlearn.errors import ArgumentError
+from rlearn.formula.columns import as_frame
+from rlearn.formula.evaluate import Evaluator
+from rlearn.formula.terms import Formula
+from rlearn.formula.training import model_frame
+
+
+@checked
+def model_matrix(
+    formula: str | Model,
+    data: Any = None,
+    contrasts: Mapping[str, Any] | None = None,
+    *,
+    env: Mapping[str, Any] | None = None,
+) -> pd.DataFrame:
+    """The design matrix of a formula, with R's columns and names. Incomplete rows are left out.
+
+    Given a fitted model, it is that model's matrix, for its training rows or for `data`.
+
+    >>> model_matrix("~ wool * tension", data("warpbreaks")).columns.tolist()
+    ['(Intercept)', 'woolB', 'tensionM', 'tensionH', 'woolB:tensionM', 'woolB:tensionH']
+    """
+    if isinstance(formula, Model):
+        if contrasts is not None or env is not None:
+            raise ArgumentError("A fitted model keeps the contrasts and variables that it was fitted with.")
+        frame = formula.frame if data is None else formula.frame.blueprint.frame(data)
+    else:
+        evaluator = Evaluator(None if data is None else as_frame(data), env or {}, workspace())
+        frame = model_frame(Formula.read(formula), evaluator, contrasts=contrasts, drop_levels=False)
+    return frame.label(frame.matrix(), frame.blueprint.design().names)

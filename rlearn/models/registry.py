@@ -1,0 +1,20 @@
+"""The methods that `fit` knows. A method's file is imported when it is first used."""
+
+import importlib
+from typing import Any
+
+from rlearn.core.method import Method
+from rlearn.errors import ArgumentError, listing, suggest
+
+METHODS = {
+    "lm": "linear.ordinary:LM",
+}
+
+
+def find_method(name: Any) -> Method[Any]:
+    if not isinstance(name, str) or name not in METHODS:
+        shown = getattr(name, "__name__", name)
+        problem = f"There is no method {name!r}." if isinstance(name, str) else "method must be a name in quotes."
+        raise ArgumentError(f"{problem}{suggest(shown, METHODS)} The methods are {listing(METHODS, 60)}.")
+    module, _, attribute = METHODS[name].partition(":")
+    return getattr(importlib.import_module(f"rlearn.models.{module}"), attribute)

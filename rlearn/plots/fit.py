@@ -1,0 +1,43 @@
+"""A fitted curve, with its band, over the data."""
+
+import pandas as pd
+import plotnine as p9
+
+from rlearn.plots.style import INK, LINE, colours, in_order, plain, point_alpha, slide_theme, thinned, thinning_note
+
+
+def fit_plot(points: pd.DataFrame, curve: pd.DataFrame, names: dict[str, str], title: str, subtitle: str) -> p9.ggplot:
+    """`points` has x and y, and `curve` x, fit and perhaps lwr and upr. Both have a group if `names` has a color."""
+    discrete, grouped = isinstance(points["x"].dtype, pd.CategoricalDtype), "color" in names
+    count = len(points)
+    points = points.iloc[thinned(points["y"].to_numpy())]
+    labels = [column for column, wanted in (("x", discrete), ("group", grouped)) if wanted]
+    points, curve = (
+        frame.assign(**{name: in_order(frame[name], curve[name].unique(), width=24) for name in labels})
+        for frame in (points, curve)
+    )
+    colour = {} if grouped else {"color": LINE}
+    dots = {"alpha": point_alpha(count) * (0.5 if discrete else 1), "stroke": 0, "size": 2.2} | (
+        {} if grouped else {"color": INK}
+    )
+    plot = p9.ggplot(curve, p9.aes("x", "fit", **({"color": "group", "fill": "group"} if grouped else {})))
+    if discrete:
+        spread = p9.position_jitterdodge(0.15, 0, 0.6, random_state=0) if grouped else p9.position_jitter(0.12, 0, 0)
+        beside = p9.position_dodge(0.6)
+        plot += p9.geom_point(p9.aes(y="y"), points, position=spread, **dots)
+        if "lwr" in curve:
+            plot += p9.geom_errorbar(p9.aes(ymin="lwr", ymax="upr"), width=0.2, size=0.9, position=beside, **colour)
+        plot += p9.geom_point(size=3.5, stroke=0, position=beside, **colour)
+    else:
+        if "lwr" in curve:
+            fill = {} if grouped else {"fill": LINE}
+            plot += p9.geom_ribbon(p9.aes(ymin="lwr", ymax="upr"), alpha=0.18, color="none", **fill)
+        plot = plot + p9.geom_point(p9.aes(y="y"), points, **dots) + p9.geom_line(size=1, **colour)
+    titles = {role: plain(name, 20 if role == "color" else 45) for role, name in names.items()}
+    if grouped:
+        palette = colours(len(curve["group"].cat.categories))
+        plot = plot + p9.scale_color_manual(palette) + p9.scale_fill_manual(palette) + p9.labs(fill=titles["color"])
+    crowded = discrete and sum(map(len, curve["x"].cat.categories)) > 45
+    slant = {"axis_text_x": p9.element_text(angle=45, ha="right")} if crowded else {}
+    notes = {"subtitle": plain(subtitle, 80) or None, "caption": thinning_note(count)}
+    return plot + p9.labs(**titles, title=plain(title, 60), **notes) + slide_theme(**slant)

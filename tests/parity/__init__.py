@@ -1,0 +1,1 @@
+"""Comparison with real R. README.md in this folder explains it."""
