@@ -1,6 +1,7 @@
 """R text to a tree. Nothing here evaluates anything."""
 
 import functools
+import itertools
 import math
 import re
 from pathlib import Path
@@ -31,6 +32,7 @@ MAX_DEPTH = 100
 CONSTANTS: dict[str, Any] = {"TRUE": True, "FALSE": False, "NULL": None, "NA": math.nan, "Inf": math.inf}
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 _ESCAPE = re.compile(r"\\(?:u\{?([0-9a-fA-F]{1,4})\}?|x([0-9a-fA-F]{1,2})|(.))", re.DOTALL)
+_BRACKET = re.compile(r"""([][()])|"[^"]*"|'[^']*'|`[^`]*`""")
 _TOO_DEEP = f"The expression is nested more than {MAX_DEPTH} levels deep."
 
 
@@ -43,7 +45,8 @@ def parse(text: str) -> Node:
     """
     if len(text) > MAX_LENGTH:
         raise LimitError(f"The expression has {len(text):,} characters; the limit is {MAX_LENGTH:,}. Use '.' for all.")
-    if re.search(rf"(?:[(\[!~+-]\s*){{{MAX_DEPTH + 1}}}", text):
+    nesting = itertools.accumulate((mark in "([") - (mark in ")]") for mark in _BRACKET.findall(text) if mark)
+    if max(nesting, default=0) > MAX_DEPTH or re.search(rf"(?:[!~+-]\s*){{{MAX_DEPTH}}}", text):
         raise LimitError(_TOO_DEEP)
     try:
         tree: Any = _parser().parse(text)
