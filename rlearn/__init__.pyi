@@ -2,6 +2,23 @@
 
 from .core.model import Model as Model
 from .datasets import data as data
+from .describe.charts import (
+    barplot as barplot,
+    boxplot as boxplot,
+    corrplot as corrplot,
+    hist as hist,
+    pairs as pairs,
+    pie as pie,
+)
+from .describe.correlations import cor as cor, cov as cov, find_correlation as find_correlation
+from .describe.groups import aggregate as aggregate
+from .describe.hypotheses.association import cor_test as cor_test
+from .describe.hypotheses.counts import chisq_test as chisq_test, fisher_test as fisher_test
+from .describe.hypotheses.normal import shapiro_test as shapiro_test, t_test as t_test
+from .describe.hypotheses.ranks import kruskal_test as kruskal_test, wilcox_test as wilcox_test
+from .describe.moments import kurtosis as kurtosis, scale as scale, skewness as skewness
+from .describe.structures import structure as structure
+from .describe.tables import addmargins as addmargins, prop_table as prop_table, table as table
 from .errors import (
     ArgumentError as ArgumentError,
     DataError as DataError,
@@ -11,6 +28,10 @@ from .errors import (
     RlearnWarning as RlearnWarning,
     UnknownNameError as UnknownNameError,
 )
+from .io.delimited import read_csv as read_csv, read_csv2 as read_csv2, read_table as read_table
+from .io.excel import read_excel as read_excel
+from .io.r_data import load as load, read_rds as read_rds
+from .io.writing import write_csv as write_csv
 from .models.fitting import fit as fit, methods as methods
 from .models.generics import (
     aic as aic,
@@ -54,5 +75,31 @@ from .models.linear.generics import (
 from .models.linear.ordinary import lm as lm
 from .models.matrices import model_matrix as model_matrix
 from .models.pictures import plot_coefficients as plot_coefficients, plot_fit as plot_fit
+from .random.distributions import (
+    dbinom as dbinom,
+    dchisq as dchisq,
+    df as df,
+    dnorm as dnorm,
+    dt as dt,
+    pbinom as pbinom,
+    pchisq as pchisq,
+    pf as pf,
+    pnorm as pnorm,
+    pt as pt,
+    qbinom as qbinom,
+    qchisq as qchisq,
+    qf as qf,
+    qnorm as qnorm,
+    qt as qt,
+)
+from .random.draws import (
+    rbinom as rbinom,
+    rexp as rexp,
+    rnorm as rnorm,
+    rpois as rpois,
+    runif as runif,
+    sample as sample,
+)
+from .random.stream import set_seed as set_seed
 
 __version__: str

@@ -1,4 +1,4 @@
-"""The array types that pass between layers, and the quantiles that every layer needs."""
+"""The array types that pass between layers, and the two statistics that must round as in R."""
 
 from typing import Any, TypeAlias
 
@@ -8,6 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Booleans: TypeAlias = NDArray[np.bool_]
+
+
+def mean(values: Floats) -> float:
+    """The mean from an extended-precision sum, as in R, so that one halfway between two printouts rounds alike."""
+    with np.errstate(invalid="ignore"):
+        return float(values.sum(dtype=np.longdouble) / len(values))
 
 
 def quantiles(values: Floats, shares: ArrayLike) -> Floats:

@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -18,10 +19,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     fit = commands.add_parser("fit", help="fit a model and print its summary")
     fit.add_argument("formula", metavar="FORMULA", help='in R\'s syntax, such as "mpg ~ wt + hp"')
-    fit.add_argument("data", metavar="DATA", help="the name of a bundled data set, or the path of a CSV file")
+    fit.add_argument(
+        "data", metavar="DATA", help="the name of a bundled data set, or the path of a CSV, Excel or .rds file"
+    )
     fit.add_argument("--method", metavar="M", help="a method of rlearn.fit; by default the response's type decides")
     fit.set_defaults(run=_fit)
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # an accented name must not end the run on an ASCII console
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
         try:
@@ -38,15 +43,12 @@ def _fit(options: argparse.Namespace) -> int:
 
 
 def _read(source: str) -> Any:
-    import pandas as pd
-
     from rlearn.datasets import catalogue
 
     if Path(source).is_file():
-        try:
-            return pd.read_csv(source, keep_default_na=False, na_values=["NA", ""])
-        except (OSError, ValueError) as error:
-            raise DataError(f"{source} cannot be read as CSV: {error}") from None
+        suffix = Path(source).suffix.lower()
+        reader = "read_excel" if suffix in (".xlsx", ".xls", ".ods") else "read_rds" if suffix == ".rds" else "read_csv"
+        return getattr(rlearn, reader)(source)
     if source not in catalogue():
         raise DataError(f"{source!r} is neither a file nor a bundled data set.{suggest(source, catalogue())}")
     return rlearn.data(source)

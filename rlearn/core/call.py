@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rlearn.datasets import bundled_name
 from rlearn.errors import user_frame
-from rlearn.syntax.nodes import Argument, Call, Constant, Name, Node, Unary
+from rlearn.syntax.deparse import deparse
+from rlearn.syntax.nodes import Argument, Call, Constant, Field, Name, Node, Unary
 from rlearn.syntax.parser import parse
 
 EXPRESSION_ARGUMENTS = ("subset", "weights", "offset")
@@ -40,6 +42,20 @@ def variable_name(value: Any, env: Mapping[str, Any] | None = None) -> str | Non
     names = [name for space in namespaces for name, held in list(space.items()) if held is value and name[:1] != "_"]
     mentioned = (*(env or ()), *frame.f_code.co_names, *frame.f_code.co_varnames)
     return next((name for name in names if name in mentioned), names[0] if names else bundled_name(value))
+
+
+def data_label(value: Any, fallback: str) -> str:
+    """What R would call data in a printout: a variable's name, or `frame$column` for a column of the user's frame."""
+    if name := variable_name(value):
+        return name
+    if not isinstance(value, pd.Series) or not isinstance(value.name, str):
+        return fallback
+    code, variables = user_frame()[0].f_code, workspace()
+    for name in (*code.co_names, *code.co_varnames):
+        frame = variables.get(name)
+        if isinstance(frame, pd.DataFrame) and value.name in frame and value.equals(frame[value.name]):
+            return deparse(Field(Name(name), value.name))
+    return value.name
 
 
 def _literal(value: Any) -> Node | None:

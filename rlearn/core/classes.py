@@ -57,8 +57,8 @@ class Classes:
                 # pandas refuses to compare categoricals whose categories differ
                 labels = pd.array(labels.tolist(), dtype=dtype if labels.isin(dtype.categories).all() else object)
         positions = frame.label(codes)
-        if positions.hasnans:
-            labels = pd.Series(labels).convert_dtypes(convert_string=False, convert_floating=False).array
+        if positions.hasnans and labels.dtype.kind in "biu":
+            labels = pd.array(labels.tolist())  # the nullable form of the dtype
         taken = labels.take(positions.fillna(-1).to_numpy(dtype=np.intp), allow_fill=positions.hasnans)
         return pd.Series(
             taken, index=positions.index, name=self.column, dtype=object if taken.dtype == object else None

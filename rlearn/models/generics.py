@@ -7,16 +7,23 @@ import pandas as pd
 
 from rlearn.arguments import NonNegative, checked
 from rlearn.core.call import variable_name
+from rlearn.describe import charts
+from rlearn.describe.summaries import summarise
 from rlearn.errors import ArgumentError, warn
+from rlearn.report.base import Report
 
 if TYPE_CHECKING:
     from plotnine import ggplot
 
 
+def _has(subject: Any, name: str) -> bool:
+    return isinstance(subject, Report) and callable(getattr(subject, name, None))
+
+
 def method_of(subject: Any, name: str) -> Callable[..., Any]:
     """An rlearn object's method, or an error that says what the generic was given."""
-    if type(subject).__module__.startswith("rlearn.") and callable(found := getattr(subject, name, None)):
-        return found
+    if _has(subject, name):
+        return getattr(subject, name)
     if hasattr(type(subject), "frame"):
         raise ArgumentError(f"{name}() is not defined for a model of the method {subject.method!r}.")
     raise ArgumentError(f"{name}() needs a fitted model, not a {type(subject).__name__}.")
@@ -24,12 +31,15 @@ def method_of(subject: Any, name: str) -> Callable[..., Any]:
 
 @checked
 def summary(subject: Any, /, **options: Any) -> Any:
-    """R's summary of a model.
+    """R's summary of a model, a frame, a column or a table.
 
+    >>> summary(data("cars")["speed"])
+       Min. 1st Qu.  Median    Mean 3rd Qu.    Max.
+        4.0    12.0    15.0    15.4    19.0    25.0
     >>> round(summary(lm("dist ~ speed", data("cars"))).r_squared, 4)
     0.6511
     """
-    return method_of(subject, "summary")(**options)
+    return subject.summary(**options) if _has(subject, "summary") else summarise(subject, **options)
 
 
 @checked
@@ -47,40 +57,44 @@ def predict(model: Any, /, newdata: Any = None, **options: Any) -> Any:
 def plot(subject: Any, /, *arguments: Any, **options: Any) -> "ggplot":
     """A model's main picture, as a plotnine plot. For `lm`, R's diagnostic panels; `which` picks among them.
 
+    A table gives a bar chart, a frame its `pairs`, and a formula with its data a scatter plot or box plot.
+
     >>> picture = plot(lm("dist ~ speed", data("cars")), which=1)
     """
-    return method_of(subject, "plot")(*arguments, **options)
+    if _has(subject, "plot"):
+        return subject.plot(*arguments, **options)
+    return charts.default_plot(subject, *arguments, **options)
 
 
 @checked
-def coef(model: Any, /, **options: Any) -> Any:
+def coef(model: Any, /, *arguments: Any, **options: Any) -> Any:
     """The coefficients; of a summary, their table.
 
     >>> coef(lm("dist ~ 0 + speed", data("cars"))).round(3).to_dict()
     {'speed': 2.909}
     """
-    return method_of(model, "coef")(**options)
+    return method_of(model, "coef")(*arguments, **options)
 
 
 @checked
-def confint(model: Any, /, parm: Any = None, level: float = 0.95) -> Any:
+def confint(model: Any, /, parm: Any = None, level: float = 0.95, **options: Any) -> Any:
     """Confidence intervals for the coefficients, or for those named in `parm`.
 
     >>> confint(lm("dist ~ speed", data("cars")), "speed").round(2)
            2.5 %  97.5 %
     speed    3.1    4.77
     """
-    return method_of(model, "confint")(parm, level)
+    return method_of(model, "confint")(parm, level, **options)
 
 
 @checked
-def vcov(model: Any, /) -> pd.DataFrame:
+def vcov(model: Any, /, *arguments: Any, **options: Any) -> pd.DataFrame:
     """The covariance matrix of the coefficients.
 
     >>> vcov(lm("dist ~ speed", data("cars"))).shape
     (2, 2)
     """
-    return method_of(model, "vcov")()
+    return method_of(model, "vcov")(*arguments, **options)
 
 
 @checked

@@ -1,7 +1,6 @@
 """What all of rlearn's figures share: the theme, colours, safe text, and the thinning of large scatter plots."""
 
 import textwrap
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -47,17 +46,14 @@ def plain(text: object, width: int | None = None, lines: int = 2) -> str:
     return text.replace("$", r"\$")
 
 
-def in_order(
-    labels: Iterable[object], order: Iterable[object] | None = None, width: int | None = None
-) -> pd.Categorical:
+def in_order(labels: Any, order: Any = None, width: int | None = None) -> pd.Categorical:
     """Labels as safe text for a discrete scale that keeps `order`, by default that of first appearance."""
-    codes, found = pd.factorize(
-        np.array(list(labels), dtype=object) if order is None else pd.Categorical(labels, order), sort=order is not None
-    )
-    names = [plain(label, width, lines=1) for label in found]
+    labels = np.asarray(labels, dtype=object)
+    levels = pd.Index(labels if order is None else order, dtype=object).dropna().unique()
+    names = [plain(label, width, lines=1) for label in levels]
     if len(set(names)) < len(names):  # cutting them short made two alike
-        names = [plain(label) for label in found]
-    return pd.Categorical.from_codes(codes, names)
+        names = [plain(label) for label in levels]
+    return pd.Categorical.from_codes(levels.get_indexer(labels), names)
 
 
 def thinned(*axes: Floats, most: int = MOST_POINTS) -> Integers:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlearn.arrays import Floats
-from rlearn.errors import FormulaError, LimitError, warn
+from rlearn.errors import DataError, FormulaError, LimitError, warn
 from rlearn.formula.functions.table import r_function
 from rlearn.formula.values import Logical, Matrix, Value, as_numbers, as_vector
 
@@ -52,8 +52,9 @@ def scale(x: Value, center: Value | None = None, scale: Value | None = None) -> 
 
     means = setting(center, np.nansum(columns, axis=0) / counts, 0)
     spreads = setting(scale, np.sqrt(np.nansum((columns - means) ** 2, axis=0) / np.maximum(1, counts - 1)), 1)
-    if (spreads == 0).any():
-        raise FormulaError("a constant column cannot be scaled.")
+    if (constant := spreads <= 4e-16 * np.abs(means)).any():
+        name = x.names[int(constant.argmax())] if isinstance(x, Matrix) else "the variable"
+        raise DataError(f"{name} is constant, so it cannot be scaled. Leave it out.")
     return Scaling(means, spreads)
 
 

@@ -149,8 +149,9 @@ def cumsum(x: Floats) -> Floats:
 
 @r_function("rank", kind="across rows")
 def rank(x: Floats) -> Floats:
-    order = np.sort(x)
-    ranks = (np.searchsorted(order, x, "left") + np.searchsorted(order, x, "right") + 1) / 2
+    """Ranks from 1, with ties averaged and missing values last."""
+    _, group, sizes = np.unique(x, return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(sizes) - (sizes - 1) / 2)[group]
     missing = np.isnan(x)
     ranks[missing] = np.arange(len(x) - missing.sum(), len(x)) + 1
     return ranks

@@ -1,0 +1,1 @@
+"""Descriptive analysis: summaries, tables, correlations, classical tests and their charts."""

@@ -1,0 +1,315 @@
+"""R's descriptive charts, from a column, a frame, a table, or a formula with its data. Each is a plotnine plot."""
+
+import math
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import checked
+from rlearn.arrays import Floats
+from rlearn.core.call import data_label
+from rlearn.describe import inputs
+from rlearn.describe.correlations import cor
+from rlearn.describe.tables import Table, as_table, cross_count
+from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, suggest
+from rlearn.formula.columns import as_frame, as_value
+from rlearn.formula.functions.factors import crossed
+from rlearn.formula.functions.vectors import as_numeric
+from rlearn.formula.values import Factor, Logical, collation_key, to_pandas
+from rlearn.report.base import Report
+from rlearn.syntax.deparse import quote_name
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+MAX_PANELS, MAX_PAIRS, MAX_GROUPS, MAX_SLICES, MAX_TILES, MAX_BINS = 36, 15, 100, 20, 300, 10_000
+
+
+def _check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise LimitError(f"The chart would have {count:,} {what}; more than {limit} cannot be read. Choose fewer.")
+
+
+def _columns(x: Any, data: Any) -> pd.DataFrame:
+    if inputs.is_formula(x):
+        return inputs.variables(x, data).to_pandas()
+    inputs.refuse_formula_arguments(data, None)
+    return as_frame(x) if inputs.is_tabular(x) else inputs.as_column(x).to_frame(data_label(x, "x"))
+
+
+def _is_discrete(column: pd.Series) -> bool:
+    return isinstance(as_value(column, str(column.name)), Factor | Logical)
+
+
+def _samples(x: Any, data: Any) -> tuple[dict[str, Floats], str, str | None]:
+    """A sample for each group of "y ~ g", or for each numeric column; the name of the values; that of the groups."""
+    frame, grouping = _columns(x, data), None
+    if inputs.is_formula(x) and not str(x).strip().startswith("~") and frame.shape[1] > 1:
+        groups = crossed([inputs.factor(column, name) for name, column in frame.iloc[:, 1:].items()], ".", True)
+        samples = inputs.split(inputs.numbers(frame.iloc[:, 0], frame.columns[0]), groups)
+        name, grouping = frame.columns[0], " : ".join(frame.columns[1:])
+    else:
+        chosen = {name: column for name, column in frame.items() if frame.shape[1] == 1 or not _is_discrete(column)}
+        samples = {name: inputs.numbers(column, name) for name, column in chosen.items()}
+        name = frame.columns[0] if frame.shape[1] == 1 else ""
+    samples = {label: finite for label, values in samples.items() if len(finite := values[np.isfinite(values)])}
+    if not samples:
+        raise DataError("There are no numbers to draw.")
+    return samples, name, grouping
+
+
+def pretty(low: float, high: float, count: int) -> Floats:
+    """R's `pretty`: about `count` equal steps of 1, 2 or 5 times a power of ten, which cover the range."""
+    cell = (high - low) / count or abs(low) or 1
+    unit = base = 10 ** math.floor(math.log10(cell))
+    for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):
+        if multiple * base - cell < bias * (cell - unit):
+            unit = multiple * base
+    first, last = math.floor(low / unit + 1e-7), math.ceil(high / unit - 1e-7)
+    return np.arange(first - (first == last), last + 1) * float(unit)
+
+
+def _edges(x: Floats, breaks: Any) -> Floats:
+    if breaks is None or isinstance(breaks, int | float):
+        count = math.ceil(math.log2(len(x)) + 1) if breaks is None else breaks
+        if not 1 <= count <= MAX_BINS:
+            raise ArgumentError(f"breaks must be a number of bins from 1 to {MAX_BINS:,}, or their edges.")
+        return pretty(x.min(), x.max(), int(count))
+    edges = np.unique(inputs.numbers(breaks, "breaks"))
+    if len(edges) < 2 or not np.isfinite(edges).all() or edges[0] > x.min() or edges[-1] < x.max():
+        raise ArgumentError(f"breaks must be finite and span the values, from {x.min():g} to {x.max():g}.")
+    return edges
+
+
+@checked
+def hist(
+    x: Any,
+    data: Any = None,
+    *,
+    breaks: Any = None,
+    freq: bool | None = None,
+    right: bool = True,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
+) -> "ggplot":
+    """A histogram with R's bins; a panel for each numeric column of a frame, or for each group of "y ~ group".
+
+    `breaks` is a suggested number of bins, or their edges. `freq=False` draws densities, as unequal bins do by default.
+
+    >>> hist("~ mpg", data("mtcars")).data["height"].tolist()
+    [6, 12, 8, 2, 4]
+    """
+    from rlearn.plots.distributions import histogram_plot
+
+    samples, name, grouping = _samples(x, data)
+    _check_count(len(samples), MAX_PANELS, "panels")
+    common = _edges(np.concatenate(list(samples.values())), breaks) if grouping else None
+    bins = []
+    for label, values in samples.items():
+        edges = _edges(values, breaks) if common is None else common
+        widths = np.diff(edges)
+        freq = bool(np.allclose(widths, widths[0], atol=0)) if freq is None else freq
+        nudged = edges[1:-1] + np.median(widths) * (
+            1e-7 if right else -1e-7
+        )  # a value on an edge, give or take rounding
+        counts = np.bincount(np.searchsorted(nudged, values), minlength=len(widths))
+        heights = counts if freq else counts / (len(values) * widths)
+        bins.append(pd.DataFrame({"left": edges[:-1], "right": edges[1:], "height": heights, "panel": label}))
+    title = main or (f"Histogram of {name}{f' by {grouping}' * bool(grouping)}" if name else None)
+    titles = {"title": title, "x": xlab or name, "y": ylab or ("Frequency" if freq else "Density")}
+    return histogram_plot(pd.concat(bins, ignore_index=True), titles, shared_axes=bool(grouping))
+
+
+@checked
+def boxplot(
+    x: Any,
+    data: Any = None,
+    *,
+    horizontal: bool = False,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
+) -> "ggplot":
+    """A box for each group of "y ~ group", or for each numeric column of a frame, with R's hinges and whiskers.
+
+    >>> boxplot("len ~ supp", data("ToothGrowth")).data["middle"].tolist()
+    [22.7, 16.5]
+    """
+    from rlearn.plots.distributions import box_plot
+
+    samples, name, grouping = _samples(x, data)
+    _check_count(len(samples), MAX_GROUPS, "boxes")
+    across, along = (ylab, xlab) if horizontal else (xlab, ylab)
+    return box_plot(samples, {"title": main, "x": across or grouping or "", "y": along or name}, horizontal)
+
+
+def _heights(x: Any, data: Any) -> tuple[Table, str]:
+    """What bars or slices show, and its name: counts of levels, or the values themselves."""
+    if isinstance(x, Table) or (isinstance(x, dict) and np.isscalar(next(iter(x.values()), None))):
+        counts = as_table(x)
+        return counts, "Count" if counts.values.dtype.kind == "i" else ""
+    frame = _columns(x, data)
+    if inputs.is_formula(x) and not str(x).strip().startswith("~") and not _is_discrete(frame.iloc[:, 0]):
+        groups = [inputs.factor(column, name) for name, column in frame.iloc[:, 1:].items()]
+        if not groups or (cells := cross_count(groups, list(frame.columns[1:]))).values.max() > 1:
+            raise DataError(
+                '"y ~ group" needs one row for each group: use aggregate first. To count rows, write "~ group".'
+            )
+        values = np.zeros(cells.shape)
+        values[tuple(group.codes for group in groups)] = inputs.numbers(frame.iloc[:, 0], frame.columns[0])
+        return Table(values=values, levels=cells.levels, names=cells.names), frame.columns[0]
+    if inputs.is_formula(x) or any(_is_discrete(column) for _, column in frame.items()):
+        return cross_count([inputs.factor(column, name) for name, column in frame.items()], list(frame)), "Count"
+    return as_table(x), ""
+
+
+@checked
+def barplot(
+    x: Any,
+    data: Any = None,
+    *,
+    beside: bool = False,
+    horiz: bool = False,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
+) -> "ggplot":
+    """Bars of a table, of labelled numbers, or of the counts of one or two factors ("~ a", "~ a + b").
+
+    As in R, a table of two dimensions has a bar for each column, with its rows stacked or `beside` each other.
+
+    >>> barplot("~ cyl", data("mtcars")).data["height"].tolist()
+    [11, 7, 14]
+    """
+    from rlearn.plots.distributions import bar_plot
+
+    counts, name = _heights(x, data)
+    if len(counts.shape) > 2 or not counts.values.size:
+        raise DataError("A bar chart shows one or two factors, with at least one level each.")
+    _check_count(counts.shape[-1], MAX_GROUPS, "bars")
+    heights = pd.DataFrame(
+        np.atleast_2d(counts.values), counts.levels[0] if len(counts.shape) == 2 else [""], counts.levels[-1]
+    )
+    _check_count(len(heights), MAX_SLICES, "colours")
+    across, along = (ylab, xlab) if horiz else (xlab, ylab)
+    titles = {"title": main, "x": across or counts.names[-1], "y": along or name, "fill": counts.names[0]}
+    return bar_plot(heights, titles, beside, horiz)
+
+
+@checked
+def pie(x: Any, data: Any = None, *, main: str | None = None) -> "ggplot":
+    """A pie of a table, of labelled numbers, or of the counts of a factor ("~ a").
+
+    >>> picture = pie("~ Species", data("iris"))
+    """
+    from rlearn.plots.distributions import pie_plot
+
+    counts, _ = _heights(x, data)
+    if len(counts.shape) != 1 or not (counts.values >= 0).all() or not 0 < counts.values.sum() < np.inf:
+        raise DataError("A pie needs one factor, or one set of numbers that are not negative.")
+    _check_count(counts.shape[0], MAX_SLICES, "slices")
+    return pie_plot(counts.to_pandas(), main or counts.names[0] or None)
+
+
+@checked
+def pairs(x: Any, data: Any = None, *, col: Any = None, main: str | None = None) -> "ggplot":
+    """Scatter plots of every pair of a frame's columns, or of a formula's variables. Factors show as their codes.
+
+    `col` colours the points: the name of a column, which then gets no panel, or one group for each row.
+
+    >>> picture = pairs(data("iris"), col="Species")
+    """
+    from rlearn.plots.matrices import pairs_plot
+
+    if inputs.is_formula(x) and isinstance(col, str):
+        x = f"{x} + {quote_name(col)}"
+    frame, groups = _columns(x, data), None
+    if isinstance(col, str):
+        if col not in frame:
+            raise ArgumentError(f"col must name a column, and there is no {col!r}.{suggest(col, frame)}")
+        col = frame.pop(col)
+    if col is not None:
+        groups = pd.Series(to_pandas(inputs.factor(col, "col")), name=getattr(col, "name", None))
+        inputs.same_length(x=frame, col=groups)
+        _check_count(len(groups.cat.categories), MAX_SLICES, "colours")
+    if frame.shape[1] < 2 or not len(frame):
+        raise DataError("pairs needs at least two columns, and some rows.")
+    _check_count(frame.shape[1], MAX_PAIRS, "variables")
+    values = (
+        inputs.factor(column, name) if _is_discrete(column) else as_value(column, name)
+        for name, column in frame.items()
+    )
+    return pairs_plot(
+        pd.DataFrame(np.array([as_numeric(value) for value in values]).T, columns=frame.columns), groups, main
+    )
+
+
+@checked
+def corrplot(
+    x: Any, data: Any = None, *, order: Literal["original", "hclust", "alphabet"] = "original", main: str | None = None
+) -> "ggplot":
+    """A heat map of a correlation matrix, or of the correlations of a frame's numeric columns or a formula's variables.
+
+    >>> picture = corrplot(data("mtcars"), order="hclust")
+    """
+    from rlearn.plots.matrices import correlation_plot
+
+    frame = _columns(x, data)
+    frame = inputs.numeric_frame(frame.loc[:, [not _is_discrete(column) for _, column in frame.items()]])
+    if frame.shape[1] < 2:
+        raise DataError("corrplot needs at least two numeric columns.")
+    _check_count(frame.shape[1], MAX_TILES, "variables")
+    values = frame.to_numpy()
+    is_matrix = (
+        len(frame) == frame.shape[1]
+        and np.allclose(values, values.T, equal_nan=True)
+        and np.allclose(values.diagonal(), 1)
+    )
+    matrix = frame.set_axis(frame.columns) if is_matrix else cor(frame, use="pairwise.complete.obs")
+    if order == "hclust":
+        from scipy.cluster.hierarchy import leaves_list, linkage
+
+        positions = leaves_list(linkage(1 - matrix.fillna(0).to_numpy()[np.triu_indices(len(matrix), 1)], "complete"))
+    else:
+        positions = sorted(
+            range(len(matrix)), key=lambda i: collation_key(matrix.columns[i]) if order == "alphabet" else i
+        )
+    return correlation_plot(matrix.iloc[positions, positions], main)
+
+
+@checked
+def default_plot(
+    x: Any, data: Any = None, *, main: str | None = None, xlab: str | None = None, ylab: str | None = None
+) -> "ggplot":
+    """What R's `plot` draws for data. `data` may also be y, for `plot(x, y)`."""
+    from rlearn.plots.distributions import scatter_plot
+
+    if isinstance(x, Report):
+        raise ArgumentError(f"plot() is not defined for a {type(x).__name__}.")
+    if inputs.is_formula(x) or data is None:
+        frame = _columns(x, data)
+        if inputs.is_formula(x) and not str(x).strip().startswith("~"):
+            frame = frame.iloc[:, ::-1] if frame.shape[1] == 2 else frame
+    else:
+        first, second = inputs.as_column(x), inputs.as_column(data, "y")
+        inputs.same_length(x=first, y=second)
+        frame = pd.DataFrame({0: first.array, 1: second.array}).set_axis(
+            [data_label(x, "x"), data_label(data, "y")], axis=1
+        )
+    if frame.shape[1] > 2:
+        if xlab or ylab:
+            raise FormulaError("xlab and ylab apply to a plot of one or two variables.")
+        return pairs(frame, main=main)
+    if all(_is_discrete(column) for _, column in frame.items()):
+        return barplot(frame.iloc[:, ::-1], main=main, xlab=xlab, ylab=ylab)
+    if frame.shape[1] == 1:
+        frame.insert(0, "Index", np.arange(1, len(frame) + 1), allow_duplicates=True)
+    labels = {"main": main, "xlab": xlab or frame.columns[0], "ylab": ylab or frame.columns[1]}
+    frame = frame.set_axis(["x", "y"], axis=1).dropna()
+    if _is_discrete(frame["x"]) or _is_discrete(frame["y"]):
+        sideways = _is_discrete(frame["y"])
+        return boxplot("x ~ y" if sideways else "y ~ x", frame, horizontal=sideways, **labels)
+    points = inputs.numbers(frame["x"], "x"), inputs.numbers(frame["y"], "y")
+    return scatter_plot(*points, {"title": main, "x": labels["xlab"], "y": labels["ylab"]})

@@ -1,0 +1,165 @@
+"""Covariance and correlation, and choosing features by them."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Proportion, checked
+from rlearn.arrays import Floats
+from rlearn.describe.inputs import is_tabular, numeric_frame, same_length
+from rlearn.errors import ArgumentError, DataError, listing, warn
+from rlearn.formula.functions.vectors import rank
+
+Use: TypeAlias = Literal["everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs"]
+Kind: TypeAlias = Literal["pearson", "kendall", "spearman"]
+_CHUNK = 8192
+
+
+@checked
+def cor(x: Any, y: Any = None, use: Use = "everything", method: Kind = "pearson") -> Any:
+    """The correlation of two columns, or the matrix of a frame's columns with each other or with those of `y`.
+
+    As in R, a missing value gives NaN unless `use` is "complete.obs" or "pairwise.complete.obs".
+
+    >>> cor(data("cars")).round(3)
+           speed   dist
+    speed  1.000  0.807
+    dist   0.807  1.000
+    """
+    return _association(x, y, use, method, scaled=True)
+
+
+@checked
+def cov(x: Any, y: Any = None, use: Use = "everything", method: Kind = "pearson") -> Any:
+    """The covariance, with the same arguments as `cor`.
+
+    >>> cars = data("cars")
+    >>> round(cov(cars["speed"], cars["dist"]), 2)
+    109.95
+    """
+    return _association(x, y, use, method, scaled=False)
+
+
+def _association(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
+    if y is None and not is_tabular(x):
+        raise ArgumentError("Give two columns, or a frame.")
+    left = numeric_frame(x)
+    right = left if y is None else numeric_frame(y, "y")
+    same_length(x=left, y=right)
+    a = left.to_numpy()
+    b = a if y is None else right.to_numpy()
+    if use != "everything" and (incomplete := np.isnan(a).any(axis=1) | np.isnan(b).any(axis=1)).any():
+        if use == "all.obs" or (use == "complete.obs" and incomplete.all()):
+            raise DataError(f"{incomplete.sum():,} of the {len(a):,} rows have missing values.")
+        if use != "pairwise.complete.obs":
+            a, b = (a[~incomplete],) * 2 if y is None else (a[~incomplete], b[~incomplete])
+    with np.errstate(invalid="ignore", divide="ignore"):
+        one_by_one = method == "kendall" or (use == "pairwise.complete.obs" and incomplete.any())
+        values = _pairs(a, b, method, scaled, use) if one_by_one else _moments(a, b, method, scaled)
+    if scaled and y is None and use != "pairwise.complete.obs" and len(a) > 1:
+        np.fill_diagonal(values, 1)
+    if scaled and np.isnan(values).any():
+        constant = [name for frame in (left, right) for name, column in frame.items() if column.nunique() == 1]
+        if constant:
+            warn(f"A constant column has no correlation: {listing(dict.fromkeys(constant), 5)}.")
+    return pd.DataFrame(values, left.columns, right.columns) if is_tabular(x) or is_tabular(y) else values.item()
+
+
+def _ranked(matrix: Floats) -> Floats:
+    return np.array([np.full(len(x), np.nan) if np.isnan(x).any() else rank(x) for x in matrix.T]).T
+
+
+def _moments(a: Floats, b: Floats, method: str, scaled: bool) -> Floats:
+    if len(a) < 2:
+        return np.full((a.shape[1], b.shape[1]), np.nan)
+    alone = a is b
+    if method == "spearman":
+        a = _ranked(a)
+        b = a if alone else _ranked(b)
+    means = [x.mean(axis=0) for x in (a, b)[alone:]]
+    products, squares_a, squares_b = np.zeros((a.shape[1], b.shape[1])), np.zeros(a.shape[1]), np.zeros(b.shape[1])
+    for start in range(0, len(a), _CHUNK):
+        u = a[start : start + _CHUNK] - means[0]
+        v = u if alone else b[start : start + _CHUNK] - means[-1]
+        products += u.T @ v
+        if not alone:
+            squares_a += np.einsum("ij,ij->j", u, u)
+            squares_b += np.einsum("ij,ij->j", v, v)
+    if not scaled:
+        return products / (len(a) - 1)
+    lengths = [np.sqrt(products.diagonal())] * 2 if alone else [np.sqrt(squares_a), np.sqrt(squares_b)]
+    # What is left of a constant column is only the rounding error of its mean.
+    u, v = (
+        np.where(size > 4e-16 * np.abs(mean) * len(a) ** 0.5, size, np.nan)
+        for size, mean in zip(lengths, (means[0], means[-1]), strict=True)
+    )
+    return np.clip(products / np.outer(u, v), -1, 1)
+
+
+def _pairs(a: Floats, b: Floats, method: str, scaled: bool, use: str) -> Floats:
+    values = np.full((a.shape[1], b.shape[1]), np.nan)
+    for i, j in np.ndindex(values.shape):
+        complete = ~(np.isnan(a[:, i]) | np.isnan(b[:, j]))
+        if a is b and j < i:
+            values[i, j] = values[j, i]
+        elif complete.sum() > 1 and (use != "everything" or complete.all()):
+            u, v = a[complete, i], b[complete, j]
+            values[i, j] = (
+                kendall(u, v)[not scaled]
+                if method == "kendall"
+                else _moments(u[:, None], v[:, None], method, scaled).item()
+            )
+    return values
+
+
+def tie_sizes(x: Floats) -> Floats:
+    return np.unique(x, return_counts=True)[1].astype(float)
+
+
+def kendall(x: Floats, y: Floats) -> tuple[float, float]:
+    """Kendall's tau-b, and twice the number of concordant less discordant pairs."""
+    from scipy.stats import kendalltau
+
+    untied = [len(x) ** 2 - tie_sizes(values) @ tie_sizes(values) for values in (x, y)]
+    if not all(untied):
+        return np.nan, 0.0
+    tau = float(kendalltau(x, y, method="asymptotic" if len(x) > 2 else "exact").statistic)
+    return tau, float(np.rint(tau * np.sqrt(untied[0] * untied[1])))
+
+
+@checked
+def find_correlation(x: Any, cutoff: Proportion = 0.9, names: bool = False, exact: bool | None = None) -> list[Any]:
+    """The columns to remove so that no two of the rest correlate above `cutoff`, as caret picks them.
+
+    `x` is a correlation matrix. The result is 0-based positions or, with `names`, column names. `exact`, the default
+    below 100 columns, recomputes the mean correlations after each removal.
+
+    >>> find_correlation(cor(data("mtcars")), 0.85, names=True)
+    ['cyl', 'disp']
+    """
+    frame = numeric_frame(x)
+    size = np.abs(frame.to_numpy())
+    if np.isnan(size).any():
+        raise DataError('The correlation matrix has missing values. Use cor(data, use="complete.obs").')
+    if size.shape[0] != size.shape[1] or not np.allclose(size, size.T):
+        raise ArgumentError("x must be a correlation matrix: pass cor(data).")
+    if len(size) < 100 if exact is None else exact:
+        found = _remove_in_turn(size, cutoff)
+    else:
+        later, earlier = np.nonzero(np.tril(size > cutoff, -1))
+        worse = (means := size.mean(axis=0))[later] > means[earlier]
+        found = list(dict.fromkeys([*later[worse].tolist(), *earlier[~worse].tolist()]))
+    return frame.columns[found].tolist() if names else found
+
+
+def _remove_in_turn(size: Floats, cutoff: float) -> list[int]:
+    """Of each close pair, the first goes if it correlates more, on average, than the columns but for the second."""
+    order = np.argsort(-(size.sum(axis=0) - size.diagonal()), kind="stable")
+    size, kept = size[np.ix_(order, order)], np.ones(len(size), dtype=bool)
+    np.fill_diagonal(size, 0)
+    for i, j in zip(*np.nonzero(np.triu(size > cutoff, 1)), strict=True):
+        if kept[i] and kept[j]:
+            totals = size @ kept * kept
+            kept[i if totals[i] * (kept.sum() - 1) > totals.sum() - totals[j] else j] = False
+    return order[~kept].tolist()

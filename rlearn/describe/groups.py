@@ -1,0 +1,106 @@
+"""A statistic for each group."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import checked, choose
+from rlearn.describe.inputs import as_column, factor, is_formula, is_tabular, numeric_frame, same_length, variables
+from rlearn.describe.summaries import ColumnSummary
+from rlearn.errors import ArgumentError, DataError, FormulaError
+from rlearn.formula.columns import as_frame
+from rlearn.formula.functions import FUNCTIONS
+from rlearn.formula.terms import Formula
+from rlearn.formula.values import Matrix, to_pandas
+from rlearn.syntax.nodes import Argument, Call, Name, names_in
+
+_IN_PANDAS = {"mean": "mean", "median": "median", "sum": "sum", "min": "min", "max": "max", "var": "var", "sd": "std"}
+
+
+@checked
+def aggregate(
+    x: Any, by: Any = None, fun: Any = None, *, data: Any = None, subset: Any = None, na_rm: bool = False
+) -> pd.DataFrame:
+    """A row for each group that occurs, in R's order, with `fun` of each variable.
+
+    Call it with a formula and its data (`"cbind(a, b) ~ g"`, `". ~ g"`), which uses complete rows, or with a frame
+    and `by`, a list or dict of groupings. `fun` is R's name of a summary, such as "mean", "sd" or "quantile", or a
+    function of a Series.
+
+    >>> aggregate("len ~ supp", data("ToothGrowth"), "mean").round(2)
+      supp    len
+    0   OJ  20.66
+    1   VC  16.96
+    """
+    if is_formula(x):
+        if data is not None and fun is None:  # aggregate("y ~ g", "mean", data=frame)
+            by, fun = None, by
+        values, groups = _from_formula(Formula.read(x), by if data is None else data, subset)
+    elif data is not None or subset is not None or by is None:
+        raise ArgumentError("aggregate takes a formula with its data, or a frame with by.")
+    else:
+        values = as_frame(x) if is_tabular(x) else as_column(x).to_frame("x")
+        groups = _named(by)
+        same_length(x=values, **groups)
+    factors = [factor(group, name) for name, group in groups.items()]
+    rows = np.flatnonzero(np.all([group.codes >= 0 for group in factors] or [np.ones(len(values))], axis=0))
+    if not len(rows):
+        raise DataError("There are no rows to aggregate.")
+    cell = np.zeros(len(rows), dtype=np.intp)
+    for group in reversed(factors):  # the first grouping varies fastest
+        cell = pd.factorize(cell * len(group.levels) + group.codes[rows], sort=True)[0]
+    examples = np.empty(cell.max() + 1, dtype=np.intp)
+    examples[cell] = rows
+    keys = pd.DataFrame({name: group.array[examples] for name, group in groups.items()}, range(len(examples)))
+    return pd.concat(
+        [keys, _statistics(values if len(rows) == len(values) else values.iloc[rows], cell, fun, na_rm)], axis=1
+    )
+
+
+def _named(by: Any) -> dict[str, pd.Series]:
+    if isinstance(by, Mapping | pd.DataFrame):
+        return {str(name): as_column(group, "by") for name, group in by.items()}
+    listed = by if isinstance(by, list | tuple) and is_tabular(by) else [by]
+    return {f"Group.{number}": as_column(group, "by") for number, group in enumerate(listed, 1)}
+
+
+def _from_formula(formula: Formula, data: Any, subset: Any) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+    if isinstance(formula.left, Name) and formula.left.name == "." and data is not None:
+        rest = [name for name in as_frame(data) if name not in names_in(formula.right)]
+        formula = Formula(Call("cbind", tuple(Argument(None, Name(name)) for name in rest)), formula.right)
+    frame = variables(formula, data, subset)
+    if frame.response is None:
+        raise FormulaError('aggregate needs a response, as in "y ~ group".')
+    if isinstance(frame.response, Matrix):
+        names = [name if name and not name.isdigit() else f"V{i}" for i, name in enumerate(frame.response.names, 1)]
+        values = pd.DataFrame(frame.response.values, columns=names)
+    else:
+        values = pd.DataFrame({str(frame.terms.response).strip("`"): to_pandas(frame.response)})
+    source, rows = as_frame({} if data is None else data), slice(None) if frame.positions is None else frame.positions
+    groups = {label.strip("`"): pd.Series(to_pandas(value)) for label, value in frame.columns.items()}
+    return values, {name: source[name].iloc[rows] if name in source else group for name, group in groups.items()}
+
+
+def _statistics(values: pd.DataFrame, cell: np.ndarray, fun: Any, na_rm: bool) -> pd.DataFrame:
+    if not callable(fun):
+        fun = choose("fun", fun, [name for name, function in FUNCTIONS.items() if function.kind == "summary"])
+        values = values if fun == "length" else numeric_frame(values)
+        if fun in _IN_PANDAS:
+            return getattr(values.groupby(cell), _IN_PANDAS[fun])(skipna=na_rm).reset_index(drop=True)
+        fun = _by_name(fun)
+    parts = []
+    for name, column in values.items():
+        results = [fun(group.dropna() if na_rm else group) for _, group in column.groupby(cell)]
+        part = pd.DataFrame([result.values if isinstance(result, ColumnSummary) else result for result in results])
+        suffixes = part.columns + 1 if isinstance(part.columns, pd.RangeIndex) else part.columns
+        names = [name] if len(suffixes) == 1 else [f"{name}.{suffix}" for suffix in suffixes]
+        parts.append(part.set_axis(names, axis=1).reset_index(drop=True))
+    return pd.concat(parts, axis=1)
+
+
+def _by_name(name: str) -> Callable[[pd.Series], Any]:
+    if name == "quantile":
+        return lambda x: pd.Series(FUNCTIONS[name].compute(x.to_numpy()), ["0%", "25%", "50%", "75%", "100%"])
+    return lambda x: FUNCTIONS[name].compute(x.to_numpy())

@@ -1,0 +1,1 @@
+"""The classical tests, printed as R prints them."""

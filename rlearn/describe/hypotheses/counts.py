@@ -1,0 +1,219 @@
+"""Tests on tables of counts."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Level, Positive, checked
+from rlearn.arrays import Floats
+from rlearn.core.call import data_label
+from rlearn.describe import inputs
+from rlearn.describe.hypotheses.association import two_variables
+from rlearn.describe.hypotheses.result import Alternative, HypothesisTest, one_sided, tail_share
+from rlearn.describe.tables import Table, as_table, cross_count, expected_counts
+from rlearn.engines.rank_distributions import table_tail
+from rlearn.engines.roots import EPSILON, find_root
+from rlearn.errors import ArgumentError, DataError, warn
+from rlearn.random.stream import Seed, stream
+from rlearn.report.base import record
+from rlearn.report.numbers import number_text
+
+
+@record
+class CountTest(HypothesisTest):
+    """`residuals` are Pearson's, and `stdres` are those scaled to unit variance."""
+
+    observed: Table
+    expected: Table
+    residuals: Table
+    stdres: Table
+
+
+def _counts(x: Any, y: Any, data: Any, subset: Any) -> tuple[Table, str]:
+    if y is None and not inputs.is_formula(x):
+        inputs.refuse_formula_arguments(data, subset)
+        counts, name = as_table(x), data_label(x, "x")
+    else:
+        x, y, name = two_variables(x, y, data, subset)
+        groups = inputs.factor(x, "x"), inputs.factor(y, "y")
+        inputs.same_length(x=groups[0], y=groups[1])
+        complete = (groups[0].codes >= 0) & (groups[1].codes >= 0)
+        counts = cross_count([group[complete].without_unused() for group in groups], name.split(" and ", 1))
+        if min(counts.shape) < 2:
+            raise DataError(f"{name} must each have at least two levels.")
+    if not np.isfinite(counts.values).all() or (counts.values < 0).any() or not counts.values.any():
+        raise DataError("The counts must be finite, not negative, and not all zero.")
+    if len(counts.shape) > 2:
+        raise DataError(f"The test takes a table of one or two dimensions, not {len(counts.shape)}.")
+    return counts, name
+
+
+def _whole(counts: Floats) -> np.ndarray:
+    if (counts != np.rint(counts)).any():
+        raise DataError("This test needs counts that are whole numbers.")
+    return counts.astype(np.int64)
+
+
+def _simulated(counts: Floats, expected: Floats, extremity: Callable[[Any], Any], b: int, seed: int | None) -> float:
+    """The share of random tables with the same margins, or the same total, that are as extreme as this one."""
+    from scipy.stats import random_table
+
+    whole, random, extreme = _whole(counts), np.random.default_rng(stream(seed).integer_seed()), 0
+    for start in range(0, b, batch := max(1, 10**6 // whole.size)):
+        size = min(batch, b - start)
+        if whole.ndim == 1:
+            tables = random.multinomial(whole.sum(), expected / expected.sum(), size)
+        else:
+            tables = random_table.rvs(whole.sum(axis=1), whole.sum(axis=0), size=size, random_state=random)
+        scores = extremity(tables).reshape(size, -1).sum(axis=1)
+        extreme += int((scores >= extremity(whole).sum() * (1 - 64 * EPSILON)).sum())
+    return (1 + extreme) / (b + 1)
+
+
+def _simulation_note(b: int) -> str:
+    return f" with simulated p-value (based on {number_text(float(b))} replicates)"
+
+
+@checked
+def chisq_test(
+    x: Any,
+    y: Any = None,
+    correct: bool = True,
+    p: Any = None,
+    rescale_p: bool = False,
+    simulate_p_value: bool = False,
+    b: Count = 2000,
+    *,
+    data: Any = None,
+    subset: Any = None,
+    seed: Seed | None = None,
+) -> CountTest:
+    """Pearson's test of independence in a table, or of the probabilities `p` for a row of counts.
+
+    `x` may also be a factor, with `y`, or a formula "~ a + b" with its data.
+
+    >>> round(chisq_test("~ am + vs", data("mtcars")).p_value, 4)
+    0.5555
+    """
+    from scipy.special import chdtrc
+
+    observed, name = _counts(x, y, data, subset)
+    if len(observed.shape) == 2 and 1 in observed.shape:
+        observed = as_table(observed.values.ravel())
+    counts, total, yates = observed.values.astype(float), float(observed.values.sum()), 0.0
+    if counts.ndim == 2:
+        if p is not None:
+            raise ArgumentError("p applies to a single row of counts, not to a table of two dimensions.")
+        expected, df = expected_counts(counts), (counts.shape[0] - 1) * (counts.shape[1] - 1)
+        if not expected.all():
+            raise DataError("A row or column of the table has no counts. Drop the level that is not used.")
+        variance = expected * np.outer(1 - counts.sum(axis=1) / total, 1 - counts.sum(axis=0) / total)
+        if correct and df == 1 and not simulate_p_value:
+            yates = min(0.5, np.abs(counts - expected).min())
+        method = "Pearson's Chi-squared test" + " with Yates' continuity correction" * bool(yates)
+    else:
+        shares = np.full(len(counts), 1 / len(counts)) if p is None else inputs.numbers(p, "p")
+        inputs.same_length(x=counts, p=shares)
+        if len(counts) < 2 or not (shares > 0).all() or not (rescale_p or abs(shares.sum() - 1) < 1.5e-8):
+            raise ArgumentError(
+                "There must be at least two counts, and p must be positive and sum to 1 (or rescale_p=True)."
+            )
+        expected, df = total * shares / shares.sum(), len(counts) - 1
+        variance, method = expected * (1 - expected / total), "Chi-squared test for given probabilities"
+    statistic = float(((np.abs(counts - expected) - yates) ** 2 / expected).sum())
+    if simulate_p_value:
+        p_value = _simulated(counts, expected, lambda tables: (tables - expected) ** 2 / expected, b, seed)
+    else:
+        p_value = float(chdtrc(df, statistic))
+        if (expected < 5).any():
+            warn(
+                "Some expected counts are below 5, so the p-value may be off. Try fisher_test or simulate_p_value=True."
+            )
+    return CountTest(
+        method=method + _simulation_note(b) * simulate_p_value,
+        data_name=name,
+        figures={"X-squared": statistic, "df": math.nan if simulate_p_value else df},
+        p_value=p_value,
+        observed=observed,
+        expected=replace(observed, values=expected),
+        residuals=replace(observed, values=(counts - expected) / np.sqrt(expected)),
+        stdres=replace(observed, values=(counts - expected) / np.sqrt(variance)),
+    )
+
+
+@checked
+def fisher_test(
+    x: Any,
+    y: Any = None,
+    *,
+    or_: Positive = 1,
+    alternative: Alternative = "two.sided",
+    conf_int: bool = True,
+    conf_level: Level = 0.95,
+    simulate_p_value: bool = False,
+    b: Count = 2000,
+    data: Any = None,
+    subset: Any = None,
+    seed: Seed | None = None,
+) -> HypothesisTest:
+    """Fisher's exact test of independence, on a table, two factors, or a formula "~ a + b" with its data.
+
+    A 2 x 2 table also gets the odds ratio, tested against `or_`. A larger one can have its p-value simulated.
+
+    >>> round(fisher_test([[3, 1], [1, 3]]).p_value, 4)
+    0.4857
+    """
+    from scipy.special import gammaln
+
+    observed, name = _counts(x, y, data, subset)
+    if len(observed.shape) != 2 or min(observed.shape) < 2:
+        raise DataError("Fisher's test needs a table with at least two rows and two columns.")
+    counts, method = _whole(observed.values), "Fisher's Exact Test for Count Data"
+    if counts.shape != (2, 2):
+        if or_ != 1 or alternative != "two.sided":
+            raise ArgumentError("or_ and alternative apply to a 2 x 2 table.")
+        counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
+        if simulate_p_value:
+            p, method = (
+                _simulated(counts, counts, lambda tables: gammaln(tables + 1), b, seed),
+                method + _simulation_note(b),
+            )
+        else:
+            p = table_tail(counts) if min(counts.shape) > 1 else 1.0
+        return HypothesisTest(method=method, data_name=name, p_value=p, alternative=alternative)
+
+    # Given the margins, the first cell follows Fisher's noncentral hypergeometric distribution.
+    (corner, right), (below, opposite) = counts.tolist()
+    change = np.arange(-min(corner, opposite), min(right, below) + 1)
+    log_mass = -gammaln(np.array([corner + change, right - change, below - change, opposite + change]) + 1).sum(axis=0)
+
+    def mass(odds: float) -> Floats:
+        logs = log_mass + change * math.log(max(odds, 1e-300))
+        weights = np.exp(logs - logs.max())
+        return weights / weights.sum()
+
+    def odds_where(rising: Callable[[float], float]) -> float:
+        if (at_one := rising(1)) == 0:
+            return 1
+        return find_root(rising, 0, 1) if at_one > 0 else 1 / find_root(lambda t: rising(1 / t), EPSILON, 1)
+
+    null, share = mass(or_), tail_share(conf_level, alternative)
+    extreme = {"less": change <= 0, "greater": change >= 0, "two.sided": null <= null[change == 0] * (1 + 1e-7)}
+    lowest, highest = change[0] == 0, change[-1] == 0
+    estimate = 0 if lowest else math.inf if highest else odds_where(lambda odds: mass(odds) @ change)
+    low = 0 if lowest else odds_where(lambda odds: mass(odds)[change >= 0].sum() - share)
+    high = math.inf if highest else odds_where(lambda odds: share - mass(odds)[change <= 0].sum())
+    return HypothesisTest(
+        method=method,
+        data_name=name,
+        p_value=min(1.0, float(null[extreme[alternative]].sum())),
+        alternative=alternative,
+        null=("odds ratio", or_),
+        conf_int=one_sided(low, high, alternative, (0, math.inf)) if conf_int else None,
+        conf_level=conf_level if conf_int else None,
+        estimate=pd.Series({"odds ratio": float(estimate)}),
+    )

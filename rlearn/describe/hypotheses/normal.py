@@ -1,0 +1,111 @@
+"""Tests built on the normal distribution: of means, and of normality itself."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from rlearn.arguments import Level, checked
+from rlearn.arrays import mean
+from rlearn.core.call import data_label
+from rlearn.describe import inputs
+from rlearn.describe.hypotheses.result import Alternative, HypothesisTest, Samples, one_sided, p_value, tail_share
+from rlearn.errors import ArgumentError, DataError, FormulaError
+from rlearn.report.base import record
+from rlearn.report.numbers import EPSILON
+
+
+@record
+class MeanTest(HypothesisTest):
+    """`stderr` is the standard error of the mean, or of the difference."""
+
+    stderr: float
+
+
+@checked
+def t_test(
+    x: Any,
+    y: Any = None,
+    alternative: Alternative = "two.sided",
+    mu: float = 0,
+    paired: bool = False,
+    var_equal: bool = False,
+    conf_level: Level = 0.95,
+    *,
+    data: Any = None,
+    subset: Any = None,
+) -> MeanTest:
+    """Student's t test of one sample, of pairs, or of two samples (Welch's, unless `var_equal`).
+
+    `x` may be a formula, "y ~ group" or "y ~ 1", with its data.
+
+    >>> round(t_test("len ~ supp", data("ToothGrowth")).p_value, 5)
+    0.06063
+    """
+    from scipy.special import stdtr, stdtrit
+
+    samples = Samples.read(x, y, data, subset, paired)
+    given = {"x": samples.x} if samples.y is None else {"x": samples.x, "y": samples.y}
+    if var_equal and len(given) == 1:
+        raise ArgumentError("var_equal applies to two independent samples.")
+    names = [f"group {level}" for level in samples.groups] if samples.groups else list(given)
+    values = [inputs.present(v, name, 2 - var_equal) for name, v in zip(names, given.values(), strict=True)]
+    means, sizes = [mean(v) for v in values], [len(v) for v in values]
+    squares = [float(v.var()) * len(v) for v in values]
+    if var_equal:
+        df: float = sum(sizes) - 2
+        variance = sum(squares) / max(df, 1) * sum(1 / n for n in sizes)
+    else:
+        parts = [square / (n - 1) / n for square, n in zip(squares, sizes, strict=True)]
+        variance = sum(parts)
+        df = 1 / sum((part / variance) ** 2 / (n - 1) for part, n in zip(parts, sizes, strict=True)) if variance else 0
+    if (error := math.sqrt(variance)) <= 10 * EPSILON * max(map(abs, means)):
+        raise DataError("The data are constant, so a t test cannot be made.")
+
+    if len(values) == 1:
+        method, subject = ("Paired t-test", "mean difference") if paired else ("One Sample t-test", "mean")
+        labels, df = ["mean difference" if paired else "mean of x"], sizes[0] - 1
+    else:
+        method = "Two Sample t-test" if var_equal else "Welch Two Sample t-test"
+        subject = "difference in means" + (f" between {' and '.join(names)}" if samples.groups else "")
+        labels = [f"mean {'in' if samples.groups else 'of'} {name}" for name in names]
+    difference = means[0] - sum(means[1:])
+    t, margin = (difference - mu) / error, -stdtrit(df, tail_share(conf_level, alternative)) * error
+    return MeanTest(
+        method=method,
+        data_name=samples.name,
+        figures={"t": t, "df": df},
+        p_value=p_value(stdtr(df, t), stdtr(df, -t), alternative),
+        alternative=alternative,
+        null=(subject, mu),
+        conf_int=one_sided(difference - margin, difference + margin, alternative),
+        conf_level=conf_level,
+        estimate=pd.Series(means, labels),
+        stderr=error,
+    )
+
+
+@checked
+def shapiro_test(x: Any, data: Any = None, *, subset: Any = None) -> HypothesisTest:
+    """The Shapiro-Wilk test of normality, for 3 to 5,000 values. `x` may be a formula, "~ y", with its data.
+
+    >>> round(shapiro_test(data("mtcars")["mpg"]).p_value, 4)
+    0.1229
+    """
+    from scipy.stats import shapiro
+
+    if inputs.is_formula(x):
+        columns = inputs.variables(x, data, subset).to_pandas()
+        if columns.shape[1] != 1:
+            raise FormulaError('shapiro_test takes one variable, as in "~ y".')
+        x, name = columns.iloc[:, 0], columns.columns[0]
+    else:
+        inputs.refuse_formula_arguments(data, subset)
+        name = data_label(x, "x")
+    values = inputs.present(inputs.numbers(x, name), name, 3)
+    if len(values) > 5000:
+        raise DataError(f"The test's p-value holds for at most 5,000 values, not {len(values):,}. Test a sample.")
+    if not (spread := values.max() - values.min()):
+        raise DataError(f"All values of {name} are identical.")
+    w, p = shapiro(values / spread)
+    return HypothesisTest(method="Shapiro-Wilk normality test", data_name=name, figures={"W": w}, p_value=float(p))

@@ -1,0 +1,177 @@
+"""Tests of location that use ranks (Hollander and Wolfe, 1973; intervals from Bauer, 1972)."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Level, checked
+from rlearn.arrays import Floats
+from rlearn.core.call import data_label
+from rlearn.describe import inputs
+from rlearn.describe.correlations import tie_sizes
+from rlearn.describe.hypotheses.result import Alternative, HypothesisTest, Samples, one_sided, p_value, tail_share
+from rlearn.engines import rank_distributions
+from rlearn.engines.roots import find_root
+from rlearn.errors import ArgumentError, DataError, LimitError, warn
+from rlearn.formula.functions.vectors import rank
+
+MAX_EXACT = 300
+
+
+@dataclass(frozen=True)
+class _Wilcoxon:
+    """The signed rank statistic of x or, with y, the rank sum statistic."""
+
+    x: Floats
+    y: Floats | None
+    correction: float
+    alternative: str
+
+    def at(self, shift: float) -> tuple[float, float, bool]:
+        """The statistic with x moved by `shift`, its normal score, and whether there are ties or zeros."""
+        x = self.x - shift
+        if self.y is None:
+            x = x[x != 0]
+            ranks, n = rank(np.abs(x)), len(x)
+            statistic, mean = ranks[x > 0].sum(), n * (n + 1) / 4
+            ties = tie_sizes(ranks)
+            variance = n * (n + 1) * (2 * n + 1) / 24 - (ties**3 - ties).sum() / 48
+        else:
+            ranks, m, n = rank(np.concatenate([x, self.y])), len(x), len(self.y)
+            statistic, mean = ranks[:m].sum() - m * (m + 1) / 2, m * n / 2
+            ties = tie_sizes(ranks)
+            variance = m * n / 12 * (m + n + 1 - (ties**3 - ties).sum() / ((m + n) * (m + n - 1)))
+        if variance <= 0:
+            raise DataError("All the values are tied, so there is nothing to rank.")
+        side = {"less": -1, "greater": 1}.get(self.alternative, np.sign(statistic - mean))
+        score = (statistic - mean - side * self.correction) / math.sqrt(variance)
+        return float(statistic), float(score), len(ties) < len(ranks) or len(x) < len(self.x)
+
+    def exact_interval(self, mass: Floats, share: float) -> tuple[float, float, float, float]:
+        """The limits, the estimate, and the probability beyond each limit."""
+        x, y = self.x, self.y
+        shifts = np.sort(
+            (np.add.outer(x, x) / 2)[np.triu_indices(len(x))] if y is None else np.subtract.outer(x, y), None
+        )
+        cumulative = np.cumsum(mass)
+        outside = max(1, int(np.searchsorted(cumulative, share - 1e-14)))
+        return shifts[outside - 1], shifts[-outside], float(np.median(shifts)), cumulative[outside - 1]
+
+    def normal_interval(self, share: float) -> tuple[float, float, float, float]:
+        from scipy.special import ndtri
+
+        x, y = self.x, np.zeros(1) if self.y is None else self.y
+        low, high = x.min() - y.max(), x.max() - y.min()
+
+        def shift_at(score: float, test: _Wilcoxon = self) -> float:
+            if test.at(low)[1] <= score or test.at(high)[1] >= score:
+                return low if test.at(low)[1] <= score else high
+            return find_root(lambda shift: test.at(shift)[1] - score, low, high, 1e-4)
+
+        return shift_at(-ndtri(share)), shift_at(ndtri(share)), shift_at(0, replace(self, correction=0)), share
+
+
+@checked
+def wilcox_test(
+    x: Any,
+    y: Any = None,
+    alternative: Alternative = "two.sided",
+    mu: float = 0,
+    paired: bool = False,
+    exact: bool | None = None,
+    correct: bool = True,
+    conf_int: bool = False,
+    conf_level: Level = 0.95,
+    *,
+    data: Any = None,
+    subset: Any = None,
+) -> HypothesisTest:
+    """Wilcoxon's signed rank test of one sample or of pairs, or his rank sum (Mann-Whitney) test of two samples.
+
+    The p-value is exact below 50 values without ties. `x` may be a formula, "y ~ group", with its data.
+
+    >>> wilcox_test("len ~ supp", data("ToothGrowth"), exact=False).statistic
+    575.5
+    """
+    from scipy.special import ndtr
+
+    samples = Samples.read(x, y, data, subset, paired)
+    first = inputs.present(samples.x, "x", 1, finite=conf_int)
+    second = None if samples.y is None else inputs.present(samples.y, "y", 1, finite=conf_int)
+    test = _Wilcoxon(first, second, 0.5 * correct, alternative)
+    statistic, score, tied = test.at(mu)
+    largest = max(len(first), 0 if second is None else len(second))
+    exact = largest < 50 if exact is None else exact
+    if exact and tied:
+        warn(
+            "Ties or zeros rule out an exact p-value, so the normal approximation is used. Pass exact=False to ask for it."
+        )
+    method = "Wilcoxon signed rank" if second is None else "Wilcoxon rank sum"
+    share, interval = tail_share(conf_level, alternative), None
+    if exact and not tied:
+        if largest > MAX_EXACT:
+            raise LimitError(f"The exact test takes at most {MAX_EXACT} values in a sample. Pass exact=False.")
+        mass = (
+            rank_distributions.signed_rank(len(first))
+            if second is None
+            else rank_distributions.rank_sum(len(first), len(second))
+        )
+        method, tails = method + " exact test", (mass[: int(statistic) + 1].sum(), mass[int(statistic) :].sum())
+        interval = test.exact_interval(mass, share) if conf_int else None
+    else:
+        method, tails = method + " test" + " with continuity correction" * correct, (ndtr(score), ndtr(-score))
+        nonzero = replace(test, x=first[first != mu]) if second is None else test
+        interval = nonzero.normal_interval(share) if conf_int else None
+    result = HypothesisTest(
+        method=method,
+        data_name=samples.name,
+        figures={"V" if second is None else "W": statistic},
+        p_value=p_value(*tails, alternative),
+        alternative=alternative,
+        null=("location" if second is None and not paired else "location shift", mu),
+    )
+    if interval is None:
+        return result
+    low, high, estimate, achieved = interval
+    if achieved > 1.5 * share:
+        conf_level = 1 - float(f"{achieved * (1 - conf_level) / share:.2g}")
+        warn(f"So few values allow a confidence level of only {conf_level:g}.")
+    estimates = pd.Series({"(pseudo)median" if second is None else "difference in location": estimate})
+    return replace(result, conf_int=one_sided(low, high, alternative), conf_level=conf_level, estimate=estimates)
+
+
+@checked
+def kruskal_test(x: Any, g: Any = None, *, data: Any = None, subset: Any = None) -> HypothesisTest:
+    """The Kruskal-Wallis test. Give a formula "y ~ group" with its data, values with their groups, or a list of samples.
+
+    >>> round(kruskal_test("weight ~ group", data("PlantGrowth")).p_value, 5)
+    0.01842
+    """
+    from scipy.special import chdtrc
+
+    if inputs.is_formula(x):
+        groups, name = inputs.grouped(x, inputs.formula_data(g, data), subset)
+    else:
+        inputs.refuse_formula_arguments(data, subset)
+        name = data_label(x, "x")
+        if inputs.is_tabular(x) != (g is None):
+            raise ArgumentError("Give values with their groups g, or a list of samples.")
+        if g is None:
+            parts = x.items() if hasattr(x, "items") else enumerate(x, 1)
+            groups = {str(label): inputs.numbers(part, "x") for label, part in parts}
+        else:
+            values, levels = inputs.numbers(x, "x"), inputs.factor(g, "g")
+            inputs.same_length(x=values, g=levels)
+            groups, name = inputs.split(values, levels), f"{name} and {data_label(g, 'g')}"
+    samples = [sample for group in groups.values() if len(sample := group[~np.isnan(group)])]
+    if len(samples) < 2 or len(ties := tie_sizes(pooled := np.concatenate(samples))) < 2:
+        raise DataError("The test needs at least two groups, and values that are not all equal.")
+    sizes, n = np.array([len(sample) for sample in samples]), float(len(pooled))
+    sums = np.add.reduceat(rank(pooled), np.cumsum(sizes) - sizes)
+    h = 12 / (n * (n + 1)) * (sizes @ (sums / sizes - (n + 1) / 2) ** 2) / (1 - (ties**3 - ties).sum() / (n**3 - n))
+    figures = {"Kruskal-Wallis chi-squared": h, "df": len(samples) - 1}
+    p = float(chdtrc(len(samples) - 1, h))
+    return HypothesisTest(method="Kruskal-Wallis rank sum test", data_name=name, figures=figures, p_value=p)

@@ -1,0 +1,130 @@
+"""The result of a classical test, and what the tests share."""
+
+import math
+import textwrap
+from collections.abc import Iterator
+from dataclasses import field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arrays import Floats
+from rlearn.core.call import data_label
+from rlearn.describe import inputs
+from rlearn.errors import ArgumentError, DataError, listing
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import series_layout
+from rlearn.report.numbers import format_number, format_numbers, format_p_values, number_text
+from rlearn.report.settings import settings
+
+Alternative: TypeAlias = Literal["two.sided", "less", "greater"]
+_RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+
+
+@record
+class HypothesisTest(Report):
+    """R's `htest`. `figures` holds the statistic and its parameters under R's names; `null` the null hypothesis."""
+
+    method: str
+    data_name: str
+    p_value: float
+    figures: dict[str, float] = field(default_factory=dict)
+    alternative: str | None = None
+    null: tuple[str, float] | None = None
+    conf_int: tuple[float, float] | None = None
+    conf_level: float | None = None
+    estimate: pd.Series | None = None
+
+    @property
+    def statistic(self) -> float | None:
+        return next(map(float, self.figures.values()), None)
+
+    @property
+    def parameter(self) -> float | None:
+        return self.figures.get("df")
+
+    def blocks(self) -> Iterator[Block]:
+        width = int(0.9 * settings.width) - 1
+        yield "\n" + "\n".join("\t" + line for line in textwrap.wrap(self.method, width)) + "\n"
+        yield f"data:  {self.data_name}"
+        p = format_p_values([self.p_value], max(1, settings.digits - 3))[0]
+        figures = [
+            f"{name} = {format_number(value, max(1, settings.digits - 2))}" for name, value in self.figures.items()
+        ]
+        yield textwrap.fill(", ".join([*figures, f"p-value {'= ' * (p[0] != '<')}{p}"]), width, break_on_hyphens=False)
+        if self.alternative is not None:
+            claim = self.alternative
+            if self.null is not None:
+                claim = f"true {self.null[0]} is {_RELATIONS[self.alternative]} {number_text(self.null[1])}"
+            yield f"alternative hypothesis: {claim}"
+        if self.conf_int is not None and self.conf_level is not None:
+            yield f"{format_number(100 * self.conf_level)} percent confidence interval:"
+            yield " " + " ".join(format_numbers(self.conf_int))
+        if self.estimate is not None:
+            yield from ("sample estimates:", series_layout(self.estimate))
+        yield ""
+
+    def tidy(self) -> pd.DataFrame:
+        """One row, under broom's names."""
+        estimates = [] if self.estimate is None else self.estimate.tolist()
+        if len(estimates) == 2:
+            estimates.insert(0, estimates[0] - estimates[1])
+        row: dict[str, Any] = dict(zip(("estimate", "estimate1", "estimate2"), estimates, strict=False))
+        row |= {"statistic": self.statistic, "p.value": self.p_value, "parameter": self.parameter}
+        row |= dict(zip(("conf.low", "conf.high"), self.conf_int or (), strict=False))
+        row |= {"method": self.method, "alternative": self.alternative}
+        return pd.DataFrame([{name: value for name, value in row.items() if value is not None}])
+
+    glance = tidy
+
+
+def p_value(lower: float, upper: float, alternative: str) -> float:
+    """From the probabilities of a result this low, and this high."""
+    return float(
+        {"less": lower, "greater": upper, "two.sided": np.minimum(1, 2 * np.minimum(lower, upper))}[alternative]
+    )
+
+
+def tail_share(conf_level: float, alternative: str) -> float:
+    """The probability beyond each finite end of a confidence interval."""
+    return (1 - conf_level) / (2 if alternative == "two.sided" else 1)
+
+
+def one_sided(
+    low: float, high: float, alternative: str, ends: tuple[float, float] = (-math.inf, math.inf)
+) -> tuple[float, float]:
+    return ends[0] if alternative == "less" else float(low), ends[1] if alternative == "greater" else float(high)
+
+
+class Samples(NamedTuple):
+    """One sample (the differences, if paired) or two. `groups` are their levels, when they come from a formula."""
+
+    x: Floats
+    y: Floats | None
+    name: str
+    groups: list[str] | None = None
+
+    @classmethod
+    def read(cls, x: Any, y: Any, data: Any, subset: Any, paired: bool) -> "Samples":
+        if inputs.is_formula(x):
+            if paired:
+                raise ArgumentError("A formula does not say which rows are pairs. Pass the two columns as x and y.")
+            groups, name = inputs.grouped(x, inputs.formula_data(y, data), subset)
+            if list(groups) == [""]:
+                return cls(groups[""], None, name)
+            if len(groups) != 2:
+                raise DataError(f"The test compares two groups, but {name} has {len(groups)}: {listing(groups)}.")
+            first, second = groups.values()
+            return cls(first, second, name, list(groups))
+        inputs.refuse_formula_arguments(data, subset)
+        first, name = inputs.numbers(x, "x"), data_label(x, "x")
+        if y is None:
+            if paired:
+                raise ArgumentError("A paired test needs y.")
+            return cls(first, None, name)
+        second, name = inputs.numbers(y, "y"), f"{name} and {data_label(y, 'y')}"
+        if not paired:
+            return cls(first, second, name)
+        inputs.same_length(x=first, y=second)
+        return cls(first - second, None, name)

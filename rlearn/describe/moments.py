@@ -1,0 +1,84 @@
+"""Standardising columns, and the shape of a distribution."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import checked
+from rlearn.arrays import Floats
+from rlearn.describe.inputs import is_tabular, numeric_frame
+from rlearn.errors import DataError
+from rlearn.formula.columns import as_value
+from rlearn.formula.functions import bases
+from rlearn.formula.values import Matrix
+
+
+@checked
+def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
+    """Each column less its mean, over its standard deviation. `center` and `scale` may be False, or one number for each.
+
+    The result's `attrs["center"]` and `attrs["scale"]` hold what was used, to pass on for test data.
+
+    >>> scale(data("women")).round(2).head(1)
+       height  weight
+    0   -1.57    -1.4
+    """
+    frame = numeric_frame(x)
+    matrix = Matrix(frame.to_numpy(), tuple(frame.columns))
+    with np.errstate(invalid="ignore"):
+        scaling = bases.scale(matrix, as_value(center, "center"), as_value(scale, "scale"))
+        result = pd.DataFrame(scaling(matrix).values, frame.index, frame.columns, copy=False)
+    if not is_tabular(x):
+        result = result.iloc[:, 0].rename(getattr(x, "name", None))
+    result.attrs.update(center=scaling.center.tolist(), scale=scaling.scale.tolist())
+    return result
+
+
+def _shape(x: Any, power: int, na_rm: bool, adjust: Callable[[float, int], float]) -> Any:
+    """The standardised moment of each column, adjusted for the sample's size."""
+
+    def statistic(values: Floats) -> float:
+        values = values[~np.isnan(values)] if na_rm else values
+        if len(values) < power:
+            raise DataError(f"At least {power} values are needed, but there are {len(values)}.")
+        with np.errstate(invalid="ignore"):
+            centred = values - values.mean()
+            squares = centred * centred
+            moment = squares @ (centred if power == 3 else squares) / len(values) / squares.mean() ** (power / 2)
+        return adjust(float(moment), len(values))
+
+    frame = numeric_frame(x)
+    results = [statistic(column) for column in frame.to_numpy().T]
+    return pd.Series(results, frame.columns) if is_tabular(x) else results[0]
+
+
+@checked
+def skewness(x: Any, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
+    """The skewness of a column, or of each column, as in e1071. Type 1 is the moments package's, and 2 is pandas'.
+
+    >>> round(skewness(data("mtcars")["mpg"]), 4)
+    0.6107
+    """
+
+    def adjust(g: float, n: int) -> float:
+        return g * {1: 1, 2: math.sqrt(n * (n - 1)) / (n - 2), 3: (1 - 1 / n) ** 1.5}[type]
+
+    return _shape(x, 3, na_rm, adjust)
+
+
+@checked
+def kurtosis(x: Any, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
+    """The excess kurtosis of a column, or of each column, as in e1071. Type 2 is pandas'; the moments package gives type 1 plus 3.
+
+    >>> round(kurtosis(data("mtcars")["mpg"]), 4)
+    -0.3728
+    """
+
+    def adjust(r: float, n: int) -> float:
+        unbiased = ((n + 1) * (r - 3) + 6) * (n - 1) / ((n - 2) * (n - 3))
+        return {1: r - 3, 2: unbiased, 3: r * (1 - 1 / n) ** 2 - 3}[type]
+
+    return _shape(x, 4, na_rm, adjust)

@@ -1,0 +1,80 @@
+"""R's `str`: a line about each column."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import checked
+from rlearn.describe.inputs import as_column, is_tabular
+from rlearn.describe.summaries import moments
+from rlearn.formula.columns import DAY, as_frame, as_value, is_time, seconds, time_unit
+from rlearn.formula.values import Factor, Logical, as_vector
+from rlearn.report.base import Text
+from rlearn.report.layout import pad_all, text_width
+from rlearn.report.numbers import format_numbers, signif
+from rlearn.report.settings import settings
+from rlearn.syntax.deparse import quote
+
+
+@checked
+def structure(x: Any) -> Text:
+    """The type and first values of each column of a frame, or of one column, as R's `str` shows them.
+
+    >>> structure(data("ToothGrowth"))
+    'data.frame':	60 obs. of  3 variables:
+     $ len : num  4.2 11.5 7.3 5.8 6.4 10 11.2 11.2 5.2 7 ...
+     $ supp: Factor w/ 2 levels "OJ","VC": 2 2 2 2 2 2 2 2 2 2 ...
+     $ dose: num  0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5 ...
+    """
+    if not is_tabular(x):
+        return Text(content=(_line(as_column(x), "x", alone=True),))
+    frame = as_frame(x)
+    rows, count = frame.shape
+    title = f"'data.frame':\t{rows} obs. of  {count} variable{'s' * (count != 1)}{':' * (count > 0)}"
+    lines = [_line(column, name, alone=False) for name, column in frame.items()]
+    return Text(content=(title, *(f" $ {name}:{line}" for name, line in zip(pad_all(frame), lines, strict=True))))
+
+
+def _line(column: pd.Series, name: str, alone: bool) -> str:
+    rows = len(column)
+    extent = "(0) " if not rows else " " if rows == 1 else f" [1:{rows}] " if alone else "  "
+
+    def first(cells: list[str], count: int) -> str:
+        return " ".join(cells[:count]) + " ..." * (rows > count)
+
+    value = as_value(column if column.dtype == object else column.iloc[:30], name)
+    if isinstance(value, Factor) and value.kind != "character":
+        return _levels(value) + first([str(code + 1) if code >= 0 else "NA" for code in value.codes[:10]], 10)
+    if isinstance(value, Factor):
+        cells = ["NA" if text is None else quote(text[:128]) for text in value[:30].strings()]
+        widths = itertools.accumulate(text_width(cell) + 1 for cell in cells)
+        fitting = max(1, sum(width < settings.width - 7 - len(extent) for width in widths))
+        return f" chr{extent}{first(cells, fitting if alone else 4)}"
+    if isinstance(value, Logical):
+        return f" logi{extent}" + first([{0: "FALSE", 1: "TRUE"}.get(x, "NA") for x in value.values[:6]], 6)
+    if is_time(column) and column.dtype.kind != "m":
+        unit, count = time_unit(elapsed := seconds(column)), 5 if alone else 2
+        cells = [text if text == "NA" else quote(text) for text in moments(elapsed[:count] / unit, column)]
+        return f" {'Date' if unit == DAY else 'POSIXct'}{extent.strip() * alone}, format: {first(cells, count)}"
+    x = as_vector(value)[:10]
+    if column.dtype.kind in "iu":
+        return f" int{extent}" + first(["NA" if np.isnan(number) else str(int(number)) for number in x], 10)
+    sizes = np.abs(x[np.isfinite(x) & (x != 0)])
+    short = ((sizes > 1e-10) & (sizes < 1e10) & (np.abs(sizes - signif(sizes, 3)) <= 9e-16 * sizes)).all()
+    count = 10 if short else 5
+    cells = [cell.strip() for cell in format_numbers(x[:count], 3)]
+    cells = [cell.rstrip("0").rstrip(".") if "." in cell and "e" not in cell else cell for cell in cells]
+    cells = [cell.removesuffix("e+00") if "." in cell else cell for cell in cells]
+    return f" num{extent}{first(cells, count)}"
+
+
+def _levels(factor: Factor) -> str:
+    """As many levels as fit in about thirteen characters."""
+    count, joint = len(factor.levels), "<" if factor.kind == "ordered" else ","
+    widths = itertools.accumulate(3 + text_width(level) for level in factor.levels[:14])
+    shown = next((position for position, width in enumerate(widths, 1) if width > 13), count)
+    levels = joint.join([*map(quote, factor.levels[:shown]), *[".."] * (shown < count)])
+    kind = "Ord.factor" if factor.kind == "ordered" else "Factor"
+    return f" {kind} w/ {count} level{'s' * (count != 1)}{' ' * bool(count)}{levels}: "

@@ -1,0 +1,67 @@
+"""Writing a frame as R's `write.csv` does."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import checked
+from rlearn.errors import ArgumentError, DataError
+from rlearn.formula.columns import as_frame, level_text
+from rlearn.io.cells import FORMULA_STARTS
+from rlearn.report.layout import row_names as r_row_names
+
+
+@checked
+def write_csv(
+    x: Any, file: Any = None, *, quote: bool = True, na: str = "NA", row_names: bool = True, overwrite: bool = False
+) -> None:
+    """Write a frame as UTF-8, or print it if there is no `file`. An existing file is replaced only with `overwrite`.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read_csv` removes.
+
+    >>> write_csv(data("PlantGrowth").head(2))
+    "","weight","group"
+    "1",4.17,"ctrl"
+    "2",5.58,"ctrl"
+    """
+    if not isinstance(file, str | Path | None):
+        raise ArgumentError(f"file must be a path, not a {type(file).__name__}.")
+    frame = as_frame(x, "x")
+    columns = [[_quoted(name, quote), *_cells(column, quote, na)] for name, column in frame.items()]
+    if row_names:
+        columns.insert(0, [_quoted(label, quote) for label in ("", *r_row_names(frame.index))])
+    text = "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
+    if file is None:
+        print(text, end="")
+        return
+    content = text.encode("utf-8", "replace")
+    try:
+        with Path(file).expanduser().open("wb" if overwrite else "xb") as output:
+            output.write(content)
+    except FileExistsError:
+        raise DataError(f"{file} exists already. Pass overwrite=True to replace it.") from None
+    except OSError as error:
+        raise DataError(f"{file} cannot be written: {error.strerror}.") from None
+
+
+def _quoted(text: str, always: bool) -> str:
+    if text.startswith(FORMULA_STARTS) and not re.fullmatch(r"[-+]?[\d.]*", text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if always or re.search(r'[",\n\r]', text) else text
+
+
+def _cells(column: pd.Series, quote: bool, na: str) -> list[str]:
+    """Each distinct value is spelled once."""
+    codes, distinct = pd.factorize(column)
+    if column.dtype.kind == "f":
+        # %.15g is R's spelling, but for very small or round numbers, where R takes the shorter notation.
+        spelled = [f"{x:.15g}" if 1e-3 <= abs(x) < 1e15 and x % 1e5 else level_text(x) for x in distinct.tolist()]
+    elif column.dtype.kind == "M":
+        spelled = distinct.astype(str).tolist()
+    else:
+        spelled = [level_text(value) for value in distinct.tolist()]
+        spelled = spelled if column.dtype.kind in "iub" else [_quoted(text, quote) for text in spelled]
+    return np.array([*spelled, na], dtype=object)[codes].tolist()

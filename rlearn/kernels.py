@@ -1,0 +1,53 @@
+"""Loops that run as plain Python on small inputs and compiled by numba on large ones, from one source.
+
+A student's first call must not wait for a compiler, and a million rows must not wait for an interpreter.
+"""
+
+import functools
+import types
+from collections.abc import Callable
+from typing import Any
+
+# About the number of simple loop steps that Python does in the time that it takes to load a compiled kernel.
+WORTH_COMPILING = 1_000_000
+
+
+class Kernel:
+    """Calling a kernel interprets it. `kernel.sized(steps)` gives the form that suits that much work.
+
+    A kernel may call other kernels of its own file. numba's cache does not notice changes in other files.
+    """
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        self.function, self.options = function, options
+        self.__doc__ = function.__doc__
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments)
+
+    def sized(self, steps: float) -> Callable[..., Any]:
+        return self.compiled if steps > WORTH_COMPILING or "compiled" in vars(self) else self.function
+
+    @functools.cached_property
+    def compiled(self) -> Callable[..., Any]:
+        """Compiled once for each machine, and free of the interpreter's lock, so that threads run it in parallel."""
+        import numba
+
+        function, scope = self.function, dict(self.function.__globals__)
+        for name in function.__code__.co_names:
+            if isinstance(scope.get(name), Kernel):
+                scope[name] = scope[name].compiled
+        twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__)
+        try:
+            return numba.njit(twin, cache=True, nogil=True, error_model="numpy", **self.options)
+        except RuntimeError:  # no folder for the cache can be written
+            return numba.njit(twin, nogil=True, error_model="numpy", **self.options)
+
+
+def kernel(function: Callable[..., Any]) -> Kernel:
+    return Kernel(function)
+
+
+def kernel_with(**options: Any) -> Callable[[Callable[..., Any]], Kernel]:
+    """A kernel with options of `numba.njit`, such as `inline="always"`."""
+    return functools.partial(Kernel, **options)

@@ -1,0 +1,1 @@
+"""R's random stream, bit for bit, and its distribution functions."""

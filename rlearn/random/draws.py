@@ -1,0 +1,138 @@
+"""R's functions that draw random values. Each takes `seed=` to leave the shared stream alone."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import NonNegative, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.errors import ArgumentError, LimitError
+from rlearn.random import variates
+from rlearn.random.stream import Seed, stream
+
+MAX_DRAWS = 1_000_000_000
+
+
+def _count(n: float) -> int:
+    if n > MAX_DRAWS:
+        raise LimitError(f"{n:,.0f} draws were asked for; the limit is {MAX_DRAWS:,}.")
+    return int(n)  # R drops the fraction, as in sample(150, 0.7 * 151)
+
+
+def _parameter(name: str, value: Any, n: float, low: float = -np.inf, high: float = np.inf) -> Floats:
+    """A parameter's value for each draw, recycled as in R."""
+    try:
+        values = np.asarray(value, dtype=float).ravel()
+    except (TypeError, ValueError):
+        values = np.empty(0)
+    if not len(values) or not (np.isfinite(values) & (values >= low) & (values <= high)).all():
+        bounds = "" if low == -np.inf else f" from {low:g}" + (" up" if high == np.inf else f" to {high:g}")
+        raise ArgumentError(f"{name} must be finite numbers{bounds}.")
+    return np.broadcast_to(values, _count(n)) if len(values) == 1 else np.resize(values, _count(n))
+
+
+def _shifted(draw: Any, origin: Floats, scale: Floats) -> Floats:
+    """origin + scale * draws. As in R, a value with no spread uses none."""
+    if scale[: None if scale.strides[0] else 1].all():  # a single value is broadcast, and needs one look
+        values = draw(len(scale))
+    else:
+        values = np.zeros(len(scale))
+        values[scale != 0] = draw(np.count_nonzero(scale))
+    values *= scale
+    values += origin
+    return values
+
+
+@checked
+def runif(n: NonNegative, min: Any = 0, max: Any = 1, *, seed: Seed | None = None) -> Floats:
+    """Uniform draws.
+
+    >>> runif(2, 0, 10, seed=1).round(3).tolist()
+    [2.655, 3.721]
+    """
+    low = _parameter("min", min, n)
+    width = (
+        np.subtract(max, min) if np.isscalar(min) and isinstance(max, numbers.Real) else _parameter("max", max, n) - low
+    )
+    return _shifted(stream(seed).uniform, low, _parameter("max - min", width, n, low=0))
+
+
+@checked
+def rnorm(n: NonNegative, mean: Any = 0, sd: Any = 1, *, seed: Seed | None = None) -> Floats:
+    """Normal draws.
+
+    >>> rnorm(2, seed=1).round(4).tolist()
+    [-0.6265, 0.1836]
+    """
+    return _shifted(stream(seed).normal, _parameter("mean", mean, n), _parameter("sd", sd, n, low=0))
+
+
+@checked
+def rexp(n: NonNegative, rate: Any = 1, *, seed: Seed | None = None) -> Floats:
+    """Exponential draws.
+
+    >>> rexp(2, seed=1).round(4).tolist()
+    [0.7552, 1.1816]
+    """
+    scale = 1 / _parameter("rate", rate, n, low=1e-300)
+    return stream(seed).consume(variates.exponentials, np.empty(len(scale))) * scale
+
+
+@checked
+def rbinom(n: NonNegative, size: Any, prob: Any, *, seed: Seed | None = None) -> Integers:
+    """Binomial draws.
+
+    >>> rbinom(5, 10, 0.5, seed=1).tolist()
+    [4, 4, 5, 7, 4]
+    """
+    sizes, probs = _parameter("size", size, n, 0, 2**31 - 2), _parameter("prob", prob, n, 0, 1)
+    if np.any(np.mod(size, 1)):
+        raise ArgumentError("size must be whole numbers.")
+    out = np.empty(len(sizes), dtype=np.int64)
+    return stream(seed).consume(variates.binomials, out, sizes.astype(np.int64), probs.copy())
+
+
+@checked
+def rpois(n: NonNegative, lambda_: Any, *, seed: Seed | None = None) -> Integers:
+    """Poisson draws.
+
+    >>> rpois(5, 3, seed=1).tolist()
+    [2, 2, 3, 5, 2]
+    """
+    means = _parameter("lambda_", lambda_, n, 0, 1e15).copy()
+    return stream(seed).consume(variates.poissons, np.empty(len(means), dtype=np.int64), means)
+
+
+@checked
+def sample(
+    x: Any, size: NonNegative | None = None, replace: bool = False, prob: Any = None, *, seed: Seed | None = None
+) -> Any:
+    """Members of `x`, in the order that R's `sample` picks them. A Series stays a Series; the rest become arrays.
+
+    `sample(range(150), 100)` gives the positions, ready for `.iloc`, of the rows that R's `sample(150, 100)` picks.
+
+    >>> sample(range(1, 151), 5, seed=1).tolist()
+    [68, 129, 43, 14, 51]
+    """
+    if isinstance(x, numbers.Number):
+        raise ArgumentError(
+            f"sample({x}) could count from 0 or from 1. For positions to use with .iloc, write sample(range({x}), ...); "
+            f"for R's numbers 1 to {x}, write sample(range(1, {x} + 1), ...)."
+        )
+    if not isinstance(x, range | list | tuple | np.ndarray | pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        hint = " For rows, write data.iloc[sample(range(len(data)), size)]." if isinstance(x, pd.DataFrame) else ""
+        raise ArgumentError(f"x must be a range, list, array or Series, not a {type(x).__name__}.{hint}")
+    size, available = _count(len(x) if size is None else size), len(x)
+    if prob is not None:
+        if np.size(prob) != len(x):
+            raise ArgumentError(f"prob has {np.size(prob):,} values, but x has {len(x):,}.")
+        available = int(np.count_nonzero(prob := _parameter("prob", prob, len(x), low=0)))
+    if size > available and not (replace and available):
+        hint = " Pass replace=True to draw with replacement." if available else ""
+        raise ArgumentError(f"{size:,} values cannot be drawn from {available:,}.{hint}")
+    picks = stream(seed).positions(len(x), size, replace, prob) if size else np.arange(0)
+    if isinstance(x, range):
+        return x.start + x.step * picks
+    return (pd.Series(x).to_numpy() if isinstance(x, list | tuple) else x).take(picks, axis=0)

@@ -1,0 +1,188 @@
+"""Files as people save them."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, strategies as st
+
+import rlearn as rl
+from rlearn.cli import main
+
+FILES = Path(__file__).with_name("files")
+CLEAN = "nom,poids (kg),pas,jour,ok\nZoé,68.5,9100,2024-01-15,TRUE\nNone,1270.25,7400,2024-02-03,FALSE\nÉlise,-3.75,12000,2023-12-31,TRUE\n"
+FRENCH = CLEAN.replace(",", ";").replace(".", ",")
+EXPECTED = pd.DataFrame(
+    {
+        "nom": ["Zoé", "None", "Élise"],
+        "poids..kg.": [68.5, 1270.25, -3.75],
+        "pas": [9100, 7400, 12000],
+        "jour": ["2024-01-15", "2024-02-03", "2023-12-31"],
+        "ok": [True, False, True],
+    }
+)
+
+
+def read(text, **options):
+    return rl.read_csv(io.BytesIO(text if isinstance(text, bytes) else text.encode()), **options)
+
+
+def changed(text, *pairs):
+    for old, new in zip(pairs[::2], pairs[1::2], strict=True):
+        text = text.replace(old, new)
+    return text
+
+
+SAVED = {
+    "clean": CLEAN,
+    "french": FRENCH,
+    "tabs": FRENCH.replace(";", "\t"),
+    "spaced": CLEAN.replace(",", ", "),
+    "bom and crlf": FRENCH.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "windows": FRENCH.encode("cp1252"),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "announced": "sep=;\n" + FRENCH,
+    "title": "Mesures, mars 2024\n\n" + FRENCH,
+    "padded title and empty rows": "Mesures;;;;\n;;;;\n" + FRENCH.replace("\nNone", "\n;;;;\n\nNone") + ";;;;\n",
+    "empty columns": "".join(f";{line};\n" for line in FRENCH.splitlines()),
+    "thousands": changed(FRENCH, "1270,25", "1\u202f270,25", "9100", "9.100", "7400", "7.400", "12000", "12.000"),
+    "accountant": changed(CLEAN, "-3.75", "($3.75)", "1270.25", '"$1,270.25"', "68.5", "$68.50"),
+    "day first": changed(FRENCH, "2024-01-15", "15/01/2024", "2024-02-03", "03/02/2024", "2023-12-31", "31/12/2023"),
+    "month first": changed(CLEAN, "2024-01-15", "1/15/24", "2024-02-03", "2/3/24", "2023-12-31", "12/31/23"),
+    "month names": changed(CLEAN, "2024-01-15", "15-Jan-2024", "2024-02-03", "3 févr. 2024", "2023-12-31", "31-Dec-23"),
+    "letter case": changed(FRENCH, "TRUE", "Vrai", "FALSE", "FAUX"),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_every_saved_form_reads_as_the_clean_one(name):
+    pd.testing.assert_frame_equal(read(SAVED[name]), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "Total,1335,28500,,\n", "sums up the others"),
+        (CLEAN + "\nSource: a survey\n", "note below the table"),
+        (CLEAN.replace("ok\n", "ok\n,kg,per day,,\n"), "units or notes"),
+    ],
+)
+def test_rows_that_are_not_data_are_left_out_and_named(text, message):
+    with pytest.warns(rl.RlearnWarning, match=message):
+        pd.testing.assert_frame_equal(read(text), EXPECTED)
+
+
+def test_rows_that_only_look_odd_are_kept():
+    assert len(read(CLEAN + "Total,5,6,,\nYann,,,,\nNA,NA,NA,NA,NA\n")) == 6
+    assert read("sex,x\nF,1\nF,\n").to_dict("list") == {"sex": ["F", "F"], "x": [1, None]}
+    assert read("x\n1,5\n2,25\n")["x"].tolist() == [1.5, 2.25]
+    assert read('a,b\n"two\nlines",1\n')["a"].tolist() == ["two\nlines"]
+
+
+def test_ambiguity_is_named():
+    with pytest.raises(rl.DataError, match="1,234 could have three decimals"):
+        read("a\tb\n1,234\t5\n")
+    with pytest.warns(rl.RlearnWarning, match="day could be first or second"):
+        assert read("a,b\n01/02/2024,5\n")["a"][0] == "01/02/2024"
+    assert read("a,b\n01/02/2024,5\n", date_format="%d/%m/%Y", col_classes={"a": "Date"})["a"][0] == pd.Timestamp(
+        "2024-02-01"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("", {}, "empty"),
+        ("a,b\n1,2\n3,4\n5,6,7\n", {}, "Line 4 has 3 cells, but the header has 2"),
+        ("a,b\n" + "1,2\n" * 2000 + "5,6,7\n", {}, "Line 2002 has 3 cells"),
+        ('a,b\n1,"open\n2,3\n', {}, "never closed"),
+        (b"PK\x03\x04", {}, "read_excel"),
+        (CLEAN, {"col_classes": {"nom": "numeric"}}, "nom cannot be read as numeric: it holds 'Zoé'"),
+        (CLEAN, {"row_names": "ok"}, "distinct"),
+    ],
+    ids=range(7),
+)
+def test_bad_files_name_their_cause(text, options, message):
+    with pytest.raises(rl.RlearnError, match=message):
+        read(text, **options)
+
+
+@pytest.mark.parametrize("factors", [False, True])
+def test_a_stray_word_far_down_is_named_by_the_model(factors):
+    frame = read(
+        "y,x\n" + "".join(f"{i},{'oops' if i == 1500 else i / 8}\n" for i in range(2000)), strings_as_factors=factors
+    )
+    with pytest.raises(rl.DataError, match="row 1500 holds the text 'oops'"):
+        rl.lm("y ~ x", frame)
+
+
+def test_r_arguments():
+    frame = read(CLEAN, row_names=1, na_strings=["7400"], strings_as_factors=True, check_names=False, nrows=2)
+    assert frame.index.tolist() == ["Zoé", "None"] and frame["pas"].isna().tolist() == [False, True]
+    assert frame.columns[0] == "poids (kg)" and frame["jour"].dtype == "category"
+    assert read(CLEAN, header=False, skip=2).columns.tolist() == ["V1", "V2", "V3", "V4", "V5"]
+    assert rl.read_table(io.StringIO('"a" "b"\n"r1" 1 "x y"\n"r2" 2 "z"\n')).to_dict("index")["r1"] == {
+        "a": 1,
+        "b": "x y",
+    }
+
+
+def test_excel_with_a_title_and_numbers_typed_as_text(tmp_path):
+    expected = EXPECTED.assign(jour=pd.to_datetime(EXPECTED["jour"]))
+    messy = expected.astype(object).set_axis(CLEAN.split("\n")[0].split(","), axis=1)
+    messy.iloc[0, 1], messy.iloc[0, 3] = "68,5", "15/01/2024"
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"Read me": []}).to_excel(book, sheet_name="Notes", index=False)
+        messy.to_excel(book, sheet_name="Data", index=False, startrow=3, startcol=1)
+        book.sheets["Data"]["A1"] = "Mesures"
+    for sheet in (None, "Data", 2):
+        pd.testing.assert_frame_equal(rl.read_excel(path, sheet), expected)
+    with pytest.raises(rl.ArgumentError, match="Did you mean 'Data'"):
+        rl.read_excel(path, "data")
+
+
+def test_r_data_files():
+    """Written by R from a frame with a factor, text, integers with a gap, logicals, dates and row names."""
+    frame = rl.read_rds(FILES / "frame.rds")
+    assert frame.index.tolist() == ["p", "q"] and frame["f"].cat.categories.tolist() == ["z", "é"]
+    assert frame.dtypes.astype(str).tolist() == ["category", "str", "Int64", "bool", "datetime64[us]"]
+    assert frame["d"].tolist() == [pd.Timestamp("2024-01-15"), pd.NaT]
+    objects = rl.load(FILES / "objects.RData")
+    pd.testing.assert_frame_equal(objects["women"], rl.data("women"))
+    assert objects["v"].tolist() == [1.5, 2]
+    with pytest.raises(rl.DataError, match="cannot be read as R data"):
+        rl.read_rds(__file__)
+
+
+def test_write_csv_never_overwrites_and_keeps_text_as_text(tmp_path):
+    frame = pd.DataFrame({"a": ["=1+1", "@x", 'say "hi", twice', "-5"], "b": [1e5, 0.1 + 0.2, np.nan, 1 / 3]})
+    rl.write_csv(frame, path := tmp_path / "out.csv", row_names=False)
+    assert path.read_text().splitlines()[1:3] == ['"\'=1+1",1e+05', '"\'@x",0.3']
+    pd.testing.assert_frame_equal(rl.read_csv(path), frame)
+    with pytest.raises(rl.DataError, match="overwrite=True"):
+        rl.write_csv(EXPECTED, path)
+    assert len(rl.read_csv(path)) == 4
+
+
+@given(st.lists(st.floats(-1e12, 1e12), min_size=1, max_size=8), st.sampled_from([",.", ";,", "\t.", "\t,"]))
+def test_numbers_survive_any_separator_and_decimal_mark(values, marks):
+    frame = pd.DataFrame({"x": [0.5, *values], "g": "a"})
+    pd.testing.assert_frame_equal(read(frame.to_csv(index=False, sep=marks[0], decimal=marks[1])), frame)
+
+
+def test_command_line_reads_a_french_file(tmp_path, capsys):
+    rl.data("iris").to_csv(path := tmp_path / "iris.csv", sep=";", decimal=",", index=False, encoding="utf-8-sig")
+    assert main(["fit", "Sepal.Length ~ Sepal.Width + Petal.Width", str(path)]) == 0
+    assert "R-squared:  0.7072" in capsys.readouterr().out
+
+
+def test_data_of_r_packages():
+    auto = rl.data("Auto", package="ISLR")
+    assert auto.shape == (392, 9) and rl.coef(rl.lm("mpg ~ horsepower", auto))["horsepower"] == pytest.approx(
+        -0.1578447
+    )
+    with pytest.raises(rl.ArgumentError, match="Did you mean 'Auto'"):
+        rl.data("auto", package="ISLR")
