@@ -54,5 +54,14 @@ from .models.linear.generics import (
 from .models.linear.ordinary import lm as lm
 from .models.matrices import model_matrix as model_matrix
 from .models.pictures import plot_coefficients as plot_coefficients, plot_fit as plot_fit
+from .models.generalized.glm import glm as glm
+from .models.generalized.families import binomial as binomial
+from .models.generalized.families import poisson as poisson
+from .models.generalized.families import gaussian as gaussian
+from .models.generalized.families import gamma as gamma
+from .models.generalized.families import inverse_gaussian as inverse_gaussian
+from .models.generalized.families import quasi as quasi
+from .models.generalized.families import quasibinomial as quasibinomial
+from .models.generalized.families import quasipoisson as quasipoisson
 
 __version__: str

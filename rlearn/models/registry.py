@@ -8,6 +8,8 @@ from rlearn.errors import ArgumentError, listing, suggest
 
 METHODS = {
     "lm": "linear.ordinary:LM",
+    "glm": "generalized.glm:GLM",
+    "logistic": "generalized.glm:LOGISTIC",
 }
 
 

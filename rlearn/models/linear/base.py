@@ -2,9 +2,9 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,9 @@ from rlearn.models.linear.tables import AnovaTable, LogLik
 from rlearn.report.base import record
 from rlearn.report.numbers import format_number, percent_labels
 
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
 
 @record
 class LinearPredictorModel(SupervisedModel):
@@ -36,6 +39,9 @@ class LinearPredictorModel(SupervisedModel):
 
     @property
     def dispersion(self) -> float:
+        raise NotImplementedError
+
+    def deviance(self) -> float:
         raise NotImplementedError
 
     def log_lik(self) -> LogLik:
@@ -59,6 +65,24 @@ class LinearPredictorModel(SupervisedModel):
         """The columns of a `drop1`, `add1` or `step` table: first the unchanged model, then each change."""
         raise NotImplementedError
 
+    # The fit as a whole.
+
+    @property
+    def _row_weights(self) -> Floats | None:
+        return self.frame.weights
+
+    def nobs(self) -> int:
+        """The number of rows that took part in the fit."""
+        return len(self.frame) if self._row_weights is None else int(np.count_nonzero(self._row_weights))
+
+    @property
+    def fitted_values(self) -> pd.Series:
+        return self.fitted()
+
+    def sigma(self) -> float:
+        """The residual standard error: the root of the deviance per degree of freedom."""
+        return math.sqrt(self.deviance() / self.df_residual) if self.df_residual else math.nan
+
     # Coefficients.
 
     @property
@@ -77,9 +101,13 @@ class LinearPredictorModel(SupervisedModel):
         """The coefficients, with NaN for aliased columns."""
         return self.coefficients
 
-    def _standard_errors(self) -> Floats:
+    def _standard_errors(self, dispersion: float | None = None) -> Floats:
         lengths = np.hypot.reduce(self.solution.inverse, axis=1, initial=0)
-        return self.solution.spread(lengths * math.sqrt(self.dispersion), np.nan)
+        return self.solution.spread(lengths * math.sqrt(dispersion or self.dispersion), np.nan)
+
+    def _wald_limits(self, columns: Sequence[int], quantile: float) -> Floats:
+        margins = np.outer(quantile * self._standard_errors(), [-1, 1])
+        return (self.solution.coefficients[:, None] + margins)[list(columns)]
 
     def vcov(self) -> pd.DataFrame:
         """The covariance matrix of the coefficients."""
@@ -88,13 +116,16 @@ class LinearPredictorModel(SupervisedModel):
 
     def confint(self, parm: str | Sequence[str] | None = None, level: Level = 0.95) -> pd.DataFrame:
         """Confidence intervals for all coefficients, or for those named in `parm`."""
+        return self._intervals(parm, level, self._limits)
+
+    def _intervals(self, parm: Any, level: float, limits_of: Callable[[Sequence[int], float], Floats]) -> pd.DataFrame:
         names = self.frame.blueprint.design().names
         wanted: list[Any] = (
             names if parm is None else list(parm) if isinstance(parm, list | tuple | pd.Index) else [parm]
         )
         if unknown := [] if parm is None else [name for name in wanted if name not in names]:
             raise ArgumentError(f"There is no coefficient {unknown[0]!r}.{suggest(unknown[0], names)}")
-        limits = self._limits(range(len(names)) if parm is None else [names.index(name) for name in wanted], level)
+        limits = limits_of(range(len(names)) if parm is None else [names.index(name) for name in wanted], level)
         return pd.DataFrame(limits, index=wanted, columns=percent_labels([(1 - level) / 2, (1 + level) / 2]))
 
     def tidy(self, conf_int: bool = False, conf_level: Level = 0.95, exponentiate: bool = False) -> pd.DataFrame:
@@ -149,12 +180,15 @@ class LinearPredictorModel(SupervisedModel):
         if any((np.abs(chunk @ dependence) > np.abs(chunk) @ scale + 1e-12).any() for _, chunk in frame.chunks()):
             warn(f"Some predictions depend on a coefficient that is NA. {aliased_message(self.frame, solution)}")
 
-    def _term_contributions(self, newdata: Any = None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def _term_contributions(
+        self, newdata: Any = None, dispersion: float | None = None
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each term's part of the linear predictor, centred on the training rows, and its standard error."""
         frame = self.frame if newdata is None else self.frame.blueprint.frame(newdata, keep_missing=True)
         design, b = self.frame.blueprint.design(), np.nan_to_num(self.solution.coefficients)
         centre = sum(chunk.sum(axis=0) for _, chunk in self.frame.chunks()) / len(self.frame) * design.intercept
-        x, root = frame.matrix() - centre, self.solution.spread(self.solution.inverse) * math.sqrt(self.dispersion)
+        x = frame.matrix() - centre
+        root = self.solution.spread(self.solution.inverse) * math.sqrt(dispersion or self.dispersion)
         parts, errors = np.empty((2, len(frame), len(design.blocks)))
         for j, (_, start, stop) in enumerate(design.blocks):
             parts[:, j] = x[:, start:stop] @ b[start:stop]
@@ -197,13 +231,36 @@ class LinearPredictorModel(SupervisedModel):
         """The table of all these measures, with a star on the rows that stand out."""
         return self._influence.measures(self.call)
 
-    def _influence_columns(self) -> dict[str, pd.Series]:
+    def _influence_columns(self, residuals: Floats | None = None) -> dict[str, pd.Series]:
         """broom's columns. A row of zero weight has no influence."""
-        influence, weights = self._influence, self.frame.weights
-        measures = influence.hat, influence.sigma, influence.cooks_distance(), influence.standardized()
+        influence, weights = self._influence, self._row_weights
+        measures = influence.hat, influence.sigma, influence.cooks_distance(), influence.standardized(residuals)
         table = np.zeros((4, len(self.frame)))
         table[:, slice(None) if weights is None else weights > 0] = measures
         return dict(zip((".hat", ".sigma", ".cooksd", ".std.resid"), map(self.frame.label, table), strict=True))
+
+    def _diagnostic_plot(self, residuals: Floats, which: Any, id_n: int, title: str, generalized: bool) -> "ggplot":
+        from rlearn.plots.diagnostics import Diagnostics, diagnostic_plot
+
+        influence, weights = self._influence, self._row_weights
+        rows = slice(None) if weights is None else weights > 0
+        values = Diagnostics(
+            labels=influence.frame.index,
+            fitted=(self._linear_predictor if generalized else self._response)(self.frame)[rows],
+            residuals=residuals[rows],
+            standardized=influence.standardized(),
+            pearson=influence.standardized(influence.pearson),
+            leverage=influence.hat,
+            cooks_distance=influence.cooks_distance(),
+            rank=self.rank,
+            generalized=generalized,
+        )
+        return diagnostic_plot(values, which, id_n, title)
+
+    def _kept_design(self) -> pd.DataFrame:
+        """The design matrix without aliased columns and rows of zero weight."""
+        frame = self._influence.frame
+        return pd.DataFrame(frame.matrix(), frame.index, frame.blueprint.design().names).iloc[:, self.solution.kept]
 
     # Comparing sets of terms.
 
@@ -256,6 +313,13 @@ def aliased_message(frame: ModelFrame, solution: Solution) -> str:
     if solution.width > len(frame):
         return f"There are more coefficients ({solution.width:,}) than rows ({len(frame):,}), so {subject} NA."
     return f"{subject} constant or a combination of earlier columns, so no effect can be told apart (NA). Leave it out."
+
+
+def report_aliased(frame: ModelFrame, solution: Solution, singular_ok: bool) -> None:
+    if solution.rank < solution.width:
+        if not singular_ok:
+            raise DataError(aliased_message(frame, solution))
+        warn(aliased_message(frame, solution))
 
 
 def comparable(models: Sequence[LinearPredictorModel]) -> list[str]:

@@ -15,7 +15,7 @@ from rlearn.errors import ArgumentError, DataError, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.training import extra_variable
 from rlearn.models.linear import variance
-from rlearn.models.linear.base import LinearPredictorModel, aliased_message
+from rlearn.models.linear.base import LinearPredictorModel, report_aliased
 from rlearn.models.linear.influence import Influence, leverages
 from rlearn.models.linear.selection import Change
 from rlearn.models.linear.submodels import LeastSquaresSubmodels, Score, least_squares
@@ -45,10 +45,6 @@ class LinearModel(LinearPredictorModel):
             yield "No coefficients\n"
 
     @property
-    def fitted_values(self) -> pd.Series:
-        return self.fitted()
-
-    @property
     def dispersion(self) -> float:
         return self.deviance() / self.df_residual if self.df_residual else math.nan
 
@@ -66,10 +62,6 @@ class LinearModel(LinearPredictorModel):
         """The (weighted) residual sum of squares."""
         return self.solution.rss if self.df_residual else 0.0
 
-    def sigma(self) -> float:
-        """The residual standard error."""
-        return math.sqrt(self.dispersion)
-
     def log_lik(self) -> LogLik:
         """The Gaussian log-likelihood. The error variance counts as a parameter."""
         n, weights, rss = self.nobs(), self.frame.weights, self.deviance()
@@ -86,8 +78,7 @@ class LinearModel(LinearPredictorModel):
         return float(stdtrit(self.df_residual, (1 + level) / 2)) if self.df_residual else math.nan
 
     def _limits(self, columns: Sequence[int], level: float) -> Floats:
-        margin = self._t_quantile(level) * self._standard_errors()
-        return (self.solution.coefficients[:, None] + np.outer(margin, [-1, 1]))[list(columns)]
+        return self._wald_limits(columns, self._t_quantile(level))
 
     def summary(self) -> LinearSummary:
         """Residuals, the table of coefficients, R-squared and the overall F test."""
@@ -205,22 +196,9 @@ class LinearModel(LinearPredictorModel):
         1 residuals against fitted, 2 normal Q-Q, 3 scale-location, 4 Cook's distance, 5 residuals against leverage,
         6 Cook's distance against leverage.
         """
-        from rlearn.plots.diagnostics import Diagnostics, diagnostic_plot
-
-        influence, weights = self._influence, self.frame.weights
-        rows = slice(None) if weights is None else weights > 0
-        standardized = influence.standardized()
-        values = Diagnostics(
-            labels=influence.frame.index,
-            fitted=self._response(self.frame)[rows],
-            residuals=self.errors[rows],
-            standardized=standardized,
-            pearson=standardized,
-            leverage=influence.hat,
-            cooks_distance=influence.cooks_distance(),
-            rank=self.rank,
+        return self._diagnostic_plot(
+            self.errors, which, id_n, f"lm({self.training.request.formula})", generalized=False
         )
-        return diagnostic_plot(values, which, id_n, f"lm({self.training.request.formula})")
 
     def to_statsmodels(self) -> Any:
         """The same fit as statsmodels results, for robust errors and further tests. Aliased columns are left out."""
@@ -228,8 +206,7 @@ class LinearModel(LinearPredictorModel):
 
         frame = self._influence.frame
         y = self.training.with_frame(frame).y - (0 if frame.offset is None else frame.offset)
-        x = pd.DataFrame(frame.matrix(), frame.index, frame.blueprint.design().names).iloc[:, self.solution.kept]
-        arguments = pd.Series(y, frame.index, name=frame.terms.response), x
+        arguments = pd.Series(y, frame.index, name=frame.terms.response), self._kept_design()
         options = {"hasconst": frame.terms.intercept}
         return (OLS(*arguments, **options) if frame.weights is None else WLS(*arguments, frame.weights, **options)).fit(
             method="qr"
@@ -240,10 +217,7 @@ def regress(training: Training, singular_ok: bool, kind: type[LinearModel]) -> L
     """Fit one response, as a model of the given class."""
     frame, y = training.frame, training.y
     solution, residuals = least_squares(frame, y if frame.offset is None else y - frame.offset)
-    if solution.rank < solution.width:
-        if not singular_ok:
-            raise DataError(aliased_message(frame, solution))
-        warn(aliased_message(frame, solution))
+    report_aliased(frame, solution, singular_ok)
     return kind(training=training, solution=solution, errors=residuals)
 
 

@@ -1,7 +1,7 @@
 """Least squares on a model frame: one fit, or fits of many sets of terms for `drop1`, `add1` and `step`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +14,12 @@ from rlearn.formula.terms import Term
 
 
 class Score(NamedTuple):
-    """How well a submodel fits. Its AIC is `misfit + k * rank`."""
+    """How well a submodel fits. Its AIC is `misfit + k * rank`. `rao` computes the score test of a change."""
 
     deviance: float
     rank: int
     misfit: float
+    rao: Callable[[], float] | None = None
 
 
 class Submodels:
@@ -50,18 +51,22 @@ class Submodels:
     def score(self, terms: Sequence[Term]) -> Score:
         return self.score_columns(self._joined(self.columns(terms)))
 
+    def score_change(self, terms: Sequence[Term], columns: Integers) -> Score:  # noqa: ARG002
+        """The score of columns that are one step away from the model with these terms."""
+        return self.score_columns(columns)
+
     def dropping(self, terms: Sequence[Term], candidates: Sequence[Term]) -> list[Score]:
         """The score without each candidate's columns."""
         groups = dict(zip(terms, self.columns(terms), strict=True))
         rests = ([group for term, group in groups.items() if term != dropped] for dropped in candidates)
-        return [self.score_columns(self._joined(rest)) for rest in rests]
+        return [self.score_change(terms, self._joined(rest)) for rest in rests]
 
     def adding(self, terms: Sequence[Term], candidates: Sequence[Term]) -> list[Score]:
         """The score with each candidate's columns. As in R, they are coded as in the model that has them all."""
         everything = sorted([*terms, *candidates], key=len)
         groups = dict(zip(everything, self.columns(everything), strict=True))
         present = [groups[term] for term in terms]
-        return [self.score_columns(self._joined([*present, groups[added]])) for added in candidates]
+        return [self.score_change(terms, self._joined([*present, groups[added]])) for added in candidates]
 
 
 def _weighted(chunk: Floats, y: Floats, weights: Floats | None, rows: slice) -> Floats:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rlearn.arguments import choose
+from rlearn.arrays import Floats
 from rlearn.models.linear.base import comparable
 from rlearn.models.linear.selection import Change
 from rlearn.models.linear.submodels import Score
@@ -70,10 +71,10 @@ def change_columns(
     model: "LinearModel", base: Score, changes: list[Change], k: float, scale: float, test: str
 ) -> dict[str, Any]:
     """The columns of `drop1`, `add1` and `step` for least squares."""
-    from scipy.special import chdtrc, fdtrc
+    from scipy.special import chdtrc
 
     test = choose("test", test, ("none", "Chisq", "F"))
-    rss, rank, misfit = np.array([base, *(change.score for change in changes)]).T
+    rss, rank, misfit = np.array([base[:3], *(change.score[:3] for change in changes)]).T
     df, squares = np.abs(rank - base.rank), np.abs(rss - base.deviance)
     df[0] = squares[0] = math.nan
     columns = {"Df": df, "Sum of Sq": squares, "RSS": rss, "Cp" if scale else "AIC": misfit + k * rank}
@@ -81,7 +82,14 @@ def change_columns(
     if test == "Chisq":
         columns["Pr(>Chi)"] = chdtrc(tested, np.abs(misfit - base.misfit))
     elif test == "F":
-        spare = model.nobs() - np.maximum(rank, base.rank)
-        f = squares / tested / (np.minimum(rss, base.deviance) / spare)
-        columns |= {"F value": f, "Pr(>F)": fdtrc(tested, spare, f)}
+        columns |= change_f_test(model.nobs(), rss, rank)
     return columns
+
+
+def change_f_test(rows: int, deviance: Floats, rank: Floats) -> dict[str, Floats]:
+    """Each model against the first, on the scale of the larger of the two."""
+    from scipy.special import fdtrc
+
+    df, spare = np.where(rank == rank[0], math.nan, np.abs(rank - rank[0])), rows - np.maximum(rank, rank[0])
+    f = np.abs(deviance - deviance[0]) / df / (np.minimum(deviance, deviance[0]) / spare)
+    return {"F value": f, "Pr(>F)": fdtrc(df, spare, f)}

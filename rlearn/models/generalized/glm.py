@@ -1,0 +1,139 @@
+"""Fitting generalized linear models: `glm`, and the methods "glm" and "logistic" of `fit`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from rlearn.arguments import Count, Positive, checked
+from rlearn.arrays import Floats
+from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.engines.scoring import fisher_scoring
+from rlearn.errors import ArgumentError, DataError, counted, listing, warn
+from rlearn.formula.columns import as_value
+from rlearn.formula.values import as_vector
+from rlearn.models.generalized.families import Family, binomial, gaussian, read_family
+from rlearn.models.generalized.model import GeneralizedModel
+from rlearn.models.generalized.response import Response
+from rlearn.models.generalized.submodels import design_chunks
+from rlearn.models.linear.base import report_aliased
+from rlearn.report.numbers import EPSILON
+
+
+def _learn(
+    training: Training,
+    *,
+    family: Any = None,
+    start: Any = None,
+    epsilon: Positive = 1e-8,
+    maxit: Count = 25,
+    singular_ok: bool = True,
+) -> GeneralizedModel:
+    if family is None and training.request.uniform and training.task == "classification":
+        family = binomial
+    chosen, spelled = (gaussian(), None) if family is None else read_family(family)
+    frame, design = training.frame, training.frame.blueprint.design()
+    response = Response.read(training, chosen, epsilon, maxit)
+    training = _with_settled_task(training, chosen)
+    response.warn_of_fractions()
+    first = response.starting_eta() if start is None else _starting_coefficients(start, design.names)
+    fit = fisher_scoring(response.problem, design_chunks(frame), design.width, first, is_eta=start is None)
+    report_aliased(frame, fit.solution, singular_ok)
+    model = GeneralizedModel(
+        training=training, solution=fit.solution, response=response, scoring=fit, spelled_family=spelled
+    )
+    _warn_of_trouble(model)
+    return model
+
+
+def _learn_logistic(training: Training, *, epsilon: Positive = 1e-8, maxit: Count = 25) -> GeneralizedModel:
+    return _learn(training, family=binomial, epsilon=epsilon, maxit=maxit)
+
+
+def _with_settled_task(training: Training, family: Family) -> Training:
+    """Only a binomial model of two classes is a classifier."""
+    classes, name = training.classes, training.frame.terms.response
+    if classes is None or (family.is_binomial and len(classes) == 2):
+        return training
+    if family.is_binomial:
+        count = f"The response {name} has {len(classes):,} classes"
+        if training.request.uniform:
+            raise DataError(f'{count}, but logistic regression needs two. Use method="multinom".')
+        warn(f"{count}. As in R, the model is of all others against {classes.levels[0]!r}. See also multinom().")
+    elif training.request.task == "classification":
+        raise ArgumentError(f"Classification needs family=binomial, not {family.family}.")
+    return replace(training, task="regression", classes=None)
+
+
+def _starting_coefficients(start: Any, names: list[str]) -> Floats:
+    values = as_vector(as_value([start] if np.isscalar(start) else start, "start"))
+    if len(values) != len(names) or not np.isfinite(values).all():
+        raise ArgumentError(f"start needs {counted(len(names), 'number')}, for: {listing(names)}.")
+    return values
+
+
+def _warn_of_trouble(model: GeneralizedModel) -> None:
+    fit, family = model.scoring, model.family
+    if not fit.converged:
+        warn(
+            f"The fit did not converge in {counted(fit.iterations, 'iteration')}, so its numbers are not to be "
+            "trusted. Raise maxit, or simplify the model."
+        )
+    if fit.boundary:
+        warn("Some steps of the fit were cut short to keep the means in range. The estimates may lie on that boundary.")
+    if family.variance not in ("mu(1-mu)", "mu"):
+        return
+    ends = model._mean(np.array([fit.eta.min(), fit.eta.max()]))
+    nearest = np.minimum(ends, 1 - ends).min() if family.variance == "mu(1-mu)" else ends.min()
+    what = "probabilities are 0 or 1" if family.variance == "mu(1-mu)" else "rates are 0"
+    if fit.drifting and nearest < (1e-4 if fit.converged else 1e-9):
+        warn(
+            f"Some fitted {what}: the predictors tell the outcome of some rows exactly (separation). The estimates "
+            "involved head for infinity, and their standard errors and p-values mean nothing. Drop or merge those "
+            "predictors or levels, or use a penalised fit."
+        )
+    elif nearest < 10 * EPSILON:
+        warn(f"Some fitted {what} to machine precision. Look for extreme rows, or for near separation.")
+
+
+_SHARED: dict[str, Any] = {
+    "accepts": ("weights", "offset", "contrasts"),
+    "r_name": "glm",
+    "call_order": (
+        *("formula", "family", "data", "weights", "subset", "na_action", "start", "offset", "singular_ok", "contrasts"),
+    ),
+}
+GLM = Method("glm", "Generalized linear model", _learn, SUPERVISED, matrix_response=True, **_SHARED)
+LOGISTIC = Method("logistic", "Logistic regression", _learn_logistic, ("classification",), **_SHARED)
+
+
+@checked
+def glm(
+    formula: str,
+    family: Any = None,
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: Literal["omit", "exclude", "fail"] = "omit",
+    start: Any = None,
+    *,
+    offset: Any = None,
+    epsilon: Positive = 1e-8,
+    maxit: Count = 25,
+    singular_ok: bool = True,
+    contrasts: Mapping[str, Any] | None = None,
+    env: Mapping[str, Any] | None = None,
+) -> GeneralizedModel:
+    """A generalized linear model, as R's `glm`.
+
+    `family` is a name, a function such as `binomial`, or a call such as `gamma(link="log")`; gaussian by default. The
+    fit starts from the coefficients `start`, if given, and stops after `maxit` iterations or when the deviance changes
+    by less than the share `epsilon`.
+
+    >>> coef(glm("am ~ wt", binomial, data("mtcars"))).round(3).to_dict()
+    {'(Intercept)': 12.04, 'wt': -4.024}
+    """
+    framing = {"subset": subset, "weights": weights, "na_action": na_action, "contrasts": contrasts, "offset": offset}
+    control = {"start": start, "epsilon": epsilon, "maxit": maxit, "singular_ok": singular_ok}
+    return GLM.fit(formula, data, family=family, env=env, **framing, **control)
