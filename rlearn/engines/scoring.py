@@ -79,7 +79,8 @@ class _Point(NamedTuple):
 def _visit(problem: Problem, chunks: Chunks, start: Floats, is_eta: bool, by_products: bool) -> _Point | None:
     """One pass at these coefficients, or at this linear predictor. None if it is out of range."""
     eta, residuals, weights = (np.empty(len(problem.y)) for _ in range(3))
-    deviance, folded = 0.0, None
+    deviance = 0.0
+    folded: Floats | None = None
     for rows, chunk in chunks():
         offset = 0.0 if problem.offset is None else problem.offset[rows]
         eta[rows] = here = start[rows] if is_eta else chunk[:, :-1] @ start + offset

@@ -134,6 +134,8 @@ def glm(
     >>> coef(glm("am ~ wt", binomial, data("mtcars"))).round(3).to_dict()
     {'(Intercept)': 12.04, 'wt': -4.024}
     """
+    if family is not None:
+        read_family(family)  # data in the place of the family would otherwise show as missing variables
     framing = {"subset": subset, "weights": weights, "na_action": na_action, "contrasts": contrasts, "offset": offset}
     control = {"start": start, "epsilon": epsilon, "maxit": maxit, "singular_ok": singular_ok}
     return GLM.fit(formula, data, family=family, env=env, **framing, **control)

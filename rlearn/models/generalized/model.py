@@ -63,7 +63,7 @@ class GeneralizedModel(LinearPredictorModel):
         if self.frame.n_missing:
             yield f"  ({missing_note(self.frame.n_missing)})"
         null, left, aic = map(format_number, signif([self.null_deviance, self.deviance(), self.aic], digits))
-        yield f"Null Deviance:\t    {null} \nResidual Deviance: {left} \tAIC: {aic}"
+        yield f"Null Deviance:\t    {null.replace('NA', 'NaN')} \nResidual Deviance: {left} \tAIC: {aic}"
 
     # R's fields.
 
@@ -212,7 +212,7 @@ class GeneralizedModel(LinearPredictorModel):
             return choose("type", type, ("link", "response", "prob", "class", *others))
         return self._prediction_type(None) if self.training.request.uniform else "link"
 
-    def predict(  # type: ignore[override]
+    def predict(
         self, newdata: Any = None, type: str | None = None, se_fit: bool = False, dispersion: Positive | None = None
     ) -> Any:
         """Predictions of the type "link", "response", "terms" or, for two classes, "prob" or "class".
@@ -349,8 +349,15 @@ class GeneralizedModel(LinearPredictorModel):
 
 
 _STATSMODELS_NAMES = {
-    **{"cauchit": "Cauchy", "cloglog": "CLogLog", "inverse": "InversePower", "1/mu^2": "InverseSquared"},
-    **{"constant": "Gaussian", "mu(1-mu)": "Binomial", "mu": "Poisson", "mu^2": "Gamma", "mu^3": "InverseGaussian"},
+    "cauchit": "Cauchy",
+    "cloglog": "CLogLog",
+    "inverse": "InversePower",
+    "1/mu^2": "InverseSquared",
+    "constant": "Gaussian",
+    "mu(1-mu)": "Binomial",
+    "mu": "Poisson",
+    "mu^2": "Gamma",
+    "mu^3": "InverseGaussian",
 }
 
 

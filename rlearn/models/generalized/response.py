@@ -45,7 +45,7 @@ class Response:
         if columns.shape[1] == 1:
             y = columns[:, 0]
         elif columns.shape[1] == 2 and family.is_binomial:
-            _refuse(frame, (columns < 0).any(axis=1), "negative", "Counts of successes and failures cannot be.")
+            _refuse(frame, columns.min(axis=1) < 0, "negative", "Counts of successes and failures cannot be.")
             trials = columns.sum(axis=1)
             y, weights = columns[:, 0] / np.where(trials > 0, trials, 1), weights * trials
             if not weights.any():

@@ -36,7 +36,7 @@ class GeneralizedSummary(CoefficientSummary):
         yield from self._coefficient_blocks()
         dispersion = format_number(self.dispersion).replace("NA", "NaN")
         yield f"\n(Dispersion parameter for {self.family.family} family taken to be {dispersion})\n"
-        deviances = format_numbers([self.null_deviance, self.deviance], max(5, digits + 1))
+        deviances = format_numbers([self.null_deviance, self.deviance], max(5, digits + 1), na="NaN")
         counts = format_numbers([self.df_null, self.df_residual], scientific=False)
         for name, deviance, df in zip(("Null", "Residual"), deviances, counts, strict=True):
             yield f"{name:>8} deviance: {deviance}  on {df}  degrees of freedom"

@@ -41,9 +41,6 @@ class LinearPredictorModel(SupervisedModel):
     def dispersion(self) -> float:
         raise NotImplementedError
 
-    def deviance(self) -> float:
-        raise NotImplementedError
-
     def log_lik(self) -> LogLik:
         raise NotImplementedError
 
@@ -80,8 +77,8 @@ class LinearPredictorModel(SupervisedModel):
         return self.fitted()
 
     def sigma(self) -> float:
-        """The residual standard error: the root of the deviance per degree of freedom."""
-        return math.sqrt(self.deviance() / self.df_residual) if self.df_residual else math.nan
+        """The residual standard error: the root of the dispersion."""
+        return math.sqrt(self.dispersion)
 
     # Coefficients.
 

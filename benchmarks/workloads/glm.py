@@ -1,0 +1,28 @@
+"""Logistic regression, small and large."""
+
+import rlearn as rl
+from benchmarks.measure import Workload, gaussian, spelled_out
+
+
+def ours(frame):
+    summary = rl.summary(rl.glm("y ~ .", rl.binomial, frame))
+    repr(summary)
+    return summary.deviance
+
+
+def statsmodels(frame):
+    import statsmodels.formula.api as smf
+
+    fitted = smf.logit(spelled_out(frame), frame.assign(y=frame["y"].cat.codes)).fit(disp=False)
+    str(fitted.summary())
+    return -2 * fitted.llf
+
+
+R_SUMMARY = "s <- summary(glm(y ~ ., binomial, d)); capture.output(print(s)); s$deviance"
+WORKLOADS = [
+    Workload(f"logistic + summary, {size}", make, ours, {"fastest": target}, {"statsmodels": statsmodels}, R_SUMMARY)
+    for size, make, target in (
+        ("150 x 2", lambda: gaussian(150, 2, binary=True), 1),
+        ("5e5 x 20 + a 10-level factor", lambda: gaussian(500_000, 20, levels=10, binary=True), 2),
+    )
+]
