@@ -96,3 +96,10 @@ def test_cross_products_lose_nothing_against_qr(shift, monkeypatch):
     exact = rl.summary(rl.glm("y ~ x + z", rl.binomial, frame))
     assert fast.iter == exact.iter
     np.testing.assert_allclose(fast.coef().iloc[:, :2], exact.coef().iloc[:, :2], rtol=1e-10)
+
+
+def test_unconverged_fit_has_no_profile():
+    with pytest.warns(rl.RlearnWarning):
+        model = rl.glm("I(wt > 3) ~ wt", rl.binomial, CARS)
+    with pytest.raises(rl.DataError, match="no profile intervals"):
+        rl.confint(model)

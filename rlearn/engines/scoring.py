@@ -4,6 +4,7 @@ Each iteration is one pass over the design in runs of rows. A large, well-condit
 cross-products, and any other by QR.
 """
 
+import contextlib
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -22,10 +23,11 @@ if TYPE_CHECKING:
 Chunks: TypeAlias = Callable[[], Iterable[tuple[slice, Floats]]]
 
 _MANY_ROWS = 10_000
+_MANY_COLUMNS = 200
 _WORST_CONDITION = 300  # cross-products lose its square in accuracy, which leaves eleven digits
 _OUT_OF_RANGE = (
     "The fit left the range of means that this family and link allow. "
-    "Give starting coefficients with start=, or use a link that cannot leave it, such as log or logit."
+    "Give starting coefficients with start=, or choose another link."
 )
 
 
@@ -112,9 +114,23 @@ def _factor_of(products: Floats) -> Floats | None:
     return np.column_stack([r, lapack.dtrtrs(r, products[:-1, -1], trans=1)[0]])
 
 
-@np.errstate(all="ignore")
+def _suitable_threads(rows: int, width: int) -> contextlib.AbstractContextManager[object]:
+    """Thousands of small products are faster on one thread, and many times faster on a busy machine."""
+    if rows < _MANY_ROWS or width > _MANY_COLUMNS:
+        return contextlib.nullcontext()
+    import scipy.linalg  # noqa: F401  (only a loaded library can be limited)
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
+
+
 def fisher_scoring(problem: Problem, chunks: Chunks, width: int, start: Floats, is_eta: bool = True) -> Fit:
     """Fit from a starting linear predictor or, unless `is_eta`, from starting coefficients."""
+    with np.errstate(all="ignore"), _suitable_threads(len(problem.y), width):
+        return _iterate(problem, chunks, width, start, is_eta)
+
+
+def _iterate(problem: Problem, chunks: Chunks, width: int, start: Floats, is_eta: bool) -> Fit:
     if not width:
         start, is_eta = np.empty(0), False
     by_products = bool(width) and len(problem.y) >= _MANY_ROWS

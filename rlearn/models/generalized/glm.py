@@ -12,6 +12,7 @@ from rlearn.core.method import SUPERVISED, Method, Training
 from rlearn.engines.scoring import fisher_scoring
 from rlearn.errors import ArgumentError, DataError, counted, listing, warn
 from rlearn.formula.columns import as_value
+from rlearn.formula.evaluate import naming
 from rlearn.formula.values import as_vector
 from rlearn.models.generalized.families import Family, binomial, gaussian, read_family
 from rlearn.models.generalized.model import GeneralizedModel
@@ -67,7 +68,8 @@ def _with_settled_task(training: Training, family: Family) -> Training:
 
 
 def _starting_coefficients(start: Any, names: list[str]) -> Floats:
-    values = as_vector(as_value([start] if np.isscalar(start) else start, "start"))
+    with naming("start"):
+        values = as_vector(as_value([start] if np.isscalar(start) else start, "start"))
     if len(values) != len(names) or not np.isfinite(values).all():
         raise ArgumentError(f"start needs {counted(len(names), 'number')}, for: {listing(names)}.")
     return values

@@ -15,12 +15,15 @@ if TYPE_CHECKING:
     from rlearn.models.generalized.model import GeneralizedModel
 
 _MOST_STEPS = 9
+_UNCONVERGED = "The fit has not reached its maximum, so it has no profile intervals. Raise maxit, or simplify it."
 
 
 def profile_limits(model: "GeneralizedModel", column: int, level: float) -> Floats:
     """Where the signed root of the rise in deviance reaches the normal quantiles. NaN where it never does."""
     from scipy.special import ndtri, stdtrit
 
+    if not model.converged:
+        raise DataError(_UNCONVERGED)
     estimate, error = model.solution.coefficients[column], model._standard_errors()[column]
     if not error > 0:
         return np.full(2, np.nan)
@@ -38,9 +41,7 @@ def profile_limits(model: "GeneralizedModel", column: int, level: float) -> Floa
             except DataError:
                 break  # the edge of the means that the link allows
             if (rise := (fit.deviance - model.deviance()) / model.dispersion) < -1e-3:
-                raise DataError(
-                    'Profiling found a better fit, so this one had not converged. Raise maxit or use "wald".'
-                )
+                raise DataError(_UNCONVERGED)
             eta, roots[step] = fit.eta, sign * math.sqrt(max(rise, 0))
             if abs(roots[step]) >= reach:
                 break
@@ -48,7 +49,8 @@ def profile_limits(model: "GeneralizedModel", column: int, level: float) -> Floa
     grid = np.linspace(steps[0], steps[-1], 3 * len(steps))
     curve = _spline(np.array([roots[step] for step in steps]), grid - steps[0])
     order, cuts = np.argsort(curve), ndtri([(1 - level) / 2, (1 + level) / 2])
-    return estimate + np.interp(cuts, curve[order], grid[order], np.nan, np.nan) * error * reach / 5
+    moves = np.interp(cuts, curve[order], grid[order], np.nan, np.nan) * error * reach / 5
+    return estimate + np.where(moves * cuts > 0, moves, np.nan)
 
 
 def _spline(y: Floats, at: Floats) -> Floats:
