@@ -159,7 +159,7 @@ def _iterate(problem: Problem, chunks: Chunks, width: int, start: Floats, is_eta
     return Fit(solution, point.eta, point.residuals, weights, point.deviance, iterations, converged, boundary, drifting)
 
 
-def score_statistic(smaller: Fit, chunks: Chunks) -> float:
+def score_statistic(smaller: Fit, chunks: Chunks, intercept: bool) -> float:
     """Rao's statistic: how much of a fit's working residuals the columns of a larger design explain."""
     factor = None
     for rows, chunk in chunks():
@@ -167,4 +167,4 @@ def score_statistic(smaller: Fit, chunks: Chunks) -> float:
         chunk *= np.sqrt(smaller.weights[rows])[:, None]
         factor = triangular_factor([chunk], factor)
     assert factor is not None
-    return float(np.sum(solve(factor).effects ** 2))
+    return float(np.sum(solve(factor).effects[intercept:] ** 2))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,7 +34,7 @@ def sequential(model: "GeneralizedModel", test: str | bool | None, dispersion: f
     columns = {"Df": _falls(spare), "Deviance": np.maximum(_falls(left), 0), "Resid. Df": spare, "Resid. Dev": left}
     if test == "Rao":
         larger = (design_chunks(frame, design, np.arange(block.stop)) for block in design.blocks)
-        columns["Rao"] = np.array([math.nan, *map(score_statistic, fits, larger)])
+        columns["Rao"] = np.array([math.nan, *map(score_statistic, fits, larger, repeat(design.intercept))])
     heading = f"{TITLE}Model: {model.family.family}, link: {model.family.link}\n\nResponse: {frame.terms.response}"
     heading += "\n\nTerms added sequentially (first to last)\n\n"
     return AnovaTable.of(heading, ["NULL", *frame.terms.labels], columns | _tests(model, columns, test, dispersion))
@@ -50,14 +50,14 @@ def comparison(models: Sequence["GeneralizedModel"], test: str | bool | None, di
     columns = {"Resid. Df": spare, "Resid. Dev": left, "Df": _falls(spare), "Deviance": _falls(left)}
     if test == "Rao":
         scores = [score_statistic(*_nested(*pair)) for pair in pairwise(models)]
-        columns["Rao"] = np.copysign([math.nan, *scores], columns["Df"] + 0.0)
+        columns["Rao"] = np.copysign([math.nan, *scores], columns["Df"])
     columns |= _tests(models[int(spare.argmin())], columns, test, dispersion)
     return AnovaTable.of(TITLE + heading, rows, columns, [model.formula for model in models])
 
 
-def _nested(*pair: "GeneralizedModel") -> tuple[Fit, Chunks]:
+def _nested(*pair: "GeneralizedModel") -> tuple[Fit, Chunks, bool]:
     smaller, larger = sorted(pair, key=lambda model: model.rank)
-    return smaller.scoring, design_chunks(larger.frame)
+    return smaller.scoring, design_chunks(larger.frame), smaller.frame.terms.intercept
 
 
 def _falls(values: Floats) -> Floats:

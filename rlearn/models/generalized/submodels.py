@@ -65,7 +65,7 @@ class GeneralizedSubmodels(Submodels):
 
     def _rao(self, *pair: Integers) -> float:
         smaller, larger = sorted(pair, key=len)
-        return score_statistic(self._fit(smaller), design_chunks(self.frame, self.pool, larger))
+        return score_statistic(self._fit(smaller), design_chunks(self.frame, self.pool, larger), self.pool.intercept)
 
     def score_change(self, terms: Sequence[Term], columns: Integers) -> Score:
         present = self._joined(self.columns(terms))
