@@ -101,5 +101,14 @@ from .random.draws import (
     sample as sample,
 )
 from .random.stream import set_seed as set_seed
+from .models.generalized.glm import glm as glm
+from .models.generalized.families import binomial as binomial
+from .models.generalized.families import poisson as poisson
+from .models.generalized.families import gaussian as gaussian
+from .models.generalized.families import gamma as gamma
+from .models.generalized.families import inverse_gaussian as inverse_gaussian
+from .models.generalized.families import quasi as quasi
+from .models.generalized.families import quasibinomial as quasibinomial
+from .models.generalized.families import quasipoisson as quasipoisson
 
 __version__: str
