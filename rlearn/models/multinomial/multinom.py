@@ -1,0 +1,319 @@
+"""Multinomial logistic regression, as R's `nnet::multinom`."""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Level, NonNegative, NonNegativeInt, checked
+from rlearn.arrays import Floats
+from rlearn.core.method import Method, Training
+from rlearn.core.model import SupervisedModel
+from rlearn.errors import ArgumentError, FormulaError, LimitError, suggest
+from rlearn.formula.frame import ModelFrame
+from rlearn.models.linear.tables import LogLik
+from rlearn.models.multinomial import reports
+from rlearn.report.base import Block, record
+from rlearn.report.layout import frame_layout, series_layout
+from rlearn.report.numbers import percent_labels
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+    from rlearn.engines.multinomial import Likelihood
+
+_MOST_COEFFICIENTS = 3_000
+
+
+@record
+class MultinomialModel(SupervisedModel):
+    """The log-odds of each class against the first, as `multinom` returns them.
+
+    `value` is the minimised criterion, and `convergence` is 1 if the search ran out of iterations. `estimates` has a
+    row for each class but the first, and `basis` makes the design orthonormal.
+    """
+
+    type_aliases: ClassVar[Mapping[str, str]] = {"probs": "prob"}
+
+    estimates: Floats
+    basis: Floats
+    value: float
+    decay: float
+    convergence: int
+
+    @property
+    def lev(self) -> tuple[str, ...]:
+        return self.classes.levels
+
+    @property
+    def coefnames(self) -> list[str]:
+        return list(self.frame.blueprint.design().names)
+
+    @property
+    def rank(self) -> int:
+        return self.basis.shape[1]
+
+    @property
+    def edf(self) -> int:
+        """The number of coefficients that the data can tell apart."""
+        return self.rank * len(self.estimates)
+
+    @property
+    def aic(self) -> float:
+        return self.log_lik().aic()
+
+    @property
+    def coefficients(self) -> Any:
+        return self._by_class(self.estimates)
+
+    @property
+    def fitted_values(self) -> Any:
+        return self.fitted()
+
+    @property
+    def hessian(self) -> pd.DataFrame:
+        """The observed information, without the penalty."""
+        return self._square(self._likelihood().information(np.eye(self.estimates.shape[1])))
+
+    @property
+    def _binary(self) -> bool:
+        return len(self.estimates) == 1
+
+    @property
+    def _saturating(self) -> bool:
+        return self._binary and not self.training.request.uniform
+
+    def _by_class(self, values: Floats) -> Any:
+        if self._binary:
+            return pd.Series(values[0], self.coefnames, copy=True)
+        return pd.DataFrame(values, list(self.lev[1:]), self.coefnames, copy=True)
+
+    def _square(self, values: Floats) -> pd.DataFrame:
+        terms = self.coefnames
+        names = terms if self._binary else [f"{level}:{term}" for level in self.lev[1:] for term in terms]
+        return pd.DataFrame(values, names, names, copy=True)
+
+    def _likelihood(self) -> "Likelihood":
+        from rlearn.models.multinomial.estimation import likelihood_of
+
+        likelihood = likelihood_of(self.training)
+        likelihood.value(self.estimates.ravel(), self._saturating)
+        return likelihood
+
+    @functools.cached_property
+    def _covariance(self) -> Floats:
+        return self._likelihood().covariance(self.basis)
+
+    def _standard_errors(self) -> Floats:
+        return np.sqrt(self._covariance.diagonal()).reshape(self.estimates.shape)
+
+    def blocks(self) -> Iterator[Block]:
+        yield reports.opening(self.call)
+        yield (series_layout if self._binary else frame_layout)(self.coefficients)
+        yield reports.closing(self.deviance(), self.aic)
+
+    def summary(
+        self, correlation: bool = False, digits: Count | None = None, wald_ratios: bool = False
+    ) -> reports.MultinomialSummary:
+        """Coefficients and standard errors; on request their ratios, and the correlations of the estimates."""
+        errors = self._standard_errors()
+        return reports.MultinomialSummary(
+            call=self.call,
+            coefficients=self.coefficients,
+            standard_errors=self._by_class(errors),
+            wald_ratios=self.coefficients / self._by_class(errors) if wald_ratios else None,
+            correlation=self.vcov() / np.outer(errors, errors) if correlation else None,
+            deviance=self.deviance(),
+            aic=self.aic,
+            edf=self.edf,
+            digits=digits,
+        )
+
+    def coef(self) -> Any:
+        """A frame with a row for each class but the first; for two classes, a Series."""
+        return self.coefficients
+
+    def vcov(self) -> pd.DataFrame:
+        """The covariance matrix of the coefficients, class by class."""
+        return self._square(self._covariance)
+
+    def confint(self, parm: str | Sequence[str] | None = None, level: Level = 0.95) -> pd.DataFrame:
+        """Wald intervals for all terms or those in `parm`. With more than two classes, `.loc[class]` picks one."""
+        names = self.coefnames
+        wanted = names if parm is None else list(parm) if isinstance(parm, list | tuple | pd.Index) else [parm]
+        if unknown := [name for name in wanted if name not in names]:
+            raise ArgumentError(f"There is no coefficient {unknown[0]!r}.{suggest(unknown[0], names)}")
+        limits = self._limits(level)[:, [names.index(name) for name in wanted]].reshape(-1, 2)
+        rows = wanted if self._binary else pd.MultiIndex.from_product([self.lev[1:], wanted])
+        return pd.DataFrame(limits, rows, percent_labels([(1 - level) / 2, (1 + level) / 2]))
+
+    def _limits(self, level: float) -> Floats:
+        from scipy.special import ndtri
+
+        return self.estimates[..., None] + self._standard_errors()[..., None] * ndtri((1 + level) / 2) * [-1, 1]
+
+    def deviance(self) -> float:
+        """Minus twice the log-likelihood. As in R, it includes the penalty of `decay`."""
+        return 2 * self.value
+
+    def log_lik(self) -> LogLik:
+        """The log-likelihood. As in R, weights count as repeated rows in its `nobs`, and so in BIC."""
+        weights = self.frame.weights
+        return LogLik(-self.value, self.edf, len(self.frame) if weights is None else weights.sum())
+
+    def extract_aic(self, scale: NonNegative = 0, k: NonNegative = 2) -> tuple[int, float]:
+        """The degrees of freedom and the AIC."""
+        if scale:
+            raise ArgumentError("A multinomial model has no scale.")
+        return self.edf, self.log_lik().aic(k)
+
+    def anova(
+        self, *others: "MultinomialModel", test: Literal["Chisq", "none"] = "Chisq"
+    ) -> reports.LikelihoodRatioTests:
+        """The likelihood ratio test of each of several nested models against the next smaller."""
+        return reports.likelihood_ratio_tests((self, *others), with_p=test == "Chisq")
+
+    def _probabilities(self, frame: ModelFrame) -> Floats:
+        from rlearn.engines.multinomial import probabilities
+
+        return probabilities(np.ascontiguousarray(frame.times(self.estimates.T).T), self._saturating).T
+
+    def predict(self, newdata: Any = None, type: str | None = None) -> Any:
+        """The likeliest class or, with type "prob", a column of probabilities for each class.
+
+        R's "probs" is the same, except that for two classes it gives only the probability of the second, as in R.
+        """
+        predicted = super().predict(newdata, type)
+        return predicted.iloc[:, 1] if self._binary and type == "probs" else predicted
+
+    def fitted(self) -> Any:
+        """The probabilities of the training rows; for two classes, those of the second."""
+        return self.predict(type="probs")
+
+    def residuals(self) -> Any:
+        """The indicators of the observed classes, less the fitted probabilities."""
+        observed = self.training.outcome.codes[:, None] == np.arange(len(self.lev))
+        errors = self.frame.label(observed - self._probabilities(self.frame), self.lev)
+        return errors.iloc[:, 1] if self._binary else errors
+
+    def tidy(self, conf_int: bool = False, conf_level: Level = 0.95, exponentiate: bool = False) -> pd.DataFrame:
+        """A row for each class and term, with its Wald test. `exponentiate` gives odds ratios."""
+        from scipy.special import ndtr
+
+        table = pd.MultiIndex.from_product([self.lev[1:], self.coefnames], names=["y.level", "term"]).to_frame(False)
+        table["estimate"], table["std.error"] = self.estimates.ravel(), self._standard_errors().ravel()
+        table["statistic"] = table["estimate"] / table["std.error"]
+        table["p.value"] = 2 * ndtr(-table["statistic"].abs())
+        if conf_int:
+            table[["conf.low", "conf.high"]] = self._limits(conf_level).reshape(-1, 2)
+        if exponentiate:
+            ratios = table.columns.intersection(["estimate", "conf.low", "conf.high"])
+            with np.errstate(over="ignore"):
+                table[ratios] = np.exp(table[ratios])
+        return table
+
+    def glance(self) -> pd.DataFrame:
+        """The degrees of freedom, deviance and AIC, under broom's names."""
+        return pd.DataFrame([{"edf": self.edf, "deviance": self.deviance(), "AIC": self.aic, "nobs": self.nobs()}])
+
+    def plot(self, x: str | None = None) -> "ggplot":
+        """The probability of each class along the predictor `x`, with the others at their mean or commonest level.
+
+        By default `x` is the predictor that moves the probabilities most.
+        """
+        from rlearn.models.pictures import Predictors
+        from rlearn.plots.class_probabilities import class_probability_plot
+
+        predictors = Predictors(self, "plot")
+
+        def reach(name: str) -> float:
+            shares = self._predict("prob", predictors.grid([name], 12)[0])
+            return float((shares.max() - shares.min()).sum())
+
+        x = max(predictors.data, key=reach) if x is None else predictors.check(x)
+        grid, held = predictors.grid([x], 200)
+        curves = self._predict("prob", grid).set_axis(pd.Index(grid[x]))
+        observed = None if x in predictors.discrete else (predictors.data[x], self.training.outcome.codes)
+        response, title = str(self.frame.terms.response), str(self.training.request.formula)
+        return class_probability_plot(curves, observed, {"x": x, "class": response}, title, held)
+
+
+def _learn(
+    training: Training,
+    *,
+    decay: NonNegative = 0,
+    maxit: NonNegativeInt | None = None,
+    abstol: NonNegative = 1e-4,
+    reltol: NonNegative = 1e-8,
+    trace: bool | None = None,
+) -> MultinomialModel:
+    from rlearn.models.multinomial.estimation import estimate, orthonormal_basis
+
+    classes, width = len(training.outcome.levels), training.frame.blueprint.design().width
+    free = (classes - 1) * width
+    if not free:
+        raise FormulaError("The formula has neither a predictor nor an intercept, so there is nothing to estimate.")
+    if free > _MOST_COEFFICIENTS:
+        raise LimitError(
+            f"{classes:,} classes and {width:,} columns need {free:,} coefficients, but multinom takes at most "
+            f"{_MOST_COEFFICIENTS:,}. Is the response a measurement, or a predictor an identifier?"
+        )
+    if not np.isfinite(decay):
+        raise ArgumentError("decay must be finite.")
+    trace = not training.request.uniform if trace is None else trace
+    if trace:  # R counts the weights of the equivalent network, with their unused biases
+        print(f"# weights:  {(width + 1) * (classes if classes > 2 else 1)} ({free} variable)")
+    basis = orthonormal_basis(training.frame)
+    found = estimate(training, basis, decay=decay, maxit=maxit, abstol=abstol, reltol=reltol, trace=trace)
+    return MultinomialModel(
+        training=training,
+        estimates=found.point.reshape(-1, width),
+        basis=basis,
+        value=found.value,
+        decay=decay,
+        convergence=int(not found.converged),
+    )
+
+
+MULTINOM = Method(
+    "multinom",
+    "Multinomial logistic regression",
+    _learn,
+    ("classification",),
+    ("weights", "contrasts"),
+    call_order=("formula", "data", "weights", "subset", "na_action", "contrasts"),
+)
+
+
+@checked
+def multinom(
+    formula: str,
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: Literal["omit", "exclude", "fail"] = "omit",
+    contrasts: Mapping[str, Any] | None = None,
+    *,
+    decay: NonNegative = 0,
+    maxit: NonNegativeInt | None = None,
+    abstol: NonNegative = 1e-4,
+    reltol: NonNegative = 1e-8,
+    trace: bool = True,
+    env: Mapping[str, Any] | None = None,
+) -> MultinomialModel:
+    """Multinomial logistic regression, as R's `nnet::multinom`: the log-odds of each class against the first.
+
+    `decay` penalises the sum of squared coefficients. The search prints its progress unless `trace` is False, and
+    stops as R's does: after `maxit` iterations (100 by default), below the value `abstol`, or when it gains less than
+    the share `reltol`. It warns if that is short of the best fit, which `fit()` would go on to find.
+
+    >>> coef(multinom("Species ~ Sepal.Width", data("iris"), trace=False)).round(2)
+                (Intercept)  Sepal.Width
+    versicolor        18.86        -6.12
+    virginica         13.00        -4.08
+    """
+    framing = {"weights": weights, "subset": subset, "na_action": na_action, "contrasts": contrasts}
+    search = {"decay": decay, "maxit": maxit, "abstol": abstol, "reltol": reltol, "trace": None if trace else False}
+    return MULTINOM.fit(formula, data, env=env, **framing, **search)
