@@ -14,8 +14,9 @@ from rlearn.arrays import Floats, Integers
 
 # As R's nnet is observed to do with two classes: a score past 15 is a certainty, and a wrong one costs -log(1e-80).
 _CERTAIN, _LEAST_PROBABILITY = 15.0, 1e-80
+_EPSILON = float(np.finfo(float).eps)
 _FLAT = 1e-13  # information below this is rounding error
-_MOST_NEWTON_STEPS = 200
+_MOST_NEWTON_STEPS, _FEW_ROWS = 200, 2_000
 
 
 def probabilities(scores: Floats, saturating: bool = False) -> Floats:
@@ -41,18 +42,22 @@ class _Run:
         self.x, self.weights = x, weights
         self.observed = codes.astype(np.intp) * len(codes) + np.arange(len(codes))
         self.counts = (codes == np.arange(1, classes)[:, None]) * weights
-        self.shares = np.empty((0, 0))
+        self.shares: Floats = np.empty((0, 0))
 
     def loss(self, coefficients: Floats, saturating: bool) -> float:
         """The negative log-likelihood. It leaves the probabilities in `shares`."""
         if saturating:
             self.shares = probabilities(coefficients @ self.x, saturating)
-            return -float(np.log(np.maximum(self.shares.take(self.observed), _LEAST_PROBABILITY)) @ self.weights)
+            return -self._total(np.log(np.maximum(self.shares.take(self.observed), _LEAST_PROBABILITY)))
         self.shares = shares = _shifted(coefficients @ self.x)
         own = shares.take(self.observed)
         totals = np.exp(shares, out=shares).sum(axis=0)
         shares /= totals
-        return float((np.log(totals) - own) @ self.weights)
+        return self._total(np.log(totals) - own)
+
+    def _total(self, losses: Floats) -> float:
+        """Small data are summed in R's order, row by row: near the optimum, rounding decides the last step."""
+        return float((losses * self.weights).cumsum()[-1] if len(losses) < _FEW_ROWS else losses @ self.weights)
 
     def gradient(self) -> Floats:
         return ((self.shares[1:] * self.weights - self.counts) @ self.x.T).ravel()
@@ -114,11 +119,18 @@ class Likelihood:
         return sum((run.information(basis) for run in self.runs[1:]), self.runs[0].information(basis))
 
     def covariance(self, basis: Floats) -> Floats:
-        """The generalised inverse of the information about the coefficients."""
+        """The inverse of the information. Directions with none get a huge variance."""
         sizes, axes = np.linalg.eigh(self.information(basis))
-        known = sizes > np.finfo(float).eps * max(sizes[-1], 0)
-        root = np.kron(np.eye(self.shape[0]), basis) @ axes[:, known] / np.sqrt(sizes[known])
+        sizes = np.maximum(sizes, _EPSILON * max(sizes[-1], _FLAT))
+        root = np.kron(np.eye(self.shape[0]), basis) @ axes / np.sqrt(sizes)
         return root @ root.T
+
+    def truncated_covariance(self) -> tuple[Floats, int]:
+        """R's generalised inverse of the information, which gives no variance to weak directions; and its rank."""
+        sizes, axes = np.linalg.eigh(self.information(np.eye(self.shape[1])))
+        kept = sizes > _EPSILON**0.5 * max(sizes[-1], 0)
+        root = axes[:, kept] / np.sqrt(sizes[kept])
+        return root @ root.T, int(kept.sum())
 
     def largest_score(self, point: Floats) -> float:
         return max(np.abs(point.reshape(self.shape) @ run.x[:, run.weights > 0]).max(initial=0) for run in self.runs)

@@ -50,8 +50,6 @@ def minimise(
     slope, inverse_hessian = gradient(point), np.eye(len(point))
     iteration = restarted = 1
     while True:
-        if iteration % 10 == 0:
-            report(f"iter{iteration:4d} value {value:f}")
         if restarted == iteration:
             inverse_hessian = np.eye(len(point))
         direction = -(inverse_hessian @ slope)
@@ -64,6 +62,8 @@ def minimise(
             previous, slope = slope, gradient(point)
         if stalled or not _update(inverse_hessian, step, slope - previous) or iteration - restarted > 2 * len(point):
             restarted = iteration
+        if iteration % 10 == 0:
+            report(f"iter{iteration:4d} value {value:f}")
         if finished or iteration >= maxit:
             break
     converged = iteration < maxit

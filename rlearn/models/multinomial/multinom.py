@@ -11,7 +11,7 @@ from rlearn.arguments import Count, Level, NonNegative, NonNegativeInt, checked
 from rlearn.arrays import Floats
 from rlearn.core.method import Method, Training
 from rlearn.core.model import SupervisedModel
-from rlearn.errors import ArgumentError, FormulaError, LimitError, suggest
+from rlearn.errors import ArgumentError, FormulaError, LimitError, suggest, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.linear.tables import LogLik
 from rlearn.models.multinomial import reports
@@ -104,7 +104,15 @@ class MultinomialModel(SupervisedModel):
 
     @functools.cached_property
     def _covariance(self) -> Floats:
-        return self._likelihood().covariance(self.basis)
+        if self.training.request.uniform:
+            return self._likelihood().covariance(self.basis)
+        covariance, rank = self._likelihood().truncated_covariance()
+        if rank < self.edf:
+            warn(
+                "These are R's standard errors, but they are too small: the predictors' scales differ too much, or "
+                "the classes are separated. scale() the predictors, or use fit(), whose errors do not depend on scale."
+            )
+        return covariance
 
     def _standard_errors(self) -> Floats:
         return np.sqrt(self._covariance.diagonal()).reshape(self.estimates.shape)
@@ -142,7 +150,9 @@ class MultinomialModel(SupervisedModel):
     def confint(self, parm: str | Sequence[str] | None = None, level: Level = 0.95) -> pd.DataFrame:
         """Wald intervals for all terms or those in `parm`. With more than two classes, `.loc[class]` picks one."""
         names = self.coefnames
-        wanted = names if parm is None else list(parm) if isinstance(parm, list | tuple | pd.Index) else [parm]
+        wanted: list[Any] = (
+            names if parm is None else list(parm) if isinstance(parm, list | tuple | pd.Index) else [parm]
+        )
         if unknown := [name for name in wanted if name not in names]:
             raise ArgumentError(f"There is no coefficient {unknown[0]!r}.{suggest(unknown[0], names)}")
         limits = self._limits(level)[:, [names.index(name) for name in wanted]].reshape(-1, 2)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlearn.errors import ArgumentError, DataError
 from rlearn.report.base import Block, Report, record
-from rlearn.report.layout import Grid, frame_layout
+from rlearn.report.layout import Grid, frame_layout, vector_lines
 from rlearn.report.numbers import format_number, format_numbers
 from rlearn.syntax.deparse import deparse
 
@@ -58,7 +58,10 @@ class MultinomialSummary(Report):
             cells = np.full(below.shape, "", dtype=object)
             cells[below] = format_numbers(self.correlation.to_numpy()[below], self.digits)
             yield "\nCorrelation of Coefficients:"
-            yield Grid(names[1:], names[:-1], cells[1:, :-1].T.tolist(), left=range(len(names)))
+            if len(names) == 2:
+                yield from vector_lines([cells[1, 0]])
+            else:
+                yield Grid(names[1:], names[:-1], cells[1:, :-1].T.tolist(), left=range(len(names)))
 
 
 @record

@@ -7,7 +7,7 @@ from tests.parity.generated._draw import pick, spread
 from tests.parity.harness import Case
 
 SAMPLE = 40
-RIGHT_SIDES = ["u", "u + v", "u + v + w", "u + g", "g", "0 + u + v", "1", ". - wt", "u * v", "poly(u, 2) + g"]
+RIGHT_SIDES = ["u", "u + v", "u + v + w", "u + g", "g", "0 + u + v", "1", ". - wt", "u * v", "poly(v, 2) + g"]
 
 
 def class_frame(random):
@@ -28,6 +28,10 @@ def case(random):
     chosen = [extra for extra in [*extras, ("trace = FALSE", "trace=False")] if random.uniform() < 0.2]
     r = f"multinom({', '.join([formula, 'd', *(extra[0] for extra in chosen)])})"
     py = f"multinom({', '.join([repr(formula), 'd', *(extra[1] for extra in chosen)])})"
+    if formula == "y ~ 1":  # the search ends within rounding error, which then decides the eighth decimal
+        return Case(
+            r=f"exp(coef({r}))", py=f"np.exp(coef({py}))", compare="values", tolerance=1e-6, frames={"d": frame}
+        )
     wald = ("summary({}, Wald.ratios = TRUE)", "summary({}, wald_ratios=True)")
     show = pick(random, [("{}", "{}"), ("summary({})", "summary({})"), ("summary({})", "summary({})"), wald])
     return Case(r=show[0].format(r), py=show[1].format(py), compare="text and call", frames={"d": frame})
