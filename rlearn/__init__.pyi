@@ -110,5 +110,6 @@ from .models.generalized.families import inverse_gaussian as inverse_gaussian
 from .models.generalized.families import quasi as quasi
 from .models.generalized.families import quasibinomial as quasibinomial
 from .models.generalized.families import quasipoisson as quasipoisson
+from .models.multinomial.multinom import multinom as multinom
 
 __version__: str

@@ -10,6 +10,7 @@ METHODS = {
     "lm": "linear.ordinary:LM",
     "glm": "generalized.glm:GLM",
     "logistic": "generalized.glm:LOGISTIC",
+    "multinom": "multinomial.multinom:MULTINOM",
 }
 
 
