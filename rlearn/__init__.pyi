@@ -54,5 +54,7 @@ from .models.linear.generics import (
 from .models.linear.ordinary import lm as lm
 from .models.matrices import model_matrix as model_matrix
 from .models.pictures import plot_coefficients as plot_coefficients, plot_fit as plot_fit
+from .models.local.loess import loess as loess
+from .models.subsets.regsubsets import regsubsets as regsubsets
 
 __version__: str

@@ -8,6 +8,7 @@ from rlearn.errors import ArgumentError, listing, suggest
 
 METHODS = {
     "lm": "linear.ordinary:LM",
+    "loess": "local.loess:LOESS",
 }
 
 

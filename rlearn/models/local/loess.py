@@ -1,0 +1,240 @@
+"""Local polynomial regression."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Positive, Range, checked
+from rlearn.arrays import Floats
+from rlearn.core.method import Method, Training
+from rlearn.core.model import SupervisedModel
+from rlearn.errors import ArgumentError, DataError, FormulaError, listing
+from rlearn.formula.frame import ModelFrame
+from rlearn.formula.values import Factor, as_numbers
+from rlearn.models.linear.tables import PredictionWithErrors
+from rlearn.report.base import Block, Report, record
+from rlearn.report.numbers import format_number, round_decimals, signif
+from rlearn.report.settings import settings
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+    from rlearn.engines.loess import Smoother
+
+Family: TypeAlias = Literal["gaussian", "symmetric"]
+Surface: TypeAlias = Literal["interpolate", "direct"]
+Trace: TypeAlias = Literal["exact", "approximate"]
+Degree: TypeAlias = Annotated[int, Range(0, 2)]
+MOST_ROWS_FOR_EXACT_TRACE = 10_000
+
+
+@record
+class LoessPrediction(PredictionWithErrors):
+    """Predictions with their standard errors. R's list has `df` last."""
+
+    def blocks(self) -> Iterator[Block]:
+        *vectors, df, scale = super().blocks()
+        yield from (*vectors, scale, df)
+
+
+@record
+class LoessSummary(Report):
+    """The printout of a loess, with the trace of its smoother matrix and its settings."""
+
+    model: "Loess"
+
+    def blocks(self) -> Iterator[Block]:
+        model, smoother = self.model, self.model.smoother
+        yield from model.blocks()
+        yield f"Trace of smoother matrix: {_two_decimals(model.trace_hat)}  ({smoother.trace_hat})\n\nControl settings:"
+        yield f"  span     :  {format_number(smoother.span)} \n  degree   :  {smoother.degree} "
+        robust, interpolated = model.family == "symmetric", smoother.surface == "interpolate"
+        yield f"  family   :  {model.family}" + f"\t    iterations = {model.iterations}" * robust
+        yield f"  surface  :  {smoother.surface}" + f"\t  cell = {format_number(smoother.cell)}" * interpolated
+        flags = " FALSE" * len(model.divisor)
+        yield f"  normalize:  {str(model.normalize).upper()}\n parametric: {flags}\ndrop.square: {flags} "
+
+
+def _two_decimals(value: float) -> str:
+    return format_number(float(round_decimals(value, 2)))
+
+
+@record
+class Loess(SupervisedModel):
+    """A local regression, as `loess` returns it.
+
+    `enp` is the equivalent number of parameters, `s` the residual scale, and `divisor` the scale of each predictor.
+    """
+
+    smoother: "Smoother"
+    last_pass: "Smoother"
+    family: Family
+    iterations: int
+    robust: Floats
+    normalize: bool
+    divisor: Floats
+    smooth: Floats
+    enp: float
+    s: float
+    one_delta: float
+    two_delta: float
+    trace_hat: float
+
+    @property
+    def n(self) -> int:
+        return len(self.frame)
+
+    @property
+    def df(self) -> float:
+        """The degrees of freedom of the t distribution for intervals."""
+        return self.one_delta**2 / self.two_delta
+
+    def blocks(self) -> Iterator[Block]:
+        yield f"Call:\n{self.call}\n"
+        yield f"Number of Observations: {self.n} \nEquivalent Number of Parameters: {_two_decimals(self.enp)} "
+        scale = "Standard Error" if self.family == "gaussian" else "Scale Estimate"
+        yield f"Residual {scale}: {format_number(float(signif(self.s, settings.fewer_digits())))} "
+
+    def summary(self) -> LoessSummary:
+        """The size of the fit, its residual scale, and its settings."""
+        return LoessSummary(model=self)
+
+    def _response(self, frame: ModelFrame) -> Floats:
+        return self.smooth.copy() if frame is self.frame else self.last_pass.values(_predictors(frame) / self.divisor)
+
+    def predict(self, newdata: Any = None, se: bool = False, type: Literal["response"] = "response") -> Any:  # type: ignore[override]
+        """Predictions; with `se`, a record of fit, se_fit, residual_scale and df.
+
+        Outside the range of the training data they are NaN, unless the model has surface="direct".
+        """
+        fit = self._predict(type, newdata)
+        if not se:
+            return fit
+        frame = self._frame_for(newdata)
+        # As in R, only a direct surface lets the robustness weights into its errors.
+        smoother = self.last_pass if self.smoother.surface == "direct" else self.smoother
+        errors = self.s * smoother.unit_errors(_predictors(frame) / self.divisor, self.smoother.weights)
+        return LoessPrediction(fit=fit, se_fit=frame.label(errors), residual_scale=self.s, df=self.df)
+
+    def _band(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:
+        from scipy.special import stdtrit
+
+        found = self.predict(grid, se=True)
+        margin = stdtrit(self.df, (1 + level) / 2) * found.se_fit
+        return pd.DataFrame({"fit": found.fit, "lwr": found.fit - margin, "upr": found.fit + margin})
+
+    def tidy(self) -> pd.DataFrame:
+        """A row for each predictor: the range in which the surface is known, and what its distances are divided by."""
+        x = _predictors(self.frame)
+        columns = {"term": _names(self.frame), "min": x.min(axis=0), "max": x.max(axis=0), "divisor": self.divisor}
+        return pd.DataFrame(columns)
+
+    def glance(self) -> pd.DataFrame:
+        """The span and degree, the equivalent number of parameters, and the residual scale."""
+        row = {"span": self.smoother.span, "degree": self.smoother.degree, "enp": self.enp, "sigma": self.s}
+        return pd.DataFrame([row | {"df.residual": self.df, "nobs": self.nobs()}])
+
+    def augment(self, newdata: Any = None, se_fit: bool = False) -> pd.DataFrame:
+        """The data with `.fitted`, `.resid` on the training rows, and `.se.fit` if asked for."""
+        rows = super().augment(newdata)
+        return rows.assign(**{".se.fit": self.predict(newdata, se=True).se_fit.array}) if se_fit else rows
+
+    def plot(self) -> "ggplot":
+        """The curve and its band over the data, as `plot_fit` draws them."""
+        from rlearn.models.pictures import plot_fit
+
+        return plot_fit(self)
+
+
+def _predictors(frame: ModelFrame) -> Floats:
+    return np.column_stack([as_numbers(frame.columns[label]) for label in frame.terms.predictors])
+
+
+def _names(frame: ModelFrame) -> list[str]:
+    return [str(name) for name in frame.take(np.arange(0)).to_pandas().columns[1:]]
+
+
+def _learn(
+    training: Training,
+    *,
+    span: Positive = 0.75,
+    degree: Degree = 2,
+    normalize: bool = True,
+    family: Family = "gaussian",
+    surface: Surface = "interpolate",
+    trace_hat: Trace | None = None,
+    cell: Positive = 0.2,
+    iterations: Annotated[int, Range(1, 100)] = 4,
+) -> Loess:
+    from rlearn.engines.loess import Smoother, smooth, trimmed_deviations
+
+    frame, labels = training.frame, training.frame.terms.predictors
+    if factors := [label for label in labels if isinstance(frame.columns[label], Factor)]:
+        raise DataError(f"The predictors of loess must all be numeric, unlike {listing(factors)}. Fit each group apart.")
+    if not labels or (x := _predictors(frame)).shape[1] > 4:
+        raise FormulaError("loess takes one to four numeric predictors.")
+    if iterations != 4 and family == "gaussian":
+        raise ArgumentError('iterations only matters with family="symmetric".')
+    if span > 1:
+        raise ArgumentError("span is the share of the rows in each local fit, so it must be at most 1.")
+    if cell > 100:
+        raise ArgumentError("cell must be at most 100. Smaller cells follow the direct surface more closely.")
+    divisor = trimmed_deviations(x) if normalize and x.shape[1] > 1 else np.ones(x.shape[1])
+    if (flat := (np.ptp(x, axis=0) == 0) | (divisor == 0)).any():
+        named = listing(np.array(_names(frame))[flat])
+        raise DataError(f"There are too few distinct values of {named} for a local fit. Leave it out of the formula.")
+    weights = np.ones(len(x)) if frame.weights is None else frame.weights
+    trace = trace_hat or ("exact" if len(x) <= MOST_ROWS_FOR_EXACT_TRACE else "approximate")
+    smoother = Smoother(x / divisor, training.y, weights, span, degree, surface, trace, cell)
+    last, robust, scale = smooth(smoother, iterations if family == "symmetric" else 1)
+    return Loess(
+        training=training,
+        smoother=smoother,
+        last_pass=last,
+        family=family,
+        iterations=iterations,
+        robust=robust,
+        normalize=normalize,
+        divisor=divisor,
+        smooth=last.output("fitted_values"),
+        s=scale,
+        **{name: smoother.output(name) for name in ("enp", "one_delta", "two_delta", "trace_hat")},
+    )
+
+
+_CALL_ORDER = ("formula", "data", "weights", "subset", "na_action", "span", "degree", "normalize", "family")
+LOESS = Method("loess", "Local regression", _learn, ("regression",), ("weights",), call_order=_CALL_ORDER)
+
+
+@checked
+def loess(
+    formula: str,
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: Literal["omit", "exclude", "fail"] = "omit",
+    *,
+    span: Positive = 0.75,
+    degree: Degree = 2,
+    normalize: bool = True,
+    family: Family = "gaussian",
+    surface: Surface = "interpolate",
+    trace_hat: Trace | None = None,
+    cell: Positive = 0.2,
+    iterations: Count = 4,
+    env: Mapping[str, Any] | None = None,
+) -> Loess:
+    """Local regression on one to four numeric predictors, as R's `loess`.
+
+    Each local polynomial uses the nearest share `span` of the rows. family="symmetric" resists outliers, in
+    `iterations` passes. surface="direct" is slower, but can extrapolate. `trace_hat` is by default exact up to
+    10,000 rows; it affects `enp` and the residual scale, never the fitted values.
+
+    >>> round(loess("dist ~ speed", data("cars")).enp, 2)
+    4.78
+    """
+    local = {"span": span, "degree": degree, "normalize": normalize, "family": family}
+    control = {"surface": surface, "trace_hat": trace_hat, "cell": cell, "iterations": iterations}
+    return LOESS.fit(formula, data, weights=weights, subset=subset, na_action=na_action, env=env, **local, **control)
