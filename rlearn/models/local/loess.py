@@ -10,7 +10,7 @@ from rlearn.arguments import Count, Positive, Range, checked
 from rlearn.arrays import Floats
 from rlearn.core.method import Method, Training
 from rlearn.core.model import SupervisedModel
-from rlearn.errors import ArgumentError, DataError, FormulaError, listing
+from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.values import Factor, as_numbers
 from rlearn.models.linear.tables import PredictionWithErrors
@@ -27,7 +27,6 @@ Family: TypeAlias = Literal["gaussian", "symmetric"]
 Surface: TypeAlias = Literal["interpolate", "direct"]
 Trace: TypeAlias = Literal["exact", "approximate"]
 Degree: TypeAlias = Annotated[int, Range(0, 2)]
-MOST_ROWS_FOR_EXACT_TRACE = 10_000
 
 
 @record
@@ -75,7 +74,6 @@ class Loess(SupervisedModel):
     robust: Floats
     normalize: bool
     divisor: Floats
-    smooth: Floats
     enp: float
     s: float
     one_delta: float
@@ -102,7 +100,9 @@ class Loess(SupervisedModel):
         return LoessSummary(model=self)
 
     def _response(self, frame: ModelFrame) -> Floats:
-        return self.smooth.copy() if frame is self.frame else self.last_pass.values(_predictors(frame) / self.divisor)
+        if frame is self.frame:
+            return self.last_pass.fitted_values.copy()
+        return self.last_pass.values(_predictors(frame) / self.divisor)
 
     def predict(self, newdata: Any = None, se: bool = False, type: Literal["response"] = "response") -> Any:  # type: ignore[override]
         """Predictions; with `se`, a record of fit, se_fit, residual_scale and df.
@@ -168,11 +168,13 @@ def _learn(
     cell: Positive = 0.2,
     iterations: Annotated[int, Range(1, 100)] = 4,
 ) -> Loess:
-    from rlearn.engines.loess import Smoother, smooth, trimmed_deviations
+    from rlearn.engines.loess import MOST_NETLIB_ROWS, Smoother, smooth, trimmed_deviations
 
     frame, labels = training.frame, training.frame.terms.predictors
     if factors := [label for label in labels if isinstance(frame.columns[label], Factor)]:
-        raise DataError(f"The predictors of loess must all be numeric, unlike {listing(factors)}. Fit each group apart.")
+        raise DataError(
+            f"The predictors of loess must all be numeric, unlike {listing(factors)}. Fit each group apart."
+        )
     if not labels or (x := _predictors(frame)).shape[1] > 4:
         raise FormulaError("loess takes one to four numeric predictors.")
     if iterations != 4 and family == "gaussian":
@@ -181,14 +183,23 @@ def _learn(
         raise ArgumentError("span is the share of the rows in each local fit, so it must be at most 1.")
     if cell > 100:
         raise ArgumentError("cell must be at most 100. Smaller cells follow the direct surface more closely.")
+    if max(np.abs(x).max(), np.abs(training.y).max()) > 1e60:
+        raise DataError("loess cannot work with values beyond 1e60. Rescale the variables.")
     divisor = trimmed_deviations(x) if normalize and x.shape[1] > 1 else np.ones(x.shape[1])
     if (flat := (np.ptp(x, axis=0) == 0) | (divisor == 0)).any():
         named = listing(np.array(_names(frame))[flat])
         raise DataError(f"There are too few distinct values of {named} for a local fit. Leave it out of the formula.")
     weights = np.ones(len(x)) if frame.weights is None else frame.weights
-    trace = trace_hat or ("exact" if len(x) <= MOST_ROWS_FOR_EXACT_TRACE else "approximate")
+    trace = trace_hat or ("exact" if len(x) <= MOST_NETLIB_ROWS else "approximate")
+    if trace == "exact" and len(x) > MOST_NETLIB_ROWS:
+        raise LimitError(f"The exact trace takes too long on more than {MOST_NETLIB_ROWS:,} rows. Leave trace_hat out.")
     smoother = Smoother(x / divisor, training.y, weights, span, degree, surface, trace, cell)
     last, robust, scale = smooth(smoother, iterations if family == "symmetric" else 1)
+    found = smoother.statistics
+    if found.singular:
+        warn(
+            "Some local fits are singular, and used a pseudoinverse. A larger span or a lower degree would avoid that."
+        )
     return Loess(
         training=training,
         smoother=smoother,
@@ -198,9 +209,11 @@ def _learn(
         robust=robust,
         normalize=normalize,
         divisor=divisor,
-        smooth=last.output("fitted_values"),
         s=scale,
-        **{name: smoother.output(name) for name in ("enp", "one_delta", "two_delta", "trace_hat")},
+        enp=found.enp,
+        one_delta=found.one_delta,
+        two_delta=found.two_delta,
+        trace_hat=found.trace_hat,
     )
 
 

@@ -25,7 +25,11 @@ def case(random):
     py = "".join(f", {name}={value!r}" for name, value in options.items() if value)
     r = py.replace("_", ".")
     if not as_text:
-        more = [("", ""), (", intercept = FALSE", ", intercept=False"), (", weights = d$x0^2 + 1", ", weights='x0^2 + 1'")]
+        more = [
+            ("", ""),
+            (", intercept = FALSE", ", intercept=False"),
+            (", weights = d$x0^2 + 1", ", weights='x0^2 + 1'"),
+        ]
         r, py = map(str.__add__, (r, py), pick(random, more))
     r_answer, answer = ("summary(m)", "summary(m)") if as_text else VALUES
     call = f"y ~ ., data = d{r}"
