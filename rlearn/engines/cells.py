@@ -34,7 +34,7 @@ class Cell:
         if len(x) <= most or not len(gaps := np.flatnonzero(np.diff(values := np.sort(x[:, axis])))):
             return cls(low, high)
         gap = gaps[np.abs(gaps - (len(x) - 1) // 2 - 0.25).argmin()]  # the nearest to the median that splits no tie
-        cut, left, along = values[gap : gap + 2].mean(), x[:, axis] <= values[gap], np.arange(len(low)) == axis
+        cut, left, along = values[gap], x[:, axis] <= values[gap], np.arange(len(low)) == axis
         lower = cls._divided(x[left], low, np.where(along, cut, high), most)
         return cls(low, high, axis, cut, (lower, cls._divided(x[~left], np.where(along, cut, low), high, most)))
 

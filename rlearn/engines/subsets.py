@@ -47,6 +47,11 @@ class Leaders:
         return [subset for found in self.found for subset in sorted(found, key=found.__getitem__)]
 
 
+def triangular(matrices: Floats) -> Floats:
+    """R of the QR decomposition of a matrix, or of each in a stack."""
+    return np.asarray(np.linalg.qr(matrices, mode="r"))
+
+
 def _leading_rss(factors: Floats) -> Floats:
     """The RSS on the first 1, 2, ... columns of each factor; infinite from the first dependent column on."""
     rss = np.cumsum(factors[..., :0:-1, -1] ** 2, axis=-1)[..., ::-1]
@@ -88,7 +93,7 @@ def backward(factor: Floats, leaders: Leaders) -> None:
         leaders.offer_leading(columns, factor)
         dependent = np.isinf(_leading_rss(factor))
         worst = dependent.argmax() if dependent.any() else _drop_costs(factor).argmin()
-        columns, factor = np.delete(columns, worst), np.linalg.qr(np.delete(factor, worst, axis=1), mode="r")
+        columns, factor = np.delete(columns, worst), triangular(np.delete(factor, worst, axis=1))
 
 
 class _Nodes(NamedTuple):
@@ -127,7 +132,7 @@ def _expand(nodes: _Nodes, leaders: Leaders) -> list[_Nodes]:
     order = np.argsort(-costs, axis=1, kind="stable")  # strong columns first: the largest branches then lack them
     free, costs = np.take_along_axis(free, order, 1), np.take_along_axis(costs, order, 1)
     with_response = np.column_stack([order, np.full(len(order), width)])
-    factors = np.linalg.qr(np.take_along_axis(factors, with_response[:, None, :], 2), mode="r")
+    factors = triangular(np.take_along_axis(factors, with_response[:, None, :], 2))
 
     rss, sizes = _leading_rss(factors), fixed.sum(axis=1)[:, None] + np.arange(1, width + 1)
     rows, lasts = np.nonzero(rss < leaders.bound(sizes))
@@ -145,5 +150,5 @@ def _expand(nodes: _Nodes, leaders: Leaders) -> list[_Nodes]:
         rows = np.flatnonzero(promising[:, j])
         held = fixed[rows]
         np.put_along_axis(held, free[rows, :j], True, 1)
-        children.append(_Nodes(held, free[rows, j + 1 :], np.linalg.qr(factors[rows, j:, j + 1 :], mode="r")))
+        children.append(_Nodes(held, free[rows, j + 1 :], triangular(factors[rows, j:, j + 1 :])))
     return children

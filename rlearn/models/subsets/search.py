@@ -103,7 +103,7 @@ def search(
     lengths = np.linalg.norm(factor, axis=0)
     if np.linalg.norm(factor[int(intercept) :, -1]) <= 1e-13 * lengths[-1]:
         raise DataError(f"The response {frame.terms.response} is constant, so no subset is better than another.")
-    problem = np.linalg.qr((factor / np.where(lengths > 0, lengths, 1))[start:, [*free, -1]], mode="r")
+    problem = subsets.triangular((factor / np.where(lengths > 0, lengths, 1))[start:, [*free, -1]])
     leaders = subsets.Leaders(min(largest, int(np.isin(full.kept, free).sum())), nbest)
     if algorithm != "exhaustive":
         getattr(subsets, algorithm)(problem, leaders)
