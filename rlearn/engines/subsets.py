@@ -69,8 +69,9 @@ def _drop_costs(factors: Floats) -> Floats:
 
 
 def forward(factor: Floats, leaders: Leaders) -> None:
-    """Add the most useful column at each step. As in R, the leading columns in their given order also compete."""
-    leaders.offer_leading(np.arange(len(factor) - 1), factor)
+    """Add the most useful column at each step. As in R, the leading columns compete too if several are kept."""
+    if leaders.count > 1:
+        leaders.offer_leading(np.arange(len(factor) - 1), factor)
     rest, chosen = factor.copy(), np.empty(0, np.intp)
     for _ in range(leaders.largest):
         lengths = np.linalg.norm(rest[:, :-1], axis=0)
@@ -87,11 +88,13 @@ def forward(factor: Floats, leaders: Leaders) -> None:
 
 
 def backward(factor: Floats, leaders: Leaders) -> None:
-    """Drop the least useful column at each step. As in R, the leading columns of each model on the way compete."""
+    """Drop the least useful column at each step. As in R, leading columns compete too if several are kept."""
     columns = np.arange(len(factor) - 1)
     while len(columns):
-        leaders.offer_leading(columns, factor)
-        dependent = np.isinf(_leading_rss(factor))
+        if leaders.count > 1:
+            leaders.offer_leading(columns, factor)
+        leaders.offer(columns, (rss := _leading_rss(factor))[-1])
+        dependent = np.isinf(rss)
         worst = dependent.argmax() if dependent.any() else _drop_costs(factor).argmin()
         columns, factor = np.delete(columns, worst), triangular(np.delete(factor, worst, axis=1))
 
