@@ -111,5 +111,7 @@ from .models.generalized.families import quasi as quasi
 from .models.generalized.families import quasibinomial as quasibinomial
 from .models.generalized.families import quasipoisson as quasipoisson
 from .models.multinomial.multinom import multinom as multinom
+from .models.local.loess import loess as loess
+from .models.subsets.regsubsets import regsubsets as regsubsets
 
 __version__: str

@@ -11,6 +11,7 @@ METHODS = {
     "glm": "generalized.glm:GLM",
     "logistic": "generalized.glm:LOGISTIC",
     "multinom": "multinomial.multinom:MULTINOM",
+    "loess": "local.loess:LOESS",
 }
 
 
