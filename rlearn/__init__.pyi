@@ -33,6 +33,17 @@ from .io.excel import read_excel as read_excel
 from .io.r_data import load as load, read_rds as read_rds
 from .io.writing import write_csv as write_csv
 from .models.fitting import fit as fit, methods as methods
+from .models.generalized.families import (
+    binomial as binomial,
+    gamma as gamma,
+    gaussian as gaussian,
+    inverse_gaussian as inverse_gaussian,
+    poisson as poisson,
+    quasi as quasi,
+    quasibinomial as quasibinomial,
+    quasipoisson as quasipoisson,
+)
+from .models.generalized.glm import glm as glm
 from .models.generics import (
     aic as aic,
     augment as augment,
@@ -73,8 +84,11 @@ from .models.linear.generics import (
     vif as vif,
 )
 from .models.linear.ordinary import lm as lm
+from .models.local.loess import loess as loess
 from .models.matrices import model_matrix as model_matrix
+from .models.multinomial.multinom import multinom as multinom
 from .models.pictures import plot_coefficients as plot_coefficients, plot_fit as plot_fit
+from .models.subsets.regsubsets import regsubsets as regsubsets
 from .random.distributions import (
     dbinom as dbinom,
     dchisq as dchisq,
@@ -101,17 +115,5 @@ from .random.draws import (
     sample as sample,
 )
 from .random.stream import set_seed as set_seed
-from .models.generalized.glm import glm as glm
-from .models.generalized.families import binomial as binomial
-from .models.generalized.families import poisson as poisson
-from .models.generalized.families import gaussian as gaussian
-from .models.generalized.families import gamma as gamma
-from .models.generalized.families import inverse_gaussian as inverse_gaussian
-from .models.generalized.families import quasi as quasi
-from .models.generalized.families import quasibinomial as quasibinomial
-from .models.generalized.families import quasipoisson as quasipoisson
-from .models.multinomial.multinom import multinom as multinom
-from .models.local.loess import loess as loess
-from .models.subsets.regsubsets import regsubsets as regsubsets
 
 __version__: str

@@ -17,6 +17,7 @@ from rlearn.report.base import Report
 
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
 FORMULAS = {"regression": "y ~ x + `z value` + g", "classification": "label ~ x + `z value` + g"}
+NUMERIC_ONLY = {"loess"}  # as in R
 ALL = [(name, task) for name in METHODS for task in find_method(name).tasks]
 WITH_RESPONSE = [(name, task) for name, task in ALL if task in SUPERVISED]
 
@@ -32,7 +33,8 @@ def example(rows=120):
 
 def fit(name, task, data, **arguments):
     seeded = {"seed": 1} if "seed" in find_method(name).parameters else {}
-    return rl.fit(FORMULAS.get(task, "~ x + `z value` + y"), data, name, **seeded, **arguments)
+    formula = FORMULAS.get(task, "~ x + `z value` + y")
+    return rl.fit(formula.removesuffix(" + g") if name in NUMERIC_ONLY else formula, data, name, **seeded, **arguments)
 
 
 @functools.cache
@@ -119,7 +121,8 @@ class TestEverySupervisedModel:
         model = fitted(name, task)
         with pytest.raises(rl.DataError, match="no column 'x'"):
             rl.predict(model, example().drop(columns="x"))
-        with pytest.raises(rl.DataError, match="'d' in newdata"):
-            rl.predict(model, example().assign(g="d"))
+        if name not in NUMERIC_ONLY:
+            with pytest.raises(rl.DataError, match="'d' in newdata"):
+                rl.predict(model, example().assign(g="d"))
         with pytest.raises(rl.ArgumentError, match="newdata"):
             rl.predict(model, data=example())

@@ -12,7 +12,8 @@ import rlearn as rl
 from rlearn.cli import main
 
 FILES = Path(__file__).with_name("files")
-CLEAN = "nom,poids (kg),pas,jour,ok\nZoé,68.5,9100,2024-01-15,TRUE\nNone,1270.25,7400,2024-02-03,FALSE\nÉlise,-3.75,12000,2023-12-31,TRUE\n"
+CLEAN = "nom,poids (kg),pas,jour,ok\nZoé,68.5,9100,2024-01-15,TRUE\n"
+CLEAN += "None,1270.25,7400,2024-02-03,FALSE\nÉlise,-3.75,12000,2023-12-31,TRUE\n"
 FRENCH = CLEAN.replace(",", ";").replace(".", ",")
 EXPECTED = pd.DataFrame(
     {

@@ -39,7 +39,7 @@ def variable_name(value: Any, env: Mapping[str, Any] | None = None) -> str | Non
     """What the user calls an object. Of several names for it, one that their code mentions wins."""
     frame = user_frame()[0]
     namespaces = (env or {}, frame.f_locals, frame.f_globals)
-    names = [name for space in namespaces for name, held in list(space.items()) if held is value and name[:1] != "_"]
+    names = [name for space in namespaces for name, held in list(space.items()) if held is value and name[:1].isalpha()]
     mentioned = (*(env or ()), *frame.f_code.co_names, *frame.f_code.co_varnames)
     return next((name for name in names if name in mentioned), names[0] if names else bundled_name(value))
 

@@ -21,7 +21,7 @@ from rlearn.formula.training import model_frame
 from rlearn.formula.values import Factor, Logical, Matrix, Value, as_numbers, to_pandas
 from rlearn.report.base import record
 from rlearn.syntax.deparse import deparse
-from rlearn.syntax.nodes import Argument, Call, Node
+from rlearn.syntax.nodes import Argument, Call, Name, Node
 
 M = TypeVar("M")
 Task: TypeAlias = Literal["regression", "classification", "clustering", "reduction"]
@@ -58,6 +58,27 @@ class Method(Generic[M]):
         """Fit for an R-named function. `arguments` may hold `task`, `env`, frame arguments and parameters."""
         return Request.read(self, formula, data, arguments).run()
 
+    def fit_xy(self, x: Any, y: Any = None, **arguments: Any) -> M:
+        """Fit for R's `x, y` form, or `x` alone if the method has no response. The Call block shows x and y."""
+        data = as_frame(x, "x")
+        shown = {"x": spelling("x", x, {})}
+        formula = Formula(None, Name("."))
+        if (y is None) == (self.tasks[0] in SUPERVISED):
+            raise ArgumentError(f"The method {self.name!r} needs a formula, or x {'and y' if y is None else 'alone'}.")
+        if y is not None:
+            response = as_frame(y, "y") if np.ndim(y) != 1 else pd.Series(y).to_frame()
+            if response.shape != (len(data), 1):
+                raise DataError(f"y must be one column with a value for each of the {len(data):,} rows of x.")
+            name = next(
+                name
+                for name in (getattr(y, "name", None), "y", ".outcome")
+                if isinstance(name, str) and name not in data
+            )
+            data[name], shown["y"] = response.iloc[:, 0].array, spelling("y", y, {})
+            formula = Formula(Name(name), formula.right)
+        request = Request.read(self, formula, data, arguments)
+        return replace(request, spelled=shown | request.spelled, from_xy=True).run()
+
 
 @functools.cache
 def _rules(learn: Callable[..., Any], name: str) -> Rules:
@@ -80,6 +101,7 @@ class Request:
     env: dict[str, Any]
     task: Task | None = None
     uniform: bool = False
+    from_xy: bool = False
 
     @classmethod
     def read(
@@ -107,7 +129,9 @@ class Request:
     def call(self, function: str | None = None, **shown: Node) -> Call:
         """The call in R's spelling and argument order."""
         spelled = {"formula": self.formula.node, **self.spelled, **shown}
-        order = [name for name in dict.fromkeys((*self.method.call_order, *spelled)) if name in spelled]
+        leading = ("x", "y", *self.method.call_order) if self.from_xy else self.method.call_order
+        hidden = ("formula", "data") if self.from_xy else ()
+        order = [name for name in dict.fromkeys((*leading, *spelled)) if name in spelled and name not in hidden]
         arguments = tuple(Argument(name.rstrip("_").replace("_", "."), spelled[name]) for name in order)
         return Call(function or self.method.r_name or self.method.name, arguments)
 

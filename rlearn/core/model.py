@@ -11,11 +11,12 @@ from rlearn.arguments import checked, choose
 from rlearn.arrays import Floats, Integers
 from rlearn.core.classes import Classes
 from rlearn.core.method import Task, Training, call_text
-from rlearn.errors import ArgumentError, counted
+from rlearn.errors import ArgumentError, DataError, counted
 from rlearn.formula.columns import as_frame
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
 from rlearn.report.base import Report, record
+from rlearn.syntax.nodes import names_in
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -101,7 +102,18 @@ class Model(Report):
         """The rows to predict: the training rows, or new data through the blueprint."""
         if newdata is None:
             return self.frame
+        if isinstance(newdata, np.ndarray) and self.training.request.from_xy:
+            newdata = self._by_position(np.atleast_2d(newdata))
         return self.frame.blueprint.frame(newdata, keep_missing=self.training.request.method.keeps_missing)
+
+    def _by_position(self, rows: np.ndarray) -> pd.DataFrame:
+        """A bare array as new data: its columns are those of x, in order."""
+        names = [name for node in self.frame.terms.variables.values() for name in names_in(node)]
+        if rows.shape[1] != len(names):
+            raise DataError(
+                f"newdata has {counted(rows.shape[1], 'column')}, but the model was fitted on {len(names):,}."
+            )
+        return pd.DataFrame(rows, columns=names)
 
     def _augmented(self, newdata: Any, added: Mapping[str, pd.Series]) -> pd.DataFrame:
         """The model frame, or `newdata`, with these columns after it."""

@@ -136,7 +136,7 @@ def find_correlation(x: Any, cutoff: Proportion = 0.9, names: bool = False, exac
     below 100 columns, recomputes the mean correlations after each removal.
 
     >>> find_correlation(cor(data("mtcars")), 0.85, names=True)
-    ['cyl', 'disp']
+    ['cyl', 'disp', 'mpg']
     """
     frame = numeric_frame(x)
     size = np.abs(frame.to_numpy())

@@ -45,7 +45,7 @@ def aggregate(
         groups = _named(by)
         same_length(x=values, **groups)
     factors = [factor(group, name) for name, group in groups.items()]
-    rows = np.flatnonzero(np.all([group.codes >= 0 for group in factors] or [np.ones(len(values))], axis=0))
+    rows = np.flatnonzero(np.all([group.codes >= 0 for group in factors] or [np.ones(len(values), dtype=bool)], axis=0))
     if not len(rows):
         raise DataError("There are no rows to aggregate.")
     cell = np.zeros(len(rows), dtype=np.intp)

@@ -18,8 +18,9 @@ from rlearn.formula.values import Matrix
 
 @checked
 def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
-    """Each column less its mean, over its standard deviation. `center` and `scale` may be False, or one number for each.
+    """Each column less its mean, over its standard deviation.
 
+    `center` and `scale` may be False, or one number for each column.
     The result's `attrs["center"]` and `attrs["scale"]` hold what was used, to pass on for test data.
 
     >>> scale(data("women")).round(2).head(1)
@@ -71,7 +72,9 @@ def skewness(x: Any, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
 
 @checked
 def kurtosis(x: Any, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
-    """The excess kurtosis of a column, or of each column, as in e1071. Type 2 is pandas'; the moments package gives type 1 plus 3.
+    """The excess kurtosis of a column, or of each column, as in e1071.
+
+    Type 2 is pandas'; the moments package gives type 1 plus 3.
 
     >>> round(kurtosis(data("mtcars")["mpg"]), 4)
     -0.3728

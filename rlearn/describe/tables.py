@@ -139,7 +139,7 @@ class Table(Report, np.lib.mixins.NDArrayOperatorsMixin):
             if where:
                 parts = (f"{self.names[axis]} = {self.levels[axis][i]}" for axis, i in enumerate(where, 2))
                 yield f", , {', '.join(parts)}\n"
-            columns = [[cell.rjust(width) for cell in column] for column in cells[(..., *where)].T]
+            columns = [[cell.rjust(width) for cell in column] for column in cells.T[layer]]
             yield Grid(self.levels[0], self.levels[1], columns, row_title=self.names[0], column_title=self.names[1])
             if where:
                 yield ""

@@ -123,4 +123,4 @@ def _merged(
     for left, arrivals in nodes.items():
         weights, paths = map(np.concatenate, zip(*arrivals, strict=True))
         _, first, same = np.unique(weights.round(9), return_index=True, return_inverse=True)
-        yield left, weights[first], np.bincount(same, paths)
+        yield left, weights[first], np.bincount(same, paths).astype(float)

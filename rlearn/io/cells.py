@@ -122,7 +122,8 @@ class Typing:
         readings = [dates for day_first in (True, False) if (dates := _read_dates(given, day_first)) is not None]
         if len(readings) == 2 and not readings[0].equals(readings[1]):
             example = next(text for text, a, b in zip(given, *readings, strict=True) if text and a != b)
-            problem = f'{name} has dates such as {example}, whose day could be first or second. Pass date_format="%d/%m/%Y" or the like.'
+            problem = f"{name} has dates such as {example}, whose day could be first or second. "
+            problem += 'Pass date_format="%d/%m/%Y" or the like.'
             if demanded:
                 raise DataError(problem)
             warn(f"{problem} Until then the column stays as it was written.")

@@ -63,5 +63,9 @@ def _cells(column: pd.Series, quote: bool, na: str) -> list[str]:
         spelled = distinct.astype(str).tolist()
     else:
         spelled = [level_text(value) for value in distinct.tolist()]
-        spelled = spelled if column.dtype.kind in "iub" else [_quoted(text, quote) for text in spelled]
+        spelled = (
+            spelled
+            if column.dtype.kind in "iub" or pd.api.types.infer_dtype(distinct) in ("boolean", "integer")
+            else [_quoted(text, quote) for text in spelled]
+        )
     return np.array([*spelled, na], dtype=object)[codes].tolist()

@@ -53,9 +53,8 @@ def runif(n: NonNegative, min: Any = 0, max: Any = 1, *, seed: Seed | None = Non
     [2.655, 3.721]
     """
     low = _parameter("min", min, n)
-    width = (
-        np.subtract(max, min) if np.isscalar(min) and isinstance(max, numbers.Real) else _parameter("max", max, n) - low
-    )
+    high, single = _parameter("max", max, n), np.size(min) == np.size(max) == 1
+    width = high[:1] - low[:1] if single and len(low) else high - low if len(low) else 0
     return _shifted(stream(seed).uniform, low, _parameter("max - min", width, n, low=0))
 
 
@@ -118,7 +117,7 @@ def sample(
     """
     if isinstance(x, numbers.Number):
         raise ArgumentError(
-            f"sample({x}) could count from 0 or from 1. For positions to use with .iloc, write sample(range({x}), ...); "
+            f"sample({x}) could count from 0 or from 1. For positions in .iloc, write sample(range({x}), ...); "
             f"for R's numbers 1 to {x}, write sample(range(1, {x} + 1), ...)."
         )
     if not isinstance(x, range | list | tuple | np.ndarray | pd.Series | pd.Index | pd.api.extensions.ExtensionArray):

@@ -106,9 +106,7 @@ def wilcox_test(
     largest = max(len(first), 0 if second is None else len(second))
     exact = largest < 50 if exact is None else exact
     if exact and tied:
-        warn(
-            "Ties or zeros rule out an exact p-value, so the normal approximation is used. Pass exact=False to ask for it."
-        )
+        warn("Ties or zeros rule out an exact p-value, so it is approximate. Pass exact=False to ask for that.")
     method = "Wilcoxon signed rank" if second is None else "Wilcoxon rank sum"
     share, interval = tail_share(conf_level, alternative), None
     if exact and not tied:
@@ -145,7 +143,7 @@ def wilcox_test(
 
 @checked
 def kruskal_test(x: Any, g: Any = None, *, data: Any = None, subset: Any = None) -> HypothesisTest:
-    """The Kruskal-Wallis test. Give a formula "y ~ group" with its data, values with their groups, or a list of samples.
+    """The Kruskal-Wallis test, of "y ~ group" with its data, of values with their groups, or of a list of samples.
 
     >>> round(kruskal_test("weight ~ group", data("PlantGrowth")).p_value, 5)
     0.01842

@@ -15,7 +15,8 @@ def case(random):
     frame = pd.DataFrame(numbers.round(1) * 10.0 ** random.randint(-2, 4), columns=list("abcdefz"))
     gappy = frame.mask((random.uniform(size=frame.shape) < 0.05) & (np.arange(rows) > 4)[:, None])
     groups = frame.assign(g=spread(random, ["u", "V", "w"], rows), h=spread(random, [2, 10], rows))
-    options = f"use='{pick(random, ['everything', 'complete', 'pairwise'])}', method='{pick(random, ['pearson', 'kendall', 'spearman'])}'"
+    use = pick(random, ["everything", "complete", "pairwise"])
+    options = f"use='{use}', method='{pick(random, ['pearson', 'kendall', 'spearman'])}'"
     kind, fun = random.randint(1, 4), pick(random, ["mean", "sd", "median", "max", "length"])
     r, py = pick(
         random,

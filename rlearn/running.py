@@ -1,0 +1,92 @@
+"""Long work: a progress bar where somebody is watching, and threads on all cores."""
+
+import functools
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+SECONDS_BEFORE_BAR = 2
+
+_state = threading.local()
+
+
+def _is_watched() -> bool:
+    return "ipykernel" in sys.modules or bool(getattr(sys.stderr, "isatty", bool)())
+
+
+@contextmanager
+def progress(total: int | None, title: str) -> Iterator[Callable[[int], None]]:
+    """Yields `advance(steps)`. A bar appears after two seconds, on a terminal or in a notebook, for the outermost task.
+
+    Return to Python and advance at least every half second or so: that is also when Ctrl-C takes effect.
+    """
+    nested, start, done, bar = getattr(_state, "busy", False), time.monotonic(), 0, None
+
+    def advance(steps: int) -> None:
+        nonlocal done, bar
+        done += steps
+        if bar is not None:
+            bar.update(steps)
+        elif not nested and time.monotonic() - start > SECONDS_BEFORE_BAR and _is_watched():
+            from tqdm import tqdm
+
+            bar = tqdm(total=total, initial=done, desc=title, leave=False, unit="")
+
+    _state.busy = True
+    try:
+        yield advance
+    finally:
+        _state.busy = nested
+        if bar is not None:
+            bar.close()
+
+
+def cores() -> int:
+    """The threads that this task may use: one, if it is itself one of several threads."""
+    if getattr(_state, "worker", False):
+        return 1
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@functools.cache
+def _thread_pools() -> Any:
+    import scipy.linalg  # noqa: F401  scipy has a BLAS of its own, which must be loaded to be found
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """BLAS threads cost more than they give on cache-sized blocks, and beside threads of our own."""
+    return nullcontext() if getattr(_state, "worker", False) else _thread_pools().limit(limits=1, user_api="blas")
+
+
+def each(work: Callable[[T], R], items: Iterable[T], title: str, parallel: bool = True) -> list[R]:
+    """`work` of each item, in order, with progress. Threads pay only where the work releases the interpreter's lock.
+
+    Draw whatever is random beforehand, so that the result does not depend on the number of cores.
+    """
+    items, results = list(items), []
+    with progress(len(items), title) as advance:
+        if not parallel or min(cores(), len(items)) < 2:
+            for item in items:
+                results.append(work(item))
+                advance(1)
+            return results
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(cores(), initializer=lambda: vars(_state).update(busy=True, worker=True))
+        try:
+            with one_blas_thread():
+                for result in pool.map(work, items):
+                    results.append(result)
+                    advance(1)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+    return results
