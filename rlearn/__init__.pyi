@@ -32,6 +32,11 @@ from .io.delimited import read_csv as read_csv, read_csv2 as read_csv2, read_tab
 from .io.excel import read_excel as read_excel
 from .io.r_data import load as load, read_rds as read_rds
 from .io.writing import write_csv as write_csv
+from .models.explaining import (
+    importance as importance,
+    partial_dependence as partial_dependence,
+    plot_importance as plot_importance,
+)
 from .models.fitting import fit as fit, methods as methods
 from .models.generalized.families import (
     binomial as binomial,
@@ -87,7 +92,11 @@ from .models.linear.ordinary import lm as lm
 from .models.local.loess import loess as loess
 from .models.matrices import model_matrix as model_matrix
 from .models.multinomial.multinom import multinom as multinom
-from .models.pictures import plot_coefficients as plot_coefficients, plot_fit as plot_fit
+from .models.pictures import (
+    plot_boundary as plot_boundary,
+    plot_coefficients as plot_coefficients,
+    plot_fit as plot_fit,
+)
 from .models.subsets.regsubsets import regsubsets as regsubsets
 from .random.distributions import (
     dbinom as dbinom,

@@ -117,6 +117,14 @@ class TestEverySupervisedModel:
         with pytest.raises(rl.ArgumentError, match="type"):
             rl.predict(model, type="nonsense")
 
+    def test_can_be_explained(self, name, task):
+        model = fitted(name, task)
+        assert rl.importance(model, example(), seed=1).index[0] == "x" and len(rl.importance(model)) >= 2
+        curve = rl.partial_dependence(model, "x", n_pt=5).table.iloc[:, -1]
+        assert curve.iloc[-2] > curve.iloc[1]
+        if task == "classification":
+            assert set(rl.plot_boundary(model, resolution=15).data["label"]) == {"no", "yes"}
+
     def test_bad_new_data_is_named(self, name, task):
         model = fitted(name, task)
         with pytest.raises(rl.DataError, match="no column 'x'"):

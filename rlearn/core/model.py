@@ -13,8 +13,10 @@ from rlearn.core.classes import Classes
 from rlearn.core.method import Task, Training, call_text
 from rlearn.errors import ArgumentError, DataError, counted
 from rlearn.formula.columns import as_frame
+from rlearn.formula.evaluate import Replayer, naming
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
+from rlearn.formula.values import as_vector
 from rlearn.report.base import Report, record
 from rlearn.syntax.nodes import names_in
 
@@ -171,6 +173,15 @@ class SupervisedModel(Model):
             probabilities = self._probabilities(frame) if len(frame) else np.empty((0, len(self.classes)))
             return frame.label(probabilities, self.classes.levels)
         return self.classes.label(frame, self._class_codes(frame) if len(frame) else np.empty(0, np.intp), newdata)
+
+    def _truth(self, data: Any) -> pd.Series:
+        """The response in other data: numbers, or R's names of the classes, with NA where it is missing."""
+        data, terms = as_frame(data, "newdata"), self.frame.terms
+        assert terms.formula.left is not None
+        value = Replayer(data, self.frame.blueprint.memory).value(terms.formula.left)
+        with naming(str(terms.response)):
+            truth = as_vector(value) if self.task == "regression" else self.classes.encode(value).strings()
+        return pd.Series(truth, data.index)
 
     def _observed(self) -> tuple[Floats, str]:
         """The response on the scale of `_band`, and the name of that scale."""

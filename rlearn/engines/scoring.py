@@ -15,6 +15,7 @@ import numpy as np
 from rlearn.arrays import Floats
 from rlearn.engines.least_squares import Solution, solve, triangular_factor
 from rlearn.errors import DataError
+from rlearn.running import one_blas_thread
 
 if TYPE_CHECKING:
     from rlearn.engines.links import Link, Variance
@@ -116,12 +117,7 @@ def _factor_of(products: Floats) -> Floats | None:
 
 def _suitable_threads(rows: int, width: int) -> contextlib.AbstractContextManager[object]:
     """Thousands of small products are faster on one thread, and many times faster on a busy machine."""
-    if rows < _MANY_ROWS or width > _MANY_COLUMNS:
-        return contextlib.nullcontext()
-    import scipy.linalg  # noqa: F401  (only a loaded library can be limited)
-    from threadpoolctl import threadpool_limits
-
-    return threadpool_limits(1, "blas")
+    return contextlib.nullcontext() if rows < _MANY_ROWS or width > _MANY_COLUMNS else one_blas_thread()
 
 
 def fisher_scoring(problem: Problem, chunks: Chunks, width: int, start: Floats, is_eta: bool = True) -> Fit:

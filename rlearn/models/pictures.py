@@ -1,15 +1,17 @@
-"""Pictures that any supervised model can give: its fit over the data, and its coefficients."""
+"""Pictures that any supervised model can give: its fit or its regions over the data, and its coefficients."""
 
+import warnings
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Level, checked
+from rlearn.arguments import Count, Level, checked
 from rlearn.core.model import SupervisedModel
-from rlearn.errors import ArgumentError, listing, suggest
+from rlearn.errors import ArgumentError, RlearnWarning, listing, suggest
 from rlearn.formula.columns import as_value, is_time
-from rlearn.formula.values import Factor, Logical, as_factor
+from rlearn.formula.values import Factor, Logical, aligned, as_factor, as_vector, to_pandas
 from rlearn.syntax.nodes import Call, names_in
 
 if TYPE_CHECKING:
@@ -45,13 +47,13 @@ class Predictors:
             )
         return name
 
-    def span(self, name: str, count: int) -> Any:
-        """Each level of a discrete predictor, or `count` values across the range of a numeric one."""
+    def span(self, name: str, count: int, margin: float = 0) -> Any:
+        """Each level of a discrete predictor, or `count` values across a numeric one and a `margin` beyond."""
         column = self.data[name].dropna()
         if name in self.discrete:
             return column.iloc[np.unique(as_factor(as_value(column, name)).codes, return_index=True)[1]].array
         low, high = column.min(), column.max()
-        return [low + (high - low) * share for share in np.linspace(0, 1, count)]
+        return [low + (high - low) * share for share in np.linspace(-margin, 1 + margin, count)]
 
     def typical(self, name: str) -> Any:
         column = self.data[name].dropna()
@@ -59,9 +61,11 @@ class Predictors:
             return column.mode().iloc[0]
         return column.sort_values().iloc[len(column) // 2] if is_time(column) else float(column.astype(float).mean())
 
-    def grid(self, names: list[str], count: int) -> tuple[pd.DataFrame, str]:
+    def grid(self, names: list[str], count: int, margin: float = 0) -> tuple[pd.DataFrame, str]:
         """All combinations of these predictors with the others held typical, and a sentence that says so."""
-        grid = pd.MultiIndex.from_product([self.span(name, count) for name in names], names=names).to_frame(index=False)
+        grid = pd.MultiIndex.from_product([self.span(name, count, margin) for name in names], names=names).to_frame(
+            index=False
+        )
         held = {name: self.typical(name) for name in self.data if name not in names}
         shown = (
             f"{name} = {value:.3g}" if isinstance(value, float) else f"{name} = {value}" for name, value in held.items()
@@ -121,3 +125,45 @@ def plot_coefficients(model: Any, level: Level = 0.95, intercept: bool = False) 
         table[["conf.low", "conf.high"]] = model.confint(table["term"].tolist(), level).to_numpy()
         axis += f", with its {100 * level:g}% confidence interval"
     return interval_plot(table, axis, str(model.training.request.formula))
+
+
+@checked
+def plot_boundary(
+    model: SupervisedModel, x: str | None = None, y: str | None = None, *, resolution: Count = 200
+) -> "ggplot":
+    """The regions in which a classifier predicts each class, over its training data.
+
+    By default `x` and `y` are its first two numeric predictors. Others are held at their mean or commonest level.
+
+    >>> picture = plot_boundary(fit("Species ~ Sepal.Length + Sepal.Width", data("iris")))
+    """
+    from rlearn.plots.regions import region_plot
+
+    predictors, levels = Predictors(model, "plot_boundary"), model.classes.levels
+    spare = (name for name in dict.fromkeys([*predictors.numeric, *predictors.data]) if name not in (x, y))
+    x, y = x or next(spare, None), y or next(spare, None)
+    if x is None or y is None or x == y or resolution > 1000:
+        raise ArgumentError(
+            "plot_boundary needs two different predictors and a resolution up to 1,000. For one, use plot_fit."
+        )
+    grid, held = predictors.grid([predictors.check(x), predictors.check(y)], resolution, margin=0.04)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RlearnWarning)  # the margin may lie outside what log() or bs() allows
+        frame = model._frame_for(grid)
+    codes = frame.label(model._class_codes(frame)).fillna(-1).to_numpy(dtype=int)
+    cells = pd.DataFrame({"label": pd.Categorical.from_codes(codes, levels)})
+    points = pd.DataFrame({"label": pd.Categorical.from_codes(model.training.outcome.codes, levels)})
+    for axis, name in (("x", x), ("y", y)):
+        for part, source in ((cells, grid), (points, predictors.data)):
+            value = as_value(source[name], name)
+            order = (
+                as_factor(as_value(grid[name], name)).without_unused().levels if name in predictors.discrete else None
+            )
+            part[axis] = as_vector(value) if order is None else to_pandas(replace(aligned(value, order), kind="factor"))
+    titles = {
+        "title": f"Decision regions of the {model.method} model",
+        "x": x,
+        "y": y,
+        "fill": model.frame.terms.response,
+    }
+    return region_plot(cells, points.dropna(), levels, titles, held)

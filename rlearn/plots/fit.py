@@ -1,8 +1,10 @@
 """A fitted curve, with its band, over the data."""
 
+import numpy as np
 import pandas as pd
 import plotnine as p9
 
+from rlearn.plots.distributions import slanted, titled
 from rlearn.plots.style import INK, LINE, colours, in_order, plain, point_alpha, slide_theme, thinned, thinning_note
 
 
@@ -37,7 +39,25 @@ def fit_plot(points: pd.DataFrame, curve: pd.DataFrame, names: dict[str, str], t
     if grouped:
         palette = colours(len(curve["group"].cat.categories))
         plot = plot + p9.scale_color_manual(palette) + p9.scale_fill_manual(palette) + p9.labs(fill=titles["color"])
-    crowded = discrete and sum(map(len, curve["x"].cat.categories)) > 45
-    slant = {"axis_text_x": p9.element_text(angle=45, ha="right")} if crowded else {}
+    slant = slanted(curve["x"].cat.categories if discrete else ())
     notes = {"subtitle": plain(subtitle, 80) or None, "caption": thinning_note(count)}
     return plot + p9.labs(**titles, title=plain(title, 60), **notes) + slide_theme(**slant)
+
+
+def dependence_plot(table: pd.DataFrame, deciles: pd.Series | None, response: str) -> p9.ggplot:
+    """`table` has the predictor, then the curves. Without `deciles` the predictor is discrete."""
+    x, curves = table.iloc[:, 0], table.iloc[:, 1:]
+    frame = pd.DataFrame({"x": x.array.repeat(curves.shape[1]), "y": curves.to_numpy().ravel()})
+    frame["curve"] = in_order(np.tile(curves.columns, len(x)), width=24)
+    if deciles is None:
+        frame["x"] = in_order(frame["x"], width=24)
+    plot = p9.ggplot(frame, p9.aes("x", "y", color="curve")) + p9.scale_color_manual(colours(curves.shape[1]))
+    is_response = list(curves.columns) == [response]
+    if deciles is None:
+        plot += p9.geom_point(size=3.5, position=p9.position_dodge(0.4), show_legend=not is_response)
+    else:
+        plot += p9.geom_line(size=1, show_legend=not is_response)
+        plot += p9.geom_rug(p9.aes("x"), pd.DataFrame({"x": deciles}), inherit_aes=False)
+    y = f"Mean predicted {response}" if is_response else "Mean probability"
+    theme = slide_theme(**slanted(frame["x"].cat.categories if deciles is None else ()))
+    return titled(plot, {"title": f"Partial dependence on {x.name}", "x": x.name, "y": y, "color": response}, theme)

@@ -8,6 +8,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Floats, Integers
+from rlearn.report.numbers import number_text
 
 MOST_POINTS = 5_000
 INK, ACCENT, LINE, MUTED = "#222222", "#D55E00", "#0072B2", "#888888"
@@ -39,7 +40,7 @@ def colours(count: int) -> list[str]:
 
 def plain(text: object, width: int | None = None, lines: int = 2) -> str:
     """A user's text for matplotlib, which would read dollar signs as mathematics; wrapped and cut to fit `width`."""
-    text = str(text)
+    text = number_text(text) if isinstance(text, float) else str(text)
     if width is not None and len(text) > width:
         parts = textwrap.wrap(text, width)
         text = "\n".join(parts[:lines]) + "…" * (len(parts) > lines)

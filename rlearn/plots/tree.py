@@ -113,7 +113,7 @@ def tree_plot(root: TreeNode, classes: Sequence[str] = (), title: str | None = N
             assert placed.parent is not None
             fork = tops[placed.depth] + 0.22
             corners = [
-                (placed.parent.x, fork + 0.08),
+                (placed.parent.x, tops[placed.depth - 1] - box - len(placed.parent.question) * _LINE - 0.07),
                 (placed.parent.x, fork),
                 (placed.x, fork),
                 (placed.x, fork - 0.22),

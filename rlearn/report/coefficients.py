@@ -39,10 +39,11 @@ def _blocks(
     cells = np.empty(shown.shape, dtype=object)
     for j in zapped:
         shown[:, j] = zap_small(shown[:, j], digits)
+    shown[:, tests] = round_decimals(shown[:, tests], test_digits)
     if estimates:
         cells[:, estimates] = np.reshape(_format_estimates(shown[:, estimates], digits), (-1, len(estimates)))
     for j in range(len(estimates), shown.shape[1]):
-        cells[:, j] = format_numbers(round_decimals(shown[:, j], test_digits) if j in tests else shown[:, j], digits)
+        cells[:, j] = format_numbers(shown[:, j], digits)
     lost = np.isfinite(shown) & (shown != 0)
     lost[lost] = [float(cell) == 0 for cell in cells[lost]]
     cells[lost] = format_numbers(shown[lost], max(1, digits - 1))

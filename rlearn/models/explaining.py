@@ -1,0 +1,139 @@
+"""What any supervised model has learned: how much each predictor matters, and how the prediction depends on it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, checked
+from rlearn.core.model import SupervisedModel
+from rlearn.errors import ArgumentError, DataError, listing, suggest
+from rlearn.formula.columns import as_frame, level_text
+from rlearn.models.pictures import Predictors
+from rlearn.random.stream import Seed, stream
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout
+from rlearn.running import each
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+_MOST_PERMUTED_ROWS, _MOST_AVERAGED_ROWS = 20_000, 1_000
+
+
+def _some_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
+    """A fixed sample, which leaves the user's random stream alone."""
+    return frame if len(frame) <= most else frame.iloc[stream(1).positions(len(frame), most)]
+
+
+@checked
+def importance(model: Any, data: Any = None, *, repeats: Count = 5, seed: Seed | None = None, **options: Any) -> Any:
+    """How much each predictor matters: by the model's own measure if it has one, else by permutation.
+
+    By permutation, it is how much the error rate or the mean squared error grows when the predictor is shuffled,
+    averaged over `repeats`. Passing held-out `data` always gives that, and is the more honest measure.
+
+    >>> importance(lm("mpg ~ wt + qsec + drat", data("mtcars")), seed=1).index.tolist()
+    ['wt', 'qsec', 'drat']
+    """
+    if data is None and isinstance(model, Report) and hasattr(model, "importance"):
+        if repeats != 5 or seed is not None:
+            raise ArgumentError("repeats and seed apply to importance by permutation. Pass data to ask for that.")
+        return model.importance(**options)
+    predictors = Predictors(model, "importance")
+    if options:
+        raise ArgumentError(f"Importance by permutation has no argument {next(iter(options))!r}.")
+    rows = _some_rows(model.training.inputs() if data is None else as_frame(data), _MOST_PERMUTED_ROWS)
+    truth, kind = model._truth(rows), "response" if model.task == "regression" else "class"
+
+    def error(frame: pd.DataFrame) -> float:
+        predicted = model._predict(kind, frame)
+        if not (known := (predicted.notna() & truth.notna()).to_numpy()).any():
+            raise DataError("No row of the data is complete, so no error can be measured.")
+        if kind == "class":
+            return float(np.mean(predicted[known].map(level_text).to_numpy(object) != truth[known].to_numpy(object)))
+        return float(np.mean((predicted.to_numpy() - truth.to_numpy())[known] ** 2))
+
+    random, baseline = stream(seed), error(rows)
+    orders = [random.positions(len(rows)) for _ in range(repeats)]
+
+    def loss(name: str) -> float:
+        return float(np.mean([error(rows.assign(**{name: rows[name].array[order]})) for order in orders])) - baseline
+
+    title = "Increase in mean squared error" if kind == "response" else "Increase in error rate"
+    losses = each(loss, predictors.data, "Importance", parallel=False)
+    return pd.Series(losses, predictors.data.columns, name=title).sort_values(ascending=False, kind="stable")
+
+
+@checked
+def plot_importance(model: Any, data: Any = None, *, most: Count = 25, **options: Any) -> "ggplot":
+    """Bars of `importance`, for the `most` important predictors.
+
+    >>> picture = plot_importance(lm("mpg ~ .", data("mtcars")), seed=1)
+    """
+    from rlearn.plots.distributions import bar_plot
+
+    scores = importance(model, data, **options)
+    scores = (scores.iloc[:, -1] if scores.ndim == 2 else scores).nlargest(most)
+    titles = {"title": f"Importance in the {model.method} model", "x": "", "y": scores.name or "Importance"}
+    return bar_plot(scores.to_frame().T, titles, beside=False, horizontal=True)
+
+
+@record
+class PartialDependence(Report):
+    """`table` has the values of `predictor` and, beside each, the mean prediction or class probabilities."""
+
+    predictor: str
+    response: str
+    table: pd.DataFrame
+    observed: pd.Series
+    discrete: bool
+
+    def blocks(self) -> Iterator[Block]:
+        yield f"Partial dependence of {self.response} on {self.predictor}\n"
+        yield frame_layout(self.table, 4)
+
+    def tidy(self) -> pd.DataFrame:
+        return self.table.copy()
+
+    def plot(self) -> "ggplot":
+        """The curves, with a mark at each decile of the data."""
+        from rlearn.plots.fit import dependence_plot
+
+        deciles = None if self.discrete else self.observed.quantile(np.linspace(0, 1, 11), "nearest")
+        return dependence_plot(self.table, deciles, self.response)
+
+
+@checked
+def partial_dependence(
+    model: SupervisedModel, x: str, *, which_class: Any = None, n_pt: Count = 51
+) -> PartialDependence:
+    """The mean prediction over the training rows as the predictor `x` is set to each of `n_pt` values in turn.
+
+    For a classifier it is the mean probability of each class, or of `which_class`. Above 1,000 rows, a sample is used.
+
+    >>> picture = plot(partial_dependence(lm("mpg ~ poly(hp, 2) + wt", data("mtcars")), "hp"))
+    """
+    predictors = Predictors(model, "partial_dependence")
+    values, rows = (
+        pd.Series(predictors.span(predictors.check(x), n_pt)),
+        _some_rows(predictors.data, _MOST_AVERAGED_ROWS),
+    )
+    kind, response = "response" if model.task == "regression" else "prob", str(model.frame.terms.response)
+
+    def means(start: int) -> pd.DataFrame:
+        run = values.iloc[start : start + 50]
+        copies = rows.iloc[np.tile(np.arange(len(rows)), len(run))].set_axis(run.index.repeat(len(rows)))
+        predicted = model._predict(kind, copies.assign(**{x: run.array.repeat(len(rows))}))
+        return pd.DataFrame(predicted if kind == "prob" else predicted.rename(response)).groupby(level=0).mean()
+
+    table = pd.concat(each(means, range(0, len(values), 50), "Partial dependence", parallel=False))
+    if which_class is not None:
+        if (level := level_text(which_class)) not in (levels := model.classes.levels):
+            raise ArgumentError(f"There is no class {level!r}.{suggest(level, levels)} There are {listing(levels)}.")
+        table = table[[level]]
+    table.insert(0, x, values, allow_duplicates=True)
+    return PartialDependence(
+        predictor=x, response=response, table=table, observed=predictors.data[x], discrete=x in predictors.discrete
+    )

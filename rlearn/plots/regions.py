@@ -1,0 +1,44 @@
+"""The decision regions of a classifier, under the data."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotnine as p9
+
+from rlearn.plots.distributions import titled
+from rlearn.plots.style import INK, colours, evenly, in_order, plain, point_alpha, slide_theme
+
+
+def region_plot(
+    cells: pd.DataFrame, points: pd.DataFrame, classes: Sequence[str], titles: Mapping[str, Any], subtitle: str
+) -> p9.ggplot:
+    """`cells` is a full grid of x and y with the predicted label; `points` has x, y and the true label."""
+    count, points = len(points), points.iloc[evenly(len(points), 3000)]
+    scales, jitter = [], {}
+    for axis, scale in (("x", p9.scale_x_continuous), ("y", p9.scale_y_continuous)):
+        if isinstance(cells[axis].dtype, pd.CategoricalDtype):  # levels stand at 0, 1, 2 and so on
+            names = [plain(level, 16, 1) for level in cells[axis].cat.categories]
+            scales.append(scale(breaks=list(range(len(names))), labels=names))
+            cells, points = (part.assign(**{axis: part[axis].cat.codes.astype(float)}) for part in (cells, points))
+            jitter[axis] = np.random.default_rng(len(jitter)).uniform(-0.3, 0.3, len(points))
+    points = points.assign(**{axis: points[axis] + shift for axis, shift in jitter.items()})
+    cells, points = (part.assign(label=in_order(part["label"], classes, 24)) for part in (cells, points))
+    plot = (
+        p9.ggplot(cells.dropna(), p9.aes("x", "y", fill="label"))
+        + p9.geom_raster(alpha=0.25, interpolation="nearest", show_legend=False)
+        + p9.geom_point(
+            data=points,
+            color=INK,
+            stroke=0.3,
+            size=2.4 if count < 1000 else 1.4,
+            alpha=min(1, 0.3 + point_alpha(count)),
+        )
+        + p9.scale_fill_manual(colours(len(classes)), limits=list(cells["label"].cat.categories))
+        + p9.coord_cartesian(expand=False)
+        + p9.labs(
+            subtitle=plain(subtitle, 80) or None, caption=f"A sample of the {count:,} rows." if count > 3000 else None
+        )
+    )
+    return titled(plot + scales, titles, slide_theme(panel_grid_major=p9.element_blank()))
