@@ -41,7 +41,7 @@ def test_no_two_boxes_of_a_tree_overlap(leaves):
     random = np.random.default_rng(leaves)
 
     def grow(count):
-        left = random.integers(1, max(count, 2))
+        left = int(random.integers(1, max(count, 2)))
         return TreeNode(
             ["x" * random.integers(3, 15)],
             0,

@@ -41,6 +41,7 @@ SAVED = {
     "french": FRENCH,
     "tabs": FRENCH.replace(";", "\t"),
     "spaced": CLEAN.replace(",", ", "),
+    "stray spaces and split accents": CLEAN.replace("Zoé", " Zoe\u0301 "),
     "bom and crlf": FRENCH.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": CLEAN.replace("\n", "\r"),
     "windows": FRENCH.encode("cp1252"),

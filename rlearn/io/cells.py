@@ -35,7 +35,9 @@ CLASSES = ("character", "factor", "numeric", "integer", "logical", "Date", "POSI
 def decimal_mark(cells: Iterable[str], sep: str | None) -> str:
     """The decimal mark that a file's numbers use. Where "1,234" is the only evidence, the separator must settle it."""
     votes, doubtful = {".": 0, ",": 0}, {}
-    for cell in (_bare(cell.strip(" %€$£"), "") for cell in cells):
+    for cell in (_bare(cell.strip(" %€$£"), "") for cell in cells if "." in cell or "," in cell):
+        if max(votes.values()) > 100:
+            break
         if _EITHER.fullmatch(cell):
             doubtful[cell[-4]] = cell
         elif len(marks := [dec for dec, number in _NUMBERS.items() if number.fullmatch(cell)]) == 1:
@@ -61,7 +63,7 @@ class Typing:
     def column(self, cells: pd.Series, name: str, wanted: str | None = None) -> Any:
         """The typed column. Each distinct cell is read once."""
         codes, distinct = pd.factorize(cells)
-        texts = [None if text in self.na_strings else text for text in distinct.tolist()]
+        texts = [None if text in self.na_strings else unicodedata.normalize("NFC", text) for text in distinct.tolist()]
         given = [None if text is None or text.strip() in ("", *self.na_strings) else text.strip() for text in texts]
         readers = {"logical": self._logical, "numeric": self._numbers, "Date": self._dates}
         kind = {"integer": "numeric", "POSIXct": "Date"}.get(wanted or "", wanted)

@@ -45,7 +45,7 @@ def read_csv(
     nrows: NonNegativeInt | None = None,
     skip: NonNegativeInt | None = None,
     check_names: bool = True,
-    strip_white: bool = False,
+    strip_white: bool = True,
     comment_char: str = "",
     strings_as_factors: bool = False,
     date_format: str | None = None,
@@ -88,9 +88,6 @@ def read_csv(
     names = [unicodedata.normalize("NFC", name.strip()) for name in rows[first]] if header else []
     if header and one_short:
         names, row_names = ["row.names", *names], 1 if row_names is None else row_names
-    # Where every separator of the first row is followed by a space, the spaces are layout.
-    first_line = text[_line_start(text, ends[first] - 1, start) : _line_start(text, ends[first], start)]
-    strip_white = strip_white or first_line.count(sep) == first_line.count(sep + " ") > 0
     body_row = first + header
     if header and is_units_row(rows[body_row:]):
         body_row = 1 + next(i for i in range(body_row, len(rows)) if filled(rows[i]))

@@ -16,7 +16,8 @@ def region_plot(
 ) -> p9.ggplot:
     """`cells` is a full grid of x and y with the predicted label; `points` has x, y and the true label."""
     count, points = len(points), points.iloc[evenly(len(points), 3000)]
-    scales, jitter = [], {}
+    scales = []
+    jitter: dict[str, Any] = {}
     for axis, scale in (("x", p9.scale_x_continuous), ("y", p9.scale_y_continuous)):
         if isinstance(cells[axis].dtype, pd.CategoricalDtype):  # levels stand at 0, 1, 2 and so on
             names = [plain(level, 16, 1) for level in cells[axis].cat.categories]
