@@ -115,5 +115,8 @@ from .random.draws import (
     sample as sample,
 )
 from .random.stream import set_seed as set_seed
+from .models.generative.naive_bayes import naive_bayes as naive_bayes
+from .models.generative.lda import lda as lda
+from .models.generative.qda import qda as qda
 
 __version__: str

@@ -12,6 +12,9 @@ METHODS = {
     "logistic": "generalized.glm:LOGISTIC",
     "multinom": "multinomial.multinom:MULTINOM",
     "loess": "local.loess:LOESS",
+    "naive_bayes": "generative.naive_bayes:NAIVE_BAYES",
+    "lda": "generative.lda:LDA",
+    "qda": "generative.qda:QDA",
 }
 
 

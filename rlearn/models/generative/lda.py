@@ -1,0 +1,86 @@
+"""Linear discriminant analysis, as R's MASS::lda."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import checked
+from rlearn.arrays import Floats
+from rlearn.core.method import Method, Training
+from rlearn.errors import DataError, warn
+from rlearn.formula.frame import ModelFrame
+from rlearn.models.generative.base import fit_either
+from rlearn.models.generative.discriminant import DiscriminantModel, groups, predictors, sphering
+from rlearn.report.base import Block, record
+from rlearn.report.layout import frame_layout, series_layout
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@record
+class LinearDiscriminant(DiscriminantModel):
+    """Normal classes with one covariance. `scaling` turns predictors into discriminants."""
+
+    scaling: pd.DataFrame
+    svd: Floats
+
+    def blocks(self) -> Iterator[Block]:
+        yield from super().blocks()
+        yield from ("\nCoefficients of linear discriminants:", frame_layout(self.scaling))
+        if len(self.svd) > 1:
+            shares = pd.Series(self.svd**2 / (self.svd**2).sum(), self.scaling.columns)
+            yield from ("\nProportion of trace:", series_layout(shares.round(4)))
+
+    def _project(self, x: Floats) -> Floats:
+        return (x - self.prior.to_numpy() @ self.means.to_numpy()) @ self.scaling.to_numpy()
+
+    def _scores(self, frame: ModelFrame) -> Any:
+        return frame.label(self._project(predictors(frame)), list(self.scaling.columns))
+
+    def _log_joint(self, frame: ModelFrame) -> Floats:
+        centres = self._project(self.means.to_numpy())
+        with np.errstate(divide="ignore"):
+            constants = np.log(self.prior.to_numpy()) - (centres**2).sum(axis=1) / 2
+        return self._project(predictors(frame)) @ centres.T + constants
+
+    def plot(self) -> "ggplot":
+        """The discriminant scores in each class."""
+        from rlearn.plots.class_distributions import class_histograms
+
+        scores = pd.DataFrame(self._project(predictors(self.frame)), columns=self.scaling.columns)
+        return class_histograms(scores, self.training.outcome)
+
+
+def _learn(training: Training, *, prior: Any = None) -> LinearDiscriminant:
+    centred, fields = groups(training, prior)
+    means, shares = fields["means"].to_numpy(), fields["prior"].to_numpy()
+    sphere = sphering(centred, len(centred) - len(means), fields["means"], "groups")
+    if sphere.shape[1] < len(sphere):
+        warn("The variables are collinear, so the coefficients are not unique.")
+    between = np.sqrt(len(centred) * shares / (len(means) - 1))[:, None] * (means - shares @ means) @ sphere
+    _, sizes, axes = np.linalg.svd(between, full_matrices=False)
+    if not (rank := int((sizes > 1e-4 * sizes[0]).sum())):
+        raise DataError("The group means are identical, so nothing separates the groups.")
+    scaling = pd.DataFrame(sphere @ axes[:rank].T, fields["means"].columns, [f"LD{i + 1}" for i in range(rank)])
+    return LinearDiscriminant(training=training, scaling=scaling, svd=sizes[:rank], **fields)
+
+
+LDA = Method(
+    "lda",
+    "Linear discriminant analysis",
+    _learn,
+    ("classification",),
+)
+
+
+@checked
+def lda(formula: Any, data: Any = None, *, prior: Any = None, subset: Any = None) -> LinearDiscriminant:
+    """Linear discriminant analysis, from a formula and data, or from predictors and their classes.
+
+    >>> lda("Species ~ .", data("iris")).nobs()
+    150
+    """
+    return fit_either(LDA, formula, data, subset=subset, prior=prior)
