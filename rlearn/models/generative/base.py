@@ -24,9 +24,7 @@ class GenerativeModel(SupervisedModel):
         raise NotImplementedError
 
     def _probabilities(self, frame: ModelFrame) -> Floats:
-        scores = self._log_joint(frame)
-        shares = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return shares / shares.sum(axis=1, keepdims=True)
+        return normalised(self._log_joint(frame))
 
     def _confusion(self) -> pd.DataFrame:
         levels, observed = list(self.classes.levels), self.training.outcome.codes
@@ -50,6 +48,12 @@ class GenerativeModel(SupervisedModel):
 
         design = pd.DataFrame(self.frame.matrix(), columns=list(self.frame.blueprint.design().names))
         return class_histograms(design.drop(columns="(Intercept)", errors="ignore"), self.training.outcome)
+
+
+def normalised(scores: Floats) -> Floats:
+    """Rows of logarithms as probabilities."""
+    shares = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
 def fit_either(method: Method[Any], x: Any, y: Any, **arguments: Any) -> Any:

@@ -10,9 +10,9 @@ from rlearn.arrays import Floats
 from rlearn.core.method import Training
 from rlearn.errors import ArgumentError, DataError, listing
 from rlearn.formula.frame import ModelFrame
-from rlearn.models.generative.base import GenerativeModel
+from rlearn.models.generative.base import GenerativeModel, normalised
 from rlearn.report.base import Block, Report, record
-from rlearn.report.layout import frame_layout, series_layout
+from rlearn.report.layout import frame_layout, series_layout, vector_lines
 
 
 @record
@@ -24,9 +24,12 @@ class Prediction(Report):
     x: pd.DataFrame | None
 
     def blocks(self) -> Iterator[Block]:
-        yield from ("$class", frame_layout(self.class_.to_frame("class")), "\n$posterior", frame_layout(self.posterior))
+        labels = ["<NA>" if pd.isna(label) else str(label) for label in self.class_]
+        yield "\n".join(["$class", *vector_lines(labels, "left"), "Levels: " + " ".join(self.posterior.columns)])
+        yield from ("\n$posterior", frame_layout(self.posterior))
         if self.x is not None:
             yield from ("\n$x", frame_layout(self.x))
+        yield ""
 
 
 @record
@@ -50,6 +53,18 @@ class DiscriminantModel(GenerativeModel):
             return super().predict(newdata, type)
         labels, posterior = self._predict("class", newdata), self._predict("prob", newdata)
         return Prediction(class_=labels, posterior=posterior, x=self._scores(self._frame_for(newdata)))
+
+    def _left_out(self, x: Floats) -> Floats:
+        raise NotImplementedError
+
+    def leave_one_out(self) -> Prediction:
+        """Each row's class and posterior from a fit without it, under the same prior."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            posterior = normalised(self._left_out(predictors(self.frame)) + np.log(self.prior.to_numpy()))
+        if np.isnan(posterior).any():
+            raise DataError(f"The group {self.counts.idxmin()} is too small, or a variable rests on a single row.")
+        labels = self.classes.label(self.frame, posterior.argmax(axis=1), None)
+        return Prediction(class_=labels, posterior=self.frame.label(posterior, self.classes.levels), x=None)
 
     def tidy(self) -> pd.DataFrame:
         """The mean of each term in each class."""

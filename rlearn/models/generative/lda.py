@@ -46,6 +46,16 @@ class LinearDiscriminant(DiscriminantModel):
             constants = np.log(self.prior.to_numpy()) - (centres**2).sum(axis=1) / 2
         return self._project(predictors(frame)) @ centres.T + constants
 
+    def _left_out(self, x: Floats) -> Floats:
+        codes, means, df = self.training.outcome.codes, self.means.to_numpy(), len(x) - len(self.means)
+        sphere = sphering(x - means[codes], df, self.means, "groups")
+        own, growth = (x - means[codes]) @ sphere, (self.counts / (self.counts - 1)).to_numpy()[codes]
+        correction, distances = growth / (df - growth * (own**2).sum(axis=1)), []
+        for k, mean in enumerate(means):  # Sherman and Morrison's update of the inverse covariance
+            gap = (x - mean) @ sphere * np.where(codes == k, growth, 1)[:, None]
+            distances.append((gap**2).sum(axis=1) + correction * (gap * own).sum(axis=1) ** 2)
+        return -np.column_stack(distances) * (df - 1) / df / 2
+
     def plot(self) -> "ggplot":
         """The discriminant scores in each class."""
         from rlearn.plots.class_distributions import class_histograms
@@ -77,10 +87,13 @@ LDA = Method(
 
 
 @checked
-def lda(formula: Any, data: Any = None, *, prior: Any = None, subset: Any = None) -> LinearDiscriminant:
+def lda(formula: Any, data: Any = None, *, prior: Any = None, cv: bool = False, subset: Any = None) -> Any:
     """Linear discriminant analysis, from a formula and data, or from predictors and their classes.
+
+    With `cv`, the result is each row's class and posterior when it is left out of the fit.
 
     >>> lda("Species ~ .", data("iris")).nobs()
     150
     """
-    return fit_either(LDA, formula, data, subset=subset, prior=prior)
+    model = fit_either(LDA, formula, data, subset=subset, prior=prior)
+    return model.leave_one_out() if cv else model

@@ -1,6 +1,7 @@
 """Naive Bayes, as R's e1071::naiveBayes."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -30,6 +31,8 @@ class NaiveBayes(GenerativeModel):
     apriori: pd.Series
     statistics: dict[str, Floats]
     laplace: float
+    threshold: float = 0.001
+    eps: float = 0
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -65,6 +68,15 @@ class NaiveBayes(GenerativeModel):
             rows = map(" ".join, zip(labels, *(pad_all(column, "right") for column in columns), strict=True))
             yield "\n".join([" " * len(labels[0]) + name, *rows, ""])
 
+    def predict(
+        self, newdata: Any = None, type: str | None = None, threshold: NonNegative = 0.001, eps: NonNegative = 0
+    ) -> Any:
+        """Classes or probabilities. A probability, density or spread of at most `eps` counts as `threshold`."""
+        return replace(self, threshold=threshold, eps=eps)._predict(self._prediction_type(type), newdata)
+
+    def _floored(self, values: Floats) -> Floats:
+        return np.where(values > self.eps, values, self.threshold)
+
     def _log_joint(self, frame: ModelFrame) -> Floats:
         with np.errstate(divide="ignore"):
             total = np.tile(np.log(self.apriori.to_numpy()), (len(frame), 1))
@@ -72,20 +84,17 @@ class NaiveBayes(GenerativeModel):
             value, cells = frame.columns[name], table.to_numpy()
             if isinstance(self.frame.columns[name], Factor | Logical):
                 codes = as_factor(value).codes
-                total[codes >= 0] += np.log(np.where(cells > 0, cells, _THRESHOLD)).T[codes[codes >= 0]]
+                total[codes >= 0] += np.log(self._floored(cells)).T[codes[codes >= 0]]
             else:
-                x, sd = as_vector(value)[:, None], np.where(cells[:, 1] > 0, cells[:, 1], _THRESHOLD)
+                x, sd = as_vector(value)[:, None], self._floored(cells[:, 1])
                 density = np.exp(-(((x - cells[:, 0]) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
-                total += np.where(np.isnan(x), 0, np.log(np.where(density > 0, density, _THRESHOLD)))
+                total += np.where(np.isnan(x), 0, np.log(self._floored(density)))
         return total
 
     def tidy(self) -> pd.DataFrame:
         """The cells of `tables`."""
         cells = pd.concat({name: table.stack() for name, table in self.tables.items()})
         return cells.rename_axis(["term", "class", "parameter"]).rename("estimate").reset_index()
-
-
-_THRESHOLD = 0.001  # stands in for a probability or spread of zero, as in R
 
 
 def _learn(training: Training, *, laplace: NonNegative = 0) -> NaiveBayes:

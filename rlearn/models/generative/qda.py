@@ -1,6 +1,6 @@
 """Quadratic discriminant analysis, as R's MASS::qda."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,9 +9,12 @@ from rlearn.arrays import Floats
 from rlearn.core.method import Method, Training
 from rlearn.errors import DataError
 from rlearn.formula.frame import ModelFrame
-from rlearn.models.generative.base import fit_either
+from rlearn.models.generative.base import GenerativeModel, fit_either
 from rlearn.models.generative.discriminant import DiscriminantModel, groups, predictors, sphering
 from rlearn.report.base import record
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
 
 
 @record
@@ -25,6 +28,24 @@ class QuadraticDiscriminant(DiscriminantModel):
         distances = [(((x - mean) @ spheres[k]) ** 2).sum(axis=1) for k, mean in enumerate(self.means.to_numpy())]
         with np.errstate(divide="ignore"):
             return np.log(self.prior.to_numpy()) + np.linalg.slogdet(spheres)[1] - np.column_stack(distances) / 2
+
+    def _left_out(self, x: Floats) -> Floats:
+        scores = np.empty((len(x), len(self.means)))
+        for k, (mean, count) in enumerate(zip(self.means.to_numpy(), self.counts.to_numpy(), strict=True)):
+            distance = (((x - mean) @ self.scaling[:, :, k]) ** 2).sum(axis=1)
+            own, growth, shrink = self.training.outcome.codes == k, count / (count - 1), (count - 2) / (count - 1)
+            kept = 1 - growth * distance[own] / (count - 1)
+            distance[own] = shrink * growth**2 * distance[own] / kept + np.log(kept) - len(mean) * np.log(shrink)
+            scores[:, k] = np.linalg.slogdet(self.scaling[:, :, k])[1] - distance / 2
+        return scores
+
+    def plot(self) -> "ggplot":
+        """The classes and their ellipses in the first two predictors; histograms if there is only one."""
+        from rlearn.plots.ellipses import class_ellipses
+
+        if self.means.shape[1] == 1:
+            return GenerativeModel.plot(self)
+        return class_ellipses(predictors(self.frame)[:, :2], list(self.means.columns), self.training.outcome)
 
 
 def _learn(training: Training, *, prior: Any = None) -> QuadraticDiscriminant:
@@ -48,10 +69,13 @@ QDA = Method(
 
 
 @checked
-def qda(formula: Any, data: Any = None, *, prior: Any = None, subset: Any = None) -> QuadraticDiscriminant:
+def qda(formula: Any, data: Any = None, *, prior: Any = None, cv: bool = False, subset: Any = None) -> Any:
     """Quadratic discriminant analysis, from a formula and data, or from predictors and their classes.
+
+    With `cv`, the result is each row's class and posterior when it is left out of the fit.
 
     >>> qda("Species ~ .", data("iris")).nobs()
     150
     """
-    return fit_either(QDA, formula, data, subset=subset, prior=prior)
+    model = fit_either(QDA, formula, data, subset=subset, prior=prior)
+    return model.leave_one_out() if cv else model
