@@ -98,7 +98,8 @@ class NaiveBayes(GenerativeModel):
 
 
 def _learn(training: Training, *, laplace: NonNegative = 0) -> NaiveBayes:
-    y, levels, statistics = training.outcome.codes, list(training.outcome.levels), {}
+    y, levels = training.outcome.codes, list(training.outcome.levels)
+    statistics: dict[str, Floats] = {}
     size = len(levels)
     if not training.frame.terms.predictors:
         raise FormulaError("Naive Bayes needs at least one predictor.")
