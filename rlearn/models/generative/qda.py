@@ -1,0 +1,81 @@
+"""Quadratic discriminant analysis, as R's MASS::qda."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rlearn.arguments import checked
+from rlearn.arrays import Floats
+from rlearn.core.method import Method, Training
+from rlearn.errors import DataError
+from rlearn.formula.frame import ModelFrame
+from rlearn.models.generative.base import GenerativeModel, fit_either
+from rlearn.models.generative.discriminant import DiscriminantModel, groups, predictors, sphering
+from rlearn.report.base import record
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@record
+class QuadraticDiscriminant(DiscriminantModel):
+    """Normal classes with their own covariances. `scaling[:, :, k]` spheres class k."""
+
+    scaling: Floats
+
+    def _log_joint(self, frame: ModelFrame) -> Floats:
+        x, spheres = predictors(frame), self.scaling.transpose(2, 0, 1)
+        distances = [(((x - mean) @ spheres[k]) ** 2).sum(axis=1) for k, mean in enumerate(self.means.to_numpy())]
+        with np.errstate(divide="ignore"):
+            return np.log(self.prior.to_numpy()) + np.linalg.slogdet(spheres)[1] - np.column_stack(distances) / 2
+
+    def _left_out(self, x: Floats) -> Floats:
+        scores = np.empty((len(x), len(self.means)))
+        for k, (mean, count) in enumerate(zip(self.means.to_numpy(), self.counts.to_numpy(), strict=True)):
+            distance = (((x - mean) @ self.scaling[:, :, k]) ** 2).sum(axis=1)
+            own, growth, shrink = self.training.outcome.codes == k, count / (count - 1), (count - 2) / (count - 1)
+            kept = 1 - growth * distance[own] / (count - 1)
+            distance[own] = shrink * growth**2 * distance[own] / kept + np.log(kept) - len(mean) * np.log(shrink)
+            scores[:, k] = np.linalg.slogdet(self.scaling[:, :, k])[1] - distance / 2
+        return scores
+
+    def plot(self) -> "ggplot":
+        """The classes and their ellipses in the first two predictors; histograms if there is only one."""
+        from rlearn.plots.ellipses import class_ellipses
+
+        if self.means.shape[1] == 1:
+            return GenerativeModel.plot(self)
+        return class_ellipses(predictors(self.frame)[:, :2], list(self.means.columns), self.training.outcome)
+
+
+def _learn(training: Training, *, prior: Any = None) -> QuadraticDiscriminant:
+    centred, fields = groups(training, prior)
+    spheres, codes, width = [], training.outcome.codes, centred.shape[1]
+    for k, (level, count) in enumerate(fields["counts"].items()):
+        if count <= width:
+            raise DataError(f"The group {level} is too small: qda needs {width + 1} rows, not {count}. Try lda.")
+        spheres.append(sphering(centred[codes == k], count - 1, fields["means"], f"the group {level}"))
+        if spheres[-1].shape[1] < width:
+            raise DataError(f"The variables are collinear in the group {level}. Leave some out, or try lda.")
+    return QuadraticDiscriminant(training=training, scaling=np.stack(spheres, axis=2), **fields)
+
+
+QDA = Method(
+    "qda",
+    "Quadratic discriminant analysis",
+    _learn,
+    ("classification",),
+)
+
+
+@checked
+def qda(formula: Any, data: Any = None, *, prior: Any = None, cv: bool = False, subset: Any = None) -> Any:
+    """Quadratic discriminant analysis, from a formula and data, or from predictors and their classes.
+
+    With `cv`, the result is each row's class and posterior when it is left out of the fit.
+
+    >>> qda("Species ~ .", data("iris")).nobs()
+    150
+    """
+    model = fit_either(QDA, formula, data, subset=subset, prior=prior)
+    return model.leave_one_out() if cv else model
