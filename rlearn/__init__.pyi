@@ -49,6 +49,9 @@ from .models.generalized.families import (
     quasipoisson as quasipoisson,
 )
 from .models.generalized.glm import glm as glm
+from .models.generative.lda import lda as lda
+from .models.generative.naive_bayes import naive_bayes as naive_bayes
+from .models.generative.qda import qda as qda
 from .models.generics import (
     aic as aic,
     augment as augment,
@@ -124,8 +127,5 @@ from .random.draws import (
     sample as sample,
 )
 from .random.stream import set_seed as set_seed
-from .models.generative.naive_bayes import naive_bayes as naive_bayes
-from .models.generative.lda import lda as lda
-from .models.generative.qda import qda as qda
 
 __version__: str

@@ -1,8 +1,4 @@
-"""Naive Bayes, lda and qda, against R's recorded answers on seeded synthetic data."""
-
-import io
-import json
-from pathlib import Path
+"""Naive Bayes and discriminant analysis, beyond what the parity cases show."""
 
 import numpy as np
 import pandas as pd
@@ -10,32 +6,46 @@ import pytest
 
 import rlearn as rl
 
-ANSWERS = json.loads(Path(__file__).with_name("generative_answers.json").read_text())
+iris = rl.data("iris")
 
 
-@pytest.mark.parametrize("case", ANSWERS)
-@pytest.mark.parametrize("name", ["lda", "qda", "naive_bayes"])
-def test_matches_r(case, name):
-    d, fit = pd.read_csv(io.StringIO(case["csv"])), getattr(rl, name)
-    if name == "naive_bayes":
-        d.loc[2, "u"] = np.nan
-        model = fit("y ~ .", d, laplace=case["laplace"])
-        found = model.predict(d, "raw", threshold=0.01, eps=0.02).to_numpy()
-    else:
-        model = fit("y ~ .", data=d)
-        found = np.hstack([model.predict(d).posterior, fit("y ~ .", d, cv=True).posterior])
-    assert repr(model).rstrip("\n") == case[name]["text"].rstrip("\n")
-    np.testing.assert_allclose(found[:, [0, -1]], case[name]["outer_columns"], atol=1e-8)
+@pytest.mark.parametrize("method", ["naive_bayes", "lda", "qda"])
+def test_a_class_without_rows_is_never_predicted(method):
+    training = rl.fit("Species ~ .", iris, method).training
+    model = training.with_frame(training.frame.take(np.arange(50, 150))).learn()
+    expected = rl.predict(rl.fit("Species ~ .", iris[50:], method), iris, type="prob")
+    np.testing.assert_allclose(
+        rl.predict(model, iris, type="prob"),
+        expected.reindex(columns=iris["Species"].cat.categories, fill_value=0),
+        atol=1e-12,
+    )
 
 
-@pytest.mark.parametrize("fit", [rl.lda, rl.qda])
-def test_bad_input_is_named(fit):
-    with pytest.raises(rl.DataError, match="flat"):
-        fit("Species ~ .", rl.data("iris").assign(flat=1.0))
-    with pytest.raises(rl.ArgumentError, match="prior"):
-        fit("Species ~ .", rl.data("iris"), prior=[0.5, 0.5])
+@pytest.mark.parametrize("function", [rl.lda, rl.qda])
+def test_leave_one_out_is_a_refit(function):
+    without = function("Species ~ .", iris.drop(index=70), prior=[1 / 3] * 3)
+    np.testing.assert_allclose(
+        function("Species ~ .", iris, cv=True).posterior.loc[[70]],
+        rl.predict(without, iris.loc[[70]]).posterior,
+        atol=1e-10,
+    )
 
 
-def test_small_group_is_named():
-    with pytest.raises(rl.DataError, match="virginica is too small"):
-        rl.qda("Species ~ .", rl.data("iris").iloc[:103])
+def test_many_rows_give_the_same_posteriors_as_few():
+    many = pd.concat([iris] * 500)
+    few, large = (rl.lda("Species ~ .", frame) for frame in (iris, many))
+    np.testing.assert_allclose(large.scaling.abs(), few.scaling.abs() * np.sqrt((len(many) - 3) / 500 / 147))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: rl.lda("Species ~ .", iris.assign(c=1)), "c is constant within groups"),
+        (lambda: rl.qda("Species ~ .", iris[:103]), "virginica is too small"),
+        (lambda: rl.lda("Species ~ .", iris, prior=[0.5, 0.5]), "prior needs"),
+        (lambda: rl.naive_bayes("Species ~ Sepal.Width * Petal.Width", iris), "interactions"),
+    ],
+)
+def test_mistakes_name_their_cause(mistake, message):
+    with pytest.raises(rl.RlearnError, match=message):
+        mistake()

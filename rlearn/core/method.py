@@ -58,6 +58,10 @@ class Method(Generic[M]):
         """Fit for an R-named function. `arguments` may hold `task`, `env`, frame arguments and parameters."""
         return Request.read(self, formula, data, arguments).run()
 
+    def fit_either(self, first: Any, second: Any = None, **arguments: Any) -> M:
+        """Fit for a function that takes a formula and its data, or x and y."""
+        return (self.fit if isinstance(first, str | Formula) else self.fit_xy)(first, second, **arguments)
+
     def fit_xy(self, x: Any, y: Any = None, **arguments: Any) -> M:
         """Fit for R's `x, y` form, or `x` alone if the method has no response. The Call block shows x and y."""
         data = as_frame(x, "x")
@@ -115,7 +119,10 @@ class Request:
         if not isinstance(added := changes.pop("env", None) or {}, Mapping):
             raise ArgumentError('env must be a dict such as {"k": 3}.')
         task, env = changes.pop("task", self.task), self.env | dict(added)
-        defaults = dict.fromkeys(("data", *FRAME_ARGUMENTS)) | {"na_action": "omit"} | self.method.parameters
+        defaults = dict.fromkeys(("data", *FRAME_ARGUMENTS)) | (
+            {} if self.method.keeps_missing else {"na_action": "omit"}
+        )
+        defaults |= self.method.parameters
         arguments, spelled = {**self.arguments, "data": self.data}, dict(self.spelled)
         for name, value in changes.items():
             if name in defaults and (value is None or (np.isscalar(value) and value == defaults[name])):

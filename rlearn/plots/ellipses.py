@@ -1,12 +1,16 @@
 """Ellipses of two-dimensional normal distributions."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
-from plotnine import aes, geom_path, geom_point, ggplot, labs
+import plotnine as p9
 
 from rlearn.arrays import Floats
 from rlearn.formula.values import Factor
-from rlearn.plots.style import plain
+from rlearn.plots.distributions import titled
+from rlearn.plots.style import colours, evenly, in_order, point_alpha, slide_theme
 
 
 def ellipse(centre: Floats, covariance: Floats, level: float = 0.95) -> pd.DataFrame:
@@ -16,11 +20,23 @@ def ellipse(centre: Floats, covariance: Floats, level: float = 0.95) -> pd.DataF
     return pd.DataFrame(centre + np.column_stack([np.cos(angles), np.sin(angles)]) * radii @ axes.T, columns=["x", "y"])
 
 
-def class_ellipses(points: Floats, names: list[str], outcome: Factor) -> ggplot:
-    """Two columns of points, with the 95% ellipse of each class."""
-    labels = np.array([plain(level) for level in outcome.levels])
-    rows = pd.DataFrame(points, columns=["x", "y"]).assign(label=labels[outcome.codes])
-    parts = {label: points[outcome.codes == k] for k, label in enumerate(labels)}
-    outlines = pd.concat(ellipse(part.mean(axis=0), np.cov(part.T)).assign(label=key) for key, part in parts.items())
-    titles = labs(x=plain(names[0]), y=plain(names[1]), color="Class", title="95% ellipse of each class")
-    return ggplot(rows, aes("x", "y", color="label")) + geom_point(alpha=0.6) + geom_path(data=outlines) + titles
+def grouped_scatter(points: Floats, groups: Factor, titles: Mapping[str, Any], ellipses: bool = True) -> p9.ggplot:
+    """Two columns of points coloured by group, each group with its 95% ellipse."""
+    rows = evenly(len(points))
+    frame = pd.DataFrame(points[rows], columns=["x", "y"]).assign(
+        label=in_order(groups[rows].strings(), groups.levels, 24)
+    )
+    plot = p9.ggplot(frame.dropna(), p9.aes("x", "y", color="label"))
+    plot += p9.geom_point(alpha=point_alpha(len(points)), stroke=0, size=2.4 if len(points) < 1000 else 1.4)
+    parts = {level: points[groups.codes == code] for code, level in enumerate(groups.levels)} if ellipses else {}
+    if outlines := [
+        ellipse(p.mean(axis=0), np.cov(p.T)).assign(label=level) for level, p in parts.items() if len(p) > 2
+    ]:
+        lines = pd.concat(outlines)
+        plot += p9.geom_path(
+            data=lines.assign(label=in_order(lines["label"], groups.levels, 24)), size=0.7, show_legend=False
+        )
+    plot += p9.scale_color_manual(colours(len(groups.levels)), limits=list(frame["label"].cat.categories))
+    plot += p9.guides(color=p9.guide_legend(override_aes={"size": 3, "alpha": 1}, nrow=15))
+    caption = f"A sample of the {len(points):,} rows." if len(rows) < len(points) else None
+    return titled(plot + p9.labs(caption=caption), titles, slide_theme())

@@ -1,18 +1,26 @@
 """What linear and quadratic discriminant analysis share."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Floats
 from rlearn.core.method import Training
+from rlearn.describe.inputs import numbers
 from rlearn.errors import ArgumentError, DataError, listing
+from rlearn.formula.columns import level_text
 from rlearn.formula.frame import ModelFrame
+from rlearn.formula.values import to_pandas
 from rlearn.models.generative.base import GenerativeModel, normalised
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout, series_layout, vector_lines
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+_TOLERANCE, _MANY_ROWS = 1e-4, 20_000
 
 
 @record
@@ -24,7 +32,7 @@ class Prediction(Report):
     x: pd.DataFrame | None
 
     def blocks(self) -> Iterator[Block]:
-        labels = ["<NA>" if pd.isna(label) else str(label) for label in self.class_]
+        labels = ["<NA>" if pd.isna(label) else level_text(label) for label in self.class_]
         yield "\n".join(["$class", *vector_lines(labels, "left"), "Levels: " + " ".join(self.posterior.columns)])
         yield from ("\n$posterior", frame_layout(self.posterior))
         if self.x is not None:
@@ -72,30 +80,52 @@ class DiscriminantModel(GenerativeModel):
 
 
 def predictors(frame: ModelFrame) -> Floats:
-    """The design matrix without its intercept."""
-    return frame.matrix()[:, int(frame.terms.intercept) :]
+    return frame.matrix("predictors")
 
 
 def groups(training: Training, prior: Any) -> tuple[Floats, dict[str, Any]]:
-    """The predictors less their class means, and the fields of a `DiscriminantModel`."""
-    frame, codes, levels = training.frame, training.outcome.codes, list(training.outcome.levels)
-    x, counts = predictors(frame), np.bincount(codes, minlength=len(levels))
-    if not x.shape[1] or len(levels) < 2:
+    """The predictors less their class means, and the fields of a `DiscriminantModel`.
+
+    A class without rows, as in a fold of cross-validation, gets a prior of zero.
+    """
+    frame, outcome = training.frame, training.outcome
+    x, counts, levels = predictors(frame), outcome.counts(), list(outcome.levels)
+    if not x.shape[1] or np.count_nonzero(counts) < 2:
         raise DataError("Discriminant analysis needs at least one predictor and two classes.")
-    if empty := [level for level, count in zip(levels, counts, strict=True) if not count]:
-        raise DataError(f"There are no rows in the group {listing(empty)}. Drop that level.")
-    shares = counts / len(x) if prior is None else np.array(prior, float)
+    shares = counts / len(x) if prior is None else numbers(prior, "prior")
     if shares.shape != counts.shape or not (shares >= 0).all() or abs(shares.sum() - 1) > 1e-5:
         raise ArgumentError(f"prior needs a probability for each of {listing(levels)}, and they must sum to 1.")
-    centres = np.column_stack([np.bincount(codes, column) / counts for column in x.T])
-    means = pd.DataFrame(centres, levels, list(frame.blueprint.design().names)[int(frame.terms.intercept) :])
-    return x - centres[codes], {"prior": pd.Series(shares, levels), "counts": pd.Series(counts, levels), "means": means}
+    shares = shares if counts.all() else shares * (counts > 0) / (shares @ (counts > 0))
+    centres = np.column_stack([np.bincount(outcome.codes, column, len(levels)) / counts.clip(1) for column in x.T])
+    for column, means in zip(x.T, centres.T, strict=True):
+        column -= means[outcome.codes]
+    table = pd.DataFrame(centres, levels, frame.blueprint.design("predictors").names)
+    return x, {"prior": pd.Series(shares, levels), "counts": pd.Series(counts, levels), "means": table}
 
 
 def sphering(centred: Floats, df: int, means: pd.DataFrame, where: str) -> Floats:
     """A matrix that gives the rows unit covariance. It has fewer columns than they do if they are collinear."""
-    spread = centred.std(axis=0)
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / max(len(centred) - 1, 1))
     if (constant := spread <= 1e-10 * np.abs(means.to_numpy()).max(axis=0)).any():
-        raise DataError(f"Constant within {where}: {listing(list(means.columns[constant]))}. Leave it out.")
-    _, sizes, axes = np.linalg.svd(centred / (spread * np.sqrt(df)), full_matrices=False)
-    return axes[sizes > 1e-4].T / sizes[sizes > 1e-4] / spread[:, None]
+        raise DataError(f"{listing(means.columns[constant])} is constant within {where}. Leave it out.")
+    if (
+        len(centred) > _MANY_ROWS
+    ):  # a factor of the cross-products has the same axes, and the tolerance is far above its error
+        variances, axes = np.linalg.eigh(centred.T @ centred / np.outer(spread, spread) / df)
+        sizes, axes = np.sqrt(variances.clip(0))[::-1], axes.T[::-1]
+    else:
+        _, sizes, axes = np.linalg.svd(centred / (spread * np.sqrt(df)), full_matrices=False)
+    return axes[sizes > _TOLERANCE].T / sizes[sizes > _TOLERANCE] / spread[:, None]
+
+
+def class_plot(model: DiscriminantModel, values: pd.DataFrame, title: str) -> "ggplot":
+    """The classes with their ellipses in the first two columns, or their normal curves if there is only one."""
+    from rlearn.plots.class_distributions import class_density_plot
+    from rlearn.plots.ellipses import grouped_scatter
+
+    outcome, response = model.training.outcome, str(model.frame.terms.response)
+    if values.shape[1] == 1:
+        moments = values.iloc[:, 0].groupby(to_pandas(outcome), observed=False).agg(mean="mean", sd="std")
+        return class_density_plot({values.columns[0]: moments}, [True], response, title)
+    titles = {"title": title, "x": values.columns[0], "y": values.columns[1], "color": response}
+    return grouped_scatter(values.iloc[:, :2].to_numpy(), outcome, titles)

@@ -1,7 +1,7 @@
 """Linear discriminant analysis, as R's MASS::lda."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,7 @@ from rlearn.arrays import Floats
 from rlearn.core.method import Method, Training
 from rlearn.errors import DataError, warn
 from rlearn.formula.frame import ModelFrame
-from rlearn.models.generative.base import fit_either
-from rlearn.models.generative.discriminant import DiscriminantModel, groups, predictors, sphering
+from rlearn.models.generative.discriminant import DiscriminantModel, class_plot, groups, predictors, sphering
 from rlearn.report.base import Block, record
 from rlearn.report.layout import frame_layout, series_layout
 
@@ -58,16 +57,16 @@ class LinearDiscriminant(DiscriminantModel):
 
     def plot(self) -> "ggplot":
         """The discriminant scores in each class."""
-        from rlearn.plots.class_distributions import class_histograms
-
         scores = pd.DataFrame(self._project(predictors(self.frame)), columns=self.scaling.columns)
-        return class_histograms(scores, self.training.outcome)
+        return class_plot(self, scores, "Linear discriminant scores")
 
 
 def _learn(training: Training, *, prior: Any = None) -> LinearDiscriminant:
     centred, fields = groups(training, prior)
     means, shares = fields["means"].to_numpy(), fields["prior"].to_numpy()
-    sphere = sphering(centred, len(centred) - len(means), fields["means"], "groups")
+    sphere = sphering(
+        centred, max(1, len(centred) - int(np.count_nonzero(fields["counts"]))), fields["means"], "groups"
+    )
     if sphere.shape[1] < len(sphere):
         warn("The variables are collinear, so the coefficients are not unique.")
     between = np.sqrt(len(centred) * shares / (len(means) - 1))[:, None] * (means - shares @ means) @ sphere
@@ -78,22 +77,27 @@ def _learn(training: Training, *, prior: Any = None) -> LinearDiscriminant:
     return LinearDiscriminant(training=training, scaling=scaling, svd=sizes[:rank], **fields)
 
 
-LDA = Method(
-    "lda",
-    "Linear discriminant analysis",
-    _learn,
-    ("classification",),
-)
+LDA = Method("lda", "Linear discriminant analysis", _learn, ("classification",))
 
 
 @checked
-def lda(formula: Any, data: Any = None, *, prior: Any = None, cv: bool = False, subset: Any = None) -> Any:
+def lda(
+    formula: Any,
+    data: Any = None,
+    *,
+    prior: Any = None,
+    cv: bool = False,
+    subset: Any = None,
+    na_action: Literal["omit", "exclude", "fail"] = "omit",
+    env: Mapping[str, Any] | None = None,
+) -> Any:
     """Linear discriminant analysis, from a formula and data, or from predictors and their classes.
 
     With `cv`, the result is each row's class and posterior when it is left out of the fit.
 
-    >>> lda("Species ~ .", data("iris")).nobs()
-    150
+    >>> iris = data("iris")
+    >>> float((predict(lda("Species ~ .", iris), iris).class_ == iris["Species"]).mean())
+    0.98
     """
-    model = fit_either(LDA, formula, data, subset=subset, prior=prior)
+    model = LDA.fit_either(formula, data, subset=subset, na_action=na_action, env=env, prior=prior)
     return model.leave_one_out() if cv else model

@@ -1,8 +1,9 @@
 """Naive Bayes, as R's e1071::naiveBayes."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,16 @@ from rlearn.arguments import NonNegative, checked
 from rlearn.arrays import Floats
 from rlearn.core.method import Method, Training
 from rlearn.errors import FormulaError
+from rlearn.formula.evaluate import naming
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.values import Factor, Logical, as_factor, as_vector
-from rlearn.models.generative.base import GenerativeModel, fit_either
+from rlearn.models.generative.base import GenerativeModel
 from rlearn.report.base import Block, record
-from rlearn.report.layout import pad_all, series_layout
+from rlearn.report.layout import Grid, series_layout
 from rlearn.report.numbers import format_numbers
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
 
 
 @record
@@ -58,15 +63,25 @@ class NaiveBayes(GenerativeModel):
         yield "\nNaive Bayes Classifier for Discrete Predictors\n\nCall:"
         yield "naiveBayes.default(x = X, y = Y, laplace = laplace)\n\nA-priori probabilities:\nY"
         yield from (series_layout(self.apriori / self.apriori.sum()), "\nConditional probabilities:")
-        labels = pad_all(["Y", *(f"  {level}" for level in self.levels)])
         for name, table in self.tables.items():
-            if isinstance(self.frame.columns[name], Factor | Logical):
-                cells = np.reshape(format_numbers(table.to_numpy().T.ravel()), table.shape[::-1])
-                columns = [[head, *column] for head, column in zip(table.columns, cells, strict=True)]
+            if self._is_normal(name):
+                headers, columns = ["[,1]", "[,2]"], [format_numbers(table[head]) for head in table]
             else:
-                columns = [[f"[,{i + 1}]", *format_numbers(table[head])] for i, head in enumerate(table)]
-            rows = map(" ".join, zip(labels, *(pad_all(column, "right") for column in columns), strict=True))
-            yield "\n".join([" " * len(labels[0]) + name, *rows, ""])
+                headers, columns = (
+                    list(table),
+                    np.reshape(format_numbers(table.T, na="NaN"), table.shape[::-1]).tolist(),
+                )
+            yield from (Grid(self.levels, headers, columns, row_title="Y", column_title=name.strip("`")), "")
+
+    def _is_normal(self, name: str) -> bool:
+        return not isinstance(self.frame.columns[name], Factor | Logical)
+
+    def plot(self) -> "ggplot":
+        """What the model believes of each predictor within each class."""
+        from rlearn.plots.class_distributions import class_density_plot
+
+        normal, response = [self._is_normal(name) for name in self.statistics], str(self.frame.terms.response)
+        return class_density_plot(self.tables, normal, response, "Naive Bayes: each predictor within each class")
 
     def predict(
         self, newdata: Any = None, type: str | None = None, threshold: NonNegative = 0.001, eps: NonNegative = 0
@@ -75,21 +90,28 @@ class NaiveBayes(GenerativeModel):
         return replace(self, threshold=threshold, eps=eps)._predict(self._prediction_type(type), newdata)
 
     def _floored(self, values: Floats) -> Floats:
-        return np.where(values > self.eps, values, self.threshold)
+        return np.where(values > self.eps, values, max(self.threshold, 5e-324))
 
     def _log_joint(self, frame: ModelFrame) -> Floats:
         with np.errstate(divide="ignore"):
-            total = np.tile(np.log(self.apriori.to_numpy()), (len(frame), 1))
+            total = np.tile(np.log(self.apriori.to_numpy())[:, None], len(frame))
+        # As in R, a density that underflows to zero counts as the threshold.
+        least, floor = math.log(max(self.eps, 5e-324)), math.log(max(self.threshold, 5e-324))
         for name, table in self.tables.items():
             value, cells = frame.columns[name], table.to_numpy()
-            if isinstance(self.frame.columns[name], Factor | Logical):
-                codes = as_factor(value).codes
-                total[codes >= 0] += np.log(self._floored(cells)).T[codes[codes >= 0]]
-            else:
-                x, sd = as_vector(value)[:, None], self._floored(cells[:, 1])
-                density = np.exp(-(((x - cells[:, 0]) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
-                total += np.where(np.isnan(x), 0, np.log(self._floored(density)))
-        return total
+            if not self._is_normal(name):
+                total += np.column_stack([np.log(self._floored(cells)), np.zeros(len(cells))])[
+                    :, as_factor(value).codes
+                ]
+                continue
+            x = as_vector(value)
+            missing = np.isnan(x)
+            for row, mean, sd in zip(total, cells[:, 0], self._floored(cells[:, 1]), strict=True):
+                logs = np.square(x - mean) * (-0.5 / sd**2) - math.log(sd * math.sqrt(2 * math.pi))
+                logs[~(logs > least)] = floor
+                logs[missing] = 0
+                row += logs
+        return total.T
 
     def tidy(self) -> pd.DataFrame:
         """The cells of `tables`."""
@@ -98,26 +120,27 @@ class NaiveBayes(GenerativeModel):
 
 
 def _learn(training: Training, *, laplace: NonNegative = 0) -> NaiveBayes:
-    y, levels = training.outcome.codes, list(training.outcome.levels)
+    y, levels = training.outcome.codes.astype(np.intp), list(training.outcome.levels)
     statistics: dict[str, Floats] = {}
     size = len(levels)
-    if not training.frame.terms.predictors:
-        raise FormulaError("Naive Bayes needs at least one predictor.")
+    if set(map(len, training.frame.terms.terms)) != {1}:
+        raise FormulaError("Naive Bayes needs at least one predictor, and cannot use interactions.")
     for name in training.frame.terms.predictors:
         value = training.frame.columns[name]
         if isinstance(value, Factor | Logical):
             factor = as_factor(value)
-            known = (factor.codes >= 0) & (y >= 0)
+            known = factor.codes >= 0
             statistics[name] = np.zeros((size, len(factor.levels)))
             np.add.at(statistics[name], (y[known], factor.codes[known]), 1)
         else:
-            known = ~np.isnan(x := as_vector(value)) & (y >= 0)
-            x, codes = x[known], y[known]
+            with naming(name):
+                known = ~np.isnan(x := as_vector(value))
+            x, codes = (x, y) if known.all() else (x[known], y[known])
             counts = np.bincount(codes, minlength=size)
             with np.errstate(invalid="ignore"):
                 means = np.bincount(codes, x, size) / counts
             statistics[name] = np.column_stack([counts, means, np.bincount(codes, (x - means[codes]) ** 2, size)])
-    apriori = pd.Series(np.bincount(y[y >= 0], minlength=size), levels)
+    apriori = pd.Series(np.bincount(y, minlength=size), levels)
     return NaiveBayes(training=training, apriori=apriori, statistics=statistics, laplace=laplace)
 
 
@@ -125,10 +148,23 @@ NAIVE_BAYES = Method("naive_bayes", "Naive Bayes", _learn, ("classification",), 
 
 
 @checked
-def naive_bayes(formula: Any, data: Any = None, *, laplace: NonNegative = 0, subset: Any = None) -> NaiveBayes:
+def naive_bayes(
+    formula: Any,
+    data: Any = None,
+    *,
+    laplace: NonNegative = 0,
+    subset: Any = None,
+    na_action: Literal["omit", "fail"] | None = None,
+    env: Mapping[str, Any] | None = None,
+) -> NaiveBayes:
     """Naive Bayes, from a formula and data, or from predictors and their classes.
 
-    >>> naive_bayes("Species ~ .", data("iris")).nobs()
-    150
+    Missing predictors are passed over, unless `na_action` says otherwise.
+
+    >>> naive_bayes("Species ~ .", data("iris")).tables["Petal.Width"].round(3)
+                 mean     sd
+    setosa      0.246  0.105
+    versicolor  1.326  0.198
+    virginica   2.026  0.275
     """
-    return fit_either(NAIVE_BAYES, formula, data, subset=subset, laplace=laplace)
+    return NAIVE_BAYES.fit_either(formula, data, subset=subset, na_action=na_action, env=env, laplace=laplace)

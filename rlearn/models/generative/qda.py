@@ -1,16 +1,17 @@
 """Quadratic discriminant analysis, as R's MASS::qda."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from rlearn.arguments import checked
 from rlearn.arrays import Floats
 from rlearn.core.method import Method, Training
 from rlearn.errors import DataError
 from rlearn.formula.frame import ModelFrame
-from rlearn.models.generative.base import GenerativeModel, fit_either
-from rlearn.models.generative.discriminant import DiscriminantModel, groups, predictors, sphering
+from rlearn.models.generative.discriminant import DiscriminantModel, class_plot, groups, predictors, sphering
 from rlearn.report.base import record
 
 if TYPE_CHECKING:
@@ -24,10 +25,13 @@ class QuadraticDiscriminant(DiscriminantModel):
     scaling: Floats
 
     def _log_joint(self, frame: ModelFrame) -> Floats:
-        x, spheres = predictors(frame), self.scaling.transpose(2, 0, 1)
-        distances = [(((x - mean) @ spheres[k]) ** 2).sum(axis=1) for k, mean in enumerate(self.means.to_numpy())]
+        spheres, distances = self.scaling.transpose(2, 0, 1), np.empty((len(frame), len(self.means)))
+        for rows, chunk in frame.chunks(frame.blueprint.design("predictors")):
+            for k, mean in enumerate(self.means.to_numpy()):
+                sphered = spheres[k].T @ (chunk - mean).T
+                distances[rows, k] = np.einsum("ij,ij->j", sphered, sphered)
         with np.errstate(divide="ignore"):
-            return np.log(self.prior.to_numpy()) + np.linalg.slogdet(spheres)[1] - np.column_stack(distances) / 2
+            return np.log(self.prior.to_numpy()) + np.linalg.slogdet(spheres)[1] - distances / 2
 
     def _left_out(self, x: Floats) -> Floats:
         scores = np.empty((len(x), len(self.means)))
@@ -40,18 +44,20 @@ class QuadraticDiscriminant(DiscriminantModel):
         return scores
 
     def plot(self) -> "ggplot":
-        """The classes and their ellipses in the first two predictors; histograms if there is only one."""
-        from rlearn.plots.ellipses import class_ellipses
-
-        if self.means.shape[1] == 1:
-            return GenerativeModel.plot(self)
-        return class_ellipses(predictors(self.frame)[:, :2], list(self.means.columns), self.training.outcome)
+        """The classes and their ellipses in the first two predictors."""
+        return class_plot(
+            self, pd.DataFrame(predictors(self.frame), columns=self.means.columns), "Classes and their normal laws"
+        )
 
 
 def _learn(training: Training, *, prior: Any = None) -> QuadraticDiscriminant:
     centred, fields = groups(training, prior)
-    spheres, codes, width = [], training.outcome.codes, centred.shape[1]
+    spheres: list[Floats] = []
+    codes, width = training.outcome.codes, centred.shape[1]
     for k, (level, count) in enumerate(fields["counts"].items()):
+        if not count:
+            spheres.append(np.eye(width))
+            continue
         if count <= width:
             raise DataError(f"The group {level} is too small: qda needs {width + 1} rows, not {count}. Try lda.")
         spheres.append(sphering(centred[codes == k], count - 1, fields["means"], f"the group {level}"))
@@ -60,22 +66,27 @@ def _learn(training: Training, *, prior: Any = None) -> QuadraticDiscriminant:
     return QuadraticDiscriminant(training=training, scaling=np.stack(spheres, axis=2), **fields)
 
 
-QDA = Method(
-    "qda",
-    "Quadratic discriminant analysis",
-    _learn,
-    ("classification",),
-)
+QDA = Method("qda", "Quadratic discriminant analysis", _learn, ("classification",))
 
 
 @checked
-def qda(formula: Any, data: Any = None, *, prior: Any = None, cv: bool = False, subset: Any = None) -> Any:
+def qda(
+    formula: Any,
+    data: Any = None,
+    *,
+    prior: Any = None,
+    cv: bool = False,
+    subset: Any = None,
+    na_action: Literal["omit", "exclude", "fail"] = "omit",
+    env: Mapping[str, Any] | None = None,
+) -> Any:
     """Quadratic discriminant analysis, from a formula and data, or from predictors and their classes.
 
     With `cv`, the result is each row's class and posterior when it is left out of the fit.
 
-    >>> qda("Species ~ .", data("iris")).nobs()
-    150
+    >>> iris = data("iris")
+    >>> float((predict(qda("Species ~ .", iris), iris).class_ == iris["Species"]).mean())
+    0.98
     """
-    model = fit_either(QDA, formula, data, subset=subset, prior=prior)
+    model = QDA.fit_either(formula, data, subset=subset, na_action=na_action, env=env, prior=prior)
     return model.leave_one_out() if cv else model
