@@ -115,5 +115,7 @@ from .random.draws import (
     sample as sample,
 )
 from .random.stream import set_seed as set_seed
+from .models.forests.random_forest import random_forest as random_forest
+from .models.forests.random_forest import var_imp_plot as var_imp_plot
 
 __version__: str

@@ -1,0 +1,197 @@
+"""Breiman's (2001) random trees, grown many at a time and level by level, so that small data need no compiler.
+
+Targets are integers, so their sums are exact, and the array and compiled searches choose the very same splits.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.kernels import kernel
+
+MOST_ROWS = 2**21 - 1  # a node, a rank and a position share one 63-bit sorting key
+_FIELD, _MASK = 21, MOST_ROWS
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """Nodes of several trees, roots first. A leaf has variable -1; a right child follows its `left` sibling.
+
+    `left_levels` holds the sorted keys of (node, level) that go left where an unordered factor splits.
+    """
+
+    variable: Integers
+    threshold: Floats
+    left: Integers
+    value: Floats
+    left_levels: Integers
+    unordered: Booleans
+    count: int
+
+    def predict(self, x: Floats, tree: Integers, rows: Integers, swap: tuple[int, Integers] | None = None) -> Floats:
+        """What each tree says of its row. `swap` names a variable, and other rows to read it from."""
+        node, active = tree.copy(), np.flatnonzero(self.variable[tree] >= 0)
+        while len(active):
+            at, source = node[active], rows[active]
+            variable = self.variable[at]
+            if swap is not None:
+                source = np.where(variable == swap[0], swap[1][active], source)
+            values = x.take(source * x.shape[1] + variable)
+            right = values > self.threshold[at]
+            if len(self.left_levels):
+                sets = np.flatnonzero(self.unordered[variable])
+                keys = at[sets] << _FIELD | values[sets].astype(np.int64)
+                right[sets] = self.left_levels.take(self.left_levels.searchsorted(keys), mode="clip") != keys
+            node[active] = at = self.left[at] + right
+            active = active[self.variable[at] >= 0]
+        return self.value[node]
+
+
+@kernel
+def _scan(keys: Any, sums: Any, totals: Any, bounds: Any, best: Any, cuts: Any) -> None:
+    """The compiled counterpart of `_sweep`."""
+    left = np.zeros(len(sums), np.int64)
+    for node in range(len(best)):
+        left[:] = 0
+        for i in range(bounds[node], bounds[node + 1] - 1):
+            below = above = 0.0
+            for k in range(len(left)):
+                left[k] += sums[k, keys[i] & _MASK]
+                if k:
+                    a, b = float(left[k]), float(totals[k, node] - left[k])
+                    below, above = below + a * a, above + b * b
+            score = below / left[0] + above / (totals[0, node] - left[0])
+            if score > best[node] and keys[i] >> _FIELD != keys[i + 1] >> _FIELD:
+                best[node], cuts[node] = score, i
+
+
+def _sweep(keys: Any, sums: Any, totals: Any, bounds: Any, best: Any, cuts: Any) -> None:
+    """Each node's best score and the sorted position of that cut. `sums` holds weights, then weighted targets."""
+    starts, sizes = bounds[:-1], np.diff(bounds)
+    left = sums.take(keys & _MASK, axis=1)
+    left[:, starts[1:]] -= totals[:, :-1]
+    left.cumsum(axis=1, out=left)
+    right = totals.repeat(sizes, axis=1) - left
+    score = _squares(left) / left[0] + _squares(right) / np.maximum(right[0], 1)
+    score[:-1][np.diff(keys >> _FIELD) == 0] = -1
+    score[bounds[1:] - 1] = -1
+    best[:] = np.maximum.reduceat(score, starts)
+    winners = np.flatnonzero(score == best.repeat(sizes))
+    cuts[:] = winners[winners.searchsorted(starts)]
+
+
+def _squares(sums: Any) -> Any:
+    return sum(np.square(row, dtype=float) for row in sums[1:])
+
+
+class Grower:
+    """Grows trees on one data set. `classes` is 0 for a regression; otherwise `y` holds class codes."""
+
+    def __init__(
+        self, x: Floats, unordered: Booleans, y: Any, classes: int, mtry: int, nodesize: int, maxnodes: int | None
+    ) -> None:
+        self.x, self.unordered, self.y, self.classes = x, unordered, y, classes
+        self.mtry, self.nodesize, self.maxnodes = mtry, nodesize, maxnodes
+        self.ranks = np.array([np.unique(column, return_inverse=True)[1] for column in x.T], dtype=np.int32)
+        if classes:
+            self.unit, targets = 1.0, y == np.arange(classes)[:, None]
+        else:
+            centred = y - y.mean()
+            self.unit = (np.abs(centred).max() or 1.0) / 2**40
+            targets = np.rint(centred / self.unit)
+        self.targets = np.vstack([np.ones(len(y)), targets]).astype(np.int64)
+
+    def _keys(self, variables: Integers, node: Integers, rows: Integers, sums: Any, guide: Integers) -> Any:
+        """Keys that sort rows by node, then by its variable. Levels sort by the mean of the node's `guide` target."""
+        ranks = self.ranks.take((variables * len(self.y)).take(node) + rows)
+        if self.unordered.any() and len(at := np.flatnonzero(self.unordered[variables][node])):
+            pairs, pair = np.unique(node[at] << _FIELD | ranks[at], return_inverse=True)
+            means = np.bincount(pair, sums[guide[node[at]], at]) / np.bincount(pair, sums[0, at])
+            ranks[at] = np.lexsort((means, pairs >> _FIELD)).argsort()[pair]
+        return (node << _FIELD | ranks) << _FIELD | np.arange(len(rows))
+
+    def grow(self, inbag: Integers, random: np.random.Generator, compiled: bool) -> tuple[Trees, Floats]:
+        """A tree for each row of counts in `inbag`, and each variable's total decrease in impurity."""
+        search, width = _scan.compiled if compiled else _sweep, self.x.shape[1]
+        node, rows = np.nonzero(inbag)
+        weights, tree, leaves = inbag[node, rows], np.arange(len(inbag)), np.ones(len(inbag), np.int64)
+        levels, sets, purity, first = [], [np.empty(0, np.int64)], np.zeros(width), 0
+        while count := len(tree):
+            sums, sizes = self.targets.take(rows, axis=1) * weights, np.bincount(node)
+            starts = sizes.cumsum() - sizes
+            totals, y = np.add.reduceat(sums, starts, axis=1), self.y[rows]
+            if self.classes:
+                value = (totals[1:] + random.random(totals[1:].shape) / 2).argmax(axis=0).astype(float)
+            else:
+                value = np.add.reduceat(y * weights, starts) / totals[0]
+            variable, threshold, left = np.full(count, -1, np.int32), np.zeros(count), np.zeros(count, np.int32)
+            levels.append((variable, threshold, left, value))
+            mixed = np.minimum.reduceat(y, starts) < np.maximum.reduceat(y, starts)
+            is_open = mixed & (totals[0] > self.nodesize)
+            if not len(opened := np.flatnonzero(is_open)):
+                break
+            kept, sizes = np.flatnonzero(is_open[node]), sizes[opened]
+            rows, sums, totals = rows[kept], sums.take(kept, axis=1), totals.take(opened, axis=1)
+            node, bounds = np.arange(len(opened)).repeat(sizes), np.append(0, sizes.cumsum())
+            # Ordering levels by one class is exact for two classes; with more, a random row of the node picks it.
+            guide = self.y[rows[bounds[:-1] + random.integers(sizes)]] + 1 if self.classes else np.ones_like(sizes)
+            best, chosen, cut = np.full(len(opened), -1.0), np.zeros_like(opened), bounds[:-1].copy()
+            for tried in random.random((len(opened), width)).argsort(axis=1).T[: self.mtry]:
+                keys = self._keys(tried, node, rows, sums, guide)
+                keys.sort()
+                score, cuts = np.full(len(opened), -1.0), np.zeros_like(opened)
+                search(keys, sums, totals, bounds, score, cuts)
+                better = score > best
+                best, chosen, cut = (
+                    np.maximum(best, score),
+                    np.where(better, tried, chosen),
+                    np.where(better, cuts, cut),
+                )
+            splits, tree = best >= 0, tree[opened]
+            if self.maxnodes is not None:
+                before = splits.cumsum() - splits
+                splits &= leaves[tree] + before - before[tree.searchsorted(tree)] < self.maxnodes
+                leaves += np.bincount(tree[splits], minlength=len(leaves))
+            order = np.sort(self._keys(chosen, node, rows, sums, guide)) & _MASK
+            rows, weights, right = rows[order], sums[0, order], np.arange(len(rows)) > cut[node]
+            at, by, child = opened[splits], chosen[splits], 2 * (splits.cumsum() - 1)
+            low, high = self.x[rows[cut[splits]], by], self.x[rows[cut[splits] + 1], by]
+            middle = low / 2 + high / 2
+            variable[at], threshold[at] = by, np.where(middle < high, middle, low)
+            left[at] = first + count + child[splits]
+            purity += np.bincount(by, (best - _squares(totals) / totals[0])[splits], width)
+            if self.unordered.any():
+                inside = np.flatnonzero((splits & self.unordered[chosen])[node] & ~right)
+                codes = self.x[rows[inside], chosen[node[inside]]].astype(np.int64)
+                sets.append(np.unique((first + opened[node[inside]]) << _FIELD | codes))
+            kept = np.flatnonzero(splits[node])
+            node, rows, weights = (child[node] + right)[kept], rows[kept], weights[kept]
+            tree, first = tree[splits].repeat(2), first + count
+        variable, threshold, left, value = map(np.concatenate, zip(*levels, strict=True))
+        trees = Trees(variable, threshold, left, value, np.concatenate(sets), self.unordered, len(inbag))
+        return trees, purity * self.unit**2
+
+
+def permutation_losses(
+    trees: Trees, x: Floats, y: Any, classes: int, out_of_bag: Booleans, random: np.random.Generator
+) -> Floats:
+    """The rise in out-of-bag loss when a variable is shuffled: by tree, variable, and class (last, all rows)."""
+    tree, rows = np.nonzero(out_of_bag)
+
+    def loss(swap: tuple[int, Integers] | None) -> Floats:
+        said = trees.predict(x, tree, rows, swap)
+        return (said != y[rows]).astype(float) if classes else (said - y[rows]) ** 2
+
+    def means(values: Floats, group: Integers, width: int) -> Floats:
+        size = trees.count * width
+        return (np.bincount(group, values, size) / np.bincount(group, minlength=size).clip(1)).reshape(-1, width)
+
+    base, rises = loss(None), np.zeros((trees.count, x.shape[1], classes + 1))
+    for variable in range(x.shape[1]):
+        rise = loss((variable, rows[(tree + random.random(len(rows)) / 2).argsort()])) - base
+        rises[:, variable, -1:] = means(rise, tree, 1)
+        if classes:
+            rises[:, variable, :-1] = means(rise, tree * classes + y[rows], classes)
+    return rises

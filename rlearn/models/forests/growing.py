@@ -1,0 +1,111 @@
+"""From a model frame to batches of trees, and from their answers to running out-of-bag errors."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.engines.forest import Grower, Trees, permutation_losses
+from rlearn.formula.frame import ModelFrame
+from rlearn.formula.values import Factor
+from rlearn.running import each
+
+_ROWS_PER_BATCH = 40_000
+_WORTH_COMPILING = 5_000_000  # rows times trees times variables tried
+_COURSE_SIZED = 1_000
+
+
+def predictors(frame: ModelFrame) -> tuple[Floats, list[str], Booleans]:
+    """A column for each predictor (factors as codes), their names, and which are unordered factors."""
+    table = frame.to_pandas().iloc[:, int(frame.response is not None) :]
+    x, unordered = np.empty(table.shape), np.zeros(table.shape[1], bool)
+    factors = {label.strip("`"): value for label, value in frame.columns.items() if isinstance(value, Factor)}
+    for j, (name, column) in enumerate(table.items()):
+        x[:, j] = factors[str(name)].codes if name in factors else column.to_numpy(float)
+        ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
+        unordered[j] = name in factors and not ordered and len(factors[str(name)].levels) > 2
+    return x, list(table.columns), unordered
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Trees grown together. `out_of_bag` has a row for each tree."""
+
+    trees: Trees
+    out_of_bag: Booleans
+    purity: Floats
+
+
+def grow(grower: Grower, ntree: int, strata: list[tuple[Integers, int]], replace: bool, seed: int) -> list[Batch]:
+    """Each tree samples so many rows from each stratum. Each batch has its own stream, whatever thread grows it."""
+    count = len(grower.y)
+    step = max(1, _ROWS_PER_BATCH // count)
+    compiled = count > _COURSE_SIZED and count * ntree * grower.mtry > _WORTH_COMPILING
+
+    def batch(start: int) -> Batch:
+        random = np.random.default_rng([seed, 0, start])
+        inbag = np.empty((min(step, ntree - start), count), np.int64)
+        for counts in inbag:
+            drawn = [random.choice(rows, size, replace) for rows, size in strata]
+            counts[:] = np.bincount(np.concatenate(drawn), minlength=count)
+        trees, purity = grower.grow(inbag, random, compiled)
+        return Batch(trees, inbag == 0, purity)
+
+    return each(batch, range(0, ntree, step), "Growing trees")
+
+
+def majority(votes: Floats) -> Integers:
+    """The class with most votes; the first, on a tie."""
+    return votes.argmax(axis=1)
+
+
+def out_of_bag(batches: list[Batch], x: Floats, y: Any, classes: int) -> tuple[Floats, Integers, Floats]:
+    """Each row's votes or summed predictions, its times out of bag, and the errors after each tree."""
+    answers = each(lambda batch: batch.trees.predict(x, *np.nonzero(batch.out_of_bag)), batches, "Out-of-bag error")
+    tally, times, loss = np.zeros((len(y), classes or 1)), np.zeros(len(y), np.int64), np.zeros(len(y))
+    errors = []
+    with np.errstate(invalid="ignore"):
+        for batch, answer in zip(batches, answers, strict=True):
+            pieces = np.split(answer, batch.out_of_bag.sum(axis=1).cumsum()[:-1])
+            for left_out, said in zip(batch.out_of_bag, pieces, strict=True):
+                rows = np.flatnonzero(left_out)
+                times[rows] += 1
+                if classes:
+                    tally[rows, said.astype(np.intp)] += 1
+                    loss[rows] = majority(tally[rows]) != y[rows]
+                else:
+                    tally[rows, 0] += said
+                    loss[rows] = (tally[rows, 0] / times[rows] - y[rows]) ** 2
+                by_class = np.bincount(y, loss, classes) / np.bincount(y, times > 0, classes) if classes else ()
+                errors.append([loss.sum() / np.count_nonzero(times), *by_class])
+    return tally, times, np.array(errors)
+
+
+def tally_of(batches: list[Batch], x: Floats, classes: int) -> Floats:
+    """All trees' votes, or summed predictions, for new rows."""
+
+    def block(part: Floats) -> Floats:
+        tally = np.zeros((len(part), classes or 1))
+        for batch in batches:
+            tree, rows = np.divmod(np.arange(batch.trees.count * len(part)), len(part))
+            said = batch.trees.predict(part, tree, rows)
+            cells = rows * classes + said.astype(np.intp) if classes else rows
+            tally += np.bincount(cells, None if classes else said, tally.size).reshape(tally.shape)
+        return tally
+
+    step = max(1, 2 * _ROWS_PER_BATCH // batches[0].trees.count)
+    parts = [x[start : start + step] for start in range(0, len(x), step)]
+    return np.vstack([np.empty((0, classes or 1)), *each(block, parts, "Predicting")])
+
+
+def permutation_importance(batches: list[Batch], x: Floats, y: Any, classes: int, seed: int) -> tuple[Floats, Floats]:
+    """The mean rise in loss over the trees, and its standard error."""
+
+    def rises(i: int) -> Floats:
+        random = np.random.default_rng([seed, 1, i])
+        return permutation_losses(batches[i].trees, x, y, classes, batches[i].out_of_bag, random)
+
+    found = np.concatenate(each(rises, range(len(batches)), "Permuting variables"))
+    return found.mean(axis=0), found.std(axis=0) / np.sqrt(len(found))

@@ -1,0 +1,336 @@
+"""Random forests, as R's `randomForest`."""
+
+import functools
+import math
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.model import SupervisedModel
+from rlearn.errors import ArgumentError, FormulaError, LimitError, warn
+from rlearn.formula.frame import ModelFrame
+from rlearn.formula.terms import Formula
+from rlearn.random.stream import Seed, stream
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout
+from rlearn.report.numbers import format_number
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+    from rlearn.models.forests.growing import Batch
+
+_MOST_TREES, _MOST_TREE_ROWS = 100_000, 500_000_000
+
+
+@record
+class RandomForest(SupervisedModel):
+    """A forest. Whatever it says of its training rows comes from the trees that did not see them."""
+
+    type_aliases: ClassVar[Mapping[str, str]] = {"response": "class", "votes": "vote"}
+
+    ntree: int
+    mtry: int
+    xnames: list[str]
+    batches: "list[Batch]"
+    oob_tally: Floats
+    oob_counts: Integers
+    errors: Floats
+    stream_seed: int
+    shows_permutation: bool
+
+    @property
+    def type(self) -> str:
+        return self.task
+
+    @property
+    def oob_times(self) -> pd.Series:
+        return self.frame.label(self.oob_counts.copy())
+
+    @property
+    def predicted(self) -> pd.Series:
+        return self.fitted()
+
+    @property
+    def votes(self) -> pd.DataFrame:
+        """Each class's share of the out-of-bag votes."""
+        self._require("classification", "votes")
+        return self._predict("prob", None)
+
+    @property
+    def err_rate(self) -> pd.DataFrame:
+        """The out-of-bag error after each tree, overall and by class."""
+        self._require("classification", "err_rate")
+        return pd.DataFrame(self.errors, columns=["OOB", *self.classes.levels], copy=True)
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """Observed classes in rows, out-of-bag predictions in columns."""
+        self._require("classification", "confusion")
+        levels, seen = list(self.classes.levels), self.oob_counts > 0
+        counts = np.zeros((len(levels), len(levels)), np.int64)
+        np.add.at(counts, (self.training.outcome.codes[seen], self.oob_tally[seen].argmax(axis=1)), 1)
+        return pd.DataFrame(counts, levels, levels).assign(**{"class.error": self.errors[-1, 1:]})
+
+    @property
+    def mse(self) -> Floats:
+        """The out-of-bag mean squared error after each tree."""
+        self._require("regression", "mse")
+        return self.errors[:, 0].copy()
+
+    @property
+    def rsq(self) -> Floats:
+        self._require("regression", "rsq")
+        return 1 - self.mse / (self.training.y.var() or np.nan)
+
+    def _require(self, task: str, field: str) -> None:
+        if self.task != task:
+            other = "mse or rsq" if self.task == "regression" else "err_rate or confusion"
+            raise ArgumentError(f"Only a {task} forest has {field}. For this {self.task}, use {other}.")
+
+    def blocks(self) -> Iterator[Block]:
+        yield (
+            f"\nCall:\n {' '.join(self.call.splitlines())} \n"
+            f"               Type of random forest: {self.task}\n"
+            f"                     Number of trees: {self.ntree}\n"
+            f"No. of variables tried at each split: {self.mtry}\n"
+        )
+        if self.task == "regression":
+            yield f"          Mean of squared residuals: {format_number(self.mse[-1])}"
+            yield f"                    % Var explained: {format_number(round(100 * self.rsq[-1], 2))}"
+        else:
+            yield f"        OOB estimate of  error rate: {format_number(round(100 * self.errors[-1, 0], 2))}%"
+            yield "Confusion matrix:"
+            yield frame_layout(self.confusion)
+
+    def summary(self) -> "ForestSummary":
+        """The printout, the size of the trees, and the variables in order of importance."""
+        table = self.importance()
+        leaves = sum(int((batch.trees.variable < 0).sum()) for batch in self.batches) / self.ntree
+        return ForestSummary(
+            model=self, leaves=leaves, importance=table.sort_values(table.columns[-1], ascending=False)
+        )
+
+    @functools.cached_property
+    def _permutation(self) -> tuple[Floats, Floats]:
+        from rlearn.models.forests import growing
+
+        x = growing.predictors(self.frame)[0]
+        return growing.permutation_importance(self.batches, x, *_target(self.training), self.stream_seed)
+
+    def importance(self, type: Literal[1, 2] | None = None, scale: bool = True) -> pd.DataFrame:
+        """Type 1 is the rise in error when a variable is shuffled, over its standard error if `scale`.
+
+        Type 2 is the decrease in node impurity. The default is both if the fit had importance=True, else type 2.
+        """
+        regression = self.task == "regression"
+        purity = sum(batch.purity for batch in self.batches) / self.ntree
+        table = pd.DataFrame({"IncNodePurity" if regression else "MeanDecreaseGini": purity}, self.xnames)
+        if type == 2 or (type is None and not self.shows_permutation):
+            return table
+        mean, error = self._permutation
+        names = ["%IncMSE"] if regression else [*self.classes.levels, "MeanDecreaseAccuracy"]
+        rises = pd.DataFrame(mean / np.where(scale & (error > 0), error, 1), self.xnames, names)
+        return rises.iloc[:, -1:] if type == 1 else pd.concat([rises, table], axis=1)
+
+    def _tally(self, frame: ModelFrame) -> tuple[Floats, Any]:
+        """Votes or summed predictions, and the number of trees behind them."""
+        from rlearn.models.forests import growing
+
+        if frame is self.frame:
+            return self.oob_tally, np.where(self.oob_counts > 0, self.oob_counts, np.nan)[:, None]
+        return growing.tally_of(self.batches, growing.predictors(frame)[0], _target(self.training)[1]), self.ntree
+
+    def _probabilities(self, frame: ModelFrame) -> Floats:
+        return np.divide(*self._tally(frame))
+
+    def _response(self, frame: ModelFrame) -> Floats:
+        return self._probabilities(frame)[:, 0]
+
+    def _predict(self, type: str, newdata: Any) -> Any:
+        predicted = super()._predict(type, newdata)
+        if type == "class" and newdata is None and not self.oob_counts.all():
+            return predicted.where(self.oob_times.to_numpy() > 0)
+        return predicted
+
+    def predict(self, newdata: Any = None, type: str | None = None, norm_votes: bool = True) -> Any:
+        """Predictions of type "response", "prob" or "vote" (counts, unless `norm_votes`); out of bag by default."""
+        kind = self._prediction_type(type, *(() if self.task == "regression" else ("vote",)))
+        if kind == "vote" and not norm_votes:
+            frame = self._frame_for(newdata)
+            return frame.label(self._tally(frame)[0].astype(np.int64), self.classes.levels)
+        return self._predict("prob" if kind == "vote" else kind, newdata)
+
+    def plot(self) -> "ggplot":
+        """The out-of-bag error against the number of trees."""
+        from rlearn.plots.forest import error_plot
+
+        if self.task == "regression":
+            return error_plot(pd.DataFrame({"OOB": self.mse}), "Out-of-bag mean squared error")
+        return error_plot(self.err_rate, "Out-of-bag error rate")
+
+    def tidy(self) -> pd.DataFrame:
+        """A row for each variable, with its importance."""
+        return self.importance().rename_axis("term").reset_index()
+
+    def glance(self) -> pd.DataFrame:
+        error = self.errors[-1, 0]
+        fit = {"mse": error, "rsq": self.rsq[-1]} if self.task == "regression" else {"oob.error": error}
+        return pd.DataFrame([{"ntree": self.ntree, "mtry": self.mtry, **fit, "nobs": self.nobs()}])
+
+
+@record
+class ForestSummary(Report):
+    """A forest's errors, mean number of leaves, and importance table."""
+
+    model: RandomForest
+    leaves: float
+    importance: pd.DataFrame
+
+    def blocks(self) -> Iterator[Block]:
+        yield from self.model.blocks()
+        yield f"\nRows: {self.model.nobs()}   Leaves per tree: {self.leaves:.1f}\n\nVariable importance:"
+        yield frame_layout(self.importance, 4)
+
+
+def _target(training: Training) -> tuple[Any, int]:
+    """The response, and the number of classes: 0 for a regression."""
+    if training.classes is None:
+        return training.y, 0
+    return training.outcome.codes.astype(np.int64), len(training.classes)
+
+
+def _strata(y: Any, classes: int, sampsize: Any, replace: bool) -> list[tuple[Integers, int]]:
+    """The groups of rows that each tree samples, and how many from each."""
+    if sampsize is None:
+        sampsize = len(y) if replace else math.ceil(0.632 * len(y))
+    sizes = np.ravel(sampsize)
+    if sizes.dtype.kind not in "iuf" or not len(sizes) or len(sizes) not in (1, classes) or not (sizes >= 1).all():
+        raise ArgumentError("sampsize must be a number of at least 1, or a list with one for each class.")
+    groups = [np.arange(len(y))] if len(sizes) == 1 else [np.flatnonzero(y == k) for k in range(classes)]
+    for rows, size in zip(groups, sizes, strict=True):
+        if size > (len(y) if replace and len(rows) else len(rows)):
+            raise ArgumentError(f"sampsize asks for {size:g} of only {len(rows):,} rows. Make it smaller.")
+    return [(rows, int(size)) for rows, size in zip(groups, sizes, strict=True)]
+
+
+def _learn(
+    training: Training,
+    *,
+    ntree: Count = 500,
+    mtry: Count | None = None,
+    replace: bool = True,
+    sampsize: Any = None,
+    nodesize: Count | None = None,
+    maxnodes: Count | None = None,
+    importance: bool = False,
+    seed: Seed | None = None,
+) -> RandomForest:
+    from rlearn.engines.forest import MOST_ROWS, Grower
+    from rlearn.models.forests import growing
+
+    (x, names, unordered), (y, classes) = growing.predictors(training.frame), _target(training)
+    if not names:
+        raise FormulaError('A forest needs at least one predictor, as in "y ~ x".')
+    if len(y) > MOST_ROWS or ntree > _MOST_TREES or ntree * len(y) > _MOST_TREE_ROWS:
+        raise LimitError(f"{ntree:,} trees on {len(y):,} rows are too many. Use fewer trees or a sample of the rows.")
+    if not classes and len(np.unique(y)) <= 5:
+        warn("The response has five or fewer unique values. For a classification, wrap it in factor().")
+    mtry = mtry or max(1, math.isqrt(len(names)) if classes else len(names) // 3)
+    if mtry > len(names):
+        warn(f"mtry is {mtry}, above the number of predictors, so it was reset to {len(names)}.")
+        mtry = len(names)
+    strata, stream_seed = _strata(y, classes, sampsize, replace), int(stream(seed).integer_seed())
+    grower = Grower(x, unordered, y, classes, mtry, nodesize or (1 if classes else 5), maxnodes)
+    batches = growing.grow(grower, ntree, strata, replace, stream_seed)
+    tally, times, errors = growing.out_of_bag(batches, x, y, classes)
+    return RandomForest(
+        training=training,
+        ntree=ntree,
+        mtry=mtry,
+        xnames=names,
+        batches=batches,
+        oob_tally=tally,
+        oob_counts=times,
+        errors=errors,
+        stream_seed=stream_seed,
+        shows_permutation=importance,
+    )
+
+
+RF = Method(
+    "rf", "Random forest", _learn, SUPERVISED, accepts=(), r_name="randomForest", call_order=("formula", "data")
+)
+
+
+@checked
+def random_forest(
+    formula: Any = None,
+    data: Any = None,
+    *,
+    x: Any = None,
+    y: Any = None,
+    ntree: Count = 500,
+    mtry: Count | None = None,
+    replace: bool = True,
+    sampsize: Any = None,
+    nodesize: Count | None = None,
+    maxnodes: Count | None = None,
+    importance: bool = False,
+    subset: Any = None,
+    na_action: Literal["omit", "exclude", "fail"] = "omit",
+    seed: Seed | None = None,
+    env: Any = None,
+) -> RandomForest:
+    """Breiman's random forest, from a formula and data or from x and y. A factor response gives a classification.
+
+    Each of `ntree` trees sees `sampsize` rows (a list samples each class apart) and tries `mtry` variables at each
+    split, until nodes have at most `nodesize` rows or the tree has `maxnodes` leaves.
+
+    >>> random_forest("Species ~ .", data("iris"), ntree=50, seed=1).confusion.shape
+    (3, 4)
+    """
+    arguments = {
+        "ntree": ntree,
+        "mtry": mtry,
+        "replace": replace,
+        "sampsize": sampsize,
+        "nodesize": nodesize,
+        "maxnodes": maxnodes,
+        "importance": importance,
+        "subset": subset,
+        "na_action": na_action,
+        "seed": seed,
+        "env": env,
+    }
+    if x is None and y is None and isinstance(formula, str | Formula):
+        return RF.fit(formula, data, **arguments)
+    if (formula is None) == (x is None) or (data is None) == (y is None) or isinstance(formula, str | Formula):
+        raise ArgumentError("random_forest() needs either a formula and data, or x and y.")
+    return RF.fit_xy(formula if x is None else x, data if y is None else y, **arguments)
+
+
+@checked
+def var_imp_plot(
+    model: Any,
+    sort: bool = True,
+    n_var: Count = 30,
+    type: Literal[1, 2] | None = None,
+    scale: bool = True,
+    main: str | None = None,
+) -> "ggplot":
+    """A dot chart of the importance of a forest's `n_var` leading variables.
+
+    >>> picture = var_imp_plot(random_forest("mpg ~ .", data("mtcars"), ntree=50, seed=1))
+    """
+    from rlearn.plots.forest import importance_plot
+
+    if not isinstance(model, RandomForest):
+        raise ArgumentError("var_imp_plot() needs a model from random_forest().")
+    table = model.importance(type, scale).iloc[:, -2:]
+    return importance_plot((table.sort_values(table.columns[0], ascending=False) if sort else table)[:n_var], main)
