@@ -13,8 +13,9 @@ R_SPREAD = [
     ("mpg ~ .", "mtcars", 5.145, 6.374),
     ("len ~ .", "ToothGrowth", 17.27, 19.88),
     ("breaks ~ .", "warpbreaks", 131.7, 137.7),
-    ("feed ~ .", "chickwts", 0.7324, 0.7606),
-    ("weight ~ .", "chickwts", 3241, 3304),
+    ("Fertility ~ .", "swiss", 60.63, 73.79),
+    ("Kyphosis ~ .", "kyphosis", 0.1728, 0.2469),
+    ("Sepal.Length ~ .", "iris", 0.1343, 0.1447),
 ]
 
 

@@ -63,7 +63,12 @@ def majority(votes: Floats) -> Integers:
 
 def out_of_bag(batches: list[Batch], x: Floats, y: Any, classes: int) -> tuple[Floats, Integers, Floats]:
     """Each row's votes or summed predictions, its times out of bag, and the errors after each tree."""
-    answers = each(lambda batch: batch.trees.predict(x, *np.nonzero(batch.out_of_bag)), batches, "Out-of-bag error")
+
+    def ask(batch: Batch) -> Floats:
+        tree, rows = np.nonzero(batch.out_of_bag)
+        return batch.trees.predict(x, tree, rows)
+
+    answers = each(ask, batches, "Out-of-bag error")
     tally, times, loss = np.zeros((len(y), classes or 1)), np.zeros(len(y), np.int64), np.zeros(len(y))
     errors = []
     with np.errstate(invalid="ignore"):
