@@ -15,6 +15,7 @@ METHODS = {
     "naive_bayes": "generative.naive_bayes:NAIVE_BAYES",
     "lda": "generative.lda:LDA",
     "qda": "generative.qda:QDA",
+    "rf": "forests.random_forest:RF",
 }
 
 
