@@ -115,5 +115,7 @@ from .random.draws import (
     sample as sample,
 )
 from .random.stream import set_seed as set_seed
+from .models.boosting.gbm import gbm as gbm
+from .models.boosting.gbm import gbm_perf as gbm_perf
 
 __version__: str

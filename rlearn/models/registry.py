@@ -12,6 +12,7 @@ METHODS = {
     "logistic": "generalized.glm:LOGISTIC",
     "multinom": "multinomial.multinom:MULTINOM",
     "loess": "local.loess:LOESS",
+    "gbm": "boosting.gbm:GBM",
 }
 
 

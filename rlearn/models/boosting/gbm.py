@@ -1,0 +1,267 @@
+"""Gradient boosted trees, as R's `gbm`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, NonNegativeInt, Proportion, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.model import SupervisedModel
+from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
+from rlearn.formula.frame import ModelFrame
+from rlearn.formula.values import Factor, as_vector
+from rlearn.random.stream import Seed, stream
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout
+from rlearn.running import progress
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+    from rlearn.engines.boosting import Tree
+
+Distribution: TypeAlias = Literal["gaussian", "bernoulli", "multinomial", "laplace", "poisson"]
+
+
+@record
+class RelativeInfluence(Report):
+    """Each predictor's percentage of the gain of all splits."""
+
+    table: pd.DataFrame
+
+    def blocks(self) -> Iterator[Block]:
+        yield frame_layout(self.table)
+
+
+@record
+class BoostedModel(SupervisedModel):
+    """A sum of small trees, as `gbm` returns it. The errors hold the loss after each iteration."""
+
+    r_default_type: ClassVar[str] = "link"
+
+    distribution: str
+    init_f: float
+    trees: "list[list[Tree]]"
+    cuts: dict[str, Floats]
+    train_error: Floats
+    valid_error: Floats | None
+    cv_error: Floats | None
+
+    @property
+    def n_trees(self) -> int:
+        return len(self.trees)
+
+    @property
+    def _best(self) -> int | None:
+        errors = self.valid_error if self.cv_error is None else self.cv_error
+        return None if errors is None else int(errors.argmin()) + 1
+
+    def _first(self, n_trees: int | None) -> "list[list[Tree]]":
+        if n_trees is not None and n_trees > self.n_trees:
+            raise ArgumentError(f"n_trees must be at most the {self.n_trees:,} that were fitted.")
+        return self.trees[: n_trees or self._best]
+
+    def blocks(self) -> Iterator[Block]:
+        yield self.call
+        yield f"A gradient boosted model with {self.distribution} loss function."
+        yield f"{self.n_trees} iterations were performed."
+        for name, errors in (("cross-validation", self.cv_error), ("test-set", self.valid_error)):
+            if errors is not None:
+                yield f"The best {name} iteration was {errors.argmin() + 1}."
+        used = self.importance(self._best) > 0
+        yield f"There were {len(used)} predictors of which {used.sum()} had non-zero influence."
+
+    def importance(self, n_trees: Count | None = None) -> pd.Series:
+        """Relative influence in percent, largest first, over all iterations or the first `n_trees`."""
+        gains = np.zeros(len(self.frame.terms.predictors))
+        for trees in self._first(n_trees or self.n_trees):
+            for split in (split for tree in trees for split in tree.splits):
+                gains[split.variable] += split.gain
+        shares = pd.Series(100 * gains / (gains.sum() or 1), list(self.frame.terms.predictors), name="rel.inf")
+        return shares.sort_values(ascending=False, kind="stable")
+
+    def summary(self, n_trees: Count | None = None) -> RelativeInfluence:
+        """The table of relative influence."""
+        shares = self.importance(n_trees)
+        return RelativeInfluence(table=pd.DataFrame({"var": shares.index, "rel.inf": shares}))
+
+    def _scores(self, frame: ModelFrame, n_trees: int | None = None, link: bool = False) -> Floats:
+        from rlearn.engines.boosting import leaves, mean_response
+
+        bins, scores = _binned(frame, self.cuts), np.full((len(self.trees[0]), len(frame)), self.init_f)
+        for trees in self._first(n_trees):
+            for row, tree in zip(scores, trees, strict=True):
+                row += tree.values[leaves(tree.splits, bins)]
+        return scores if link else mean_response(self.distribution, scores)
+
+    def _response(self, frame: ModelFrame) -> Floats:
+        return self._scores(frame)[0]
+
+    def _probabilities(self, frame: ModelFrame) -> Floats:
+        shares = self._scores(frame)
+        return (shares if len(shares) > 1 else np.vstack([1 - shares, shares])).T
+
+    def predict(self, newdata: Any = None, type: str | None = None, n_trees: Count | None = None) -> Any:
+        """The "link", "response", "class" or "prob" from `n_trees` iterations: by default the best, or else all."""
+        if type is None and not self.training.request.uniform:
+            type = "link"
+        type = self._prediction_type(type, "link", "response")
+        if type in ("class", "prob"):
+            return replace(self, trees=self._first(n_trees), cv_error=None, valid_error=None)._predict(type, newdata)
+        frame = self._frame_for(newdata)
+        scores = self._scores(frame, n_trees, type == "link")
+        return frame.label(scores[0]) if len(scores) == 1 else frame.label(scores.T, self.classes.levels)
+
+    def tidy(self) -> pd.DataFrame:
+        """The loss after each iteration."""
+        errors = {"train_error": self.train_error, "valid_error": self.valid_error, "cv_error": self.cv_error}
+        known = {name: values for name, values in errors.items() if values is not None}
+        return pd.DataFrame({"iteration": np.arange(1, self.n_trees + 1), **known})
+
+    def glance(self) -> pd.DataFrame:
+        """The distribution, the size and the final training loss."""
+        row = {"distribution": self.distribution, "n.trees": self.n_trees, "train.error": self.train_error[-1]}
+        return pd.DataFrame([row | {"nobs": self.nobs()}])
+
+    def plot(self) -> "ggplot":
+        """The loss by iteration, with a dashed line at the best."""
+        from rlearn.plots.boosting import loss_plot
+
+        return loss_plot(self.tidy(), self.distribution, self._best)
+
+
+def _binned(frame: ModelFrame, cuts: dict[str, Floats]) -> Integers:
+    bins = np.empty((len(frame.terms.predictors), len(frame)), np.intp)
+    for row, label in zip(bins, frame.terms.predictors, strict=True):
+        if isinstance(value := frame.columns[label], Factor):
+            row[:] = value.codes.astype(np.intp) + 1
+        else:
+            row[:] = np.where(np.isnan(x := as_vector(value)), 0, np.searchsorted(cuts[label], x, "right") + 1)
+    return bins
+
+
+def _target(training: Training, distribution: str | None) -> tuple[str, Floats]:
+    """The distribution, and the response: one row, or a row of indicators for each class."""
+    if training.task == "classification":
+        count = len(training.classes or ())
+        allowed = ("bernoulli", "multinomial") if count == 2 else ("multinomial",)
+        if (distribution := distribution or allowed[0]) not in allowed:
+            raise DataError(f"The response has {count} classes, so use distribution={allowed[0]!r}.")
+        y = (training.outcome.codes == np.arange(count)[:, None]).astype(float)
+        return distribution, y[1:] if distribution == "bernoulli" else y
+    y, binary = training.y, np.isin(training.y, (0, 1)).all()
+    distribution = distribution or ("bernoulli" if binary and not training.request.uniform else "gaussian")
+    if distribution == "multinomial" or (distribution == "bernoulli" and not binary):
+        raise DataError(f"The {distribution} distribution needs classes. Put factor() around the response.")
+    if distribution == "poisson" and ((y < 0) | (y % 1 != 0)).any():
+        raise DataError("The poisson distribution needs counts: whole numbers of at least 0.")
+    return distribution, y[None].astype(float)
+
+
+def _learn(
+    training: Training,
+    *,
+    distribution: Distribution | None = None,
+    n_trees: Count = 100,
+    interaction_depth: Count = 1,
+    n_minobsinnode: Count = 10,
+    shrinkage: Proportion = 0.1,
+    bag_fraction: Proportion = 0.5,
+    train_fraction: Proportion = 1,
+    cv_folds: NonNegativeInt = 0,
+    seed: Seed | None = None,
+) -> BoostedModel:
+    from rlearn.engines.boosting import Booster, cut_points
+
+    frame, (family, y) = training.frame, _target(training, distribution)
+    columns = {label: frame.columns[label] for label in frame.terms.predictors}
+    if not columns:
+        raise FormulaError("gbm needs at least one predictor.")
+    if n_trees * len(y) > 1_000_000:
+        raise LimitError("gbm grows at most 1,000,000 trees. Lower n_trees.")
+    weights = np.ones(len(frame)) if frame.weights is None else frame.weights / frame.weights.mean()
+    rows, held = np.split(live := np.flatnonzero(weights), [np.searchsorted(live, int(len(frame) * train_fraction))])
+    if cv_folds > len(rows):
+        raise ArgumentError(f"cv_folds must be at most the {len(rows):,} training rows.")
+    if len(rows) * bag_fraction <= 2 * n_minobsinnode + 1:
+        raise DataError(
+            f"{len(rows):,} training rows are too few: rows * bag_fraction must exceed 2 * n_minobsinnode + 1. "
+            "Lower n_minobsinnode or raise bag_fraction."
+        )
+    cuts = {label: cut_points(as_vector(x)[rows]) for label, x in columns.items() if not isinstance(x, Factor)}
+    width = max(len(x.levels) + 1 if isinstance(x, Factor) else len(cuts[label]) + 2 for label, x in columns.items())
+    if width > 1025:
+        raise LimitError("gbm takes factors of at most 1,024 levels. Is a predictor an identifier?")
+    unordered = np.array([isinstance(x, Factor) and x.kind != "ordered" for x in columns.values()])
+    booster = Booster(family, unordered, width, interaction_depth, n_minobsinnode, shrinkage, bag_fraction)
+    bins, random, folds = _binned(frame, cuts), stream(seed), cv_folds if cv_folds > 1 else 0
+    trees, errors = [], np.zeros((3, n_trees))
+    with progress(n_trees * (folds + 1), "gbm") as advance:
+        run = booster.run(bins, y, weights, rows, random.integer_seed())
+        for step, (grown, loss) in zip(range(n_trees), run, strict=False):
+            trees.append(grown)
+            errors[:2, step] = loss[rows] @ weights[rows], loss[held] @ weights[held]
+            advance(1)
+        shuffled = rows[random.positions(len(rows))] if folds else rows
+        for out in (shuffled[fold::folds] for fold in range(folds)):
+            run = booster.run(bins, y, weights, np.setdiff1d(rows, out), random.integer_seed())
+            for step, (_, loss) in zip(range(n_trees), run, strict=False):
+                errors[2, step] += loss[out] @ weights[out]
+                advance(1)
+    return BoostedModel(
+        training=training,
+        distribution=family,
+        init_f=booster.start(y[:, rows], weights[rows]),
+        trees=trees,
+        cuts=cuts,
+        train_error=errors[0] / weights[rows].sum(),
+        valid_error=errors[1] / weights[held].sum() if len(held) else None,
+        cv_error=errors[2] / weights[rows].sum() if folds else None,
+    )
+
+
+_ORDER = ("formula", "distribution", "data", "weights")
+GBM = Method("gbm", "Gradient boosting", _learn, SUPERVISED, ("weights",), call_order=_ORDER, keeps_missing=True)
+
+
+@checked
+def gbm(
+    formula: str,
+    data: Any = None,
+    distribution: Distribution | None = None,
+    weights: Any = None,
+    *,
+    env: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> BoostedModel:
+    """Gradient boosted trees, as R's `gbm`. The distribution is guessed from the response unless given.
+
+    The settings are `n_trees=100`, `interaction_depth=1` (splits in a tree), `n_minobsinnode=10`, `shrinkage=0.1`,
+    `bag_fraction=0.5`, `train_fraction=1`, `cv_folds=0` and `seed`.
+
+    >>> gbm("Sepal.Length ~ .", data("iris"), "gaussian", seed=1).importance().index[0]
+    'Petal.Length'
+    """
+    model = GBM.fit(formula, data, distribution=distribution, weights=weights, env=env, **settings)
+    if distribution is None:
+        print(f"Distribution not specified, assuming {model.distribution} ...")
+    return model
+
+
+@checked
+def gbm_perf(model: BoostedModel, method: Literal["cv", "test"] | None = None) -> int:
+    """The iteration with the least loss, in cross-validation or on the rows beyond `train_fraction`.
+
+    >>> gbm_perf(gbm("Sepal.Length ~ .", data("iris"), "gaussian", n_trees=5, cv_folds=3, seed=1))
+    5
+    """
+    if not isinstance(model, BoostedModel):
+        raise ArgumentError("gbm_perf needs a model from gbm().")
+    errors = model.valid_error if method == "test" or (not method and model.cv_error is None) else model.cv_error
+    if errors is None:
+        raise ArgumentError('Fit with cv_folds above 1 for method="cv", or train_fraction below 1 for "test".')
+    return int(errors.argmin()) + 1

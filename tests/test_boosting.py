@@ -1,0 +1,29 @@
+"""Boosting, against the range of R's final training loss over the seeds 1 to 20 (gbm 2.2.3)."""
+
+import numpy as np
+import pytest
+
+import rlearn as rl
+
+R_SPREAD = [
+    ("iris", "Sepal.Length ~ .", "gaussian", 0.07572, 0.08283),
+    ("iris", "Species ~ .", "multinomial", 0.00794, 0.01455),
+    ("airquality", "Temp ~ .", "laplace", 2.95865, 3.14912),
+    ("warpbreaks", "breaks ~ .", "poisson", -133.20119, -133.16333),
+    ("faithful", "I(1 * (waiting > 70)) ~ eruptions", "bernoulli", 0.16461, 0.17323),
+    ("ToothGrowth", "len ~ .", "gaussian", 12.67532, 13.75197),
+]
+
+
+@pytest.mark.parametrize(("name", "formula", "distribution", "low", "high"), R_SPREAD)
+def test_loss_is_within_the_spread_of_r(name, formula, distribution, low, high):
+    fits = [rl.gbm(formula, rl.data(name), distribution, interaction_depth=2, seed=seed) for seed in range(3)]
+    assert low <= np.mean([fit.train_error[-1] for fit in fits]) <= high
+
+
+def test_seeded_predictions_give_the_recorded_loss():
+    air = rl.data("airquality")
+    first, second = (rl.gbm("Temp ~ .", air, cv_folds=2, train_fraction=0.8, seed=1) for _ in range(2))
+    assert np.array_equal(first.cv_error, second.cv_error)
+    errors = (first.predict(air, n_trees=30) - air["Temp"])[122:]
+    assert (errors**2).mean() == pytest.approx(first.valid_error[29])
