@@ -27,3 +27,12 @@ def test_seeded_predictions_give_the_recorded_loss():
     assert np.array_equal(first.cv_error, second.cv_error)
     errors = (first.predict(air, n_trees=30) - air["Temp"])[122:]
     assert (errors**2).mean() == pytest.approx(first.valid_error[29])
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"distribution": "bernoulli"}, "needs classes"), ({"bag_fraction": 0.1}, "too few"), ({"cv_folds": 999}, "most")],
+)
+def test_bad_settings_are_explained(settings, message):
+    with pytest.raises(rl.RlearnError, match=message):
+        rl.gbm("Temp ~ .", rl.data("airquality"), **settings)

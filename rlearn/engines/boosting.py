@@ -127,7 +127,7 @@ class Booster(NamedTuple):
         sums = np.array([[np.bincount(x, part, self.width) for x in bins] for part in (weighted, w, None)], float)
         missing, known = sums[:, :, :1], sums[:, :, 1:]
         orders = {}
-        for j in np.flatnonzero(self.unordered):  # the best set of levels is a run in the order of their means
+        for j in np.flatnonzero(self.unordered).tolist():  # the best set of levels is a run in the order of their means
             orders[j] = np.where(known[2, j] > 0, _ratio(known[0, j], known[1, j]), np.inf).argsort(kind="stable")
             known[:, j] = known[:, j, orders[j]]
         left = known.cumsum(axis=2)

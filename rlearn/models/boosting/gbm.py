@@ -13,7 +13,7 @@ from rlearn.core.method import SUPERVISED, Method, Training
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor, as_vector
+from rlearn.formula.values import Factor, Matrix, as_vector
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
@@ -181,6 +181,8 @@ def _learn(
     columns = {label: frame.columns[label] for label in frame.terms.predictors}
     if not columns:
         raise FormulaError("gbm needs at least one predictor.")
+    if wide := [label for label, x in columns.items() if isinstance(x, Matrix) and len(x.names) > 1]:
+        raise FormulaError(f"{wide[0]} has several columns. Give gbm the plain variable: trees find curves themselves.")
     if n_trees * len(y) > 1_000_000:
         raise LimitError("gbm grows at most 1,000,000 trees. Lower n_trees.")
     weights = np.ones(len(frame)) if frame.weights is None else frame.weights / frame.weights.mean()
