@@ -129,5 +129,7 @@ from .random.draws import (
 from .random.stream import set_seed as set_seed
 from .models.forests.random_forest import random_forest as random_forest
 from .models.forests.random_forest import var_imp_plot as var_imp_plot
+from .models.boosting.gbm import gbm as gbm
+from .models.boosting.gbm import gbm_perf as gbm_perf
 
 __version__: str

@@ -16,6 +16,7 @@ METHODS = {
     "lda": "generative.lda:LDA",
     "qda": "generative.qda:QDA",
     "rf": "forests.random_forest:RF",
+    "gbm": "boosting.gbm:GBM",
 }
 
 
