@@ -6,6 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.kernels import kernel
+
+_MANY_ROWS = 4_000
 
 
 class Split(NamedTuple):
@@ -34,10 +37,31 @@ def cut_points(x: Floats, most: int = 255) -> Floats:
     return cuts[np.unique(chosen.clip(max=len(cuts) - 1))]
 
 
+@kernel
+def _add_up(bins: Integers, rows: Integers, weighted: Floats, w: Floats, sums: Floats) -> None:
+    for j in range(len(bins)):
+        for i in range(len(rows)):
+            cell = sums[j, bins[j, rows[i]]]
+            cell[0] += weighted[i]
+            cell[1] += w[i]
+            cell[2] += 1
+
+
+def _histograms(bins: Integers, rows: Integers, weighted: Floats, w: Floats, width: int) -> Floats:
+    """For each predictor and bin, these rows' weighted gradient, weight and count. Both ways add in the same order."""
+    if bins.shape[1] >= _MANY_ROWS:
+        _add_up.compiled(bins, rows, weighted, w, sums := np.zeros((len(bins), width, 3)))
+        return sums.transpose(2, 0, 1)
+    cells = (bins.take(rows, axis=1) + np.arange(len(bins))[:, None] * width).ravel()
+    parts = np.tile(weighted, len(bins)), np.tile(w, len(bins)), None
+    return np.array([np.bincount(cells, part, len(bins) * width) for part in parts], float).reshape(3, -1, width)
+
+
 def leaves(splits: list[Split], bins: Integers) -> Integers:
     nodes = np.zeros(bins.shape[1], np.intp)
     for k, split in enumerate(splits):
-        nodes = np.where(nodes == split.node, (split.branch + (3 * k + 1))[bins[split.variable]], nodes)
+        reached = (split.branch + (3 * k + 1)).take(bins[split.variable])
+        nodes = np.where(nodes == split.node, reached, nodes) if k else reached
     return nodes
 
 
@@ -56,7 +80,13 @@ def losses(distribution: str, y: Floats, link: Floats) -> Floats:
         return np.logaddexp.reduce(link, axis=0) - (y * link).sum(axis=0)
     if distribution in ("gaussian", "laplace"):
         return np.abs(y - link)[0] ** (2 if distribution == "gaussian" else 1)
-    return 2 * ((np.exp(link) if distribution == "poisson" else np.logaddexp(0, link)) - y * link)[0]
+    return (
+        2
+        * (
+            (np.exp(link) if distribution == "poisson" else np.maximum(link, 0) + np.log1p(np.exp(-np.abs(link))))
+            - y * link
+        )[0]
+    )
 
 
 def _median(x: Floats, weights: Floats) -> float:
@@ -95,16 +125,19 @@ class Booster(NamedTuple):
         """Learn from `rows`. Each iteration yields a tree for each row of `y`, and the loss of all observations."""
         random, link = np.random.default_rng(seed), np.full(y.shape, self.start(y[:, rows], weights[rows]))
         while True:
-            bag = np.sort(random.choice(rows, int(len(rows) * self.bag_fraction), replace=False, shuffle=False))
-            bagged, w, trees = bins.take(bag, axis=1), weights[bag], []
-            for k, mean in enumerate(mean_response(self.distribution, link[:, bag])):
-                residual = y[k, bag] - mean
-                splits, nodes = self._grow(bagged, np.sign(residual) if self.distribution == "laplace" else residual, w)
+            keys, size = random.random(len(rows)), int(len(rows) * self.bag_fraction)
+            bag = rows[np.flatnonzero(keys <= np.partition(keys, size - 1)[size - 1])]
+            w, trees = weights[bag], []
+            for k, mean in enumerate(mean_response(self.distribution, link.take(bag, axis=1))):
+                residual = y[k].take(bag) - mean
+                splits, nodes = self._grow(
+                    bins, bag, np.sign(residual) if self.distribution == "laplace" else residual, w
+                )
                 trees.append(Tree(splits, self.shrinkage * self._steps(splits, nodes, residual, mean, w)))
                 link[k] += trees[-1].values[leaves(splits, bins)]
             yield trees, losses(self.distribution, y, link)
 
-    def _grow(self, bins: Integers, gradient: Floats, w: Floats) -> tuple[list[Split], Integers]:
+    def _grow(self, bins: Integers, bag: Integers, gradient: Floats, w: Floats) -> tuple[list[Split], Integers]:
         """Best first: each split goes to the leaf that gains most."""
         nodes, weighted = np.zeros(len(w), np.intp), gradient * w
         splits: list[Split] = []
@@ -113,18 +146,19 @@ class Booster(NamedTuple):
         while len(splits) < self.depth:
             for node in fresh:
                 if len(rows := np.flatnonzero(nodes == node)) >= 2 * self.least:
-                    candidates.append(self._best(node, bins.take(rows, axis=1), weighted[rows], w[rows]))
+                    candidates.append(
+                        self._best(node, _histograms(bins, bag[rows], weighted[rows], w[rows], self.width))
+                    )
             candidates.sort(key=lambda split: split.gain)
             if not candidates or candidates[-1].gain <= 0:
                 break
             split, first = candidates.pop(), 3 * len(splits) + 1
-            nodes = np.where(nodes == split.node, first + split.branch[bins[split.variable]], nodes)
+            nodes = np.where(nodes == split.node, (first + split.branch).take(bins[split.variable].take(bag)), nodes)
             splits.append(split)
             fresh = [first, first + 1, first + 2]
         return splits, nodes
 
-    def _best(self, node: int, bins: Integers, weighted: Floats, w: Floats) -> Split:
-        sums = np.array([[np.bincount(x, part, self.width) for x in bins] for part in (weighted, w, None)], float)
+    def _best(self, node: int, sums: Floats) -> Split:
         missing, known = sums[:, :, :1], sums[:, :, 1:]
         orders = {}
         for j in np.flatnonzero(self.unordered).tolist():  # the best set of levels is a run in the order of their means
@@ -141,9 +175,8 @@ class Booster(NamedTuple):
         if variable in orders:
             branch[1 + orders[variable][: cut + 1]] = 0
         else:  # cut in the middle of any empty bins
-            branch[
-                1 : cut + 2 + int((known[2, variable, cut + 1 :] > 0).argmax() if cut + 2 < self.width else 0) // 2
-            ] = 0
+            empty = int((known[2, variable, cut + 1 :] > 0).argmax()) if cut + 2 < self.width else 0
+            branch[1 : cut + 2 + empty // 2] = 0
         return Split(float(gain[variable, cut]), node, variable, branch)
 
     def _steps(self, splits: list[Split], nodes: Integers, residual: Floats, mean: Floats, w: Floats) -> Floats:

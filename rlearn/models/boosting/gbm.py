@@ -135,7 +135,7 @@ class BoostedModel(SupervisedModel):
 
 
 def _binned(frame: ModelFrame, cuts: dict[str, Floats]) -> Integers:
-    bins = np.empty((len(frame.terms.predictors), len(frame)), np.intp)
+    bins = np.empty((len(frame.terms.predictors), len(frame)), np.uint16)
     for row, label in zip(bins, frame.terms.predictors, strict=True):
         if isinstance(value := frame.columns[label], Factor):
             row[:] = value.codes.astype(np.intp) + 1
