@@ -115,5 +115,7 @@ from .random.draws import (
     sample as sample,
 )
 from .random.stream import set_seed as set_seed
+from .models.penalised.glmnet import glmnet as glmnet
+from .models.penalised.cv_glmnet import cv_glmnet as cv_glmnet
 
 __version__: str

@@ -12,6 +12,9 @@ METHODS = {
     "logistic": "generalized.glm:LOGISTIC",
     "multinom": "multinomial.multinom:MULTINOM",
     "loess": "local.loess:LOESS",
+    "ridge": "penalised.methods:RIDGE",
+    "lasso": "penalised.methods:LASSO",
+    "elasticnet": "penalised.methods:ELASTICNET",
 }
 
 

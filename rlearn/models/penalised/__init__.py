@@ -1,0 +1,1 @@
+"""Ridge, lasso and elastic-net models: paths, cross-validation, and the methods of `fit`."""

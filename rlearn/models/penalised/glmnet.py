@@ -1,0 +1,149 @@
+"""R's `glmnet`: the whole path of a ridge, lasso or elastic-net model."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Level, Positive, Proportion, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.models.penalised.base import PenalisedModel, variables_in
+from rlearn.models.penalised.setup import (
+    MAXIT,
+    THRESH,
+    Family,
+    PathLength,
+    arrays,
+    fit_either_form,
+    prepare,
+    warn_unless,
+)
+from rlearn.report.base import Block, record
+from rlearn.report.coefficients import anova_blocks
+from rlearn.report.numbers import round_decimals, signif
+from rlearn.report.settings import settings
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@record
+class GlmnetModel(PenalisedModel):
+    """A path, as `glmnet` returns it. Without `s`, `coef` and `predict` answer for every lambda."""
+
+    @property
+    def lambda_(self) -> Floats:
+        return self.path.lambdas.copy()
+
+    @property
+    def df(self) -> Integers:
+        return variables_in(self.path.coefficients)
+
+    @property
+    def dev_ratio(self) -> Floats:
+        return self.path.dev_ratio.copy()
+
+    @property
+    def nulldev(self) -> float:
+        return self.path.null_deviance
+
+    @property
+    def npasses(self) -> int:
+        return self.path.passes
+
+    @property
+    def beta(self) -> Any:
+        """Predictors by lambdas; for a multinomial, a dict with such a frame for each class."""
+        found, labels = self._selection(None)
+        tables = [pd.DataFrame(part[1:], self._names, labels) for part in found.transpose(1, 2, 0)]
+        return self._by_class(tables, single=False)
+
+    @property
+    def a0(self) -> Any:
+        """The intercept at each lambda; for a multinomial, a row for each class."""
+        found, labels = self._selection(None)
+        if self.family == "multinomial":
+            return pd.DataFrame(found[:, :, 0].T, self.classes.levels, labels)
+        return pd.Series(found[:, 0, 0], labels)
+
+    def _selection(self, s: Any) -> tuple[Floats, list[str]]:
+        if s is not None:
+            return super()._selection(s)
+        return self.path.coefficients, [f"s{step}" for step in range(len(self.path.lambdas))]
+
+    def deviance(self) -> Floats:
+        """The deviance at each lambda."""
+        return (1 - self.path.dev_ratio) * self.nulldev
+
+    def blocks(self) -> Iterator[Block]:
+        yield self._call_line()
+        columns = {"Df": self.df, "%Dev": round_decimals(100 * self.dev_ratio, 2)}
+        columns["Lambda"] = signif(self.lambda_, settings.fewer_digits())
+        yield from anova_blocks(pd.DataFrame(columns, np.arange(len(self.df)) + 1))
+
+    def glance(self) -> pd.DataFrame:
+        """The null deviance, the passes over the data and the number of rows."""
+        return pd.DataFrame([{"nulldev": self.nulldev, "npasses": self.npasses, "nobs": self.nobs()}])
+
+    def plot(self, xvar: Literal["lambda", "norm", "dev"] = "lambda", label: bool = True) -> "ggplot":
+        """Each coefficient against log lambda, the L1 norm or the deviance explained. The largest are named."""
+        return self._path_plot(self.path, xvar, label)
+
+
+def _learn(
+    training: Training,
+    *,
+    family: Family | None = None,
+    alpha: Proportion = 1,
+    nlambda: PathLength = 100,
+    lambda_min_ratio: Level | None = None,
+    lambda_: Any = None,
+    standardize: bool = True,
+    intercept: bool = True,
+    thresh: Positive = THRESH,
+    penalty_factor: Any = None,
+    maxit: Count = MAXIT,
+) -> GlmnetModel:
+    training, options = prepare(**locals())
+    from rlearn.engines.elastic_net import fit_path
+
+    path = fit_path(*arrays(training), options)
+    warn_unless(path.complete, options)
+    return GlmnetModel(training=training, path=path, options=options)
+
+
+GLMNET = Method(
+    "glmnet", "Elastic-net path", _learn, SUPERVISED, ("weights",), call_order=("formula", "data", "family", "weights")
+)
+
+
+@checked
+def glmnet(
+    x: Any,
+    y: Any = None,
+    family: Family | None = None,
+    weights: Any = None,
+    *,
+    alpha: Proportion = 1,
+    nlambda: PathLength = 100,
+    lambda_min_ratio: Level | None = None,
+    lambda_: Any = None,
+    standardize: bool = True,
+    intercept: bool = True,
+    thresh: Positive = THRESH,
+    penalty_factor: Any = None,
+    maxit: Count = MAXIT,
+    data: Any = None,
+) -> GlmnetModel:
+    """The lasso (`alpha=1`), ridge (`alpha=0`) or elastic-net path, as R's `glmnet`.
+
+    Give `x` and `y`, or a formula and data. Without `family`, the response's type picks it. A `penalty_factor` of 0
+    keeps a column in the model, and one of infinity keeps it out.
+
+    >>> path = glmnet("mpg ~ wt + hp + drat", data("mtcars"))
+    >>> predict(path, s=3, type="nonzero").tolist()
+    [0, 1]
+    """
+    return fit_either_form(GLMNET, **locals())

@@ -1,0 +1,148 @@
+"""Ridge, lasso and elastic net under `fit`: one converged model, at a given or a cross-validated lambda."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from inspect import signature
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Level, NonNegative, Positive, Proportion
+from rlearn.arrays import Floats
+from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.errors import ArgumentError
+from rlearn.models.penalised.base import PenalisedModel, variables_in
+from rlearn.models.penalised.cv_glmnet import CvGlmnetModel, FoldCount, TypeMeasure, validate
+from rlearn.models.penalised.setup import MAXIT, THRESH, Family, PathLength, arrays, prepare, warn_unless
+from rlearn.random.stream import Seed
+from rlearn.report.base import Block, record
+from rlearn.report.numbers import format_number
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+    from rlearn.engines.elastic_net import Options, Path
+
+_SEARCH_ARGUMENTS = ("type_measure", "nfolds", "foldid", "nlambda", "lambda_min_ratio")
+
+
+@record
+class PenalisedFit(PenalisedModel):
+    """The model at `lambda_`. `cv` is the cross-validation that chose it, if any. Another `s` is fitted afresh."""
+
+    lambda_: float
+    cv: CvGlmnetModel | None
+
+    @property
+    def coefficients(self) -> Any:
+        return self.coef()
+
+    @property
+    def df(self) -> int:
+        return int(variables_in(self.path.coefficients)[0])
+
+    @property
+    def dev_ratio(self) -> float:
+        return float(self.path.dev_ratio[0])
+
+    def deviance(self) -> float:
+        """The deviance on the training rows, without the penalty."""
+        return (1 - self.dev_ratio) * self.path.null_deviance
+
+    def _lambdas(self, s: Any) -> Floats:
+        return self.cv._lambdas(s) if self.cv is not None and isinstance(s, str) else super()._lambdas(s)
+
+    def _path_through(self, lambdas: Floats) -> "Path":
+        return self.path if (lambdas == self.lambda_).all() else _solve(self.training, self.options, lambdas)
+
+    def _at(self, lambdas: Floats) -> Floats:
+        return self._path_through(lambdas).at(lambdas)
+
+    def _dev_ratio_at(self, value: float) -> float:
+        return float(self._path_through(np.array([value])).dev_ratio[0])
+
+    def _heading(self) -> Iterator[str]:
+        yield from super()._heading()
+        if self.cv is not None:
+            yield from self.cv._choice_lines()
+            yield f"Chose lambda = {format_number(self.lambda_, 4)} (lambda.min). Set lambda_ to use another."
+
+    def blocks(self) -> Iterator[Block]:
+        return self.summary().blocks()
+
+    def glance(self) -> pd.DataFrame:
+        """The penalty, the number of predictors kept, and the deviance."""
+        row = {"alpha": self.alpha, "lambda": self.lambda_, "df": self.df, "dev.ratio": self.dev_ratio}
+        return pd.DataFrame([row | {"deviance": self.deviance(), "nobs": self.nobs()}])
+
+    def plot(self, which: Literal["path", "cv"] = "path") -> "ggplot":
+        """The path of the coefficients with this lambda marked, or the cross-validation that chose it."""
+        from rlearn.engines.elastic_net import fit_path
+
+        if self.cv is not None:
+            return self.cv.plot() if which == "cv" else self._path_plot(self.cv.path, "lambda", True, self.lambda_)
+        if which == "cv":
+            raise ArgumentError("This model was not cross-validated. Fit it without lambda_.")
+        path = fit_path(*arrays(self.training), replace(self.options, lambdas=None, thresh=THRESH))
+        return self._path_plot(path, "lambda", True, self.lambda_)
+
+
+def _solve(training: Training, options: "Options", lambdas: Floats) -> "Path":
+    from rlearn.engines.elastic_net import fit_path
+
+    lambdas = np.unique(lambdas)[::-1]
+    options = replace(options, lambdas=lambdas, approach=True, maxit=options.maxit * len(lambdas))
+    path = fit_path(*arrays(training), options)
+    warn_unless(path.complete, options)
+    return path
+
+
+def _learn(
+    training: Training,
+    *,
+    alpha: Proportion = 0.5,
+    lambda_: NonNegative | None = None,
+    family: Family | None = None,
+    type_measure: TypeMeasure = "default",
+    nfolds: FoldCount = 10,
+    foldid: Any = None,
+    nlambda: PathLength = 100,
+    lambda_min_ratio: Level | None = None,
+    standardize: bool = True,
+    intercept: bool = True,
+    penalty_factor: Any = None,
+    thresh: Positive = 1e-16,
+    maxit: Count = 10 * MAXIT,
+    seed: Seed | None = None,
+) -> PenalisedFit:
+    arguments = dict(locals())
+    folding = {name: arguments.pop(name) for name in ("type_measure", "nfolds", "foldid", "seed")}
+    training, options = prepare(**arguments)
+    cv = None
+    if lambda_ is None:
+        cv = validate(training, replace(options, thresh=max(thresh, THRESH)), **folding)
+        lambda_ = cv.lambda_min
+    elif unused := [name for name in _SEARCH_ARGUMENTS if name in training.request.arguments]:
+        raise ArgumentError(f"{unused[0]} is for choosing lambda, but lambda_ is given. Leave out one of them.")
+    path = _solve(training, options, np.array([lambda_], dtype=float))
+    return PenalisedFit(training=training, path=path, options=options, lambda_=float(lambda_), cv=cv)
+
+
+def _with_alpha(alpha: float) -> Callable[..., PenalisedFit]:
+    """`_learn`, with alpha fixed and so no longer among its parameters."""
+
+    def learn(training: Training, **parameters: Any) -> PenalisedFit:
+        return _learn(training, alpha=alpha, **parameters)
+
+    whole = signature(_learn)
+    vars(learn)["__signature__"] = whole.replace(parameters=[p for p in whole.parameters.values() if p.name != "alpha"])
+    learn.__qualname__ = "_learn_lasso" if alpha else "_learn_ridge"  # where pickle finds it
+    return learn
+
+
+_learn_ridge, _learn_lasso = _with_alpha(0), _with_alpha(1)
+_ACCEPTS = ("weights", "contrasts")
+RIDGE = Method("ridge", "Ridge regression", _learn_ridge, SUPERVISED, _ACCEPTS)
+LASSO = Method("lasso", "The lasso", _learn_lasso, SUPERVISED, _ACCEPTS)
+ELASTICNET = Method("elasticnet", "The elastic net", _learn, SUPERVISED, _ACCEPTS)
