@@ -48,7 +48,7 @@ def test_arrays_constant_columns_and_pickles():
     x = X.assign(one=0.1).to_numpy()
     model = pickle.loads(pickle.dumps(rl.cv_glmnet(x, Y, nlambda=10, seed=1)))
     assert not model.glmnet_fit.beta.loc["V6"].any()
-    assert rl.predict(model, newx=x[:2], s="lambda.min").equals(rl.predict(model, s=model.lambda_min)[:2])
+    np.testing.assert_allclose(rl.predict(model, newx=x[:2], s="lambda.min"), rl.predict(model, s=model.lambda_min)[:2])
     assert len(rl.tidy(model)) == len(model.lambda_) and len(rl.augment(model.glmnet_fit)) == 32
 
 

@@ -63,7 +63,8 @@ class LeastSquares(Problem):
         self, rows: Floats, gradient: Floats, residuals: Floats | None, screened: bool, level: float, unit: float
     ) -> None:
         self.rows, self.first_gradient, self.screened, self.level, self.unit = rows, gradient, screened, level, unit
-        self.columns, self.state = (NO_COLUMNS, gradient.copy()) if residuals is None else (rows, residuals)
+        self.columns: Floats = NO_COLUMNS if residuals is None else rows
+        self.state = gradient.copy() if residuals is None else residuals
         self.curvature = rows.diagonal().copy() if residuals is None else np.einsum("ij,ij->i", rows, rows)
         self.beta, self.null_deviance = np.zeros(len(rows)), unit**2
 

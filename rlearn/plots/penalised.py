@@ -7,7 +7,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Floats, Integers
-from rlearn.plots.style import ACCENT, INK, MUTED, PALETTE, in_order, plain, slide_theme
+from rlearn.plots.style import ACCENT, INK, PALETTE, in_order, plain, slide_theme
 
 _MOST_LABELS, _MOST_CURVES = 12, 300
 _COLOURS = (*PALETTE[:6], INK)
@@ -37,7 +37,6 @@ def path_plot(
     curves = {"x": along[step], "y": slopes[step, panel, ranked[rank]], "curve": -rank, "colour": colour[rank]}
     picture = (
         p9.ggplot(pd.DataFrame(curves | {"panel": titles[panel]}), p9.aes("x", "y", colour="colour"))
-        + p9.geom_hline(yintercept=0, colour=MUTED, size=0.3)
         + p9.geom_line(p9.aes(group="curve"), size=0.8)
         + p9.scale_colour_identity()
         + p9.labs(x=axis, y="Coefficient", title=title)
@@ -90,7 +89,7 @@ def validation_plot(
         + p9.geom_vline(p9.aes(xintercept="x", linetype="rule"), marks, colour=INK)
         + p9.geom_point(colour=ACCENT, size=1.6)
         + p9.geom_label(p9.aes(label="count"), counts, size=9, label_size=0, colour="#555555")
-        + p9.scale_linetype_manual(values=["dashed", "dotted"], name="")
+        + p9.scale_linetype_manual(values=["dashed", "dotted"])
         + p9.labs(x="log(lambda)", y=measure, title=title, subtitle="Along the top: the number of nonzero coefficients")
-        + slide_theme(legend_position="bottom")
+        + slide_theme(legend_position="bottom", legend_title=p9.element_blank())
     )

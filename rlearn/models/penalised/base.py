@@ -81,7 +81,7 @@ class PenalisedModel(SupervisedModel):
     def _selection(self, s: Any) -> tuple[Floats, list[str]]:
         """The coefficients that `coef` and `predict` use, and R's label for each lambda."""
         lambdas = self._lambdas(s)
-        return self._at(lambdas), [f"s={cell.strip()}" for cell in format_numbers(lambdas)]
+        return self._at(lambdas), [f"s={cell}" for cell in format_numbers(lambdas)]
 
     @property
     def _names(self) -> list[str]:
