@@ -216,9 +216,12 @@ def _lambdas(problem: Problem, columns: _Columns, ratio: float, options: Options
     if options.lambdas is not None:
         yield from options.lambdas / problem.unit
         return
+    at_null = problem.slopes()
     yield _INFINITE_LAMBDA
+    # Observed in R: a screened ridge path starts from the null model's gradient, whatever is unpenalised.
+    slopes = at_null if problem.screened and options.alpha == 0 else problem.slopes()
     penalised = columns.factors > 0
-    top = (problem.slopes()[penalised] / columns.factors[penalised]).max() / max(options.alpha, _LEAST_ALPHA)
+    top = (slopes[penalised] / columns.factors[penalised]).max() / max(options.alpha, _LEAST_ALPHA)
     yield from top * ratio ** np.linspace(0, 1, options.nlambda)[1:]
 
 

@@ -21,6 +21,7 @@ class Problem:
     unit = 1.0
     null_deviance: float
     free_intercept = False
+    screened = True
 
     def start(self, factors: Floats, alpha: float, passes: int) -> Descent:
         self.descent = Descent(factors, alpha, self.free_intercept, passes)
