@@ -131,5 +131,7 @@ from .models.forests.random_forest import random_forest as random_forest
 from .models.forests.random_forest import var_imp_plot as var_imp_plot
 from .models.boosting.gbm import gbm as gbm
 from .models.boosting.gbm import gbm_perf as gbm_perf
+from .models.penalised.glmnet import glmnet as glmnet
+from .models.penalised.cv_glmnet import cv_glmnet as cv_glmnet
 
 __version__: str

@@ -17,6 +17,9 @@ METHODS = {
     "qda": "generative.qda:QDA",
     "rf": "forests.random_forest:RF",
     "gbm": "boosting.gbm:GBM",
+    "ridge": "penalised.methods:RIDGE",
+    "lasso": "penalised.methods:LASSO",
+    "elasticnet": "penalised.methods:ELASTICNET",
 }
 
 
