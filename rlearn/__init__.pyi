@@ -115,5 +115,12 @@ from .random.draws import (
     sample as sample,
 )
 from .random.stream import set_seed as set_seed
+from .models.trees.rpart import rpart as rpart
+from .models.trees.rpart import rpart_control as rpart_control
+from .models.trees.generics import printcp as printcp
+from .models.trees.generics import plotcp as plotcp
+from .models.trees.generics import prune as prune
+from .models.trees.generics import rpart_plot as rpart_plot
+from .models.trees.generics import rpart_rules as rpart_rules
 
 __version__: str

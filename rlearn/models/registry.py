@@ -12,6 +12,7 @@ METHODS = {
     "logistic": "generalized.glm:LOGISTIC",
     "multinom": "multinomial.multinom:MULTINOM",
     "loess": "local.loess:LOESS",
+    "rpart": "trees.rpart:RPART",
 }
 
 

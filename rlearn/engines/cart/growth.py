@@ -1,0 +1,220 @@
+"""Growing a tree under a cost-complexity penalty, and cross-validating the penalty."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.engines.cart import loops
+from rlearn.engines.cart.criteria import Impurity, Means
+from rlearn.engines.cart.nodes import LEFT, RIGHT, Node, Split
+from rlearn.engines.cart.surrogates import cut_surrogates, level_surrogate
+from rlearn.running import each, progress
+
+_CELLS_WORTH_COMPILING = 100_000
+_CELLS_PER_BLOCK = 2**16
+
+
+@dataclass(frozen=True)
+class Limits:
+    minsplit: int
+    minbucket: int
+    maxcompete: int
+    maxsurrogate: int
+    usesurrogate: int
+    surrogatestyle: int
+    maxdepth: int
+
+
+class Grower:
+    """`x` has a line for each variable. `levels` is 0 for one that is cut, else its number of unordered levels.
+
+    The variables are sorted once. A node holds `order`: for each cut variable its rows in order, missing ones last.
+    """
+
+    def __init__(self, x: Floats, levels: Integers, criterion: Means | Impurity, limits: Limits) -> None:
+        self.x, self.levels, self.criterion, self.limits = x, levels, criterion, limits
+        self.weights, self.least = criterion.weights, max(limits.minbucket, 1)
+        self.cuts, self.factors = np.flatnonzero(levels == 0), np.flatnonzero(levels)
+        self.compiled, self.incomplete = x.size > _CELLS_WORTH_COMPILING, np.isnan(x).any(axis=1)
+        self.weighty = None if self.weights.all() else self.weights > 0
+        lines = each(self._sorted, self.cuts, "Sorting", parallel=self.compiled)
+        self.order = np.array(lines, np.uint32).reshape(len(lines), x.shape[1])
+
+    def _sorted(self, variable: int) -> Integers:
+        values = self.x[variable]
+        order = np.argsort(values)  # much the faster, but its order of ties depends on the processor
+        return order if (np.diff(values[order]) > 0).all() else np.argsort(values, kind="stable")
+
+    def _select(self, order: Integers, wanted: Booleans, count: int) -> Integers:
+        if self.compiled:
+            return loops.select.compiled(order, wanted, count)
+        return order[wanted[order]].reshape(len(order), count)
+
+    def _blocks(self, order: Integers, width: int = 1) -> list[tuple[Integers, Integers, Floats]]:
+        """Runs of variables that fit the cache, with their sorted rows and values."""
+        step = max(1, _CELLS_PER_BLOCK // (order.shape[1] * width))
+        runs = [(self.cuts[i : i + step], order[i : i + step].astype(np.intp)) for i in range(0, len(order), step)]
+        return [(variables, rows, self.x.take(rows + variables[:, None] * self.x.shape[1])) for variables, rows in runs]
+
+    def _cut(self, variable: int, rows: Integers, gain: float, place: int, low_left: bool) -> Split:
+        low, high = self.x[variable, rows[place]], self.x[variable, rows[place + 1]]
+        middle = (low + high) / 2
+        return Split(int(variable), gain, len(rows), middle if low < middle <= high else high, bool(low_left))
+
+    def _cut_splits(self, order: Integers) -> list[Split]:
+        found, least = [], self.least
+        if self.compiled:
+            for variable, rows in zip(self.cuts, order, strict=True):
+                values = self.x[variable]
+                known = rows[: np.count_nonzero(~np.isnan(values[rows]))] if self.incomplete[variable] else rows
+                if len(known) >= 2 * least:
+                    found.append(self._cut(variable, known, *self.criterion.scan(values, known, least)))
+            return found
+        for variables, lines, values in self._blocks(order, self.criterion.width):
+            present = ~np.isnan(values)
+            counts, passed = present.sum(axis=1), np.arange(1, order.shape[1])
+            gains, low_left = self.criterion.along(lines, present)
+            allowed = (values[:, :-1] < values[:, 1:]) & (passed >= least) & (passed <= counts[:, None] - least)
+            gains = np.where(allowed & np.isfinite(gains[:, :-1]), gains[:, :-1], 0)
+            for i, place in enumerate(gains.argmax(axis=1)):
+                if gains[i, place] > 0:
+                    rows = lines[i, : counts[i]]
+                    found.append(self._cut(variables[i], rows, gains[i, place], place, low_left[i, place]))
+        return found
+
+    def _level_split(self, variable: int, rows: Integers) -> Split | None:
+        values = self.x[variable][rows]
+        known = ~np.isnan(values)
+        codes = values[known].astype(np.intp)
+        sizes = np.bincount(codes, minlength=self.levels[variable])
+        if np.count_nonzero(seen := sizes > 0) < 2:
+            return None
+        gain, left = self.criterion.subsets((np.cumsum(seen) - 1)[codes], rows[known], sizes[seen], self.least)
+        sides = np.zeros(len(sizes), np.int8)
+        sides[seen] = np.where(left, LEFT, RIGHT)
+        return Split(int(variable), gain, len(codes), sides=sides)
+
+    def _splits(self, node: Node, rows: Integers, order: Integers) -> tuple[Split, ...]:
+        """The best split of each variable, best first. Rows without weight have no say."""
+        if self.weighty is not None:
+            rows = rows[self.weighty[rows]]
+            order = self._select(order, self.weighty, len(rows))
+        if len(rows) < 2 * self.least:
+            return ()
+        found = [*self._cut_splits(order), *filter(None, (self._level_split(v, rows) for v in self.factors))]
+        scale = node.risk if isinstance(self.criterion, Means) else 1
+        for split in found:
+            split.improve /= scale
+        noise = 1e-10 * max((split.improve for split in found), default=0) + 1e-14 * node.risk / scale
+        return _best([split for split in found if split.improve > noise], 1 + self.limits.maxcompete)
+
+    def _surrogates(self, node: Node, rows: Integers, order: Integers, signed: Floats) -> tuple[Split, ...]:
+        sent = None if self.limits.surrogatestyle else (-signed[signed < 0].sum(), signed[signed > 0].sum())
+        by_row = np.empty(len(self.weights))
+        by_row[rows] = signed
+        found = [level_surrogate(int(v), self.x[v][rows], self.levels[v], signed, sent) for v in self.factors]
+        for variables, lines, values in self._blocks(order):
+            found += cut_surrogates(variables, values, by_row[lines], sent)
+        others = [split for split in found if split and split.variable != node.splits[0].variable]
+        return _best(others, self.limits.maxsurrogate)
+
+    def grow(self, cp: float) -> Node:
+        """The tree of all rows, with complexities as shares of the root's risk."""
+        rows = np.arange(len(self.weights))
+        risk = self.criterion.describe(rows)[1]
+        with progress(len(rows), "Growing the tree") as advance:
+            root = self._tree(np.ones(len(rows), bool), cp * risk, advance)
+        for node in root.walk():
+            node.complexity = cp if node.complexity == cp * risk else node.complexity / risk
+        return root
+
+    def _tree(self, wanted: Booleans, penalty: float, advance: Callable[[int], None] | None = None) -> Node:
+        """Only a tree that is shown, the one with `advance`, gets the surrogates that no row can need."""
+        limits = self.limits
+
+        def branch(number: int, rows: Integers, above: Integers, bound: float) -> tuple[Node, float, int]:
+            """A subtree, with the risk and number of splits that it has at its own complexity, at most `bound`."""
+            node = Node(number, len(rows), *self.criterion.describe(rows), complexity=penalty)
+            bound = node.risk if number == 1 else bound
+            reach = min(node.risk, bound)
+            if len(rows) >= limits.minsplit and reach > penalty and number.bit_length() <= limits.maxdepth:
+                mask = np.zeros(len(wanted), bool)
+                mask[rows] = True
+                order = self._select(above, mask, len(rows))
+                node.splits = self._splits(node, rows, order)
+            if not node.splits:
+                if advance:
+                    advance(len(rows))
+                return node, node.risk, 0
+            sides = self._divide(node, rows, order, shown=advance is not None)
+            left = branch(2 * number, rows[sides == LEFT], order, reach - penalty)
+            reach = min(max((node.risk - left[1]) / (left[2] + 1), node.risk - left[0].risk), bound)
+            right = branch(2 * number + 1, rows[sides == RIGHT], order, reach - penalty)
+            return _joined(node, left, right, penalty)
+
+        with np.errstate(divide="ignore", invalid="ignore"):
+            root = branch(1, np.flatnonzero(wanted), self.order, np.inf)[0]
+        for node in root.walk():
+            for child in node.children:
+                child.complexity = min(child.complexity, node.complexity)
+        return root
+
+    def _divide(self, node: Node, rows: Integers, order: Integers, shown: bool) -> Any:
+        split = node.splits[0]
+        sides = split.send(self.x, rows)
+        has_gaps = self.incomplete[split.variable] or (split.sides is not None and not split.sides.all())
+        if not shown and not has_gaps:
+            return sides
+        signed = sides * self.weights[rows]
+        node.majority = int(np.sign(signed.sum()))
+        if self.limits.maxsurrogate:
+            node.surrogates = self._surrogates(node, rows, order, signed)
+        return node.send(self.x, rows, self.limits.usesurrogate, node.majority, tally=True)
+
+    def cross_validate(self, folds: Integers, penalties: Floats) -> tuple[Floats, Floats]:
+        """The held-out risk, and its standard error, between each of the falling `penalties` and the one before."""
+        typical = np.append(10 * penalties[0], np.sqrt(penalties[:-1] * penalties[1:]))
+        weight = self.weights.sum()
+
+        def held_out(fold: int) -> Floats:
+            share = self.weights[folds != fold].sum() / weight
+            root = self._tree(folds != fold, penalties[-1] * share)
+            sums, waiting = np.zeros((2, len(typical))), [(root, np.flatnonzero(folds == fold), 0)]
+            while waiting:
+                node, rows, first = waiting.pop()
+                errors = self.criterion.errors(rows, node.value)
+                terms = self.weights[rows] * np.array([errors, errors**2])
+                last = np.count_nonzero(typical * share >= node.complexity) if node.children else len(typical)
+                sums[:, first:last] += terms.sum(axis=1, keepdims=True)
+                if last < len(typical):
+                    sides = node.send(self.x, rows, self.limits.usesurrogate, node.majority)
+                    sums[:, last:] += terms[:, sides == 0].sum(axis=1, keepdims=True)
+                    waiting += [(c, rows[sides == s], last) for c, s in zip(node.children, (LEFT, RIGHT), strict=True)]
+            return sums
+
+        risk, squares = np.sum(each(held_out, np.unique(folds), "Cross-validating", self.compiled), axis=0)
+        return risk, np.sqrt(np.maximum(squares - risk**2 / weight, 0))
+
+
+def _best(splits: list[Split], count: int) -> tuple[Split, ...]:
+    return tuple(sorted(splits, key=lambda split: (-split.improve, split.variable))[:count])
+
+
+def _joined(
+    node: Node, left: tuple[Node, float, int], right: tuple[Node, float, int], penalty: float
+) -> tuple[Node, float, int]:
+    """Settle a node's complexity. A child that would be pruned before it counts as a leaf, the weaker child first."""
+    children, risks, splits = (left[0], right[0]), [left[1], right[1]], [left[2], right[2]]
+    for side in (0, 1) if children[1].complexity > children[0].complexity else (1, 0):
+        if (node.risk - sum(risks)) / (sum(splits) + 1) <= children[side].complexity:
+            break
+        risks[side], splits[side] = children[side].risk, 0
+    node.complexity = (node.risk - sum(risks)) / (sum(splits) + 1)
+    if node.complexity <= penalty:
+        node.splits = node.surrogates = ()
+        return node, node.risk, 0
+    node.children = children
+    return node, sum(risks), sum(splits) + 1

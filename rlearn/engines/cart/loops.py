@@ -1,0 +1,80 @@
+"""Compiled forms of the two steps that dominate a large tree. Small trees use array operations, and never compile."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rlearn.arrays import Floats, Integers
+from rlearn.kernels import kernel
+
+
+@kernel
+def scan_means(x: Floats, rows: Integers, y: Floats, weights: Floats, least: int) -> tuple[float, int, bool]:
+    """The best gain in squares along sorted rows, the last position before its cut, and whether low values go left."""
+    total = weight = 0.0
+    for row in rows:
+        total += y[row] * weights[row]
+        weight += weights[row]
+    mean, below, passed, best, where, low_left = total / weight, 0.0, 0.0, 0.0, 0, False
+    for i in range(len(rows) - least):
+        row = rows[i]
+        below += (y[row] - mean) * weights[row]
+        passed += weights[row]
+        gain = below * below / passed + below * below / (weight - passed)
+        if gain > best and i + 1 >= least and x[row] != x[rows[i + 1]]:
+            best, where, low_left = gain, i, below < 0
+    return best, where, low_left
+
+
+@kernel
+def scan_classes(
+    x: Floats, rows: Integers, y: Integers, weights: Floats, least: int, classes: int, entropy: bool
+) -> tuple[float, int, bool]:
+    """As `scan_means`, for the impurity of classes."""
+    left, right, passed, rest = np.zeros(classes), np.zeros(classes), 0.0, 0.0
+    for row in rows:
+        right[y[row]] += weights[row]
+        rest += weights[row]
+    whole = 0.0
+    for k in range(classes):
+        whole += rest * _impurity(right[k] / rest, entropy)
+    best, where, low_left = whole, 0, False
+    for i in range(len(rows) - least):
+        row = rows[i]
+        label, weight = y[row], weights[row]
+        left[label] += weight
+        right[label] -= weight
+        passed += weight
+        rest -= weight
+        if i + 1 < least:
+            continue
+        impurity = low = high = 0.0
+        for k in range(classes):
+            share, other = left[k] / passed, right[k] / rest
+            impurity += passed * _impurity(share, entropy)
+            impurity += rest * _impurity(other, entropy)
+            low += share * k
+            high += other * k
+        if impurity < best and x[row] != x[rows[i + 1]]:
+            best, where, low_left = impurity, i, low < high
+    return whole - best, where, low_left
+
+
+@kernel
+def _impurity(share: float, entropy: bool) -> float:
+    if entropy:
+        return -share * math.log(share) if share > 0 else 0.0
+    return share * (1 - share)
+
+
+@kernel
+def select(order: Integers, wanted: Any, count: int) -> Integers:
+    """The `count` wanted rows of each line of `order`, still in order."""
+    out = np.empty(len(order) * count + 1, order.dtype)
+    filled = 0
+    for line in order:
+        for row in line:
+            out[filled] = row
+            filled += wanted[row]
+    return out[:-1].reshape(len(order), count)

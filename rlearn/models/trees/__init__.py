@@ -1,0 +1,1 @@
+"""Decision trees, as R's rpart."""

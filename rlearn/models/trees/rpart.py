@@ -1,0 +1,143 @@
+"""Growing a tree: `rpart` and its controls."""
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, NonNegativeInt, Range, checked
+from rlearn.arrays import Integers
+from rlearn.core.call import spelling
+from rlearn.core.method import Method, Request, Training
+from rlearn.errors import ArgumentError, DataError
+from rlearn.models.trees.inputs import criterion_of, predictors, unordered_levels
+from rlearn.models.trees.model import Growth, Tree
+from rlearn.random.stream import Seed, stream
+
+Depth: TypeAlias = Annotated[int, Range(1, 30)]
+Complexity: TypeAlias = Annotated[float, Range(-1, 1e300)]
+
+
+@checked
+def rpart_control(
+    minsplit: NonNegativeInt | None = None,
+    minbucket: Count | None = None,
+    cp: Complexity = 0.01,
+    maxcompete: NonNegativeInt = 4,
+    maxsurrogate: NonNegativeInt = 5,
+    usesurrogate: Literal[0, 1, 2] = 2,
+    xval: Any = 10,
+    surrogatestyle: Literal[0, 1] = 0,
+    maxdepth: Depth = 30,
+) -> dict[str, Any]:
+    """The settings of `rpart`, as a dict.
+
+    A node is split only if it has `minsplit` rows (20, or three times `minbucket`), leaves `minbucket` on each side (a
+    third of `minsplit`), and lowers the error by the share `cp`. `xval` is the number of folds, or each row's fold.
+
+    >>> rpart_control(minsplit=10)["minbucket"]
+    3
+    """
+    if minsplit is None:
+        minsplit = 20 if minbucket is None else 3 * minbucket
+    sizes = {"minsplit": minsplit, "minbucket": minbucket or max(1, round(minsplit / 3)), "cp": cp}
+    rivals = {"maxcompete": maxcompete, "maxsurrogate": maxsurrogate, "usesurrogate": usesurrogate}
+    return sizes | rivals | {"surrogatestyle": surrogatestyle, "maxdepth": maxdepth, "xval": xval}
+
+
+def _folds(xval: Any, rows: int, seed: int | None) -> Integers | None:
+    if np.ndim(xval) == 1 and len(xval) == rows:
+        folds = pd.factorize(np.asarray(xval))[0]
+        if folds.min() == 0 < folds.max():
+            return folds
+    elif isinstance(xval, int | float | np.number) and float(xval).is_integer() and (xval == 0 or xval > 1):
+        return stream(seed).positions(rows) % min(int(xval), rows) if xval and rows > 1 else None
+    raise ArgumentError(f"xval must be 0, a number of folds from 2 up, or the fold of each of the {rows:,} rows used.")
+
+
+def _learn(
+    training: Training,
+    *,
+    parms: Any = None,
+    control: Any = None,
+    minsplit: NonNegativeInt | None = None,
+    minbucket: Count | None = None,
+    cp: Complexity | None = None,
+    maxcompete: NonNegativeInt | None = None,
+    maxsurrogate: NonNegativeInt | None = None,
+    usesurrogate: Literal[0, 1, 2] | None = None,
+    xval: Any = None,
+    surrogatestyle: Literal[0, 1] | None = None,
+    maxdepth: Depth | None = None,
+    seed: Seed | None = None,
+) -> Tree:
+    from rlearn.engines.cart.growth import Grower, Limits
+
+    if not isinstance(control, Mapping | None):
+        raise ArgumentError("control must come from rpart_control(), or be a dict of its arguments.")
+    direct = {"minsplit": minsplit, "minbucket": minbucket, "cp": cp, "maxcompete": maxcompete, "xval": xval}
+    direct |= {"maxsurrogate": maxsurrogate, "usesurrogate": usesurrogate, "surrogatestyle": surrogatestyle}
+    direct = {name: value for name, value in (direct | {"maxdepth": maxdepth}).items() if value is not None}
+    settings = rpart_control(**{**(control or {}), **direct})
+    variables, x = predictors(training.frame)
+    if (blank := np.isnan(x).all(axis=0)).all():
+        raise DataError("Every predictor is missing in every row, so there is nothing to split on.")
+    if blank.any():
+        frame, x = training.frame.take(np.flatnonzero(~blank)), np.ascontiguousarray(x[:, ~blank])
+        training = training.with_frame(replace(frame, n_missing=frame.n_missing + int(blank.sum())))
+    criterion = criterion_of(training, parms)
+    limits = Limits(**{field.name: settings[field.name] for field in fields(Limits)})
+    folds = _folds(settings["xval"], x.shape[1], seed)
+    if folds is not None and np.ptp(folds[criterion.weights > 0]) == 0:
+        raise DataError("All the weight is in one fold, so the tree cannot be cross-validated. Use xval=0.")
+    grower = Grower(x, unordered_levels(variables, criterion.width), criterion, limits)
+    root = grower.grow(settings["cp"])
+    growth = Growth(root, settings["cp"], criterion, folds, grower)
+    return Tree(training=training, root=root, variables=variables, control=settings, cp=settings["cp"], growth=growth)
+
+
+RPART = Method(
+    "rpart",
+    "Decision tree",
+    _learn,
+    ("regression", "classification"),
+    ("weights",),
+    call_order=("formula", "data", "weights", "subset", "na_action", "method", "parms", "control"),
+    keeps_missing=True,
+)
+
+
+@checked
+def rpart(
+    formula: str,
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: Literal["omit", "exclude", "fail"] | None = None,
+    method: Literal["class", "anova"] | None = None,
+    *,
+    parms: Mapping[str, Any] | None = None,
+    control: Mapping[str, Any] | None = None,
+    seed: Seed | None = None,
+    env: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Tree:
+    """A classification or regression tree, as R's `rpart`.
+
+    `parms` may hold "split" ("gini" or "information"), "prior", and "loss" (a row for each true class). The arguments
+    of `rpart_control` may be given directly. Rows with some predictors missing are kept, and follow surrogate splits.
+
+    >>> tree = rpart("Species ~ .", data("iris"))
+    >>> tree.nodes["var"].tolist()
+    ['Petal.Length', '<leaf>', 'Petal.Width', '<leaf>', '<leaf>']
+    """
+    task = {"class": "classification", "anova": "regression", None: None}[method]
+    given = {"weights": weights, "subset": subset, "na_action": na_action, "parms": parms, "control": control}
+    request = Request.read(RPART, formula, data, {"task": task, **given, **settings, "seed": seed, "env": env})
+    shown = {"method": method, "na_action": na_action}
+    spelled = request.spelled | {name: spelling(name, value, {}) for name, value in shown.items() if value}
+    # A request takes "omit" for the default and drops it, but a tree's default is to keep incomplete rows.
+    arguments = request.arguments | ({"na_action": na_action} if na_action else {})
+    return replace(request, spelled=spelled, arguments=arguments).run()
