@@ -10,7 +10,7 @@ from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.engines.cart import loops
 
 
-def running(values: Floats) -> Floats:
+def running(values: Any) -> Floats:
     """Sums are taken strictly in order, since their rounding decides between splits that tie."""
     return np.cumsum(values, axis=-1)
 
@@ -28,6 +28,10 @@ class Means:
     weights: Floats
     width = 1
 
+    @cached_property
+    def _weighted(self) -> bool:
+        return bool((self.weights != 1).any())
+
     def describe(self, rows: Integers) -> tuple[float, float, Floats]:
         """The prediction, its risk, and the weight of each class (here, of the one)."""
         y, weights = self.y[rows], self.weights[rows]
@@ -39,7 +43,7 @@ class Means:
         return (self.y[rows] - value) ** 2
 
     def scan(self, x: Floats, rows: Integers, least: int) -> tuple[float, int, bool]:
-        return loops.scan_means.compiled(x, rows, self.y, self.weights, least)
+        return loops.scan_means.compiled(x, rows, self.y, self.weights, least, self._weighted)
 
     def along(self, order: Integers, present: Booleans) -> tuple[Floats, Booleans]:
         """For a cut after each place in each line: the gain, and whether low values go left."""
@@ -91,7 +95,7 @@ class Impurity:
         return (running(costs)[:, -1] / (running(costs.ravel())[-1] * self._shares))[self.y] * self.weights
 
     def describe(self, rows: Integers) -> tuple[float, float, Floats]:
-        counts = np.bincount(self.y[rows], self.weights[rows], self.width)
+        counts: Any = np.bincount(self.y[rows], self.weights[rows], self.width)
         risks = running(counts * self.loss.T * self.boost)[:, -1]
         return int(risks.argmin()), risks.min(), counts
 

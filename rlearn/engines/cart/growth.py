@@ -37,11 +37,14 @@ class Grower:
     def __init__(self, x: Floats, levels: Integers, criterion: Means | Impurity, limits: Limits) -> None:
         self.x, self.levels, self.criterion, self.limits = x, levels, criterion, limits
         self.weights, self.least = criterion.weights, max(limits.minbucket, 1)
-        self.cuts, self.factors = np.flatnonzero(levels == 0), np.flatnonzero(levels)
-        self.compiled, self.incomplete = x.size > _CELLS_WORTH_COMPILING, np.isnan(x).any(axis=1)
+        self.cuts, self.factors = np.flatnonzero(levels == 0), np.flatnonzero(levels).tolist()
+        self.compiled, self.incomplete = x.size > _CELLS_WORTH_COMPILING, np.asarray(np.isnan(x).any(axis=1))
         self.weighty = None if self.weights.all() else self.weights > 0
-        lines = each(self._sorted, self.cuts, "Sorting", parallel=self.compiled)
+        lines = each(self._sorted, self.cuts.tolist(), "Sorting", parallel=self.compiled)
         self.order = np.array(lines, np.uint32).reshape(len(lines), x.shape[1])
+        # Below the root, sums in the order of the first variable give R's last digit. Large data cannot afford it.
+        by_first = not self.compiled and not levels[0]
+        self.rows = np.argsort(np.nan_to_num(x[0]), kind="stable") if by_first else np.arange(x.shape[1])
 
     def _sorted(self, variable: int) -> Integers:
         values = self.x[variable]
@@ -67,7 +70,7 @@ class Grower:
     def _cut_splits(self, order: Integers) -> list[Split]:
         found, least = [], self.least
         if self.compiled:
-            for variable, rows in zip(self.cuts, order, strict=True):
+            for variable, rows in zip(self.cuts.tolist(), order, strict=True):
                 values = self.x[variable]
                 known = rows[: np.count_nonzero(~np.isnan(values[rows]))] if self.incomplete[variable] else rows
                 if len(known) >= 2 * least:
@@ -137,7 +140,8 @@ class Grower:
 
         def branch(number: int, rows: Integers, above: Integers, bound: float) -> tuple[Node, float, int]:
             """A subtree, with the risk and number of splits that it has at its own complexity, at most `bound`."""
-            node = Node(number, len(rows), *self.criterion.describe(rows), complexity=penalty)
+            summed = np.flatnonzero(wanted) if number == 1 else rows
+            node = Node(number, len(rows), *self.criterion.describe(summed), complexity=penalty)
             bound = node.risk if number == 1 else bound
             reach = min(node.risk, bound)
             if len(rows) >= limits.minsplit and reach > penalty and number.bit_length() <= limits.maxdepth:
@@ -156,7 +160,7 @@ class Grower:
             return _joined(node, left, right, penalty)
 
         with np.errstate(divide="ignore", invalid="ignore"):
-            root = branch(1, np.flatnonzero(wanted), self.order, np.inf)[0]
+            root = branch(1, self.rows[wanted[self.rows]], self.order, np.inf)[0]
         for node in root.walk():
             for child in node.children:
                 child.complexity = min(child.complexity, node.complexity)
@@ -187,7 +191,7 @@ class Grower:
                 node, rows, first = waiting.pop()
                 errors = self.criterion.errors(rows, node.value)
                 terms = self.weights[rows] * np.array([errors, errors**2])
-                last = np.count_nonzero(typical * share >= node.complexity) if node.children else len(typical)
+                last = int(np.sum(typical * share >= node.complexity)) if node.children else len(typical)
                 sums[:, first:last] += terms.sum(axis=1, keepdims=True)
                 if last < len(typical):
                     sides = node.send(self.x, rows, self.limits.usesurrogate, node.majority)
@@ -200,7 +204,13 @@ class Grower:
 
 
 def _best(splits: list[Split], count: int) -> tuple[Split, ...]:
-    return tuple(sorted(splits, key=lambda split: (-split.improve, split.variable))[:count])
+    """The best, taking the variables in turn. In R a new best that meets a full list of two is left alone in it."""
+    kept: list[Split] = []
+    for split in sorted(splits, key=lambda split: split.variable):
+        if len(kept) == count == 2 and split.improve > kept[0].improve:
+            kept = []
+        kept = sorted([*kept, split], key=lambda split: -split.improve)[:count]
+    return tuple(kept)
 
 
 def _joined(

@@ -10,19 +10,26 @@ from rlearn.kernels import kernel
 
 
 @kernel
-def scan_means(x: Floats, rows: Integers, y: Floats, weights: Floats, least: int) -> tuple[float, int, bool]:
+def scan_means(
+    x: Floats, rows: Integers, y: Floats, weights: Floats, least: int, weighted: bool
+) -> tuple[float, int, bool]:
     """The best gain in squares along sorted rows, the last position before its cut, and whether low values go left."""
     total = weight = 0.0
-    for row in rows:
-        total += y[row] * weights[row]
-        weight += weights[row]
+    terms = np.empty(len(rows))
+    for i in range(len(rows)):
+        terms[i] = y[rows[i]]
+        share = weights[rows[i]] if weighted else 1.0
+        total += terms[i] * share
+        weight += share
     mean, below, passed, best, where, low_left = total / weight, 0.0, 0.0, 0.0, 0, False
     for i in range(len(rows) - least):
-        row = rows[i]
-        below += (y[row] - mean) * weights[row]
-        passed += weights[row]
+        share = weights[rows[i]] if weighted else 1.0
+        below += (terms[i] - mean) * share
+        passed += share
+        if below * below * weight < 0.999999 * best * passed * (weight - passed):
+            continue  # clearly worse, which shows without dividing
         gain = below * below / passed + below * below / (weight - passed)
-        if gain > best and i + 1 >= least and x[row] != x[rows[i + 1]]:
+        if gain > best and i + 1 >= least and x[rows[i]] != x[rows[i + 1]]:
             best, where, low_left = gain, i, below < 0
     return best, where, low_left
 

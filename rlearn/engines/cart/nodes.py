@@ -37,7 +37,7 @@ class Split:
 
 @dataclass(eq=False)
 class Node:
-    """`splits` holds the chosen split, then its competitors. The node is a leaf for any penalty from `complexity` up."""
+    """`splits` holds the chosen split, then its competitors. It is a leaf for any penalty from `complexity` up."""
 
     number: int
     size: int

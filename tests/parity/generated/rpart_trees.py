@@ -28,6 +28,8 @@ def case(random):
         d.loc[random.randint(rows, size=rows // 10), name] = np.nan
     options = [option for option in OPTIONS if random.uniform() < 0.15]
     show = pick(random, ["{}", "{}", "printcp({})", "summary({})"])
+    if OPTIONS[-1] in options:  # R cross-validates rows that stop at an inner node differently: see the differences
+        options.append(("xval=0", "xval=0"))
     if classes and show == "{}" and random.uniform() < 0.5:
         options.append(("parms = list(split = 'information')", "parms={'split': 'information'}"))
     r, py = ("".join(f", {option[side]}" for option in options) for side in (0, 1))
