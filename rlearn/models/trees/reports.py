@@ -61,7 +61,9 @@ def outline(tree: "Tree") -> Iterator[Block]:
     nodes, digits, classes = list(tree.root.walk()), settings.digits, tree.ylevels
     if classes:
         shares = tree.yprob.ravel()
-        cells = format_numbers(shares, digits) if len(classes) < 5 else [f"{share:.2g}" for share in shares]
+        cells = (
+            format_numbers(shares, digits, nsmall=digits) if len(classes) < 5 else [f"{share:.2g}" for share in shares]
+        )
         values = [f"{classes[int(n.value)]} ({row})" for n, row in zip(nodes, _rows(cells, len(classes)), strict=True)]
     else:
         values = _rounded([node.value for node in nodes], digits)
