@@ -133,5 +133,12 @@ from .models.boosting.gbm import gbm as gbm
 from .models.boosting.gbm import gbm_perf as gbm_perf
 from .models.penalised.glmnet import glmnet as glmnet
 from .models.penalised.cv_glmnet import cv_glmnet as cv_glmnet
+from .models.trees.rpart import rpart as rpart
+from .models.trees.rpart import rpart_control as rpart_control
+from .models.trees.generics import printcp as printcp
+from .models.trees.generics import plotcp as plotcp
+from .models.trees.generics import prune as prune
+from .models.trees.generics import rpart_plot as rpart_plot
+from .models.trees.generics import rpart_rules as rpart_rules
 
 __version__: str

@@ -20,6 +20,7 @@ METHODS = {
     "ridge": "penalised.methods:RIDGE",
     "lasso": "penalised.methods:LASSO",
     "elasticnet": "penalised.methods:ELASTICNET",
+    "rpart": "trees.rpart:RPART",
 }
 
 
