@@ -125,6 +125,11 @@ class TestEverySupervisedModel:
         if task == "classification":
             assert set(rl.plot_boundary(model, resolution=15).data["label"]) == {"no", "yes"}
 
+    def test_incomplete_rows_are_omitted_on_request(self, name, task):
+        data = example()
+        data.iloc[:7, 2] = np.nan
+        assert rl.nobs(fit(name, task, data, na_action="omit")) == len(data) - 7
+
     def test_bad_new_data_is_named(self, name, task):
         model = fitted(name, task)
         with pytest.raises(rl.DataError, match="no column 'x'"):

@@ -136,8 +136,5 @@ def rpart(
     task = {"class": "classification", "anova": "regression", None: None}[method]
     given = {"weights": weights, "subset": subset, "na_action": na_action, "parms": parms, "control": control}
     request = Request.read(RPART, formula, data, {"task": task, **given, **settings, "seed": seed, "env": env})
-    shown = {"method": method, "na_action": na_action}
-    spelled = request.spelled | {name: spelling(name, value, {}) for name, value in shown.items() if value}
-    # A request takes "omit" for the default and drops it, but a tree's default is to keep incomplete rows.
-    arguments = request.arguments | ({"na_action": na_action} if na_action else {})
-    return replace(request, spelled=spelled, arguments=arguments).run()
+    shown = {} if method is None else {"method": spelling("method", method, {})}
+    return replace(request, spelled=request.spelled | shown).run()
