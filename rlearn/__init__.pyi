@@ -32,12 +32,14 @@ from .io.delimited import read_csv as read_csv, read_csv2 as read_csv2, read_tab
 from .io.excel import read_excel as read_excel
 from .io.r_data import load as load, read_rds as read_rds
 from .io.writing import write_csv as write_csv
+from .models.boosting.gbm import gbm as gbm, gbm_perf as gbm_perf
 from .models.explaining import (
     importance as importance,
     partial_dependence as partial_dependence,
     plot_importance as plot_importance,
 )
 from .models.fitting import fit as fit, methods as methods
+from .models.forests.random_forest import random_forest as random_forest, var_imp_plot as var_imp_plot
 from .models.generalized.families import (
     binomial as binomial,
     gamma as gamma,
@@ -93,14 +95,30 @@ from .models.linear.generics import (
 )
 from .models.linear.ordinary import lm as lm
 from .models.local.loess import loess as loess
+from .models.margins.svm import svm as svm
 from .models.matrices import model_matrix as model_matrix
 from .models.multinomial.multinom import multinom as multinom
+from .models.neighbours.knn import knn as knn, knn_reg as knn_reg
+from .models.neural.mlp import mlp as mlp
+from .models.neural.neuralnet import neuralnet as neuralnet
+from .models.neural.nnet import nnet as nnet
+from .models.neural.perceptron import perceptron as perceptron
+from .models.penalised.cv_glmnet import cv_glmnet as cv_glmnet
+from .models.penalised.glmnet import glmnet as glmnet
 from .models.pictures import (
     plot_boundary as plot_boundary,
     plot_coefficients as plot_coefficients,
     plot_fit as plot_fit,
 )
 from .models.subsets.regsubsets import regsubsets as regsubsets
+from .models.trees.generics import (
+    plotcp as plotcp,
+    printcp as printcp,
+    prune as prune,
+    rpart_plot as rpart_plot,
+    rpart_rules as rpart_rules,
+)
+from .models.trees.rpart import rpart as rpart, rpart_control as rpart_control
 from .random.distributions import (
     dbinom as dbinom,
     dchisq as dchisq,
@@ -127,18 +145,5 @@ from .random.draws import (
     sample as sample,
 )
 from .random.stream import set_seed as set_seed
-from .models.forests.random_forest import random_forest as random_forest
-from .models.forests.random_forest import var_imp_plot as var_imp_plot
-from .models.boosting.gbm import gbm as gbm
-from .models.boosting.gbm import gbm_perf as gbm_perf
-from .models.penalised.glmnet import glmnet as glmnet
-from .models.penalised.cv_glmnet import cv_glmnet as cv_glmnet
-from .models.trees.rpart import rpart as rpart
-from .models.trees.rpart import rpart_control as rpart_control
-from .models.trees.generics import printcp as printcp
-from .models.trees.generics import plotcp as plotcp
-from .models.trees.generics import prune as prune
-from .models.trees.generics import rpart_plot as rpart_plot
-from .models.trees.generics import rpart_rules as rpart_rules
 
 __version__: str

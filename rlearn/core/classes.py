@@ -1,7 +1,7 @@
 """The classes of a response, and the way back from class codes to the user's own labels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,7 @@ class Classes:
         return len(self.levels)
 
     def encode(self, response: Value) -> Factor:
-        return aligned(response, self.levels)
+        return replace(aligned(response, self.levels), kind="factor")
 
     def label(self, frame: ModelFrame, codes: Integers, newdata: Any = None) -> pd.Series:
         """Class codes as labels that compare equal to the response column, of the training data or of `newdata`."""

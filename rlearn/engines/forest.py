@@ -55,16 +55,31 @@ def _scan(keys: Any, sums: Any, totals: Any, bounds: Any, best: Any, cuts: Any) 
     left = np.zeros(len(sums), np.int64)
     for node in range(len(best)):
         left[:] = 0
+        weight, top, cut = 0, best[node], cuts[node]
         for i in range(bounds[node], bounds[node + 1] - 1):
-            below = above = 0.0
-            for k in range(len(left)):
-                left[k] += sums[k, keys[i] & _MASK]
-                if k:
-                    a, b = float(left[k]), float(totals[k, node] - left[k])
-                    below, above = below + a * a, above + b * b
-            score = below / left[0] + above / (totals[0, node] - left[0])
-            if score > best[node] and keys[i] >> _FIELD != keys[i + 1] >> _FIELD:
-                best[node], cuts[node] = score, i
+            at, below, above = (
+                np.uint64(keys[i] & _MASK),
+                0.0,
+                0.0,
+            )  # unsigned, so that no index is checked for its sign
+            weight += sums[0, at]
+            for k in range(1, len(left)):
+                left[k] += sums[k, at]
+                a, b = float(left[k]), float(totals[k, node] - left[k])
+                below, above = below + a * a, above + b * b
+            score = below / weight + above / (totals[0, node] - weight)
+            if score > top and keys[i] >> _FIELD != keys[i + 1] >> _FIELD:
+                top, cut = score, i
+        best[node], cuts[node] = top, cut
+
+
+@kernel
+def _numeric_keys(ranks: Any, variables: Any, node: Any, rows: Any) -> Any:
+    """The compiled counterpart of `Grower._keys`, where no predictor is an unordered factor."""
+    keys = np.empty(len(rows), np.int64)
+    for i in range(len(rows)):
+        keys[i] = (node[i] << _FIELD | ranks[variables[node[i]], rows[i]]) << _FIELD | i
+    return keys
 
 
 def _sweep(keys: Any, sums: Any, totals: Any, bounds: Any, best: Any, cuts: Any) -> None:
@@ -103,8 +118,12 @@ class Grower:
             targets = np.rint(centred / self.unit)
         self.targets = np.vstack([np.ones(len(y)), targets]).astype(np.int64)
 
-    def _keys(self, variables: Integers, node: Integers, rows: Integers, sums: Any, guide: Integers) -> Any:
+    def _keys(
+        self, variables: Integers, node: Integers, rows: Integers, sums: Any, guide: Integers, compiled: bool
+    ) -> Any:
         """Keys that sort rows by node, then by its variable. Levels sort by the mean of the node's `guide` target."""
+        if compiled and not self.unordered.any():
+            return _numeric_keys.compiled(self.ranks, variables, node, rows)
         ranks = self.ranks.take((variables * len(self.y)).take(node) + rows)
         if self.unordered.any() and len(at := np.flatnonzero(self.unordered[variables][node])):
             pairs, pair = np.unique(node[at] << _FIELD | ranks[at], return_inverse=True)
@@ -139,7 +158,7 @@ class Grower:
             guide = self.y[rows[bounds[:-1] + random.integers(sizes)]] + 1 if self.classes else np.ones_like(sizes)
             best, chosen, cut = np.full(len(opened), -1.0), np.zeros_like(opened), bounds[:-1].copy()
             for tried in random.random((len(opened), width)).argsort(axis=1).T[: self.mtry]:
-                keys = self._keys(tried, node, rows, sums, guide)
+                keys = self._keys(tried, node, rows, sums, guide, compiled)
                 keys.sort()
                 score, cuts = np.full(len(opened), -1.0), np.zeros_like(opened)
                 search(keys, sums, totals, bounds, score, cuts)
@@ -154,7 +173,7 @@ class Grower:
                 before = splits.cumsum() - splits
                 splits &= leaves[tree] + before - before[tree.searchsorted(tree)] < self.maxnodes
                 leaves += np.bincount(tree[splits], minlength=len(leaves))
-            order = np.sort(self._keys(chosen, node, rows, sums, guide)) & _MASK
+            order = np.sort(self._keys(chosen, node, rows, sums, guide, compiled)) & _MASK
             rows, weights, right = rows[order], sums[0, order], np.arange(len(rows)) > cut[node]
             at, by, child = opened[splits], chosen[splits], 2 * (splits.cumsum() - 1)
             low, high = self.x[rows[cut[splits]], by], self.x[rows[cut[splits] + 1], by]

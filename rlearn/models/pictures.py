@@ -11,6 +11,7 @@ from rlearn.arguments import Count, Level, checked
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, RlearnWarning, listing, suggest
 from rlearn.formula.columns import as_value, is_time
+from rlearn.formula.frame import ModelFrame
 from rlearn.formula.values import Factor, Logical, aligned, as_factor, as_vector, to_pandas
 from rlearn.syntax.nodes import Call, names_in
 
@@ -137,6 +138,13 @@ def plot_boundary(
 
     >>> picture = plot_boundary(fit("Species ~ Sepal.Length + Sepal.Width", data("iris")))
     """
+    return boundary(model, x, y, resolution)[0]
+
+
+def boundary(
+    model: SupervisedModel, x: str | None, y: str | None, resolution: int
+) -> tuple["ggplot", ModelFrame, pd.DataFrame]:
+    """The picture of the regions, the frame of its grid, and the place of each training row in it."""
     from rlearn.plots.regions import region_plot
 
     predictors, levels = Predictors(model, "plot_boundary"), model.classes.levels
@@ -166,4 +174,4 @@ def plot_boundary(
         "y": y,
         "fill": model.frame.terms.response,
     }
-    return region_plot(cells, points.dropna(), levels, titles, held)
+    return region_plot(cells, points.dropna(), levels, titles, held), frame, points

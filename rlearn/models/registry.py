@@ -21,6 +21,10 @@ METHODS = {
     "lasso": "penalised.methods:LASSO",
     "elasticnet": "penalised.methods:ELASTICNET",
     "rpart": "trees.rpart:RPART",
+    "knn": "neighbours.knn:KNN",
+    "svm": "margins.svm:SVM",
+    "perceptron": "neural.perceptron:PERCEPTRON",
+    "mlp": "neural.mlp:MLP",
 }
 
 

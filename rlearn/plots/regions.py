@@ -27,8 +27,8 @@ def region_plot(
     points = points.assign(**{axis: points[axis] + shift for axis, shift in jitter.items()})
     cells, points = (part.assign(label=in_order(part["label"], classes, 24)) for part in (cells, points))
     plot = (
-        p9.ggplot(cells.dropna(), p9.aes("x", "y", fill="label"))
-        + p9.geom_raster(alpha=0.25, interpolation="nearest", show_legend=False)
+        p9.ggplot(cells, p9.aes("x", "y", fill="label"))
+        + p9.geom_raster(data=cells.dropna(), alpha=0.25, interpolation="nearest", show_legend=False)
         + p9.geom_point(
             data=points,
             color=INK,
@@ -43,3 +43,40 @@ def region_plot(
         )
     )
     return titled(plot + scales, titles, slide_theme(panel_grid_major=p9.element_blank()))
+
+
+def margin_layers(cells: pd.DataFrame, vectors: pd.DataFrame) -> list[Any]:
+    """Dashed lines where the grid's `lead` is 1, and rings round the support vectors, on numeric axes."""
+    from contourpy import contour_generator
+
+    if any(isinstance(vectors[axis].dtype, pd.CategoricalDtype) for axis in "xy"):
+        return []
+    grid = cells.pivot_table("lead", "y", "x")
+    lines = contour_generator(grid.columns, grid.index, np.ma.masked_invalid(grid.to_numpy())).lines(1)
+    layers = [
+        p9.geom_point(
+            p9.aes("x", "y"),
+            vectors.iloc[evenly(len(vectors), 500)],
+            inherit_aes=False,
+            fill="none",
+            size=5,
+            stroke=0.4,
+        )
+    ]
+    if lines:
+        paths = pd.concat(pd.DataFrame(line, columns=["x", "y"]).assign(line=i) for i, line in enumerate(lines))
+        layers.append(
+            p9.geom_path(p9.aes("x", "y", group="line"), paths, inherit_aes=False, linetype="dashed", color=INK)
+        )
+    return [*layers, p9.labs(caption="Dashed lines are the margins, and rings mark support vectors.")]
+
+
+def tube_layers(curve: pd.DataFrame, half_width: float) -> list[Any]:
+    """Dashed lines on either side of a fitted curve."""
+    if isinstance(curve["x"].dtype, pd.CategoricalDtype):
+        return []
+    sides = (curve.assign(fit=curve["fit"] + shift) for shift in (-half_width, half_width))
+    return [
+        *(p9.geom_line(data=side, linetype="dashed") for side in sides),
+        p9.labs(caption="Errors within the dashed tube cost nothing."),
+    ]

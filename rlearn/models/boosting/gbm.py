@@ -129,9 +129,10 @@ class BoostedModel(SupervisedModel):
 
     def plot(self) -> "ggplot":
         """The loss by iteration, with a dashed line at the best."""
-        from rlearn.plots.boosting import loss_plot
+        from rlearn.plots.curves import curve_plot
 
-        return loss_plot(self.tidy(), self.distribution, self._best)
+        titles = {"title": "The loss as trees are added", "x": "Iteration", "y": f"Loss ({self.distribution})"}
+        return curve_plot(self.tidy().set_index("iteration"), titles, mark=self._best)
 
 
 def _binned(frame: ModelFrame, cuts: dict[str, Floats]) -> Integers:

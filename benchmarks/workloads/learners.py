@@ -1,0 +1,69 @@
+"""Neighbours, support vectors and a network. The answers are accuracies, or the number of support vectors."""
+
+import rlearn as rl
+from benchmarks.measure import Workload, gaussian
+
+QUERIES = 10_000
+
+
+def knn(frame):
+    test = frame[:QUERIES]
+    return (rl.predict(rl.fit("y ~ .", frame[QUERIES:], "knn", k=5), test) == test["y"]).mean()
+
+
+def scikit_knn(algorithm):
+    def work(frame):
+        from sklearn.neighbors import KNeighborsClassifier
+
+        x, y = frame.drop(columns="y").to_numpy(), frame["y"].cat.codes.to_numpy()
+        return (
+            KNeighborsClassifier(5, algorithm=algorithm, n_jobs=-1)
+            .fit(x[QUERIES:], y[QUERIES:])
+            .score(x[:QUERIES], y[:QUERIES])
+        )
+
+    return work
+
+
+def scikit_svm(frame):
+    from sklearn.svm import SVC
+
+    x = frame.drop(columns="y")
+    return len(SVC(gamma="auto").fit((x - x.mean()) / x.std(), frame["y"]).support_)
+
+
+def scikit_mlp(frame):
+    from sklearn.neural_network import MLPClassifier
+
+    x, y = frame.drop(columns="y").to_numpy(), frame["y"].cat.codes.to_numpy()
+    return MLPClassifier((10,), "tanh", random_state=1).fit(x, y).score(x, y)
+
+
+WORKLOADS = [
+    Workload(
+        "kNN, 5e4 x 10, 1e4 queries",
+        lambda: gaussian(60_000, 10, binary=True),
+        knn,
+        {"fastest": 2},
+        {"scikit-learn tree": scikit_knn("kd_tree"), "scikit-learn brute": scikit_knn("brute")},
+        "q <- 1:10000; mean(class::knn(d[-q, 1:10], d[q, 1:10], d$y[-q], 5) == d$y[q])",
+        tolerance=1e-3,
+    ),
+    Workload(
+        "SVM, 1e4 x 10",
+        lambda: gaussian(10_000, 10, binary=True),
+        lambda frame: rl.svm("y ~ .", frame).tot_n_sv,
+        {"scikit-learn": 0.9},
+        {"scikit-learn": scikit_svm},
+        "e1071::svm(y ~ ., d, fitted = FALSE)$tot.nSV",
+        tolerance=1e-2,
+    ),
+    Workload(
+        "MLP of 10 units, 1e5 x 10",
+        lambda: gaussian(100_000, 10, binary=True),
+        lambda frame: (rl.predict(rl.fit("y ~ .", frame, "mlp", seed=1)) == frame["y"]).mean(),
+        {"scikit-learn": 2},
+        {"scikit-learn": scikit_mlp},
+        tolerance=1e-2,
+    ),
+]

@@ -1,0 +1,133 @@
+"""Exact nearest neighbours with R's rule for ties, a block of queries at a time.
+
+A cheap search narrows each query to a few candidates, and only those are measured in double precision.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.running import each
+
+T = TypeVar("T")
+TIE = 1 + 1e-4  # class::knn counts squared distances this close as equal
+_GROUP, _TILE, _PAIRS_IN_A_BLOCK = 16, 2048, 8_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """Pairs of a query and a training row, sorted by query and then by squared distance. Each query `starts` a run."""
+
+    query: Integers
+    row: Integers
+    distance: Floats
+    starts: Integers
+
+    def within(self, k: int) -> Booleans:
+        """The pairs of the k nearest rows, and of all that tie with the k-th."""
+        return self.distance <= self.distance[self.starts + k - 1][self.query] * TIE
+
+    def votes(self, k: int, codes: Integers, classes: int) -> Integers:
+        near = self.within(k)
+        cells = self.query[near] * classes + codes[self.row[near]]
+        return np.bincount(cells, minlength=len(self.starts) * classes).reshape(-1, classes)
+
+    def means(self, k: int, y: Floats) -> Floats:
+        near = self.within(k)
+        return np.bincount(self.query[near], y[self.row[near]]) / np.bincount(self.query[near])
+
+    def closest(self, codes: Integers, classes: int) -> Floats:
+        """The distance to the nearest of these rows in each class."""
+        least = np.full((len(self.starts), classes), np.inf)
+        np.minimum.at(least, (self.query, codes[self.row]), self.distance)
+        return least
+
+
+def search(
+    train: Floats, queries: Floats, k: int, summarise: Callable[[Neighbours], T], skip: Integers | None = None
+) -> list[T]:
+    """`summarise` of each block's neighbours. `skip` gives a training row that each query must not find: its own."""
+    wanted, large = k + (skip is not None), len(train) * len(queries) > _PAIRS_IN_A_BLOCK
+    few_dimensions = large and 6 ** train.shape[1] < len(train) and len(queries) > 1000
+    candidates = (_by_tree if few_dimensions else _by_products)(train, wanted)
+    columns, size = (
+        np.ascontiguousarray(train.T),
+        max(1, min(2048 if few_dimensions else 256, _PAIRS_IN_A_BLOCK * 4 // len(train))),
+    )
+
+    def block(start: int) -> T:
+        points = queries[start : start + size]
+        query, row = candidates(points)
+        if skip is not None:
+            query, row = query[other := row != skip[start + query]], row[other]
+        distance = np.zeros(len(row))
+        for column, coordinate in zip(columns, points.T, strict=True):
+            distance += np.square(column.take(row) - coordinate.take(query))
+        order = distance.argsort()
+        order = order[query.astype(np.int16)[order].argsort(kind="stable")]
+        found = Neighbours(query[order], row[order], distance[order], query[order].searchsorted(np.arange(len(points))))
+        near = found.within(k)
+        query = found.query[near]
+        return summarise(
+            Neighbours(query, found.row[near], found.distance[near], query.searchsorted(np.arange(len(points))))
+        )
+
+    return each(block, range(0, len(queries), size), "Neighbours", parallel=large)
+
+
+def _by_tree(train: Floats, k: int) -> Callable[[Floats], tuple[Integers, Integers]]:
+    from scipy.spatial import KDTree
+
+    tree, count = KDTree(train, balanced_tree=False), min(k + 1, len(train))
+
+    def candidates(points: Floats) -> tuple[Integers, Integers]:
+        distances, rows = tree.query(points, list(range(1, count + 1)))
+        reach = distances[:, k - 1] * TIE
+        tied, clear = np.flatnonzero(distances[:, -1] <= reach), np.flatnonzero(distances[:, -1] > reach)
+        more = tree.query_ball_point(points[tied], reach[tied]) if len(tied) else []
+        query = np.concatenate([clear.repeat(count), tied.repeat([len(found) for found in more])])
+        return query, np.concatenate([rows[clear].ravel(), *more]).astype(np.intp)
+
+    return candidates
+
+
+def _by_products(train: Floats, k: int) -> Callable[[Floats], tuple[Integers, Integers]]:
+    """Single-precision products give the least distance in each small group of rows; the k-th is a bound."""
+    count, width = train.shape
+    group = max(1, min(_GROUP, count // (8 * k)))
+    tile = min(_TILE // group, -(-count // group)) * group
+    centre = train.mean(axis=0)
+    unit = np.abs(train - centre).max() or 1.0
+    # A row times (-2 q, 1) is its squared distance from q, less that of q from the centre. Padding lies far away.
+    rows = np.zeros((-(-count // tile) * tile, width + 1), dtype=np.float32)
+    rows[:count, :-1] = (train - centre) / unit
+    rows[:count, -1], rows[count:, -1] = np.square(rows[:count, :-1]).sum(axis=1), 3e38
+    widest, across = float(rows[:count, -1].max()), tile // group
+
+    def candidates(points: Floats) -> tuple[Integers, Integers]:
+        scaled = ((points - centre) / unit).clip(-1e15, 1e15)
+        probes, lengths = (
+            np.vstack([-2 * scaled.T, np.ones(len(points))]).astype(np.float32),
+            np.square(scaled).sum(axis=1),
+        )
+        products = np.empty((tile, len(points)), dtype=np.float32)
+        least = np.empty((len(rows) // tile, across, len(points)), dtype=np.float32)
+        for part, out in zip(rows.reshape(-1, tile, width + 1), least, strict=True):
+            np.matmul(part, probes, out=products).reshape(group, across, -1).min(axis=0, out=out)
+        least = least.reshape(-1, len(points))
+        # The least of k or more sets of groups are k distinct rows, so the k-th of them is a bound too, and cheaper.
+        fold = max(1, len(least) // (32 * k))
+        coarse = least[: len(least) // fold * fold].reshape(fold, -1, len(points)).min(axis=0)
+        error = (width + 4) * 2.4e-7 * (widest + lengths)
+        reach = (np.partition(coarse.T, k - 1)[:, k - 1] + lengths + error) * TIE - lengths + error
+        groups, query = np.divmod(np.flatnonzero(least <= reach.astype(np.float32)), len(points))
+        members = ((groups // across * tile + groups % across)[:, None] + across * np.arange(group)).ravel()
+        query = query.repeat(group)
+        near = np.einsum("ij,ij->i", rows.take(members, axis=0), np.ascontiguousarray(probes.T).take(query, axis=0))
+        kept = np.flatnonzero((near <= reach.take(query)) & (members < count))
+        return query[kept], members[kept]
+
+    return candidates

@@ -1,0 +1,263 @@
+"""Support vector machines, with the scaling, defaults and printout of R's e1071."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, NonNegative, Positive, Range, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.model import SupervisedModel, call_block
+from rlearn.errors import ArgumentError, FormulaError, listing, warn
+from rlearn.formula.columns import level_text
+from rlearn.formula.frame import ModelFrame
+from rlearn.random.stream import stream
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.numbers import format_number
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+    from rlearn.engines.margins import Machine
+
+Kind: TypeAlias = Literal["C-classification", "nu-classification", "eps-regression", "nu-regression"]
+Kernel: TypeAlias = Literal["linear", "polynomial", "radial", "sigmoid"]
+Nu: TypeAlias = Annotated[float, Range(1e-12, 1)]
+
+
+@record
+class SupportVectorMachine(SupervisedModel):
+    """`order` lists the classes as they first appear, which is how libsvm numbers them. Scales are (centre, spread)."""
+
+    machine: "Machine"
+    order: Integers
+    x_scale: tuple[Floats, Floats]
+    y_scale: tuple[float, float]
+    class_weights: Floats | None
+
+    @property
+    def index(self) -> Integers:
+        """The positions of the support vectors among the rows used."""
+        return self.machine.index
+
+    @property
+    def sv(self) -> pd.DataFrame:
+        """The support vectors, scaled."""
+        return pd.DataFrame(
+            self.machine.vectors, self.frame.index[self.index], self.frame.blueprint.design("no_intercept").names
+        )
+
+    @property
+    def coefs(self) -> Floats:
+        return self.machine.coefs
+
+    @property
+    def rho(self) -> Floats:
+        return self.machine.rho
+
+    @property
+    def tot_n_sv(self) -> int:
+        return len(self.index)
+
+    @property
+    def n_sv(self) -> Integers:
+        """The number of support vectors in each class, in `order`."""
+        return self.training.outcome[self.index].counts()[self.order]
+
+    @property
+    def decision_values(self) -> pd.DataFrame:
+        return self.predict(type="decision")
+
+    def blocks(self) -> Iterator[Block]:
+        settings = self.machine.settings
+        shown = {
+            "cost": settings.type != "nu-classification",
+            "degree": settings.kernel == "polynomial",
+            "gamma": settings.type in ("nu-classification", "eps-regression"),
+            "coef.0": settings.kernel in ("polynomial", "sigmoid"),
+            "nu": settings.type.startswith("nu"),
+            "epsilon": settings.type == "eps-regression",
+        }
+        yield call_block(self.call)
+        yield f"\nParameters:\n   SVM-Type:  {settings.type} \n SVM-Kernel:  {settings.kernel} "
+        yield from (
+            f"{name:>11}:  {format_number(getattr(settings, name.replace('.', '')))} " for name in shown if shown[name]
+        )
+        yield f"\nNumber of Support Vectors:  {self.tot_n_sv}\n"
+
+    def summary(self) -> Report:
+        """The printout, with the support vectors of each class."""
+        if self.task == "regression":
+            return Text(content=tuple(self.blocks()))
+        counts = f" ( {' '.join(map(str, self.n_sv))} )\n\n\nNumber of Classes:  {len(self.order)} "
+        return Text(content=(*self.blocks(), counts, f"\nLevels: \n {' '.join(self.classes.levels)}\n"))
+
+    def _scaled(self, frame: ModelFrame) -> Floats:
+        return (frame.matrix("no_intercept", "C") - self.x_scale[0]) / self.x_scale[1]
+
+    def _decide(self, frame: ModelFrame) -> Floats:
+        return self.machine.decide(self._scaled(frame)) if len(frame) else np.empty((0, len(self.rho)))
+
+    def _response(self, frame: ModelFrame) -> Floats:
+        return self.y_scale[0] + self.y_scale[1] * self._decide(frame)[:, 0]
+
+    def _class_codes(self, frame: ModelFrame) -> Integers:
+        return self.order[self.machine.vote(self._decide(frame), len(self.order))]
+
+    @functools.cached_property
+    def _sigmoids(self) -> Floats:
+        """Fitted when probabilities are first asked for, on fixed folds."""
+        from rlearn.engines.margins import platt_sigmoids
+
+        y, folds = _renumbered(self.training.outcome.codes, self.order), stream(1).positions(len(self.frame)) % 5
+        return platt_sigmoids(self._scaled(self.frame), y, self.machine, self.class_weights, folds)
+
+    def _probabilities(self, frame: ModelFrame) -> Floats:
+        from rlearn.engines.margins import couple
+
+        pairs = [(int(self.order[i]), int(self.order[j])) for i, j in self.machine.pairs]
+        return couple(self._decide(frame), self._sigmoids, pairs, len(self.classes))
+
+    def predict(self, newdata: Any = None, type: str | None = None) -> Any:
+        """Labels or values; "prob"; or "decision" for decision values, positive for the first class of each pair."""
+        if (type := self._prediction_type(type, "decision")) != "decision":
+            return self._predict(type, newdata)
+        names = ["/".join(self.classes.levels[self.order[k]] for k in pair) for pair in self.machine.pairs]
+        frame = self._frame_for(newdata)
+        return frame.label(self._decide(frame), names or ["value"])
+
+    def coef(self) -> pd.Series:
+        """The intercept and weights, on the scaled predictors, of a linear machine for two classes or a regression."""
+        if self.machine.settings.kernel != "linear" or len(self.rho) > 1:
+            raise ArgumentError("Only a linear kernel, for two classes or a regression, has coefficients.")
+        return pd.concat([pd.Series({"(Intercept)": -self.rho[0]}), self.sv.T @ self.coefs[:, 0]])
+
+    def tidy(self) -> pd.DataFrame:
+        """A row for each support vector, with its largest coefficient in size."""
+        rows = self.frame.take(self.index).to_pandas()
+        return rows.assign(
+            **{".coef": np.take_along_axis(self.coefs, np.abs(self.coefs).argmax(axis=1)[:, None], 1)[:, 0]}
+        )
+
+    def glance(self) -> pd.DataFrame:
+        """The settings, and the number of support vectors."""
+        row = {name: getattr(self.machine.settings, name) for name in ("type", "kernel", "cost", "gamma")}
+        return pd.DataFrame([row | {"support.vectors": self.tot_n_sv, "nobs": self.nobs()}])
+
+    def plot(self, x: str | None = None, y: str | None = None) -> "ggplot":
+        """The regions, with dashed margins and ringed support vectors; for a regression or one predictor, the fit."""
+        from rlearn.models.pictures import Predictors, boundary, plot_fit
+        from rlearn.plots.regions import margin_layers, tube_layers
+
+        predictors = Predictors(self, "plot")
+        if self.task == "regression" or predictors.data.shape[1] == 1:
+            if y is not None:
+                raise ArgumentError("This plot has one predictor, x.")
+            picture = plot_fit(self, x)
+            half_width = self.machine.settings.epsilon * self.y_scale[1]
+            return (
+                picture + tube_layers(picture.data, half_width)
+                if self.machine.settings.type == "eps-regression"
+                else picture
+            )
+        picture, frame, points = boundary(self, x, y, 200)
+        values = self._decide(frame)
+        winner = self.machine.vote(values, len(self.order))
+        lead = np.full(len(frame), np.inf)  # how far the winning class is ahead of its closest rival
+        for (i, j), column in zip(self.machine.pairs, values.T, strict=True):
+            lead = np.where((winner == i) | (winner == j), np.minimum(lead, np.abs(column)), lead)
+        return picture + margin_layers(
+            picture.data[["x", "y"]].iloc[frame.index].assign(lead=lead), points.iloc[self.index]
+        )
+
+
+def _renumbered(codes: Integers, order: Integers) -> Integers:
+    rank = np.zeros(order.max() + 1, dtype=np.intp)
+    rank[order] = np.arange(len(order))
+    return rank[codes]
+
+
+def _scales(training: Training, x: Floats, scale: bool) -> tuple[Floats, Floats] | None:
+    """Numeric columns are standardised, and the indicators of factors are left alone."""
+    design = training.frame.blueprint.design("no_intercept")
+    numeric = np.array([all(part.coding is None for part in block.parts) for block in design.blocks])[design.assign - 1]
+    if not scale or not numeric.any() or len(x) < 2:
+        return None
+    if (constant := numeric & (np.ptp(x, axis=0) == 0)).any():
+        warn(f"{listing(np.array(design.names)[constant], 5)} is constant, so it is left unscaled.")
+    numeric &= ~constant
+    return np.where(numeric, x.mean(axis=0), 0), np.where(numeric, x.std(axis=0, ddof=1), 1)
+
+
+def _weights(training: Training, given: Any, order: Integers) -> Floats | None:
+    if given is None:
+        return None
+    if training.classes is None or not (isinstance(given, Mapping) or given == "inverse"):
+        raise ArgumentError('class_weights is for a classification: "inverse", or a dict from class to weight.')
+    levels = training.classes.levels
+    if given == "inverse":
+        return 1 / training.outcome.counts()[order]
+    named = {level_text(level): weight for level, weight in given.items()}
+    for level, weight in named.items():
+        if level not in levels or not isinstance(weight, int | float) or not weight > 0:
+            raise ArgumentError(f"class_weights needs positive weights for some of {listing(levels)}, not {level}.")
+    return np.array([named.get(levels[code], 1.0) for code in order])
+
+
+def _learn(
+    training: Training,
+    *,
+    type: Kind | None = None,
+    kernel: Kernel = "radial",
+    cost: Positive = 1,
+    gamma: Positive | None = None,
+    degree: Count = 3,
+    coef0: float = 0,
+    nu: Nu = 0.5,
+    epsilon: NonNegative = 0.1,
+    class_weights: Any = None,
+    scale: bool = True,
+    tolerance: Positive = 0.001,
+) -> SupportVectorMachine:
+    from rlearn.engines.margins import Settings, train
+
+    kind = type or ("eps-regression" if training.task == "regression" else "C-classification")
+    if not kind.endswith(training.task):
+        raise ArgumentError(f"type={kind!r} does not suit a {training.task}. Pass task= too.")
+    if not (x := training.frame.matrix("no_intercept", "C")).shape[1]:
+        raise FormulaError("svm needs at least one predictor.")
+    scales = _scales(training, x, scale)
+    x_scale, y_scale = scales or (np.zeros(1), np.ones(1)), (0.0, 1.0)
+    y: Any
+    if training.task == "regression":
+        order, y = np.arange(0), training.y
+        y_scale = (float(y.mean()), float(y.std(ddof=1)) or 1.0) if scales else y_scale
+        y = (y - y_scale[0]) / y_scale[1]
+    else:
+        y, order = pd.factorize(training.outcome.codes.astype(np.intp))
+    weights = _weights(training, class_weights, order)
+    settings = Settings(kind, kernel, degree, gamma or 1 / x.shape[1], coef0, cost, nu, epsilon, tolerance)
+    machine = train((x - x_scale[0]) / x_scale[1], y, settings, weights)
+    return SupportVectorMachine(
+        training=training, machine=machine, order=order, x_scale=x_scale, y_scale=y_scale, class_weights=weights
+    )
+
+
+SVM = Method("svm", "Support Vector Machines", _learn, SUPERVISED)
+
+
+@checked
+def svm(formula: Any, data: Any = None, *, type: Kind | None = None, **parameters: Any) -> SupportVectorMachine:
+    """A support vector machine, as e1071's, from a formula and its data or from x and y.
+
+    The parameters are `kernel="radial"`, `cost=1`, `gamma` (one over the number of columns), `degree=3`, `coef0=0`,
+    `nu=0.5`, `epsilon=0.1`, `class_weights`, `scale=True`, `tolerance=0.001`, `subset` and `na_action`. Probabilities
+    need no preparation: `predict(model, type="prob")`.
+
+    >>> svm("Species ~ .", data("iris")).n_sv.tolist()
+    [8, 22, 21]
+    """
+    return SVM.fit_either(formula, data, task=type and type.partition("-")[2], type=type, **parameters)

@@ -1,0 +1,201 @@
+"""k nearest neighbours: R's `knn` on matrices, and a model for formulas."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, NonNegativeInt, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.model import SupervisedModel, call_block
+from rlearn.describe.inputs import is_formula, numeric_frame
+from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing
+from rlearn.formula.frame import ModelFrame
+from rlearn.random.stream import Seed, stream
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.layout import frame_layout
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+    from rlearn.engines.neighbours import Neighbours
+
+_MOST_LEFT_OUT = 2_000
+
+
+@record
+class NeighboursModel(SupervisedModel):
+    """The training rows, as `points`, each predictor divided by its `spread`. Rows that tie with the k-th count too."""
+
+    k: int
+    points: Floats
+    spread: Floats | None
+
+    def blocks(self) -> Iterator[Block]:
+        yield call_block(self.call)
+        size = f"{counted(len(self.points), 'row')} of {counted(self.points.shape[1], 'column')}"
+        yield f"{self.k}-nearest neighbour {self.task} on {size}."
+        yield (
+            "The columns are used as they are; scale=True standardises them."
+            if self.spread is None
+            else "The columns are standardised."
+        )
+
+    def _each_k(self, queries: Floats, ks: Sequence[int], skip: Integers | None = None) -> list[Floats]:
+        """Means, or shares of the votes, for each k from one search."""
+        from rlearn.engines.neighbours import search
+
+        if max(ks) > len(self.points) - (skip is not None):
+            raise ArgumentError(f"k is {max(ks):,}, but there are only {len(self.points):,} training rows.")
+        regression = self.task == "regression"
+        y: Any = self.training.y if regression else self.training.outcome.codes
+
+        def summarise(found: "Neighbours") -> list[Floats]:
+            if regression:
+                return [found.means(k, y) for k in ks]
+            # A tied vote goes to the class of the nearest row, by a margin too small to show in a share.
+            nudge = 1e-13 * (-found.closest(y, len(self.classes))).argsort(axis=1, kind="stable").argsort(axis=1)
+            tallies = (found.votes(k, y, len(self.classes)) * (1 + nudge) for k in ks)
+            return [votes / votes.sum(axis=1, keepdims=True) for votes in tallies]
+
+        return [
+            np.concatenate(parts) for parts in zip(*search(self.points, queries, max(ks), summarise, skip), strict=True)
+        ]
+
+    def _predict_each_k(self, frame: ModelFrame, ks: Sequence[int]) -> list[Floats]:
+        x = frame.matrix("predictors", "C")
+        return self._each_k(x if self.spread is None else x / self.spread, ks)
+
+    def _response(self, frame: ModelFrame) -> Floats:
+        return self._predict_each_k(frame, [self.k])[0]
+
+    _probabilities = _response
+
+    @functools.cached_property
+    def _errors(self) -> pd.Series:
+        """The leave-one-out error for each k near the model's, on a fixed sample if the rows are many."""
+        rows = stream(1).positions(len(self.points), min(len(self.points), _MOST_LEFT_OUT))
+        top = min(max(25, 2 * self.k), len(self.points) - 1)
+        ks = sorted({*np.linspace(1, top, 25).astype(int).tolist(), min(self.k, top)}) if top else []
+        found = self._each_k(self.points[rows], ks, rows) if ks else []
+        if self.task == "regression":
+            return pd.Series(
+                [np.sqrt(np.mean((means - self.training.y[rows]) ** 2)) for means in found], ks, float, "RMSE"
+            )
+        return pd.Series(
+            [np.mean(p.argmax(axis=1) != self.training.outcome.codes[rows]) for p in found], ks, float, "Error rate"
+        )
+
+    def summary(self) -> Report:
+        """The printout, and the leave-one-out error of this k beside the best."""
+        errors = self._errors[self._errors.index.isin([1, self.k]) | (self._errors == self._errors.min())]
+        table = frame_layout(errors.rename_axis("k").to_frame().rename("k = {}".format), 4)
+        return Text(content=(*self.blocks(), "\nLeaving out each row in turn:", table))
+
+    def tidy(self) -> pd.DataFrame:
+        """The leave-one-out error for a range of k."""
+        return self._errors.rename("error").rename_axis("k").reset_index()
+
+    def glance(self) -> pd.DataFrame:
+        """k and its leave-one-out error rate or RMSE."""
+        return pd.DataFrame([{"k": self.k, "error": self._errors.get(self.k, np.nan), "nobs": self.nobs()}])
+
+    def plot(self) -> "ggplot":
+        """The leave-one-out error against k. See also `plot_boundary`."""
+        from rlearn.plots.curves import curve_plot
+
+        titles = {"title": "Leave-one-out error by the number of neighbours", "x": "k", "y": self._errors.name}
+        return curve_plot(self._errors.to_frame(), titles, mark=self.k)
+
+
+def _learn(training: Training, *, k: Count = 5, scale: bool = False) -> NeighboursModel:
+    x = training.frame.matrix("predictors", "C")
+    if not x.shape[1]:
+        raise FormulaError("knn needs at least one predictor.")
+    if k > len(x):
+        raise ArgumentError(f"k is {k:,}, but there are only {len(x):,} training rows.")
+    spread = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0, ddof=len(x) > 1), 1) if scale else None
+    return NeighboursModel(training=training, k=k, points=x if spread is None else x / spread, spread=spread)
+
+
+KNN = Method("knn", "k-Nearest Neighbors", _learn, SUPERVISED)
+
+
+def _fit_and_match(train: Any, test: Any, y: Any, k: int, task: str) -> tuple[NeighboursModel, ModelFrame]:
+    """As in R, the columns of `test` are matched by position, unless they are those of `train` in another order."""
+    known = numeric_frame(train, "train")
+    new = numeric_frame(np.atleast_2d(test) if np.ndim(test) == 1 and known.shape[1] > 1 else test, "test")
+    if new.shape[1] != known.shape[1]:
+        raise DataError(f"train has {counted(known.shape[1], 'column')}, but test has {new.shape[1]:,}.")
+    if gaps := known.columns[known.isna().any()].tolist():
+        raise DataError(f"train has missing values, in {listing(gaps, 5)}. Drop those rows, or impute them.")
+    model = KNN.fit_xy(known, y, k=k, task=task)
+    return model, model._frame_for(new if set(new) == set(known) else new.set_axis(known.columns, axis=1))
+
+
+@checked
+def knn(
+    train: Any,
+    test: Any = None,
+    cl: Any = None,
+    k: Count | None = None,
+    l: NonNegativeInt = 0,  # noqa: E741
+    prob: bool = False,
+    *,
+    seed: Seed | None = None,
+    **options: Any,
+) -> Any:
+    """The class of each row of `test`, by a vote of its `k` (1) nearest rows in `train`, whose classes are `cl`.
+
+    As in R's class package, rows that tie with the k-th vote too, and a tied vote is settled at random. A winner with
+    fewer than `l` votes gives NA. With `prob`, the result's `attrs["prob"]` holds each winner's share.
+    `knn("y ~ x", data, k=5, scale=True)` gives a model instead.
+
+    >>> iris = data("iris")
+    >>> knn(iris.iloc[::2, :4], iris.iloc[[1, 51], :4], iris["Species"][::2], k=3).tolist()
+    ['setosa', 'versicolor']
+    """
+    from rlearn.engines.neighbours import search
+
+    if is_formula(train):
+        if cl is not None or l or prob or seed is not None:
+            raise ArgumentError("With a formula, knn takes its data, k and scale.")
+        return KNN.fit(train, test, k=k, **options)
+    if options or test is None or cl is None:
+        raise ArgumentError(f"knn takes train, test, cl, k, l and prob{f', not {listing(options)}' * bool(options)}.")
+    model, frame = _fit_and_match(train, test, cl, k := k or 1, "classification")
+    codes, count = model.training.outcome.codes, len(model.classes)
+    parts = search(model.points, frame.matrix("predictors", "C"), k, lambda found: found.votes(k, codes, count))
+    votes = np.concatenate([np.empty((0, count), dtype=int), *parts])
+
+    # Going through the classes in order, one that equals the best so far replaces it with probability 1 / ties.
+    least = (l - 1 + votes.sum(axis=1) - k) * (l > 0)
+    before = np.maximum.accumulate(np.column_stack([least, votes]), axis=1)[:, :-1]
+    tied, draws = (votes == before) & (votes >= l), np.ones(votes.shape)
+    draws[tied] = stream(seed).uniform(int(tied.sum()))
+    winners, ties = np.full(len(votes), -1), np.ones(len(votes))
+    for code in range(count):
+        ahead = votes[:, code] > before[:, code]
+        ties = np.where(ahead, 1, ties + tied[:, code])
+        winners[ahead | (ties * draws[:, code] < 1)] = code
+    labels = model.classes.label(frame.take(np.flatnonzero(winners >= 0)), winners[winners >= 0]).rename(
+        getattr(cl, "name", None)
+    )
+    if prob:
+        labels.attrs["prob"] = frame.label(votes.max(axis=1) / votes.sum(axis=1)).tolist()
+    return labels
+
+
+@checked
+def knn_reg(train: Any, test: Any, y: Any, k: Count = 3) -> pd.Series:
+    """The mean of `y` over the `k` rows of `train` nearest to each row of `test`, and any that tie with the k-th.
+
+    >>> women = data("women")
+    >>> knn_reg(women["height"], [60.2], women["weight"]).round(2).tolist()
+    [120.0]
+    """
+    model, frame = _fit_and_match(train, test, y, k, "regression")
+    return frame.label(model._response(frame) if len(frame) else np.empty(0))

@@ -1,0 +1,1 @@
+"""The perceptron, and networks of them."""

@@ -1,0 +1,116 @@
+"""A multi-layer perceptron that works with its defaults: it scales its data, and picks its own optimiser."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import numpy as np
+
+from rlearn.arguments import Count, NonNegative, checked
+from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.model import call_block
+from rlearn.models.neural.base import NetworkModel, examples
+from rlearn.random.stream import Seed, stream
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.numbers import format_number
+from rlearn.running import one_blas_thread, progress
+
+_MOST_ROWS_FOR_FULL_BATCH = 5_000
+
+
+@record
+class MultilayerPerceptron(NetworkModel):
+    """A network on standardised inputs, as `mlp` returns it."""
+
+    decay: float
+
+    def blocks(self) -> Iterator[Block]:
+        yield call_block(self.call)
+        yield f"A {self._shape()}: {self.network.hidden} units, decay {format_number(self.decay, 3)}."
+        yield f"The predictors{' and the response' * (self.task == 'regression')} are standardised."
+        ending = "Converged after" if self.converged else "Stopped at the limit of"
+        yield f"{ending} {len(self.losses)} iterations, with a loss of {format_number(self.value, 4)}."
+
+    def summary(self) -> Report:
+        """The printout, and the fit to the training rows."""
+        if self.task == "regression":
+            fit = f"Training RMSE: {np.sqrt(np.nanmean(self.residuals() ** 2)):.4g}"
+        else:
+            fit = f"Training accuracy: {np.mean(self._class_codes(self.frame) == self.training.outcome.codes):.4g}"
+        return Text(content=(*self.blocks(), fit))
+
+
+def _learn(
+    training: Training,
+    *,
+    hidden: Any = 10,
+    activation: Literal["tanh", "relu", "logistic"] = "tanh",
+    decay: NonNegative | None = None,
+    maxit: Count = 300,
+    seed: Seed | None = None,
+) -> MultilayerPerceptron:
+    from scipy.optimize import minimize
+
+    from rlearn.engines.network import Network, adam
+
+    x, y, sizes = examples(training, hidden)
+    rows, regression, random = x.shape[1], training.task == "regression", stream(seed)
+    x_scale = x.mean(axis=1), np.where(np.ptp(x, axis=1) > 0, x.std(axis=1), 1)
+    y_scale = (y.mean(), y.std() or 1) if regression else (0, 1)
+    case_weights = (
+        np.ones(rows) if training.frame.weights is None else training.frame.weights / training.frame.weights.mean()
+    )
+    data = np.ascontiguousarray(((x.T - x_scale[0]) / x_scale[1]).T), (y - y_scale[0]) / y_scale[1], case_weights
+    network = Network(
+        sizes, activation, "linear" if regression else "softmax" if len(y) > 1 else "logistic", not regression
+    )
+    decay = min(0.1, rows / 1000) if decay is None else decay  # any more, and four rows of XOR could not outweigh it
+    weights = 2 * random.uniform(network.weight_count) - 1
+    for layer in network.layers(weights):
+        layer *= np.sqrt(6 / sum(layer.shape))  # Glorot and Bengio (2010)
+    losses: list[float] = []
+    with progress(maxit, "mlp") as advance, one_blas_thread():
+
+        def record_loss(value: float) -> None:
+            losses.append(value)
+            advance(1)
+
+        if rows > _MOST_ROWS_FOR_FULL_BATCH:
+            weights, converged = adam(network, weights, data, decay, maxit, random.integer_seed(), record_loss)
+        else:
+            found = minimize(
+                network.loss,
+                weights,
+                (*data, decay),
+                "L-BFGS-B",
+                jac=True,
+                callback=lambda intermediate_result: record_loss(intermediate_result.fun),
+                options={"maxiter": maxit, "ftol": 1e-6},
+            )
+            weights, converged, losses = found.x, found.nit < maxit, losses or [found.fun]
+    scales = {"x_scale": x_scale, "y_scale": y_scale}
+    return MultilayerPerceptron(
+        training=training,
+        network=network,
+        wts=weights,
+        losses=np.array(losses),
+        converged=converged,
+        decay=decay,
+        **scales,
+    )
+
+
+MLP = Method("mlp", "Multi-Layer Perceptron", _learn, SUPERVISED, ("weights", "contrasts"))
+
+
+@checked
+def mlp(formula: Any, data: Any = None, hidden: Any = 10, **parameters: Any) -> MultilayerPerceptron:
+    """A network with `hidden` units in one layer, or in each of several, from a formula and its data or from x and y.
+
+    The other parameters are `activation="tanh"`, `decay` (0.1, less below 100 rows), `maxit=300`, `weights` and
+    `seed`. It trains by L-BFGS, or by Adam above 5,000 rows.
+
+    >>> gate = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}
+    >>> predict(mlp("a != b ~ a + b", gate, seed=1)).tolist()
+    [False, True, True, False]
+    """
+    return MLP.fit_either(formula, data, hidden=hidden, **parameters)

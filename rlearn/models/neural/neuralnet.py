@@ -1,0 +1,136 @@
+"""R's `neuralnet`: any hidden layers on unscaled data, trained by resilient back-propagation."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Positive, checked
+from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.errors import ArgumentError, FormulaError, warn
+from rlearn.formula.terms import Formula
+from rlearn.formula.values import Logical
+from rlearn.models.neural.base import NetworkModel, examples
+from rlearn.random.stream import Seed, stream
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.layout import frame_layout
+from rlearn.running import progress
+from rlearn.syntax.nodes import Binary
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@record
+class ResilientNetwork(NetworkModel):
+    """A network as `neuralnet` returns it. `reached_threshold` is the steepest slope of the error at the end."""
+
+    r_default_type: ClassVar[str] = "raw"
+
+    reached_threshold: float
+
+    @property
+    def weights(self) -> list[np.ndarray]:
+        """For each layer, a column for each unit, with the bias first."""
+        return [layer.T.copy() for layer in self.network.layers(self.wts)]
+
+    @property
+    def net_result(self) -> pd.DataFrame:
+        return self.predict(type="raw")
+
+    @property
+    def result_matrix(self) -> pd.Series:
+        """The error, the slope and the steps, then each weight under R's name."""
+        hidden = [
+            [f"{depth}layhid{i + 1}" for i in range(size)] for depth, size in enumerate(self.network.sizes[1:-1], 1)
+        ]
+        names = [["Intercept", *layer] for layer in (self.input_names, *hidden, self.output_names)]
+        links = [f"{names[depth - 1][source]}.to.{names[depth][unit]}" for depth, unit, source in self._links()]
+        return pd.Series(
+            [self.value, self.reached_threshold, len(self.losses), *self.wts],
+            ["error", "reached.threshold", "steps", *links],
+        )
+
+    def blocks(self) -> Iterator[Block]:
+        yield f"Call: {self.call}\n\nA {self._shape()}.\n"
+        yield frame_layout(
+            pd.DataFrame(
+                {"Error": [self.value], "Reached Threshold": self.reached_threshold, "Steps": len(self.losses)}
+            )
+        )
+
+    def summary(self) -> Report:
+        """The printout, and the weights."""
+        return Text(content=(*self.blocks(), "", frame_layout(self.result_matrix.iloc[3:].to_frame("Weight"))))
+
+    def predict(self, newdata: Any = None, type: str | None = None) -> Any:
+        """A column for each output ("raw", R's default), or the "response", "class" or "prob"."""
+        if (type := self._prediction_type(type or "raw", "raw")) != "raw":
+            return self._predict(type, newdata)
+        frame = self._frame_for(newdata)
+        return frame.label(self._outputs(frame), self.output_names)
+
+    def plot(self, which: Literal["loss", "network"] = "network") -> "ggplot":
+        """The network's diagram, or the loss as training went on."""
+        return super().plot(which)
+
+
+def _learn(
+    training: Training,
+    *,
+    hidden: Any = 1,
+    threshold: Positive = 0.01,
+    stepmax: Count = 100_000,
+    err_fct: Literal["sse", "ce"] = "sse",
+    act_fct: Literal["logistic", "tanh"] = "logistic",
+    linear_output: bool = True,
+    seed: Seed | None = None,
+) -> ResilientNetwork:
+    from rlearn.engines.network import Network, resilient
+
+    x, y, sizes = examples(training, hidden, one_output_for_two=isinstance(training.frame.response, Logical))
+    if err_fct == "ce" and (linear_output or act_fct != "logistic" or not np.isin(y, (0, 1)).all()):
+        raise ArgumentError('err_fct="ce" needs a response of classes, logistic units and linear_output=False.')
+    network = Network(sizes, act_fct, "linear" if linear_output else act_fct, err_fct == "ce", squares=0.5)
+    losses = []
+    with progress(stepmax, "neuralnet") as advance:
+
+        def record_loss(value: float) -> None:
+            losses.append(value)
+            advance(1)
+
+        start = stream(seed).normal(network.weight_count)
+        weights, slope = resilient(lambda w: network.loss(w, x, y), start, threshold, stepmax, record_loss)
+    if slope > threshold:
+        warn(f"The network did not converge in {stepmax:,} steps. Scale the data, raise threshold, or use mlp.")
+    return ResilientNetwork(
+        training=training,
+        network=network,
+        wts=weights,
+        losses=np.array(losses),
+        converged=slope <= threshold,
+        reached_threshold=slope,
+    )
+
+
+NEURALNET = Method("neuralnet", "Neural Network", _learn, SUPERVISED)
+
+
+@checked
+def neuralnet(formula: str, data: Any = None, hidden: Any = 1, **parameters: Any) -> ResilientNetwork:
+    """A network as R's `neuralnet` trains it, from R's starting weights. A factor gets an output for each class.
+
+    The other parameters are `threshold=0.01`, `stepmax=100000`, `err_fct="sse"`, `act_fct="logistic"`,
+    `linear_output=True` and `seed`.
+
+    >>> gate = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 1]}
+    >>> predict(neuralnet("y ~ a + b", gate, 2, seed=1))["y"].round().abs().tolist()
+    [0.0, 1.0, 1.0, 1.0]
+    """
+    left = Formula.read(formula).left
+    if isinstance(left, Binary) and left.operator == "+":
+        raise FormulaError(
+            'R reads "a + b ~ x" as two outputs, but rlearn fits one response. For classes, use a factor.'
+        )
+    return NEURALNET.fit(formula, data, hidden=hidden, **parameters)

@@ -1,0 +1,136 @@
+"""R's `nnet`: one hidden layer on unscaled data, with R's numbers from R's seed."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, NonNegative, NonNegativeInt, checked
+from rlearn.arrays import Floats
+from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.errors import ArgumentError, LimitError, warn
+from rlearn.models.neural.base import NetworkModel, examples
+from rlearn.random.stream import Seed, stream
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.layout import NamedVector
+from rlearn.report.numbers import format_number, format_numbers, round_decimals
+from rlearn.running import progress
+
+MAX_WEIGHTS = 5_000
+
+
+@record
+class SingleLayerNetwork(NetworkModel):
+    """A network as `nnet` returns it."""
+
+    r_default_type: ClassVar[str] = "raw"
+
+    decay: float
+
+    def _options(self) -> str:
+        kind = {"linear": " linear output units ", "softmax": " softmax modelling "}.get(self.network.output)
+        kind = kind or " entropy fitting " * self.network.entropy
+        return f"options were -{kind}{f' decay={format_number(self.decay)}' * bool(self.decay)}"
+
+    def blocks(self) -> Iterator[Block]:
+        yield f"a {self._shape()}"
+        if not self.training.request.from_xy:
+            yield f"inputs: {' '.join(self.input_names)} \noutput(s): {self.frame.terms.response} "
+        yield self._options()
+
+    def coef(self) -> pd.Series:
+        """The weights, under R's names."""
+        last = "o{}" if self.network.sizes[-1] > 1 else "o"
+        names = [
+            ("ih"[depth - 1] + str(source) if source else "b") + "->" + ("h{}", last)[depth - 1].format(unit)
+            for depth, unit, source in self._links()
+        ]
+        return pd.Series(self.wts, names)
+
+    def summary(self) -> Report:
+        """The weights into each unit."""
+        names, cells = self.coef().index.tolist(), format_numbers(round_decimals(self.wts, 2))
+        starts = [i for i, name in enumerate(names) if name[0] == "b"]
+        units = (NamedVector(names[a:b], cells[a:b]) for a, b in itertools.pairwise([*starts, len(names)]))
+        return Text(content=(f"a {self._shape()}", self._options(), *units))
+
+    def predict(self, newdata: Any = None, type: str | None = None) -> Any:
+        """The outputs ("raw", R's default), or the "class" or "prob" of a classification."""
+        if (type := self._prediction_type(type, "raw")) != "raw":
+            return self._predict(type, newdata)
+        frame = self._frame_for(newdata)
+        outputs = self._outputs(frame)
+        return frame.label(outputs[:, 0]) if outputs.shape[1] == 1 else frame.label(outputs, self.output_names)
+
+
+def _learn(
+    training: Training,
+    *,
+    size: Count = 0,
+    decay: NonNegative = 0,
+    maxit: NonNegativeInt = 100,
+    linout: bool = False,
+    rang: NonNegative = 0.7,
+    abstol: NonNegative = 1e-4,
+    reltol: NonNegative = 1e-8,
+    trace: bool = True,
+    seed: Seed | None = None,
+) -> SingleLayerNetwork:
+    from rlearn.engines.network import Network
+    from rlearn.engines.variable_metric import minimise
+
+    x, y, sizes = examples(training, size)
+    classifies = training.task == "classification"
+    if linout and classifies:
+        raise ArgumentError("linout is for a numeric response.")
+    if not linout and not ((y >= 0) & (y <= 1)).all():
+        warn("The response is not between 0 and 1, which is all that a logistic output can reach. Pass linout=True.")
+    network = Network(
+        sizes, "saturating", "linear" if linout else "softmax" if len(y) > 1 else "saturating", classifies
+    )
+    if network.weight_count > MAX_WEIGHTS:
+        raise LimitError(
+            f"The network would have {network.weight_count:,} weights, and nnet takes {MAX_WEIGHTS:,}. Use mlp."
+        )
+    if trace:
+        print(f"# weights:  {network.weight_count}")
+    case_weights, losses, last = 1.0 if training.frame.weights is None else training.frame.weights, [], (0.0, x)
+    with progress(maxit, "nnet") as advance:
+
+        def objective(weights: Floats) -> float:
+            nonlocal last
+            last = network.loss(weights, x, y, case_weights, decay)
+            return last[0]
+
+        def gradient(_: Floats) -> Floats:
+            losses.append(last[0])
+            advance(1)
+            return last[1]
+
+        start = -rang + 2 * rang * stream(seed).uniform(network.weight_count)
+        found = minimise(
+            objective, gradient, start, maxit=maxit, abstol=abstol, reltol=reltol, trace=print if trace else None
+        )
+    history = np.array([*losses, found.value])
+    return SingleLayerNetwork(
+        training=training, network=network, wts=found.point, losses=history, converged=found.converged, decay=decay
+    )
+
+
+NNET = Method("nnet", "Neural Network", _learn, SUPERVISED, ("weights", "contrasts"))
+
+
+@checked
+def nnet(formula: Any, data: Any = None, *, size: Count, **parameters: Any) -> SingleLayerNetwork:
+    """A network with `size` hidden units, as R's `nnet`, from a formula and its data or from x and y.
+
+    The other parameters are `decay=0`, `maxit=100`, `linout=False`, `rang=0.7`, `abstol`, `reltol`, `trace=True`,
+    `weights`, `subset` and `seed`. As in R, nothing is scaled; `mlp` does that for you.
+
+    >>> nnet("Species ~ .", data("iris"), size=2, trace=False, seed=1)
+    a 4-2-3 network with 19 weights
+    ...
+    """
+    return NNET.fit_either(formula, data, size=size, **parameters)

@@ -1,0 +1,196 @@
+"""Rosenblatt's perceptron, as textbooks give it."""
+
+import functools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Positive, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.core.method import Method, Training
+from rlearn.core.model import SupervisedModel, call_block
+from rlearn.errors import ArgumentError, DataError, FormulaError, counted
+from rlearn.formula.frame import ModelFrame
+from rlearn.formula.values import to_pandas
+from rlearn.kernels import kernel
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.layout import frame_layout, row_names, series_layout
+from rlearn.running import progress
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+_MOST_RECORDED, _MOST_CHECKED_ROWS = 10_000, 3_000
+
+
+@kernel
+def _epoch(signed: Floats, weights: Floats, total: Floats, corrected: Integers) -> int:
+    """Add each example that is not on its own side. `total` sums the weights after every example."""
+    count = 0
+    for i in range(len(signed)):
+        if (signed[i] * weights).sum() <= 0:
+            weights += signed[i]
+            corrected[count] = i
+            count += 1
+        total += weights
+    return count
+
+
+@record
+class Perceptron(SupervisedModel):
+    """`errors` counts the corrections of each epoch, and `corrected` gives the row of each of the first 10,000.
+
+    Without convergence, the `weights` are the average over all steps (Freund and Schapire, 1999), which is steadier.
+    """
+
+    weights: Floats
+    errors: Integers
+    corrected: Integers
+    learning_rate: float
+
+    @property
+    def converged(self) -> bool:
+        return not self.errors[-1]
+
+    @functools.cached_property
+    def separable(self) -> bool:
+        """Whether any line separates the classes, by linear programming on the rows that matter."""
+        from scipy.optimize import linprog
+
+        if self.converged:
+            return True
+        signed = _signed(self.training)
+        signed /= np.maximum(np.abs(signed).max(axis=0), 1e-300)
+        rows = np.arange(0, len(signed), -(-len(signed) // _MOST_CHECKED_ROWS))
+        while (
+            found := linprog(np.zeros(signed.shape[1]), -signed[rows], -np.ones(len(rows)), bounds=(None, None))
+        ).success:
+            if not len(wrong := np.setdiff1d(np.flatnonzero(signed @ found.x <= 0), rows)):
+                return True
+            rows = np.union1d(rows, wrong[:_MOST_CHECKED_ROWS])
+        return False
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """Each update: its epoch, the row that was misclassified, and the weights afterwards."""
+        steps = self.learning_rate * _signed(self.training)[self.corrected].cumsum(axis=0)
+        table = pd.DataFrame(steps, pd.RangeIndex(1, len(steps) + 1, name="update"), self.coef().index)
+        table.insert(0, "row", self.frame.index[self.corrected], allow_duplicates=True)
+        table.insert(
+            0, "epoch", self.errors.cumsum().searchsorted(np.arange(len(steps)), "right") + 1, allow_duplicates=True
+        )
+        return table
+
+    def coef(self) -> pd.Series:
+        """The weights. A positive score means the second class."""
+        return pd.Series(self.weights, self.frame.blueprint.design().names)
+
+    def blocks(self) -> Iterator[Block]:
+        work = f"{counted(int(self.errors.sum()), 'update')} in {counted(len(self.errors), 'epoch')}"
+        yield from (call_block(self.call), f"Weights (a positive score means {self.classes.levels[1]}):")
+        yield series_layout(self.coef(), 4, gap=2)
+        if self.converged:
+            yield f"\nConverged after {work}: the classes are linearly separable."
+        elif self.separable:
+            yield f"\nNot converged after {work}, though the classes can be separated."
+            yield "Raise max_epochs, or scale the predictors."
+        else:
+            yield f"\nNot converged after {work}, and it never will:\nthe classes are not linearly separable."
+        if not self.converged:
+            yield "The weights are the average over all steps."
+
+    def summary(self) -> Report:
+        """The printout, the training accuracy and the first updates."""
+        accuracy = f"Training accuracy: {self.glance()['accuracy'].item():.4g}\n\nFirst updates:"
+        first = self.history.head(12)
+        first["row"] = row_names(self.frame.index[self.corrected[:12]])
+        return Text(content=(*self.blocks(), accuracy, frame_layout(first, 4)))
+
+    def _probabilities(self, frame: ModelFrame) -> Floats:
+        """A perceptron is always sure: 0 or 1."""
+        return np.eye(2)[(frame.times(self.weights) > 0).astype(int)]
+
+    def tidy(self) -> pd.DataFrame:
+        """A row for each weight."""
+        return self.coef().rename_axis("term").rename("estimate").reset_index()
+
+    def glance(self) -> pd.DataFrame:
+        """Whether it converged, the work that it took, and the training accuracy."""
+        accuracy = np.mean(self._class_codes(self.frame) == self.training.outcome.codes)
+        row = {
+            "converged": self.converged,
+            "epochs": len(self.errors),
+            "updates": self.errors.sum(),
+            "accuracy": accuracy,
+        }
+        return pd.DataFrame([row | {"nobs": self.nobs()}])
+
+    def plot(self, which: Literal["steps", "errors"] | None = None) -> "ggplot":
+        """The line after some of the updates, if there are two predictors; else the errors of each epoch."""
+        from rlearn.plots.curves import curve_plot
+        from rlearn.plots.network import steps_plot
+
+        names = self.frame.blueprint.design("predictors").names
+        if which == "errors" or (which is None and len(names) != 2):
+            errors = pd.DataFrame({"errors": self.errors}, np.arange(1, len(self.errors) + 1))
+            return curve_plot(
+                errors, {"title": "The perceptron's corrections", "x": "Epoch", "y": "Misclassified examples"}
+            )
+        if len(names) != 2:
+            raise ArgumentError(f"The steps can be drawn for two predictors, not {len(names)}.")
+        points = pd.DataFrame(self.frame.matrix("predictors"), columns=["x", "y"]).assign(
+            label=to_pandas(self.training.outcome)
+        )
+        count = len(self.corrected)
+        shown = np.unique(np.r_[: min(count, 4), np.linspace(min(count - 1, 4), count - 1, 5).astype(int)])
+        lines = self.history.iloc[shown, 2:].to_numpy()
+        steps = pd.DataFrame(lines[:, -2:], columns=["u", "v"]).assign(b=lines[:, 0] * self.frame.terms.intercept)
+        steps[["x", "y"]] = points[["x", "y"]].to_numpy()[self.corrected[shown]]
+        return steps_plot(
+            points, steps.assign(panel=[f"Update {i + 1}" for i in shown]), [*names, str(self.frame.terms.response)]
+        )
+
+
+def _signed(training: Training) -> Floats:
+    """Each example, negated if it is of the first class."""
+    return training.frame.matrix(order="C") * (2.0 * training.outcome.codes - 1)[:, None]
+
+
+def _learn(training: Training, *, learning_rate: Positive = 1, max_epochs: Count = 100) -> Perceptron:
+    if len(levels := training.outcome.levels) != 2:
+        raise DataError(f'A perceptron separates two classes, but the response has {len(levels)}. Try method="mlp".')
+    if not (signed := _signed(training)).shape[1]:
+        raise FormulaError("A perceptron needs at least one predictor.")
+    weights, total, rows = np.zeros(signed.shape[1]), np.zeros(signed.shape[1]), np.empty(len(signed), dtype=np.intp)
+    errors: list[int] = []
+    corrected: list[int] = []
+    run = _epoch.sized(8 * len(signed) * max_epochs)
+    with progress(max_epochs, "Perceptron") as advance:
+        while len(errors) < max_epochs and errors[-1:] != [0]:
+            errors.append(run(signed, weights, total, rows))
+            corrected += rows[: min(errors[-1], _MOST_RECORDED - len(corrected))].tolist()
+            advance(1)
+    final = learning_rate * (total / (len(errors) * len(signed)) if errors[-1] else weights)
+    return Perceptron(
+        training=training,
+        weights=final,
+        errors=np.array(errors),
+        corrected=np.array(corrected),
+        learning_rate=learning_rate,
+    )
+
+
+PERCEPTRON = Method("perceptron", "Perceptron", _learn, ("classification",))
+
+
+@checked
+def perceptron(formula: Any, data: Any = None, *, learning_rate: Positive = 1, max_epochs: Count = 100) -> Perceptron:
+    """Start from zero weights, and add or subtract each misclassified example in turn, until none is left.
+
+    >>> gate = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}
+    >>> perceptron("a & b ~ a + b", gate).converged, perceptron("a != b ~ a + b", gate).separable
+    (True, False)
+    """
+    return PERCEPTRON.fit_either(formula, data, learning_rate=learning_rate, max_epochs=max_epochs)
