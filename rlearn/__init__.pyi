@@ -28,6 +28,42 @@ from .errors import (
     RlearnWarning as RlearnWarning,
     UnknownNameError as UnknownNameError,
 )
+from .evaluation.bootstrap import boot as boot, cv_glm as cv_glm
+from .evaluation.capacity import learning_curve as learning_curve, validation_curve as validation_curve
+from .evaluation.confusion import confusion_matrix as confusion_matrix
+from .evaluation.curves import (
+    auc as auc,
+    ci_auc as ci_auc,
+    plot_pr as plot_pr,
+    plot_roc as plot_roc,
+    pr_curve as pr_curve,
+    roc as roc,
+)
+from .evaluation.metrics import (
+    accuracy as accuracy,
+    error_rate as error_rate,
+    f1 as f1,
+    false_positive_rate as false_positive_rate,
+    kappa as kappa,
+    log_loss as log_loss,
+    mae as mae,
+    post_resample as post_resample,
+    precision as precision,
+    r_squared as r_squared,
+    recall as recall,
+    rmse as rmse,
+    specificity as specificity,
+)
+from .evaluation.plans import train_control as train_control
+from .evaluation.preprocess import down_sample as down_sample, pre_process as pre_process, up_sample as up_sample
+from .evaluation.splits import (
+    create_data_partition as create_data_partition,
+    create_folds as create_folds,
+    sample_split as sample_split,
+    split_data as split_data,
+)
+from .evaluation.training import train as train, tune as tune
+from .evaluation.validation import compare as compare, cross_validate as cross_validate, evaluate as evaluate
 from .io.delimited import read_csv as read_csv, read_csv2 as read_csv2, read_table as read_table
 from .io.excel import read_excel as read_excel
 from .io.r_data import load as load, read_rds as read_rds

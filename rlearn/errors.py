@@ -1,8 +1,10 @@
 """The errors and warnings that rlearn raises, and the helpers that word them."""
 
 import sys
+import threading
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 
 
@@ -84,8 +86,24 @@ def _is_ours(frame: FrameType) -> bool:
     return package == "rlearn" and not frame.f_code.co_filename.startswith("<doctest")
 
 
+_collector = threading.local()
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Gather this thread's warnings instead of showing them."""
+    outer, _collector.messages = getattr(_collector, "messages", None), []
+    try:
+        yield _collector.messages
+    finally:
+        _collector.messages = outer
+
+
 def warn(message: str) -> None:
     """Warn at the user's own line."""
+    if (collected := getattr(_collector, "messages", None)) is not None:
+        collected.append(message)
+        return
     warnings.warn(message, RlearnWarning, stacklevel=user_frame()[1] + 1)
 
 

@@ -12,6 +12,7 @@ from rlearn.arguments import Rules, choose
 from rlearn.arrays import Floats
 from rlearn.core.call import spelling, workspace
 from rlearn.core.classes import Classes
+from rlearn.core.preparation import prepare, read_steps
 from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
@@ -19,6 +20,7 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
 from rlearn.formula.values import Factor, Logical, Matrix, Value, as_numbers, to_pandas
+from rlearn.random.stream import private_stream
 from rlearn.report.base import record
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Call, Name, Node
@@ -119,7 +121,7 @@ class Request:
         if not isinstance(added := changes.pop("env", None) or {}, Mapping):
             raise ArgumentError('env must be a dict such as {"k": 3}.')
         task, env = changes.pop("task", self.task), self.env | dict(added)
-        defaults = dict.fromkeys(("data", *FRAME_ARGUMENTS)) | (
+        defaults = dict.fromkeys(("data", "pre_process", *FRAME_ARGUMENTS)) | (
             {} if self.method.keeps_missing else {"na_action": "omit"}
         )
         defaults |= self.method.parameters
@@ -148,28 +150,40 @@ class Request:
 
     def parameters(self) -> dict[str, Any]:
         """The method's own arguments, checked."""
-        own = {name: value for name, value in self.arguments.items() if name not in FRAME_ARGUMENTS}
+        own = {name: value for name, value in self.arguments.items() if name not in (*FRAME_ARGUMENTS, "pre_process")}
         return _rules(self.method.learn, self.method.name).check([None], own)[1]
 
-    def prepare(self) -> "Training":
-        """Evaluate the formula, and settle the task."""
+    @property
+    def keeps_missing(self) -> bool:
+        """Whether rows with missing predictors can be used, by the method or by imputing."""
+        return self.method.keeps_missing or "impute" in read_steps(self.arguments.get("pre_process", ()))
+
+    def prepare(self, within: "Training | None" = None) -> "Training":
+        """Evaluate the formula, and settle the task. A fold takes its task, classes and levels from the whole."""
         method = self.method
         options = {name: self.arguments[name] for name in FRAME_ARGUMENTS if name in self.arguments}
         if refused := [name for name in ("weights", "offset", "contrasts") if name in options.keys() - method.accepts]:
             raise ArgumentError(f"The method {method.name!r} cannot use {refused[0]}.")
         if "na_action" in options:
             options["na_action"] = choose("na_action", options["na_action"], ("omit", "exclude", "fail"))
-        elif method.keeps_missing:
+        elif self.keeps_missing:
             options["na_action"] = "pass"
         if (self.formula.left is None) == (method.tasks[0] in SUPERVISED):
             example = '"y ~ x", with a response' if self.formula.left is None else '"~ x + z", with no response'
             raise FormulaError(f"The method {method.name!r} needs a formula such as {example} on the left.")
         evaluator = Evaluator(self.data, self.env, workspace())
-        frame = model_frame(self.formula, evaluator, **options)
+        frame = model_frame(
+            self.formula,
+            evaluator,
+            levels_from=None if within is None else within.frame.blueprint.prototypes,
+            **options,
+        )
         if frame.offset is not None and "offset" not in method.accepts:
             raise FormulaError(f"The method {method.name!r} cannot use an offset.")
         request = replace(self, env=evaluator.captured | self.env)
         inputs = {name: evaluator.sources[name] for name in frame.blueprint.memory.inputs}
+        if within is not None:
+            return replace(within, request=request, frame=frame, sources=inputs)
         task = self._task(frame)
         classes = Classes.of(frame, inputs) if task == "classification" else None
         return Training(request=request, frame=frame, task=task, classes=classes, sources=inputs)
@@ -234,7 +248,15 @@ class Training:
         return pd.DataFrame(columns, index=self.frame.index)
 
     def learn(self) -> Any:
-        return self.request.method.learn(self, **self.request.parameters())
+        return self.request.method.learn(self.prepared(), **self.request.parameters())
+
+    def prepared(self) -> "Training":
+        """With the request's pre-processing learned from these rows, and applied."""
+        steps, blueprint = read_steps(self.request.arguments.get("pre_process", ())), self.frame.blueprint
+        if not steps or blueprint.source is not blueprint:
+            return self
+        with private_stream(self.request.arguments.get("seed")):
+            return replace(self, frame=prepare(self.frame, steps, None if self.classes is None else self.outcome))
 
     def with_frame(self, frame: ModelFrame) -> "Training":
         """The same request on other rows or terms."""

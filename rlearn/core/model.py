@@ -110,7 +110,7 @@ class Model(Report):
 
     def _by_position(self, rows: np.ndarray) -> pd.DataFrame:
         """A bare array as new data: its columns are those of x, in order."""
-        names = [name for node in self.frame.terms.variables.values() for name in names_in(node)]
+        names = [name for node in self.frame.blueprint.source.terms.variables.values() for name in names_in(node)]
         if rows.shape[1] != len(names):
             raise DataError(
                 f"newdata has {counted(rows.shape[1], 'column')}, but the model was fitted on {len(names):,}."

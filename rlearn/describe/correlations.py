@@ -8,6 +8,7 @@ import pandas as pd
 from rlearn.arguments import Proportion, checked
 from rlearn.arrays import Floats
 from rlearn.describe.inputs import is_tabular, numeric_frame, same_length
+from rlearn.engines.selection import too_correlated
 from rlearn.errors import ArgumentError, DataError, listing, warn
 from rlearn.formula.functions.vectors import rank
 
@@ -144,22 +145,5 @@ def find_correlation(x: Any, cutoff: Proportion = 0.9, names: bool = False, exac
         raise DataError('The correlation matrix has missing values. Use cor(data, use="complete.obs").')
     if size.shape[0] != size.shape[1] or not np.allclose(size, size.T):
         raise ArgumentError("x must be a correlation matrix: pass cor(data).")
-    if len(size) < 100 if exact is None else exact:
-        found = _remove_in_turn(size, cutoff)
-    else:
-        later, earlier = np.nonzero(np.tril(size > cutoff, -1))
-        worse = (means := size.mean(axis=0))[later] > means[earlier]
-        found = list(dict.fromkeys([*later[worse].tolist(), *earlier[~worse].tolist()]))
+    found = too_correlated(size, cutoff, len(size) < 100 if exact is None else exact)
     return frame.columns[found].tolist() if names else found
-
-
-def _remove_in_turn(size: Floats, cutoff: float) -> list[int]:
-    """Of each close pair, the first goes if it correlates more, on average, than the columns but for the second."""
-    order = np.argsort(-(size.sum(axis=0) - size.diagonal()), kind="stable")
-    size, kept = size[np.ix_(order, order)], np.ones(len(size), dtype=bool)
-    np.fill_diagonal(size, 0)
-    for i, j in zip(*np.nonzero(np.triu(size > cutoff, 1)), strict=True):
-        if kept[i] and kept[j]:
-            totals = size @ kept * kept
-            kept[i if totals[i] * (kept.sum() - 1) > totals.sum() - totals[j] else j] = False
-    return order[~kept].tolist()

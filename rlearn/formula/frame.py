@@ -36,6 +36,15 @@ class Blueprint:
     _codings: dict[str, Coding] = field(default_factory=dict)
     _designs: dict[Encoding, Design] = field(default_factory=dict)
 
+    @property
+    def source(self) -> "Blueprint":
+        """The blueprint of the formula itself, before any pre-processing."""
+        return self
+
+    def prepared(self, frame: "ModelFrame") -> "ModelFrame":
+        """A frame of the `source`, as this blueprint's model sees it."""
+        return frame
+
     def design(self, encoding: Encoding = "contrasts") -> Design:
         if encoding not in self._designs:
             self._designs[encoding] = self.design_for(self.terms.terms, encoding)

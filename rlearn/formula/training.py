@@ -33,8 +33,12 @@ def model_frame(
     contrasts: Mapping[str, Any] | None = None,
     na_action: NaAction = "omit",
     drop_levels: bool = True,
+    levels_from: Mapping[str, Value] | None = None,
 ) -> ModelFrame:
-    """Build the frame. As in R, variables are computed on all rows, before any is left out."""
+    """Build the frame. As in R, variables are computed on all rows, before any is left out.
+
+    A factor takes the levels that it has in `levels_from`, so that a fold can encode a level that it lacks.
+    """
     data = evaluator.data
     terms = formula.terms(None if data is None else data.columns.tolist())
     nodes = ({} if formula.left is None else {str(terms.response): formula.left}) | terms.variables
@@ -72,6 +76,13 @@ def model_frame(
                 variables[label] = as_factor(
                     value.without_unused() if drop_levels or value.kind == "character" else value
                 )
+    for label, whole in (levels_from or {}).items():
+        if (
+            isinstance(whole, Factor)
+            and isinstance(part := variables.get(label), Factor)
+            and set(part.levels) < set(whole.levels)
+        ):
+            variables[label] = part.with_levels(whole.levels)
     columns = {label: variables[label] for label in terms.predictors}
     prototypes = {label: emptied(value) for label, value in columns.items()}
     memory = evaluator.settle(len(index))

@@ -29,6 +29,7 @@ def fit(
     offset: Any = None,
     contrasts: Mapping[str, Any] | None = None,
     na_action: Literal["omit", "exclude", "fail"] | None = None,
+    pre_process: Any = None,
     env: Mapping[str, Any] | None = None,
     **parameters: Any,
 ) -> Any:
@@ -37,6 +38,7 @@ def fit(
     Without `method`, a numeric response gets "lm", two classes "logistic", and more "multinom". The response's type
     picks regression or classification, unless `task` says otherwise. `subset`, `weights` and `offset` are R
     expressions in the data's columns, or one value per row. `env` holds more variables and functions for the formula.
+    `pre_process` lists steps such as "center", "scale", "impute" or "pca", which are replayed at prediction.
 
     >>> iris = data("iris")
     >>> fit("Sepal.Length ~ Sepal.Width + Petal.Width", iris)
@@ -48,11 +50,19 @@ def fit(
     (Intercept)  Sepal.Width  Petal.Width
          3.4573       0.3991       0.9721
     """
-    if method is None:
-        method = _default_method(Formula.read(formula), data, subset, task, env)
     framing = {"subset": subset, "weights": weights, "offset": offset, "contrasts": contrasts, "na_action": na_action}
-    arguments = {"task": task, "env": env, **framing, **parameters}
-    return Request.read(find_method(method), formula, data, arguments, uniform=True).run()
+    return request_for(
+        formula, data, method, {"task": task, "env": env, "pre_process": pre_process, **framing, **parameters}
+    ).run()
+
+
+def request_for(formula: Any, data: Any, method: Any, arguments: dict[str, Any]) -> Request:
+    """The checked request that `fit` makes of these arguments."""
+    if method is None:
+        method = _default_method(Formula.read(formula), data, *map(arguments.get, ("subset", "task", "env")))
+    request = Request.read(find_method(method), formula, data, arguments, uniform=True)
+    request.parameters()
+    return request
 
 
 def _default_method(formula: Formula, data: Any, subset: Any, task: Task | None, env: Any) -> str:

@@ -27,7 +27,7 @@ class Predictors:
     def __init__(self, model: Any, caller: str) -> None:
         if not isinstance(model, SupervisedModel):
             raise ArgumentError(f"{caller} needs a model of one response, not a {type(model).__name__}.")
-        terms, inputs = model.frame.terms, model.training.inputs()
+        terms, inputs = model.frame.blueprint.source.terms, model.training.inputs()
         nodes = {label: terms.variables[label] for label in terms.predictors} | model.frame.blueprint.offsets
         read = {label: [name for name in names_in(node) if name in inputs] for label, node in nodes.items() if node}
         self.data = inputs[list(dict.fromkeys(name for names in read.values() for name in names))]
@@ -136,7 +136,7 @@ def plot_boundary(
 
     By default `x` and `y` are its first two numeric predictors. Others are held at their mean or commonest level.
 
-    >>> picture = plot_boundary(fit("Species ~ Sepal.Length + Sepal.Width", data("iris")))
+    >>> picture = plot_boundary(fit("Species ~ Sepal.Length + Sepal.Width", data("iris"), "lda"))
     """
     return boundary(model, x, y, resolution)[0]
 

@@ -1,6 +1,9 @@
 """R's default generator: the Mersenne Twister, with inversion for normals and rejection for sampling."""
 
 import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -104,15 +107,29 @@ class Stream:
 
 
 _shared: list[Stream] = []
+_private = threading.local()
 
 
 def stream(seed: int | None = None) -> Stream:
     """A private stream for `seed` or, without one, the stream that `set_seed` sets."""
     if seed is not None:
         return Stream(seed)
+    if (own := getattr(_private, "stream", None)) is not None:
+        return own
     if not _shared:
         set_seed(None)
     return _shared[0]
+
+
+@contextmanager
+def private_stream(seed: int | None) -> Iterator[None]:
+    """For a while, this thread draws from a stream of its own, if there is a `seed`."""
+    outer = getattr(_private, "stream", None)
+    _private.stream = outer if seed is None else Stream(seed)
+    try:
+        yield
+    finally:
+        _private.stream = outer
 
 
 @checked

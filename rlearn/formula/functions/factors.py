@@ -14,13 +14,14 @@ from rlearn.formula.values import MAX_LEVELS, Factor, Logical, Value, aligned, a
 
 
 @dataclass(frozen=True)
-class _Levels:
+class Levels:
     """The levels chosen in training. Unless they are `closed`, new ones follow, for the blueprint to refuse by name."""
 
     levels: tuple[str, ...]
     kind: str = "factor"
     labels: tuple[str, ...] | None = None
     closed: bool = False
+    ranked: bool = False  # whether the order was learned from the data
 
     def __call__(self, x: Value) -> Factor:
         result = aligned(x, self.levels)
@@ -30,9 +31,7 @@ class _Levels:
 
 
 @r_function("factor", "droplevels", kind="learner")
-def factor(
-    x: Value, levels: Factor | None = None, labels: Factor | None = None, ordered: bool | None = None
-) -> _Levels:
+def factor(x: Value, levels: Factor | None = None, labels: Factor | None = None, ordered: bool | None = None) -> Levels:
     found = as_factor(x)
     chosen = found.without_unused().levels if levels is None else tuple(levels.strings())
     if None in chosen or len(set(chosen)) < len(chosen):
@@ -43,21 +42,21 @@ def factor(
     if names is not None and len(names) != len(chosen):
         raise FormulaError(f"there are {len(names)} labels for {len(chosen)} levels.")
     kind = found.kind if ordered is None else "ordered" if ordered else "factor"
-    return _Levels(chosen, kind, names, closed=levels is not None)
+    return Levels(chosen, kind, names, closed=levels is not None)
 
 
 @r_function("as.factor", kind="learner")
-def to_factor(x: Value) -> _Levels:
-    return _Levels(x.levels, x.kind) if isinstance(x, Factor) and x.kind != "character" else factor(x)
+def to_factor(x: Value) -> Levels:
+    return Levels(x.levels, x.kind) if isinstance(x, Factor) and x.kind != "character" else factor(x)
 
 
 @r_function("ordered", "as.ordered", kind="learner")
-def ordered_factor(x: Value, levels: Factor | None = None, labels: Factor | None = None) -> _Levels:
+def ordered_factor(x: Value, levels: Factor | None = None, labels: Factor | None = None) -> Levels:
     return factor(x, levels, labels, ordered=True)
 
 
 @r_function("relevel", kind="learner")
-def relevel(x: Value, ref: Value) -> _Levels:
+def relevel(x: Value, ref: Value) -> Levels:
     if not isinstance(x, Factor) or x.kind == "ordered":
         raise FormulaError("relevel needs an unordered factor. Write relevel(factor(x, ordered = FALSE), ref).")
     levels = as_factor(x).levels
@@ -70,17 +69,18 @@ def relevel(x: Value, ref: Value) -> _Levels:
         first = levels[int(position) - 1]
     else:
         raise FormulaError(f"a numeric ref is a position from 1 to {len(levels)}. To name a level, put it in quotes.")
-    return _Levels(tuple(dict.fromkeys((first, *levels))))
+    return Levels(tuple(dict.fromkeys((first, *levels))))
 
 
 @r_function("reorder", kind="learner")
-def reorder(x: Value, by: Floats, fun: str = "mean", *, decreasing: bool = False) -> _Levels:
+def reorder(x: Value, by: Floats, fun: str = "mean", *, decreasing: bool = False) -> Levels:
     if fun not in FUNCTIONS or FUNCTIONS[fun].kind != "summary":
         raise FormulaError(f"{fun} is not a summary such as mean or median.")
     groups, by = recycled(as_factor(x), by)
     parts = np.split(by[np.argsort(groups.codes, kind="stable")], np.cumsum(np.bincount(groups.codes + 1))[:-1])[1:]
     scores = np.array([FUNCTIONS[fun].compute(part)[0] for part in parts])
-    return _Levels(tuple(groups.levels[i] for i in np.argsort(-scores if decreasing else scores, kind="stable")))
+    order = np.argsort(-scores if decreasing else scores, kind="stable")
+    return Levels(tuple(groups.levels[i] for i in order), ranked=True)
 
 
 @r_function("interaction")

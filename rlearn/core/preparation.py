@@ -1,0 +1,246 @@
+"""Pre-processing of a formula's variables: learned from the training rows, and replayed on all others."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from rlearn.arguments import choose
+from rlearn.arrays import Floats, Integers
+from rlearn.engines.selection import too_correlated
+from rlearn.errors import ArgumentError, DataError
+from rlearn.formula.design import Design
+from rlearn.formula.frame import Blueprint, ModelFrame
+from rlearn.formula.terms import Terms
+from rlearn.formula.values import Factor, Logical, Matrix, Value, as_factor, as_numbers, as_vector, emptied, is_missing
+from rlearn.random.stream import stream
+from rlearn.syntax.deparse import quote_name
+from rlearn.syntax.nodes import Name
+
+# In the order in which they run, with the default of each step's one setting.
+STEPS: dict[str, Any] = {
+    "zv": None,
+    "nzv": None,
+    "impute": None,
+    "dummies": None,
+    "corr": 0.9,
+    "select": 10,
+    "center": None,
+    "scale": None,
+    "range": None,
+    "pca": 0.95,
+    "up": None,
+    "down": None,
+}
+Columns = dict[str, Value]
+
+
+def read_steps(given: Any) -> dict[str, Any]:
+    """Steps and their settings, from a name, a list of names, or a dict from name to setting."""
+    named = given if isinstance(given, Mapping) else dict.fromkeys([given] if np.ndim(given) == 0 else given)
+    steps = {}
+    for name, setting in named.items():
+        name = choose("A step of pre_process", "impute" if name == "medianImpute" else name, STEPS)
+        if setting not in (None, True) and (
+            STEPS[name] is None or not isinstance(setting, int | float) or setting <= 0
+        ):
+            raise ArgumentError(
+                f"The step {name!r} takes {'no setting' if STEPS[name] is None else 'a positive number'}."
+            )
+        steps[name] = STEPS[name] if setting is None or setting is True else setting
+    if "pca" in steps:
+        steps |= {"center": None, "scale": None}
+    if steps.keys() >= {"up", "down"} or ("range" in steps and steps.keys() & {"center", "scale"}):
+        raise ArgumentError("Choose one of up and down, and either range or centring and scaling.")
+    return {name: steps[name] for name in STEPS if name in steps}
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    """A median or commonest level for each variable."""
+
+    values: Columns
+
+    def __call__(self, columns: Columns) -> Columns:
+        def filled(value: Any, fill: Any) -> Value:
+            if isinstance(value, Factor):
+                return replace(value, codes=np.where(value.codes < 0, fill.codes, value.codes))
+            numbers = np.where(np.isnan(as_numbers(value)), as_numbers(fill), as_numbers(value))
+            return numbers if isinstance(value, np.ndarray) else replace(value, values=numbers)
+
+        return columns | {label: filled(columns[label], fill) for label, fill in self.values.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Shifting:
+    """A centre and a spread for each numeric variable."""
+
+    scales: dict[str, tuple[Any, Any]]
+
+    def __call__(self, columns: Columns) -> Columns:
+        moved = {label: (as_numbers(columns[label]) - a) / b for label, (a, b) in self.scales.items()}
+        return columns | {
+            k: Matrix(v, old.names) if isinstance(old := columns[k], Matrix) else v for k, v in moved.items()
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Recombining:
+    """New variables: the columns of a design, times a `rotation` if there is one."""
+
+    design: Design
+    rotation: Floats | None
+    names: list[str]
+
+    def __call__(self, columns: Columns) -> Columns:
+        x = np.empty((len(next(iter(columns.values()))), self.design.width), order="F")
+        self.design.fill(x, columns, slice(None))
+        return columns | dict(zip(self.names, x.T if self.rotation is None else self.rotation.T @ x.T, strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedBlueprint(Blueprint):
+    """A formula's blueprint, `inner`, followed by the `transforms` that pre-processing learned."""
+
+    inner: Any = None
+    transforms: list[Callable[[Columns], Columns]] = field(default_factory=list)
+
+    @property
+    def source(self) -> Blueprint:
+        return self.inner
+
+    def prepared(self, frame: ModelFrame) -> ModelFrame:
+        columns = frame.columns
+        for transform in self.transforms:
+            columns = transform(columns)
+        return replace(frame, blueprint=self, columns=columns)
+
+    def frame(self, newdata: Any, keep_missing: bool = False) -> ModelFrame:
+        imputes = any(isinstance(transform, Filling) for transform in self.transforms)
+        return self.prepared(self.inner.frame(newdata, keep_missing or imputes))
+
+
+def prepare(frame: ModelFrame, steps: Mapping[str, Any], classes: Factor | None) -> ModelFrame:
+    """Learn each step in turn, and apply it. `classes` is the response of a classification."""
+    inner, transforms = frame.blueprint, []
+
+    def advance(transform: Any = None, terms: Terms | None = None) -> None:
+        nonlocal frame
+        columns = frame.columns if transform is None else transform(frame.columns)
+        transforms.extend([transform] * (transform is not None))
+        prototypes = {label: emptied(value) for label, value in columns.items()}
+        parts = terms or frame.terms, inner.memory, prototypes, inner.requested_contrasts, inner.offsets
+        frame = replace(frame, columns=columns, blueprint=PreparedBlueprint(*parts, inner=inner, transforms=transforms))
+
+    advance()
+    for step, setting in steps.items():
+        terms, used = frame.terms, {label: frame.columns[label] for label in frame.terms.predictors}
+        numeric = {label: as_numbers(value) for label, value in used.items() if not isinstance(value, Factor | Logical)}
+        if step in ("zv", "nzv", "corr", "select"):
+            dropped = _unwanted(step, setting, used, numeric, frame.response if classes is None else classes)
+            if dropped and len(dropped) == len(used):
+                raise DataError(f"The step {step!r} of pre_process would drop every predictor.")
+            advance(terms=replace(terms, terms=tuple(term for term in terms.terms if not dropped.intersection(term))))
+        elif step == "impute":
+            advance(Filling({label: _typical(value, label) for label, value in used.items()}))
+        elif step in ("center", "scale", "range"):
+            advance(Shifting({label: _scale(step, x) for label, x in numeric.items()}))
+        elif step in ("pca", "dummies"):
+            merged = [term for term in terms.terms if step == "dummies" or numeric.keys() >= set(term)]
+            if merged:
+                transform = _recombining(frame, frame.blueprint.design_for(merged, "predictors"), setting)
+                kept = (*zip(transform.names), *(term for term in terms.terms if term not in merged))
+                variables = terms.variables | {name: Name(name) for name in transform.names}
+                advance(transform, replace(terms, variables=variables, terms=kept))
+        elif classes is None:
+            raise ArgumentError(f"{step}-sampling balances classes, so it needs a classification.")
+        else:
+            frame = replace(frame.take(balanced_rows(classes, step)), padded=False)
+    return frame
+
+
+def balanced_rows(classes: Factor, direction: str) -> Integers:
+    """Rows that give each class the size of the largest ("up") or of the smallest ("down")."""
+    groups, random = (
+        [rows for code in range(len(classes.levels)) if len(rows := np.flatnonzero(classes.codes == code))],
+        stream(),
+    )
+    if direction == "down":
+        return np.concatenate([rows[random.positions(len(rows), min(map(len, groups)))] for rows in groups])
+    extra = (rows[random.positions(len(rows), max(map(len, groups)) - len(rows), replace=True)] for rows in groups)
+    return np.concatenate([np.append(rows, more) for rows, more in zip(groups, extra, strict=True)])
+
+
+def _typical(value: Value, label: str) -> Value:
+    if not len(known := value[~is_missing(value)]):
+        raise DataError(f"{label} is missing in every training row, so it cannot be imputed.")
+    if isinstance(known, Factor | Logical):
+        levels = as_factor(known)
+        return known[np.flatnonzero(levels.codes == levels.counts().argmax())[:1]]
+    return np.median(as_numbers(known), axis=0, keepdims=True)
+
+
+def _scale(step: str, x: Floats) -> tuple[Any, Any]:
+    if np.isnan(x).all() or len(x) < 2:
+        return 0, 1
+    low, width = np.nanmin(x, axis=0), np.nanmax(x, axis=0) - np.nanmin(x, axis=0)
+    if step == "center":
+        return np.nanmean(x, axis=0), 1
+    spread = (
+        width
+        if step == "range"
+        else np.sqrt(np.nanvar(x, axis=0) * (n := (~np.isnan(x)).sum(axis=0)) / np.maximum(n - 1, 1))
+    )
+    return low * (step == "range"), np.where(width > 0, spread, 1)
+
+
+def _unwanted(step: str, setting: Any, used: Columns, numeric: dict[str, Floats], response: Any) -> set[str]:
+    single = {label: value for label, value in used.items() if not isinstance(value, Matrix) or len(value.names) == 1}
+    if step in ("zv", "nzv"):
+        return {label for label, value in single.items() if _is_nearly_constant(value, step == "nzv")}
+    if step == "select":
+        if response is None:
+            raise ArgumentError("The step 'select' ranks predictors by the response, so it needs one.")
+        return set(sorted(used, key=lambda label: -_association(used[label], response))[int(setting) :])
+    labels = [label for label in numeric if label in single and not _is_nearly_constant(used[label], False)]
+    x = np.array([numeric[label].ravel() for label in labels]).T
+    if len(labels) < 2 or len(x := x[~np.isnan(x).any(axis=1)]) < 3:
+        return set()
+    return {labels[i] for i in too_correlated(np.abs(np.nan_to_num(np.corrcoef(x.T))), setting, len(labels) < 100)}
+
+
+def _is_nearly_constant(value: Value, nearly: bool) -> bool:
+    """caret's rule: the commonest value is over 19 times as frequent as the next, and at most a tenth are distinct."""
+    known = value[~is_missing(value)]
+    counts = np.sort(np.unique(known.codes if isinstance(known, Factor) else as_vector(known), return_counts=True)[1])
+    return len(counts) < 2 or (nearly and counts[-1] > 19 * counts[-2] and len(counts) <= 0.1 * len(value))
+
+
+def _association(value: Value, response: Value) -> float:
+    """The adjusted share of variance that one variable and the response have in common."""
+    known = ~is_missing(value)
+    x, y = (
+        np.eye(len(v.levels))[v.codes] if isinstance(v, Factor) else as_numbers(v).reshape(len(v), -1)
+        for v in (value[known], response[known])
+    )
+    if len(x) < 3:
+        return -1.0
+    x, y = x - x.mean(axis=0), y - y.mean(axis=0)
+    coefficients, _, rank, _ = np.linalg.lstsq(x, y)
+    return 1 - np.square(y - x @ coefficients).sum() / (np.square(y).sum() or 1) * (len(x) - 1) / max(
+        len(x) - 1 - rank, 1e-9
+    )
+
+
+def _recombining(frame: ModelFrame, design: Design, setting: float | None) -> Recombining:
+    """A design's own columns or, given a share of the variance or a count, its leading principal components."""
+    design.check_size(len(frame))
+    if setting is None:
+        return Recombining(design, None, [name if name in frame.columns else quote_name(name) for name in design.names])
+    design.fill(x := np.empty((len(frame), design.width), order="F"), frame.columns, slice(None))
+    _, sizes, axes = np.linalg.svd(x[~np.isnan(x).any(axis=1)], full_matrices=False)
+    count = (
+        int(setting) if setting >= 1 else max(2, int(np.searchsorted(np.cumsum(sizes**2), setting * sizes @ sizes)) + 1)
+    )
+    return Recombining(design, axes[:count].T, [f"PC{i + 1}" for i in range(len(axes[:count]))])

@@ -1,0 +1,1 @@
+"""Honest evaluation: splits, resampling, tuning, metrics and the comparison of models."""

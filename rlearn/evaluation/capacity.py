@@ -1,0 +1,168 @@
+"""Underfitting and overfitting: the training and validation errors as data, or a model's capacity, grow."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, checked
+from rlearn.arrays import Integers
+from rlearn.core.method import Training
+from rlearn.errors import ArgumentError
+from rlearn.evaluation.metrics import METRICS
+from rlearn.evaluation.plans import Round
+from rlearn.evaluation.resampling import check_resamplable, metric_names, observed, predict_candidates, run_rounds
+from rlearn.evaluation.search import candidates_of
+from rlearn.evaluation.splits import strata
+from rlearn.evaluation.validation import plan
+from rlearn.formula.terms import Formula
+from rlearn.models.fitting import request_for
+from rlearn.random.stream import Seed, Stream, stream
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout
+from rlearn.syntax.nodes import names_in
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@record
+class ErrorCurve(Report):
+    """`table` has the mean training and validation scores at each value; `best` is the value that validates best."""
+
+    title: str
+    metric: str
+    table: pd.DataFrame
+    errors: pd.DataFrame
+
+    @property
+    def best(self) -> Any:
+        scores = self.table["validation"]
+        return scores.index.tolist()[scores.argmax() if METRICS[self.metric].maximize else scores.argmin()]
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (f"{self.title}: {self.metric}\n", frame_layout(self.tidy(), 4))
+
+    def tidy(self) -> pd.DataFrame:
+        return self.table.reset_index()
+
+    def plot(self) -> "ggplot":
+        """Both curves, each with one standard error."""
+        from rlearn.plots.curves import curve_plot
+
+        titles = {"title": self.title, "x": self.table.index.name, "y": self.metric}
+        return curve_plot(self.table, titles, None if self.title == "Learning curve" else self.best, self.errors)
+
+
+def _both_scores(
+    training: Training, rounds: Sequence[Round], candidates: list[dict[str, Any]], metric: str, random: Stream
+) -> Any:
+    """Scores by candidate, round, and training or validation."""
+    truth = observed(training)
+
+    def work(part: Round) -> list[list[float]]:
+        rows = part.training_rows(len(training.frame))
+        outcomes = predict_candidates(
+            training, rows, np.append(rows, part.test), candidates, METRICS[metric].needs_probabilities
+        )
+        held = np.isin(outcomes[0].rows, part.test)
+        return [
+            [type(o)(*(x if x is None else x[side] for x in o)).scores(*truth, [metric])[0] for side in (~held, held)]
+            for o in outcomes
+        ]
+
+    return np.swapaxes(run_rounds(rounds, work, random), 0, 1)
+
+
+def _curve(title: str, metric: str, values: pd.Index, scores: Any) -> ErrorCurve:
+    tables = [pd.DataFrame(part, columns=["training", "validation"]) for part in scores]
+    means, errors = (pd.DataFrame([getattr(table, name)() for table in tables], values) for name in ("mean", "sem"))
+    return ErrorCurve(title=title, metric=metric, table=means, errors=errors)
+
+
+def _setting(training: Training, folds: int, group: Any, metric: str | None, random: Stream) -> tuple[list[Round], str]:
+    check_resamplable(training)
+    (name,) = metric_names(metric, training.task, ["RMSE" if training.task == "regression" else "Error"])
+    return plan(training, folds, 1, None, group, None).rounds(training, random), name
+
+
+@checked
+def validation_curve(
+    formula: str,
+    data: Any,
+    method: Any = None,
+    *,
+    over: dict[str, Any],
+    folds: Count = 10,
+    group: Any = None,
+    metric: str | None = None,
+    seed: Seed | None = None,
+    **arguments: Any,
+) -> ErrorCurve:
+    """The training and cross-validated error `over` the values of one parameter, or of one name in the formula.
+
+    >>> validation_curve("mpg ~ poly(hp, d)", data("mtcars"), over={"d": range(1, 6)}, seed=1).best
+    3
+    """
+    if not isinstance(over, dict) or len(over) != 1 or not pd.api.types.is_list_like(*over.values()):
+        raise ArgumentError('over must name one parameter and its values, such as {"k": [1, 3, 5]}.')
+    ((name, values),), random = over.items(), stream(seed)
+    index, in_formula = (
+        pd.Index(list(values), name=name, tupleize_cols=False),
+        name in names_in(Formula.read(formula).node),
+    )
+    env = arguments.pop("env", None) or {}
+    settings = [{name: value} for value in values] if in_formula else [{}]
+    trainings = [
+        request_for(formula, data, method, arguments | {"env": env | setting}).prepare() for setting in settings
+    ]
+    if not len(index) or (in_formula and name in trainings[0].sources):
+        raise ArgumentError(f"over needs values, for a name that is not a column of the data; {name!r} will not do.")
+    rounds, metric = _setting(trainings[0], folds, group, metric, random)
+    candidates = [{}] if in_formula else candidates_of(trainings[0], over, 0)
+    scores = np.concatenate([_both_scores(training, rounds, candidates, metric, random) for training in trainings])
+    return _curve("Validation curve", metric, index, scores)
+
+
+@checked
+def learning_curve(
+    formula: str,
+    data: Any,
+    method: Any = None,
+    *,
+    sizes: Sequence[float] = (0.2, 0.4, 0.6, 0.8, 1.0),
+    folds: Count = 10,
+    group: Any = None,
+    metric: str | None = None,
+    seed: Seed | None = None,
+    **arguments: Any,
+) -> ErrorCurve:
+    """The training and cross-validated error when each of these shares of a fold's training rows is used.
+
+    >>> learning_curve("Species ~ .", data("iris"), "lda", seed=1).table.index.tolist()
+    [27, 54, 81, 108, 135]
+    """
+    if not len(sizes) or not all(isinstance(share, int | float) and 0 < share <= 1 for share in sizes):
+        raise ArgumentError("sizes must be shares of the training rows, above 0 and at most 1.")
+    training, random = request_for(formula, data, method, arguments).prepare(), stream(seed)
+    rounds, metric = _setting(training, folds, group, metric, random)
+    codes = np.zeros(len(training.frame)) if training.classes is None else strata(training.outcome, 2).codes
+
+    def shuffled(rows: Integers) -> Integers:
+        """In an order of which every beginning has the classes in proportion."""
+        rows = rows[random.positions(len(rows))]
+        by_class = pd.Series(codes[rows]).groupby(codes[rows])
+        return rows[np.argsort(by_class.cumcount().to_numpy() / by_class.transform("size").to_numpy(), kind="stable")]
+
+    orders = [shuffled(part.training_rows(len(training.frame))) for part in rounds]
+    counts = sorted({max(2, round(share * min(map(len, orders)))) for share in sizes})
+    parts = (
+        [
+            Round(f"{part.name} with {count} rows", part.test, order[:count])
+            for part, order in zip(rounds, orders, strict=True)
+        ]
+        for count in counts
+    )
+    scores = np.concatenate([_both_scores(training, part, [{}], metric, random) for part in parts])
+    return _curve("Learning curve", metric, pd.Index(counts, name="Training rows"), scores)

@@ -1,0 +1,197 @@
+"""The confusion matrix, and the statistics that follow from it."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import checked
+from rlearn.arrays import Floats
+from rlearn.describe.inputs import factor, same_length
+from rlearn.describe.tables import Table, as_table, cross_count
+from rlearn.errors import ArgumentError, DataError, counted, listing, suggest, warn
+from rlearn.formula.columns import level_text
+from rlearn.formula.values import Factor
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import Grid, frame_layout, pad_all
+from rlearn.report.numbers import format_number, format_numbers, format_p_values, round_decimals
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+_PRECISION_RECALL = ["Precision", "Recall", "F1"]
+
+
+def check_same_rows(predicted: Any, observed: Any) -> None:
+    same_length(predicted=predicted, observed=observed)
+    labels = [x.index for x in (predicted, observed) if isinstance(x, pd.Series | pd.DataFrame)]
+    if len(labels) == 2 and not labels[0].equals(labels[1]) and labels[0].isin(labels[1]).all():
+        raise DataError("The two have the same row labels in different orders. Align them, or pass .to_numpy().")
+
+
+def known_rows(missing: np.ndarray) -> np.ndarray:
+    """The rows that can be scored. Leaving any out is said aloud."""
+    if missing.all():
+        raise DataError("No row has both a prediction and an observed value.")
+    if missing.any():
+        warn(f"The score leaves out {counted(int(missing.sum()), 'row')} with a missing prediction or response.")
+    return ~missing
+
+
+def paired_classes(predicted: Any, observed: Any) -> tuple[Factor, Factor]:
+    """Both under the observed levels, then any others that are predicted."""
+    if isinstance(predicted, pd.DataFrame):
+        raise ArgumentError(
+            'The predictions must be labels, not probabilities. Use predict(model, data, type="class").'
+        )
+    said, truth = factor(predicted, "predicted"), factor(observed, "observed")
+    check_same_rows(*(x if hasattr(x, "__len__") else [x] for x in (predicted, observed)))
+    if not set(said.levels) & set(truth.levels) and len(truth.levels) + len(said.levels) > 2:
+        raise DataError(
+            f"No label is common to the predictions ({listing(said.levels, 4)}) and the truth "
+            f"({listing(truth.levels, 4)})."
+        )
+    known = known_rows((said.codes < 0) | (truth.codes < 0))
+    levels = tuple(dict.fromkeys(truth.levels + said.without_unused().levels))
+    levels = said.levels if set(said.levels) == set(levels) != set(truth.levels) else levels
+    return said[known].with_levels(levels), truth[known].with_levels(levels)
+
+
+def positive_class(levels: tuple[str, ...], positive: Any, default: int) -> str:
+    level = levels[default] if positive is None else level_text(positive)
+    if level not in levels:
+        raise ArgumentError(f"positive must be one of {listing(levels)}, not {level!r}.{suggest(level, levels)}")
+    return level
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def cohen_kappa(counts: Floats) -> float:
+    chance = counts.sum(axis=0) @ counts.sum(axis=1).astype(float) / float(counts.sum()) ** 2
+    return float((counts.trace() / counts.sum() - chance) / (1 - chance))
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def class_rates(counts: Table) -> pd.DataFrame:
+    """Each class against all the others. Rows of `counts` are predictions."""
+    hits, said, are, total = (
+        counts.values.diagonal(),
+        counts.values.sum(axis=1),
+        counts.values.sum(axis=0),
+        counts.values.sum(),
+    )
+    recall, precision, rejected = hits / are, hits / said, total - said - are + hits
+    specificity = rejected / (total - are)
+    rates = {"Sensitivity": recall, "Specificity": specificity, "Pos Pred Value": precision}
+    rates |= {"Neg Pred Value": rejected / (total - said), "Precision": precision, "Recall": recall}
+    rates |= {"F1": 2 * hits / (said + are), "Prevalence": are / total, "Detection Rate": hits / total}
+    rates |= {"Detection Prevalence": said / total, "Balanced Accuracy": (recall + specificity) / 2}
+    return pd.DataFrame(rates, counts.levels[0])
+
+
+@record
+class ConfusionMatrix(Report):
+    """caret's `table`, `overall` and `by_class`. With two classes, `by_class` is that of the `positive` one."""
+
+    table: Table
+    positive: str | None
+    overall: pd.Series
+    by_class: Any
+    mode: str
+
+    def blocks(self) -> Iterator[Block]:
+        yield "Confusion Matrix and Statistics\n"
+        yield from self.table.blocks()
+        shown = [format_number(x) for x in round_decimals(self.overall.iloc[:5], 4)]
+        p_values = format_p_values(self.overall.iloc[5:], 4)
+        rows = [
+            ("Accuracy :", shown[0]),
+            ("95% CI :", f"({shown[2]}, {shown[3]})"),
+            ("No Information Rate :", shown[4]),
+        ]
+        rows += [("P-Value [Acc > NIR] :", p_values[0]), ("", ""), ("Kappa :", shown[1].replace("NA", "NaN")), ("", "")]
+        rows += [("Mcnemar's Test P-Value :", p_values[1]), ("", "")]
+        hidden = {"sens_spec": _PRECISION_RECALL, "everything": []}.get(self.mode)
+        hidden = ["Sensitivity", "Specificity", "Pos Pred Value", "Neg Pred Value"] if hidden is None else hidden
+        if self.positive is None:
+            yield "\nOverall Statistics"
+        else:
+            rates = self.by_class.drop(hidden)
+            rows += zip(rates.index + " :", _spelled(rates, format_numbers(rates, 4)), strict=True)
+            rows += [("", ""), ("'Positive' Class :", self.positive), ("", "")]
+        labels, cells = zip(*rows, strict=True)
+        yield Grid([""] * len(rows), ["", ""], [pad_all(labels, "right"), cells], left=[1])
+        if self.positive is None:
+            rates = self.by_class.drop(columns=hidden).T
+            grid = frame_layout(rates, 4)
+            yield "Statistics by Class:\n"
+            yield Grid(
+                grid.rows,
+                grid.headers,
+                [_spelled(rates[name], cells) for name, cells in zip(rates, grid.columns, strict=True)],
+            )
+
+    def tidy(self) -> pd.DataFrame:
+        """A row of rates for each class."""
+        return class_rates(self.table).rename_axis("class").reset_index()
+
+    def glance(self) -> pd.DataFrame:
+        """The overall statistics."""
+        return self.overall.to_frame().T
+
+    def plot(self) -> "ggplot":
+        """A heat map: each count, coloured by its share of the observed class."""
+        from rlearn.plots.scores import confusion_plot
+
+        return confusion_plot(self.table.to_pandas(), f"Confusion matrix (accuracy {self.overall['Accuracy']:.1%})")
+
+
+def _spelled(rates: pd.Series, cells: Any) -> list[str]:
+    """caret shows a predictive value of 0/0 as NaN, and other undefined rates as NA."""
+    return [
+        cell.replace(" NA", "NaN") if "Pred Value" in name else cell
+        for name, cell in zip(rates.index, cells, strict=True)
+    ]
+
+
+@checked
+def confusion_matrix(
+    data: Any,
+    reference: Any = None,
+    positive: Any = None,
+    *,
+    mode: Literal["sens_spec", "prec_recall", "everything"] = "sens_spec",
+) -> ConfusionMatrix:
+    """Predicted labels against the true ones, or a table of them, as caret prints it.
+
+    Of two classes, the first is `positive` unless you say otherwise, as in caret.
+
+    >>> result = confusion_matrix(["a", "b", "a", "b"], ["a", "b", "b", "b"], positive="b")
+    >>> result.by_class[["Precision", "Recall"]].round(2).tolist()
+    [1.0, 0.67]
+    """
+    from scipy.special import betainc, betaincinv, chdtrc
+
+    table = (
+        as_table(data)
+        if reference is None
+        else cross_count(paired_classes(data, reference), ("Prediction", "Reference"))
+    )
+    if len(table.shape) != 2 or table.levels[0] != table.levels[1] or len(table.levels[0]) < 2:
+        raise DataError("A confusion matrix needs at least two classes, the same in its rows and its columns.")
+    counts, levels = table.values, table.levels[0]
+    if len(levels) > 2 and positive is not None:
+        raise ArgumentError("positive applies to two classes. With more, each is shown against all the others.")
+    n, right, commonest = counts.sum(), counts.trace(), counts.sum(axis=0).max() / counts.sum()
+    upper = np.triu_indices(len(levels), 1)
+    gaps, sums = np.abs(counts - counts.T)[upper], (counts + counts.T)[upper]
+    gaps = gaps - 1 if len(levels) == 2 and gaps.any() else gaps
+    overall = {"Accuracy": right / n, "Kappa": cohen_kappa(counts)}
+    overall["AccuracyLower"] = betaincinv(right, n - right + 1, 0.025) if right else 0
+    overall["AccuracyUpper"] = betaincinv(right + 1, n - right, 0.975) if right < n else 1
+    overall |= {"AccuracyNull": commonest, "AccuracyPValue": betainc(right, n - right + 1, commonest) if right else 1}
+    overall["McnemarPValue"] = chdtrc(len(sums), (gaps**2 / sums).sum()) if sums.all() else math.nan
+    level, rates = positive_class(levels, positive, 0) if len(levels) == 2 else None, class_rates(table)
+    by_class = rates.rename("Class: {}".format) if level is None else rates.loc[level].rename(None)
+    return ConfusionMatrix(table=table, positive=level, overall=pd.Series(overall), by_class=by_class, mode=mode)

@@ -1,0 +1,305 @@
+"""ROC and precision-recall curves, and the areas under them."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Level, checked
+from rlearn.arrays import Floats
+from rlearn.core.call import data_label, variable_name
+from rlearn.core.model import SupervisedModel
+from rlearn.describe.inputs import factor, numbers
+from rlearn.errors import ArgumentError, DataError, listing
+from rlearn.evaluation.confusion import check_same_rows, known_rows, positive_class
+from rlearn.evaluation.metrics import Noted, area_under
+from rlearn.formula.columns import level_text
+from rlearn.formula.functions.vectors import rank
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout
+from rlearn.report.numbers import format_number
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@record
+class Roc(Report):
+    """The scores of the `cases`, of the `positive` class, and of the `controls`.
+
+    With direction ">", cases score lower.
+    """
+
+    cases: Floats
+    controls: Floats
+    positive: str
+    negative: str
+    direction: str
+    names: tuple[str, str]
+
+    def _oriented(self) -> tuple[Floats, Floats]:
+        return (self.cases, self.controls) if self.direction == "<" else (-self.cases, -self.controls)
+
+    @property
+    def auc(self) -> float:
+        scores = np.concatenate(self._oriented())
+        area = area_under(scores, np.arange(len(scores)) < len(self.cases))
+        return Noted(area, f"Area under the curve: {format_number(area, 4)}")
+
+    def tidy(self) -> pd.DataFrame:
+        """A row for each threshold between two scores, from calling every row positive to calling none."""
+        cases, controls = map(np.sort, self._oriented())
+        values = np.unique(np.concatenate([cases, controls]))
+        lowest = np.append(values, np.nan)  # the least score that is called positive; NaN sorts after them all
+        found, false = (len(side) - side.searchsorted(lowest) for side in (cases, controls))
+        thresholds = np.concatenate([[-np.inf], values[:-1] / 2 + values[1:] / 2, [np.inf]])
+        table = {"threshold": thresholds if self.direction == "<" else -thresholds, "sensitivity": found / len(cases)}
+        table |= {
+            "specificity": 1 - false / len(controls),
+            "precision": found / np.where(found + false, found + false, np.nan),
+        }
+        return pd.DataFrame(table)
+
+    @property
+    def thresholds(self) -> Floats:
+        return self.tidy()["threshold"].to_numpy()
+
+    @property
+    def sensitivities(self) -> Floats:
+        return self.tidy()["sensitivity"].to_numpy()
+
+    @property
+    def specificities(self) -> Floats:
+        return self.tidy()["specificity"].to_numpy()
+
+    def interval(self, conf_level: float) -> tuple[float, float]:
+        """From the variance of DeLong, DeLong and Clarke-Pearson (1988), by ranks."""
+        from scipy.special import ndtri
+
+        cases, controls = self._oriented()
+        if min(len(cases), len(controls)) < 2:
+            return math.nan, math.nan
+        ranks = rank(np.concatenate([cases, controls]))
+        placements = (
+            (ranks[: len(cases)] - rank(cases)) / len(controls),
+            (ranks[len(cases) :] - rank(controls)) / len(cases),
+        )
+        margin = ndtri((1 + conf_level) / 2) * math.sqrt(sum(part.var(ddof=1) / len(part) for part in placements))
+        return max(0, self.auc - margin), min(1, self.auc + margin)
+
+    def blocks(self) -> Iterator[Block]:
+        response, predictor = self.names
+        yield f"\nCall:\nroc.default(response = {response}, predictor = {predictor})\n"
+        controls = f"{len(self.controls)} controls ({response} {self.negative})"
+        yield f"Data: {predictor} in {controls} {self.direction} {len(self.cases)} cases ({response} {self.positive})."
+        yield repr(self.auc)
+
+    def plot(self) -> "ggplot":
+        return _plot({self.names[1]: self}, type(self))
+
+
+@record
+class PrecisionRecall(Roc):
+    """The same scores, read as precision against recall."""
+
+    @property
+    def auc(self) -> float:
+        """The average precision: each gain in recall, times the precision there."""
+        table = self.tidy()
+        area = float(-np.diff(table["sensitivity"]) @ table["precision"].to_numpy()[:-1])
+        return Noted(area, f"Average precision: {format_number(area, 4)}")
+
+    def blocks(self) -> Iterator[Block]:
+        share = len(self.cases) / (len(self.cases) + len(self.controls))
+        yield f"Precision-recall curve of {self.names[1]} (positive class: {self.positive}, {share:.1%} of the rows)"
+        yield repr(self.auc)
+
+
+@record
+class OneVersusRest(Report):
+    """A curve for each class against all the others. `auc` is the mean of their areas."""
+
+    curves: dict[str, Roc]
+
+    def __getitem__(self, level: Any) -> Roc:
+        return self.curves[positive_class(tuple(self.curves), level, 0)]
+
+    @property
+    def auc(self) -> float:
+        area = float(np.mean([curve.auc for curve in self.curves.values()]))
+        return Noted(area, f"Mean area under the curves: {format_number(area, 4)}")
+
+    def blocks(self) -> Iterator[Block]:
+        areas = pd.DataFrame({"cases": len(c.cases), "area": float(c.auc)} for c in self.curves.values())
+        yield from ("Each class against the rest:", frame_layout(areas.set_axis(list(self.curves)), 4), repr(self.auc))
+
+    def tidy(self) -> pd.DataFrame:
+        tables = {level: curve.tidy() for level, curve in self.curves.items()}
+        return pd.concat(tables, names=["class"]).reset_index(level=0).reset_index(drop=True)
+
+    def plot(self) -> "ggplot":
+        return _plot(self.curves, type(next(iter(self.curves.values()))))
+
+
+def _curves(kind: type[Roc], response: Any, predictor: Any, positive: Any, direction: str) -> Any:
+    names = data_label(response, "response"), data_label(predictor, "predictor")
+    if isinstance(model := response, SupervisedModel):
+        if predictor is None:
+            raise ArgumentError("Give the test data too: a model always looks better on the rows that it learned from.")
+        names = str(model.frame.terms.response), variable_name(model) or model.method
+        response, predictor = (
+            pd.Categorical(model._truth(predictor), model.classes.levels),
+            model._predict("prob", predictor),
+        )
+    elif predictor is None:
+        raise ArgumentError("Give the observed classes and a score for each row, or a model and test data.")
+    truth = factor(response, "response")
+    check_same_rows(predictor, response)
+    present = truth.without_unused().levels
+    if len(present) < 2:
+        raise DataError(f"A curve needs rows of at least two classes, but there is only {listing(present) or 'none'}.")
+
+    def curve(level: str, scores: Floats, direction: str) -> Roc:
+        known, is_case = known_rows(np.isnan(scores) | (truth.codes < 0)), truth.codes == truth.levels.index(level)
+        cases, controls = scores[known & is_case], scores[known & ~is_case]
+        if not len(cases) or not len(controls):
+            raise DataError("All the rows that have a score are of one class.")
+        if direction == "auto":
+            direction = "<" if np.median(controls) <= np.median(cases) else ">"
+        others = "/".join(other for other in present if other != level)
+        return kind(cases=cases, controls=controls, positive=level, negative=others, direction=direction, names=names)
+
+    if not isinstance(predictor, pd.DataFrame):
+        if len(present) > 2 and positive is None:
+            raise DataError(
+                f"There are {len(present)} classes. Give a column of probabilities for each, or name the positive one."
+            )
+        return curve(positive_class(present, positive, 1), numbers(predictor, "predictor"), direction)
+    columns = {level_text(name): column.to_numpy(dtype=float) for name, column in predictor.items()}
+    wanted = present if len(present) > 2 and positive is None else [positive_class(present, positive, 1)]
+    if unknown := [level for level in wanted if level not in columns]:
+        raise DataError(f"There is no column of probabilities for the class {listing(unknown)}.")
+    curves = {level: curve(level, columns[level], ">" if direction == ">" else "<") for level in wanted}
+    return curves[wanted[0]] if len(wanted) == 1 else OneVersusRest(curves=curves)
+
+
+@checked
+def roc(
+    response: Any, predictor: Any = None, *, positive: Any = None, direction: Literal["auto", "<", ">"] = "auto"
+) -> Any:
+    """The ROC curve of a score, of a frame of class probabilities, or of a model on test data: `roc(model, test)`.
+
+    The second of two classes is `positive`. As in pROC, a plain score is turned round if the cases' median is the
+    lower one; probabilities never are. More classes give a curve for each against the rest.
+
+    >>> kyphosis = data("kyphosis")
+    >>> auc(roc(kyphosis["Kyphosis"], kyphosis["Start"]))
+    Area under the curve: 0.8235
+    """
+    return _curves(Roc, response, predictor, positive, direction)
+
+
+@checked
+def pr_curve(response: Any, predictor: Any = None, *, positive: Any = None) -> Any:
+    """The precision-recall curve, from the same arguments as `roc`. A high score speaks for the `positive` class.
+
+    >>> pr_curve(["no", "yes", "no", "yes"], [0.1, 0.4, 0.6, 0.9]).auc
+    Average precision: 0.8333
+    """
+    return _curves(PrecisionRecall, response, predictor, positive, "<")
+
+
+@checked
+def auc(curve: Any, predictor: Any = None) -> float:
+    """The area under a curve, or under the ROC curve of the two arguments that `roc` would take.
+
+    >>> auc([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9])
+    Area under the curve: 0.75
+    """
+    return (curve if isinstance(curve, Roc | OneVersusRest) and predictor is None else roc(curve, predictor)).auc
+
+
+@record
+class AreaInterval(Report):
+    """The area under an ROC curve, between its confidence limits."""
+
+    lower: float
+    auc: float
+    upper: float
+    conf_level: float
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.lower, self.auc, self.upper))
+
+    def blocks(self) -> Iterator[Block]:
+        yield f"{100 * self.conf_level:g}% CI: {format_number(self.lower, 4)}-{format_number(self.upper, 4)} (DeLong)"
+
+
+@checked
+def ci_auc(curve: Any, predictor: Any = None, *, conf_level: Level = 0.95) -> AreaInterval:
+    """DeLong's confidence interval for the area under an ROC curve.
+
+    >>> kyphosis = data("kyphosis")
+    >>> ci_auc(roc(kyphosis["Kyphosis"], kyphosis["Start"]))
+    95% CI: 0.7296-0.9175 (DeLong)
+    """
+    curve = curve if isinstance(curve, Report) and predictor is None else roc(curve, predictor)
+    if type(curve) is not Roc:
+        raise ArgumentError("ci_auc needs the ROC curve of one class. Of several, pick one: curves[level].")
+    lower, upper = curve.interval(conf_level)
+    return AreaInterval(lower=lower, auc=float(curve.auc), upper=upper, conf_level=conf_level)
+
+
+def _plot(curves: Mapping[str, Roc], kind: type[Roc]) -> "ggplot":
+    from rlearn.plots.scores import threshold_plot
+
+    tables = {f"{name[:24]} ({curve.auc:.3f})": curve.tidy() for name, curve in curves.items()}
+    positives = {curve.positive for curve in curves.values()}
+    subtitle = f"Positive class: {positives.pop()}" if len(positives) == 1 else "Each class against the rest"
+    return threshold_plot(tables, kind is PrecisionRecall, subtitle)
+
+
+def _several(kind: type[Roc], models: Any, data: Any, positive: Any) -> "ggplot":
+    if hasattr(models, "validations"):  # a comparison, whose predictions are already out of fold
+        if data is not None:
+            raise ArgumentError("A comparison brings its own held-out predictions, so it takes no data.")
+        held = {name: run._scored_classes() for name, run in models.validations.items()}
+        models = {name: _curves(kind, truth, shares, positive, "<") for name, (truth, shares) in held.items()}
+    elif not isinstance(models, Mapping):
+        listed = models if isinstance(models, list | tuple) else [models]
+        models = {
+            variable_name(model) or f"{i}. {getattr(model, 'method', 'curve')}": model
+            for i, model in enumerate(listed, 1)
+        }
+    curves = {
+        str(name): m if isinstance(m, Roc | OneVersusRest) else _curves(kind, m, data, positive, "<")
+        for name, m in models.items()
+    }
+    if several := [curve for curve in curves.values() if isinstance(curve, OneVersusRest)]:
+        if len(curves) > 1:
+            raise ArgumentError(
+                f"To compare models of several classes, name the positive one: {listing(several[0].curves)}."
+            )
+        curves = dict(several[0].curves)
+    return _plot({name: kind(**vars(curve)) for name, curve in curves.items()}, kind)
+
+
+@checked
+def plot_roc(models: Any, data: Any = None, *, positive: Any = None) -> "ggplot":
+    """The ROC curves of several models on test `data`: a list or dict of models or curves, or the result of `compare`.
+
+    >>> learning, test = split_data(data("steps"), stratify="flue", seed=1)
+    >>> picture = plot_roc({m: fit("flue ~ steps", learning, m) for m in ("logistic", "knn")}, test)
+    """
+    return _several(Roc, models, data, positive)
+
+
+@checked
+def plot_pr(models: Any, data: Any = None, *, positive: Any = None) -> "ggplot":
+    """The precision-recall curves of several models, from the same arguments as `plot_roc`.
+
+    >>> picture = plot_pr(compare("flue ~ steps", data("steps"), ["logistic", "knn"], seed=1))
+    """
+    return _several(PrecisionRecall, models, data, positive)

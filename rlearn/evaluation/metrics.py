@@ -1,0 +1,312 @@
+"""Scores of predictions. As in caret, the predictions come first and the observed values second."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import checked
+from rlearn.arrays import Floats
+from rlearn.describe.inputs import factor, numbers
+from rlearn.describe.tables import Table, cross_count
+from rlearn.errors import ArgumentError, DataError, listing
+from rlearn.evaluation.confusion import (
+    check_same_rows,
+    class_rates,
+    cohen_kappa,
+    known_rows,
+    paired_classes,
+    positive_class,
+)
+from rlearn.formula.columns import as_value, level_text
+from rlearn.formula.functions.vectors import rank
+from rlearn.formula.values import Factor, Logical
+
+Average: TypeAlias = Literal["macro", "weighted", "micro", "none"]
+
+
+class Noted(float):
+    """A score whose printout says what it is of."""
+
+    text: str
+
+    def __new__(cls, value: float, text: str = "") -> Self:
+        self = super().__new__(cls, value)
+        self.text = text
+        return self
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class Answers(NamedTuple):
+    """Numbers, or codes of `classes` classes with a probability of each where a score needs them."""
+
+    predicted: Any
+    observed: Any
+    classes: int = 0
+    probabilities: Any = None
+    whole: Any = None  # all the observed values, if these are a fold, whose own variance would be too noisy for R²
+
+    def counts(self) -> Any:
+        return np.bincount(self.predicted * self.classes + self.observed, minlength=self.classes**2).reshape(
+            self.classes, -1
+        )
+
+
+class Metric(NamedTuple):
+    compute: Callable[[Answers], Any]
+    task: str
+    maximize: bool
+    needs_probabilities: bool = False
+
+
+def _squared_correlation(a: Answers) -> float:
+    return np.corrcoef(a.predicted, a.observed)[0, 1] ** 2 if np.ptp(a.predicted) and np.ptp(a.observed) else math.nan
+
+
+def _explained(a: Answers) -> float:
+    whole = a.observed if a.whole is None else a.whole
+    return 1 - np.mean((a.predicted - a.observed) ** 2) / whole.var() if np.ptp(whole) else math.nan
+
+
+def area_under(scores: Floats, is_case: np.ndarray) -> float:
+    """The chance that a case scores above a control, with ties counting half."""
+    cases, controls = int(is_case.sum()), int((~is_case).sum())
+    return (
+        (rank(scores)[is_case].sum() - cases * (cases + 1) / 2) / (cases * controls) if cases and controls else math.nan
+    )
+
+
+def _mean_area(a: Answers) -> float:
+    areas = [area_under(a.probabilities[:, k], a.observed == k) for k in range(a.classes)[a.classes == 2 :]]
+    return float(pd.Series(areas).mean())
+
+
+def _rate(name: str) -> Callable[[Answers], float]:
+    def compute(a: Answers) -> float:
+        labels = tuple(map(str, range(a.classes)))
+        rates = class_rates(Table(values=a.counts(), levels=(labels, labels), names=("", "")))[name]
+        return rates.iloc[0] if a.classes == 2 else rates.mean()
+
+    return compute
+
+
+def _log_loss(a: Answers) -> float:
+    return -np.log(a.probabilities[np.arange(len(a.observed)), a.observed].clip(1e-15)).mean()
+
+
+METRICS = {
+    "RMSE": Metric(lambda a: np.sqrt(np.mean((a.predicted - a.observed) ** 2)), "regression", False),
+    "MSE": Metric(lambda a: np.mean((a.predicted - a.observed) ** 2), "regression", False),
+    "MAE": Metric(lambda a: np.mean(np.abs(a.predicted - a.observed)), "regression", False),
+    "R2": Metric(_explained, "regression", True),
+    "Rsquared": Metric(_squared_correlation, "regression", True),
+    "Accuracy": Metric(lambda a: np.mean(a.predicted == a.observed), "classification", True),
+    "Error": Metric(lambda a: np.mean(a.predicted != a.observed), "classification", False),
+    "Kappa": Metric(lambda a: cohen_kappa(a.counts()), "classification", True),
+    "Sens": Metric(_rate("Sensitivity"), "classification", True),
+    "Spec": Metric(_rate("Specificity"), "classification", True),
+    "Precision": Metric(_rate("Precision"), "classification", True),
+    "F1": Metric(_rate("F1"), "classification", True),
+    "ROC": Metric(_mean_area, "classification", True, needs_probabilities=True),
+    "logLoss": Metric(_log_loss, "classification", False, needs_probabilities=True),
+}
+OF_THE_POSITIVE_CLASS = {"Sens", "Spec", "Precision", "F1"}
+
+
+def _numeric(name: str, predicted: Any, observed: Any) -> float:
+    said, truth = numbers(predicted, "predicted"), numbers(observed, "observed")
+    check_same_rows(*(x if hasattr(x, "__len__") else [x] for x in (predicted, observed)))
+    known = known_rows(np.isnan(said) | np.isnan(truth))
+    return float(METRICS[name].compute(Answers(said[known], truth[known])))
+
+
+def _labelled(name: str, predicted: Any, observed: Any) -> float:
+    said, truth = paired_classes(predicted, observed)
+    return float(METRICS[name].compute(Answers(said.codes.astype(np.intp), truth.codes, len(truth.levels))))
+
+
+@checked
+def rmse(predicted: Any, observed: Any) -> float:
+    """The root of the mean squared error.
+
+    >>> rmse([1, 2], [4, 5])
+    3.0
+    """
+    return _numeric("RMSE", predicted, observed)
+
+
+@checked
+def mae(predicted: Any, observed: Any) -> float:
+    """The mean absolute error.
+
+    >>> mae([1, 2], [2, 5])
+    2.0
+    """
+    return _numeric("MAE", predicted, observed)
+
+
+@checked
+def r_squared(predicted: Any, observed: Any) -> float:
+    """The share of the variance that the predictions explain. It is negative if they do worse than the mean.
+
+    >>> r_squared([1, 2, 4], [1, 2, 3])
+    0.5
+    """
+    return _numeric("R2", predicted, observed)
+
+
+@checked
+def accuracy(predicted: Any, observed: Any) -> float:
+    """The share of right labels.
+
+    >>> accuracy(["a", "b", "b", "b"], ["a", "b", "b", "a"])
+    0.75
+    """
+    return _labelled("Accuracy", predicted, observed)
+
+
+@checked
+def error_rate(predicted: Any, observed: Any) -> float:
+    """The share of wrong labels.
+
+    >>> error_rate(["a", "b", "b", "b"], ["a", "b", "b", "a"])
+    0.25
+    """
+    return _labelled("Error", predicted, observed)
+
+
+@checked
+def kappa(predicted: Any, observed: Any) -> float:
+    """Cohen's kappa: the accuracy gained over guessing with the same frequencies, as a share of what could be.
+
+    >>> kappa(["a", "b", "b", "b"], ["a", "b", "b", "a"])
+    0.5
+    """
+    return _labelled("Kappa", predicted, observed)
+
+
+@checked
+def post_resample(predicted: Any, observed: Any) -> pd.Series:
+    """caret's RMSE, Rsquared (the squared correlation) and MAE; or for classes, Accuracy and Kappa.
+
+    >>> post_resample([1, 2, 3], [2, 3, 4]).to_dict()
+    {'RMSE': 1.0, 'Rsquared': 1.0, 'MAE': 1.0}
+    """
+    if isinstance(as_value(observed, "observed"), Factor | Logical):
+        return pd.Series({name: _labelled(name, predicted, observed) for name in ("Accuracy", "Kappa")})
+    return pd.Series({name: _numeric(name, predicted, observed) for name in ("RMSE", "Rsquared", "MAE")})
+
+
+def _per_class(
+    name: str, predicted: Any, observed: Any, positive: Any, average: str | None, complement: bool = False
+) -> Any:
+    table = cross_count(paired_classes(predicted, observed), ("", ""))
+    levels, rates = table.levels[0], class_rates(table)[name]
+    if average == "micro":
+        right, total = table.values.trace(), table.sum()
+        pooled = np.array([[right, total - right], [total - right, (len(levels) - 2) * total + right]])
+        rates = class_rates(Table(values=pooled, levels=(("a", "b"),) * 2, names=("", "")))[name].iloc[:1]
+    rates = 1 - rates if complement else rates
+    if average is not None and positive is not None:
+        raise ArgumentError("Give positive for one class, or average for all of them.")
+    if average is None and (positive is not None or len(levels) <= 2):
+        level = positive_class(levels, positive, 0)
+        return Noted(rates[level], f"{rates[level]:.7g} (positive class: {level})")
+    if average == "none":
+        return rates.rename(None)
+    sizes = (
+        table.sum(axis=0) * 1.0
+        if average == "weighted"
+        else (table.sum(axis=0) + table.sum(axis=1) > 0)[: len(rates)] | (average == "micro")
+    )
+    value = np.average(rates.fillna(0), weights=sizes)  # a class that is never predicted has earned no precision
+    return Noted(value, f"{value:.7g} ({average or 'macro'} average of {len(levels)} classes)")
+
+
+@checked
+def precision(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> Any:
+    """Of the rows predicted positive, the share that are.
+
+    The first of two classes is `positive` by default, as in caret. More classes get their "macro" mean; `average` may
+    also be "weighted", "micro", or "none" for each class.
+
+    >>> precision(["a", "b", "b", "b"], ["a", "b", "b", "a"], positive="b")
+    0.6666667 (positive class: b)
+    """
+    return _per_class("Precision", predicted, observed, positive, average)
+
+
+@checked
+def recall(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> Any:
+    """Of the positive rows, the share that are predicted so: the sensitivity, or true positive rate.
+
+    The arguments are those of `precision`.
+
+    >>> recall(["a", "b", "b", "b"], ["a", "b", "b", "a"], positive="b")
+    1 (positive class: b)
+    """
+    return _per_class("Recall", predicted, observed, positive, average)
+
+
+@checked
+def specificity(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> Any:
+    """Of the negative rows, the share that are predicted so.
+
+    The arguments are those of `precision`.
+
+    >>> specificity(["a", "b", "b", "b"], ["a", "b", "b", "a"], positive="b")
+    0.5 (positive class: b)
+    """
+    return _per_class("Specificity", predicted, observed, positive, average)
+
+
+@checked
+def false_positive_rate(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> Any:
+    """Of the negative rows, the share that are predicted positive.
+
+    The arguments are those of `precision`.
+
+    >>> false_positive_rate(["a", "b", "b", "b"], ["a", "b", "b", "a"], positive="b")
+    0.5 (positive class: b)
+    """
+    return _per_class("Specificity", predicted, observed, positive, average, complement=True)
+
+
+@checked
+def f1(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> Any:
+    """The harmonic mean of precision and recall.
+
+    The arguments are those of `precision`.
+
+    >>> f1(["a", "b", "b", "b"], ["a", "b", "b", "a"], positive="b")
+    0.8 (positive class: b)
+    """
+    return _per_class("F1", predicted, observed, positive, average)
+
+
+@checked
+def log_loss(probabilities: Any, observed: Any) -> float:
+    """Minus the mean log probability of the true class. Give a column for each class, or those of the second of two.
+
+    >>> round(log_loss([0.5, 0.5], ["no", "yes"]), 4)
+    0.6931
+    """
+    truth = factor(observed, "observed")
+    if isinstance(probabilities, pd.DataFrame):
+        columns = tuple(map(level_text, probabilities.columns))
+        if unknown := set(truth.without_unused().levels) - set(columns):
+            raise DataError(f"There is no column of probabilities for the class {listing(sorted(unknown))}.")
+        truth, shares = truth.with_levels(columns), probabilities.to_numpy(dtype=float)
+    elif len(truth.levels) == 2:
+        shares = np.column_stack([1 - (second := numbers(probabilities, "probabilities")), second])
+    else:
+        raise ArgumentError('Give a frame with a column for each class, as predict(model, data, type="prob") does.')
+    check_same_rows(probabilities, observed)
+    if ((shares < 0) | (shares > 1 + 1e-9)).any():
+        raise DataError("Probabilities must lie between 0 and 1.")
+    known = known_rows(np.isnan(shares).any(axis=1) | (truth.codes < 0))
+    return float(_log_loss(Answers(None, truth.codes[known], probabilities=shares[known])))

@@ -1,0 +1,191 @@
+"""Plans of resampling: which rows train, and which test, in each round."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Level, checked
+from rlearn.arrays import Integers
+from rlearn.core.method import Training
+from rlearn.errors import ArgumentError, DataError, LimitError
+from rlearn.evaluation.splits import column_of, fold_numbers, partition, time_ranks
+from rlearn.formula.values import Matrix
+from rlearn.random.stream import Stream
+from rlearn.report.base import Block, Report, record
+
+MAX_ROUNDS = 100_000
+
+
+class Round(NamedTuple):
+    """Positions among the rows in use. Without `train`, all rows but those of `test` train."""
+
+    name: str
+    test: Integers
+    train: Integers | None = None
+
+    def training_rows(self, count: int) -> Integers:
+        return np.delete(np.arange(count), self.test) if self.train is None else self.train
+
+
+@record
+class Control(Report):
+    """How to resample, as `train_control` returns it."""
+
+    method: str
+    number: int = 10
+    repeats: int = 1
+    p: float = 0.75
+    stratify: bool = True
+    group: Any = None
+    time: Any = None
+    initial_window: int | None = None
+    horizon: int | None = None
+    fixed_window: bool = False
+    index: Any = None
+    sampling: str | None = None
+    selection_function: str = "best"
+    class_probs: bool = False
+
+    @property
+    def title(self) -> str:
+        folds = f"{self.number} fold" + f", repeated {self.repeats} times" * (self.method == "repeatedcv")
+        return {
+            "boot": f"Bootstrapped ({self.number} reps)",
+            "LOOCV": "Leave-One-Out Cross-Validation" if self.group is None else "Leave-One-Group-Out Cross-Validation",
+            "LGOCV": f"Repeated Train/Test Splits Estimated ({self.number} reps, {100 * self.p:g}%)",
+            "timeslice": "Rolling Forecasting Origin Resampling",
+        }.get(self.method, f"Cross-Validated ({folds}{', by group' * (self.group is not None)})")
+
+    def blocks(self) -> Iterator[Block]:
+        yield f"Resampling: {self.title}"
+
+    def rounds(self, training: Training, random: Stream) -> list[Round]:
+        count, y = len(training.frame), training.frame.response if training.classes is None else training.outcome
+        assert y is not None
+        if max(self.number * self.repeats, count * (self.method == "LOOCV") // 100) > MAX_ROUNDS:
+            raise LimitError(f"That is more than {MAX_ROUNDS:,} rounds of resampling.")
+        if self.index is not None:
+            trains = [np.asarray(rows) for rows in self.index]
+            if not all(
+                rows.dtype.kind in "iu" and len(rows) and 0 <= rows.min() <= rows.max() < count for rows in trains
+            ):
+                raise ArgumentError(f"index must be a list of training sets, each of positions from 0 to {count - 1}.")
+        elif self.method == "boot":
+            trains = [np.sort(random.positions(count, replace=True)) for _ in range(self.number)]
+        elif self.method == "LGOCV":
+            trains = [partition(y, self.p, random) for _ in range(self.number)]
+        elif self.method == "timeslice":
+            return self._origins(training)
+        else:
+            return [part for repeat in range(self.repeats) for part in self._folds(training, y, random, repeat)]
+        parts = (
+            Round(name, np.setdiff1d(np.arange(count), rows), rows)
+            for name, rows in zip(_names("Resample", len(trains)), trains, strict=True)
+        )
+        return [part for part in parts if len(part.test)]
+
+    def _per_row(self, training: Training, given: Any, name: str) -> pd.Series:
+        column, positions = column_of(training.request.data, given, name), training.frame.positions
+        return column if positions is None else column.iloc[positions]
+
+    def _folds(self, training: Training, y: Any, random: Stream, repeat: int) -> Iterator[Round]:
+        count = len(training.frame)
+        units = (
+            np.arange(count) if self.group is None else pd.factorize(self._per_row(training, self.group, "group"))[0]
+        )
+        k = units.max() + 1 if self.method == "LOOCV" else self.number
+        if not 2 <= k <= units.max() + 1:
+            raise ArgumentError(
+                f"The number of folds must be from 2 to the {units.max() + 1:,} "
+                f"{'rows' if self.group is None else 'groups'}, not {k:,}."
+            )
+        if self.method == "LOOCV":
+            folds = units
+        elif self.group is None and self.stratify and not isinstance(y, Matrix):
+            folds = fold_numbers(y, k, random)
+        else:
+            folds = (random.positions(units.max() + 1) % k)[units]
+        sizes = np.bincount(folds)
+        tests = [rows for rows in np.split(folds.argsort(kind="stable"), sizes.cumsum()[:-1]) if len(rows)]
+        suffix = f".{_names('Rep', self.repeats)[repeat]}" * (self.method == "repeatedcv")
+        return (Round(name + suffix, rows) for name, rows in zip(_names("Fold", len(tests)), tests, strict=True))
+
+    def _origins(self, training: Training) -> list[Round]:
+        """Each round tests the `horizon` times after its training window. By default there are `number` such rounds."""
+        times = (
+            np.arange(len(training.frame))
+            if self.time is None
+            else time_ranks(self._per_row(training, self.time, "time"))
+        )
+        count = times.max() + 1
+        horizon = self.horizon or (1 if self.initial_window else max(1, count // 2 // self.number))
+        first = self.initial_window or count - self.number * horizon
+        if first < 2 or first + horizon > count:
+            raise DataError(f"{count:,} times are too few for a first window and then {horizon:,} to test.")
+        origins = range(first, count - horizon + 1, 1 if self.initial_window else horizon)
+        if len(origins) * len(times) > 2e8:
+            raise LimitError(f"{len(origins):,} origins on so many rows are too many. Leave out initial_window.")
+        return [
+            Round(
+                name,
+                np.flatnonzero((times >= at) & (times < at + horizon)),
+                np.flatnonzero((times < at) & (times >= (at - first) * self.fixed_window)),
+            )
+            for name, at in zip(_names("Origin", len(origins)), origins, strict=True)
+        ]
+
+
+def _names(stem: str, count: int) -> list[str]:
+    return [f"{stem}{number:0{len(str(count))}}" for number in range(1, count + 1)]
+
+
+@checked
+def train_control(
+    method: Literal["boot", "cv", "repeatedcv", "LOOCV", "LGOCV", "timeslice"] = "boot",
+    number: Count | None = None,
+    repeats: Count = 1,
+    p: Level = 0.75,
+    *,
+    initial_window: Count | None = None,
+    horizon: Count | None = None,
+    fixed_window: bool = True,
+    index: Any = None,
+    group: Any = None,
+    time: Any = None,
+    sampling: Literal["up", "down"] | None = None,
+    selection_function: Literal["best", "oneSE"] = "best",
+    class_probs: bool = False,
+) -> Control:
+    """How `train` resamples, as in caret: by default, 25 bootstrap samples.
+
+    `number` counts folds (10) or samples (25). `index` gives the training positions of each round instead. `group`
+    keeps a column's values within one fold, and `time` orders the rows for "timeslice". `class_probs` keeps
+    probabilities.
+
+    >>> train_control("repeatedcv", 5, 3)
+    Resampling: Cross-Validated (5 fold, repeated 3 times)
+    """
+    misplaced = {
+        "repeats": repeats > 1 and method != "repeatedcv",
+        "p": p != 0.75 and method != "LGOCV",
+        "group": group is not None and method not in ("cv", "repeatedcv", "LOOCV"),
+        "time, initial_window or horizon": (time is not None or initial_window or horizon) and method != "timeslice",
+    }
+    if names := [name for name, wrong in misplaced.items() if wrong]:
+        raise ArgumentError(f"{names[0]} has no meaning with method={method!r}.")
+    number = len(index) if index is not None else number or (25 if method in ("boot", "LGOCV") else 10)
+    windows: dict[str, Any] = {
+        "initial_window": initial_window,
+        "horizon": horizon,
+        "fixed_window": fixed_window and bool(initial_window),
+    }
+    choices: dict[str, Any] = {
+        "sampling": sampling,
+        "selection_function": selection_function,
+        "class_probs": class_probs,
+    }
+    return Control(
+        method=method, number=number, repeats=repeats, p=p, index=index, group=group, time=time, **windows, **choices
+    )

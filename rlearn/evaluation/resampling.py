@@ -1,0 +1,263 @@
+"""Fitting on some rows and predicting others, so that nothing is learned from the rows that are predicted."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import choose
+from rlearn.arrays import Integers
+from rlearn.core.method import SUPERVISED, Training
+from rlearn.core.model import SupervisedModel
+from rlearn.errors import ArgumentError, DataError, RlearnError, collected_warnings, counted, warn
+from rlearn.evaluation.grids import TUNING
+from rlearn.evaluation.metrics import METRICS, Answers
+from rlearn.evaluation.plans import Round
+from rlearn.formula.frame import ModelFrame
+from rlearn.formula.functions.factors import Levels
+from rlearn.formula.values import Factor, Matrix
+from rlearn.random.stream import Stream, private_stream
+from rlearn.running import each, progress
+
+T = TypeVar("T")
+_SECONDS_WORTH_THREADS = 0.02
+
+
+def check_resamplable(training: Training) -> None:
+    if training.task not in SUPERVISED:
+        raise ArgumentError("Resampling scores the predictions of a response, and this method has none.")
+    if isinstance(training.frame.response, Matrix) and len(training.frame.response.names) > 1:
+        raise DataError("Resampling needs a response of one column.")
+
+
+def metric_names(given: Any, task: str, default: Sequence[str]) -> list[str]:
+    suitable = [name for name, metric in METRICS.items() if metric.task == task]
+    names = default if given is None else [given] if isinstance(given, str) else given
+    return [choose(f"The metric of a {task}", name, suitable) for name in names]
+
+
+def _learns_from_rows(training: Training) -> bool:
+    """Whether the formula has `poly`, `scale`, `mean` or the like, or a function of the user's that might."""
+    memory = training.frame.blueprint.memory
+    return bool(memory.functions) or not all(
+        isinstance(state, Levels) and not state.ranked for state in memory.learned.values()
+    )
+
+
+def divided(training: Training, train: Integers, test: Integers) -> tuple[Training, ModelFrame, Integers]:
+    """The training part, the frame of the test rows that can be predicted, and those rows."""
+    frame, request = replace(training.frame, padded=False), training.request
+    if not _learns_from_rows(training):
+        return training.with_frame(frame.take(train)), frame.take(test), test
+    if request.data is None or not request.data.columns.unique().intersection(list(training.sources)).size == len(
+        training.sources
+    ):
+        raise DataError("To learn its transforms in each fold, the formula must use only columns of the data.")
+    kept = np.arange(len(frame)) if frame.positions is None else frame.positions
+    arguments = {name: value for name, value in request.arguments.items() if name != "subset"}
+    if frame.weights is not None:
+        arguments["weights"] = frame.weights[train]
+    part = replace(request, data=request.data.iloc[kept[train]], arguments=arguments).prepare(within=training)
+    held = part.frame.blueprint.frame(request.data.iloc[kept[test]], request.keeps_missing)
+    return part, held, test if held.positions is None else test[held.positions]
+
+
+def with_parameters(training: Training, parameters: dict[str, Any]) -> Training:
+    return replace(training, request=training.request.changed(**parameters)) if parameters else training
+
+
+def answer(model: SupervisedModel, frame: ModelFrame, probabilities: bool) -> tuple[Any, Any]:
+    """Numbers or class codes, and the classes' probabilities if they are wanted or cost nothing more."""
+    if model.task == "regression":
+        return model._response(frame), None
+    if type(model)._class_codes is SupervisedModel._class_codes:
+        return (shares := model._probabilities(frame)).argmax(axis=1), shares
+    return model._class_codes(frame), model._probabilities(frame) if probabilities else None
+
+
+class Outcome(NamedTuple):
+    """One candidate's predictions for some `rows`."""
+
+    rows: Any
+    predicted: Any
+    probabilities: Any = None
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Outcome"]) -> "Outcome":
+        return cls(*(None if column[0] is None else np.concatenate(column) for column in zip(*parts, strict=True)))
+
+    def scores(self, observed: Any, classes: int, names: Sequence[str]) -> list[float]:
+        known = np.isfinite(self.predicted)
+        shares = None if self.probabilities is None else self.probabilities[known]
+        answers = Answers(
+            self.predicted[known].astype(np.intp if classes else float),
+            observed[self.rows[known]],
+            classes,
+            shares,
+            observed,
+        )
+        return [float(METRICS[name].compute(answers)) if known.any() else np.nan for name in names]
+
+
+def predict_candidates(
+    training: Training, train: Integers, test: Integers, candidates: Sequence[dict[str, Any]], probabilities: bool
+) -> list[Outcome]:
+    """Each candidate's outcome. Those that differ only along the method's path share one fit."""
+    part, frame, rows = divided(training, train, test)
+    _warn_of_unseen_levels(part.frame, frame)
+    tuning, outcomes = TUNING.get(training.request.method.name), [Outcome(rows, np.empty(0))] * len(candidates)
+    part, fixed = part.prepared(), {} if tuning is None else tuning.while_resampling
+    frame, path = (
+        part.frame.blueprint.prepared(frame),
+        tuning.path if tuning and tuning.path and tuning.path.name in candidates[0] else None,
+    )
+    families: dict[str, list[int]] = {}
+    for number, candidate in enumerate(candidates if len(rows) else ()):
+        families.setdefault(repr(candidate | ({path.name: 0} if path else {})), []).append(number)
+    for members in families.values():
+        if path is None:
+            found = [answer(with_parameters(part, fixed | candidates[members[0]]).learn(), frame, probabilities)] * len(
+                members
+            )
+        else:
+            values = [candidates[number][path.name] for number in members]
+            model = with_parameters(part, fixed | candidates[members[0]] | {path.name: path.fitted_at(values)}).learn()
+            found = [
+                answer(x, frame, probabilities)
+                if isinstance(x, SupervisedModel)
+                else (x, None)
+                if x.ndim == 1
+                else (x.argmax(axis=1), x)
+                for x in path.along(model, frame, values)
+            ]
+        for number, (predicted, shares) in zip(members, found, strict=True):
+            outcomes[number] = Outcome(rows, predicted, shares)
+    return outcomes
+
+
+def _warn_of_unseen_levels(known: ModelFrame, held: ModelFrame) -> None:
+    for label, value in held.columns.items():
+        if isinstance(value, Factor) and isinstance(seen := known.columns[label], Factor):
+            for code in np.flatnonzero((seen.counts() == 0) & (value.counts() > 0))[:3]:
+                warn(
+                    f"{label} has no training row of level {value.levels[code]!r}, so its test rows are predicted "
+                    "without that level's own effect."
+                )
+
+
+def run_rounds(rounds: Sequence[Round], work: Callable[[Round], T], random: Stream) -> list[T]:
+    """`work` of each round on a random stream of its own, in threads if the first is slow. Warnings are told once."""
+    seeds = random.positions(2**31 - 1, len(rounds), replace=True).tolist()
+    with progress(len(rounds), "Resampling") as advance:
+
+        def run(number: int) -> tuple[T, list[str]]:
+            with private_stream(seeds[number]), collected_warnings() as warnings:
+                try:
+                    result = work(rounds[number])
+                except RlearnError as error:
+                    error.args = (f"In {rounds[number].name}: {error}",)
+                    raise
+            advance(1)
+            return result, warnings
+
+        start, done = time.perf_counter(), [run(0)]
+        done += each(run, range(1, len(rounds)), "Resampling", time.perf_counter() - start > _SECONDS_WORTH_THREADS)
+    told = Counter(message for _, warnings in done for message in dict.fromkeys(warnings))
+    if any("no training row of level" in message for message in told):  # which explains their aliased columns
+        told = Counter({message: count for message, count in told.items() if "combination of earlier" not in message})
+    for message, count in told.most_common(5):
+        warn(f"In {count:,} of {counted(len(rounds), 'resample')}: {message}")
+    return [result for result, _ in done]
+
+
+def resample(
+    training: Training,
+    rounds: Sequence[Round],
+    candidates: Sequence[dict[str, Any]],
+    probabilities: bool,
+    random: Stream,
+) -> list[list[Outcome]]:
+    """For each candidate, its outcome in each round."""
+    check_resamplable(training)
+    count, shortcut = len(training.frame), _left_out_by_leverage(training, rounds, candidates)
+
+    def work(part: Round) -> list[Outcome]:
+        return predict_candidates(training, part.training_rows(count), part.test, candidates, probabilities)
+
+    if shortcut is None:
+        outcomes = [list(column) for column in zip(*run_rounds(rounds, work, random), strict=True)]
+    else:
+        outcomes = [[Outcome(part.test, shortcut[part.test]) for part in rounds]]
+        if needed := np.flatnonzero(np.isnan(shortcut)).tolist():
+            for row, (outcome,) in zip(needed, run_rounds([rounds[row] for row in needed], work, random), strict=True):
+                outcomes[0][row] = outcome
+    if lost := sum(len(part.test) for part in rounds) - int(np.isfinite(Outcome.pooled(outcomes[0]).predicted).sum()):
+        warn(
+            f"The scores leave out {counted(lost, 'held-out row')} that the model of the other rows could not predict."
+        )
+    return outcomes
+
+
+def span_ignores_rows(training: Training) -> bool:
+    """Whether a linear model's columns span the same space whichever rows their transforms are learned from."""
+    memory, terms = training.frame.blueprint.memory, training.frame.terms
+    learned = [key for key, state in memory.learned.items() if not isinstance(state, Levels)]
+    alone = all(
+        [label for label in (str(terms.response), *terms.labels) if key in label] == [key] != [terms.response]
+        for key in learned
+    )
+    affine = all(key.startswith(("poly(", "scale(")) for key in learned) and (terms.intercept or not learned)
+    return alone and affine and not memory.functions and "pre_process" not in training.request.arguments
+
+
+def _left_out_by_leverage(training: Training, rounds: Sequence[Round], candidates: Sequence[dict[str, Any]]) -> Any:
+    """Least squares gives all leave-one-out predictions from one fit."""
+    frame, request = training.frame, training.request
+    if request.method.name != "lm" or list(candidates) != [{}] or len(rounds) != len(frame):
+        return None
+    if any(part.train is not None or part.test[0] != row for row, part in enumerate(rounds)):
+        return None
+    if not span_ignores_rows(training) or (frame.weights is not None and not frame.weights.all()):
+        return None
+    model = training.learn()
+    return training.y - model.errors / np.where(model._influence.hat < 1 - 1e-8, model._influence.room, np.nan)
+
+
+def observed(training: Training) -> tuple[Any, int]:
+    """The response as scores read it, and the number of classes."""
+    return (
+        (training.y, 0) if training.classes is None else (training.outcome.codes.astype(np.intp), len(training.classes))
+    )
+
+
+def score_table(
+    training: Training, rounds: Sequence[Round], outcomes: Sequence[Outcome], names: Sequence[str]
+) -> pd.DataFrame:
+    """A row for each round or, where each holds out a single row, one for them all together."""
+    truth = observed(training)
+    if all(len(part.test) == 1 for part in rounds):
+        return pd.DataFrame([Outcome.pooled(outcomes).scores(*truth, names)], ["All"], list(names))
+    return pd.DataFrame(
+        [outcome.scores(*truth, names) for outcome in outcomes], [part.name for part in rounds], list(names)
+    )
+
+
+def prediction_table(training: Training, rounds: Sequence[Round], outcomes: Sequence[Outcome]) -> pd.DataFrame:
+    """The held-out predictions under the data's own row labels, in the data's order."""
+    whole, classes = Outcome.pooled(outcomes), training.classes
+    order = whole.rows.argsort(kind="stable")
+    rows, predicted, truth = whole.rows[order], whole.predicted[order], observed(training)[0]
+    table = {
+        "fold": np.repeat([part.name for part in rounds], [len(outcome.rows) for outcome in outcomes])[order],
+        "observed": truth[rows] if classes is None else classes.labels.take(truth[rows]),
+        "predicted": predicted if classes is None else classes.labels.take(predicted.astype(np.intp)),
+    }
+    if classes is not None and whole.probabilities is not None:
+        table |= {
+            f"prob_{level}": column for level, column in zip(classes.levels, whole.probabilities[order].T, strict=True)
+        }
+    return pd.DataFrame(table, training.frame.index[rows])

@@ -1,0 +1,173 @@
+"""Dividing rows into parts. Positions count from 0, and the R-named functions pick R's rows from R's seed."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Level, checked
+from rlearn.arrays import Booleans, Integers, quantiles
+from rlearn.describe.inputs import split
+from rlearn.errors import ArgumentError, DataError, suggest
+from rlearn.formula.columns import as_frame, as_value
+from rlearn.formula.functions.factors import cut
+from rlearn.formula.values import Factor, Logical, Value, as_character, as_factor, as_vector, is_missing
+from rlearn.random.stream import Seed, Stream, stream
+
+
+def strata(y: Value, breaks: int) -> Factor:
+    """Classes, or the intervals between so many quantiles of numbers."""
+    if len(y) < 2 or is_missing(y).any():
+        raise DataError(
+            f"To stratify by it, y needs at least two values and none missing; {is_missing(y).sum():,} are."
+        )
+    if isinstance(y, Factor | Logical):
+        return as_factor(y)
+    x = as_vector(y)
+    if len(ends := np.unique(quantiles(x, np.linspace(0, 1, max(breaks, 2))))) < 2:
+        return as_factor(x)
+    return as_factor(cut(x, ends, include_lowest=True)(x))
+
+
+def partition(y: Value, p: float, random: Stream, groups: int = 5) -> Integers:
+    parts = split(np.arange(len(y)), strata(y, min(groups, len(y)))).values()
+    return np.sort(
+        np.concatenate(
+            [rows[random.positions(len(rows), math.ceil(len(rows) * p))] if len(rows) > 1 else rows for rows in parts]
+        )
+    )
+
+
+def fold_numbers(y: Value, k: int, random: Stream) -> Integers:
+    """Each stratum, in the order of its label, is dealt evenly to the folds."""
+    if k >= len(y):
+        return np.arange(len(y))
+    folds = np.empty(len(y), dtype=np.intp)
+    for rows in split(np.arange(len(y)), as_factor(as_character(strata(y, min(max(len(y) // k, 2), 5))))).values():
+        rounds, spare = divmod(len(rows), k)
+        dealt = np.append(np.tile(np.arange(k), rounds), random.positions(k, spare))
+        folds[rows] = dealt[random.positions(len(rows))] if rounds else dealt
+    return folds
+
+
+@checked
+def create_data_partition(
+    y: Any, times: Count = 1, p: Level = 0.5, groups: Count = 5, *, seed: Seed | None = None
+) -> Any:
+    """The positions of a training set with the share `p` of each class of `y`, or of each of its quantile groups.
+
+    With `times` above 1, a list of them.
+
+    >>> create_data_partition(data("iris")["Species"], p=0.7, seed=1)[:5].tolist()
+    [0, 2, 3, 5, 6]
+    """
+    value, random = as_value(y, "y"), stream(seed)
+    parts = [partition(value, p, random, groups) for _ in range(times)]
+    return parts if times > 1 else parts[0]
+
+
+@checked
+def create_folds(y: Any, k: Count = 10, *, return_train: bool = False, seed: Seed | None = None) -> list[Integers]:
+    """The positions held out in each of `k` folds, stratified by `y`; or, with `return_train`, the others.
+
+    >>> [len(fold) for fold in create_folds(data("iris")["Species"], 5, seed=1)]
+    [30, 30, 30, 30, 30]
+    """
+    folds = fold_numbers(as_value(y, "y"), k, stream(seed))
+    return [np.flatnonzero((folds == fold) != return_train) for fold in np.unique(folds)]
+
+
+@checked
+def sample_split(y: Any, split_ratio: Level = 2 / 3, *, seed: Seed | None = None) -> Booleans:
+    """True for the rows of a training set that has the share `split_ratio` of each value of `y`, as in caTools.
+
+    >>> int(sample_split(data("iris")["Species"], 0.8, seed=1).sum())
+    120
+    """
+    if isinstance(y, pd.DataFrame):
+        raise ArgumentError("y must be one column. Given a frame, R splits its columns, which is never what is meant.")
+    (codes, distinct), random = pd.factorize(pd.Series(y), use_na_sentinel=False), stream(seed)
+    chosen = np.zeros(len(codes), dtype=bool)
+    if 2 * len(distinct) > len(codes) or len(distinct) == 1:
+        chosen[random.uniform(len(codes)).argsort()[: max(1, int(split_ratio * len(codes) + 1e-10))]] = True
+        return chosen
+    for rows in split(np.arange(len(codes)), Factor(codes, tuple(map(str, range(len(distinct)))))).values():
+        chosen[rows[random.uniform(len(rows)).argsort()[: max(1, round(len(rows) * split_ratio))]]] = True
+    return chosen
+
+
+def column_of(data: pd.DataFrame | None, given: Any, name: str) -> pd.Series:
+    """An argument that names a column of the data, or has a value for each row."""
+    if isinstance(given, str):
+        if data is None or given not in data:
+            raise ArgumentError(
+                f"{name} must name a column, and there is no {given!r}.{suggest(given, () if data is None else data)}"
+            )
+        given = data[given]
+    column = pd.Series(given)
+    if (data is not None and len(column) != len(data)) or column.hasnans:
+        raise DataError(f"{name} must have a value, not missing, for each row of the data.")
+    return column
+
+
+def time_ranks(column: pd.Series) -> Integers:
+    """The rank of each row's time. Text counts only as year-month-day, whose order cannot be mistaken."""
+    if pd.api.types.infer_dtype(column) == "string":
+        dates = pd.to_datetime(column, format="ISO8601", errors="coerce")
+        if dates.hasnans:
+            raise DataError(f"time has text such as {column[dates.isna()].iloc[0]!r}. Convert it to dates or numbers.")
+        column = dates
+    return pd.factorize(column, sort=True)[0]
+
+
+@checked
+def split_data(
+    data: Any,
+    p: float | Sequence[float] = 0.7,
+    *,
+    stratify: Any = None,
+    group: Any = None,
+    time: Any = None,
+    seed: Seed | None = None,
+) -> tuple[pd.DataFrame, ...]:
+    """Training and test frames, with the share `p` in the first; `p=(0.6, 0.2)` gives a validation frame between them.
+
+    `stratify` keeps a column's distribution in each part. `group` keeps the rows of each of its values together. `time`
+    splits chronologically, earliest first. Each is a column's name, or a value for each row.
+
+    >>> [len(part) for part in split_data(data("iris"), (0.6, 0.2), stratify="Species", seed=1)]
+    [90, 30, 30]
+    """
+    frame, shares = as_frame(data), np.ravel(p)
+    if shares.dtype.kind != "f" or not (shares > 0).all() or shares.sum() > 1 + 1e-9:
+        raise ArgumentError("p must be a share between 0 and 1, or several that add up to at most 1.")
+    if sum(option is not None for option in (stratify, group, time)) > 1 or (time is not None and seed is not None):
+        raise ArgumentError(
+            "Choose one of stratify, group and time. A split by time is not random, so it takes no seed."
+        )
+    ends = [end for end in shares.cumsum() if end < 1 - 1e-9]
+    if time is not None or group is not None:
+        units = (
+            pd.factorize(column_of(frame, group, "group"))[0]
+            if time is None
+            else time_ranks(column_of(frame, time, "time"))
+        )
+        units = stream(seed).positions(units.max(initial=0) + 1)[units] if time is None else units
+        sizes = np.bincount(units)
+        place = ((sizes.cumsum() - sizes / 2) / len(frame))[units]
+    else:
+        place, random = np.empty(len(frame)), stream(seed)
+        rows = np.arange(len(frame))
+        for part in (
+            [rows]
+            if stratify is None
+            else split(rows, strata(as_value(column_of(frame, stratify, "stratify"), "stratify"), 5)).values()
+        ):
+            place[part[random.positions(len(part))]] = (np.arange(len(part)) + 0.5) / len(part)
+    which = np.searchsorted(ends, place)
+    parts = tuple(frame[which == number] for number in range(len(ends) + 1))
+    if not all(map(len, parts)):
+        raise DataError(f"There are too few rows, groups or times for {len(parts)} parts: one would be empty.")
+    return parts

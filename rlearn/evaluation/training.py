@@ -1,0 +1,323 @@
+"""Tuning a method by resampling: caret's `train` and e1071's `tune`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.core.method import Training
+from rlearn.core.model import SupervisedModel
+from rlearn.core.preparation import read_steps
+from rlearn.errors import ArgumentError
+from rlearn.evaluation.metrics import METRICS, OF_THE_POSITIVE_CLASS
+from rlearn.evaluation.plans import Control, Round, train_control
+from rlearn.evaluation.preprocess import DESCRIPTIONS
+from rlearn.evaluation.resampling import metric_names, prediction_table, with_parameters
+from rlearn.evaluation.search import Search, candidates_of
+from rlearn.formula.frame import ModelFrame
+from rlearn.formula.functions.factors import cut
+from rlearn.formula.values import as_factor
+from rlearn.models.fitting import request_for
+from rlearn.random.stream import Seed, Stream, private_stream, stream
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.layout import Grid, frame_layout, pad_all
+from rlearn.report.numbers import format_number
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+_CARET_TITLES = {
+    "lm": "Linear Regression",
+    "glm": "Generalized Linear Model",
+    "logistic": "Generalized Linear Model",
+    "rpart": "CART",
+}
+_R_NAMES = {"random_forest": "rf"}
+
+
+def tuning_plot(
+    results: pd.DataFrame, parameters: list[str], metric: str, spread: pd.Series | None, best: Mapping[str, Any]
+) -> "ggplot":
+    """The score against the parameter with most values, with a line for each combination of the others."""
+    from rlearn.plots.curves import curve_plot
+
+    varied = sorted(
+        (name for name in parameters if results[name].astype(str).nunique() > 1),
+        key=lambda name: -results[name].astype(str).nunique(),
+    )
+    if not varied:
+        raise ArgumentError("No parameter was tuned, so there is no curve. Plot model.final_model instead.")
+    x = results[varied[0]] if results[varied[0]].dtype.kind in "iuf" else results[varied[0]].astype(str)
+    lines = (
+        results[varied[1:]].map(lambda v: f"{v:.3g}" if isinstance(v, float) else str(v)).agg(", ".join, axis=1)
+        if varied[1:]
+        else metric
+    )
+    wide = (
+        pd.DataFrame({"x": x, "line": lines, "score": results[metric], "spread": np.nan if spread is None else spread})
+        .drop_duplicates(["x", "line"])
+        .pivot_table(index="x", columns="line", dropna=False, sort=False)
+        .sort_index()
+    )
+    titles = {"title": "Tuning by resampling", "x": varied[0], "y": metric, "color": ", ".join(varied[1:])}
+    return curve_plot(wide["score"], titles, best[varied[0]], None if spread is None or varied[1:] else wide["spread"])
+
+
+@record
+class TrainedModel(SupervisedModel):
+    """The `final_model`, fitted to all rows with `best_tune`. `results` has every candidate's scores.
+
+    `resample` and `pred` are the best candidate's scores in each round and its held-out predictions.
+    """
+
+    final_model: Any
+    results: pd.DataFrame
+    best_tune: dict[str, Any]
+    resample: pd.DataFrame
+    pred: pd.DataFrame
+    metric: str
+    control: Control
+    rounds: list[Round]
+    shape: tuple[int, int]
+
+    @property
+    def index(self) -> list[Integers]:
+        """The training positions of each round."""
+        return [part.training_rows(self.shape[0]) for part in self.rounds]
+
+    def blocks(self) -> Iterator[Block]:
+        request, (rows, columns), levels = (
+            self.training.request,
+            self.shape,
+            () if self.task == "regression" else self.classes.levels,
+        )
+        counts = pad_all(map(str, (rows, columns, len(levels))), "right")
+        yield f"{_CARET_TITLES.get(self.method, request.method.title)} \n\n{counts[0]} samples"
+        yield f"{counts[1]} predictor{'s' * (counts[1][0] != ' ' and counts[1] > '1')}"
+        if levels:
+            yield f"{counts[2]} classes: {', '.join(f'{level!r}' for level in levels)} "
+        steps = [
+            step
+            for step in read_steps(request.arguments.get("pre_process", ()))
+            if step not in ("dummies", "up", "down")
+        ]
+        done = ", ".join(f"{DESCRIPTIONS[step]} ({columns})" if step in DESCRIPTIONS else step for step in steps)
+        yield f"\nPre-processing: {done} " if steps else "\nNo pre-processing"
+        sizes = [str(len(part.training_rows(rows))) for part in self.rounds[:6]] + ["..."] * (len(self.rounds) > 5)
+        yield f"Resampling: {self.control.title} \nSummary of sample sizes: {', '.join(sizes)} "
+        if self.control.sampling:
+            yield f"Addtional sampling using {self.control.sampling}-sampling\n"  # caret's spelling
+        yield from self._result_blocks()
+
+    def _result_blocks(self) -> Iterator[Block]:
+        constant = [name for name in self.best_tune if self.results[name].astype(str).nunique() == 1]
+        table = self.results.drop(columns=[*constant, *(name for name in self.results if name.endswith("SD"))])
+        grid = frame_layout(table, na="NaN")
+        yield "Resampling results across tuning parameters:\n" if len(table) > 1 else "Resampling results:\n"
+        yield Grid(
+            [""] * len(table),
+            grid.headers,
+            [pad_all(cells, "right") for cells in grid.columns],
+            left=range(table.shape[1]),
+            gap=2,
+        )
+        yield ""
+        if OF_THE_POSITIVE_CLASS & set(table) - {"Sens", "Spec"} and len(self.classes) == 2:
+            yield f"The positive class is {self.classes.levels[0]!r}."
+        chosen = {name: format_number(v) if isinstance(v, float) else str(v) for name, v in self.best_tune.items()}
+        for name, value in (
+            {"intercept": str(self.frame.terms.intercept).upper()}
+            if self.method == "lm"
+            else {name: chosen[name] for name in constant}
+        ).items():
+            yield f"Tuning parameter {name!r} was held constant at a value of {value}"
+        if len(table) > 1:
+            rule = (
+                " the one SE rule"
+                if self.control.selection_function == "oneSE"
+                else f"the {'largest' if METRICS[self.metric].maximize else 'smallest'} value"
+            )
+            *others, last = (f"{name} = {value}" for name, value in chosen.items())
+            yield f"{self.metric} was used to select the optimal model using {rule}."
+            yield (
+                f"The final values used for the model were {', '.join(others)} and {last}."
+                if others
+                else f"The final value used for the model was {last}."
+            )
+
+    def summary(self) -> Report:
+        """The summary of the final model."""
+        return self.final_model.summary()
+
+    def _response(self, frame: ModelFrame) -> Floats:
+        return self.final_model._response(frame)
+
+    def _probabilities(self, frame: ModelFrame) -> Floats:
+        return self.final_model._probabilities(frame)
+
+    def _class_codes(self, frame: ModelFrame) -> Integers:
+        return self.final_model._class_codes(frame)
+
+    def tidy(self) -> pd.DataFrame:
+        """A row for each candidate."""
+        return self.results.copy()
+
+    def glance(self) -> pd.DataFrame:
+        """The chosen parameters and their scores."""
+        return pd.DataFrame([self.best_tune | self.resample.mean(numeric_only=True).to_dict()])
+
+    def plot(self) -> "ggplot":
+        """The score against the tuning parameters, with one standard error; the best is marked."""
+        spread = self.results.get(self.metric + "SD")
+        errors = None if spread is None else spread / np.sqrt(len(self.rounds))
+        return tuning_plot(self.results, list(self.best_tune), self.metric, errors, self.best_tune)
+
+
+def _final(training: Training, parameters: dict[str, Any], random: Stream) -> Any:
+    with private_stream(random.integer_seed()):
+        return with_parameters(training, parameters).learn()
+
+
+@checked
+def train(
+    formula: str,
+    data: Any = None,
+    method: Any = "rf",
+    *,
+    pre_process: Any = None,
+    metric: str | None = None,
+    tr_control: Control | None = None,
+    tune_grid: Any = None,
+    tune_length: Count = 3,
+    seed: Seed | None = None,
+    **arguments: Any,
+) -> TrainedModel:
+    """Choose a method's parameters by resampling, and fit it to all rows with the best, as caret's `train` does.
+
+    `tune_grid` is a dict of values to combine, or a frame of candidates; without it, `tune_length` sizes the method's
+    own grid. Other arguments go to `fit`. The best score is a little optimistic: for an honest one, use a test set
+    or `cross_validate(..., tune=True)`.
+
+    >>> model = train("Species ~ .", data("iris"), "knn", tr_control=train_control("cv", 5), seed=1)
+    >>> model.results.columns.tolist()
+    ['k', 'Accuracy', 'Kappa', 'AccuracySD', 'KappaSD']
+    """
+    control, random = tr_control or train_control(), stream(seed)
+    if not isinstance(control, Control):
+        raise ArgumentError("tr_control must come from train_control().")
+    if tune_grid is not None and tune_length != 3:
+        raise ArgumentError("Give tune_grid or tune_length, not both.")
+    # caret gives every method the indicator columns of factors, which changes a tree.
+    steps = read_steps(pre_process or ()) | dict.fromkeys(
+        filter(None, (control.sampling, "dummies" * (method == "rpart")))
+    )
+    training = request_for(formula, data, method, arguments | {"pre_process": steps or None}).prepare()
+    default = ["RMSE", "Rsquared", "MAE"] if training.task == "regression" else ["Accuracy", "Kappa"]
+    (metric,) = metric_names(metric, training.task, default[:1])
+    metrics = (
+        default
+        if metric in default
+        else ["ROC", "Sens", "Spec"]
+        if metric in ("ROC", "Sens", "Spec")
+        else [metric, *default]
+    )
+    rounds = control.rounds(training, Stream(random.integer_seed()))
+    candidates = candidates_of(training, tune_grid, tune_length)
+    candidates.sort(key=lambda candidate: [value for value in candidate.values() if isinstance(value, int | float)])
+    search = Search.run(training, rounds, candidates, metrics, random, control.class_probs)
+    best = search.choose(training.request.method.name, metric, control.selection_function == "oneSE")
+    model = _final(training, candidates[best], random)
+    return TrainedModel(
+        training=model.training,
+        final_model=model,
+        results=search.table(),
+        best_tune=candidates[best],
+        resample=search.scores[best].assign(Resample=search.scores[best].index).reset_index(drop=True),
+        pred=prediction_table(training, rounds, search.outcomes[best]),
+        metric=metric,
+        control=control,
+        rounds=rounds,
+        shape=(len(training.frame), len(training.frame.terms.predictors)),
+    )
+
+
+@record
+class Tuned(Report):
+    """e1071's result. `performances` has each candidate's error rate or mean squared error, and its spread."""
+
+    name: str
+    cross: int
+    best_parameters: dict[str, Any]
+    best_performance: float
+    performances: pd.DataFrame
+    best_model: Any
+
+    def blocks(self) -> Iterator[Block]:
+        if not self.best_parameters:
+            yield (
+                f"\nError estimation of {self.name!r} using {self.cross}-fold cross validation: "
+                f"{format_number(self.best_performance)}\n"
+            )
+            return
+        best = frame_layout(pd.DataFrame([self.best_parameters]))
+        yield (
+            f"\nParameter tuning of {self.name!r}:\n\n- sampling method: {self.cross}-fold cross validation \n\n- "
+            "best parameters:"
+        )
+        yield from (replace(best, rows=[""]), f"\n- best performance: {format_number(self.best_performance)} \n")
+
+    def summary(self) -> Report:
+        """The printout, and every candidate's performance."""
+        return Text(content=(*self.blocks(), "- Detailed performance results:", frame_layout(self.performances), ""))
+
+    def predict(self, newdata: Any = None, **options: Any) -> Any:
+        return self.best_model.predict(newdata, **options)
+
+    def tidy(self) -> pd.DataFrame:
+        return self.performances.copy()
+
+    def plot(self) -> "ggplot":
+        errors = self.performances["dispersion"] / np.sqrt(self.cross)
+        return tuning_plot(self.performances, list(self.best_parameters), "error", errors, self.best_parameters)
+
+
+@checked
+def tune(
+    method: Any,
+    formula: str,
+    data: Any = None,
+    ranges: Any = None,
+    *,
+    cross: Count = 10,
+    seed: Seed | None = None,
+    **arguments: Any,
+) -> Tuned:
+    """Try every combination in `ranges` by `cross`-fold cross-validation, on e1071's folds and with its printout.
+
+    >>> tune(svm, "Species ~ .", data("iris"), {"cost": [0.1, 1], "gamma": [0.5, 1]}, seed=1).best_parameters
+    {'cost': 1.0, 'gamma': 0.5}
+    """
+    name, random = getattr(method, "__name__", method), stream(seed)
+    training = request_for(formula, data, _R_NAMES.get(name, name), arguments).prepare()
+    if not 2 <= cross <= (count := len(training.frame)):
+        raise ArgumentError(f"cross must be from 2 to the {count:,} rows.")
+    order, places = random.positions(count), np.arange(1.0, count + 1)
+    folds = as_factor(cut(places, np.array([float(cross)]))(places)).codes
+    rounds = [Round(f"Fold{fold + 1}", order[folds == fold], order[folds != fold]) for fold in range(cross)]
+    metric, candidates = "MSE" if training.task == "regression" else "Error", candidates_of(training, ranges or {}, 0)
+    table = Search.run(training, rounds, candidates, [metric], random).table()
+    table = table.rename(columns={metric: "error", metric + "SD": "dispersion"})
+    best = int(table["error"].round(14).idxmin())
+    parameters = pd.DataFrame(candidates).to_dict("records")[best] if candidates[0] else {}
+    return Tuned(
+        name=name,
+        cross=cross,
+        best_parameters=parameters,
+        best_performance=float(table["error"][best]),
+        performances=table,
+        best_model=_final(training, candidates[best], random),
+    )
