@@ -4,6 +4,7 @@ A student's first call must not wait for a compiler, and a million rows must not
 """
 
 import functools
+import sys
 import types
 from collections.abc import Callable
 from typing import Any
@@ -26,7 +27,8 @@ class Kernel:
         return self.function(*arguments)
 
     def sized(self, steps: float) -> Callable[..., Any]:
-        return self.compiled if steps > WORTH_COMPILING or "compiled" in vars(self) else self.function
+        worth = WORTH_COMPILING / 25 if "numba" in sys.modules else WORTH_COMPILING  # most of the cost is the import
+        return self.compiled if steps > worth or "compiled" in vars(self) else self.function
 
     @functools.cached_property
     def compiled(self) -> Callable[..., Any]:

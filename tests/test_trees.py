@@ -21,7 +21,8 @@ def test_a_pruned_tree_has_the_error_that_its_table_states(cp):
 def test_loops_and_arrays_grow_the_same_tree(formula, monkeypatch):
     expected = repr(rl.summary(rl.rpart(formula, AIR, seed=1)))
     monkeypatch.setattr(growth, "_CELLS_WORTH_COMPILING", 0)
-    for loop in (growth.loops.scan_means, growth.loops.scan_classes, growth.loops.select):
+    monkeypatch.setattr(growth, "_ROWS_WORTH_COMPILING", 0)
+    for loop in (growth.loops.scan_lines, growth.loops.select):
         monkeypatch.setitem(vars(loop), "compiled", loop.function)
     assert repr(rl.summary(rl.rpart(formula, AIR, seed=1))) == expected
 

@@ -1,7 +1,7 @@
 """What tuning knows of each method: a default grid, which end of a parameter is simpler, and what one fit can serve."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +29,7 @@ class Tuning:
     grid: Callable[[Training, int], Mapping[str, Any]]
     simpler_when_large: tuple[str, ...] = ()
     path: Path | None = None
-    while_resampling: dict[str, Any] = field(default_factory=dict)
+    while_resampling: Callable[[Training], dict[str, Any]] = lambda _: {}
 
 
 def _learned(training: Training, **parameters: Any) -> Any:
@@ -40,6 +40,12 @@ def _complexities(training: Training, length: int) -> dict[str, Any]:
     """caret's: the largest values of the full tree's table, or an even sequence if it has too few."""
     values = _learned(training, cp=0, xval=0).cptable["CP"].to_numpy()
     return {"cp": values[:length] if len(values) >= length else np.linspace(values.min(), values.max(), length)}
+
+
+def _bare_tree(training: Training) -> dict[str, Any]:
+    """A fold's tree is never shown, so it needs no rival splits, and surrogates only if some row could follow one."""
+    complete = all(isinstance(x, np.ndarray) and not np.isnan(x).any() for x in training.frame.columns.values())
+    return {"xval": 0, "maxcompete": 0} | ({"maxsurrogate": 0} if complete else {})
 
 
 def _tried_predictors(training: Training, length: int) -> dict[str, Any]:
@@ -82,7 +88,7 @@ TUNING = {
         _complexities,
         ("cp", "minsplit", "minbucket"),
         Path("cp", min, lambda m, _, values: map(m.prune, values)),
-        {"xval": 0},
+        _bare_tree,
     ),
     "rf": Tuning(_tried_predictors, ("nodesize",)),
     "gbm": Tuning(

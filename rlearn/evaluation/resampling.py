@@ -24,7 +24,7 @@ from rlearn.random.stream import Stream, private_stream
 from rlearn.running import each, progress
 
 T = TypeVar("T")
-_SECONDS_WORTH_THREADS = 0.02
+_SECONDS_WORTH_THREADS = 0.03
 
 
 def check_resamplable(training: Training) -> None:
@@ -110,7 +110,7 @@ def predict_candidates(
     part, frame, rows = divided(training, train, test)
     _warn_of_unseen_levels(part.frame, frame)
     tuning, outcomes = TUNING.get(training.request.method.name), [Outcome(rows, np.empty(0))] * len(candidates)
-    part, fixed = part.prepared(), {} if tuning is None else tuning.while_resampling
+    part, fixed = part.prepared(), {} if tuning is None else tuning.while_resampling(training)
     frame, path = (
         part.frame.blueprint.prepared(frame),
         tuning.path if tuning and tuning.path and tuning.path.name in candidates[0] else None,

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from rlearn.arrays import Booleans, Floats, Integers
-from rlearn.engines.cart import loops
 
 
 def running(values: Any) -> Floats:
     """Sums are taken strictly in order, since their rounding decides between splits that tie."""
-    return np.cumsum(values, axis=-1)
+    return values.cumsum(axis=-1)
 
 
 def _remaining(values: Floats) -> Floats:
@@ -42,8 +41,10 @@ class Means:
     def errors(self, rows: Integers, value: float) -> Floats:
         return (self.y[rows] - value) ** 2
 
-    def scan(self, x: Floats, rows: Integers, least: int) -> tuple[float, int, bool]:
-        return loops.scan_means.compiled(x, rows, self.y, self.weights, least, self._weighted)
+    @cached_property
+    def scanned(self) -> tuple[Any, ...]:
+        """The last arguments of `loops.scan_lines`."""
+        return self.y, self.weights, 0, self._weighted
 
     def along(self, order: Integers, present: Booleans) -> tuple[Floats, Booleans]:
         """For a cut after each place in each line: the gain, and whether low values go left."""
@@ -96,15 +97,16 @@ class Impurity:
 
     def describe(self, rows: Integers) -> tuple[float, float, Floats]:
         counts: Any = np.bincount(self.y[rows], self.weights[rows], self.width)
-        risks = running(counts * self.loss.T * self.boost)[:, -1]
-        return int(risks.argmin()), risks.min(), counts
+        risks = running(counts * self.loss.T * self.boost)[:, -1].tolist()
+        return risks.index(least := min(risks)), least, counts
 
     def errors(self, rows: Integers, value: float) -> Floats:
         """R's cross-validation reads the loss matrix transposed."""
         return (self.loss[int(value)] * self.boost)[self.y[rows]]
 
-    def scan(self, x: Floats, rows: Integers, least: int) -> tuple[float, int, bool]:
-        return loops.scan_classes.compiled(x, rows, self.y, self._altered, least, self.width, self.entropy)
+    @cached_property
+    def scanned(self) -> tuple[Any, ...]:
+        return self.y, self._altered, self.width, self.entropy
 
     def _of(self, shares: Floats) -> Floats:
         return -shares * np.log(np.where(shares > 0, shares, 1)) if self.entropy else shares * (1 - shares)

@@ -13,7 +13,7 @@ from rlearn.engines.cart.nodes import LEFT, RIGHT, Node, Split
 from rlearn.engines.cart.surrogates import cut_surrogates, level_surrogate
 from rlearn.running import each, progress
 
-_CELLS_WORTH_COMPILING = 100_000
+_CELLS_WORTH_COMPILING, _ROWS_WORTH_COMPILING = 40_000, 1_000
 _CELLS_PER_BLOCK = 2**16
 
 
@@ -38,7 +38,8 @@ class Grower:
         self.x, self.levels, self.criterion, self.limits = x, levels, criterion, limits
         self.weights, self.least = criterion.weights, max(limits.minbucket, 1)
         self.cuts, self.factors = np.flatnonzero(levels == 0), np.flatnonzero(levels).tolist()
-        self.compiled, self.incomplete = x.size > _CELLS_WORTH_COMPILING, np.asarray(np.isnan(x).any(axis=1))
+        self.compiled = x.size > _CELLS_WORTH_COMPILING and x.shape[1] > _ROWS_WORTH_COMPILING
+        self.incomplete = np.asarray(np.isnan(x).any(axis=1))
         self.weighty = None if self.weights.all() else self.weights > 0
         lines = each(self._sorted, self.cuts.tolist(), "Sorting", parallel=self.compiled)
         self.order = np.array(lines, np.uint32).reshape(len(lines), x.shape[1])
@@ -70,11 +71,12 @@ class Grower:
     def _cut_splits(self, order: Integers) -> list[Split]:
         found, least = [], self.least
         if self.compiled:
-            for variable, rows in zip(self.cuts.tolist(), order, strict=True):
-                values = self.x[variable]
-                known = rows[: np.count_nonzero(~np.isnan(values[rows]))] if self.incomplete[variable] else rows
-                if len(known) >= 2 * least:
-                    found.append(self._cut(variable, known, *self.criterion.scan(values, known, least)))
+            table = loops.scan_lines.compiled(self.x, self.cuts, order, least, *self.criterion.scanned).tolist()
+            gains = [line[0] for line in table]
+            for i in range(len(table)) if self.limits.maxcompete or not table else [gains.index(max(gains))]:
+                gain, place, low_left, known = table[i]
+                if gain > 0:
+                    found.append(self._cut(self.cuts[i], order[i, : int(known)], gain, int(place), low_left))
             return found
         for variables, lines, values in self._blocks(order, self.criterion.width):
             present = ~np.isnan(values)
@@ -107,11 +109,11 @@ class Grower:
             order = self._select(order, self.weighty, len(rows))
         if len(rows) < 2 * self.least:
             return ()
-        found = [*self._cut_splits(order), *filter(None, (self._level_split(v, rows) for v in self.factors))]
+        found = self._cut_splits(order) + [split for v in self.factors if (split := self._level_split(v, rows))]
         scale = node.risk if isinstance(self.criterion, Means) else 1
         for split in found:
             split.improve /= scale
-        noise = 1e-10 * max((split.improve for split in found), default=0) + 1e-14 * node.risk / scale
+        noise = 1e-10 * max([0, *[split.improve for split in found]]) + 1e-14 * node.risk / scale
         return _best([split for split in found if split.improve > noise], 1 + self.limits.maxcompete)
 
     def _surrogates(self, node: Node, rows: Integers, order: Integers, signed: Floats) -> tuple[Split, ...]:
@@ -153,11 +155,18 @@ class Grower:
                 if advance:
                     advance(len(rows))
                 return node, node.risk, 0
-            sides = self._divide(node, rows, order, shown=advance is not None)
+            split = node.splits[0]
+            sides = split.send(self.x, rows)
+            if has_gaps := self.incomplete[split.variable] or (split.sides is not None and not split.sides.all()):
+                self._add_surrogates(node, rows, order, sides)
+                sides = node.send(self.x, rows, limits.usesurrogate, node.majority, tally=True)
             left = branch(2 * number, rows[sides == LEFT], order, reach - penalty)
             reach = min(max((node.risk - left[1]) / (left[2] + 1), node.risk - left[0].risk), bound)
             right = branch(2 * number + 1, rows[sides == RIGHT], order, reach - penalty)
-            return _joined(node, left, right, penalty)
+            joined = _joined(node, left, right, penalty)
+            if advance and node.children and not has_gaps:
+                self._add_surrogates(node, rows, order, sides)
+            return joined
 
         with np.errstate(divide="ignore", invalid="ignore"):
             root = branch(1, self.rows[wanted[self.rows]], self.order, np.inf)[0]
@@ -166,17 +175,11 @@ class Grower:
                 child.complexity = min(child.complexity, node.complexity)
         return root
 
-    def _divide(self, node: Node, rows: Integers, order: Integers, shown: bool) -> Any:
-        split = node.splits[0]
-        sides = split.send(self.x, rows)
-        has_gaps = self.incomplete[split.variable] or (split.sides is not None and not split.sides.all())
-        if not shown and not has_gaps:
-            return sides
+    def _add_surrogates(self, node: Node, rows: Integers, order: Integers, sides: Any) -> None:
         signed = sides * self.weights[rows]
         node.majority = int(np.sign(signed.sum()))
         if self.limits.maxsurrogate:
             node.surrogates = self._surrogates(node, rows, order, signed)
-        return node.send(self.x, rows, self.limits.usesurrogate, node.majority, tally=True)
 
     def cross_validate(self, folds: Integers, penalties: Floats) -> tuple[Floats, Floats]:
         """The held-out risk, and its standard error, between each of the falling `penalties` and the one before."""
@@ -205,6 +208,8 @@ class Grower:
 
 def _best(splits: list[Split], count: int) -> tuple[Split, ...]:
     """The best, taking the variables in turn. In R a new best that meets a full list of two is left alone in it."""
+    if len(splits) < 2:
+        return tuple(splits)
     kept: list[Split] = []
     for split in sorted(splits, key=lambda split: split.variable):
         if len(kept) == count == 2 and split.improve > kept[0].improve:

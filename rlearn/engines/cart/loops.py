@@ -10,6 +10,28 @@ from rlearn.kernels import kernel
 
 
 @kernel
+def scan_lines(
+    x: Floats, variables: Integers, order: Integers, least: int, y: Any, weights: Floats, classes: int, option: bool
+) -> Floats:
+    """For each variable: its best gain, the place of that cut, whether low values go left, and its rows with a value.
+
+    With no `classes`, `option` says whether the weights differ; with some, whether to use entropy.
+    """
+    found = np.zeros((len(order), 4))
+    for line in range(len(order)):
+        values, known = x[variables[line]], order.shape[1]
+        while known and np.isnan(values[order[line, known - 1]]):
+            known -= 1
+        if known >= 2 * least:
+            if classes:
+                gain, place, low_left = scan_classes(values, order[line, :known], y, weights, least, classes, option)
+            else:
+                gain, place, low_left = scan_means(values, order[line, :known], y, weights, least, option)
+            found[line, 0], found[line, 1], found[line, 2], found[line, 3] = gain, place, low_left, known
+    return found
+
+
+@kernel
 def scan_means(
     x: Floats, rows: Integers, y: Floats, weights: Floats, least: int, weighted: bool
 ) -> tuple[float, int, bool]:
@@ -41,7 +63,7 @@ def scan_classes(
     """As `scan_means`, for the impurity of classes."""
     left, right, passed, rest = np.zeros(classes), np.zeros(classes), 0.0, 0.0
     for row in rows:
-        right[y[row]] += weights[row]
+        right[int(y[row])] += weights[row]
         rest += weights[row]
     whole = 0.0
     for k in range(classes):
@@ -49,7 +71,7 @@ def scan_classes(
     best, where, low_left = whole, 0, False
     for i in range(len(rows) - least):
         row = rows[i]
-        label, weight = y[row], weights[row]
+        label, weight = int(y[row]), weights[row]
         left[label] += weight
         right[label] -= weight
         passed += weight
@@ -57,6 +79,12 @@ def scan_classes(
         if i + 1 < least:
             continue
         impurity = low = high = 0.0
+        if not entropy:
+            for k in range(classes):
+                impurity += left[k] * left[k] * rest + right[k] * right[k] * passed
+            if impurity < 0.999999 * (passed + rest - best) * passed * rest:
+                continue  # clearly worse, which shows without dividing
+            impurity = 0.0
         for k in range(classes):
             share, other = left[k] / passed, right[k] / rest
             impurity += passed * _impurity(share, entropy)

@@ -65,7 +65,7 @@ class Node:
     def send(self, x: Floats, rows: Integers, usesurrogate: int, majority: int, tally: bool = False) -> Any:
         """The side of each row: by the split, else its surrogates, else the `majority`. With 0 a row stays here."""
         sides = self.splits[0].send(x, rows)
-        if usesurrogate and not sides.all():
+        if usesurrogate and np.count_nonzero(sides) < len(sides):
             for surrogate in self.surrogates:
                 lost = np.flatnonzero(sides == 0)
                 sides[lost] = surrogate.send(x, rows[lost])
