@@ -183,3 +183,21 @@ from .random.draws import (
 from .random.stream import set_seed as set_seed
 
 __version__: str
+from .describe.distances import as_dist as as_dist, dist as dist
+from .models.clustering.counting import choose_k as choose_k
+from .models.clustering.graphs import dbscan as dbscan, spectral as spectral
+from .models.clustering.hierarchy import cutree as cutree, hclust as hclust, heatmap as heatmap
+from .models.clustering.judging import (
+    adjusted_rand_index as adjusted_rand_index,
+    calinski_harabasz as calinski_harabasz,
+    cluster_profile as cluster_profile,
+    davies_bouldin as davies_bouldin,
+    mutual_information as mutual_information,
+    plot_clusters as plot_clusters,
+    purity as purity,
+    silhouette as silhouette,
+)
+from .models.clustering.kmeans import kmeans as kmeans
+from .models.clustering.mixtures import gmm as gmm
+from .models.reduction.embeddings import cmdscale as cmdscale, isomap as isomap, mds as mds, tsne as tsne
+from .models.reduction.prcomp import biplot as biplot, pca as pca, prcomp as prcomp, screeplot as screeplot

@@ -33,6 +33,7 @@ def example(rows=120):
 
 def fit(name, task, data, **arguments):
     seeded = {"seed": 1} if "seed" in find_method(name).parameters else {}
+    seeded |= {"k": 3} if task == "clustering" and "k" in find_method(name).parameters else {}
     formula = FORMULAS.get(task, "~ x + `z value` + y")
     return rl.fit(formula.removesuffix(" + g") if name in NUMERIC_ONLY else formula, data, name, **seeded, **arguments)
 

@@ -170,7 +170,7 @@ class ModelFrame:
             np.matmul(chunk, coefficients, out=product[rows])
         return product
 
-    def label(self, values: Any, names: Sequence[Any] | str | None = None) -> Any:
+    def label(self, values: Any, names: Sequence[Any] | str | None = None, copy: bool = True) -> Any:
         """Values for these rows as a Series, or as a frame if they have two dimensions."""
         index = self.index
         if self.padded and self.positions is not None:
@@ -178,7 +178,7 @@ class ModelFrame:
             source[self.positions] = np.arange(len(self))
             values, index = pd.api.extensions.take(values, source, allow_fill=True), self.all_rows
         if values.ndim == 2:
-            return pd.DataFrame(values, index=index, columns=names)
+            return pd.DataFrame(values, index=index, columns=names, copy=copy)
         return pd.Series(values, index=index, name=names)
 
     def to_pandas(self, padded: bool = False) -> pd.DataFrame:

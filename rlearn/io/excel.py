@@ -94,10 +94,12 @@ def _rows(path: Any, sheet: str | int | None) -> list[list[Any]]:
                     for s in book.sheets_metadata
                     if s.visible == SheetVisibleEnum.Visible and s.typ == SheetTypeEnum.WorkSheet
                 )
-                sheets = [book.get_sheet_by_name(s.name) for s in shown]
+                sheets = [book.get_sheet_by_name(s.name, load_merged_cells=False) for s in shown]
                 chosen = next((s for s in sheets if s.width > 1 and s.height > 1), max(sheets, key=lambda s: s.height))
             elif sheet in names or (isinstance(sheet, int) and 1 <= sheet <= len(names)):
-                chosen = book.get_sheet_by_name(sheet if isinstance(sheet, str) else names[sheet - 1])
+                chosen = book.get_sheet_by_name(
+                    sheet if isinstance(sheet, str) else names[sheet - 1], load_merged_cells=False
+                )
             else:
                 raise ArgumentError(
                     f"There is no sheet {sheet!r}.{suggest(sheet, names)} From 1, they are {listing(names)}."

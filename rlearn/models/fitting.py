@@ -1,6 +1,7 @@
 """The uniform door to every method."""
 
 from collections.abc import Mapping
+from inspect import Parameter
 from typing import Any, Literal
 
 import pandas as pd
@@ -87,7 +88,10 @@ def methods() -> pd.DataFrame:
         name: {
             "title": method.title,
             "tasks": ", ".join(method.tasks),
-            "parameters": ", ".join(f"{parameter}={default!r}" for parameter, default in method.parameters.items()),
+            "parameters": ", ".join(
+                parameter + f"={default!r}" * (default is not Parameter.empty)
+                for parameter, default in method.parameters.items()
+            ),
         }
         for name, method in zip(METHODS, map(find_method, METHODS), strict=True)
     }

@@ -25,6 +25,15 @@ METHODS = {
     "svm": "margins.svm:SVM",
     "perceptron": "neural.perceptron:PERCEPTRON",
     "mlp": "neural.mlp:MLP",
+    "kmeans": "clustering.kmeans:KMEANS",
+    "hclust": "clustering.hierarchy:HCLUST",
+    "gmm": "clustering.mixtures:GMM",
+    "spectral": "clustering.graphs:SPECTRAL",
+    "dbscan": "clustering.graphs:DBSCAN",
+    "pca": "reduction.prcomp:PCA",
+    "mds": "reduction.embeddings:MDS",
+    "isomap": "reduction.embeddings:ISOMAP",
+    "tsne": "reduction.embeddings:TSNE",
 }
 
 

@@ -20,6 +20,12 @@ def ellipse(centre: Floats, covariance: Floats, level: float = 0.95) -> pd.DataF
     return pd.DataFrame(centre + np.column_stack([np.cos(angles), np.sin(angles)]) * radii @ axes.T, columns=["x", "y"])
 
 
+def outlines(shapes: Mapping[str, pd.DataFrame], levels: Any) -> p9.geom_path:
+    """A layer of ellipses for `grouped_scatter`, each in the colour of its level."""
+    lines = pd.concat(shape.assign(label=level) for level, shape in shapes.items())
+    return p9.geom_path(data=lines.assign(label=in_order(lines["label"], levels, 24)), size=0.7, show_legend=False)
+
+
 def grouped_scatter(points: Floats, groups: Factor, titles: Mapping[str, Any], ellipses: bool = True) -> p9.ggplot:
     """Two columns of points coloured by group, each group with its 95% ellipse."""
     rows = evenly(len(points))
@@ -29,14 +35,15 @@ def grouped_scatter(points: Floats, groups: Factor, titles: Mapping[str, Any], e
     plot = p9.ggplot(frame.dropna(), p9.aes("x", "y", color="label"))
     plot += p9.geom_point(alpha=point_alpha(len(points)), stroke=0, size=2.4 if len(points) < 1000 else 1.4)
     parts = {level: points[groups.codes == code] for code, level in enumerate(groups.levels)} if ellipses else {}
-    if outlines := [
-        ellipse(p.mean(axis=0), np.cov(p.T)).assign(label=level) for level, p in parts.items() if len(p) > 2
-    ]:
-        lines = pd.concat(outlines)
-        plot += p9.geom_path(
-            data=lines.assign(label=in_order(lines["label"], groups.levels, 24)), size=0.7, show_legend=False
-        )
-    plot += p9.scale_color_manual(colours(len(groups.levels)), limits=list(frame["label"].cat.categories))
-    plot += p9.guides(color=p9.guide_legend(override_aes={"size": 3, "alpha": 1}, nrow=15))
+    if shapes := {level: ellipse(p.mean(axis=0), np.cov(p.T)) for level, p in parts.items() if len(p) > 2}:
+        plot += outlines(shapes, groups.levels)
+    shades = [
+        "#BBBBBB" if level == "noise" else c
+        for level, c in zip(groups.levels, colours(len(groups.levels)), strict=True)
+    ]
+    plot += p9.scale_color_manual(shades, limits=list(frame["label"].cat.categories))
+    plot += p9.guides(
+        color=p9.guide_legend(override_aes={"size": 3, "alpha": 1}) if len(groups.levels) <= 30 else "none"
+    )
     caption = f"A sample of the {len(points):,} rows." if len(rows) < len(points) else None
     return titled(plot + p9.labs(caption=caption), titles, slide_theme())

@@ -72,8 +72,8 @@ class Grower:
         found, least = [], self.least
         if self.compiled:
             table = loops.scan_lines.compiled(self.x, self.cuts, order, least, *self.criterion.scanned).tolist()
-            gains = [line[0] for line in table]
-            for i in range(len(table)) if self.limits.maxcompete or not table else [gains.index(max(gains))]:
+            tops = [line[0] for line in table]
+            for i in range(len(table)) if self.limits.maxcompete or not table else [tops.index(max(tops))]:
                 gain, place, low_left, known = table[i]
                 if gain > 0:
                     found.append(self._cut(self.cuts[i], order[i, : int(known)], gain, int(place), low_left))

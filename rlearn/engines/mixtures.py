@@ -1,0 +1,66 @@
+"""Gaussian mixtures by the EM algorithm."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlearn.arrays import Floats
+
+_TOLERANCE, _SINGULAR = 1e-8, 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    weights: Floats
+    means: Floats
+    covariances: Floats
+
+    def posterior(self, x: Floats) -> tuple[Floats, float]:
+        """A line of membership probabilities for each component, and the log-likelihood.
+
+        `x` has a line per variable.
+        """
+        roots = np.linalg.cholesky(self.covariances)
+        constants = np.log(self.weights) - np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)
+        joint = np.empty((len(roots), x.shape[1]))
+        for line, inverse, mean in zip(joint, np.linalg.inv(roots), self.means, strict=True):
+            sphered = inverse @ (x - mean[:, None])
+            np.einsum("ij,ij->j", sphered, sphered, out=line)
+        joint = constants[:, None] - joint / 2
+        top = joint.max(axis=0)
+        totals = np.exp(np.subtract(joint, top, out=joint), out=joint).sum(axis=0)
+        return joint / totals, float(top.sum() + np.log(totals).sum() - x.size * np.log(2 * np.pi) / 2)
+
+
+def parameter_count(k: int, width: int, covariance: str) -> int:
+    full = width * (width + 1) // 2
+    return k - 1 + k * width + {"full": k * full, "tied": full, "diag": k * width, "spherical": k}[covariance]
+
+
+def _maximise(x: Floats, shares: Floats, covariance: str) -> Mixture:
+    sizes, identity = shares.sum(axis=1), np.eye(len(x))
+    means = shares @ x.T / sizes[:, None]
+    spreads = np.array([(gaps := x - mean[:, None]) * line @ gaps.T for mean, line in zip(means, shares, strict=True)])
+    if covariance == "tied":
+        spreads = spreads.sum(axis=0) * (sizes / x.shape[1])[:, None, None]
+    elif covariance == "diag":
+        spreads = spreads * identity
+    elif covariance == "spherical":
+        spreads = np.trace(spreads, axis1=1, axis2=2)[:, None, None] / len(x) * identity
+    return Mixture(sizes / x.shape[1], means, spreads / sizes[:, None, None])
+
+
+def estimate(x: Floats, shares: Floats, covariance: str, most: int) -> tuple[Mixture, float, bool] | None:
+    """The mixture, its log-likelihood and whether it converged; or None if a component collapses onto too few rows."""
+    previous, units = -np.inf, np.outer(spread := x.std(axis=1), spread)
+    for _ in range(most):
+        if shares.sum(axis=1).min() < 1:
+            return None
+        mixture = _maximise(x, shares, covariance)
+        if np.linalg.eigvalsh(mixture.covariances / units).min() < _SINGULAR:
+            return None
+        shares, likelihood = mixture.posterior(x)
+        if likelihood - previous < _TOLERANCE * x.size * (1 if x.shape[1] < 1000 else 100):
+            return mixture, likelihood, True
+        previous = likelihood
+    return mixture, likelihood, False

@@ -1,0 +1,1 @@
+"""Clustering: k-means, hierarchies, mixtures, graphs, and the judging of clusters."""

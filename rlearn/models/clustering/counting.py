@@ -1,0 +1,95 @@
+"""Choosing the number of clusters."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Range, checked
+from rlearn.arrays import Floats
+from rlearn.describe.distances import Dist
+from rlearn.models.clustering.base import distinct_rows
+from rlearn.models.clustering.judging import silhouette_widths
+from rlearn.models.clustering.kmeans import KMEANS, best_run, random_starts
+from rlearn.random.stream import Seed, stream
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout
+from rlearn.running import each
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+_MOST_ROWS = 5000
+_TITLES = {"elbow": "Within-cluster sum of squares", "silhouette": "Average silhouette width", "gap": "Gap statistic"}
+
+
+@record
+class ClusterCount(Report):
+    """`k` is the choice, and `table` has the criterion for each number of clusters."""
+
+    k: int
+    method: str
+    table: pd.DataFrame
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (f"The {self.method} method chooses k = {self.k}.\n", frame_layout(self.table, 4))
+
+    def tidy(self) -> pd.DataFrame:
+        return self.table.reset_index()
+
+    def plot(self) -> "ggplot":
+        from rlearn.plots.curves import curve_plot
+
+        titles = {"title": f"The {self.method} method", "x": "Number of clusters", "y": _TITLES[self.method]}
+        column = "withinss" if self.method == "elbow" else self.method
+        errors = self.table[["se"]] if self.method == "gap" else None
+        return curve_plot(self.table[[column]].dropna(), titles, self.k, errors)
+
+
+@checked
+def choose_k(
+    x: Any,
+    method: Literal["silhouette", "elbow", "gap"] = "silhouette",
+    k_max: Annotated[int, Range(2, 100)] = 10,
+    *,
+    nstart: Count = 10,
+    b: Annotated[int, Range(2, 1000)] = 20,
+    seed: Seed | None = None,
+) -> ClusterCount:
+    """Run k-means for each k up to `k_max`, and choose by the silhouette, the elbow, or the gap to `b` uniform samples.
+
+    More than 5,000 rows are judged by a random sample of 5,000.
+
+    >>> choose_k(scale(data("faithful")), seed=1).k
+    2
+    """
+    random, points = stream(seed), KMEANS.fit_xy(x, k=1, seed=1)._points()
+    points = points[random.positions(len(points), _MOST_ROWS)] if len(points) > _MOST_ROWS else points
+    counts = pd.RangeIndex(1, min(k_max + 1, len(distinct_rows(points, 3))), name="k")
+    runs = len(counts) * (b if method == "gap" else 1)
+
+    def solutions(rows: Floats) -> list[Any]:
+        return [best_run(rows, random_starts(rows, k, nstart, random), "Hartigan-Wong", 50, runs)[0] for k in counts]
+
+    found = solutions(points)
+    table = pd.DataFrame({"withinss": [solution.within.sum() for solution in found]}, counts)
+    within = table["withinss"].to_numpy()
+    if method == "elbow":  # the point farthest below the chord
+        best = (np.linspace(within[0], within[-1], len(within)) - within).argmax()
+    elif method == "silhouette":
+        d = Dist(rows=pd.DataFrame(points), method="euclidean")
+        table[method] = [np.nan, *(silhouette_widths(solution.labels, d)[0].mean() for solution in found[1:])]
+        best = table[method].argmax()
+    else:  # Tibshirani, Walther and Hastie (2001), with the reference box along the principal axes
+        box = np.ptp(points @ np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[2].T, axis=0)
+
+        def reference(_: int) -> Floats:
+            rows = random.uniform(len(points) * len(box)).reshape(-1, len(box)) * box
+            return np.log([solution.within.sum() for solution in solutions(rows)])
+
+        logs = np.array(each(reference, range(b), "Reference samples", parallel=False))
+        table["gap"] = gap = logs.mean(axis=0) - np.log(within)
+        table["se"] = errors = logs.std(axis=0, ddof=1) * np.sqrt(1 + 1 / b)
+        best = np.argmax(gap >= gap.max() - errors[gap.argmax()])  # the fewest within one standard error of the top
+    return ClusterCount(k=int(best) + 1, method=method, table=table)

@@ -1,0 +1,174 @@
+"""Hierarchical clustering: `hclust`, `cutree` and the clustered heat map."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.core.method import Training, call_text
+from rlearn.core.model import call_block
+from rlearn.core.unsupervised import Space, unsupervised
+from rlearn.describe.distances import Dist, Metric, dist
+from rlearn.describe.inputs import numeric_frame
+from rlearn.describe.moments import scale as standardise
+from rlearn.engines import linkage as engine
+from rlearn.errors import ArgumentError, DataError, LimitError
+from rlearn.models.clustering.base import Clustering, from_distances
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.layout import frame_layout, row_names
+from rlearn.syntax.nodes import Constant
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+Linkage: TypeAlias = Literal["ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "median", "centroid"]
+_MOST_CELLS_DRAWN = 200_000
+
+
+@record
+class Hierarchy(Clustering):
+    """R's `merge` (rows are negative, from -1; earlier merges positive), `height` and `order` (positions from 0).
+
+    R's `$method` is `linkage`. Until it is given a `k`, all rows are in one cluster.
+    """
+
+    merge: Integers
+    height: Floats
+    linkage: str
+    dist_method: str | None
+
+    @property
+    def order(self) -> Integers:
+        return engine.leaf_order(self.merge)
+
+    @property
+    def labels(self) -> pd.Index:
+        return self.frame.index
+
+    def blocks(self) -> Iterator[Block]:
+        request = self.training.request
+        if "d" in request.spelled:
+            shown = {"d": request.spelled["d"]} | ({"method": Constant(self.linkage)} if request.arguments else {})
+            request = replace(request, spelled=shown)
+        yield call_block(call_text(request.call()))
+        yield f"Cluster method   : {self.linkage} "
+        if self.dist_method:
+            yield f"Distance         : {self.dist_method} "
+        yield f"Number of objects: {len(self.codes)} \n"
+
+    def _cut(self, k: Any, h: Any) -> Integers:
+        if (k is None) == (h is None):
+            raise ArgumentError("Give either k, the number of clusters, or h, the height to cut at.")
+        if k is None:
+            if (np.diff(self.height) < -1e-12 * self.height.max()).any():
+                raise DataError(f"The heights of {self.linkage} linkage go down as well as up here, so cut by k.")
+            k = len(self.codes) - np.count_nonzero(self.height <= h)
+        if not isinstance(k, int | float | np.number) or float(k) % 1 or not 1 <= k <= len(self.codes):
+            raise ArgumentError(f"k must be a whole number from 1 to the {len(self.codes):,} rows, not {k!r}.")
+        return engine.cut(self.merge, int(k))
+
+    def _merges(self) -> pd.DataFrame:
+        table = {"left": self.merge[:, 0], "right": self.merge[:, 1], "height": self.height}
+        return pd.DataFrame(table | {"clusters": np.arange(len(self.height), 0, -1)})
+
+    def summary(self) -> Report:
+        """The last merges, where a jump in height suggests a number of clusters; and the clusters, if it was cut."""
+        last = frame_layout(self._merges().assign(jump=np.diff(self.height, prepend=0)).iloc[:-9:-1, 2:], 4)
+        clusters = ("", *super().summary().blocks()) if self.k > 1 else ()
+        return Text(content=(*self.blocks(), "The last merges:", last, *clusters))
+
+    def tidy(self) -> pd.DataFrame:
+        """Each cluster's size and means or, if the tree was not cut, each merge."""
+        return super().tidy() if self.k > 1 else self._merges()
+
+    def plot(
+        self, k: Count | None = None, h: float | None = None, *, labels: Any = None, main: str | None = None
+    ) -> "ggplot":
+        """The dendrogram, coloured by the cut at `k` or `h`. Above 200 rows, only its top is drawn."""
+        from rlearn.plots.dendrograms import dendrogram_plot
+
+        names = row_names(self.labels) if labels is None else None if labels is False else list(map(str, labels))
+        if names is not None and len(names) != len(self.codes):
+            raise ArgumentError(f"labels needs one for each of the {len(self.codes):,} rows, or False.")
+        codes = self.codes if k is None and h is None else self._cut(k, h)
+        return dendrogram_plot(self.merge, self.height, codes, names, main or f"Dendrogram, {self.linkage} linkage")
+
+
+def _grown(training: Training, space: Space | None, d: Dist, linkage: str) -> Hierarchy:
+    merge, height = engine.agglomerate(d.complete(), d.size, linkage)
+    shape: dict[str, Any] = {"codes": np.zeros(d.size, np.intp), "merge": merge, "height": height}
+    return Hierarchy(training=training, space=space, linkage=linkage, dist_method=d.method, **shape)
+
+
+def _learn(
+    training: Training,
+    *,
+    k: Count | None = None,
+    linkage: Linkage = "complete",
+    metric: Metric = "euclidean",
+    scale: bool = False,
+) -> Hierarchy:
+    space = Space.of(training, scale)
+    tree = _grown(training, space, dist(space.points(training.frame), metric), linkage)
+    return tree if k is None else replace(tree, codes=tree._cut(k, None))
+
+
+HCLUST = unsupervised("hclust", "Hierarchical clustering", _learn, "clustering")
+
+
+@checked
+def hclust(d: Any, method: Linkage = "complete") -> Hierarchy:
+    """Merge the closest clusters until one is left. `d` comes from `dist`; a frame stands for its Euclidean distances.
+
+    >>> hclust(dist(data("USArrests")), "average").height[-2:].round(1).tolist()
+    [89.2, 152.3]
+    """
+    d = d if isinstance(d, Dist) else dist(d)
+    return _grown(*from_distances(HCLUST, d, linkage=method), d, method)
+
+
+@checked
+def cutree(tree: Any, k: Any = None, h: Any = None) -> Any:
+    """Each row's cluster when the tree is cut into `k`, or at the height `h`. Several values give a column each.
+
+    >>> cutree(hclust(dist(data("USArrests"))), 3).head(4).tolist()
+    [1, 1, 1, 2]
+    """
+    if not isinstance(tree, Hierarchy):
+        raise ArgumentError(f"cutree needs the result of hclust, not a {type(tree).__name__}.")
+    if h is not None and np.asarray(h).dtype.kind not in "iuf":
+        raise ArgumentError("h must be a height, or several.")
+    if np.ndim(values := h if k is None else k) == 0:
+        return tree.frame.label(tree._cut(k, h) + 1, "cluster")
+    cuts = [tree._cut(*((None, value) if k is None else (value, h))) + 1 for value in values]
+    return tree.frame.label(np.column_stack(cuts), [f"{value:g}" for value in values])
+
+
+@checked
+def heatmap(
+    x: Any,
+    scale: Literal["column", "row", "none"] = "column",
+    *,
+    method: Linkage = "complete",
+    metric: Metric = "euclidean",
+    main: str | None = None,
+) -> "ggplot":
+    """A table as coloured cells, with its rows and columns ordered by clustering the scaled values.
+
+    >>> picture = heatmap(data("mtcars"))
+    """
+    from rlearn.plots.dendrograms import heatmap_plot
+
+    table = numeric_frame(x)
+    if table.size > _MOST_CELLS_DRAWN:
+        raise LimitError(f"A heat map can show {_MOST_CELLS_DRAWN:,} cells, not {table.size:,}. Draw a sample.")
+    if scale != "none":
+        scaled = standardise(table if scale == "column" else table.to_numpy().T).to_numpy()
+        table = pd.DataFrame(scaled if scale == "column" else scaled.T, table.index, table.columns)
+    trees = [hclust(dist(side, metric), method) for side in (table.to_numpy(), table.to_numpy().T)]
+    table = table.set_axis(row_names(table.index))
+    return heatmap_plot(table, *((tree.merge, tree.height) for tree in trees), centred=scale != "none", title=main)

@@ -1,0 +1,220 @@
+"""How good a clustering is: by its own geometry, or against known labels."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import checked
+from rlearn.arrays import Floats, Integers
+from rlearn.core.call import variable_name
+from rlearn.describe.distances import Dist, as_dist
+from rlearn.describe.inputs import factor, numeric_frame, same_length
+from rlearn.describe.summaries import summarise
+from rlearn.engines import distances
+from rlearn.errors import ArgumentError, DataError
+from rlearn.formula.values import Factor
+from rlearn.models.clustering.base import Clustering, clusters_plot, profile
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.layout import Grid, frame_layout, series_layout
+from rlearn.running import each
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+def _labels(clusters: Any, name: str = "clusters") -> Factor:
+    groups = factor(clusters.codes + 1 if isinstance(clusters, Clustering) else clusters, name).without_unused()
+    if not len(groups) or groups.codes.min() < 0:
+        raise DataError(f"{name} needs a label for each row, and none missing.")
+    return groups
+
+
+def _with_rows(clusters: Any, x: Any) -> tuple[Factor, pd.DataFrame]:
+    if x is None and not isinstance(clusters, Clustering):
+        raise ArgumentError("Give a clustering model, or labels and the rows that they belong to.")
+    groups, table = _labels(clusters), clusters._table() if x is None else numeric_frame(x)
+    same_length(clusters=groups, x=table)
+    if not np.isfinite(table.to_numpy()).all():
+        raise DataError("x has missing or infinite values. Drop those rows, and their labels.")
+    return groups, table
+
+
+def _check_count(groups: Factor) -> None:
+    if not 2 <= len(groups.levels) < len(groups):
+        raise DataError(f"This needs at least 2 clusters, and fewer than the rows; there are {len(groups.levels):,}.")
+
+
+def silhouette_widths(codes: Integers, d: Dist) -> tuple[Floats, Integers]:
+    """Each row's width, and its nearest other cluster."""
+    sizes, members = np.bincount(codes), np.eye(codes.max() + 1)[codes]
+    sums = np.concatenate(each(lambda rows: d.block(rows) @ members, distances.blocks(d.size), "Silhouettes"))
+    rows = np.arange(len(codes))
+    own, others = sums[rows, codes] / np.maximum(sizes[codes] - 1, 1), np.where(members, np.inf, sums / sizes)
+    nearest = others[rows, neighbour := others.argmin(axis=1)]
+    largest = np.maximum(own, nearest)
+    return np.where(sizes[codes] > 1, (nearest - own) / np.where(largest == 0, 1, largest), 0), neighbour
+
+
+@record
+class Silhouette(Report):
+    """For each row, its `cluster`, the nearest other one (`neighbor`), and its `sil_width` from -1 to 1."""
+
+    cluster: pd.Series
+    neighbor: pd.Series
+    sil_width: pd.Series
+    call: str
+
+    @property
+    def avg_width(self) -> float:
+        return float(self.sil_width.mean())
+
+    def tidy(self) -> pd.DataFrame:
+        return pd.DataFrame({"cluster": self.cluster, "neighbor": self.neighbor, "sil_width": self.sil_width})
+
+    def blocks(self) -> Iterator[Block]:
+        grid, count = frame_layout(self.tidy().head(33_333)), len(self.cluster)
+        rows = [f"[{i + 1},]".rjust(len(str(count)) + 3) for i in range(len(grid.rows))]
+        yield from (Grid(rows, grid.headers, grid.columns), f"Average width: {self.avg_width:.4f}")
+
+    def summary(self) -> Report:
+        groups = self.sil_width.groupby(self.cluster.to_numpy())
+        means = pd.Series(groups.mean().to_numpy(), groups.size().astype(str))
+        heading = f"Silhouette of {len(self.cluster)} units in {len(means)} clusters from {self.call} :"
+        sizes = (" Cluster sizes and average silhouette widths:", series_layout(means))
+        return Text(content=(heading, *sizes, "Individual silhouette widths:", *summarise(self.sil_width).blocks()))
+
+    def plot(self) -> "ggplot":
+        from rlearn.plots.clusters import silhouette_plot
+
+        return silhouette_plot(self.sil_width.to_numpy(), self.cluster.to_numpy())
+
+
+@checked
+def silhouette(x: Any, dist: Any = None) -> Silhouette:
+    """How much nearer each row is to its own cluster than to the next, from a model, or labels and their `dist`.
+
+    >>> round(silhouette(kmeans(data("faithful"), 2, seed=1)).avg_width, 3)
+    0.724
+    """
+    if isinstance(dist, Dist):
+        same_length(x=(groups := _labels(x)), dist=(d := as_dist(dist)).labels)
+    else:
+        groups, table = _with_rows(x, dist)
+        d = Dist(rows=table, method=getattr(x, "dist_method", None) or "euclidean")
+    _check_count(groups)
+    widths, neighbours = silhouette_widths(groups.codes, d)
+    numbered = all(level.isdecimal() for level in groups.levels)
+    names = np.array(groups.levels).astype(int if numbered else object)
+    return Silhouette(
+        cluster=pd.Series(names[groups.codes], d.labels),
+        neighbor=pd.Series(names[neighbours], d.labels),
+        sil_width=pd.Series(widths, d.labels),
+        call=f"silhouette.default(x = {variable_name(x) or 'x'}, dist = {variable_name(dist) if dist else 'dist'})"
+        if isinstance(dist, Dist)
+        else "the rows",
+    )
+
+
+def _scatter(clusters: Any, x: Any) -> tuple[Integers, Floats, Floats]:
+    """The labels, the centres, and each row's distance from its own."""
+    groups, table = _with_rows(clusters, x)
+    _check_count(groups)
+    centres = table.groupby(groups.codes).mean().to_numpy()
+    return groups.codes, centres, np.linalg.norm(table.to_numpy() - centres[groups.codes], axis=1)
+
+
+@checked
+def davies_bouldin(clusters: Any, x: Any = None) -> float:
+    """The mean likeness of each cluster to the one most like it: lower is better. Give a model, or labels and rows.
+
+    >>> round(davies_bouldin(kmeans(data("faithful"), 2, seed=1)), 3)
+    0.369
+    """
+    codes, centres, gaps = _scatter(clusters, x)
+    spreads, apart = np.bincount(codes, gaps) / np.bincount(codes), distances.between(centres, centres, "euclidean")
+    return float(((spreads + spreads[:, None]) / np.where(apart > 0, apart, np.inf)).max(axis=1).mean())
+
+
+@checked
+def calinski_harabasz(clusters: Any, x: Any = None) -> float:
+    """The variance between clusters over that within: higher is better. Give a model, or labels and rows.
+
+    >>> round(calinski_harabasz(kmeans(data("faithful"), 2, seed=1)))
+    1260
+    """
+    codes, centres, gaps = _scatter(clusters, x)
+    sizes, within = np.bincount(codes), gaps @ gaps
+    between = sizes @ np.square(centres - sizes @ centres / len(codes)).sum(axis=1)
+    return float(between / (len(sizes) - 1) / (within / (len(codes) - len(sizes)))) if within else np.inf
+
+
+def _cells(clusters: Any, truth: Any) -> pd.Series:
+    """The count of each pair of labels that occurs."""
+    a, b = _labels(clusters), _labels(truth, "truth")
+    same_length(clusters=a, truth=b)
+    return pd.DataFrame({"a": a.codes, "b": b.codes}).value_counts().astype(float)
+
+
+@checked
+def adjusted_rand_index(clusters: Any, truth: Any) -> float:
+    """The agreement of two labellings over pairs of rows: 1 if they are the same but for names, about 0 by chance.
+
+    >>> adjusted_rand_index([1, 1, 2, 2], ["b", "b", "a", "a"])
+    1.0
+    """
+    cells = _cells(clusters, truth)
+    both, a, b = ((n * (n - 1)).sum() for n in (cells, cells.groupby("a").sum(), cells.groupby("b").sum()))
+    expected = a * b / max(cells.sum() * (cells.sum() - 1), 1)
+    return 1.0 if a == b == both else float((both - expected) / ((a + b) / 2 - expected))
+
+
+@checked
+def mutual_information(clusters: Any, truth: Any, normalized: bool = False) -> float:
+    """What one labelling tells of the other, in nats; `normalized`, as a share of their mean entropy.
+
+    >>> mutual_information([1, 1, 2, 2], ["b", "b", "a", "a"], normalized=True)
+    1.0
+    """
+    shares = (cells := _cells(clusters, truth)) / cells.sum()
+    both, a, b = (-(p * np.log(p)).sum() for p in (shares, shares.groupby("a").sum(), shares.groupby("b").sum()))
+    shared = max(0.0, float(a + b - both))
+    return shared if not normalized else shared / float((a + b) / 2) if a + b > 0 else 1.0
+
+
+@checked
+def purity(clusters: Any, truth: Any) -> float:
+    """The share of rows that have their cluster's commonest label.
+
+    >>> purity([1, 1, 2, 2], ["a", "a", "a", "b"])
+    0.75
+    """
+    cells = _cells(clusters, truth)
+    return float(cells.groupby("a").max().sum() / cells.sum())
+
+
+@checked
+def cluster_profile(clusters: Any, x: Any = None) -> pd.DataFrame:
+    """Each cluster's size and means. Give a model, or a model or labels with the columns to describe.
+
+    >>> cluster_profile(kmeans(data("faithful"), 2, seed=1))["size"].sort_values().tolist()
+    [100, 172]
+    """
+    if x is None and isinstance(clusters, Clustering):
+        return clusters._profile()
+    _, table = _with_rows(clusters, x)
+    return profile(table, clusters.codes + 1 if isinstance(clusters, Clustering) else clusters)
+
+
+@checked
+def plot_clusters(clusters: Any, x: Any = None, *, ellipses: bool = False) -> "ggplot":
+    """Any clustering on the first two principal components. Give a model, or labels and rows.
+
+    >>> arrests = scale(data("USArrests"))
+    >>> picture = plot_clusters(cutree(hclust(dist(arrests)), 4), arrests)
+    """
+    groups, table = _with_rows(clusters, x)
+    return clusters_plot(
+        table, clusters._groups() if isinstance(clusters, Clustering) else groups, "Clusters", ellipses
+    )

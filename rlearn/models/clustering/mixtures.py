@@ -1,0 +1,152 @@
+"""Gaussian mixtures, with the number of components and their shape chosen by BIC."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.core.method import Training
+from rlearn.core.unsupervised import Space, unsupervised
+from rlearn.engines import centroids, distances, linkage
+from rlearn.engines.mixtures import Mixture, estimate, parameter_count
+from rlearn.errors import DataError, warn
+from rlearn.models.clustering.base import Clustering, distinct_rows, plane
+from rlearn.models.linear.tables import LogLik
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.layout import frame_layout
+from rlearn.report.numbers import format_number
+from rlearn.running import each, one_blas_thread
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+Covariance: TypeAlias = Literal["full", "tied", "diag", "spherical"]
+_ROWS_FOR_A_START = 1500
+
+
+@record
+class GaussianMixture(Clustering):
+    """`search` holds the BIC, smaller for better, of each number of components and shape that was tried."""
+
+    mixture: Mixture
+    covariance: str
+    loglik: float
+    search: pd.DataFrame
+
+    @property
+    def k(self) -> int:
+        return len(self.mixture.weights)
+
+    @property
+    def means(self) -> pd.DataFrame:
+        return pd.DataFrame(self.mixture.means, pd.RangeIndex(1, self.k + 1, name=""), self._space().names)
+
+    def log_lik(self) -> LogLik:
+        return LogLik(self.loglik, parameter_count(self.k, self.means.shape[1], self.covariance), self.nobs())
+
+    def _assign(self, x: Floats) -> Integers:
+        return self.mixture.posterior(x.T)[0].argmax(axis=0)
+
+    def predict(self, newdata: Any = None, type: Literal["class", "prob"] = "class") -> Any:
+        """Each row's likeliest component, or its probability of belonging to each."""
+        if type == "class":
+            return super().predict(newdata)
+        frame = self._new_frame(newdata)
+        return frame.label(self.mixture.posterior(self._space().points(frame).T)[0].T, range(1, self.k + 1))
+
+    def blocks(self) -> Iterator[Block]:
+        yield from super().blocks()
+        yield f"Covariance: {self.covariance}" + f" (the best BIC of {self.search.size} fits)" * (self.search.size > 1)
+        yield f"Log-likelihood: {format_number(self.loglik)}, BIC: {format_number(self.log_lik().bic())}\n"
+        shares = pd.Series(self.mixture.weights, self.means.index, name="proportion")
+        yield from ("Components:", frame_layout(pd.concat([shares, self.means], axis=1), 4))
+
+    def summary(self) -> Report:
+        """The printout, and the BIC of each fit that was tried."""
+        return Text(content=(*self.blocks(), "\nBIC by number of components:", frame_layout(self.search, 6)))
+
+    def glance(self) -> pd.DataFrame:
+        likelihood = self.log_lik()
+        return super().glance().assign(covariance=self.covariance, logLik=self.loglik, BIC=likelihood.bic())
+
+    def augment(self, newdata: Any = None) -> pd.DataFrame:
+        """The data with `.cluster`, and a `.prob_` column for each component."""
+        shares = self.predict(newdata, "prob").add_prefix(".prob_")
+        return self._augmented(newdata, {".cluster": self.predict(newdata), **shares})
+
+    def plot(self, which: Literal["clusters", "bic"] = "clusters") -> "ggplot":
+        """The clusters with each component's 95% ellipse, or the "bic" of each fit."""
+        from rlearn.plots.curves import curve_plot
+        from rlearn.plots.ellipses import ellipse, outlines
+
+        if which == "bic":
+            titles = {"title": "Choice of mixture", "x": "Components", "y": "BIC", "color": "Covariance"}
+            return curve_plot(self.search, titles, self.k)
+        origin, axes, _ = plane(self._table())
+        parts = zip(self._groups().levels, self.mixture.means, self.mixture.covariances, strict=True)
+        shapes = {level: ellipse((mean - origin) @ axes, axes.T @ spread @ axes) for level, mean, spread in parts}
+        return super().plot() + (outlines(shapes, list(shapes)) if len(origin) > 1 else None)
+
+
+def _learn(
+    training: Training,
+    *,
+    k: Count | None = None,
+    covariance: Covariance | None = None,
+    iter_max: Count = 1000,
+    scale: bool = False,
+) -> GaussianMixture:
+    Space.of(training, scale=True)  # which refuses a constant column
+    space = Space.of(training, scale)
+    x = space.points(training.frame)
+    counts = [k] if k else list(range(1, min(9, len(distinct_rows(x, 1))) + 1))
+    distinct_rows(x, counts[-1])
+    # Ward's tree of an even sample gives every fit a start that owes nothing to chance, nor to the order of the rows.
+    scaled, lines = x / x.std(axis=0), np.ascontiguousarray(x.T)
+    sample = scaled[np.lexsort(lines)[:: 1 + len(x) // max(_ROWS_FOR_A_START, 2 * counts[-1])]]
+    merge = linkage.agglomerate(distances.condensed(sample, "euclidean"), len(sample), "ward.D2")[0]
+
+    def attempt(choice: tuple[int, str]) -> Any:
+        centres = pd.DataFrame(sample).groupby(linkage.cut(merge, choice[0])).mean().to_numpy()
+        return estimate(lines, np.eye(choice[0])[:, centroids.nearest(scaled, centres)], choice[1], iter_max)
+
+    choices = [(count, shape) for count in counts for shape in ([covariance] if covariance else get_args(Covariance))]
+    with one_blas_thread():
+        fits = dict(zip(choices, each(attempt, choices, "Mixtures", parallel=x.size > 20_000), strict=True))
+    penalty = np.log(len(x))
+    bic = pd.Series(
+        {c: penalty * parameter_count(c[0], len(lines), c[1]) - 2 * f[1] if f else np.nan for c, f in fits.items()}
+    )
+    if bic.isna().all():
+        raise DataError(
+            "Every fit collapsed onto too few rows, or onto a line. Ask for fewer components or a simpler covariance, "
+            "or leave out columns that are combinations of others."
+        )
+    mixture, likelihood, converged = fits[best := bic.round(8).idxmin()]
+    if not converged:
+        warn("The mixture did not converge. Raise iter_max.")
+    return GaussianMixture(
+        training=training,
+        space=space,
+        codes=mixture.posterior(lines)[0].argmax(axis=0),
+        mixture=mixture,
+        covariance=best[1],
+        loglik=likelihood,
+        search=bic.unstack().rename_axis("k"),
+    )
+
+
+GMM = unsupervised("gmm", "Gaussian mixture", _learn, "clustering")
+
+
+@checked
+def gmm(x: Any, k: Count | None = None, covariance: Covariance | None = None, **options: Any) -> GaussianMixture:
+    """A mixture of `k` normal distributions. What is not given is chosen by BIC, among up to 9 components.
+
+    >>> gmm(data("faithful"), covariance="full").k
+    2
+    """
+    return GMM.fit_xy(x, k=k, covariance=covariance, **options)

@@ -1,0 +1,1 @@
+"""Dimension reduction: principal components and embeddings."""

@@ -1,0 +1,173 @@
+"""Maps that keep distances or neighbourhoods: classical scaling, Isomap and t-SNE."""
+
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Positive, Range, checked
+from rlearn.arrays import Floats
+from rlearn.core.method import Training
+from rlearn.core.unsupervised import Space, unsupervised
+from rlearn.describe.distances import Dist, Metric, as_dist, dist
+from rlearn.describe.inputs import numeric_frame
+from rlearn.engines import distances
+from rlearn.engines.components import classical_scaling
+from rlearn.errors import ArgumentError, DataError, LimitError, counted, warn
+from rlearn.models.clustering.base import distinct_rows, from_distances
+from rlearn.models.reduction.base import Embedding
+from rlearn.random.stream import Seed, stream
+from rlearn.report.base import record
+
+MAX_TSNE_ROWS = 100_000
+
+
+@record
+class Scaling(Embedding):
+    """Classical scaling, with its eigenvalues `eig`. Isomap also keeps its `geodesics` and `neighbours`."""
+
+    eig: Floats
+    mean_squares: Floats
+    metric: str | None
+    p: float = 2
+    geodesics: Floats | None = None
+    neighbours: int = 0
+
+    def _placed(self, x: Floats) -> Floats:
+        """Gower's (1968) formula for adding a point."""
+        known, parts = self._points(), []
+        for rows in np.array_split(x, 1 + len(x) * len(known) * max(self.neighbours, 1) // 2**22):
+            apart = distances.between(rows, known, str(self.metric), self.p)
+            if self.geodesics is not None:
+                near = np.argpartition(apart, self.neighbours)[:, : self.neighbours]
+                apart = (np.take_along_axis(apart, near, 1)[:, :, None] + self.geodesics[near]).min(axis=1)
+            parts.append((self.mean_squares - apart**2) @ self.coordinates)
+        return np.concatenate(parts) / (2 * self.eig[: self.coordinates.shape[1]])
+
+
+def _scaled(training: Training, space: Space | None, square: Floats, k: int, **fields: Any) -> Scaling:
+    if k >= len(square):
+        raise ArgumentError(f"k must be below the {len(square):,} rows.")
+    if not np.isfinite(square.max()) or not square.max() > 0:
+        raise DataError("The distances must be known and finite, and not all zero.")
+    values, vectors, means = classical_scaling(square, k)
+    if (kept := int(np.sum(values[:k] > 1e-13 * values[0]))) < k:
+        warn(f"These distances span only {counted(kept, 'dimension')}, not {k}.")
+    total = np.abs(values).sum() if len(values) == len(means) else means.sum() / 2
+    coordinates, quality = vectors[:, :kept] * np.sqrt(values[:kept]), {"GOF": float(values[:kept].sum() / total)}
+    return Scaling(
+        training=training,
+        space=space,
+        coordinates=coordinates,
+        quality=quality,
+        eig=values,
+        mean_squares=means,
+        **fields,
+    )
+
+
+def _square(d: Dist) -> Floats:
+    distances.check_fits(d.size, 2)
+    return np.array(d.to_frame())
+
+
+def _mds(training: Training, *, k: Count = 2, metric: Metric = "euclidean", scale: bool = False) -> Scaling:
+    space = Space.of(training, scale)
+    return _scaled(training, space, _square(dist(space.points(training.frame), metric)), k, metric=metric)
+
+
+def _isomap(training: Training, *, k: Count = 2, neighbours: Count = 10, scale: bool = False) -> Scaling:
+    from scipy.sparse import csgraph, csr_array
+    from scipy.spatial import KDTree
+
+    space = Space.of(training, scale)
+    x = space.points(training.frame)
+    distances.check_fits(len(x), 2)
+    if neighbours >= len(x):
+        raise ArgumentError(f"neighbours must be below the {len(x):,} rows.")
+    lengths, ends = KDTree(x).query(x, neighbours + 1)
+    graph = csr_array((lengths.ravel(), ends.ravel(), np.arange(len(x) + 1) * (neighbours + 1)), (len(x), len(x)))
+    count, part = csgraph.connected_components(graph, directed=False)
+    paths = csgraph.shortest_path(graph, "D", directed=False)
+    if count > 1:
+        warn(f"The neighbours form {count} separate groups, which were joined at their closest rows. Raise neighbours.")
+    joined = part == part[0]
+    while not joined.all():
+        inside, outside = np.flatnonzero(joined), np.flatnonzero(~joined)
+        gaps, partners = KDTree(x[inside]).query(x[outside])
+        start, end = inside[partners[closest := gaps.argmin()]], outside[closest]
+        added = np.flatnonzero(part == part[end])
+        paths[np.ix_(inside, added)] = across = paths[inside, start, None] + gaps[closest] + paths[end, added]
+        paths[np.ix_(added, inside)], joined[added] = across.T, True
+    return _scaled(training, space, paths.copy(), k, metric="euclidean", geodesics=paths, neighbours=neighbours)
+
+
+def _tsne(
+    training: Training,
+    *,
+    k: Annotated[int, Range(1, 3)] = 2,
+    perplexity: Positive | None = None,
+    scale: bool = False,
+    seed: Seed | None = None,
+) -> Embedding:
+    from sklearn.manifold import TSNE as Engine
+
+    space = Space.of(training, scale)
+    x = space.points(training.frame)
+    if len(x) > MAX_TSNE_ROWS:
+        raise LimitError(f"t-SNE takes at most {MAX_TSNE_ROWS:,} rows. Use a sample.")
+    if len(distinct_rows(x, 1)) < 4 or 3 * (perplexity := perplexity or min(30, (len(x) - 1) / 3)) > len(x) - 0.999:
+        raise ArgumentError("t-SNE needs at least 4 distinct rows, and a perplexity below a third of the rows.")
+    engine = Engine(k, perplexity=perplexity, init="pca" if x.shape[1] >= k else "random", n_jobs=-1)
+    x -= x.mean(axis=0)  # the engine works in single precision
+    coordinates = engine.set_params(random_state=stream(seed).integer_seed()).fit_transform(x / np.abs(x).max())
+    quality = {"perplexity": engine.perplexity, "KL divergence": float(engine.kl_divergence_)}
+    return Embedding(training=training, space=space, coordinates=coordinates.astype(float), quality=quality)
+
+
+MDS = unsupervised("mds", "Classical scaling", _mds, "reduction")
+ISOMAP = unsupervised("isomap", "Isomap", _isomap, "reduction")
+TSNE = unsupervised("tsne", "t-SNE", _tsne, "reduction")
+
+
+@checked
+def mds(x: Any, k: Count = 2) -> Scaling:
+    """A map in `k` dimensions that keeps the distances `x` as well as it can. A frame stands for its own distances.
+
+    >>> round(mds(data("USArrests")).quality["GOF"], 3)
+    0.993
+    """
+    d = x if isinstance(x, Dist) else dist(x)
+    return _scaled(*from_distances(MDS, d, k=k), _square(d), k, metric=d.method, p=d.p)
+
+
+@checked
+def cmdscale(d: Any, k: Count = 2, eig: bool = False) -> Scaling | pd.DataFrame:
+    """R's form of `mds`: the coordinates alone or, with `eig`, the model. `d` may be a square matrix of distances.
+
+    >>> cmdscale(dist(data("swiss"))).shape
+    (47, 2)
+    """
+    if not isinstance(d, Dist) and len(square := numeric_frame(d, "d")) == square.shape[1]:
+        d = as_dist(square) if not np.diag(square).any() and np.allclose(square, square.T) else d
+    return mds(d, k) if eig else mds(d, k).points
+
+
+@checked
+def isomap(x: Any, k: Count = 2, neighbours: Count = 10, **options: Any) -> Scaling:
+    """Classical scaling of the distances along the graph of nearest `neighbours`, which unrolls a curved sheet.
+
+    >>> isomap(data("swiss")).points.shape
+    (47, 2)
+    """
+    return ISOMAP.fit_xy(x, k=k, neighbours=neighbours, **options)
+
+
+@checked
+def tsne(x: Any, k: Count = 2, perplexity: Positive | None = None, **options: Any) -> Embedding:
+    """A map that keeps about `perplexity` (30) neighbours close. Distances between its groups mean little.
+
+    >>> tsne(data("swiss"), seed=1).points.shape
+    (47, 2)
+    """
+    return TSNE.fit_xy(x, k=k, perplexity=perplexity, **options)

@@ -1,0 +1,223 @@
+"""Principal components, as R's `prcomp`."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Proportion, checked
+from rlearn.arrays import Floats
+from rlearn.core.method import Training
+from rlearn.core.unsupervised import Space, unsupervised
+from rlearn.engines.components import principal_axes
+from rlearn.errors import ArgumentError, DataError
+from rlearn.formula.frame import ModelFrame
+from rlearn.models.reduction.base import Reduction
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout, vector_lines
+from rlearn.report.numbers import format_numbers, round_decimals
+from rlearn.report.settings import settings
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@record
+class ComponentSummary(Report):
+    """`importance` has each component's standard deviation and its share of the variance."""
+
+    importance: pd.DataFrame
+    kept: int
+
+    def blocks(self) -> Iterator[Block]:
+        count = self.importance.shape[1]
+        yield f"Importance of {f'first k={self.kept} (out of {count}) ' * (self.kept < count)}components:"
+        yield frame_layout(self.importance.iloc[:, : self.kept], settings.fewer_digits())
+
+
+@record
+class PrincipalComponents(Reduction):
+    """R's `sdev`, `rotation` (the loadings), `x` (the scores), `center` and `scale`."""
+
+    sdev: Floats
+    rotation: pd.DataFrame
+    spreads: Floats
+
+    def _names(self) -> list[str]:
+        return list(self.rotation.columns)
+
+    def _coordinates(self, frame: ModelFrame) -> Floats:
+        rotation = np.ascontiguousarray(self.rotation.to_numpy())
+        scores, start = np.empty((len(frame), rotation.shape[1])), 0
+        for chunk in self._space().chunks(frame):
+            np.matmul(chunk, rotation, out=scores[start : (start := start + len(chunk))])
+        return scores
+
+    @cached_property
+    def x(self) -> pd.DataFrame:
+        return self.predict()
+
+    @property
+    def center(self) -> Any:
+        return False if (values := self._space().center) is None else pd.Series(values, self.rotation.index)
+
+    @property
+    def scale(self) -> Any:
+        return False if (values := self._space().scale) is None else pd.Series(values, self.rotation.index)
+
+    @property
+    def _shares(self) -> Floats:
+        return self.sdev**2 / (self.sdev**2).sum()
+
+    @property
+    def correlations(self) -> pd.DataFrame:
+        """Of each variable with each component: its place in the correlation circle."""
+        loadings = self.rotation * self.sdev[: self.rotation.shape[1]]
+        return loadings.div(np.where(self.spreads > 0, self.spreads, np.nan), axis=0)
+
+    @property
+    def cos2(self) -> pd.DataFrame:
+        """The share of each variable that each component shows."""
+        return self.correlations**2
+
+    @property
+    def contributions(self) -> pd.DataFrame:
+        """The percentage of each component that is due to each variable."""
+        return 100 * self.rotation**2
+
+    def individuals(self, what: Literal["cos2", "contributions"] = "cos2") -> pd.DataFrame:
+        """The same two measures for the rows."""
+        squares = self.x**2
+        if what == "contributions":
+            return 100 * squares / squares.sum()
+        return squares.div(self.frame.label(np.square(self._points()).sum(axis=1)).to_numpy(), axis=0)
+
+    def reconstruct(self, q: Count, newdata: Any = None) -> pd.DataFrame:
+        """The rows as the first `q` components remember them, in the data's units."""
+        if q > self.rotation.shape[1]:
+            raise ArgumentError(f"q must be at most the {self.rotation.shape[1]} components.")
+        frame, space = self._new_frame(newdata), self._space()
+        points = self._coordinates(frame)[:, :q] @ self.rotation.to_numpy()[:, :q].T
+        return frame.label(space.restored(points), space.names)
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (f"Standard deviations (1, .., p={len(self.sdev)}):", *vector_lines(format_numbers(self.sdev)))
+        yield from ("\nRotation (n x k) = ({} x {}):".format(*self.rotation.shape), frame_layout(self.rotation))
+
+    def summary(self) -> ComponentSummary:
+        """Each component's share of the variance."""
+        rows = {
+            "Standard deviation": self.sdev,
+            "Proportion of Variance": round_decimals(self._shares, 5),
+            "Cumulative Proportion": round_decimals(self._shares.cumsum(), 5),
+        }
+        table = pd.DataFrame(rows, [f"PC{j + 1}" for j in range(len(self.sdev))]).T
+        return ComponentSummary(importance=table, kept=self.rotation.shape[1])
+
+    def tidy(self, matrix: Literal["pcs", "loadings", "scores"] = "pcs") -> pd.DataFrame:
+        """A row for each component, each loading, or each score."""
+        if matrix == "pcs":
+            table = {"std.dev": self.sdev, "percent": self._shares, "cumulative": self._shares.cumsum()}
+            return pd.DataFrame({"PC": 1 + np.arange(len(self.sdev)), **table})
+        wide, name = (self.rotation, "column") if matrix == "loadings" else (self.x, "row")
+        numbered = wide.set_axis(range(1, wide.shape[1] + 1), axis=1)
+        return numbered.stack().rename_axis([name, "PC"]).reset_index(name="value")
+
+    def glance(self) -> pd.DataFrame:
+        kept = self.rotation.shape[1]
+        return pd.DataFrame([{"components": kept, "explained": self._shares[:kept].sum(), "nobs": self.nobs()}])
+
+    def _plane(self, choices: Any) -> tuple[list[int], list[str]]:
+        count = self.rotation.shape[1]
+        if np.shape(choices) != (2,) or not set(choices) <= set(range(1, count + 1)):
+            raise ArgumentError(f"choices must be two of the components, which run from 1 to {count}.")
+        return [int(j) - 1 for j in choices], [f"PC{int(j)} ({self._shares[int(j) - 1]:.1%})" for j in choices]
+
+    def plot(
+        self,
+        which: Literal["scree", "individuals", "variables", "biplot"] | None = None,
+        *,
+        group: Any = None,
+        choices: Any = (1, 2),
+    ) -> "ggplot":
+        """The scree plot; the "individuals", with an ellipse for each `group`; or the "variables" in their circle."""
+        from rlearn.plots import components
+
+        which = which or ("scree" if group is None else "individuals")
+        if group is not None and which != "individuals":
+            raise ArgumentError("group colours the plot of individuals.")
+        if which == "scree":
+            return components.scree_plot(self._shares)
+        if which == "biplot":
+            return biplot(self, choices)
+        axes, titles = self._plane(choices)
+        if which == "individuals":
+            return self._map(group, axes, titles, ellipses=True)
+        return components.circle_plot(self.correlations.iloc[:, axes].dropna(), titles)
+
+
+def _learn(
+    training: Training, *, center: bool = True, scale: bool = False, rank: Count | None = None
+) -> PrincipalComponents:
+    frame, space = training.frame, Space.of(training, scale, center)
+    frame.blueprint.design("one_hot").check_size(len(frame))
+    sizes, axes = principal_axes(lambda: space.chunks(frame), len(frame), len(space.names))
+    if not sizes[0] > 0:
+        raise DataError("All the rows are the same, so there are no components.")
+    sdev = sizes / np.sqrt(len(frame) - 1)
+    rotation = pd.DataFrame(axes[:, :rank], space.names).rename(columns=lambda j: f"PC{j + 1}")
+    spreads = np.linalg.norm(axes * sdev, axis=1)
+    return PrincipalComponents(training=training, space=space, sdev=sdev, rotation=rotation, spreads=spreads)
+
+
+PCA = unsupervised("pca", "Principal components", _learn, "reduction", "prcomp")
+
+
+@checked
+def prcomp(
+    x: Any, data: Any = None, *, center: bool = True, scale: bool = False, rank: Count | None = None, **options: Any
+) -> PrincipalComponents:
+    """Principal components of a frame, or of a formula such as "~ . - Species". Use `scale` when units differ.
+
+    >>> summary(prcomp(data("USArrests"), scale=True))
+    Importance of components:
+                              PC1    PC2     PC3     PC4
+    Standard deviation     1.5749 0.9949 0.59713 0.41645
+    Proportion of Variance 0.6201 0.2474 0.08914 0.04336
+    Cumulative Proportion  0.6201 0.8675 0.95664 1.00000
+    """
+    return PCA.fit_either(x, data, center=center, scale=scale, rank=rank, **options)
+
+
+pca = prcomp
+
+
+def _components(model: Any) -> PrincipalComponents:
+    if not isinstance(model, PrincipalComponents):
+        raise ArgumentError(f"This plot needs the result of prcomp, not a {type(model).__name__}.")
+    return model
+
+
+@checked
+def screeplot(model: Any) -> "ggplot":
+    """Each component's share of the variance, and their running total.
+
+    >>> picture = screeplot(prcomp(data("USArrests"), scale=True))
+    """
+    return _components(model).plot("scree")
+
+
+@checked
+def biplot(model: Any, choices: Any = (1, 2), scale: Proportion = 1) -> "ggplot":
+    """The rows as points and the variables as arrows. With `scale=0`, the points are the scores themselves.
+
+    >>> picture = biplot(prcomp(data("USArrests"), scale=True))
+    """
+    from rlearn.plots.components import biplot_plot
+
+    axes, titles = _components(model)._plane(choices)
+    units = (model.sdev[axes] * np.sqrt(model.nobs())) ** scale
+    points = model._coordinates(model.frame)[:, axes] / np.where(units > 0, units, 1)
+    return biplot_plot(points, model._row_labels(), model.rotation.iloc[:, axes] * units, titles)

@@ -1,0 +1,106 @@
+"""Pictures of principal components and other maps."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotnine as p9
+
+from rlearn.arrays import Floats
+from rlearn.plots.distributions import scatter_plot, titled
+from rlearn.plots.style import ACCENT, INK, LINE, MUTED, plain, slide_theme
+
+_MOST_ARROWS, _MOST_BARS = 25, 15
+_SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+
+
+def _placed(points: Floats, names: Sequence[Any], span: Floats, arrows: int = 0) -> pd.DataFrame:
+    """Each name beside its point, where it covers no earlier name; one without room is left out.
+
+    The first `arrows` names always get a place, beyond their tips if possible. `span` is the size of the panel.
+    """
+    rows, boxes = [], np.pad(points[arrows:] / span, ((0, 0), (0, 2)), constant_values=0.002)
+    for number, (point, name) in enumerate(zip(points / span, names, strict=True)):
+        text, is_arrow = plain(name, 18, 1), number < arrows
+        half = np.array([(0.0085 if is_arrow else 0.0062) * len(text) + 0.004, 0.021 if is_arrow else 0.017])
+        sides = _SIDES[np.argsort(-_SIDES @ point / np.hypot(*_SIDES.T))] if is_arrow else _SIDES
+        for offset in (
+            side * (half + 0.006) * (1, far) for far in range(1, 12 if is_arrow else 2, 2) for side in sides
+        ):
+            if not (np.abs(boxes[:, :2] - point - offset) < boxes[:, 2:] + half).all(axis=1).any():
+                boxes = np.vstack([boxes, [*(point + offset), *half]])
+                rows.append((*((point + offset) * span), text, is_arrow, half[0] * span[0]))
+                break
+    return pd.DataFrame(rows, columns=["x", "y", "text", "arrow", "half"])
+
+
+def _texts(labels: pd.DataFrame) -> list[Any]:
+    styles = {False: {"size": 8, "color": "#444444"}, True: {"size": 10, "color": ACCENT, "fontweight": "bold"}}
+    room = p9.expand_limits(x=[(labels["x"] - labels["half"]).min(), (labels["x"] + labels["half"]).max()])
+    mapping = p9.aes("x", "y", label="text")
+    layers = [p9.geom_text(mapping, part, inherit_aes=False, **styles[kind]) for kind, part in labels.groupby("arrow")]
+    return [*layers, room]
+
+
+def _span(points: Floats) -> Floats:
+    return np.where(np.ptp(points, axis=0) > 0, 1.2 * np.ptp(points, axis=0), 1)
+
+
+def _longest(arrows: pd.DataFrame) -> tuple[pd.DataFrame, str | None]:
+    order = np.argsort(-np.square(arrows.to_numpy()).sum(axis=1), kind="stable")[:_MOST_ARROWS]
+    note = f"The {_MOST_ARROWS} longest of {len(arrows):,} arrows." if len(arrows) > _MOST_ARROWS else None
+    return arrows.iloc[order].set_axis(["x", "y"], axis=1), note
+
+
+def _arrows(tips: pd.DataFrame, mapping: Mapping[str, str], **style: Any) -> p9.geom_segment:
+    ends = p9.aes(x=0, y=0, xend="x", yend="y", **mapping)
+    return p9.geom_segment(ends, tips.reset_index(drop=True), arrow=p9.arrow(20, 0.1), size=0.7, **style)
+
+
+def map_plot(points: Floats, names: Sequence[str] | None, titles: Mapping[str, Any]) -> p9.ggplot:
+    plot = scatter_plot(points[:, 0], points[:, 1], titles)
+    return plot if names is None else plot + _texts(_placed(points, names, _span(points))) + slide_theme(8, 6)
+
+
+def biplot_plot(points: Floats, names: Sequence[str] | None, arrows: pd.DataFrame, titles: Sequence[str]) -> p9.ggplot:
+    tips, note = _longest(arrows)
+    tips *= 0.8 * np.abs(points).max() / np.abs(tips.to_numpy()).max()
+    everything = np.vstack([tips, points])
+    shown = [*tips.index, *(names or ())]
+    labels = _placed(everything[: len(shown)], shown, _span(everything), len(tips))
+    plot = scatter_plot(points[:, 0], points[:, 1], {"title": "Biplot", "x": titles[0], "y": titles[1]})
+    caption = f"The arrows are stretched to fit the points. {note or ''}"
+    return plot + _arrows(tips, {}, color=ACCENT) + _texts(labels) + p9.labs(caption=caption) + slide_theme(8, 6.5)
+
+
+def circle_plot(correlations: pd.DataFrame, titles: Sequence[str]) -> p9.ggplot:
+    """Each variable's correlations with two components, coloured by the share of it that they show."""
+    (tips, note), angles = _longest(correlations), np.linspace(0, 2 * np.pi, 200)
+    labels = _placed(tips.to_numpy(), tips.index, np.array([3.0, 2.3]), len(tips))
+    plot = (
+        p9.ggplot(pd.DataFrame({"x": np.cos(angles), "y": np.sin(angles)}), p9.aes("x", "y"))
+        + p9.geom_path(color=MUTED)
+        + _arrows(tips.assign(cos2=(tips**2).sum(axis=1).clip(0, 1)), {"color": "cos2"})
+        + p9.scale_color_gradient("#CCCCCC", LINE, limits=(0, 1))
+        + _texts(labels)
+        + p9.coord_fixed()
+        + p9.labs(caption=note)
+    )
+    named = {"title": "Correlation circle", "x": titles[0], "y": titles[1], "color": "cos²"}
+    return titled(plot, named, slide_theme(8, 6.2))
+
+
+def scree_plot(shares: Floats) -> p9.ggplot:
+    frame = pd.DataFrame({"x": 1 + np.arange(len(shares)), "share": 100 * shares, "total": 100 * shares.cumsum()})
+    frame = frame.head(_MOST_BARS)
+    plot = (
+        p9.ggplot(frame, p9.aes("x", "total"))
+        + p9.geom_col(p9.aes(y="share"), fill=LINE, width=0.7)
+        + (p9.geom_line(color=INK) if len(frame) > 1 else None)
+        + p9.geom_point(color=INK, size=2)
+        + p9.geom_text(p9.aes(y="share + 4", label="share"), format_string="{:.1f}", size=9)
+        + p9.scale_x_continuous(breaks=frame["x"].tolist())
+        + p9.labs(caption="The line is the running total.")
+    )
+    return titled(plot, {"title": "Scree plot", "x": "Component", "y": "Share of the variance (%)"}, slide_theme())
