@@ -2,4 +2,4 @@
 
 from setuptools import find_packages, setup
 
-setup(packages=[*find_packages(include=["rlearn*"]), "rlearn._data"])
+setup(packages=[*find_packages(include=["rlearn*"]), "rlearn._data", "rlearn._vignettes"])

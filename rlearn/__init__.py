@@ -20,4 +20,12 @@ def __getattr__(name: str) -> _Any:
         return globals().setdefault(name, _load(name))
     from rlearn.errors import UnknownNameError, suggest
 
+    __tracebackhide__ = True  # IPython then ends the traceback at the user's line
     raise UnknownNameError(f"rlearn has no {name!r}.{suggest(name, __all__)}")
+
+
+def load_ipython_extension(shell: _Any) -> None:
+    """Called by `%load_ext rlearn`."""
+    from rlearn.interactive.ipython import load
+
+    load(shell)

@@ -184,6 +184,8 @@ from .random.stream import set_seed as set_seed
 
 __version__: str
 from .describe.distances import as_dist as as_dist, dist as dist
+from .interactive.scikit import as_sklearn as as_sklearn
+from .interactive.vignettes import vignette as vignette
 from .models.clustering.counting import choose_k as choose_k
 from .models.clustering.graphs import dbscan as dbscan, spectral as spectral
 from .models.clustering.hierarchy import cutree as cutree, hclust as hclust, heatmap as heatmap
@@ -201,3 +203,5 @@ from .models.clustering.kmeans import kmeans as kmeans
 from .models.clustering.mixtures import gmm as gmm
 from .models.reduction.embeddings import cmdscale as cmdscale, isomap as isomap, mds as mds, tsne as tsne
 from .models.reduction.prcomp import biplot as biplot, pca as pca, prcomp as prcomp, screeplot as screeplot
+from .models.reporting import regression_table as regression_table
+from .report.settings import options as options

@@ -14,7 +14,7 @@ from typing import Annotated, Any, Literal, NamedTuple, ParamSpec, TypeAlias, Ty
 
 import numpy as np
 
-from rlearn.errors import ArgumentError, listing, suggest
+from rlearn.errors import ArgumentError, RlearnError, listing, shorten_traceback, suggest
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -55,8 +55,12 @@ def checked(function: Callable[P, T]) -> Callable[P, T]:
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
-        positional, named = rules().check(args, kwargs)
-        return function(*positional, **named)
+        try:
+            positional, named = rules().check(args, kwargs)
+            return function(*positional, **named)
+        except RlearnError as error:
+            shorten_traceback(error)
+            raise  # a bare raise adds no frame of its own
 
     return wrapper
 

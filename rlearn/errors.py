@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from types import FrameType
+from types import FrameType, TracebackType
 
 
 class RlearnError(Exception):
@@ -86,6 +86,22 @@ def _is_ours(frame: FrameType) -> bool:
     return package == "rlearn" and not frame.f_code.co_filename.startswith("<doctest")
 
 
+def shorten_traceback(error: RlearnError) -> None:
+    """End the traceback at the user's own last line. `python -X dev` keeps it whole."""
+    if sys.flags.dev_mode:
+        return
+    steps, step = [], error.__traceback__
+    while step is not None:
+        steps.append(step)
+        step = step.tb_next
+    error.__traceback__ = None
+    for step in reversed(steps):
+        if not _is_ours(step.tb_frame) and not step.tb_frame.f_code.co_filename.startswith(
+            (sys.prefix, sys.base_prefix)
+        ):
+            error.__traceback__ = TracebackType(error.__traceback__, step.tb_frame, step.tb_lasti, step.tb_lineno)
+
+
 _collector = threading.local()
 
 
@@ -97,6 +113,15 @@ def collected_warnings() -> Iterator[list[str]]:
         yield _collector.messages
     finally:
         _collector.messages = outer
+
+
+@contextmanager
+def distinct_warnings() -> Iterator[None]:
+    """Give each warning once, however often it is raised."""
+    with collected_warnings() as messages:
+        yield
+    for message in dict.fromkeys(messages):
+        warn(message)
 
 
 def warn(message: str) -> None:

@@ -141,3 +141,11 @@ def test_scoring_the_training_rows_warns():
 def test_errors_name_the_cause(call, message):
     with pytest.raises(rl.RlearnError, match=message):
         call(example())
+
+
+def test_evaluate_warns_once_about_incomplete_rows():
+    kyphosis = rl.data("kyphosis")
+    test = kyphosis.tail(30).assign(Age=[None, *range(29)])
+    with pytest.warns(rl.RlearnWarning, match="leaves out 1 row") as caught:
+        rl.evaluate(rl.fit("Kyphosis ~ .", kyphosis.head(51)), test)
+    assert len(caught) == 1

@@ -10,7 +10,7 @@ import pandas as pd
 from rlearn.arguments import Count, checked
 from rlearn.core.method import Training
 from rlearn.core.model import SupervisedModel
-from rlearn.errors import ArgumentError, DataError, counted, warn
+from rlearn.errors import ArgumentError, DataError, counted, distinct_warnings, warn
 from rlearn.evaluation import metrics as scoring
 from rlearn.evaluation.confusion import ConfusionMatrix, confusion_matrix
 from rlearn.evaluation.curves import roc
@@ -73,6 +73,7 @@ class Evaluation(Report):
 
 
 @checked
+@distinct_warnings()
 def evaluate(model: SupervisedModel, test: Any, *, positive: Any = None) -> Evaluation:
     """The fitting scores of a model on test data: RMSE, MAE and R², or accuracy, rates, AUC and log loss.
 

@@ -37,14 +37,19 @@ def write_csv(
     if file is None:
         print(text, end="")
         return
+    write_new(file, text, "Pass overwrite=True to replace it.", overwrite)
+
+
+def write_new(path: str | Path, text: str, remedy: str, overwrite: bool = False) -> None:
+    """Write UTF-8 text. `remedy` is what to tell a user whose file exists."""
     content = text.encode("utf-8", "replace")
     try:
-        with Path(file).expanduser().open("wb" if overwrite else "xb") as output:
+        with Path(path).expanduser().open("wb" if overwrite else "xb") as output:
             output.write(content)
     except FileExistsError:
-        raise DataError(f"{file} exists already. Pass overwrite=True to replace it.") from None
+        raise DataError(f"{path} exists already. {remedy}") from None
     except OSError as error:
-        raise DataError(f"{file} cannot be written: {error.strerror}.") from None
+        raise DataError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def _quoted(text: str, always: bool) -> str:

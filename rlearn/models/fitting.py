@@ -36,6 +36,12 @@ def fit(
 ) -> Any:
     """Fit a model by any method. `methods()` lists them with their parameters.
 
+    Regression and classification: knn rpart rf gbm svm mlp glm ridge lasso elasticnet
+    Regression: lm loess
+    Classification: logistic multinom naive_bayes lda qda perceptron
+    Clustering: kmeans hclust gmm spectral dbscan
+    Reduction: pca mds isomap tsne
+
     Without `method`, a numeric response gets "lm", two classes "logistic", and more "multinom". The response's type
     picks regression or classification, unless `task` says otherwise. `subset`, `weights` and `offset` are R
     expressions in the data's columns, or one value per row. `env` holds more variables and functions for the formula.

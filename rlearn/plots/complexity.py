@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 
-from rlearn.plots.style import LINE, MUTED, evenly, slide_theme
+from rlearn.plots.style import LINE, MUTED, slide_theme
 
 
 def complexity_plot(table: pd.DataFrame, minline: bool) -> p9.ggplot:
@@ -12,7 +12,7 @@ def complexity_plot(table: pd.DataFrame, minline: bool) -> p9.ggplot:
     cp = table["CP"].clip(lower=0).to_numpy()
     typical = ["Inf", *(f"{value:.2g}" for value in np.sqrt(cp[1:] * cp[:-1]))]
     points = table.assign(place=np.arange(len(cp)), low=table.xerror - table.xstd, high=table.xerror + table.xstd)
-    ticks = evenly(len(cp), 10).tolist()
+    ticks = list(range(0, len(cp), -(-len(cp) // 9)))
     labels = [f"{typical[i]}\n({table['nsplit'].iloc[i] + 1})" for i in ticks]
     plot = p9.ggplot(points, p9.aes("place", "xerror"))
     if minline:

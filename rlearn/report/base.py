@@ -1,12 +1,11 @@
 """The base class of everything that prints as R prints it."""
 
 import dataclasses
-import html
 from collections.abc import Iterable
-from itertools import groupby
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, dataclass_transform
 
 from rlearn.errors import UnknownNameError, suggest
+from rlearn.report import markup
 from rlearn.report.layout import Layout
 
 Block: TypeAlias = str | Layout
@@ -14,7 +13,7 @@ T = TypeVar("T")
 
 
 class Report:
-    """A value with named fields. Its `blocks` say what it shows; text and HTML are two renderings of them."""
+    """A value with named fields. Its `blocks` say what it shows; text, HTML, Markdown and LaTeX render them."""
 
     def blocks(self) -> Iterable[Block]:
         """The lines of text and the tables of the printout, top to bottom."""
@@ -25,21 +24,22 @@ class Report:
         return "\n".join(line for part in parts for line in part)
 
     def _repr_html_(self) -> str:
-        parts: list[str] = []
-        for is_text, run in groupby(self.blocks(), key=lambda block: isinstance(block, str)):
-            blocks: list[Any] = list(run)
-            if not is_text:
-                parts += [block.html() for block in blocks]
-            elif text := "\n".join(blocks).strip("\n"):
-                parts.append(f"<pre>{html.escape(text)}</pre>")
-        # tex2jax_ignore and mathjax_ignore keep a notebook from reading "df$x ~ df$y" as mathematics.
-        return f'<div class="rlearn tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+        return markup.as_html(self.blocks())
+
+    def to_markdown(self) -> str:
+        """The printout with its tables in Markdown."""
+        return markup.as_markdown(self.blocks())
+
+    def to_latex(self) -> str:
+        """The printout as LaTeX that needs no package."""
+        return markup.as_latex(self.blocks())
 
     if not TYPE_CHECKING:  # or type checkers would accept any name
 
         def __getattr__(self, name: str) -> Any:
             if name.startswith("_") or hasattr(type(self), name):
                 return object.__getattribute__(self, name)
+            __tracebackhide__ = True  # IPython then ends the traceback at the user's line
             public = [field for field in dir(self) if not field.startswith("_")]
             raise UnknownNameError(f"A {type(self).__name__} has no {name!r}.{suggest(name, public)}")
 

@@ -1,6 +1,5 @@
 """How R lays out vectors and matrices of already formatted cells."""
 
-import html
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from typing import Literal, Protocol
 
 import pandas as pd
 
+from rlearn.report.markup import Cells
 from rlearn.report.numbers import format_numbers
 from rlearn.report.settings import settings
 
@@ -19,7 +19,7 @@ class Layout(Protocol):
 
     def lines(self) -> list[str]: ...
 
-    def html(self) -> str: ...
+    def as_cells(self) -> Cells: ...
 
 
 def text_width(text: str) -> int:
@@ -83,10 +83,10 @@ class Grid:
         gap = " " * self.gap
         return [line for page in pages for line in (*title, *map(gap.join, zip(labels, *page, strict=True)))]
 
-    def html(self) -> str:
+    def as_cells(self) -> Cells:
         corner = " \\ ".join(title for title in (self.row_title, self.column_title) if title)
         body = zip(self.rows, *self.columns, strict=True)
-        return _html_table([corner, *self.headers], body, labelled=True)
+        return Cells([corner, *self.headers], body, labelled=True)
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ class NamedVector:
             for part in (self.names, self.cells)
         ]
 
-    def html(self) -> str:
-        return _html_table(self.names, [self.cells], labelled=False)
+    def as_cells(self) -> Cells:
+        return Cells(self.names, [self.cells], labelled=False)
 
 
 def vector_lines(cells: Sequence[str], side: Side = "right") -> list[str]:
@@ -144,13 +144,3 @@ def frame_layout(frame: pd.DataFrame, digits: int | None = None, *, na: str = "N
 
     columns = [cells(column) for _, column in frame.items()]
     return Grid(row_names(frame.index), [str(name) for name in frame.columns], columns, gap=gap)
-
-
-def _html_table(headers: Sequence[str], rows: Iterable[Sequence[str]], labelled: bool) -> str:
-    def row(cells: Sequence[str], header_count: int) -> str:
-        tags = ["th"] * header_count + ["td"] * (len(cells) - header_count)
-        inner = (f"<{tag}>{html.escape(cell.strip())}</{tag}>" for tag, cell in zip(tags, cells, strict=True))
-        return f"<tr>{''.join(inner)}</tr>"
-
-    body = "".join(row(cells, int(labelled)) for cells in rows)
-    return f"<table><thead>{row(headers, len(headers))}</thead><tbody>{body}</tbody></table>"

@@ -1,6 +1,9 @@
 """The two options of R that shape every printout."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from rlearn.arguments import Range, checked
 
 
 @dataclass
@@ -16,3 +19,34 @@ class Settings:
 
 
 settings = Settings()
+
+
+class Options(dict[str, int]):
+    """Earlier values, which `options(**old)` restores, as does the end of a `with` block."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        options(**self)
+
+    def _ipython_display_(self) -> None:
+        """Invisible, as in R."""
+
+
+@checked
+def options(
+    *, digits: Annotated[int, Range(1, 22)] | None = None, width: Annotated[int, Range(10, 10_000)] | None = None
+) -> dict[str, int]:
+    """Set the significant digits and the line width of printouts, and return the old values. Alone, the current ones.
+
+    >>> with options(digits=3):
+    ...     log_lik(lm("dist ~ speed", data("cars")))
+    'log Lik.' -207 (df=3)
+    >>> options()
+    {'digits': 7, 'width': 80}
+    """
+    changes = {name: value for name, value in (("digits", digits), ("width", width)) if value is not None}
+    old = Options({name: getattr(settings, name) for name in changes})
+    vars(settings).update(changes)
+    return old if changes else dict(vars(settings))

@@ -1,0 +1,101 @@
+"""Build the site into `site/`: the manual, the vignettes with their output, and the API reference.
+
+A vignette that fails, or a broken link, fails the build.
+"""
+
+import base64
+import inspect
+import os
+import re
+import shutil
+import tempfile
+import textwrap
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import nbformat
+from mkdocs.commands.build import build
+from mkdocs.config import load_config
+from nbclient import NotebookClient
+
+import rlearn
+from rlearn.interactive.vignettes import as_notebook, sources
+
+ROOT = Path(__file__).resolve().parent.parent
+SECTIONS = {"Start here": ("from-r", "ipython"), "About": ("differences", "limits", "performance", "architecture")}
+
+
+def shown(output, pages, stem):
+    content = output.get("data", {})
+    if "image/png" in content:
+        (pages / f"{stem}.png").write_bytes(base64.b64decode(content["image/png"]))
+        width = output.metadata.get("image/png", {}).get("width", "")
+        return f'![The plot that the code above draws]({stem}.png){{ width="{width}" }}'
+    if "text/html" in content:
+        return f'<div class="output">{content["text/html"]}</div>'
+    return f"```text\n{(output.get('text') or content['text/plain']).strip(chr(10))}\n```"
+
+
+def run_vignette(name, pages):
+    notebook = nbformat.reads(as_notebook(sources()[name]), as_version=4)
+    with tempfile.TemporaryDirectory() as folder:
+        NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
+    parts = []
+    for cell in notebook.cells:
+        parts.append(cell.source if cell.cell_type == "markdown" else f"```python\n{cell.source}\n```")
+        outputs = [output for output in cell.get("outputs", []) if not output.get("text", "").startswith("\r")]
+        parts += [shown(output, pages, f"{name}-{len(parts)}-{i}") for i, output in enumerate(outputs)]
+    (pages / f"{name}.md").write_text("\n\n".join(parts), "utf-8")
+
+
+def reference():
+    parts = ["# API reference"]
+    for name in sorted(rlearn.__all__, key=str.lower):
+        subject = getattr(rlearn, name)
+        parts.append(f"## {name}")
+        if inspect.isfunction(subject):
+            bare = [p.replace(annotation=p.empty) for p in inspect.signature(subject).parameters.values()]
+            parts.append(
+                f"```python\n{textwrap.fill(name + str(inspect.Signature(bare)), 88, subsequent_indent='    ')}\n```"
+            )
+        prose, prompt, example = inspect.getdoc(subject).partition(">>>")
+        parts += [prose, f"```pycon\n{prompt}{example}\n```"]
+    return "\n\n".join(parts)
+
+
+def main():
+    os.environ.pop("MPLBACKEND", None)  # the kernels draw inline
+    with tempfile.TemporaryDirectory() as folder:
+        pages = Path(folder, "pages")
+        shutil.copytree(ROOT / "docs", pages, ignore=shutil.ignore_patterns("*.py", "__pycache__"))
+        manual = sorted(page.stem for page in pages.glob("*.md"))
+        (pages / "index.md").write_text((ROOT / "README.md").read_text("utf-8").replace("](docs/", "]("), "utf-8")
+        for page in pages.glob("*.md"):  # a link to a file outside the site becomes its text
+            text = re.sub(r"\[([^]]*)\]\((\.\./|LICENSE|datasets/|vignettes)[^)]*\)", r"\1", page.read_text("utf-8"))
+            page.write_text(text, "utf-8")
+        (pages / "reference.md").write_text(reference(), "utf-8")
+        (pages / "vignettes").mkdir()
+        with ProcessPoolExecutor() as pool:
+            list(pool.map(run_vignette, sources(), [pages / "vignettes"] * len(sources())))
+        topics = [page for page in manual if not any(page in listed for listed in SECTIONS.values())]
+        groups = {"Start here": SECTIONS["Start here"], "Vignettes": [f"vignettes/{name}" for name in sources()]}
+        groups |= {"Manual": topics, "About": SECTIONS["About"]}
+        menu = [{title: [f"{page}.md" for page in listed]} for title, listed in groups.items()]
+        Path(folder, "mkdocs.yml").write_text("site_name: rlearn\n")
+        configuration = load_config(
+            str(Path(folder, "mkdocs.yml")),
+            docs_dir=str(pages),
+            site_dir=str(ROOT / "site"),
+            nav=[{"Home": "index.md"}, *menu, {"API": "reference.md"}],
+            theme={"name": "mkdocs", "highlightjs": False, "user_color_mode_toggle": True, "color_mode": "auto"},
+            markdown_extensions=["attr_list", {"codehilite": {"guess_lang": False}}],
+            extra_css=["site.css"],
+            use_directory_urls=False,
+            strict=True,
+        )
+        build(configuration)
+    print("The site is at", ROOT / "site" / "index.html")
+
+
+if __name__ == "__main__":
+    main()

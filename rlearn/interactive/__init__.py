@@ -1,0 +1,1 @@
+"""rlearn among other tools: IPython, scikit-learn, and the vignettes."""

@@ -1,0 +1,33 @@
+"""What `%load_ext rlearn` does."""
+
+import functools
+import tempfile
+from pathlib import Path
+from typing import Any
+
+
+def load(shell: Any) -> None:
+    """In a terminal, a bare plot opens a window, or is saved if there is no display. A notebook shows plots anyway."""
+    if getattr(shell, "kernel", None) is not None:
+        return
+
+    @functools.cache
+    def folder() -> Path:
+        return Path(tempfile.mkdtemp(prefix="rlearn-"))
+
+    def show(plot: Any, printer: Any, _: bool) -> None:
+        import matplotlib.pyplot as plt
+
+        from rlearn.plots.showing import has_screen, saved
+
+        if not has_screen():
+            printer.text(f"There is no display, so the plot is in {saved(plot, folder())}")
+            return
+        plt.ion()  # so that the prompt comes back while the window is open
+        plot.show()
+        printer.text("<plot>")
+
+    formatters = shell.display_formatter
+    for module, name in (("plotnine.ggplot", "ggplot"), ("plotnine.composition._compose", "Compose")):
+        formatters.formatters["text/plain"].for_type_by_name(module, name, show)
+        formatters.mimebundle_formatter.for_type_by_name(module, name, lambda _: None)  # or it is drawn twice

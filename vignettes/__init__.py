@@ -1,0 +1,1 @@
+"""The vignettes, installed as `rlearn._vignettes`."""
