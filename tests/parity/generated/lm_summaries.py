@@ -27,6 +27,8 @@ def case(random):
         random.uniform() < 0.25,
         pick(random, ["summary"] * 5 + [""]),
     )
+    if len(frame) < 10:  # a group of two rows has residuals of pure rounding error, which R prints differently by CPU
+        formula = formula.replace("u * g", "u + g")
     return Case(
         r=f"{show}(lm({formula}, d{', weights = wt' * weighted}))",
         py=f"{show}(lm({formula!r}, d{weighted * ', weights=%r'}))".replace("%r", "'wt'"),
