@@ -204,4 +204,5 @@ from .models.clustering.mixtures import gmm as gmm
 from .models.reduction.embeddings import cmdscale as cmdscale, isomap as isomap, mds as mds, tsne as tsne
 from .models.reduction.prcomp import biplot as biplot, pca as pca, prcomp as prcomp, screeplot as screeplot
 from .models.reporting import regression_table as regression_table
+from .porter.documents import port as port
 from .report.settings import options as options

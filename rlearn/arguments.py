@@ -80,6 +80,7 @@ class Rules:
 
     def check(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         """The arguments in their normal form: choices spelled out, whole floats as integers."""
+        args, kwargs = [_plain(value) for value in args], {name: _plain(value) for name, value in kwargs.items()}
         given = self.positional[: len(args)]
         if len(args) > len(given) and not self.any_count:
             raise ArgumentError(f"{self.title} got too many unnamed arguments. It takes: {self._offered()}.")
@@ -105,6 +106,11 @@ class Rules:
             hint = suggest(value, _choices(self.types[name])) if isinstance(value, str) else ""
             raise ArgumentError(f"{name} must be {describe(self.types[name])}, not {_shown(value)}.{hint}")
         return accepted
+
+
+def _plain(value: Any) -> Any:
+    """The R values of a ported script convert themselves."""
+    return value.__rlearn__() if hasattr(type(value), "__rlearn__") else value
 
 
 def choose(name: str, value: Any, choices: Iterable[str]) -> str:

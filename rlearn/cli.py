@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import rlearn
-from rlearn.errors import DataError, RlearnError, suggest
+from rlearn.errors import DataError, RlearnError, counted, suggest
+
+INCOMPLETE = 3  # argparse uses 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -24,6 +26,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     fit.add_argument("--method", metavar="M", help="a method of rlearn.fit; by default the response's type decides")
     fit.set_defaults(run=_fit)
+    port = commands.add_parser("port", help="turn an R script into Python, or an .Rmd document into a notebook")
+    port.add_argument("script", metavar="SCRIPT", type=Path)
+    port.add_argument("-o", "--output", metavar="FILE", help="by default, SCRIPT as .py or .ipynb; - prints the port")
+    port.add_argument("--force", action="store_true", help="replace the output file if it exists")
+    port.set_defaults(run=_port)
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # an accented name must not end the run on an ASCII console
@@ -40,6 +47,24 @@ def _fit(options: argparse.Namespace) -> int:
     frame = _read(options.data)
     print(rlearn.fit(options.formula, frame, options.method, env={Path(options.data).stem: frame}).summary())
     return 0
+
+
+def _port(options: argparse.Namespace) -> int:
+    from rlearn.io.delimited import file_text
+    from rlearn.io.writing import write_new
+
+    markdown = options.script.suffix.lower() in (".rmd", ".qmd")
+    output = options.output or options.script.with_suffix(".ipynb" if markdown else ".py")
+    ported = rlearn.port(file_text(options.script, None), markdown=markdown)
+    if output == "-":
+        print(ported, end="")
+    elif Path(output).exists() and Path(output).samefile(options.script):
+        raise DataError("The output would replace the R script itself.")
+    else:
+        write_new(output, ported, "Pass --force to replace it.", options.force)
+    verdict = f"The port is incomplete: {counted(len(ported.problems), 'statement')} left in R." if ported.problems else ""
+    print(*ported.report(), f"{'' if output == '-' else f'Wrote {output}. '}{verdict}".strip(), sep="\n", file=sys.stderr)
+    return INCOMPLETE if ported.problems else 0
 
 
 def _read(source: str) -> Any:

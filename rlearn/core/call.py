@@ -18,8 +18,10 @@ _LONGEST_LITERAL = 12
 
 
 def workspace() -> Mapping[str, Any]:
-    """The variables at the user's own line."""
+    """The variables at the user's own line. A ported script shows them under their R names."""
     frame = user_frame()[0]
+    if getattr(ported := frame.f_globals.get("r"), "__name__", None) == "rlearn.r":
+        return ported.Workspace()  # type: ignore[union-attr]
     return ChainMap(frame.f_locals, frame.f_globals)
 
 

@@ -42,7 +42,7 @@ def _is_discrete(column: pd.Series) -> bool:
     return isinstance(as_value(column, str(column.name)), Factor | Logical)
 
 
-def _samples(x: Any, data: Any) -> tuple[dict[str, Floats], str, str | None]:
+def samples_of(x: Any, data: Any) -> tuple[dict[str, Floats], str, str | None]:
     """A sample for each group of "y ~ g", or for each numeric column; the name of the values; that of the groups."""
     frame, grouping = _columns(x, data), None
     if inputs.is_formula(x) and not str(x).strip().startswith("~") and frame.shape[1] > 1:
@@ -70,7 +70,7 @@ def pretty(low: float, high: float, count: int) -> Floats:
     return np.arange(first - (first == last), last + 1) * float(unit)
 
 
-def _edges(x: Floats, breaks: Any) -> Floats:
+def bin_edges(x: Floats, breaks: Any) -> Floats:
     if breaks is None or isinstance(breaks, int | float):
         count = math.ceil(math.log2(len(x)) + 1) if breaks is None else breaks
         if not 1 <= count <= MAX_BINS:
@@ -80,6 +80,12 @@ def _edges(x: Floats, breaks: Any) -> Floats:
     if len(edges) < 2 or not np.isfinite(edges).all() or edges[0] > x.min() or edges[-1] < x.max():
         raise ArgumentError(f"breaks must be finite and span the values, from {x.min():g} to {x.max():g}.")
     return edges
+
+
+def bin_counts(x: Floats, edges: Floats, right: bool) -> np.ndarray:
+    """A value on an edge, give or take rounding, belongs to the side that is closed."""
+    nudged = edges[1:-1] + np.median(np.diff(edges)) * (1e-7 if right else -1e-7)
+    return np.bincount(np.searchsorted(nudged, x), minlength=len(edges) - 1)
 
 
 @checked
@@ -103,18 +109,15 @@ def hist(
     """
     from rlearn.plots.distributions import histogram_plot
 
-    samples, name, grouping = _samples(x, data)
+    samples, name, grouping = samples_of(x, data)
     _check_count(len(samples), MAX_PANELS, "panels")
-    common = _edges(np.concatenate(list(samples.values())), breaks) if grouping else None
+    common = bin_edges(np.concatenate(list(samples.values())), breaks) if grouping else None
     bins = []
     for label, values in samples.items():
-        edges = _edges(values, breaks) if common is None else common
+        edges = bin_edges(values, breaks) if common is None else common
         widths = np.diff(edges)
         freq = bool(np.allclose(widths, widths[0], atol=0)) if freq is None else freq
-        nudged = edges[1:-1] + np.median(widths) * (
-            1e-7 if right else -1e-7
-        )  # a value on an edge, give or take rounding
-        counts = np.bincount(np.searchsorted(nudged, values), minlength=len(widths))
+        counts = bin_counts(values, edges, right)
         heights = counts if freq else counts / (len(values) * widths)
         bins.append(pd.DataFrame({"left": edges[:-1], "right": edges[1:], "height": heights, "panel": label}))
     title = main or (f"Histogram of {name}{f' by {grouping}' * bool(grouping)}" if name else None)
@@ -139,7 +142,7 @@ def boxplot(
     """
     from rlearn.plots.distributions import box_plot
 
-    samples, name, grouping = _samples(x, data)
+    samples, name, grouping = samples_of(x, data)
     _check_count(len(samples), MAX_GROUPS, "boxes")
     across, along = (ylab, xlab) if horizontal else (xlab, ylab)
     return box_plot(samples, {"title": main, "x": across or grouping or "", "y": along or name}, horizontal)

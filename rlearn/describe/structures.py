@@ -29,15 +29,15 @@ def structure(x: Any) -> Text:
      $ dose: num  0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5 ...
     """
     if not is_tabular(x):
-        return Text(content=(_line(as_column(x), "x", alone=True),))
+        return Text(content=(column_line(as_column(x), "x", alone=True),))
     frame = as_frame(x)
     rows, count = frame.shape
     title = f"'data.frame':\t{rows} obs. of  {count} variable{'s' * (count != 1)}{':' * (count > 0)}"
-    lines = [_line(column, name, alone=False) for name, column in frame.items()]
+    lines = [column_line(column, name, alone=False) for name, column in frame.items()]
     return Text(content=(title, *(f" $ {name}:{line}" for name, line in zip(pad_all(frame), lines, strict=True))))
 
 
-def _line(column: pd.Series, name: str, alone: bool) -> str:
+def column_line(column: pd.Series, name: str, alone: bool, nested: bool = False) -> str:
     rows = len(column)
     extent = "(0) " if not rows else " " if rows == 1 else f" [1:{rows}] " if alone else "  "
 
@@ -51,7 +51,7 @@ def _line(column: pd.Series, name: str, alone: bool) -> str:
         cells = ["NA" if text is None else quote(text[:128]) for text in value[:30].strings()]
         widths = itertools.accumulate(text_width(cell) + 1 for cell in cells)
         fitting = max(1, sum(width < settings.width - 7 - len(extent) for width in widths))
-        return f" chr{extent}{first(cells, fitting if alone else 4)}"
+        return f" chr{extent}{first(cells, fitting if alone and not nested else 4)}"
     if isinstance(value, Logical):
         return f" logi{extent}" + first([{0: "FALSE", 1: "TRUE"}.get(x, "NA") for x in value.values[:6]], 6)
     if is_time(column) and column.dtype.kind != "m":

@@ -52,9 +52,13 @@ class Path(NamedTuple):
 
     def at(self, wanted: Floats) -> Floats:
         """Coefficients interpolated linearly in lambda, and held constant beyond the ends."""
-        place = np.interp(-wanted, -self.lambdas, np.arange(len(self.lambdas)))
-        left = place.astype(int)
-        right, share = np.minimum(left + 1, len(self.lambdas) - 1), (place - left)[:, None, None]
+        # Places are shares of the whole range. That costs digits on a grid from 1e10, but they are the digits R prints.
+        first, span = self.lambdas[0], self.lambdas[0] - self.lambdas[-1] or 1
+        grid, places = (first - self.lambdas) / span, (first - wanted) / span
+        left = np.interp(places, grid, np.arange(len(grid))).astype(int)
+        right = np.minimum(left + 1, len(grid) - 1)
+        gaps = grid[right] - grid[left]
+        share = np.clip((places - grid[left]) / np.where(gaps > 0, gaps, np.inf), 0, 1)[:, None, None]
         return self.coefficients[left] * (1 - share) + self.coefficients[right] * share
 
 

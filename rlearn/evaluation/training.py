@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from plotnine import ggplot
 
 _CARET_TITLES = {
+    "lda": "Linear Discriminant Analysis",
+    "qda": "Quadratic Discriminant Analysis",
     "lm": "Linear Regression",
     "glm": "Generalized Linear Model",
     "logistic": "Generalized Linear Model",
@@ -309,6 +311,7 @@ def tune(
     folds = as_factor(cut(places, np.array([float(cross)]))(places)).codes
     rounds = [Round(f"Fold{fold + 1}", order[folds == fold], order[folds != fold]) for fold in range(cross)]
     metric, candidates = "MSE" if training.task == "regression" else "Error", candidates_of(training, ranges or {}, 0)
+    random = Stream(int(random.peek(1)[0] * 2**31))  # R's tune of an svm draws nothing but the folds
     table = Search.run(training, rounds, candidates, [metric], random).table()
     table = table.rename(columns={metric: "error", metric + "SD": "dispersion"})
     best = int(table["error"].round(14).idxmin())

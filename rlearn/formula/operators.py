@@ -19,7 +19,7 @@ from rlearn.formula.values import (
     is_missing,
 )
 
-_ARITHMETIC: dict[str, Any] = {
+ARITHMETIC: dict[str, Any] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
@@ -28,7 +28,7 @@ _ARITHMETIC: dict[str, Any] = {
     "%%": np.mod,
     "%/%": np.floor_divide,
 }
-_COMPARISONS: dict[str, Any] = {
+COMPARISONS: dict[str, Any] = {
     "==": np.equal,
     "!=": np.not_equal,
     "<": np.less,
@@ -51,18 +51,22 @@ def binary(operator: str, left: Value, right: Value) -> Value:
         return _colon(left, right)
     if len(left) != 1 and len(right) != 1:
         recycled(left, right)
-    if operator in _ARITHMETIC:
-        return _arithmetic(_ARITHMETIC[operator], left, right)
-    if operator in _COMPARISONS:
+    if operator in ARITHMETIC:
+        return _arithmetic(ARITHMETIC[operator], left, right)
+    if operator in COMPARISONS:
         textual = isinstance(left, Factor) or isinstance(right, Factor)
         a, b = _ranks(operator, left, right) if textual else (as_vector(left), as_vector(right))
-        return Logical(np.where(np.isnan(a) | np.isnan(b), np.nan, _COMPARISONS[operator](a, b)))
+        return Logical(np.where(np.isnan(a) | np.isnan(b), np.nan, COMPARISONS[operator](a, b)))
     if operator in ("&", "|"):
-        a, b = as_logical(as_vector(left)).values, as_logical(as_vector(right)).values
-        decisive = float(operator == "|")  # TRUE | NA is TRUE, and FALSE & NA is FALSE
-        return Logical(np.where((a == decisive) | (b == decisive), decisive, a * b))
+        return Logical(three_valued(operator, *(as_logical(as_vector(side)).values for side in (left, right))))
     hint = f" To combine columns row by row, write {operator[0]}." if operator in ("&&", "||") else ""
     raise FormulaError(f"the operator {operator} cannot be used here.{hint}")
+
+
+def three_valued(operator: str, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """`&` or `|` on 1, 0 and NaN. TRUE | NA is TRUE, and FALSE & NA is FALSE."""
+    decisive = float(operator == "|")
+    return np.where((a == decisive) | (b == decisive), decisive, a * b)
 
 
 def _arithmetic(operation: Any, left: Value, right: Value) -> Value:

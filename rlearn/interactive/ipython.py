@@ -7,9 +7,23 @@ from typing import Any
 
 
 def load(shell: Any) -> None:
+    libraries: list[str] = []
+
+    def port(_: str, cell: str) -> None:
+        """Show the Python for the R code in this cell, and run it."""
+        from rlearn.porter.documents import script
+
+        ported = script(cell, shell.user_ns.keys() - shell.user_ns_hidden.keys() - {"r", "rl", "gg"}, libraries)
+        print(ported, *ported.report(), "-" * 20, sep="\n")
+        shell.run_cell(ported)
+
+    shell.register_magic_function(port, "cell")
+    if getattr(shell, "kernel", None) is None:
+        _show_plots(shell)
+
+
+def _show_plots(shell: Any) -> None:
     """In a terminal, a bare plot opens a window, or is saved if there is no display. A notebook shows plots anyway."""
-    if getattr(shell, "kernel", None) is not None:
-        return
 
     @functools.cache
     def folder() -> Path:

@@ -114,7 +114,9 @@ class Typing:
         return None
 
     def _dates(self, given: list[str | None], name: str, demanded: bool) -> pd.DatetimeIndex | None:
-        if self.date_format is not None:
+        if self.date_format == "" and not demanded:
+            return None
+        if self.date_format:
             try:
                 dates = pd.to_datetime(given, format=self.date_format, errors="coerce")
             except ValueError as error:

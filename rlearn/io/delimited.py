@@ -55,7 +55,7 @@ def read_csv(
 
     Unless they are given, the separator, the decimal mark, the encoding and the rows to `skip` above the header are
     found from the file. Only "NA" is missing in text; an empty cell is missing in other columns. Dates stay text, as
-    in R, spelled year-month-day; `col_classes={"day": "Date"}` makes them dates.
+    in R, spelled year-month-day; `col_classes={"day": "Date"}` makes them dates, and `date_format=""` leaves them be.
 
     >>> from io import StringIO
     >>> read_csv(StringIO("Mesures\\n\\nnom;poids (kg)\\nA;68,5\\nB;\\n"))
@@ -65,7 +65,7 @@ def read_csv(
     """
     if len(sep or "") > 1 or dec not in (None, ".", ",") or len(comment_char) > 1:
         raise ArgumentError('sep and comment_char must be single characters, and dec "." or ",".')
-    text = _decode(file, encoding)
+    text = file_text(file, encoding)
     if (announced := re.match(r'"?sep=(.)"?[,;\t]*\n', text)) and not skip:  # Excel's way to state the separator
         sep, skip = sep or announced[1], None if skip is None else 1
     start = _line_start(text, skip or 0)
@@ -159,7 +159,7 @@ def read_table(
     return read_csv(file, header, sep, quote, dec, comment_char=comment_char, **options)
 
 
-def _decode(file: Any, encoding: str | None) -> str:
+def file_text(file: Any, encoding: str | None) -> str:
     content = file.read() if hasattr(file, "read") else existing_file(file).read_bytes()
     if isinstance(content, bytes):
         if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):

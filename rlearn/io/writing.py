@@ -1,6 +1,7 @@
 """Writing a frame as R's `write.csv` does."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -29,15 +30,19 @@ def write_csv(
     """
     if not isinstance(file, str | Path | None):
         raise ArgumentError(f"file must be a path, not a {type(file).__name__}.")
-    frame = as_frame(x, "x")
-    columns = [[_quoted(name, quote), *_cells(column, quote, na)] for name, column in frame.items()]
-    if row_names:
-        columns.insert(0, [_quoted(label, quote) for label in ("", *r_row_names(frame.index))])
-    text = "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
+    text = "\n".join(map(",".join, delimited_rows(as_frame(x, "x"), quote, na, row_names))) + "\n"
     if file is None:
         print(text, end="")
         return
     write_new(file, text, "Pass overwrite=True to replace it.", overwrite)
+
+
+def delimited_rows(frame: pd.DataFrame, quote: bool, na: str, row_names: bool) -> Iterator[tuple[str, ...]]:
+    """The header and each row, as cells that are ready to be joined."""
+    columns = [[_quoted(name, quote), *_cells(column, quote, na)] for name, column in frame.items()]
+    if row_names:
+        columns.insert(0, [_quoted(label, quote) for label in ("", *r_row_names(frame.index))])
+    return zip(*columns, strict=True)
 
 
 def write_new(path: str | Path, text: str, remedy: str, overwrite: bool = False) -> None:

@@ -11,6 +11,7 @@ from rlearn.core.model import Model
 from rlearn.errors import ArgumentError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
+from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
 
@@ -30,11 +31,14 @@ def model_matrix(
     >>> model_matrix("~ wool * tension", data("warpbreaks")).columns.tolist()
     ['(Intercept)', 'woolB', 'tensionM', 'tensionH', 'woolB:tensionM', 'woolB:tensionH']
     """
-    if isinstance(formula, Model):
-        if contrasts is not None or env is not None:
-            raise ArgumentError("A fitted model keeps the contrasts and variables that it was fitted with.")
-        frame = formula.frame if data is None else formula.frame.blueprint.frame(data)
-    else:
-        evaluator = Evaluator(None if data is None else as_frame(data), env or {}, workspace())
-        frame = model_frame(Formula.read(formula), evaluator, contrasts=contrasts, drop_levels=False)
+    frame = frame_to_encode(formula, data, contrasts, env)
     return frame.label(frame.matrix(), frame.blueprint.design().names)
+
+
+def frame_to_encode(formula: str | Model, data: Any, contrasts: Any, env: Mapping[str, Any] | None) -> ModelFrame:
+    if not isinstance(formula, Model):
+        evaluator = Evaluator(None if data is None else as_frame(data), env or {}, workspace())
+        return model_frame(Formula.read(formula), evaluator, contrasts=contrasts, drop_levels=False)
+    if contrasts is not None or env is not None:
+        raise ArgumentError("A fitted model keeps the contrasts and variables that it was fitted with.")
+    return formula.frame if data is None else formula.frame.blueprint.frame(data)

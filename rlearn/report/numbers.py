@@ -128,5 +128,5 @@ def _common_style(finite: list[float], digits: int, nsmall: int, scientific: boo
             exponent_width = 5
     if scientific is None:
         fixed_width = whole_width + decimals + (decimals > 0)
-        scientific = fixed_width > sign + most_significant + (most_significant > 1) + exponent_width
+        scientific = fixed_width > sign + most_significant + (most_significant > 1) + exponent_width + settings.scipen
     return f".{most_significant - 1}e" if scientific else f".{max(decimals, nsmall)}f"

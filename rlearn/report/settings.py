@@ -1,4 +1,4 @@
-"""The two options of R that shape every printout."""
+"""The options of R that shape every printout."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -8,10 +8,11 @@ from rlearn.arguments import Range, checked
 
 @dataclass
 class Settings:
-    """Significant digits, and characters per line."""
+    """Significant digits, characters per line, and the penalty on scientific notation."""
 
     digits: int = 7
     width: int = 80
+    scipen: int = 0
 
     def fewer_digits(self, by: int = 3) -> int:
         """The digits that R's model printouts use."""
@@ -36,17 +37,19 @@ class Options(dict[str, int]):
 
 @checked
 def options(
-    *, digits: Annotated[int, Range(1, 22)] | None = None, width: Annotated[int, Range(10, 10_000)] | None = None
+    *, digits: Annotated[int, Range(1, 22)] | None = None, width: Annotated[int, Range(10, 10_000)] | None = None, scipen: int | None = None
 ) -> dict[str, int]:
     """Set the significant digits and the line width of printouts, and return the old values. Alone, the current ones.
+
+    Fixed notation is used unless it is more than `scipen` characters wider than scientific.
 
     >>> with options(digits=3):
     ...     log_lik(lm("dist ~ speed", data("cars")))
     'log Lik.' -207 (df=3)
     >>> options()
-    {'digits': 7, 'width': 80}
+    {'digits': 7, 'width': 80, 'scipen': 0}
     """
-    changes = {name: value for name, value in (("digits", digits), ("width", width)) if value is not None}
+    changes = {name: value for name, value in (("digits", digits), ("width", width), ("scipen", scipen)) if value is not None}
     old = Options({name: getattr(settings, name) for name in changes})
     vars(settings).update(changes)
     return old if changes else dict(vars(settings))

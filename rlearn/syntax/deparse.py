@@ -95,6 +95,8 @@ class _Writer:
             case Field(target, name):
                 self.node(target)
                 self.write("$" + quote_name(name))
+            case _:  # a script's function or block, which only a label ever shows
+                self.write("...")
 
     def operators(self, node: Binary) -> None:
         first, steps = unchain(node)

@@ -69,7 +69,8 @@ Node: TypeAlias = Name | Constant | Group | Unary | Binary | Call | Index | Fiel
 # Loosest first, from R's help page on Syntax. "%" stands for every %op%.
 _BINARY_ORDER = ("~", "| ||", "& &&", "", "== != < > <= >=", "+ -", "* /", "%", ":", "", "^")
 _BINARY = {operator: rank for rank, operators in enumerate(_BINARY_ORDER) for operator in operators.split()}
-UNARY_PRECEDENCE = {"~": 0, "!": 3, "+": 9, "-": 9}
+_BINARY |= {"?": -4, "=": -3, "<-": -2, "<<-": -2, ":=": -2, "->": -1, "->>": -1, "|>": _BINARY["%"]}
+UNARY_PRECEDENCE = {"?": -4, "~": 0, "!": 3, "+": 9, "-": 9}
 
 
 def binary_precedence(operator: str) -> int:
@@ -102,7 +103,7 @@ def children(node: Node) -> list[Node]:
         case Call() | Index():
             values = [argument.value for argument in node.arguments if argument.value is not None]
             return [node.target, *values] if isinstance(node, Index) else values
-    return []
+    return getattr(node, "parts", list)()  # the nodes of a script name their own
 
 
 def walk(node: Node) -> Iterator[Node]:

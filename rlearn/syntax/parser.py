@@ -31,7 +31,7 @@ MAX_DEPTH = 100
 
 CONSTANTS: dict[str, Any] = {"TRUE": True, "FALSE": False, "NULL": None, "NA": math.nan, "Inf": math.inf}
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
-_ESCAPE = re.compile(r"\\(?:u\{?([0-9a-fA-F]{1,4})\}?|x([0-9a-fA-F]{1,2})|(.))", re.DOTALL)
+_ESCAPE = re.compile(r"\\(?:(u\{[0-9a-f]{1,6}\}|(?-i:U)[0-9a-f]{1,8}|u[0-9a-f]{1,4}|x[0-9a-f]{1,2})|([0-7]{1,3})|(.))", re.S | re.I)
 _BRACKET = re.compile(r"""([][()])|"[^"]*"|'[^']*'|`[^`]*`""")
 _TOO_DEEP = f"The expression is nested more than {MAX_DEPTH} levels deep."
 
@@ -51,7 +51,7 @@ def parse(text: str) -> Node:
     try:
         tree: Any = _parser().parse(text)
     except UnexpectedInput as error:
-        raise FormulaError(_explain(text, error)) from None
+        raise FormulaError(explain(text, error, " Is a + missing? A name with spaces needs backticks: `my column`.")) from None
     level = [tree]
     for _ in range(MAX_DEPTH):
         if not (level := [child for node in level for child in children(node)]):
@@ -62,10 +62,11 @@ def parse(text: str) -> Node:
 @functools.cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text("utf-8")
-    return Lark(grammar, start="expression", parser="lalr", lexer="basic", transformer=_TreeBuilder())
+    return Lark(grammar, start="expression", parser="lalr", lexer="basic", transformer=TreeBuilder())
 
 
-def _explain(text: str, error: UnexpectedInput) -> str:
+def explain(text: str, error: UnexpectedInput, hint: str) -> str:
+    """What is wrong, above the line with a caret. `hint` is for a name or number that nothing led up to."""
     position = error.pos_in_stream or 0
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
         position = len(text.rstrip())
@@ -78,16 +79,17 @@ def _explain(text: str, error: UnexpectedInput) -> str:
         token = getattr(error, "token", None)
         problem = f"Unexpected {str(token)[:40]!r}."
         if token is not None and token.type in ("NAME", "NUMBER"):
-            problem += " Is a + missing? A name with spaces needs backticks: `my column`."
+            problem += hint
     start = max(text.rfind("\n", 0, position) + 1, position - 60)
     line = text[start : position + 40].split("\n")[0].replace("\t", " ")
     return f"{problem}\n  {line}\n  {' ' * (position - start)}^"
 
 
-def _unquote(token: Token) -> str:
+def unquote(token: Token) -> str:
     def character(escape: re.Match[str]) -> str:
-        code = escape[1] or escape[2]
-        return chr(int(code, 16)) if code else ESCAPES.get(escape[3], escape[3])
+        if escape[3]:
+            return ESCAPES.get(escape[3], escape[3])
+        return chr(min(int(escape[1][1:].strip("{}"), 16) if escape[1] else int(escape[2], 8), 0x10FFFF))
 
     return str(token) if token.type == "NAME" else _ESCAPE.sub(character, token[1:-1])
 
@@ -96,7 +98,7 @@ class _Qualified(Name):
     """`package::function`, which only a call can follow."""
 
 
-class _TreeBuilder(Transformer[Token, Any]):
+class TreeBuilder(Transformer[Token, Any]):
     """One method per rule of the grammar."""
 
     def expression(self, parts: list[Any]) -> Node:
@@ -108,27 +110,30 @@ class _TreeBuilder(Transformer[Token, Any]):
             while waiting and waiting[-1][1] >= precedence:
                 operator, _, is_prefix = waiting.pop()
                 right = operands.pop()
-                operands.append(Unary(operator, right) if is_prefix else Binary(operator, operands.pop(), right))
+                operands.append(Unary(operator, right) if is_prefix else self.combined(operator, operands.pop(), right))
 
         for part in parts:
             if isinstance(part, Token):
                 operator = "^" if part == "**" else str(part)
                 precedence = binary_precedence(operator)
-                reduce_from(precedence + (operator == "^"))  # ^ alone groups to the right
+                reduce_from(precedence + (operator in ("^", "<-", "<<-", "=")))  # these group to the right
                 waiting.append((operator, precedence, False))
             elif isinstance(part, list):
-                waiting += [(str(prefix), UNARY_PRECEDENCE[prefix], True) for prefix in part[:-1]]
-                operands.append(part[-1])
+                waiting += [(str(item), UNARY_PRECEDENCE[item], True) for item in part if isinstance(item, Token)]
+                operands += [item for item in part if not isinstance(item, Token)]
             else:
                 operands.append(part)
-        reduce_from(0)
+        reduce_from(min(UNARY_PRECEDENCE.values()))
         return operands[0]
+
+    def combined(self, operator: str, left: Node, right: Node) -> Node:
+        return Binary(operator, left, right)
 
     def prefixed(self, parts: list[Any]) -> list[Any]:
         return parts
 
     def name(self, parts: list[Token]) -> Node:
-        return Constant(CONSTANTS[parts[0]]) if parts[0] in CONSTANTS else Name(_unquote(parts[0]))
+        return Constant(CONSTANTS[parts[0]]) if parts[0] in CONSTANTS else Name(unquote(parts[0]))
 
     def number(self, parts: list[Token]) -> Node:
         digits = parts[0].removesuffix("L")
@@ -136,7 +141,7 @@ class _TreeBuilder(Transformer[Token, Any]):
         return Constant(int(value) if parts[0].endswith("L") and value.is_integer() and value < 2**31 else value)
 
     def string(self, parts: list[Token]) -> Node:
-        return Constant(_unquote(parts[0]))
+        return Constant(unquote(parts[0]))
 
     def group(self, parts: list[Node]) -> Node:
         return Group(parts[0])
@@ -162,10 +167,10 @@ class _TreeBuilder(Transformer[Token, Any]):
         return Index(parts[0], parts[1], single=True)
 
     def field(self, parts: list[Any]) -> Node:
-        return Field(parts[0], _unquote(parts[1]))
+        return Field(parts[0], unquote(parts[1]))
 
     def arguments(self, parts: list[Argument]) -> tuple[Argument, ...]:
         return () if len(parts) == 1 and parts[0] == (None, None) else tuple(parts)
 
     def argument(self, parts: list[Any]) -> Argument:
-        return Argument(None if parts[0] is None else _unquote(parts[0]), parts[1])
+        return Argument(None if parts[0] is None else unquote(parts[0]), parts[1])

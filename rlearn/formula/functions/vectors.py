@@ -52,7 +52,7 @@ def _special(name: str) -> Callable[[Floats], Floats]:
     return compute
 
 
-_ELEMENTWISE: dict[str, Callable[[Floats], Floats]] = {
+ELEMENTWISE: dict[str, Callable[[Floats], Floats]] = {
     **{name: getattr(np, name) for name in ("abs", "sqrt", "exp", "expm1", "log2", "log10", "log1p", "sign", "floor")},
     **{name: getattr(np, name) for name in ("trunc", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
     **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
@@ -64,7 +64,7 @@ _ELEMENTWISE: dict[str, Callable[[Floats], Floats]] = {
     "pnorm": _special("ndtr"),
     "qnorm": _special("ndtri"),
 }
-_SUMMARIES: dict[str, Callable[[Floats], Any]] = {
+SUMMARIES: dict[str, Callable[[Floats], Any]] = {
     "mean": np.mean,
     "median": np.median,
     "sum": np.sum,
@@ -86,9 +86,9 @@ def _summary(compute: Callable[[Floats], Any], x: Floats, *, na_rm: bool = False
     return np.array(compute(x) if len(x) else math.nan, dtype=float, ndmin=1)
 
 
-for _name, _compute in _ELEMENTWISE.items():
+for _name, _compute in ELEMENTWISE.items():
     r_function(_name)(functools.partial(_elementwise, _compute))
-for _name, _compute in _SUMMARIES.items():
+for _name, _compute in SUMMARIES.items():
     r_function(_name, kind="summary")(functools.partial(_summary, _compute))
 
 

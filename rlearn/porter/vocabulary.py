@@ -1,0 +1,21 @@
+"""The manual's table of supported functions. `python -m rlearn.porter.vocabulary` prints it."""
+
+from collections import defaultdict
+
+from rlearn.r import gg
+from rlearn.r.registry import VOCABULARY
+
+# Written as Python's own syntax, by statements.py.
+_SYNTAX = ("data", "expression", "library", "local", "missing", "require", "return", "switch", "within")
+
+
+def supported_table() -> str:
+    names = defaultdict(list, {"base": list(_SYNTAX), "ggplot2": list(gg.NAMES)})
+    for name, entry in VOCABULARY.items():
+        names[entry.package].append(name)
+    rows = (f"| {package} | `{'` `'.join(sorted(names[package], key=lambda name: (name.lower(), name)))}` |" for package in sorted(names, key=str.lower))
+    return "\n".join(["| Package | Functions |", "|---|---|", *rows])
+
+
+if __name__ == "__main__":
+    print(supported_table())

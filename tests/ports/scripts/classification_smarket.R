@@ -1,0 +1,40 @@
+library(ISLR2)
+dim(Smarket)
+summary(Smarket)
+cor(Smarket[,-9])
+attach(Smarket)
+plot(Volume)
+glm.fits=glm(Direction~Lag1+Lag2+Volume,data=Smarket,family=binomial)
+summary(glm.fits)$coef[,4]
+glm.probs=predict(glm.fits,type="response")
+glm.probs[1:10]
+glm.pred=rep("Down",1250)
+glm.pred[glm.probs>.5]="Up"
+table(glm.pred,Direction)
+train=(Year<2005)
+Smarket.2005=Smarket[!train,]
+Direction.2005=Direction[!train]
+glm.fits=glm(Direction~Lag1+Lag2,data=Smarket,family=binomial,subset=train)
+predict(glm.fits,newdata=data.frame(Lag1=c(1.2,1.5),Lag2=c(1.1,-0.8)),type="response")
+library(MASS)
+lda.fit=lda(Direction~Lag1+Lag2,data=Smarket,subset=train)
+lda.fit
+plot(lda.fit)
+lda.pred=predict(lda.fit, Smarket.2005)
+names(lda.pred)
+table(lda.pred$class,Direction.2005)
+sum(lda.pred$posterior[,1]>=.5)
+lda.pred$posterior[1:5,1]; lda.pred$class[1:5]
+qda.fit=qda(Direction~Lag1+Lag2,data=Smarket,subset=Year<2005)
+qda.fit
+mean(predict(qda.fit,Smarket.2005)$class==Direction.2005)
+library(class)
+train.X=cbind(Lag1,Lag2)[train,]
+test.X=cbind(Lag1,Lag2)[!train,]
+set.seed(1)
+knn.pred=knn(train.X,test.X,Direction[train],k=3)
+table(knn.pred,Direction.2005)
+standardized.X=scale(Caravan[,-86])
+var(standardized.X[,1]); test=1:1000
+knn.pred=knn(standardized.X[-test,],standardized.X[test,],Caravan$Purchase[-test],k=1)
+mean(Caravan$Purchase[test]!="No")

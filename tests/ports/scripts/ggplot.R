@@ -1,0 +1,13 @@
+library(ggplot2)
+pl <- ggplot(mtcars,aes(x=wt,y=mpg)) + geom_point(aes(color=factor(cyl),size=hp),alpha=0.6)
+print(pl + theme_bw() + ggtitle("Cars") + xlab("Weight") + theme(plot.title=element_text(hjust=0.5,face="bold"),legend.position="bottom"))
+ggplot(iris,aes(Sepal.Length)) + geom_histogram(aes(y=..density..,fill=Species),color='black',binwidth=.25) + facet_grid(Species~.) + scale_fill_manual(values=c("steelblue2","grey40","#FF9900"))
+ggplot(data=iris,aes(Species,Petal.Width,fill=Species)) + geom_boxplot() + coord_flip() + theme_minimal() + labs(title="Petals",fill="Kind")
+ggplot(mtcars,aes(factor(cyl))) + geom_bar(aes(fill=factor(am)),position="dodge") + scale_y_continuous(breaks=seq(0,12,2)) + scale_fill_brewer(palette="Set1")
+reg.fit <- lm(dist~speed,cars)
+ggplot() + geom_point(aes(x=cars$speed,y=cars$dist),colour='red',shape=17) + geom_line(aes(x=cars$speed,y=predict(reg.fit,newdata=cars)),colour='blue',linetype=2,linewidth=1)
+ggplot(cars,aes(speed,dist,color=dist)) + geom_point() + stat_smooth(method="lm",formula=y~poly(x,2),se=F) + scale_color_gradient(low="blue",high="red") + ylim(0,130) + theme_dark()
+m <- aggregate(mpg~cyl,mtcars,mean); m
+ggplot(m,aes(x=reorder(cyl,mpg),y=mpg,label=round(mpg,1))) + geom_bar(stat="identity",fill="tomato") + geom_text(vjust=-0.5,size=4) + theme(axis.text.x=element_text(angle=45,hjust=1))
+ggplot(faithful,aes(eruptions,waiting)) + geom_density2d() + geom_hline(yintercept=70,lty="dashed") + coord_cartesian(xlim=c(1,6))
+qplot(wt, mpg, data=mtcars, colour=factor(am), main="Quick")

@@ -1,0 +1,11 @@
+full <- lm(mpg~wt+hp+qsec+drat, data=mtcars); null <- lm(mpg~1, data=mtcars)
+best <- step(null, scope=list(lower=null, upper=full), direction="forward")
+formula(best); AIC(best); AIC(full,best); BIC(best); logLik(best); extractAIC(best); drop1(full,test="F"); deviance(best)
+step(full, trace=0); step(null, scope=formula(full), direction="both", trace=FALSE)$coefficients
+w <- 1/mtcars$wt; coef(lm(mpg~hp,mtcars,weights=w)); coef(lm(mpg~hp,mtcars,weights=1/wt,subset=-c(1,2))); coef(lm(mtcars[,1]~mtcars[,6]))
+x.1 <- cars$speed; y.1 <- cars$dist; m <- lm(y.1~x.1); coef(m); predict(m,data.frame(x.1=10)); head(fitted(m),2); head(m$model,2); cooks.distance(m)[1:2]; vcov(m)
+sq <- function(v) v^2; coef(lm(dist~sq(speed),cars)); for (v in c("wt","hp")) print(summary(lm(paste("mpg ~",v),mtcars))$adj.r.squared)
+sapply(1:3,function(d) summary(lm(dist~poly(speed,d),cars))$r.squared); with(cars,coef(lm(dist~speed)))
+bad <- lm(cars$dist~cars$speed); length(predict(bad,data.frame(speed=1:3))); length(predict(m,data=cars[1:3,]))
+g <- glm(am~wt,binomial,mtcars); g$deviance; g$null.deviance; g$aic; exp(cbind(OR=coef(g),confint(g))); anova(g,test="Chisq"); head(g$fitted.values,2); model.matrix(~Species,iris[c(1,51,101),])
+qqnorm(resid(m)); qqline(resid(m)); plot(m,which=1)
