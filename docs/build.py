@@ -22,7 +22,10 @@ import rlearn
 from rlearn.interactive.vignettes import as_notebook, sources
 
 ROOT = Path(__file__).resolve().parent.parent
-SECTIONS = {"Start here": ("from-r", "porting", "ipython"), "About": ("differences", "limits", "performance", "architecture")}
+SECTIONS = {
+    "Start here": ("from-r", "porting", "ipython"),
+    "About": ("differences", "limits", "performance", "architecture"),
+}
 
 
 def shown(output, pages, stem):

@@ -62,8 +62,12 @@ def _port(options: argparse.Namespace) -> int:
         raise DataError("The output would replace the R script itself.")
     else:
         write_new(output, ported, "Pass --force to replace it.", options.force)
-    verdict = f"The port is incomplete: {counted(len(ported.problems), 'statement')} left in R." if ported.problems else ""
-    print(*ported.report(), f"{'' if output == '-' else f'Wrote {output}. '}{verdict}".strip(), sep="\n", file=sys.stderr)
+    verdict = (
+        f"The port is incomplete: {counted(len(ported.problems), 'statement')} left in R." if ported.problems else ""
+    )
+    print(
+        *ported.report(), f"{'' if output == '-' else f'Wrote {output}. '}{verdict}".strip(), sep="\n", file=sys.stderr
+    )
     return INCOMPLETE if ported.problems else 0
 
 

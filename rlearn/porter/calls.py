@@ -1,4 +1,6 @@
-"""Calls: R's arguments, matched as R matches them, to the vocabulary, to rlearn, to ggplot and to the script's functions."""
+"""Calls: R's arguments, matched as R matches them, to the vocabulary, to rlearn, to ggplot and to the script's
+functions.
+"""
 
 import functools
 import inspect
@@ -13,7 +15,7 @@ from rlearn.porter.survey import nodes_in
 from rlearn.r import gg
 from rlearn.r.links import LINKS
 from rlearn.r.operators import OPERATORS
-from rlearn.r.registry import VOCABULARY, python_spelling, Entry, identifier, snake
+from rlearn.r.registry import VOCABULARY, Entry, identifier, python_spelling, snake
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Group, Name, Unary
 from rlearn.syntax.script import Function
@@ -34,14 +36,20 @@ class Matched(NamedTuple):
     rest: list[Argument]
 
 
-def matched(arguments: Sequence[Argument], leading: Sequence[str], others: Sequence[str], exact: Sequence[str] = (), spell: Any = snake) -> Matched:
+def matched(
+    arguments: Sequence[Argument],
+    leading: Sequence[str],
+    others: Sequence[str],
+    exact: Sequence[str] = (),
+    spell: Any = snake,
+) -> Matched:
     """Exact names, then unique prefixes, then positions. Only `leading` take positions, and `exact` take no prefix."""
     bound: dict[str, Any] = {}
     left = list(arguments)
     for partial in (False, True):
         for argument in [argument for argument in left if argument.name]:
             name = spell(argument.name)
-            free = [formal for formal in (*leading, *others, *exact * (not partial)) if formal not in bound]  # type: ignore[operator]
+            free = [formal for formal in (*leading, *others, *(() if partial else exact)) if formal not in bound]
             found = [formal for formal in free if (formal.startswith(name) if partial else formal == name)]
             if len(found) == 1:
                 bound[found[0]] = argument.value
@@ -52,7 +60,11 @@ def matched(arguments: Sequence[Argument], leading: Sequence[str], others: Seque
             rest.append(argument)
         else:
             bound[slots.pop(0)] = argument.value
-    return Matched({formal: value for formal, value in bound.items() if value is not None}, named, [a for a in rest if a.value is not None])
+    return Matched(
+        {formal: value for formal, value in bound.items() if value is not None},
+        named,
+        [a for a in rest if a.value is not None],
+    )
 
 
 def _is_dots(node: Any) -> bool:
@@ -77,8 +89,10 @@ class Calls(Expressions):
     def call(self, node: Call, piped: bool = False) -> Code:
         name = node.function
         if node.package is None and self._is_own(name):
-            definitions = self.survey.functions.get(name, ())
-            same = definitions and all([n for n, _ in d.parameters] == [n for n, _ in definitions[0].parameters] for d in definitions)
+            definitions = self.survey.functions.get(name, [])
+            same = definitions and all(
+                [n for n, _ in d.parameters] == [n for n, _ in definitions[0].parameters] for d in definitions
+            )
             function = Code(self.survey.name(name)) if self.is_known(name) else self.variable(name)
             return self.own_call(function, node.arguments, definitions[0] if same else None)
         if (code := self.special(node)) is not None:
@@ -94,26 +108,48 @@ class Calls(Expressions):
         if name in self.survey.functions:
             return self.is_known(name) or name not in VOCABULARY
         is_variable = name in self.survey.variables or self.survey.name(name) in self.existing
-        return is_variable and name not in VOCABULARY and name not in gg.NAMES and name not in ("data", "library", "return", "switch")
+        return (
+            is_variable
+            and name not in VOCABULARY
+            and name not in gg.NAMES
+            and name not in ("data", "library", "return", "switch")
+        )
 
     def _entry(self, node: Call) -> Entry:
         name, entry = node.function, VOCABULARY.get(node.function)
-        source = node.package or next((library for library in self.libraries[::-1] if name in _RIVALS.get(library, ())), None)
-        if source is None and name in ("filter", "lag") and not {"dplyr", "tidyverse"} & {*self.libraries} and not self.existing:
+        source = node.package or next(
+            (library for library in self.libraries[::-1] if name in _RIVALS.get(library, ())), None
+        )
+        if (
+            source is None
+            and name in ("filter", "lag")
+            and not {"dplyr", "tidyverse"} & {*self.libraries}
+            and not self.existing
+        ):
             source = "stats"
-        if entry is None or not (source in (None, entry.package) or any({source, entry.package} <= {*kin} for kin in (_BUILT_IN, _TIDYVERSE))):
+        if entry is None or not (
+            source in (None, entry.package) or any({source, entry.package} <= {*kin} for kin in (_BUILT_IN, _TIDYVERSE))
+        ):
             raise NotPortedError(f"the function {f'{source}::' if source else ''}{name}", name)
         return entry
 
     def own_call(self, function: Code, arguments: tuple[Argument, ...], definition: Function | None) -> Code:
-        names = [] if definition is None or any(_is_dots(v) for _, v in arguments) else [str(n) for n, _ in definition.parameters]
+        names = (
+            []
+            if definition is None or any(_is_dots(v) for _, v in arguments)
+            else [str(n) for n, _ in definition.parameters]
+        )
         cut = names.index("...") if "..." in names else len(names)
         bound, named, rest = matched(arguments, names[:cut], (), names[cut + 1 :], spell=str)
         if names and rest and cut == len(names):
             raise NotPortedError(f"an argument that {function.text} does not have")
         positional = _positional_run(names[:cut], bound, named, rest)
         written = [self.value(bound[name]).text if name in bound else "r.MISSING" for name in positional]
-        keywords = [f"{self.survey.name(name)}={self.value(value).text}" for name, value in bound.items() if name not in positional]
+        keywords = [
+            f"{self.survey.name(name)}={self.value(value).text}"
+            for name, value in bound.items()
+            if name not in positional
+        ]
         return call(function.within(Binds.ATOM), *written, *self._passed_on(rest, keywords))
 
     def _passed_on(self, rest: list[Argument], keywords: list[str], write: Any = None) -> list[str]:
@@ -121,11 +157,18 @@ class Calls(Expressions):
         write = write or (lambda value: self.value(value).text)
         unnamed = ["*args" if _is_dots(value) else write(value) for name, value in rest if not name]
         named = {identifier(name): write(value) for name, value in rest if name}
-        if len(named) < sum(bool(name) for name, _ in rest) or any(word.partition("=")[0] in named for word in keywords):
+        if len(named) < sum(bool(name) for name, _ in rest) or any(
+            word.partition("=")[0] in named for word in keywords
+        ):
             raise NotPortedError("an argument that is given twice")
         if "*args" in unnamed and not any("..." in scope.own for scope in self._scopes()):
             raise NotPortedError("... outside a function that has it")
-        return [*unnamed, *keywords, *(f"{name}={text}" for name, text in named.items()), *["**kwargs"] * ("*args" in unnamed)]
+        return [
+            *unnamed,
+            *keywords,
+            *(f"{name}={text}" for name, text in named.items()),
+            *["**kwargs"] * ("*args" in unnamed),
+        ]
 
     def _scopes(self) -> list[Any]:
         scopes = [self.scope]
@@ -137,7 +180,11 @@ class Calls(Expressions):
         parameters = {p.name: p for p in _parameters(entry)}
         kinds = {p.kind: p for p in parameters.values()}
         dots, extra = kinds.get(_PARAMETER.VAR_POSITIONAL), kinds.get(_PARAMETER.VAR_KEYWORD)
-        leading = [("." if p.kind is p.POSITIONAL_ONLY else "") + p.name for p in parameters.values() if p.kind < p.VAR_POSITIONAL]
+        leading = [
+            ("." if p.kind is p.POSITIONAL_ONLY else "") + p.name
+            for p in parameters.values()
+            if p.kind < p.VAR_POSITIONAL
+        ]
         keyword_only = [p.name for p in parameters.values() if p.kind is p.KEYWORD_ONLY]
         passes_dots = [argument for argument in node.arguments if _is_dots(argument.value)]
         arguments = [argument for argument in node.arguments if not _is_dots(argument.value)]
@@ -147,17 +194,32 @@ class Calls(Expressions):
                 raise NotPortedError(f"the argument {name or deparse(value)[:40]} of {entry.name}", name or entry.name)
             self.notes.append(f"{entry.name}'s {name or 'last'} setting")
         rest = [argument for argument in rest if (extra if argument.name else dots)]
-        if not passes_dots and (absent := [name for name in leading if name not in bound and parameters[name.lstrip(".")].default is _PARAMETER.empty]):
+        if not passes_dots and (
+            absent := [
+                name
+                for name in leading
+                if name not in bound and parameters[name.lstrip(".")].default is _PARAMETER.empty
+            ]
+        ):
             raise NotPortedError(f"a call of {entry.name} without its argument {absent[0].lstrip('.')}", entry.name)
 
         def write(value: Any, parameter: Any) -> str:
             return self._argument(value, parameter, entry).text
 
-        positional = _positional_run(leading, bound, named, rest, keep_order=extra is not None and extra.name == "named")
-        written = [write(bound[name], parameters[name.lstrip(".")]) if name in bound else repr(parameters[name].default) for name in positional]
-        keywords = [f"{name}={write(value, parameters[name])}" for name, value in bound.items() if name not in positional]
+        positional = _positional_run(
+            leading, bound, named, rest, keep_order=extra is not None and extra.name == "named"
+        )
+        written = [
+            write(bound[name], parameters[name.lstrip(".")]) if name in bound else repr(parameters[name].default)
+            for name in positional
+        ]
+        keywords = [
+            f"{name}={write(value, parameters[name])}" for name, value in bound.items() if name not in positional
+        ]
         if extra is not None and extra.name == "named":
-            tail = self._data_arguments([*rest, *passes_dots], keywords, {*parameters, "called"}, lambda value: write(value, dots or extra))
+            tail = self._data_arguments(
+                [*rest, *passes_dots], keywords, {*parameters, "called"}, lambda value: write(value, dots or extra)
+            )
             labelled = [value for name, value in rest if not name]
         else:
             tail = self._passed_on([*rest, *passes_dots], keywords, lambda value: write(value, dots))
@@ -165,7 +227,12 @@ class Calls(Expressions):
         tail += self._labels(entry, labelled, bound)
         if "env" in parameters:
             tail += self._own_functions(node)
-        if piped and positional and entry.package in ("dplyr", "tidyr") and (self.is_frame(node.arguments[0].value) or leading[0] == ".data"):
+        if (
+            piped
+            and positional
+            and entry.package in ("dplyr", "tidyr")
+            and (self.is_frame(node.arguments[0].value) or leading[0] == ".data")
+        ):
             return call(f"{self._receiver(written[0])}.pipe", f"r.{python_spelling(entry.name)}", *written[1:], *tail)
         self.has_attached |= entry.name == "attach"
         return call(f"r.{python_spelling(entry.name)}", *written, *tail)
@@ -176,7 +243,11 @@ class Calls(Expressions):
     def _data_arguments(self, rest: list[Argument], keywords: list[str], reserved: set[str], write: Any) -> list[str]:
         """Names that are data become keywords if they all can, and otherwise the keys of dicts."""
         names = [name for name, _ in rest if name]
-        if all(name for name, _ in rest[len(rest) - len(names) :]) and len({*names} - reserved) == len(names) and all(identifier(name) == name for name in names):
+        if (
+            all(name for name, _ in rest[len(rest) - len(names) :])
+            and len({*names} - reserved) == len(names)
+            and all(identifier(name) == name for name in names)
+        ):
             return self._passed_on(rest, keywords, write)
         parts: list[Any] = []
         for name, value in rest:
@@ -184,15 +255,27 @@ class Calls(Expressions):
                 parts[-1][name] = write(value)
             else:
                 parts.append({name: write(value)} if name else "*args, kwargs" if _is_dots(value) else write(value))
-        return [*(part if isinstance(part, str) else "{" + ", ".join(f"{n!r}: {text}" for n, text in part.items()) + "}" for part in parts), *keywords]
+        return [
+            *(
+                part if isinstance(part, str) else "{" + ", ".join(f"{n!r}: {text}" for n, text in part.items()) + "}"
+                for part in parts
+            ),
+            *keywords,
+        ]
 
     def _labels(self, entry: Entry, values: list[Any], bound: dict[str, Any]) -> list[str]:
         """`called=`: R labels some results by the source of their arguments."""
         if entry.spelled == "none" or {"xlab", "ylab"} <= bound.keys() or any(map(_is_formula, values[:1])):
             return []
-        if entry.name != "attach" and (all(map(self.is_frame, values)) or (entry.name in ("group_by", "count") and all(isinstance(v, Name) for v in values))):
+        if entry.name != "attach" and (
+            all(map(self.is_frame, values))
+            or (entry.name in ("group_by", "count") and all(isinstance(v, Name) for v in values))
+        ):
             return []
-        labels = [value.name if isinstance(value, Name) else deparse(value) if entry.spelled == "all" else "" for value in values]
+        labels = [
+            value.name if isinstance(value, Name) else deparse(value) if entry.spelled == "all" else ""
+            for value in values
+        ]
         return [f"called={strings(labels)}"] if any(labels) else []
 
     def _argument(self, node: Any, parameter: Any, entry: Entry) -> Code:
@@ -241,12 +324,18 @@ class Calls(Expressions):
     def _linked(self, node: Call, entry: Entry) -> Code:
         link = LINKS[node.function]
         words = link.formals.split()
-        formals = {snake(word.rstrip("?!")): word for word in words if word not in ("*", "/", "...") and "=" not in word}
+        formals = {
+            snake(word.rstrip("?!")): word for word in words if word not in ("*", "/", "...") and "=" not in word
+        }
         aliases = dict(word.split("=")[::-1] for word in words if "=" in word)
-        arguments = [Argument(aliases.get(name, name) if name else None, value) for name, value in _with_control_spread(node)]
-        bound, _, rest = matched(arguments, () if "*" in words else list(formals), list(formals) if "*" in words else ())
+        arguments = [
+            Argument(aliases.get(name, name) if name else None, value) for name, value in _with_control_spread(node)
+        ]
+        bound, _, rest = matched(
+            arguments, () if "*" in words else list(formals), list(formals) if "*" in words else ()
+        )
         for name, value in rest:
-            if _is_dots(value) or not ("..." if name else "*") in words:
+            if _is_dots(value) or ("..." if name else "*") not in words:
                 raise NotPortedError(f"the argument {name or deparse(value)[:40]} of {entry.name}", name or entry.name)
             if name:
                 self.notes.append(f"{entry.name}'s {name}, which R ignores")
@@ -259,14 +348,28 @@ class Calls(Expressions):
         positional = _positional_run(list(formals)[: words.index("/")] if "/" in words else [], bound, set(), [])
         data = bound.get("data")
         written = {name: self._model_argument(name, value, data).text for name, value in bound.items()}
-        parts = [*(written.pop(name) for name in positional), *(self.value(value).text for name, value in rest if not name)]
-        parts += [*(f"{name}={text}" for name, text in written.items()), *self._own_functions(node), *self._labels(entry, [bound[name] for name in positional], {})]
-        return call(f"r.{python_spelling(entry.name)}" if link.result else f"rl.{link.target or snake(entry.name)}", *parts)
+        parts = [
+            *(written.pop(name) for name in positional),
+            *(self.value(value).text for name, value in rest if not name),
+        ]
+        parts += [
+            *(f"{name}={text}" for name, text in written.items()),
+            *self._own_functions(node),
+            *self._labels(entry, [bound[name] for name in positional], {}),
+        ]
+        return call(
+            f"r.{python_spelling(entry.name)}" if link.result else f"rl.{link.target or snake(entry.name)}", *parts
+        )
 
     def _model_argument(self, name: str, node: Any, data: Any) -> Code:
         if _is_formula(node):
             return self.formula(node, is_model=True)
-        if name in ("na_action", "link") and isinstance(node, Name | Constant) and isinstance(node[0], str) and not self.is_known(node[0]):
+        if (
+            name in ("na_action", "link")
+            and isinstance(node, Name | Constant)
+            and isinstance(node[0], str)
+            and not self.is_known(node[0])
+        ):
             if name == "na_action" and node[0] not in ("na.omit", "na.exclude", "na.fail"):
                 raise NotPortedError(f"na.action = {node[0]}", node[0])
             return literal(node[0].removeprefix("na."))
@@ -277,17 +380,30 @@ class Calls(Expressions):
         names = [part.name for part in nodes_in(node) if isinstance(part, Name)]
         source = [] if data is None else [self.value(data)]
         if source and not all(map(self.is_known, names)):
-            return call("r.rows", self.masked(node), *source) if name == "subset" else call("r.with_", *source, self.masked(node))
+            return (
+                call("r.rows", self.masked(node), *source)
+                if name == "subset"
+                else call("r.with_", *source, self.masked(node))
+            )
         return call("r.rows", self.value(node), *source) if name == "subset" else self.value(node)
 
     def _own_functions(self, node: Call) -> list[str]:
         formulas = [value for _, value in node.arguments if _is_formula(value)]
-        own = {part.function: None for formula in formulas for part in nodes_in(formula) if isinstance(part, Call) and part.function in self.survey.functions}
-        return [f"env=r.functions({{{', '.join(f'{name!r}: {self.survey.name(name)}' for name in own)}}})"] if own else []
+        own = {
+            part.function: None
+            for formula in formulas
+            for part in nodes_in(formula)
+            if isinstance(part, Call) and part.function in self.survey.functions
+        }
+        return (
+            [f"env=r.functions({{{', '.join(f'{name!r}: {self.survey.name(name)}' for name in own)}}})"] if own else []
+        )
 
     def _ggplot(self, node: Call) -> Code:
         def write(value: Any) -> str:
-            if node.function == "aes" or (node.function == "qplot" and any(value is v for n, v in node.arguments if n not in _QPLOT_SETTINGS)):
+            if node.function == "aes" or (
+                node.function == "qplot" and any(value is v for n, v in node.arguments if n not in _QPLOT_SETTINGS)
+            ):
                 return self._aesthetic(value).text
             if node.function.startswith("facet") and isinstance(value, Call) and value.function == "vars":
                 return strings(deparse(part) for _, part in value.arguments if part is not None)
@@ -295,28 +411,50 @@ class Calls(Expressions):
                 return repr(value.name)
             return (self.formula(value) if _is_formula(value) else self.value(value)).text
 
-        return call(f"gg.{node.function}", *self._passed_on([a for a in node.arguments if a.value is not None], [], write))
+        return call(
+            f"gg.{node.function}", *self._passed_on([a for a in node.arguments if a.value is not None], [], write)
+        )
 
     def _aesthetic(self, node: Any) -> Code:
-        calls = {part.function for part in nodes_in(node) if isinstance(part, Call)} - {*FUNCTIONS, "after_stat", "stat"}
-        if calls and all(self.is_known(part.name) or part.name in self.data_sets for part in nodes_in(node) if isinstance(part, Name)):
+        calls = {part.function for part in nodes_in(node) if isinstance(part, Call)} - {
+            *FUNCTIONS,
+            "after_stat",
+            "stat",
+        }
+        if calls and all(
+            self.is_known(part.name) or part.name in self.data_sets for part in nodes_in(node) if isinstance(part, Name)
+        ):
             return self.value(node)  # such as a model's predictions, which no column is needed for
         text = self.formula(node).text
         self.exposed |= {part.name for part in nodes_in(node) if isinstance(part, Name)}
-        if isinstance(node, Call) and node.function in ("after_stat", "stat") and node.arguments and node.arguments[0].value:
+        if (
+            isinstance(node, Call)
+            and node.function in ("after_stat", "stat")
+            and node.arguments
+            and node.arguments[0].value
+        ):
             return call("gg.after_stat", repr(deparse(node.arguments[0].value)))
         if re.search(r"\.\.\w+\.\.", text):
             return call("gg.after_stat", re.sub(r"\.\.(\w+)\.\.", r"\1", text))
         return self.value(node) if isinstance(node, Constant) and not isinstance(node.value, str) else Code(text)
 
 
-def _positional_run(leading: Sequence[str], bound: dict[str, Any], named: set[str], rest: list[Argument], keep_order: bool = False) -> list[str]:
+def _positional_run(
+    leading: Sequence[str], bound: dict[str, Any], named: set[str], rest: list[Argument], keep_order: bool = False
+) -> list[str]:
     """The formals to write without names: those that R's call did, as far as Python allows; before dots, all."""
     if any(not name or keep_order for name, _ in rest):
-        return list(leading) if any(not name for name, _ in rest) else [name for name in leading[:1] if name in bound] + [name for name in leading[1:2] if name in bound and leading[0] in bound]
+        return (
+            list(leading)
+            if any(not name for name, _ in rest)
+            else [name for name in leading[:1] if name in bound]
+            + [name for name in leading[1:2] if name in bound and leading[0] in bound]
+        )
     run: list[str] = []
     for name in leading:
-        if name not in bound or (name in named and not any(later in bound and later not in named for later in leading[len(run) :])):
+        if name not in bound or (
+            name in named and not any(later in bound and later not in named for later in leading[len(run) :])
+        ):
             break
         run.append(name)
     return run
@@ -324,8 +462,8 @@ def _positional_run(leading: Sequence[str], bound: dict[str, Any], named: set[st
 
 def _with_control_spread(node: Call) -> list[Argument]:
     """`control = list(maxit = 50)` as `maxit = 50`, which is how rlearn takes it."""
-    arguments = []
+    arguments: list[Argument] = []
     for name, value in node.arguments:
         is_control = name == "control" and isinstance(value, Call) and value.function in ("list", "glm.control")
-        arguments += value.arguments if is_control else [Argument(name, value)]  # type: ignore[union-attr]
+        arguments += value.arguments if is_control else [Argument(name, value)]
     return arguments

@@ -30,7 +30,7 @@ class NotPortedError(Exception):
 
 
 def call(function: str, *arguments: Code | str) -> Code:
-    return Code(f"{function}({', '.join(getattr(argument, 'text', argument) for argument in arguments)})")  # type: ignore[misc]
+    return Code(f"{function}({', '.join(getattr(argument, 'text', argument) for argument in arguments)})")
 
 
 def literal(value: bool | int | float | str | None) -> Code:

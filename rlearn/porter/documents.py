@@ -34,7 +34,10 @@ class Port(str):
 
     def report(self) -> list[str]:
         remarks = [(line, f"not ported: {what}") for line, what in self.problems]
-        return [f"Line {line}: {text}" for line, text in sorted(remarks + [(line, f"left out: {what}") for line, what in self.omissions])]
+        return [
+            f"Line {line}: {text}"
+            for line, text in sorted(remarks + [(line, f"left out: {what}") for line, what in self.omissions])
+        ]
 
 
 @checked
@@ -74,14 +77,24 @@ def _document(text: str) -> Port:
     prose.append(text[end:])
     if front := re.match(r"---\n(.*?)\n---\n", prose[0], re.S):
         fields = dict(re.findall(r"^(title|subtitle|author|date): *[\"']?(.*?)[\"']? *$", front[1], re.M))
-        prose[0] = "\n\n".join(("# " if name == "title" else "") + value for name, value in fields.items()) + "\n" + prose[0][front.end() :]
+        prose[0] = (
+            "\n\n".join(("# " if name == "title" else "") + value for name, value in fields.items())
+            + "\n"
+            + prose[0][front.end() :]
+        )
     seam = translator.survey.fresh("_next_cell")
     header, *cells = _formatted(f"\n{seam}()\n".join(parts) + "\n").split(f"\n{seam}()\n")
-    pairs = [pair for before, cell in zip(prose, [*cells, ""], strict=True) for pair in (("markdown", before), ("code", cell))]
+    pairs = [
+        pair
+        for before, cell in zip(prose, [*cells, ""], strict=True)
+        for pair in (("markdown", before), ("code", cell))
+    ]
     return Port.of(notebook([pairs[0], ("code", header), *pairs[1:]]), translator)
 
 
-def _translated(text: str, ranges: list[tuple[int, int]], existing: Container[str] = (), libraries: list[str] | None = None) -> tuple[Translator, list[str]]:
+def _translated(
+    text: str, ranges: list[tuple[int, int]], existing: Container[str] = (), libraries: list[str] | None = None
+) -> tuple[Translator, list[str]]:
     """The imports, then the Python for each range of lines."""
     import bisect
 
@@ -95,7 +108,13 @@ def _translated(text: str, ranges: list[tuple[int, int]], existing: Container[st
         for library in translator.libraries:
             translator.data_sets |= offered_by(library)
         parts = [
-            "\n".join(translator.section(parsed.statements[bisect.bisect_left(starts, first) : bisect.bisect_right(starts, last)], first, last))
+            "\n".join(
+                translator.section(
+                    parsed.statements[bisect.bisect_left(starts, first) : bisect.bisect_right(starts, last)],
+                    first,
+                    last,
+                )
+            )
             for first, last in ranges
         ]
         compile(body := "\n".join(parts), "the port", "exec", dont_inherit=True)
@@ -105,12 +124,22 @@ def _translated(text: str, ranges: list[tuple[int, int]], existing: Container[st
         if "too many" not in error.msg:
             raise
         raise LimitError(f"The script is nested too deeply for Python: {error.msg}.") from None
-    header = ["import rlearn as rl"] * ("rl." in body) + ["from rlearn import r"] + ["from rlearn.r import gg"] * ("gg." in body)
+    header = (
+        ["import rlearn as rl"] * ("rl." in body)
+        + ["from rlearn import r"]
+        + ["from rlearn.r import gg"] * ("gg." in body)
+    )
     survey, lists = translator.survey, bool(translator.survey.calls & {"ls", "objects"})
     names = {
         name: python
         for name, python in survey.python.items()
-        if name in survey.globals and python != name and (lists or name in translator.exposed and "gg." in body or python != identifier(name) + "_" * (name in RESERVED))
+        if name in survey.globals
+        and python != name
+        and (
+            lists
+            or (name in translator.exposed and "gg." in body)
+            or python != identifier(name) + "_" * (name in RESERVED)
+        )
     }
     return translator, ["\n".join([*header, *["", f"r.renamed({names!r})"] * bool(names)]), *parts]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from rlearn.datasets import catalogue
 from rlearn.formula.functions import FUNCTIONS
@@ -105,7 +105,11 @@ class Expressions:
                 return self._chain(node)
             case Field(target, name):
                 container = self.value(target)
-                return Code(f"{container.text}[{name!r}]") if self.is_frame(target) else call("r.field", container, repr(name))
+                return (
+                    Code(f"{container.text}[{name!r}]")
+                    if self.is_frame(target)
+                    else call("r.field", container, repr(name))
+                )
             case Index(target, arguments, True):
                 return call("r.item", self.value(target), *self.subscripts(arguments))
             case Index(target, arguments):
@@ -121,7 +125,11 @@ class Expressions:
             case Block((only,)):
                 return self.value(only.node)
             case If(test, then, otherwise) if not any(map(_needs_statements, (then, otherwise))):
-                parts = self.value(then), self.condition(test), literal(None) if otherwise is None else self.value(otherwise)
+                parts = (
+                    self.value(then),
+                    self.condition(test),
+                    literal(None) if otherwise is None else self.value(otherwise),
+                )
                 return Code("{} if {} else {}".format(*(part.within(Binds.OR) for part in parts)), Binds.CONDITIONAL)
             case Foreign(what):
                 raise NotPortedError(what)
@@ -138,15 +146,20 @@ class Expressions:
                 return Code(f"not {self.condition(operand).within(Binds.NOT)}", Binds.NOT)
             case Binary("&&" | "||" as operator, left, right):
                 binds = Binds.AND if operator == "&&" else Binds.OR
-                return Code(f"{self.condition(left).within(binds)} {_SPELLING[operator]} {self.condition(right).within(binds)}", binds)
+                return Code(
+                    f"{self.condition(left).within(binds)} {_SPELLING[operator]} {self.condition(right).within(binds)}",
+                    binds,
+                )
         return self.value(node)
 
     def subscripts(self, arguments: tuple[Argument, ...]) -> list[str]:
-        return [":" if value is None else self.value(value).within(Binds.CONDITIONAL) for _, value in arguments] or [":"]
+        return [":" if value is None else self.value(value).within(Binds.CONDITIONAL) for _, value in arguments] or [
+            ":"
+        ]
 
     def _chain(self, node: Binary) -> Code:
         """Operators from left to right, in a loop, since a ggplot or a sum can be long."""
-        links = []
+        links: list[Binary] = []
         while isinstance(node, Binary) and (node.operator in _INFIX or not links):
             links.append(node)
             node = node.left  # type: ignore[assignment]
@@ -172,29 +185,41 @@ class Expressions:
         has_text = any(isinstance(side, Constant) and isinstance(side.value, str) for side in node[1:])
         mixes_types = has_text and all(isinstance(side, Constant) for side in node[1:])
         by_zero = operator in ("%%", "%/%") and plain and not number
-        if mixes_types or by_zero or (has_text and operator in _COMPARISONS[2:]) or (plain and operator in "&|" and not _is_logical(node)):
+        if (
+            mixes_types
+            or by_zero
+            or (has_text and operator in _COMPARISONS[2:])
+            or (plain and operator in "&|" and not _is_logical(node))
+        ):
             return call("r.operate", left, repr(operator), right)
         binds = _INFIX[operator]
-        sides = left.within(binds + (binds in (Binds.POWER, Binds.COMPARISON))), right.within(Binds.SIGN if operator == "^" else binds + 1)
+        sides = (
+            left.within(binds + (binds in (Binds.POWER, Binds.COMPARISON))),
+            right.within(Binds.SIGN if operator == "^" else binds + 1),
+        )
         return Code(f" {_SPELLING.get(operator, operator)} ".join(sides), binds)
 
     def _pipe(self, node: Binary) -> Code:
-        source, step = node.left, node.right
+        source, step = node.left, cast(Any, node.right)
         step = step.inner if isinstance(step, Group) else step
-        step = Call(*step.name.split("::")[::-1][:1], ()) if isinstance(step, Name) else step
+        step = Call(step.name.rpartition("::")[2], ()) if isinstance(step, Name) else step
         place, first = "." if node.operator == "%>%" else "_", Argument(None, source)
 
         def is_place(part: Any) -> bool:
             return isinstance(part, Name) and part.name == place
 
         if isinstance(step, Function | Apply):
-            return self.value(Apply(step, (first,)) if isinstance(step, Function) else Apply(step.callee, (first, *step.arguments)))
+            return self.value(
+                Apply(step, (first,)) if isinstance(step, Function) else Apply(step.callee, (first, *step.arguments))
+            )
         uses = sum(map(is_place, _outside_formulas(step)))
         direct = sum(is_place(value) for _, value in step.arguments) if isinstance(step, Call) else 0
         if isinstance(step, Call) and not uses:
             return self.call(step._replace(arguments=(first, *step.arguments)), piped=True)
-        if uses == direct == 1:
-            return self.call(step._replace(arguments=tuple(Argument(n, source if is_place(v) else v) for n, v in step.arguments)))
+        if isinstance(step, Call) and uses == direct == 1:
+            return self.call(
+                step._replace(arguments=tuple(Argument(n, source if is_place(v) else v) for n, v in step.arguments))
+            )
         if isinstance(step, Call) and not direct:
             step = step._replace(arguments=(Argument(None, Name(place)), *step.arguments))
         return self.value(Apply(Function((Argument(place, None),), step), (first,)))
@@ -203,7 +228,11 @@ class Expressions:
         for part in nodes_in(node):
             if isinstance(part, Function | Block | If | Loop | Apply | Foreign) or is_assignment(part):
                 raise NotPortedError("a formula that holds more than an expression")
-            if is_model and isinstance(part, Call) and part.function not in (*FUNCTIONS, "cbind", "C", *self.survey.functions):
+            if (
+                is_model
+                and isinstance(part, Call)
+                and part.function not in (*FUNCTIONS, "cbind", "C", *self.survey.functions)
+            ):
                 raise NotPortedError(f"the function {part.function} in a formula", part.function)
             if isinstance(part, Field | Index) and isinstance(part.target, Name):
                 self.load(part.target.name)
@@ -221,12 +250,14 @@ class Expressions:
 
     def load(self, name: str, package: str | None = None) -> bool:
         """Read a data set before the current statement, unless the script has a variable of that name by now."""
-        if package is None and (name not in self.data_sets or self.is_known(name) or self.survey.name(name) in self.existing):
+        if package is None and (
+            name not in self.data_sets or self.is_known(name) or self.survey.name(name) in self.existing
+        ):
             return False
         package = package or self.data_sets[name]
         self.loads.append(f"{self.survey.name(name)} = {self.data_set(name, package).text}")
         self.script.known.add(name)
-        self.script.frames |= {name} if name in catalogue() or package != "datasets" and name != "NCI60" else set()
+        self.script.frames |= {name} if name in catalogue() or (package != "datasets" and name != "NCI60") else set()
         return True
 
     def data_set(self, name: str, package: str) -> Code:
@@ -249,7 +280,11 @@ class Expressions:
             return Code(f"r.{name.replace('.', '_')}")
         if masked:
             return Code(f"{self.mask}[{name!r}]")
-        if name in self.survey.variables and name not in VOCABULARY or self.has_attached or (name in self.scope.own and name in self.survey.globals and self.scope is not self.script):
+        if (
+            (name in self.survey.variables and name not in VOCABULARY)
+            or self.has_attached
+            or (name in self.scope.own and name in self.survey.globals and self.scope is not self.script)
+        ):
             self.exposed.add(name)
             return call("r.get", repr(name))
         return self.builtin(name)
@@ -288,7 +323,12 @@ class Expressions:
                 return self.is_frame(Call(function, (Argument(None, source), *arguments)))
             case Call(function, arguments) if function in VOCABULARY and function not in self.survey.functions:
                 gives = VOCABULARY[function].gives_frame
-                return gives == "always" or (gives != "no" and bool(arguments) and self.is_frame(arguments[0].value) and all(name != "drop" for name, _ in arguments))
+                return gives == "always" or (
+                    gives != "no"
+                    and bool(arguments)
+                    and self.is_frame(arguments[0].value)
+                    and all(name != "drop" for name, _ in arguments)
+                )
         return False
 
 
@@ -313,7 +353,7 @@ def _needs_statements(node: Any) -> bool:
 
 
 def _outside_formulas(node: Any) -> list[Any]:
-    inside = {id(part) for formula in nodes_in(node) if getattr(formula, "operator", "") == "~" for part in nodes_in(formula)}
+    inside = {
+        id(part) for formula in nodes_in(node) if getattr(formula, "operator", "") == "~" for part in nodes_in(formula)
+    }
     return [part for part in nodes_in(node) if id(part) not in inside]
-
-

@@ -75,7 +75,11 @@ class Translator(Calls):
             except NotPortedError as error:
                 del self.problems[problems:]
                 lines[:], self.notes = self._refusal(statement, error), []
-        remarks = [self.comments.pop(number) for number in range(max(first, self.line - 1), last + 1) if owns_comments and number in self.comments]
+        remarks = [
+            self.comments.pop(number)
+            for number in range(max(first, self.line - 1), last + 1)
+            if owns_comments and number in self.comments
+        ]
         if notes_here := list(dict.fromkeys(self.notes)):
             self.omissions += [Remark(first, note) for note in notes_here]
             self.out.append(comment(f"Left out: {'; '.join(notes_here)}"))
@@ -126,14 +130,22 @@ class Translator(Calls):
         """Write the statements that work out a value and send it to the sink."""
         match node:
             case Block(statements, last_line) if statements:
-                self.line = max(self.line, self.current.first_line + 1) if self.current.first_line not in self.comments else self.line
+                self.line = (
+                    max(self.line, self.current.first_line + 1)
+                    if self.current.first_line not in self.comments
+                    else self.line
+                )
                 for statement in statements:
                     self.statement(statement, sink if statement is statements[-1] else DISCARD)
                 self._catch_up(last_line)
             case Block():
                 self._finish(literal(None), sink, "yes")
             case _ if _is_console_only(node):
-                self.out += self._as_comments() if node is self.current.node and ";" not in self.source[self.current.first_line - 1] else [comment(deparse(node))]
+                self.out += (
+                    self._as_comments()
+                    if node is self.current.node and ";" not in self.source[self.current.first_line - 1]
+                    else [comment(deparse(node))]
+                )
                 self._nothing(sink)
             case If():
                 self._branches(node, sink)
@@ -168,7 +180,9 @@ class Translator(Calls):
             case "library" | "require" | "data" if values:
                 (self._data if node.function == "data" else self._library)(node)
                 self._nothing(sink)
-            case name if name in _QUIET and len(values) == 1 and getattr(values[0], "function", "") in ("library", "require"):
+            case name if (
+                name in _QUIET and len(values) == 1 and getattr(values[0], "function", "") in ("library", "require")
+            ):
                 self.deliver(values[0], sink)
             case _:
                 return False
@@ -176,7 +190,9 @@ class Translator(Calls):
 
     def _finish(self, code: Code, sink: str, shown: str) -> None:
         if sink == SHOW:
-            self.out.append(code.text if shown == "no" else call("r.show", code, *["if_visible=True"] * (shown != "yes")).text)
+            self.out.append(
+                code.text if shown == "no" else call("r.show", code, *["if_visible=True"] * (shown != "yes")).text
+            )
         elif sink == RETURN and shown == "assigned" and self.scope.marks_invisible:
             self.out.append(sink + call("r.invisible", code).text)
         elif sink != DISCARD or (shown != "assigned" and code.text != "None"):
@@ -207,9 +223,13 @@ class Translator(Calls):
         if node.variable is None:
             header = f"while {self.condition(node.over).text}:"
         else:
-            over = node.over.inner if isinstance(node.over, Group) else node.over
+            over: Any = node.over.inner if isinstance(node.over, Group) else node.over
             is_range = isinstance(over, Binary) and over.operator == ":"
-            values = call("r.span", self.value(over.left), self.value(over.right)) if is_range else call("r.each", self.value(over))
+            values = (
+                call("r.span", self.value(over.left), self.value(over.right))
+                if is_range
+                else call("r.each", self.value(over))
+            )
             header = f"for {self.declare(node.variable)} in {values.text}:"
             self.scope.frames.discard(node.variable)
         self.scope.loops += 1
@@ -241,7 +261,11 @@ class Translator(Calls):
         self.out.append(comment(deparse(node)))
 
     def _data(self, node: Call) -> None:
-        words = [(name, value[0]) for name, value in node.arguments if isinstance(value, Name | Constant) and isinstance(value[0], str)]
+        words = [
+            (name, value[0])
+            for name, value in node.arguments
+            if isinstance(value, Name | Constant) and isinstance(value[0], str)
+        ]
         if len(words) < len(node.arguments):
             raise NotPortedError("a call of data with computed names", "data")
         offered = next((offered_by(package) for name, package in words if name == "package"), self.data_sets)
@@ -257,18 +281,18 @@ class Translator(Calls):
         """Calls that do not evaluate their arguments."""
         values = [value for _, value in node.arguments if value is not None]
         match node.function, values:
-            case ("switch" | "return"), _:
+            case (("switch" | "return"), _):
                 if node.function == "return":
                     raise NotPortedError("a return inside an expression", "return")
                 return Code(f"{self.lazy(node).within(Binds.ATOM)}()") if values else None
-            case ("require" | "library" | "requireNamespace"), [_, *_]:
+            case (("require" | "library" | "requireNamespace"), [_, *_]):
                 self._library(node)
                 return literal(True)
             case "missing", [Name(name)]:
                 if self.scope.function and dict(self.scope.function.parameters).get(name):
                     return Code(self.survey.name(f"{name} is missing"))
                 return Code(f"{self.survey.name(name)} is r.MISSING", Binds.COMPARISON)
-            case ("expression" | "bquote"), [label]:  # a plot's label
+            case (("expression" | "bquote"), [label]):  # a plot's label
                 return literal(deparse(label))
             case "within", [data, body]:
                 steps = [statement.node for statement in body.statements] if isinstance(body, Block) else [body]
@@ -277,10 +301,16 @@ class Translator(Calls):
                     return call("r.within", self.value(data), *columns)
             case "local", [body]:
                 return Code(f"{self.function(Function((), body), 'local').within(Binds.ATOM)}()")
-            case "match.arg", [Name(name)] if self.scope.function and (choices := dict(self.scope.function.parameters).get(name)):
+            case "match.arg", [Name(name)] if self.scope.function and (
+                choices := dict(self.scope.function.parameters).get(name)
+            ):
                 return call("r.match_arg", self.variable(name), self.value(choices))
-            case ("rm" | "remove"), _:
-                self.scope.known -= set(self.scope.known) if any(name == "list" for name, _ in node.arguments) and "ls(" in deparse(node) else {v.name for v in values if isinstance(v, Name)}
+            case (("rm" | "remove"), _):
+                self.scope.known -= (
+                    set(self.scope.known)
+                    if any(name == "list" for name, _ in node.arguments) and "ls(" in deparse(node)
+                    else {v.name for v in values if isinstance(v, Name)}
+                )
                 self.scope.frames &= self.scope.known
         return None
 
@@ -295,7 +325,9 @@ class Translator(Calls):
         if operator == "<<-" and home.outer is not None:
             if name in home.own:
                 raise NotPortedError(f"{name} being assigned with both <- and <<- in one function", name)
-            home = next(scope for scope in self._scopes() if scope.outer is None or (name in scope.own and not scope.open))
+            home = next(
+                scope for scope in self._scopes() if scope.outer is None or (name in scope.own and not scope.open)
+            )
         python = self.survey.name(name)
         if home is not self.scope:
             self.scope.declarations[python] = "global" if home is self.script else "nonlocal"
@@ -319,11 +351,15 @@ class Translator(Calls):
             self.scope.frames.discard(name)
             return Code(self.declare(name, operator))
         code = self._assign(source) if is_assignment(source) else self.value(source)
-        is_frame = self.is_frame(source if is_whole else Name(name)) and not (isinstance(target, Call) and target.function in ("class", "dim"))
+        is_frame = self.is_frame(source if is_whole else Name(name)) and not (
+            isinstance(target, Call) and target.function in ("class", "dim")
+        )
         while not isinstance(target, Name | Constant):
             code, target = self._replacement(target, code)
         self.out.append(f"{self.declare(name, operator)} = {code.text}")
-        (self.scope.frames.add if is_frame and operator == "<-" and not self.scope.open else self.scope.frames.discard)(name)
+        (self.scope.frames.add if is_frame and operator == "<-" and not self.scope.open else self.scope.frames.discard)(
+            name
+        )
         return Code(self.survey.name(name))
 
     def _replacement(self, target: Any, value: Code) -> tuple[Code, Any]:
@@ -334,8 +370,10 @@ class Translator(Calls):
             case Index(inner, arguments, True):
                 return call("r.with_item", self.value(inner), *self.subscripts(arguments), value), inner
             case Index(inner, arguments):
-                return call(f"r.changed({self.value(inner).text})[{', '.join(self.subscripts(arguments))}].to", value), inner
-        arguments = (*target.arguments, Argument("value" if len(target.arguments) > 1 else None, _Ready(value)))  # type: ignore[arg-type]
+                return call(
+                    f"r.changed({self.value(inner).text})[{', '.join(self.subscripts(arguments))}].to", value
+                ), inner
+        arguments = (*target.arguments, Argument("value" if len(target.arguments) > 1 else None, _Ready(value)))
         return self.call(Call(f"{target.function}<-", arguments)), target.arguments[0].value
 
     def function(self, node: Function, stem: str = "function", defined: str | None = None, **traits: Any) -> Code:
@@ -348,8 +386,16 @@ class Translator(Calls):
         with self._captured(scope) as lines:
             signature = ", ".join([self.mask] if scope.masked else self._signature(node))
             self.deliver(node.body, RETURN)
-        declared = [f"{name} = r.MISSING" if word == "unset" else f"{word} {name}" for name, word in scope.declarations.items()]
-        if defined is None and not declared and len(lines) == 1 and lines[0].startswith(RETURN) and "  #" not in lines[0]:
+        declared = [
+            f"{name} = r.MISSING" if word == "unset" else f"{word} {name}" for name, word in scope.declarations.items()
+        ]
+        if (
+            defined is None
+            and not declared
+            and len(lines) == 1
+            and lines[0].startswith(RETURN)
+            and "  #" not in lines[0]
+        ):
             return Code(f"lambda {signature}: {lines[0].removeprefix(RETURN)}", Binds.LAMBDA)
         name = defined or self.survey.fresh(f"_{stem}")
         self.out += [f"def {name}({signature}):", *indented([*declared, *lines])]
@@ -358,20 +404,35 @@ class Translator(Calls):
     def _is_last(self) -> bool:
         """Whether the current statement's value is its function's, so that a `return` within it may end it alone."""
         body = getattr(self.scope.function, "body", None)
-        return isinstance(self.current.node, Call) and (body.statements[-1].node if isinstance(body, Block) and body.statements else body) is self.current.node
+        return (
+            isinstance(self.current.node, Call)
+            and (body.statements[-1].node if isinstance(body, Block) and body.statements else body) is self.current.node
+        )
 
     def _signature(self, node: Function) -> list[str]:
         """The parameters. A default that is not a constant is worked out in the body, as R does it."""
-        tested = {a.value.name for p in nodes_in(node.body) if isinstance(p, Call) and p.function == "missing" for a in p.arguments if isinstance(a.value, Name)}
+        tested = {
+            a.value.name
+            for p in nodes_in(node.body)
+            if isinstance(p, Call) and p.function == "missing"
+            for a in p.arguments
+            if isinstance(a.value, Name)
+        }
         words, optional = [], False
         for name, default in node.parameters:
             python = self.survey.name(str(name))
             if name == "...":
                 words.append("*args")
-            elif name not in tested and (isinstance(default, Constant) or (isinstance(default, Name) and default.name in ("T", "F"))):
+            elif name not in tested and (
+                isinstance(default, Constant) or (isinstance(default, Name) and default.name in ("T", "F"))
+            ):
                 words.append(f"{python}={self.value(default).text}")
             else:
-                words.append(f"{python}=r.MISSING" if optional or default is not None or name in tested or name in self._omitted(node) else python)
+                words.append(
+                    f"{python}=r.MISSING"
+                    if optional or default is not None or name in tested or name in self._omitted(node)
+                    else python
+                )
                 if default is not None and name in tested:
                     self.out.append(f"{self.survey.name(f'{name} is missing')} = {python} is r.MISSING")
                 if default is not None:
@@ -381,13 +442,19 @@ class Translator(Calls):
 
     def _omitted(self, node: Function) -> set[str]:
         """R lets a call leave out a parameter that the body never reads."""
-        read = {part.name if isinstance(part, Name) else getattr(part, "function", None) for part in nodes_in(node.body)}
+        read = {
+            part.name if isinstance(part, Name) else getattr(part, "function", None) for part in nodes_in(node.body)
+        }
         return set() if "UseMethod" in read else {str(name) for name, _ in node.parameters[1:]} - read
 
 
 def _is_compound(node: Any) -> bool:
     """Whether a value takes several statements."""
-    return isinstance(node, Block | Loop) or getattr(node, "function", "") == "switch" or (isinstance(node, If) and any(isinstance(part, Block) for part in node[1:]))
+    return (
+        isinstance(node, Block | Loop)
+        or getattr(node, "function", "") == "switch"
+        or (isinstance(node, If) and any(isinstance(part, Block) for part in node[1:]))
+    )
 
 
 def _is_console_only(node: Any) -> bool:
@@ -399,7 +466,11 @@ def _is_console_only(node: Any) -> bool:
         case Apply(Field(Name(name))):
             return name.endswith(("opts_chunk", "opts_knit"))
         case If(_, Block(statements), None):
-            return any(getattr(s.node, "function", "") == "install.packages" for s in statements) and len(statements) == 1 and "require" not in deparse(node.test)
+            return (
+                any(getattr(s.node, "function", "") == "install.packages" for s in statements)
+                and len(statements) == 1
+                and "require" not in deparse(node.test)
+            )
         case If(_, Call("install.packages"), None):
             return "require(" not in deparse(node.test)
     return False

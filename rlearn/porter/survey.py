@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 from rlearn.r.registry import VOCABULARY, identifier
 from rlearn.r.session import RESERVED
@@ -13,8 +13,33 @@ ASSIGNMENTS = ("<-", "<<-")
 PIPES = ("%>%", "|>")
 ARITHMETIC = ("+", "-", "*", "/", "^", "%%", "%/%")
 # Calls that mean nothing outside R's own console, and become comments.
-COMMENTED = {"install.packages", "update.packages", "View", "help", "help.search", "help.start", "example", "demo", "vignette", "browseVignettes", "fix", "edit", "citation", "gc", "Sys.setlocale", "install_github", "p_load"}
-_PASSES_ON = {"with": slice(1, 2), "try": slice(1), "tryCatch": slice(None), "switch": slice(1, None), "return": slice(1), "local": slice(1)}
+COMMENTED = {
+    "install.packages",
+    "update.packages",
+    "View",
+    "help",
+    "help.search",
+    "help.start",
+    "example",
+    "demo",
+    "vignette",
+    "browseVignettes",
+    "fix",
+    "edit",
+    "citation",
+    "gc",
+    "Sys.setlocale",
+    "install_github",
+    "p_load",
+}
+_PASSES_ON = {
+    "with": slice(1, 2),
+    "try": slice(1),
+    "tryCatch": slice(None),
+    "switch": slice(1, None),
+    "return": slice(1),
+    "local": slice(1),
+}
 _PASSES_ON |= dict.fromkeys(("suppressWarnings", "suppressMessages", "suppressPackageStartupMessages"), slice(1))
 
 
@@ -29,7 +54,7 @@ def nodes_in(node: Any, enter_functions: bool = True) -> Iterator[Any]:
             pending += reversed(children(current))
 
 
-def is_assignment(node: Any) -> bool:
+def is_assignment(node: Any) -> TypeGuard[Binary]:
     return isinstance(node, Binary) and node.operator in ASSIGNMENTS
 
 
@@ -80,7 +105,8 @@ class Survey:
                 values[name] += [node.right] if isinstance(node.left, Name | Constant) else []
                 if isinstance(node.right, Function):
                     self.functions[name].append(node.right)
-        self.variables, self.python, self._taken = set(values), {}, {*RESERVED, "args", "kwargs"}
+        self.python: dict[str, str] = {}
+        self.variables, self._taken = set(values), {*RESERVED, "args", "kwargs"}
         for name in sorted((*values, *mentioned), key=lambda name: identifier(name) != name):
             self.name(name)
         self._plain = set(values)
@@ -110,7 +136,9 @@ class Survey:
                 return self.may_be_plain(inner)
             case Binary(operator) if operator in ARITHMETIC:
                 first, steps = unchain(node)
-                return all(map(self.may_be_plain, (first, *(part for _, part in steps)))) or any(step not in ARITHMETIC for step, _ in steps)
+                return all(map(self.may_be_plain, (first, *(part for _, part in steps)))) or any(
+                    step not in ARITHMETIC for step, _ in steps
+                )
             case Binary(operator):
                 return operator not in (":", "%*%")
             case Call(function):
@@ -135,11 +163,23 @@ class Survey:
             case Call(function) if function in VOCABULARY:
                 return VOCABULARY[function].shown
             case Call(function):
-                return "no" if function in (*COMMENTED, "library", "require", "data") else "sometimes" if function in self.variables else "yes"
-        return "no" if isinstance(node, Loop) or is_assignment(node) or (isinstance(node, Binary) and node.operator == "%<>%") else "yes"
+                return (
+                    "no"
+                    if function in (*COMMENTED, "library", "require", "data")
+                    else "sometimes"
+                    if function in self.variables
+                    else "yes"
+                )
+        return (
+            "no"
+            if isinstance(node, Loop) or is_assignment(node) or (isinstance(node, Binary) and node.operator == "%<>%")
+            else "yes"
+        )
 
     def body_shown(self, function: Function) -> str:
-        returns = [part for part in nodes_in(function.body, False) if isinstance(part, Call) and part.function == "return"]
+        returns = [
+            part for part in nodes_in(function.body, False) if isinstance(part, Call) and part.function == "return"
+        ]
         return _either(map(self.shown, (function.body, *returns)))
 
     def _function_shown(self, name: str) -> str:

@@ -13,7 +13,10 @@ def supported_table() -> str:
     names = defaultdict(list, {"base": list(_SYNTAX), "ggplot2": list(gg.NAMES)})
     for name, entry in VOCABULARY.items():
         names[entry.package].append(name)
-    rows = (f"| {package} | `{'` `'.join(sorted(names[package], key=lambda name: (name.lower(), name)))}` |" for package in sorted(names, key=str.lower))
+    rows = (
+        f"| {package} | `{'` `'.join(sorted(names[package], key=lambda name: (name.lower(), name)))}` |"
+        for package in sorted(names, key=str.lower)
+    )
     return "\n".join(["| Package | Functions |", "|---|---|", *rows])
 
 

@@ -66,9 +66,9 @@ def replaced(x: Any, subscripts: tuple[Any, ...], value: Any) -> Any:
         return _in_frame(x, subscripts, value)
     x = vec(x)
     kind = kind_of(value)
-    if kind and x.levels is None and (kind == x.kind or KINDS.index(kind) < KINDS.index(x.kind) <= 3):
-        if (position := one_cell(x, subscripts)) is not None:
-            return x.with_item(position, value)
+    fits = kind and x.levels is None and (kind == x.kind or KINDS.index(kind) < KINDS.index(x.kind) <= 3)
+    if fits and (position := one_cell(x, subscripts)) is not None:
+        return x.with_item(position, value)
     added: list[str] = []
     picked = flat_positions(x, subscripts[0], added) if len(subscripts) == 1 else cells(x, subscripts)[0]
     if value is None and x.kind == "list":
@@ -137,7 +137,13 @@ def _in_frame(frame: pd.DataFrame, subscripts: tuple[Any, ...], value: Any) -> p
             arrays[target] = part if isinstance(rows, slice) else arrays[target]
             continue
         old = arrays[target]
-        old = part.take(np.full(len(index), -1)) if old is None else old if isinstance(old, Vector) else from_column(pd.Series(old))
+        old = (
+            part.take(np.full(len(index), -1))
+            if old is None
+            else old
+            if isinstance(old, Vector)
+            else from_column(pd.Series(old))
+        )
         arrays[target] = _at_positions(old, picked, part)
     return frame_of(names, arrays, index, frame)
 

@@ -34,7 +34,9 @@ def _spread(name: str, label: str, value: Any) -> tuple[list[str], list[Any], pd
             value = to_table(x).tidy()
         elif x.is_matrix:
             if x.axis(1) is None and (name or x.grid.shape[1] == 1):
-                value = matrix_as_frame(x, "").set_axis([name or label] if x.grid.shape[1] == 1 else range(1, x.grid.shape[1] + 1), axis=1)
+                value = matrix_as_frame(x, "").set_axis(
+                    [name or label] if x.grid.shape[1] == 1 else range(1, x.grid.shape[1] + 1), axis=1
+                )
             else:
                 value = matrix_as_frame(x, "" if label else "V")
         elif x.kind == "list":
@@ -44,7 +46,11 @@ def _spread(name: str, label: str, value: Any) -> tuple[list[str], list[Any], pd
             usable = x.labels is not None and len(set(x.labels)) == x.size and all(x.labels)
             return [name or label], [x], index_of(x.labels) if usable else None
     names = [f"{name}.{own}" if name and value.shape[1] > 1 else str(own) for own in value.columns]
-    return names, columns_of(value) if len(value) == 1 else arrays_of(value), value.index if has_row_names(value) else None
+    return (
+        names,
+        columns_of(value) if len(value) == 1 else arrays_of(value),
+        value.index if has_row_names(value) else None,
+    )
 
 
 def _source(value: Any) -> str:
@@ -70,7 +76,14 @@ def _with_factors(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 @base("data.frame", gives_frame="always", spelled="all")
-def data_frame(*dots: Any, row_names: Any = MISSING, check_names: bool = True, strings_as_factors: bool = False, called: Labels = None, **named: Any) -> pd.DataFrame:
+def data_frame(
+    *dots: Any,
+    row_names: Any = MISSING,
+    check_names: bool = True,
+    strings_as_factors: bool = False,
+    called: Labels = None,
+    **named: Any,
+) -> pd.DataFrame:
     frame = _framed(_arguments(dots, named, called))
     if check_names:
         frame = frame.set_axis(make_names(frame.columns), axis=1)
@@ -85,7 +98,14 @@ def data_frame(*dots: Any, row_names: Any = MISSING, check_names: bool = True, s
 
 
 @base("as.data.frame", gives_frame="always", spelled="all")
-def as_data_frame(x: Any, row_names: Any = None, *, strings_as_factors: bool = False, response_name: str = "Freq", called: Labels = None) -> pd.DataFrame:
+def as_data_frame(
+    x: Any,
+    row_names: Any = None,
+    *,
+    strings_as_factors: bool = False,
+    response_name: str = "Freq",
+    called: Labels = None,
+) -> pd.DataFrame:
     if isinstance(x := as_data(x), pd.DataFrame):
         frame = frame_of(x.columns, arrays_of(x), x.index)
     elif (x := vec(x)).classes == ("table",) and x.dim:
@@ -105,18 +125,29 @@ base("as.data.frame.matrix", gives_frame="always")(lambda x: matrix_as_frame(x))
 def expand_grid(*dots: Any, strings_as_factors: bool = True, **named: Any) -> pd.DataFrame:
     pairs = items(dots, named)
     if len(pairs) == 1 and (only := vec(pairs[0][1])).kind == "list":
-        pairs = list(zip([""] * only.size if only.names is None else only.names, only.values, strict=True))
+        pairs = only.pairs()
     parts = [vec(value) for _, value in pairs]
     if strings_as_factors:
         parts = [factor(part, text(dict.fromkeys(part.values))) if part.kind == "character" else part for part in parts]
     sizes = [part.size for part in parts]
     picks = np.unravel_index(np.arange(checked_length(np.prod(sizes, dtype=float))), sizes, order="F")
-    return frame_of([name or f"Var{i}" for i, (name, _) in enumerate(pairs, 1)], [p.take(i) for p, i in zip(parts, picks, strict=True)])
+    return frame_of(
+        [name or f"Var{i}" for i, (name, _) in enumerate(pairs, 1)],
+        [p.take(i) for p, i in zip(parts, picks, strict=True)],
+    )
+
+
+def _column_names(x: Vector) -> list[str]:
+    return [""] * x.grid.shape[1] if (names := x.axis(1)) is None else names.tolist()
 
 
 def _bound(pairs: list[tuple[str, Any]]) -> Vector | None:
     """Vectors and matrices side by side."""
-    parts = [(name, Vector(x.values, x.kind, dim=x.dim, dimnames=x.dimnames, names=x.names)) for name, v in pairs if (x := vec(v)).size or x.is_matrix]
+    parts = [
+        (name, Vector(x.values, x.kind, dim=x.dim, dimnames=x.dimnames, names=x.names))
+        for name, v in pairs
+        if (x := vec(v)).size or x.is_matrix
+    ]
     if not parts:
         return None
     heights = {len(x.grid) for _, x in parts if x.is_matrix}
@@ -124,9 +155,13 @@ def _bound(pairs: list[tuple[str, Any]]) -> Vector | None:
         raise RError(f"The matrices do not fit together: their sizes are {sorted(heights)}.")
     height = heights.pop() if heights else max(x.size for _, x in parts)
     kind = common_kind(x for _, x in parts)
-    values = np.concatenate([x.converted(kind) if x.is_matrix else recycled(x.converted(kind), height) for _, x in parts])
-    names = [n for name, x in parts for n in ((x.axis(1) if x.axis(1) is not None else [""] * x.grid.shape[1]) if x.is_matrix else [name])]  # type: ignore[union-attr]
-    labels = [x.axis(0) for _, x in parts if x.is_matrix] + [x.labels for _, x in parts if x.size == height and not x.is_matrix]
+    values = np.concatenate(
+        [x.converted(kind) if x.is_matrix else recycled(x.converted(kind), height) for _, x in parts]
+    )
+    names = [n for name, x in parts for n in (_column_names(x) if x.is_matrix else [name])]
+    labels = [x.axis(0) for _, x in parts if x.is_matrix] + [
+        x.labels for _, x in parts if x.size == height and not x.is_matrix
+    ]
     rows = next((found for found in labels if found is not None), None)
     return Vector(values, kind, dim=(height, len(names)), dimnames=(rows, names if any(names) else None))
 
@@ -165,7 +200,10 @@ def stacked(pairs: list[tuple[str, Any]], fill: bool = False) -> pd.DataFrame:
     parts = [(name, x) for name, x in frames if (x.size if isinstance(x, pd.DataFrame) else vec(x).size)]
     template = next((x for _, x in (*parts, *frames) if isinstance(x, pd.DataFrame)))
     if not template.shape[1] and parts:
-        template = data_frame(*(first := vec(parts[0][1])), called=[_source(part) if first.kind != "character" else f'"{part}"' for part in first])
+        template = data_frame(
+            *(first := vec(parts[0][1])),
+            called=[_source(part) if first.kind != "character" else f'"{part}"' for part in first],
+        )
     if not parts:
         return template
     names = list(dict.fromkeys(n for _, x in parts for n in x.columns)) if fill else template.columns.tolist()
@@ -193,7 +231,12 @@ def stacked(pairs: list[tuple[str, Any]], fill: bool = False) -> pd.DataFrame:
 
 def _end_to_end(parts: list[Vector]) -> Vector:
     if parts[0].levels is not None:
-        parts = [to_factor(part) if part.kind in ("character", "logical") or part.levels is not None else factor(part, text(parts[0].levels)) for part in parts]
+        parts = [
+            to_factor(part)
+            if part.kind in ("character", "logical") or part.levels is not None
+            else factor(part, text(parts[0].levels))
+            for part in parts
+        ]
     else:
         parts = [part if part.levels is None else text(part.texts()) for part in parts]
     return joined([("", part) for part in parts], use_names=False)
@@ -204,7 +247,9 @@ dplyr = package("dplyr", gives_frame="always")
 
 @dplyr("bind_rows")
 def bind_rows(*frames: Any) -> pd.DataFrame:
-    return stacked([("", part) for x in frames for part in ([x] if isinstance(x, pd.DataFrame) else vec(x).values)], fill=True)
+    return stacked(
+        [("", part) for x in frames for part in ([x] if isinstance(x, pd.DataFrame) else vec(x).values)], fill=True
+    )
 
 
 dplyr("bind_cols")(lambda *dots, **named: cbind(*dots, **named))

@@ -1,7 +1,5 @@
 """The base graphics that begin a plot."""
 
-import functools
-import inspect
 from typing import Any
 
 import numpy as np
@@ -12,11 +10,11 @@ from rlearn.describe.charts import bin_counts, bin_edges, pretty
 from rlearn.describe.inputs import variables
 from rlearn.errors import warn
 from rlearn.r.device import device, graphics
-from rlearn.r.exchange import from_rlearn, to_frame, to_rlearn, to_series
-from rlearn.r.fields import class_of
+from rlearn.r.exchange import to_frame, to_rlearn, to_series
 from rlearn.r.frames import frame_of
 from rlearn.r.layers import columns_marks, coordinates, marks, titles
 from rlearn.r.matrices import as_matrix
+from rlearn.r.model_pictures import model_plot
 from rlearn.r.palettes import hexes
 from rlearn.r.printing import invisible
 from rlearn.r.registry import Labels, OfX, base, normal, package
@@ -26,7 +24,7 @@ from rlearn.r.values import RError, Vector, is_data, matrix_of, record_of, recyc
 stats = package("stats", shown="no", draws=True)
 
 
-def _axes(x: Any, y: Any, xlim: Any, ylim: Any, layers: list[Any], log: str = "", **named: Any) -> None:
+def axes(x: Any, y: Any, xlim: Any, ylim: Any, layers: list[Any], log: str = "", **named: Any) -> None:
     """A new panel whose limits are fixed by these data, as in R."""
     import plotnine as p9
 
@@ -45,11 +43,17 @@ def _axes(x: Any, y: Any, xlim: Any, ylim: Any, layers: list[Any], log: str = ""
         if name in log:
             scales.append(getattr(p9, f"scale_{name}_log10")())
         elif values.is_time:
-            scales.append(getattr(p9, f"scale_{name}_continuous")(labels=lambda at, kind=values.classes[0]: time_text(np.array(at), kind)))
+            scales.append(
+                getattr(p9, f"scale_{name}_continuous")(
+                    labels=lambda at, kind=values.classes[0]: time_text(np.array(at), kind)
+                )
+            )
     shown = [np.log10(pair) if name in log else pair for name, pair in zip("xy", limits, strict=True)]
     frame = p9.ggplot(pd.DataFrame({"x": limits[0], "y": limits[1]}), p9.aes("x", "y")) + p9.geom_blank()
     view = [] if log else [p9.coord_cartesian(*(tuple(pair) if pair[0] < pair[1] else None for pair in shown))]
-    return device.start(frame + [*layers, *scales, *view, titles(**named), slide_theme()], corner=(limits[0][0], limits[1][0]))
+    return device.start(
+        frame + layers + scales + view + titles(**named) + slide_theme(), corner=(limits[0][0], limits[1][0])
+    )
 
 
 def _first(*choices: Any) -> Any:
@@ -58,9 +62,30 @@ def _first(*choices: Any) -> Any:
 
 @graphics("plot", spelled="all")
 def plot(
-    x: Any, y: Any = None, type: Any = None, *, data: Any = None, xlim: Any = None, ylim: Any = None, log: str = "",
-    main: Any = None, sub: Any = None, xlab: Any = None, ylab: Any = None, col: Any = None, pch: Any = 1, cex: Any = 1, lty: Any = 1, lwd: Any = 1, bg: Any = 0,
-    which: Any = None, xvar: Any = None, label: Any = None, scale: Any = None, labels: Any = None, called: Labels = None,
+    x: Any,
+    y: Any = None,
+    type: Any = None,
+    *,
+    data: Any = None,
+    xlim: Any = None,
+    ylim: Any = None,
+    log: str = "",
+    main: Any = None,
+    sub: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
+    col: Any = None,
+    pch: Any = 1,
+    cex: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+    bg: Any = 0,
+    which: Any = None,
+    xvar: Any = None,
+    label: Any = None,
+    scale: Any = None,
+    labels: Any = None,
+    called: Labels = None,
 ) -> None:
     named, names = {"main": main, "sub": sub, "xlab": xlab, "ylab": ylab}, [*(called or ()), "x", "y"]
     if (method := own_method("plot", x)) is not None:
@@ -68,17 +93,22 @@ def plot(
     if callable(x):
         return curve(x, _first(y, 0), type, xlim=xlim, ylim=ylim, col=_first(col, 1), **named)
     if not is_data(x) and not isinstance(x, str):
-        return _model_plot(x, y, named, which=which, xvar=xvar, label=label, scale=scale, labels=labels)
-    if isinstance(x, str) and (frame := variables(x, _first(data, y)).to_pandas()).shape[1] > 2 and not x.strip().startswith("~"):
+        return model_plot(x, y, named, which=which, xvar=xvar, label=label, scale=scale, labels=labels)
+    if (
+        isinstance(x, str)
+        and (frame := variables(x, _first(data, y)).to_pandas()).shape[1] > 2
+        and not x.strip().startswith("~")
+    ):
         for position in range(1, frame.shape[1]):
             plot(normal(frame.iloc[:, [position, 0]]), type=type, col=col, pch=pch, **named)
         return None
-    if isinstance(x, pd.DataFrame) and x.shape[1] > 2 and y is None or isinstance(x, str) and frame.shape[1] > 2:
+    if (isinstance(x, pd.DataFrame) and x.shape[1] > 2 and y is None) or (isinstance(x, str) and frame.shape[1] > 2):
         return pairs(x, _first(data, y), col=col, main=main)
     if y is None and isinstance(x, Vector) and (x.levels is not None or x.classes == ("table",)):
         from rlearn.r.factors import table
 
-        return barplot(x if x.levels is None else table(x), col=col, main=main, xlab=xlab, ylab=ylab)
+        barplot(x if x.levels is None else table(x), col=col, main=main, xlab=xlab, ylab=ylab)
+        return None
     if isinstance(x, Vector) and "histogram" in x.classes:
         return _bins(x, True, col, xlim, ylim, False, named)
     across, up, own = coordinates(x, y, data)
@@ -90,29 +120,9 @@ def plot(
         pair = frame_of(["x", "y"], [across, up])
         device.start(rlearn.plot("y ~ x", pair) + titles(**named))
         return _fill(col) if up.levels is None else None
-    return _axes(across, up, xlim, ylim, marks(across, up, type or "p", _first(col, 1), pch, cex, lty, lwd, bg), log, **named)
-
-
-def _model_plot(model: Any, second: Any, named: dict[str, Any], **options: Any) -> None:
-    if not hasattr(type(model), "plot"):  # a ggplot
-        return device.start(model, finished=True)
-    kind, accepted = class_of(model)[0], inspect.signature(model.plot).parameters
-    given = {name: to_rlearn(value) for name, value in options.items() if value is not None}
-    if second is not None and kind in ("lm", "glm", "aov", "glmnet"):
-        given["xvar" if kind == "glmnet" else "which"] = to_rlearn(second)
-    if kind == "hclust" and not isinstance(given.get("labels", True), bool):
-        given["labels"] = vec(options["labels"]).words()
-    if unused := [name for name in given if name not in accepted]:
-        warn(f"The plot of a {kind} has no setting {unused[0]!r}, which is left out.")
-    picture = model.plot(**{name: value for name, value in given.items() if name in accepted})
-    several = kind in ("lm", "glm", "aov") and np.size(given.get("which", [0, 0])) > 1
-    return device.start(picture + titles(**named), finished=several, model=model)
-
-
-@stats("rect.hclust")
-def rect_hclust(tree: Any, k: int | None = None, *, h: float | None = None) -> None:
-    """The clusters are coloured instead of boxed."""
-    device.panel.plot = tree.plot(k=k, h=h, main=device.panel.plot.labels.title)
+    return axes(
+        across, up, xlim, ylim, marks(across, up, type or "p", _first(col, 1), pch, cex, lty, lwd, bg), log, **named
+    )
 
 
 def _fill(col: Any) -> None:
@@ -128,11 +138,35 @@ def _rectangles(left: Any, right: Any, bottom: Any, top: Any, fill: list[str]) -
 
     frame = pd.DataFrame({"left": left, "right": right, "bottom": bottom, "top": top})
     fills = fill[0] if len(fill) == 1 else recycled(np.array(fill), len(frame)).tolist()
-    return p9.geom_rect(p9.aes(xmin="left", xmax="right", ymin="bottom", ymax="top"), frame, inherit_aes=False, fill=fills, color="#222222", size=0.3)
+    return p9.geom_rect(
+        p9.aes(xmin="left", xmax="right", ymin="bottom", ymax="top"),
+        frame,
+        inherit_aes=False,
+        fill=fills,
+        color="#222222",
+        size=0.3,
+    )
 
 
 @graphics("hist", spelled="all", shown="sometimes")
-def hist(x: Any, breaks: Any = None, freq: bool | None = None, probability: bool | None = None, *, right: bool = True, col: Any = None, main: Any = None, xlim: Any = None, ylim: Any = None, xlab: Any = None, ylab: Any = None, plot: bool = True, nclass: Any = None, add: bool = False, called: Labels = None) -> Any:
+def hist(
+    x: Any,
+    breaks: Any = None,
+    freq: bool | None = None,
+    probability: bool | None = None,
+    *,
+    right: bool = True,
+    col: Any = None,
+    main: Any = None,
+    xlim: Any = None,
+    ylim: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
+    plot: bool = True,
+    nclass: Any = None,
+    add: bool = False,
+    called: Labels = None,
+) -> Any:
     values, breaks, name = as_matrix(x).numbers(), _first(breaks, nclass), (called or ["x"])[0]
     if not len(values := values[np.isfinite(values)]):
         raise RError("There are no numbers to draw.")
@@ -142,11 +176,24 @@ def hist(x: Any, breaks: Any = None, freq: bool | None = None, probability: bool
     edges = bin_edges(values, to_rlearn(breaks))
     counts, widths = bin_counts(values, edges, right), np.diff(edges)
     even = bool(np.allclose(widths, widths[0], atol=0))
-    fields = {"breaks": Vector(edges), "counts": Vector(counts, "integer"), "density": Vector(counts / (len(values) * widths)), "mids": Vector(edges[1:] - widths / 2)}
+    fields = {
+        "breaks": Vector(edges),
+        "counts": Vector(counts, "integer"),
+        "density": Vector(counts / (len(values) * widths)),
+        "mids": Vector(edges[1:] - widths / 2),
+    }
     bins = record_of(fields | {"xname": name, "equidist": even}, classes=("histogram",))
     if not plot:
         return bins
-    _bins(bins, _first(freq, None if probability is None else not probability, even), col, xlim, ylim, add, {"main": main, "xlab": xlab, "ylab": ylab})
+    _bins(
+        bins,
+        _first(freq, None if probability is None else not probability, even),
+        col,
+        xlim,
+        ylim,
+        add,
+        {"main": main, "xlab": xlab, "ylab": ylab},
+    )
     return invisible(bins)
 
 
@@ -155,11 +202,31 @@ def _bins(bins: Vector, freq: bool, col: Any, xlim: Any, ylim: Any, add: bool, n
     heights, device.overlay = vec(counts if freq else densities).values, add or device.overlay
     defaults = {"main": f"Histogram of {name}", "xlab": name, "ylab": "Frequency" if freq else "Density"}
     bars = _rectangles(edges.values[:-1], edges.values[1:], 0, heights, hexes(_first(col, "lightgray")))
-    _axes(edges, np.append(heights, 0), xlim, ylim, [bars], **{role: _first(named.get(role), default) for role, default in defaults.items()})
+    axes(
+        edges,
+        np.append(heights, 0),
+        xlim,
+        ylim,
+        [bars],
+        **{role: _first(named.get(role), default) for role, default in defaults.items()},
+    )
 
 
 @graphics("barplot")
-def barplot(height: Any, *, names_arg: Any = None, legend_text: Any = None, beside: bool = False, horiz: bool = False, col: Any = None, main: Any = None, xlab: Any = None, ylab: Any = None, xlim: Any = None, ylim: Any = None) -> Vector:
+def barplot(
+    height: Any,
+    *,
+    names_arg: Any = None,
+    legend_text: Any = None,
+    beside: bool = False,
+    horiz: bool = False,
+    col: Any = None,
+    main: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
+    xlim: Any = None,
+    ylim: Any = None,
+) -> Vector:
     import plotnine as p9
 
     from rlearn.plots.distributions import slanted
@@ -170,43 +237,83 @@ def barplot(height: Any, *, names_arg: Any = None, legend_text: Any = None, besi
     grid = x.numbers().reshape(len(x.grid) if x.is_matrix else 1, -1, order="F")
     rows, bars = grid.shape
     beside = beside and x.is_matrix
-    centres = (rows + 1) * np.arange(bars) + 1.5 + np.arange(rows)[:, None] if beside else np.tile(0.7 + 1.2 * np.arange(bars), (rows, 1))
+    centres = (
+        (rows + 1) * np.arange(bars) + 1.5 + np.arange(rows)[:, None]
+        if beside
+        else np.tile(0.7 + 1.2 * np.arange(bars), (rows, 1))
+    )
     tops = grid if beside else np.cumsum(grid, axis=0)
     fill = hexes(col) if col is not None else colours(rows) if rows > 1 else ["#BEBEBE"]
     sides = [part.ravel("F") for part in (centres - 0.5, centres + 0.5, tops - grid, tops)]
     across, along = np.append(sides[0], sides[1]), np.append(tops, 0)
     named = {"main": main, "xlab": _first(xlab, ""), "ylab": _first(ylab, "")}
-    layer = _rectangles(*(sides[2:] + sides[:2] if horiz else sides), fill[:rows] if rows > 1 else fill)
-    _axes(*((along, across) if horiz else (across, along)), xlim, ylim, [layer], **named)
+    left, right, bottom, top = sides[2:] + sides[:2] if horiz else sides
+    layer = _rectangles(left, right, bottom, top, fill[:rows] if rows > 1 else fill)
+    axes(along if horiz else across, across if horiz else along, xlim, ylim, [layer], **named)
     given = _first(None if names_arg is None else vec(names_arg).words(), x.axis(1) if x.is_matrix else x.labels)
     words = [""] * bars if given is None or len(given) != bars else [plain(word, 24, 1) for word in given]
-    device.add((p9.scale_y_continuous if horiz else p9.scale_x_continuous)(breaks=centres.mean(axis=0).tolist(), labels=words), p9.theme(**{} if horiz else slanted(words)))
+    device.add(
+        (p9.scale_y_continuous if horiz else p9.scale_x_continuous)(breaks=centres.mean(axis=0).tolist(), labels=words),
+        p9.theme(**{} if horiz else slanted(words)),
+    )
     if legend_text is not None and legend_text is not False:
-        legend(legend=text(x.axis(0) if x.is_matrix else words) if legend_text is True else legend_text, fill=text(fill))  # type: ignore[arg-type]
+        legend(
+            legend=text(_first(x.axis(0) if x.is_matrix else None, words)) if legend_text is True else legend_text,
+            fill=text(fill),
+        )
     return matrix_of(centres) if beside else matrix_of(centres.T) if len(x.dim or ()) == 1 else Vector(centres[0])
 
 
 @graphics("boxplot", shown="sometimes")
-def boxplot(x: Any = None, *more: Any, formula: Any = None, data: Any = None, names: Vector | None = None, plot: bool = True, col: Any = None, horizontal: bool = False, main: Any = None, xlab: Any = None, ylab: Any = None) -> Any:
+def boxplot(
+    x: Any = None,
+    *more: Any,
+    formula: Any = None,
+    data: Any = None,
+    names: Vector | None = None,
+    plot: bool = True,
+    col: Any = None,
+    horizontal: bool = False,
+    main: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
+) -> Any:
     from rlearn.describe.charts import samples_of
     from rlearn.plots.distributions import box_plot
 
     if isinstance(x := _first(formula, x), str):
         samples, value_name, grouping = samples_of(x, _first(data, *more))
     else:
-        parts = vec(to_frame(x)) if not more and not isinstance(x, pd.DataFrame) and vec(x).is_matrix else vec(x) if not more and vec(x).kind == "list" else vec([0]).but([x, *more], "list")
+        parts = (
+            vec(to_frame(x))
+            if not more and not isinstance(x, pd.DataFrame) and vec(x).is_matrix
+            else vec(x)
+            if not more and vec(x).kind == "list"
+            else vec([0]).but([x, *more], "list")
+        )
         labels = _first(parts.names, [str(i + 1) * (parts.size > 1) for i in range(parts.size)])
-        samples = {label: (v := vec(part).converted("double"))[~np.isnan(v)] for label, part in zip(labels, parts.values, strict=True)}
+        samples = {
+            label: (v := vec(part).converted("double"))[~np.isnan(v)]
+            for label, part in zip(labels, parts.values, strict=True)
+        }
         value_name = grouping = ""
     samples = samples if names is None else dict(zip(names.words(), samples.values(), strict=False))
     boxes = [_box(values) for values in samples.values()]
-    result = record_of({
-        "stats": matrix_of(np.column_stack([five for five, _ in boxes])), "n": Vector([len(values) for values in samples.values()]),
-        "out": Vector(np.concatenate([out for _, out in boxes])), "group": Vector(np.repeat(np.arange(1, len(boxes) + 1), [len(out) for _, out in boxes])), "names": text(samples),
-    })
+    result = record_of(
+        {
+            "stats": matrix_of(np.column_stack([five for five, _ in boxes])),
+            "n": Vector([len(values) for values in samples.values()]),
+            "out": Vector(np.concatenate([out for _, out in boxes])),
+            "group": Vector(np.repeat(np.arange(1, len(boxes) + 1), [len(out) for _, out in boxes])),
+            "names": text(samples),
+        }
+    )
     if not plot:
         return result
-    device.start(box_plot(samples, {"x": grouping or "", "y": value_name}, horizontal) + titles(main=main, xlab=ylab if horizontal else xlab, ylab=xlab if horizontal else ylab))
+    device.start(
+        box_plot(samples, {"x": grouping or "", "y": value_name}, horizontal)
+        + titles(main=main, xlab=ylab if horizontal else xlab, ylab=xlab if horizontal else ylab)
+    )
     _fill(col)
     return invisible(result)
 
@@ -224,7 +331,9 @@ def _box(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def boxplot_stats(x: Vector) -> Vector:
     five, out = _box(values := x.numbers()[~x.missing()])
     notch = five[2] + np.array([-1.58, 1.58]) * (five[3] - five[1]) / len(values) ** 0.5
-    return record_of({"stats": Vector(five), "n": Vector([len(values)], "integer"), "conf": Vector(notch), "out": Vector(out)})
+    return record_of(
+        {"stats": Vector(five), "n": Vector([len(values)], "integer"), "conf": Vector(notch), "out": Vector(out)}
+    )
 
 
 @graphics("pairs")
@@ -252,22 +361,72 @@ def pie(x: Vector, labels: Vector | None = None, *, main: Any = None) -> None:
 
 
 @graphics("curve")
-def curve(expr: OfX, from_: float | None = None, to: float | None = None, n: int = 101, add: bool = False, *, xlim: Any = None, ylim: Any = None, col: Any = 1, lty: Any = 1, lwd: Any = 1, main: Any = None, sub: Any = None, xlab: Any = "x", ylab: Any = "y") -> None:
-    low, high = device.panel.plot.data["x"] if add and device.panel.corner else (0, 1) if xlim is None else vec(xlim).values
+def curve(
+    expr: OfX,
+    from_: float | None = None,
+    to: float | None = None,
+    n: int = 101,
+    add: bool = False,
+    *,
+    xlim: Any = None,
+    ylim: Any = None,
+    col: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+    main: Any = None,
+    sub: Any = None,
+    xlab: Any = "x",
+    ylab: Any = "y",
+) -> None:
+    low, high = (
+        device.panel.plot.data["x"] if add and device.panel.corner else (0, 1) if xlim is None else vec(xlim).values
+    )
     x = Vector(np.linspace(_first(from_, low), _first(to, high), n))
     y, device.overlay = vec(expr(x)), add
-    _axes(x, y, xlim, ylim, marks(x, y, "l", col, 1, 1, lty, lwd, 0), main=main, sub=sub, xlab=xlab, ylab=ylab)
+    axes(x, y, xlim, ylim, marks(x, y, "l", col, 1, 1, lty, lwd, 0), main=main, sub=sub, xlab=xlab, ylab=ylab)
 
 
 @graphics("matplot")
-def matplot(x: Any, y: Any = None, type: Any = "p", lty: Any = range(1, 6), lwd: Any = 1, *, pch: Any = 1, col: Any = range(1, 7), xlim: Any = None, ylim: Any = None, main: Any = None, xlab: Any = "", ylab: Any = "", add: bool = False) -> None:
+def matplot(
+    x: Any,
+    y: Any = None,
+    type: Any = "p",
+    lty: Any = range(1, 6),
+    lwd: Any = 1,
+    *,
+    pch: Any = 1,
+    col: Any = range(1, 7),
+    xlim: Any = None,
+    ylim: Any = None,
+    main: Any = None,
+    xlab: Any = "",
+    ylab: Any = "",
+    add: bool = False,
+) -> None:
     x, y = (Vector(np.arange(1, len(as_matrix(x).grid) + 1)), x) if y is None else (x, y)
     device.overlay = add
-    _axes(as_matrix(x), as_matrix(y), xlim, ylim, columns_marks(x, y, type, lty, lwd, pch, col), main=main, xlab=xlab, ylab=ylab)
+    axes(
+        as_matrix(x),
+        as_matrix(y),
+        xlim,
+        ylim,
+        columns_marks(x, y, type, lty, lwd, pch, col),
+        main=main,
+        xlab=xlab,
+        ylab=ylab,
+    )
 
 
 @stats("qqnorm")
-def qqnorm(y: Vector, *, main: Any = "Normal Q-Q Plot", xlab: Any = "Theoretical Quantiles", ylab: Any = "Sample Quantiles", col: Any = 1, pch: Any = 1) -> Vector:
+def qqnorm(
+    y: Vector,
+    *,
+    main: Any = "Normal Q-Q Plot",
+    xlab: Any = "Theoretical Quantiles",
+    ylab: Any = "Sample Quantiles",
+    col: Any = 1,
+    pch: Any = 1,
+) -> Vector:
     values = y.numbers()[~y.missing()]
     offset = 3 / 8 if len(values) <= 10 else 0.5
     x = Vector(rlearn.qnorm((values.argsort(kind="stable").argsort() + 1 - offset) / (len(values) + 1 - 2 * offset)))
@@ -275,71 +434,4 @@ def qqnorm(y: Vector, *, main: Any = "Normal Q-Q Plot", xlab: Any = "Theoretical
     return record_of({"x": x, "y": Vector(values)})
 
 
-def _surface(x: Any, y: Any, z: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    grid = as_matrix(x if z is None else z).grid
-    given = (None, None) if z is None else (x, y)
-    return *(np.linspace(0, 1, size) if at is None else vec(at).numbers() for at, size in zip(given, grid.shape, strict=True)), grid  # type: ignore[return-value]
-
-
-@graphics("image persp filled.contour")
-def image(x: Any = None, y: Any = None, z: Any = None, *, col: Any = None, main: Any = None, xlab: Any = "", ylab: Any = "") -> None:
-    """A surface is seen from above."""
-    import plotnine as p9
-
-    xs, ys, grid = _surface(x, y, z)
-    cells = pd.DataFrame({"x": np.tile(xs, len(ys)), "y": np.repeat(ys, len(xs)), "z": grid.ravel("F")})
-    shades = p9.scale_fill_gradientn(["#FFFFC8", "#F39300", "#7D0025"] if col is None or vec(col).size < 2 else hexes(col))
-    _axes(xs, ys, None, None, [p9.geom_tile(p9.aes(fill="z"), cells), shades], main=main, xlab=xlab, ylab=ylab)
-
-
-@graphics("contour")
-def contour(x: Any = None, y: Any = None, z: Any = None, nlevels: int = 10, levels: Vector | None = None, *, add: bool = False, col: Any = 1, lty: Any = 1, lwd: Any = 1, main: Any = None, xlab: Any = "", ylab: Any = "") -> None:
-    from contourpy import contour_generator
-
-    xs, ys, grid = _surface(x, y, z)
-    heights = pretty(np.nanmin(grid), np.nanmax(grid), nlevels) if levels is None else levels.numbers()
-    tracer, gap = contour_generator(xs, ys, grid.T), np.full((1, 2), np.nan)
-    path = np.vstack([gap, *(part for height in heights for line in tracer.lines(height) for part in (line, gap))])
-    device.overlay = add
-    _axes(xs, ys, None, None, marks(Vector(path[:, 0]), Vector(path[:, 1]), "l", col, 1, 1, lty, lwd, 0), main=main, xlab=xlab, ylab=ylab)
-
-
-base("pretty")(lambda x, n=5: pretty(np.nanmin(vec(x).numbers()), np.nanmax(vec(x).numbers()), int(n)))
-
-
-def _picture(function: str, x: Any, *, main: Any = None) -> None:
-    subject = to_frame(x) if is_data(x) else x
-    device.start(getattr(rlearn, function)(subject) + titles(main=main), model=x)
-
-
-_PICTURES = {
-    "rpart.plot": {"rpart.plot prp": "rpart_plot"},
-    "rattle": {"fancyRpartPlot": "rpart_plot"},
-    "rpart": {"plotcp": "plotcp"},
-    "randomForest": {"varImpPlot": "var_imp_plot"},
-    "stats": {"screeplot": "screeplot", "heatmap": "heatmap"},
-    "corrplot": {"corrplot corrplot.mixed": "corrplot"},
-}
-for _package, _functions in _PICTURES.items():
-    for _names, _function in _functions.items():
-        package(_package, shown="no", draws=True)(_names)(functools.partial(_picture, _function))
-
-
-@stats("biplot")
-def biplot(x: Any, choices: Any = (1, 2), scale: float = 1, *, main: Any = None) -> None:
-    device.start(rlearn.biplot(x, tuple(map(int, vec(choices).values)), scale) + titles(main=main))
-
-
-@package("cluster", shown="no", draws=True)("clusplot")
-def clusplot(x: Any, clus: Vector, *, main: Any = None) -> None:
-    from rlearn.r.matrices import data_matrix
-
-    device.start(rlearn.plot_clusters(to_series(clus), to_frame(data_matrix(x)).reset_index(drop=True), ellipses=True) + titles(main=main))
-
-
-@package("gbm", draws=True)("gbm.perf")
-def gbm_perf(object: Any, *, method: str | None = None) -> Any:
-    device.start(object.plot())
-    return from_rlearn(rlearn.gbm_perf(object, method))
-
-
+base("pretty")(lambda x, n=5: pretty(float(np.nanmin(vec(x).numbers())), float(np.nanmax(vec(x).numbers())), int(n)))

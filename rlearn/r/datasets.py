@@ -9,7 +9,20 @@ from rlearn.r.frames import column_at, frame_as_matrix, has_row_names, row_label
 from rlearn.r.registry import MISSING, helper, normal
 from rlearn.r.values import Vector, matrix_of, record_of, text
 
-_ISLR = ("Auto", "Caravan", "Carseats", "College", "Default", "Hitters", "NCI60", "OJ", "Portfolio", "Smarket", "Wage", "Weekly")
+_ISLR = (
+    "Auto",
+    "Caravan",
+    "Carseats",
+    "College",
+    "Default",
+    "Hitters",
+    "NCI60",
+    "OJ",
+    "Portfolio",
+    "Smarket",
+    "Wage",
+    "Weekly",
+)
 _LOADED_WITH = {"car": "carData", "tidyverse": "ggplot2", "caret": "ggplot2", "rpart.plot": "rpart"}
 _CLASSES = ("data.frame", "tibble", "matrix", "numeric", "character", "table")
 
@@ -34,7 +47,14 @@ def data(name: str, package: str = "datasets") -> Any:
     facts = r_facts().get(package, {}).get(name, {"class": "data.frame"})
     if name == "NCI60":
         genes = frame.drop(columns="labs")
-        return record_of({"data": matrix_of(genes.to_numpy(), rows=genes.index, columns=[str(i + 1) for i in range(genes.shape[1])]), "labs": text(frame["labs"])})
+        return record_of(
+            {
+                "data": matrix_of(
+                    genes.to_numpy(), rows=genes.index, columns=[str(i + 1) for i in range(genes.shape[1])]
+                ),
+                "labs": text(frame["labs"]),
+            }
+        )
     if facts["class"] in ("data.frame", "tibble"):
         frame.attrs = {"tibble": True} if facts["class"] == "tibble" else {}
         return normal(frame)
@@ -42,14 +62,21 @@ def data(name: str, package: str = "datasets") -> Any:
         return frame_as_matrix(frame).but(kind=facts["type"])
     if facts["class"] == "table":
         levels = [frame[factor].astype(str).unique().tolist() for factor in frame.columns[:-1]]
-        return Vector(frame["Freq"], facts["type"], dim=tuple(map(len, levels)), dimnames=levels, titles=tuple(frame.columns[:-1]), classes=("table",))
+        return Vector(
+            frame["Freq"],
+            facts["type"],
+            dim=tuple(map(len, levels)),
+            dimnames=levels,
+            titles=tuple(frame.columns[:-1]),
+            classes=("table",),
+        )
     values = column_at(frame, -1)
-    return Vector(values.converted(facts["type"]), facts["type"], names=row_labels(frame) if has_row_names(frame) else None)
+    return Vector(
+        values.converted(facts["type"]), facts["type"], names=row_labels(frame) if has_row_names(frame) else None
+    )
 
 
 @functools.cache
 def find(name: str) -> Any:
     """One of R's own data sets, which need no `library`, or MISSING."""
     return data(name) if name in offered_by("datasets") else MISSING
-
-

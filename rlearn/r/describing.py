@@ -31,9 +31,20 @@ def summary(object: Any, **options: Any) -> Any:
         return to_table(x).summary()
     if x.kind == "list":
         sizes = pad_all((str(length(part)) for part in x.values), "right")
-        classes = [class_(part).values[0] if not is_data(part) or isinstance(part, pd.DataFrame) or vec(part).classes else "-none-" for part in x.values]
+        classes = [
+            class_(part).values[0]
+            if not is_data(part) or isinstance(part, pd.DataFrame) or vec(part).classes
+            else "-none-"
+            for part in x.values
+        ]
         grid = np.array([sizes, classes, [mode(part) for part in x.values]], dtype="O").T
-        return matrix_of(grid, "character", [""] * x.size if x.names is None else x.names, ["Length", "Class", "Mode"], classes=("noquote",))
+        return matrix_of(
+            grid,
+            "character",
+            [""] * x.size if x.names is None else x.names,
+            ["Length", "Class", "Mode"],
+            classes=("noquote",),
+        )
     result = rlearn.summary(to_frame(x) if x.is_matrix else to_series(x), **options)
     if x.is_matrix or result.kind in ("dates", "words") or "digits" in options:
         return result
@@ -67,10 +78,14 @@ def _structure(x: Any, indent: str) -> Iterator[str]:
     elif (x := vec(x) if is_data(x) else parts_of(x)).kind == "NULL":
         yield " NULL"
     else:
-        yield from _members(x, f"List of {x.size}" if x.size else " list()", indent) if x.kind == "list" else [_atomic(x, indent)]
+        yield from (
+            _members(x, f"List of {x.size}" if x.size else " list()", indent)
+            if x.kind == "list"
+            else [_atomic(x, indent)]
+        )
         hidden = ("dim", "levels", "tzone", *("names",) * (x.kind == "list"), *("class",) * (x.kind != "list"))
         if (found := attributes(x)) is not None:
-            yield from _attributes({n: v for n, v in zip(found.names, found.values, strict=True) if n not in hidden}, indent)  # type: ignore[arg-type]
+            yield from _attributes({n: v for n, v in found.pairs() if n not in hidden}, indent)
 
 
 def _attributes(found: dict[str, Any], indent: str) -> Iterator[str]:
@@ -104,5 +119,3 @@ def _frame(frame: pd.DataFrame, indent: str) -> Iterator[str]:
     yield from (title, *(indent + line[1:] for line in columns))
     if "omitted" in frame.attrs:
         yield from _attributes({"na.action": frame.attrs["omitted"]}, indent)
-
-

@@ -96,7 +96,10 @@ def arranged(plots: list[Any], rows: int, columns: int, by_column: bool = False)
     runs = [plots[start : start + size] for start in range(0, len(plots), size)]
     parts = [run[0] if len(run) == 1 else inner(run) for run in runs]
     across, down = (len(runs), len(runs[0])) if by_column else (len(runs[0]), len(runs))
-    return operator.and_(parts[0] if len(parts) == 1 else outer(parts), p9.theme(figure_size=(max(7, 4.5 * across), max(4.8, 3.6 * down))))
+    return operator.and_(
+        parts[0] if len(parts) == 1 else outer(parts),
+        p9.theme(figure_size=(max(7, 4.5 * across), max(4.8, 3.6 * down))),
+    )
 
 
 def _shell() -> Any:
@@ -142,7 +145,11 @@ def par(*old: Any, mfrow: Vector | None = None, mfcol: Vector | None = None, new
         mfrow = old[0].values[0]
     if (layout := mfcol if mfrow is None else mfrow) is not None:
         device.flush()
-        device.layout, device.by_column, device.is_open = (int(layout.values[0]), int(layout.values[1])), mfrow is None, True
+        device.layout, device.by_column, device.is_open = (
+            (int(layout.values[0]), int(layout.values[1])),
+            mfrow is None,
+            True,
+        )
     device.overlay = new
     return before
 
@@ -154,7 +161,10 @@ def layout(mat: Vector) -> None:
 
 def _open(suffix: str, filename: str | None = None, *, file: str | None = None) -> None:
     device.close()
-    device.file, device.is_open = Path(file or filename or ("Rplots.pdf" if suffix == "pdf" else f"Rplot%03d.{suffix}")).expanduser(), True
+    device.file, device.is_open = (
+        Path(file or filename or ("Rplots.pdf" if suffix == "pdf" else f"Rplot%03d.{suffix}")).expanduser(),
+        True,
+    )
 
 
 for _suffix in ("png", "jpeg", "tiff", "svg", "pdf"):

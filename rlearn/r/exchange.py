@@ -75,7 +75,10 @@ def from_rlearn(x: Any, automatic_names: bool = True) -> Any:
         return frame_as_matrix(x).but(dimnames=(labels, [*map(level_text, x.columns)]))
     if isinstance(x, int | np.integer) and not isinstance(x, bool):
         return simplest(Vector([x], "integer"))
-    if isinstance(x, np.ndarray | np.generic | Table | dict | list | tuple | pd.Index | pd.Categorical) or type(x) is float:
+    if (
+        isinstance(x, np.ndarray | np.generic | Table | dict | list | tuple | pd.Index | pd.Categorical)
+        or type(x) is float
+    ):
         return simplest(vec(x))
     return x
 
@@ -103,7 +106,11 @@ def to_rlearn(x: Any) -> Any:
         return dataclasses.replace(x.extras["source"], given=x.values)
     if x.kind == "list":
         items = [to_rlearn(item) for item in x.values]
-        return items if x.names is None else {name or f"Group.{i}": item for i, (name, item) in enumerate(zip(x.names, items, strict=True), 1)}
+        return (
+            items
+            if x.names is None
+            else {name or f"Group.{i}": item for i, (name, item) in enumerate(zip(x.names, items, strict=True), 1)}
+        )
     if x.is_matrix:
         return pd.DataFrame(matrix_as_frame(x)) if x.dimnames is not None or x.kind == "character" else np.asarray(x)
     if x.size == 1 and x.is_plain:
@@ -126,7 +133,7 @@ def to_frame(x: Any) -> pd.DataFrame:
         return x
     x = vec(x)
     if x.kind == "list":
-        return as_r_frame(pd.DataFrame({name: to_series(part) for name, part in zip(x.names, x.values, strict=True)}))  # type: ignore[arg-type]
+        return as_r_frame(pd.DataFrame({name: to_series(part) for name, part in x.pairs()}))
     return matrix_as_frame(x if x.is_matrix else x.like(x.values, dim=(x.size, 1), dimnames=(x.labels, None)))
 
 

@@ -27,7 +27,13 @@ def codes_of(x: Vector) -> np.ndarray:
 
 
 @base("factor")
-def factor(x: Vector = _EMPTY, levels: Vector | None = None, labels: Vector | None = None, exclude: Vector = NA, ordered: bool | None = None) -> Vector:
+def factor(
+    x: Vector = _EMPTY,
+    levels: Vector | None = None,
+    labels: Vector | None = None,
+    exclude: Vector = NA,
+    ordered: bool | None = None,
+) -> Vector:
     x = unlist(x)
     codes, distinct = pd.factorize(x.values)
     found = x.like(distinct)
@@ -70,7 +76,7 @@ def set_levels(x: Vector, value: Vector) -> Vector:
     if x.levels is None:
         return x.but(extras=x.extras | {"levels": value})
     if value.kind == "list":
-        renamed = {old: new for new, olds in zip(value.names, value.values, strict=True) for old in vec(olds).texts()}  # type: ignore[arg-type]
+        renamed = {old: new for new, olds in value.pairs() for old in vec(olds).texts()}
         new, wanted = [renamed.get(level) for level in x.levels], list(value.names)  # type: ignore[arg-type]
     elif value.size < len(x.levels):
         raise RError(f"There are {value.size} names for {len(x.levels)} levels.")
@@ -95,7 +101,15 @@ def gl(n: int, k: int, length: int | None = None, labels: Vector | None = None, 
 
 
 @base("cut")
-def cut(x: Vector, breaks: Vector, labels: Any = None, include_lowest: bool = False, right: bool = True, dig_lab: int = 3, ordered_result: bool = False) -> Vector:
+def cut(
+    x: Vector,
+    breaks: Vector,
+    labels: Any = None,
+    include_lowest: bool = False,
+    right: bool = True,
+    dig_lab: int = 3,
+    ordered_result: bool = False,
+) -> Vector:
     names = None if labels is None else to_value(labels)
     cutter = engine.cut(x.numbers(), breaks.numbers(), names, include_lowest, right, dig_lab, ordered_result)
     return from_value(cutter(x.numbers())).but(kind="integer")
@@ -132,23 +146,29 @@ def interaction(*factors: Any, drop: bool = False, sep: str = ".") -> Vector:
 
 
 @base("table", spelled="names")
-def table(*dots: Any, exclude: Vector = NA, use_na: str = "no", dnn: Vector | None = None, called: Labels = None, **named: Any) -> Vector:
+def table(
+    *dots: Any, exclude: Vector = NA, use_na: str = "no", dnn: Vector | None = None, called: Labels = None, **named: Any
+) -> Vector:
     pairs = items(dots, named, called)
     if len(pairs) == 1 and (only := vec(pairs[0][1])).kind == "list":
-        pairs = list(zip([""] * only.size if only.names is None else only.names, only.values, strict=True))
+        pairs = only.pairs()
     if len({vec(value).size for _, value in pairs}) != 1:
         raise RError(f"table needs arguments of one length, not {[vec(value).size for _, value in pairs]}.")
     use_na = "ifany" if use_na == "no" and not exclude.missing().any() else use_na
     groups = [engine_factor(x if exclude is NA else factor(vec(x), exclude=exclude)) for _, x in pairs]
     for position, group in enumerate(groups):
         if "always".startswith(use_na) or ("ifany".startswith(use_na) and (group.codes < 0).any()):
-            groups[position] = Factor(np.where(group.codes < 0, len(group.levels), group.codes), (*group.levels, NA_LEVEL))
+            groups[position] = Factor(
+                np.where(group.codes < 0, len(group.levels), group.codes), (*group.levels, NA_LEVEL)
+            )
     return vec(tables.cross_count(groups, [name for name, _ in pairs] if dnn is None else unlist(dnn).words()))
 
 
 @base("tabulate")
 def tabulate(bin: Vector, nbins: int | None = None) -> Vector:
-    return Vector(np.bincount(bin.values[bin.values >= 1].astype(np.intp), minlength=(nbins or 1) + 1)[1:][:nbins], "integer")
+    return Vector(
+        np.bincount(bin.values[bin.values >= 1].astype(np.intp), minlength=(nbins or 1) + 1)[1:][:nbins], "integer"
+    )
 
 
 @stats("xtabs")

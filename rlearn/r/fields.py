@@ -20,14 +20,29 @@ _LM = "coefficients residuals effects rank fitted.values assign qr df.residual x
 _SHAPES = {
     "LinearModel": ("lm", _LM),
     "VarianceAnalysis": ("aov lm", _LM),
-    "LinearSummary": ("summary.lm", "call terms residuals coefficients aliased sigma df r.squared adj.r.squared fstatistic cov.unscaled"),
-    "GeneralizedModel": ("glm lm", "coefficients residuals fitted.values effects R rank qr family linear.predictors deviance aic null.deviance iter weights prior.weights df.residual df.null y converged boundary model call formula terms data offset control method contrasts xlevels"),
-    "GeneralizedSummary": ("summary.glm", "call terms family deviance aic contrasts df.residual null.deviance df.null iter deviance.resid coefficients aliased dispersion df cov.unscaled cov.scaled"),
+    "LinearSummary": (
+        "summary.lm",
+        "call terms residuals coefficients aliased sigma df r.squared adj.r.squared fstatistic cov.unscaled",
+    ),
+    "GeneralizedModel": (
+        "glm lm",
+        "coefficients residuals fitted.values effects R rank qr family linear.predictors deviance aic "
+        "null.deviance iter weights prior.weights df.residual df.null y converged boundary model call formula "
+        "terms data offset control method contrasts xlevels",
+    ),
+    "GeneralizedSummary": (
+        "summary.glm",
+        "call terms family deviance aic contrasts df.residual null.deviance df.null iter deviance.resid "
+        "coefficients aliased dispersion df cov.unscaled cov.scaled",
+    ),
     "KMeans": ("kmeans", "cluster centers totss withinss tot.withinss betweenss size iter ifault"),
     "Hierarchy": ("hclust", "merge height order labels method call dist.method"),
     "PrincipalComponents": ("prcomp", "sdev rotation center scale x"),
     "ComponentSummary": ("summary.prcomp", "sdev rotation center scale x importance"),
-    "Tree": ("rpart", "frame where call terms cptable method parms control functions numresp splits variable.importance y ordered"),
+    "Tree": (
+        "rpart",
+        "frame where call terms cptable method parms control functions numresp splits variable.importance y ordered",
+    ),
     "Prediction": ("list", "class posterior x"),
     "LinearDiscriminant": ("lda", "prior counts means scaling lev svd N call terms xlevels"),
     "QuadraticDiscriminant": ("qda", "prior counts means scaling ldet lev N call terms xlevels"),
@@ -76,7 +91,9 @@ def field_names(model: Any) -> list[str]:
 def as_data(x: Any) -> Any:
     """A report that is a data frame or matrix in R as one; anything else as it is."""
     if class_of(x) == ["silhouette"]:
-        return vec(from_rlearn(pd.DataFrame({name: getattr(x, name) for name in ("cluster", "neighbor", "sil_width")}), False))
+        return vec(
+            from_rlearn(pd.DataFrame({name: getattr(x, name) for name in ("cluster", "neighbor", "sil_width")}), False)
+        )
     return as_r_frame(x.table) if "anova" in class_of(x) else x
 
 
@@ -100,7 +117,12 @@ def _unnamed(value: Any) -> Any:
 
 def _call(model: Any) -> Vector:
     call = model.training.request.call()
-    return listed([call.function, Formula(model.training.request.formula)], ["", "formula"], classes=("printout",), extras={"text": model.call})
+    return listed(
+        [call.function, Formula(model.training.request.formula)],
+        ["", "formula"],
+        classes=("printout",),
+        extras={"text": model.call},
+    )
 
 
 def _figures(test: Any, part: slice) -> Any:
@@ -138,12 +160,16 @@ _SPECIAL: dict[str, Callable[[Any], Any]] = {
     "htest$conf.int": lambda t: Vector(t.conf_int, extras={"conf.level": t.conf_level}),
     "htest$expected": lambda t: vec(t.expected).but(classes=()),
     "kmeans$cluster": lambda m: from_rlearn(m.cluster, automatic_names=False),
-    "kmeans$centers": lambda m: vec(from_rlearn(m.centers)).but(dimnames=([str(i + 1) for i in range(m.k)], m.centers.columns)),
+    "kmeans$centers": lambda m: vec(from_rlearn(m.centers)).but(
+        dimnames=([str(i + 1) for i in range(m.k)], m.centers.columns)
+    ),
     "hclust$order": lambda m: _unnamed(m.order + 1),
     "hclust$method": lambda m: m.linkage,
     "hclust$labels": lambda m: None if isinstance(m.labels, pd.RangeIndex) else text(row_names(m.labels)),
     "prcomp$x": lambda m: from_rlearn(m.x, automatic_names=not m.training.request.from_xy),
-    "naiveBayes$apriori": lambda m: Vector(m.apriori, "integer", dim=m.apriori.shape, dimnames=[m.levels], titles=("Y",), classes=("table",)),
+    "naiveBayes$apriori": lambda m: Vector(
+        m.apriori, "integer", dim=m.apriori.shape, dimnames=[m.levels], titles=("Y",), classes=("table",)
+    ),
     "rpart$frame": lambda m: m.nodes,
     "svm.formula$index": lambda m: _unnamed(m.index + 1),
     "svm.formula$cost": lambda m: m.machine.settings.cost,
@@ -153,7 +179,10 @@ _SPECIAL: dict[str, Callable[[Any], Any]] = {
     "randomForest.formula$err.rate": lambda m: vec(from_rlearn(m.err_rate.reset_index(drop=True), False)),
     "randomForest.formula$mse": lambda m: _unnamed(m.mse),
     "randomForest.formula$rsq": lambda m: _unnamed(m.rsq),
-    **{f"summary.regsubsets${name}": lambda m, name=name: _unnamed(getattr(m, name)) for name in ("rsq", "rss", "adjr2", "cp", "bic")},  # type: ignore[misc]
+    **{
+        f"summary.regsubsets${name}": lambda m, name=name: _unnamed(getattr(m, name))
+        for name in ("rsq", "rss", "adjr2", "cp", "bic")
+    },
     "glmnet$beta": lambda m: vec(from_rlearn(m.beta)).but(classes=("dgCMatrix",)),
     "tune$performances": lambda m: m.performances,
     "tune$best.parameters": lambda m: _best_row(m.performances, m.best_parameters),
@@ -188,7 +217,12 @@ def field_of(model: Any, name: str) -> Any:
         if special is not None:
             return normal(special(model))
         attributes = [attribute for attribute in dir(model) if attribute[0] != "_"]
-        value = getattr(model, attributes[found] if (found := partial_match(snake(name), attributes)) is not None else snake(name))
+        value = getattr(
+            model, attributes[found] if (found := partial_match(snake(name), attributes)) is not None else snake(name)
+        )
     except AttributeError:
-        raise RError(f"rlearn's {classes[0]} has no field {name!r}.{suggest(name, [a.replace('_', '.') for a in dir(model) if a[0] != '_'])}") from None
+        raise RError(
+            f"rlearn's {classes[0]} has no field "
+            f"{name!r}.{suggest(name, [a.replace('_', '.') for a in dir(model) if a[0] != '_'])}"
+        ) from None
     return from_rlearn(value() if callable(value) and not is_data(value) else value)

@@ -18,7 +18,7 @@ _NO_NAMES = text(["NA"])
 
 
 def _read(
-    defaults: tuple[bool | None, str, str, str],
+    defaults: tuple[Any, ...],
     file: Any = None,
     header: bool | None = None,
     sep: str | None = None,
@@ -43,9 +43,16 @@ def _read(
     """The script says what the file is like, so values stay as they are written, spaces and dates included."""
     import io
 
-    header, sep, dec, comment_char = (default if given is None else given for given, default in zip((header, sep, dec, comment_char), defaults, strict=True))  # type: ignore[assignment]
+    header, sep = defaults[0] if header is None else header, defaults[1] if sep is None else sep
+    dec, comment_char = dec or defaults[2], defaults[3] if comment_char is None else comment_char
     classes: Any = [None if word == "NA" else word for word in col_classes.words()]
-    classes = dict(zip(col_classes.names, classes, strict=True)) if col_classes.names is not None else classes[0] if len(classes) == 1 else classes
+    classes = (
+        dict(zip(col_classes.names, classes, strict=True))
+        if col_classes.names is not None
+        else classes[0]
+        if len(classes) == 1
+        else classes
+    )
     named = (file_encoding or encoding).lower().removesuffix("-bom")
     return rlearn.read_csv(
         io.StringIO(text) if text is not None else file,
@@ -82,20 +89,33 @@ def _tibble(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 @package("readr", gives_frame="always")("read_csv")
-def read_tibble(file: str, col_names: bool = True, *, na: Vector = text(["", "NA"]), skip: int | None = None) -> pd.DataFrame:  # noqa: B008
+def read_tibble(
+    file: str, col_names: bool = True, *, na: Vector = text(["", "NA"]), skip: int | None = None
+) -> pd.DataFrame:
     return _tibble(rlearn.read_csv(file, col_names, na_strings=na.words(), skip=skip, check_names=False))
 
 
 @package("readxl", gives_frame="always")("read_excel read_xlsx read_xls")
-def read_excel(path: str, sheet: Any = None, *, col_names: bool = True, na: str = "NA", skip: int | None = None) -> pd.DataFrame:
+def read_excel(
+    path: str, sheet: Any = None, *, col_names: bool = True, na: str = "NA", skip: int | None = None
+) -> pd.DataFrame:
     sheet = sheet if sheet is None or isinstance(sheet, str) else int(sheet)
     return _tibble(rlearn.read_excel(path, sheet, col_names=col_names, na=na, skip=skip, check_names=False))
 
 
 @package("data.table", gives_frame="always")("fread")
-def fread(input: str, sep: str | None = None, *, header: bool = True, na_strings: Vector = _NO_NAMES, strings_as_factors: bool = False) -> pd.DataFrame:
+def fread(
+    input: str,
+    sep: str | None = None,
+    *,
+    header: bool = True,
+    na_strings: Vector = _NO_NAMES,
+    strings_as_factors: bool = False,
+) -> pd.DataFrame:
     """A plain frame, without data.table's own indexing or printout."""
-    return rlearn.read_csv(input, header, sep, na_strings=na_strings.words(), strings_as_factors=strings_as_factors, check_names=False)
+    return rlearn.read_csv(
+        input, header, sep, na_strings=na_strings.words(), strings_as_factors=strings_as_factors, check_names=False
+    )
 
 
 @utils("write.csv", shown="no")
@@ -106,7 +126,17 @@ def write_csv(x: Any, file: str = "", *, quote: bool = True, na: str = "NA", row
 
 
 @utils("write.table", shown="no")
-def write_table(x: Any, file: str = "", append: bool = False, quote: bool = True, sep: str = " ", *, na: str = "NA", row_names: bool = True, col_names: bool = True) -> None:
+def write_table(
+    x: Any,
+    file: str = "",
+    append: bool = False,
+    quote: bool = True,
+    sep: str = " ",
+    *,
+    na: str = "NA",
+    row_names: bool = True,
+    col_names: bool = True,
+) -> None:
     from rlearn.io.writing import delimited_rows
     from rlearn.r.binding import as_data_frame
 

@@ -23,7 +23,10 @@ _FIELD = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\*|\d+)?(\.\d+)?([a-zA-Z%])")
 def cells(x: Vector, digits: int | None = None, quoted: bool = False, **style: Any) -> list[str]:
     """Each element as R prints it. Numbers share one notation and width."""
     if x.kind == "list":
-        return [", ".join(cell.strip() for cell in cells(vec(part), digits, quoted)) if part is not None else "NULL" for part in x.values]
+        return [
+            ", ".join(cell.strip() for cell in cells(vec(part), digits, quoted)) if part is not None else "NULL"
+            for part in x.values
+        ]
     if x.kind == "character" or x.levels is not None:
         if quoted:
             return ["NA" if word is None else quote(word) for word in x.texts()]
@@ -41,9 +44,23 @@ def _marked(word: str, mark: str) -> str:
 
 
 @base("format")
-def format_(x: Any, trim: Any = False, digits: int | None = None, nsmall: int = 0, justify: str = "left", width: int | None = None, *, scientific: Any = None, big_mark: str = "", format: str = "") -> Any:
+def format_(
+    x: Any,
+    trim: Any = False,
+    digits: int | None = None,
+    nsmall: int = 0,
+    justify: str = "left",
+    width: int | None = None,
+    *,
+    scientific: Any = None,
+    big_mark: str = "",
+    format: str = "",
+) -> Any:
     if isinstance(x, pd.DataFrame):
-        parts = [format_(c, trim, digits, nsmall, justify, width, scientific=scientific, big_mark=big_mark) for c in columns_of(x)]
+        parts = [
+            format_(c, trim, digits, nsmall, justify, width, scientific=scientific, big_mark=big_mark)
+            for c in columns_of(x)
+        ]
         return frame_of(x.columns, parts, x.index)
     if isinstance(x, Formula):
         return str(x)
@@ -52,9 +69,12 @@ def format_(x: Any, trim: Any = False, digits: int | None = None, nsmall: int = 
     if x.kind == "character" or x.levels is not None:
         words, side = x.words(), justify
     else:
-        style = {"nsmall": nsmall, "scientific": None if scientific is None else scientific is True}
+        style: dict[str, Any] = {"nsmall": nsmall, "scientific": None if scientific is None else scientific is True}
         shown = cells(x.but(kind="double") if x.kind == "integer" and scientific is True else x, digits, **style)
-        words, side = [_marked(cell.strip(), big_mark) for cell in shown], "none" if trim or x.kind == "list" else "right"
+        words, side = (
+            [_marked(cell.strip(), big_mark) for cell in shown],
+            "none" if trim or x.kind == "list" else "right",
+        )
     if side != "none":
         words = pad_all([*words, " " * (width or 0)], side)[:-1]  # type: ignore[arg-type]
     return x.shaped(words, "character").but(classes=(), extras={})
@@ -66,14 +86,24 @@ def pretty_num(x: Vector, big_mark: str = "") -> Vector:
 
 
 @base("formatC")
-def format_c(x: Vector, width: int = 0, digits: int | None = None, format: str | None = None, flag: str = "", *, big_mark: str = "") -> Vector:
+def format_c(
+    x: Vector,
+    width: int = 0,
+    digits: int | None = None,
+    format: str | None = None,
+    flag: str = "",
+    *,
+    big_mark: str = "",
+) -> Vector:
     code = format or {"character": "s", "double": "g"}.get(x.kind, "d")
     if code == "fg":
         words = [format_numbers([value], digits, scientific=False)[0] for value in signif(x.values, digits or 7)]
     else:
         precision = "" if digits is None or code in "ds" else f".{digits}"
         padding = str(abs(width)) if "0" in flag else ""
-        words = sprintf(text([f"%{flag}{padding}{precision}{code}"]), x.but(np.rint(x.values)) if code == "d" else x).words()
+        words = sprintf(
+            text([f"%{flag}{padding}{precision}{code}"]), x.but(np.rint(x.values)) if code == "d" else x
+        ).words()
     side = "left" if width < 0 or "-" in flag else "right"
     return x.shaped([pad(_marked(word, big_mark), abs(width), side) for word in words], "character")  # type: ignore[arg-type]
 
@@ -128,7 +158,9 @@ def cat_words(parts: Any) -> list[str]:
 
 
 @base("cat", shown="no")
-def cat(*dots: Any, sep: Vector = text([" "]), fill: bool = False, file: str = "", append: bool = False, **named: Any) -> None:  # noqa: B008
+def cat(
+    *dots: Any, sep: Vector = text([" "]), fill: bool = False, file: str = "", append: bool = False, **named: Any
+) -> None:
     from rlearn.r.files import write_text
     from rlearn.r.registry import items
 

@@ -86,7 +86,9 @@ def from_value(value: Any) -> Vector:
         return factor_of(value.codes, value.levels, value.kind == "ordered")
     if isinstance(value, np.ndarray):
         return Vector(value, "integer" if value.dtype.kind == "i" else "double")
-    return Vector(value.values, "logical") if isinstance(value, Logical) else matrix_of(value.values, columns=value.names)
+    return (
+        Vector(value.values, "logical") if isinstance(value, Logical) else matrix_of(value.values, columns=value.names)
+    )
 
 
 def to_column(x: Vector) -> Any:
@@ -94,7 +96,9 @@ def to_column(x: Vector) -> Any:
     values = x.values
     if x.levels is not None:
         codes = np.nan_to_num(values).astype(np.int32) - 1
-        return pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(x.levels, "ordered" in x.classes), validate=False)
+        return pd.Categorical.from_codes(
+            codes, dtype=pd.CategoricalDtype(x.levels, "ordered" in x.classes), validate=False
+        )
     if x.is_time:
         return pd.to_datetime(np.floor(values) * (DAY if x.classes[0] == "Date" else 1), unit="s").array
     if x.classes == ("difftime",) and x.extras["units"] == "days":
@@ -105,7 +109,11 @@ def to_column(x: Vector) -> Any:
         return values
     missing = np.isnan(values)
     plain = np.where(missing, 0, values).astype(np.int64 if x.kind == "integer" else bool)
-    return (pd.arrays.IntegerArray if x.kind == "integer" else pd.arrays.BooleanArray)(plain, missing) if missing.any() else plain
+    return (
+        (pd.arrays.IntegerArray if x.kind == "integer" else pd.arrays.BooleanArray)(plain, missing)
+        if missing.any()
+        else plain
+    )
 
 
 def column_at(frame: pd.DataFrame, position: int) -> Vector:
@@ -175,7 +183,9 @@ def take_rows(frame: pd.DataFrame, positions: np.ndarray) -> Frame:
     absent = (positions < 0) | (positions >= len(frame))
     if absent.any():
         labels = np.append(row_labels(frame), "NA")[np.where(absent, len(frame), positions)]
-        taken = frame_of(frame.columns, [column.take(positions) for column in columns_of(frame)], index_of(labels), frame)
+        taken = frame_of(
+            frame.columns, [column.take(positions) for column in columns_of(frame)], index_of(labels), frame
+        )
     else:
         taken = as_r_frame(frame.take(positions))
         index = pd.Index(frame.index.to_numpy()[positions]) if isinstance(taken.index, pd.RangeIndex) else taken.index
@@ -193,7 +203,7 @@ def frame_as_matrix(frame: pd.DataFrame) -> Vector:
 
     def values(column: Vector) -> np.ndarray:
         if kind == "character" and column.kind in ("integer", "double") and column.is_plain:
-            return np.where(column.missing(), None, objects(pad_all(format_numbers(column.values), "right")))
+            return np.where(column.missing(), objects([None]), objects(pad_all(format_numbers(column.values), "right")))
         return column.converted(kind)
 
     flat = np.concatenate([values(column) for column in columns]) if columns else np.empty(0)

@@ -71,11 +71,11 @@ def cells(x: Vector, subscripts: tuple[Any, ...]) -> tuple[np.ndarray, list[np.n
 
 def flat_positions(x: Vector, subscript: Any, added: list[str] | None = None) -> np.ndarray:
     """One subscript, which for an array may be a matrix with a column for each dimension."""
-    if isinstance(subscript, Vector) and x.dim and subscript.is_matrix and subscript.kind in ("integer", "double"):
-        if subscript.grid.shape[1] == len(x.dim):
-            if not ((subscript.grid >= 1) & (subscript.grid <= x.dim)).all():
-                raise RError("A row of the matrix of subscripts is out of bounds.")
-            return np.ravel_multi_index(tuple(subscript.grid.T.astype(np.intp) - 1), x.dim, order="F")
+    is_table = isinstance(subscript, Vector) and subscript.is_matrix and subscript.kind in ("integer", "double")
+    if is_table and x.dim and subscript.grid.shape[1] == len(x.dim):
+        if not ((subscript.grid >= 1) & (subscript.grid <= x.dim)).all():
+            raise RError("A row of the matrix of subscripts is out of bounds.")
+        return np.ravel_multi_index(tuple(subscript.grid.T.astype(np.intp) - 1), x.dim, order="F")
     return positions(subscript, x.size, x.labels, added)
 
 
@@ -97,9 +97,9 @@ def subset(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
     if type(x) is not Vector and isinstance(x := as_data(x), pd.DataFrame):
         return _frame_subset(x, subscripts, drop)
     x = vec(x) if is_data(x) else parts_of(x)
-    if x.names is None and x.dimnames is None and not x.classes and x.kind != "list" and drop is None:
-        if (position := one_cell(x, subscripts)) is not None:
-            return scalar(x.item(position), x.kind)
+    is_bare = x.names is None and x.dimnames is None and not x.classes and x.kind != "list" and drop is None
+    if is_bare and (position := one_cell(x, subscripts)) is not None:
+        return scalar(x.item(position), x.kind)
     if x.kind == "NULL" or (len(subscripts) == 1 and isinstance(subscripts[0], slice)):
         return simplest(x)
     if len(subscripts) > 1:

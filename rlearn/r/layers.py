@@ -48,11 +48,21 @@ def _each(values: Any, count: int) -> Any:
 
 def line_type(lty: Any) -> str:
     code = vec(lty).values[0]
-    return {"blank": "None", "dotdash": "dashdot", "longdash": "dashed", "twodash": "dashdot"}.get(code, code) if isinstance(code, str) else LINE_TYPES[(int(code) - 1) % 6 + 1 if code else 0]
+    return (
+        {"blank": "None", "dotdash": "dashdot", "longdash": "dashed", "twodash": "dashdot"}.get(code, code)
+        if isinstance(code, str)
+        else LINE_TYPES[(int(code) - 1) % 6 + 1 if code else 0]
+    )
 
 
 def marker(code: Any) -> str:
-    return {".": ".", "+": "+", "x": "x", "*": "*"}.get(code, "o") if isinstance(code, str) else MARKERS[int(code) % len(MARKERS)] if code == code else "None"
+    return (
+        {".": ".", "+": "+", "x": "x", "*": "*"}.get(code, "o")
+        if isinstance(code, str)
+        else MARKERS[int(code) % len(MARKERS)]
+        if code == code
+        else "None"
+    )
 
 
 def _stroke(col: Any, lty: Any, lwd: Any) -> dict[str, Any]:
@@ -68,18 +78,56 @@ def marks(x: Vector, y: Vector, type: str, col: Any, pch: Any, cex: Any, lty: An
     if type in "lbosc" and len(places) > 1:
         layers.append((p9.geom_step if type == "s" else p9.geom_path)(data=places, **common, **_stroke(col, lty, lwd)))
     if type == "h":
-        layers.append(p9.geom_segment(data=places, **common | {"mapping": p9.aes("x", "y", xend="x", yend=0)}, **_stroke(col, lty, lwd)))
+        layers.append(
+            p9.geom_segment(
+                data=places, **common | {"mapping": p9.aes("x", "y", xend="x", yend=0)}, **_stroke(col, lty, lwd)
+            )
+        )
     if type in "pbo" and len(places):
         count = len(places)
-        style = pd.DataFrame({name: recycled(np.array(values, dtype=object), count) for name, values in {"color": hexes(col), "bg": hexes(bg), "pch": vec(pch).values, "size": 2 * vec(cex).values}.items()})
+        style = pd.DataFrame(
+            {
+                name: recycled(np.array(values, dtype=object), count)
+                for name, values in {
+                    "color": hexes(col),
+                    "bg": hexes(bg),
+                    "pch": vec(pch).values,
+                    "size": 2 * vec(cex).values,
+                }.items()
+            }
+        )
         for code, part in style.groupby("pch", sort=False):
             is_solid = isinstance(code, str) or 15 <= code <= 20
-            settings = {"color": part["color"], "fill": part["color" if is_solid else "bg"] if is_solid or code > 20 else ["#FFFFFF00"], "size": part["size"]}
-            layers.append(p9.geom_point(data=places.loc[part.index], **common, shape=marker(code), **{name: _each(values, len(part)) for name, values in settings.items()}))
+            settings = {
+                "color": part["color"],
+                "fill": part["color" if is_solid else "bg"] if is_solid or code > 20 else ["#FFFFFF00"],
+                "size": part["size"],
+            }
+            layers.append(
+                p9.geom_point(
+                    data=places.loc[part.index],
+                    **common,
+                    shape=marker(code),
+                    **{name: _each(values, len(part)) for name, values in settings.items()},
+                )
+            )
     return layers
 
 
-def _series(default: str, x: Any, y: Any = None, type: str | None = None, *, data: Any = None, col: Any = 1, pch: Any = 1, cex: Any = 1, lty: Any = 1, lwd: Any = 1, bg: Any = 0) -> None:
+def _series(
+    default: str,
+    x: Any,
+    y: Any = None,
+    type: str | None = None,
+    *,
+    data: Any = None,
+    col: Any = 1,
+    pch: Any = 1,
+    cex: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+    bg: Any = 0,
+) -> None:
     device.add(*marks(*coordinates(x, y, data)[:2], type or default, col, pch, cex, lty, lwd, bg))
 
 
@@ -98,7 +146,16 @@ def columns_marks(x: Any, y: Any, type: Any, lty: Any, lwd: Any, pch: Any, col: 
     return layers
 
 
-def _columns(default: str, x: Any, y: Any, type: Any = None, lty: Any = range(1, 6), lwd: Any = 1, pch: Any = 1, col: Any = range(1, 7)) -> None:
+def _columns(
+    default: str,
+    x: Any,
+    y: Any,
+    type: Any = None,
+    lty: Any = range(1, 6),
+    lwd: Any = 1,
+    pch: Any = 1,
+    col: Any = range(1, 7),
+) -> None:
     device.add(*columns_marks(x, y, type or default, lty, lwd, pch, col))
 
 
@@ -107,7 +164,18 @@ graphics("matpoints")(functools.partial(_columns, "p"))
 
 
 @graphics("abline")
-def abline(a: Any = None, b: Any = None, h: Vector | None = None, v: Vector | None = None, reg: Any = None, coef: Any = None, *, col: Any = 1, lty: Any = 1, lwd: Any = 1) -> None:
+def abline(
+    a: Any = None,
+    b: Any = None,
+    h: Vector | None = None,
+    v: Vector | None = None,
+    reg: Any = None,
+    coef: Any = None,
+    *,
+    col: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+) -> None:
     import plotnine as p9
 
     stroke, line = _stroke(col, lty, lwd), next((given for given in (reg, coef, a) if given is not None), None)
@@ -128,12 +196,23 @@ def qqline(y: Vector, *, col: Any = 1, lty: Any = 1, lwd: Any = 1) -> None:
 
 
 @graphics("segments arrows")
-def segments(x0: Vector, y0: Vector, x1: Vector | None = None, y1: Vector | None = None, *, col: Any = 1, lty: Any = 1, lwd: Any = 1) -> None:
+def segments(
+    x0: Vector,
+    y0: Vector,
+    x1: Vector | None = None,
+    y1: Vector | None = None,
+    *,
+    col: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+) -> None:
     import plotnine as p9
 
     ends = np.broadcast_arrays(*(v.numbers() for v in (x0, y0, x0 if x1 is None else x1, y0 if y1 is None else y1)))
     frame = pd.DataFrame(dict(zip(("x", "y", "u", "v"), ends, strict=True)))
-    device.add(p9.geom_segment(p9.aes("x", "y", xend="u", yend="v"), frame, inherit_aes=False, **_stroke(col, lty, lwd)))
+    device.add(
+        p9.geom_segment(p9.aes("x", "y", xend="u", yend="v"), frame, inherit_aes=False, **_stroke(col, lty, lwd))
+    )
 
 
 @graphics("polygon")
@@ -152,7 +231,16 @@ def rug(x: Vector, *, col: Any = 1) -> None:
 
 
 @graphics("text")
-def text_(x: Any, y: Any = None, labels: Any = None, *, data: Any = None, pos: Vector | None = None, cex: Vector | None = None, col: Any = 1) -> None:
+def text_(
+    x: Any,
+    y: Any = None,
+    labels: Any = None,
+    *,
+    data: Any = None,
+    pos: Vector | None = None,
+    cex: Vector | None = None,
+    col: Any = 1,
+) -> None:
     import plotnine as p9
 
     from rlearn.plots.style import plain
@@ -166,7 +254,17 @@ def text_(x: Any, y: Any = None, labels: Any = None, *, data: Any = None, pos: V
     places["label"] = [plain(words[i % len(words)]) for i in range(len(places))]
     across, up = _SIDES.get(0 if pos is None else int(pos.values[0]), ("center", "center"))
     size = 10 * (1 if cex is None else cex.values[0])
-    device.add(p9.geom_text(p9.aes("x", "y", label="label"), places, inherit_aes=False, ha=across, va=up, size=size, color=_each(hexes(col), len(places))))
+    device.add(
+        p9.geom_text(
+            p9.aes("x", "y", label="label"),
+            places,
+            inherit_aes=False,
+            ha=across,
+            va=up,
+            size=size,
+            color=_each(hexes(col), len(places)),
+        )
+    )
 
 
 def titles(**given: Any) -> Any:
@@ -175,7 +273,9 @@ def titles(**given: Any) -> Any:
     from rlearn.plots.style import plain
 
     roles = {"main": "title", "sub": "caption", "xlab": "x", "ylab": "y"}
-    return p9.labs(**{roles[name]: plain(" ".join(vec(words).words()), 70) for name, words in given.items() if words is not None})
+    return p9.labs(
+        **{roles[name]: plain(" ".join(vec(words).words()), 70) for name, words in given.items() if words is not None}
+    )
 
 
 @graphics("title")
@@ -193,11 +293,24 @@ def axis(side: int, at: Vector | None = None, labels: Any = True) -> None:
 
     if at is not None and side in (1, 2) and device.panel.corner is not None:
         words = vec(at if isinstance(labels, bool) else labels).words()
-        device.add((p9.scale_x_continuous if side == 1 else p9.scale_y_continuous)(breaks=at.numbers().tolist(), labels=words))
+        device.add(
+            (p9.scale_x_continuous if side == 1 else p9.scale_y_continuous)(breaks=at.numbers().tolist(), labels=words)
+        )
 
 
 @graphics("legend")
-def legend(x: Any = None, y: Any = None, legend: Any = None, fill: Any = None, col: Any = 1, *, lty: Any = None, lwd: Any = None, pch: Any = None, title: str = "") -> None:  # noqa: ARG001
+def legend(
+    x: Any = None,  # noqa: ARG001
+    y: Any = None,
+    legend: Any = None,
+    fill: Any = None,
+    col: Any = 1,
+    *,
+    lty: Any = None,
+    lwd: Any = None,
+    pch: Any = None,
+    title: str = "",
+) -> None:
     """It stands beside the panel, where it hides no data, so `x` and `y` do not place it."""
     import plotnine as p9
 
@@ -209,13 +322,21 @@ def legend(x: Any = None, y: Any = None, legend: Any = None, fill: Any = None, c
     count, (left, bottom) = len(words), device.panel.corner
     keys = pd.DataFrame({"x": left, "y": bottom, "key": in_order(range(count))})
     lined = fill is None and (lty is not None or lwd is not None)
+    style: dict[str, Any]
     if lined:
-        style = {"linetype": [line_type(code) for code in recycled(vec(lty or 1 if not isinstance(lty, Vector) else lty).values, count)]}
+        style = {
+            "linetype": [
+                line_type(code)
+                for code in recycled(vec(lty or 1 if not isinstance(lty, Vector) else lty).values, count)
+            ]
+        }
     else:
         style = {"shape": [marker(code) for code in recycled(vec(15 if pch is None else pch).values, count)], "size": 3}
     colours = recycled(np.array(hexes(col if fill is None else fill)), count).tolist()
     device.add(
-        (p9.geom_path if lined else p9.geom_point)(p9.aes("x", "y", color="key"), pd.concat([keys, keys]), inherit_aes=False, alpha=0),
+        (p9.geom_path if lined else p9.geom_point)(
+            p9.aes("x", "y", color="key"), pd.concat([keys, keys]), inherit_aes=False, alpha=0
+        ),
         p9.scale_color_manual(colours, labels=words, name=title or " "),
         p9.guides(color=p9.guide_legend(override_aes={"alpha": 1} | style)),
     )
@@ -225,5 +346,3 @@ def legend(x: Any = None, y: Any = None, legend: Any = None, fill: Any = None, c
 def identify(x: Any = None, y: Any = None, labels: Any = None) -> Vector:  # noqa: ARG001
     """Nothing can be clicked, so no point is picked, as under Rscript."""
     return Vector([], "integer")
-
-

@@ -42,15 +42,26 @@ def _same(value: Any) -> Any:
 _FIT = "subset weights na.action"
 _RPART = "minsplit minbucket cp maxcompete maxsurrogate usesurrogate xval surrogatestyle maxdepth"
 _XY = "formula data / formula=x data=y"
-_PATH = "alpha nlambda lambda.min.ratio lambda standardize intercept thresh penalty.factor maxit offset! dfmax! pmax! exclude! lower.limits! upper.limits! relax! control type.multinomial! trace.it?"
+_PATH = (
+    "alpha nlambda lambda.min.ratio lambda standardize intercept thresh penalty.factor maxit offset! "
+    "dfmax! pmax! exclude! lower.limits! upper.limits! relax! control type.multinomial! trace.it?"
+)
 _TAILS = "lower.tail log.p"
 
 LINKS = {
     "set.seed": Link("base", "seed / kind! normal.kind! sample.kind!"),
     "lm": Link("stats", f"formula data / {_FIT} method? model? x? y? qr? singular.ok contrasts offset ..."),
-    "glm": Link("stats", "formula / family data weights subset na.action start etastart! mustart! offset control model? method? x? y? singular.ok contrasts epsilon maxit trace?"),
+    "glm": Link(
+        "stats",
+        "formula / family data weights subset na.action start etastart! mustart! offset control model? method? "
+        "x? y? singular.ok contrasts epsilon maxit trace?",
+    ),
     "aov": Link("stats", f"formula data / projections? qr? contrasts {_FIT}"),
-    "loess": Link("stats", "formula data / weights subset na.action model? span enp.target! degree parametric! drop.square! normalize family method? control"),
+    "loess": Link(
+        "stats",
+        "formula data / weights subset na.action model? span enp.target! degree parametric! drop.square! "
+        "normalize family method? control",
+    ),
     "anova": Link("stats", "* test dispersion"),
     "step": Link("stats", "object / scope scale direction trace keep! steps k ..."),
     "stepAIC": Link("MASS", "object / scope scale direction trace keep! steps use.start? k ...", target="step"),
@@ -59,7 +70,10 @@ LINKS = {
     "update": Link("stats", "object formula / data subset weights family"),
     "TukeyHSD": Link("stats", "x / which ordered conf.level"),
     "influence.measures": Link("stats", "model /"),
-    **{name: Link("stats", "link /") for name in ("binomial", "poisson", "gaussian", "quasibinomial", "quasipoisson", "inverse.gaussian")},
+    **{
+        name: Link("stats", "link /")
+        for name in ("binomial", "poisson", "gaussian", "quasibinomial", "quasipoisson", "inverse.gaussian")
+    },
     "Gamma": Link("stats", "link /", target="gamma"),
     "kmeans": Link("stats", "x centers / iter.max nstart algorithm trace?"),
     "hclust": Link("stats", "d / method members!"),
@@ -69,26 +83,81 @@ LINKS = {
     "prune": Link("rpart", "tree / cp"),
     "prune.rpart": Link("rpart", "tree / cp", target="prune"),
     "rpart.rules": Link("rpart.plot", "x / cover digits"),
-    "randomForest": Link("randomForest", f"{_XY} subset na.action xtest! ytest! ntree mtry weights! replace classwt! cutoff! strata! sampsize nodesize maxnodes importance localImp? nPerm! proximity? oob.prox? norm.votes! do.trace? keep.forest? corr.bias! keep.inbag? ..."),
-    "svm": Link("e1071", f"{_XY} subset na.action scale type kernel degree gamma coef0 cost nu class.weights cachesize? tolerance epsilon shrinking? cross! probability? fitted? ..."),
+    "randomForest": Link(
+        "randomForest",
+        f"{_XY} subset na.action xtest! ytest! ntree mtry weights! replace classwt! cutoff! strata! sampsize "
+        "nodesize maxnodes importance localImp? nPerm! proximity? oob.prox? norm.votes! do.trace? keep.forest? "
+        "corr.bias! keep.inbag? ...",
+    ),
+    "svm": Link(
+        "e1071",
+        f"{_XY} subset na.action scale type kernel degree gamma coef0 cost nu class.weights cachesize? tolerance "
+        "epsilon shrinking? cross! probability? fitted? ...",
+    ),
     "naiveBayes": Link("e1071", f"{_XY} laplace subset na.action ..."),
-    **{name: Link("MASS", "formula data / formula=x data=grouping subset na.action prior tol! method! CV nu! ...") for name in ("lda", "qda")},
+    **{
+        name: Link("MASS", "formula data / formula=x data=grouping subset na.action prior tol! method! CV nu! ...")
+        for name in ("lda", "qda")
+    },
     "glmnet": Link("glmnet", f"x y / family weights {_PATH} ..."),
-    "cv.glmnet": Link("glmnet", f"x y / weights type.measure nfolds foldid family grouped! keep? parallel? {_PATH} ..."),
-    "gbm": Link("gbm", "formula / distribution data weights var.monotone! n.trees interaction.depth n.minobsinnode shrinkage bag.fraction train.fraction cv.folds keep.data? verbose? n.cores?"),
-    "regsubsets": Link("leaps", "x y / data weights nbest nvmax force.in force.out intercept method really.big subset nested! ..."),
-    "nnet": Link("nnet", f"{_XY} size weights subset na.action contrasts Wts! mask! linout entropy! softmax! skip! rang decay maxit Hess? trace MaxNWts? abstol reltol ..."),
-    "multinom": Link("nnet", "formula data / weights subset na.action contrasts Hess? summ! model? decay maxit trace MaxNWts? abstol reltol ..."),
-    "neuralnet": Link("neuralnet", "formula data / hidden threshold stepmax rep! startweights! learningrate! lifesign? lifesign.step? algorithm! err.fct act.fct linear.output likelihood?"),
-    "trainControl": Link("caret", "method / number repeats p search! initialWindow horizon fixedWindow verboseIter? returnData? returnResamp? savePredictions? classProbs summaryFunction! selectionFunction sampling allowParallel?"),
+    "cv.glmnet": Link(
+        "glmnet", f"x y / weights type.measure nfolds foldid family grouped! keep? parallel? {_PATH} ..."
+    ),
+    "gbm": Link(
+        "gbm",
+        "formula / distribution data weights var.monotone! n.trees interaction.depth n.minobsinnode shrinkage "
+        "bag.fraction train.fraction cv.folds keep.data? verbose? n.cores?",
+    ),
+    "regsubsets": Link(
+        "leaps", "x y / data weights nbest nvmax force.in force.out intercept method really.big subset nested! ..."
+    ),
+    "nnet": Link(
+        "nnet",
+        f"{_XY} size weights subset na.action contrasts Wts! mask! linout entropy! softmax! skip! rang decay "
+        "maxit Hess? trace MaxNWts? abstol reltol ...",
+    ),
+    "multinom": Link(
+        "nnet",
+        "formula data / weights subset na.action contrasts Hess? summ! model? decay maxit trace MaxNWts? abstol "
+        "reltol ...",
+    ),
+    "neuralnet": Link(
+        "neuralnet",
+        "formula data / hidden threshold stepmax rep! startweights! learningrate! lifesign? lifesign.step? "
+        "algorithm! err.fct act.fct linear.output likelihood?",
+    ),
+    "trainControl": Link(
+        "caret",
+        "method / number repeats p search! initialWindow horizon fixedWindow verboseIter? returnData? "
+        "returnResamp? savePredictions? classProbs summaryFunction! selectionFunction sampling allowParallel?",
+    ),
     "preProcess": Link("caret", "x method /"),
     "roc": Link("pROC", "response predictor / direction quiet? plot?"),
     "silhouette": Link("cluster", "x dist /"),
-    **{name: Link("broom", "x / conf.int conf.level exponentiate", lambda frame: _tibble(frame)) for name in ("tidy", "glance", "augment")},
+    **{
+        name: Link("broom", "x / conf.int conf.level exponentiate", lambda frame: _tibble(frame))
+        for name in ("tidy", "glance", "augment")
+    },
     **{name: Link("stats", "object / type", from_rlearn) for name in ("residuals", "rstandard")},
     "resid": Link("stats", "object / type", from_rlearn, "residuals"),
     "fitted.values": Link("stats", "object /", from_rlearn, "fitted"),
-    **{name: Link("stats", "object /", from_rlearn) for name in ("fitted", "vcov", "deviance", "nobs", "sigma", "rstudent", "hatvalues", "cooks.distance", "dffits", "dfbeta", "dfbetas", "covratio")},
+    **{
+        name: Link("stats", "object /", from_rlearn)
+        for name in (
+            "fitted",
+            "vcov",
+            "deviance",
+            "nobs",
+            "sigma",
+            "rstudent",
+            "hatvalues",
+            "cooks.distance",
+            "dffits",
+            "dfbeta",
+            "dfbetas",
+            "covratio",
+        )
+    },
     "confint": Link("stats", "object / parm level", from_rlearn),
     "extractAIC": Link("stats", "fit / scale k", from_rlearn),
     "logLik": Link("stats", "object /", _with_printout),
@@ -108,7 +177,12 @@ LINKS = {
     "qnorm": Link("stats", f"p mean sd / {_TAILS}", _plain),
     **{
         kind + law: Link("stats", f"{first} {parameters} {'log' if kind == 'd' else _TAILS}", _plain)
-        for law, parameters in {"t": "df / ncp", "chisq": "df / ncp", "f": "df1 df2 / ncp", "binom": "size prob /"}.items()
+        for law, parameters in {
+            "t": "df / ncp",
+            "chisq": "df / ncp",
+            "f": "df1 df2 / ncp",
+            "binom": "size prob /",
+        }.items()
         for kind, first in zip("dpq", "xqp", strict=True)
     },
 }
@@ -136,7 +210,10 @@ def _linked(name: str, link: Link) -> Callable[..., Any]:
             result = dataclasses.replace(result, data_name=" and ".join(called[: len(arguments)]))
         elif name == "fitted" and getattr(arguments[0], "method", "") == "kmeans":  # rows are named by cluster
             result = result.set_axis(arguments[0].cluster.astype(str))
-        elif name[1:] in ("norm", "t", "chisq", "f", "binom") and (x := vec(arguments[0])).size == vec(_plain(result)).size:
+        elif (
+            name[1:] in ("norm", "t", "chisq", "f", "binom")
+            and (x := vec(arguments[0])).size == vec(_plain(result)).size
+        ):
             return normal(x.shaped(np.ravel(result, "F")))
         return (link.result or _same)(result)
 
@@ -145,4 +222,10 @@ def _linked(name: str, link: Link) -> Callable[..., Any]:
 
 
 for _name, _link in LINKS.items():
-    VOCABULARY[_name] = Entry(_name, _linked(_name, _link), _link.package, "no" if _name == "set.seed" else "yes", spelled="all" if _name in TESTS else "none")
+    VOCABULARY[_name] = Entry(
+        _name,
+        _linked(_name, _link),
+        _link.package,
+        "no" if _name == "set.seed" else "yes",
+        spelled="all" if _name in TESTS else "none",
+    )

@@ -78,7 +78,7 @@ def mapply(fun: Any, *dots: Any, more_args: Vector | None = None, simplify: bool
     parts = [as_list(value) for _, value in pairs]
     size = max(part.size for part in parts)
     rows = zip(*(recycled(part.values, size) for part in parts), strict=True)
-    fixed = [] if more_args is None else _pairs(more_args)
+    fixed = [] if more_args is None else more_args.pairs()
     calls = (_called(fun, [*zip((name for name, _ in pairs), row, strict=True), *fixed]) for row in rows)
     results = _named_by(listed(calls, parts[0].names), pairs[0][1])
     return simplified(results) if simplify else results
@@ -89,22 +89,20 @@ def map_(f: Any, *dots: Any, **named: Any) -> Vector:
     return mapply(f, *dots, simplify=False, **named)
 
 
-def _pairs(x: Vector) -> list[tuple[str, Any]]:
-    return list(zip([""] * x.size if x.names is None else x.names, x.converted("list"), strict=True))
-
-
 def _called(fun: Callable[..., Any], pairs: list[tuple[str, Any]]) -> Any:
     import inspect
 
     if "named" in (parameters := inspect.signature(fun).parameters):  # the names are data, but for its own options
         own = {identifier(name): value for name, value in pairs if identifier(name) in parameters}
         return fun(*({name: value} if name else value for name, value in pairs if identifier(name) not in own), **own)
-    return normal(fun(*(value for name, value in pairs if not name), **{identifier(n): value for n, value in pairs if n}))
+    return normal(
+        fun(*(value for name, value in pairs if not name), **{identifier(n): value for n, value in pairs if n})
+    )
 
 
 @base("do.call")
 def do_call(what: Any, args: Vector) -> Any:
-    return _called(as_function(what), _pairs(args))
+    return _called(as_function(what), args.pairs())
 
 
 @base("replicate")
@@ -149,7 +147,7 @@ def apply(x: Any, margin: Vector, fun: Any, *more: Any, **options: Any) -> Vecto
     flat, titles = simplified(results), x.titles and tuple(x.titles[axis] for axis in kept)
     outer_labels = [x.axis(axis) for axis in kept]
     if flat.is_matrix:
-        titles = titles and (x.titles[rest[0]] if len(rest) == 1 and flat.axis(0) is not None else "", *titles)  # type: ignore[index]
+        titles = titles and (x.titles[rest[0]] if len(rest) == 1 and flat.axis(0) is not None else "", *titles)
         return flat.but(dim=(len(flat.grid), *outer), dimnames=(flat.axis(0), *outer_labels), titles=titles)
     if len(kept) == 1:
         return flat.but(names=outer_labels[0])
@@ -185,8 +183,12 @@ def tapply(x: Any, index: Any, fun: Any, *more: Any, **options: Any) -> Vector:
         raise RError("The values and their groups must have the same length.")
     parts = _parts(x, interaction(factors))
     filled = np.array([len(part if isinstance(part, pd.DataFrame) else vec(part)) > 0 for part in parts])
-    results = listed(normal(fun(part, *more, **options)) for part, has_rows in zip(parts, filled, strict=True) if has_rows)
-    if all(is_data(result) and not isinstance(result, pd.DataFrame) and vec(result).size == 1 for result in results.values):
+    results = listed(
+        normal(fun(part, *more, **options)) for part, has_rows in zip(parts, filled, strict=True) if has_rows
+    )
+    if all(
+        is_data(result) and not isinstance(result, pd.DataFrame) and vec(result).size == 1 for result in results.values
+    ):
         results = unlist(results, recursive=False, use_names=False)
     values = results.take(np.where(filled, np.cumsum(filled) - 1, -1))
     levels = [factor.levels for factor in factors.values]
@@ -208,5 +210,3 @@ def ave(x: Vector, *groups: Any, fun: Any = "mean") -> Vector:
     for part in rows:
         values[part] = vec(as_function(fun)(normal(x.take(part)))).values
     return x.shaped(values)
-
-

@@ -84,7 +84,9 @@ def _pooled(parts: tuple[Any, ...], na_rm: bool) -> Vector:
 def sum_(*parts: Any, na_rm: bool = False) -> Vector:
     x = _pooled(parts, na_rm)
     total = x.numbers().sum(dtype=np.longdouble)
-    return x.like([total]) if x.kind == "double" else Vector([total], "integer" if not abs(total) >= 2**31 else "double")
+    return (
+        x.like([total]) if x.kind == "double" else Vector([total], "integer" if not abs(total) >= 2**31 else "double")
+    )
 
 
 @base("prod")
@@ -190,7 +192,11 @@ base("pmax")(functools.partial(_parallel, (np.maximum, np.fmax)))
 def diff(x: Vector, lag: int = 1, differences: int = 1) -> Any:
     for _ in range(differences):
         rows, rest = np.arange(1, (x.dim or [x.size])[0] + 1), [slice(None)] * x.is_matrix
-        x = vec(binary("-", subset(x, Vector(rows[lag:]), *rest, drop=False), subset(x, Vector(rows[:-lag]), *rest, drop=False)))
+        x = vec(
+            binary(
+                "-", subset(x, Vector(rows[lag:]), *rest, drop=False), subset(x, Vector(rows[:-lag]), *rest, drop=False)
+            )
+        )
     return x
 
 
@@ -201,5 +207,7 @@ def optimize(f: Any, interval: Vector, *, maximum: bool = False, tol: float = 2*
     from rlearn.r.values import Number, record_of
 
     sign = -1 if maximum else 1
-    found = minimize_scalar(lambda x: sign * float(f(Number(x), **options)), bounds=sorted(interval.numbers()), options={"xatol": tol})
+    found = minimize_scalar(
+        lambda x: sign * float(f(Number(x), **options)), bounds=sorted(interval.numbers()), options={"xatol": tol}
+    )
     return record_of({"maximum" if maximum else "minimum": Number(found.x), "objective": Number(sign * found.fun)})

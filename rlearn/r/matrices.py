@@ -17,7 +17,13 @@ from rlearn.report.layout import row_names
 
 
 @base("matrix")
-def matrix(data: Vector = NA, nrow: int | None = None, ncol: int | None = None, byrow: bool = False, dimnames: Vector | None = None) -> Vector:
+def matrix(
+    data: Vector = NA,
+    nrow: int | None = None,
+    ncol: int | None = None,
+    byrow: bool = False,
+    dimnames: Vector | None = None,
+) -> Vector:
     if nrow is None:
         nrow = -(-data.size // (ncol or 1))
     ncol = -(-data.size // max(nrow, 1)) if ncol is None else ncol
@@ -63,7 +69,9 @@ def t(x: Any) -> Vector:
     if len(x.dim or ()) < 2:
         titles = x.titles and ("", *x.titles)
         return x.but(dim=(1, x.size), dimnames=(None, x.labels), titles=titles, names=None)
-    return x.but(x.grid.T, dim=x.grid.shape[::-1], dimnames=x.dimnames and x.dimnames[::-1], titles=x.titles and x.titles[::-1])
+    return x.but(
+        x.grid.T, dim=x.grid.shape[::-1], dimnames=x.dimnames and x.dimnames[::-1], titles=x.titles and x.titles[::-1]
+    )
 
 
 @base("drop")
@@ -74,14 +82,14 @@ def drop(x: Vector) -> Any:
 
 
 @base("diag")
-def diag(x: Vector = Vector([1]), nrow: int | None = None, ncol: int | None = None) -> Vector:  # noqa: B008
+def diag(x: Vector = Vector([1]), nrow: int | None = None, ncol: int | None = None) -> Vector:
     if x.is_matrix:
         count, rows, columns = min(x.grid.shape), x.axis(0), x.axis(1)
         agree = rows is not None and columns is not None and (rows[:count] == columns[:count]).all()
         return Vector(x.grid.diagonal(), x.kind, names=rows[:count] if agree else None)  # type: ignore[index]
     if x.size == 1 and nrow is None:
         x, nrow = Vector([1]), int(x)
-    shape = (rows := nrow or x.size, ncol or rows)
+    shape = (nrow or x.size, ncol or nrow or x.size)
     checked_length(math.prod(shape))
     grid = np.zeros(shape)
     np.fill_diagonal(grid, x.numbers())
@@ -131,7 +139,10 @@ def max_col(m: Any, ties_method: str = "random") -> Vector:
 
     grid = as_matrix(m).grid
     if ties_method != "random":
-        return Vector(grid.shape[1] - grid[:, ::-1].argmax(axis=1) if ties_method == "last" else grid.argmax(axis=1) + 1, "integer")
+        return Vector(
+            grid.shape[1] - grid[:, ::-1].argmax(axis=1) if ties_method == "last" else grid.argmax(axis=1) + 1,
+            "integer",
+        )
     winners = []
     for row in grid.tolist():
         best, top, ties, tolerance = 0, row[0], 1, 1e-5 * max(map(abs, row))
@@ -148,7 +159,9 @@ def max_col(m: Any, ties_method: str = "random") -> Vector:
 def _square(x: Any) -> Vector:
     x = as_matrix(x)
     if len(set(x.grid.shape)) > 1 or not np.isfinite(x.numbers()).all():
-        raise RError(f"A square matrix of finite numbers is needed, and this one is {' x '.join(map(str, x.grid.shape))}.")
+        raise RError(
+            f"A square matrix of finite numbers is needed, and this one is {' x '.join(map(str, x.grid.shape))}."
+        )
     return x
 
 
@@ -220,7 +233,7 @@ def sweep(x: Any, margin: int, stats: Vector, fun: Any = "-") -> Any:
 
 
 @base("scale")
-def scale(x: Any, center: Vector = Vector([1], "logical"), scale: Vector = Vector([1], "logical")) -> Vector:  # noqa: B008
+def scale(x: Any, center: Vector = Vector([1], "logical"), scale: Vector = Vector([1], "logical")) -> Vector:
     """Unlike `rlearn.scale`, this turns a constant column into NaN, as R does."""
     x = as_matrix(x)
     grid, used = x.numbers().reshape(x.grid.shape, order="F"), {}
@@ -232,7 +245,9 @@ def scale(x: Any, center: Vector = Vector([1], "logical"), scale: Vector = Vecto
             if name == "center":
                 learned = np.nansum(grid, axis=0, dtype=np.longdouble) / counts
             else:
-                learned = np.sqrt(np.nansum(grid**2, axis=0, dtype=np.longdouble).astype(float) / np.maximum(counts - 1, 1))
+                learned = np.sqrt(
+                    np.nansum(grid**2, axis=0, dtype=np.longdouble).astype(float) / np.maximum(counts - 1, 1)
+                )
             given = Vector(learned, names=x.axis(1))
         if len(numbers := given.numbers()) != grid.shape[1]:
             raise RError(f"{name} needs one number for each of the {grid.shape[1]} columns.")
@@ -250,5 +265,3 @@ def norm(x: Any, type: str = "O") -> Any:
     grid = as_matrix(x).grid
     orders: dict[str, Any] = {"O": 1, "1": 1, "I": np.inf, "F": "fro", "E": "fro", "2": 2}
     return np.abs(grid).max() if type.upper() == "M" else np.linalg.norm(grid, orders[type.upper()])
-
-

@@ -36,7 +36,10 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
             x, y = _paired(*_comparable(symbol, a, b))
             values, kind = np.where(np.isnan(x) | np.isnan(y), np.nan, COMPARISONS[symbol](x, y)), "logical"
         else:
-            values, kind = three_valued(symbol, *_paired(*(np.where(v.missing(), np.nan, v.numbers() != 0) for v in (a, b)))), "logical"
+            values, kind = (
+                three_valued(symbol, *_paired(*(np.where(v.missing(), np.nan, v.numbers() != 0) for v in (a, b)))),
+                "logical",
+            )
     whole = [v for v in (a, b) if v.size == len(values)]
     source = next((v for v in whole if v.dim), None) if a.dim or b.dim else None
     source = next((v for v in whole if v.names is not None or v.extras), None) if source is None else source
@@ -78,7 +81,9 @@ def _arithmetic(symbol: str, a: Vector, b: Vector) -> tuple[np.ndarray, str]:
 
 def _comparable(symbol: str, a: Vector, b: Vector) -> tuple[np.ndarray, np.ndarray]:
     """Both sides as numbers that compare as they do."""
-    a, b = (Vector(v.converted(kind := vec(v.values[0]).kind), kind) if v.kind == "list" and v.size else v for v in (a, b))
+    a, b = (
+        Vector(v.converted(kind := vec(v.values[0]).kind), kind) if v.kind == "list" and v.size else v for v in (a, b)
+    )
     if "character" not in (a.kind, b.kind) and a.levels is None and b.levels is None:
         return a.values, b.values
     factor = a if a.levels is not None else b
@@ -146,7 +151,7 @@ def operate(left: Any, symbol: str, right: Any) -> Any:
 
 def _matrix_product(left: Any, right: Any) -> Vector:
     a, b = (frame_as_matrix(x) if isinstance(x, pd.DataFrame) else vec(x) for x in (left, right))
-    x, y = (v.numbers().reshape(v.dim if v.is_matrix else -1, order="F") for v in (a, b))  # type: ignore[arg-type]
+    x, y = (v.numbers().reshape(v.dim if v.is_matrix else -1, order="F") for v in (a, b))
     if x.ndim == 1:
         x = x[None, :] if len(x) == len(y) else x[:, None]
     if y.ndim == 1:

@@ -20,7 +20,9 @@ LINE_TYPES = ("None", "solid", "dashed", "dotted", "dashdot", "dashed", "dashdot
 
 @functools.cache
 def _named() -> dict[str, str]:
-    return dict(line.split(",") for line in files("rlearn._data").joinpath("r_colours.csv").read_text("utf-8").split()[1:])
+    return dict(
+        line.split(",") for line in files("rlearn._data").joinpath("r_colours.csv").read_text("utf-8").split()[1:]
+    )
 
 
 def hex_of(colour: Any) -> str:
@@ -61,7 +63,9 @@ def _from_hsv(hues: Any, saturations: Any = 1, values: Any = 1, alpha: float | N
 
 
 @devices("rainbow")
-def rainbow(n: int, s: float = 1, v: float = 1, start: float = 0, end: float | None = None, alpha: float | None = None) -> Vector:
+def rainbow(
+    n: int, s: float = 1, v: float = 1, start: float = 0, end: float | None = None, alpha: float | None = None
+) -> Vector:
     end = max(1, n - 1) / n if end is None else end
     return _from_hsv(np.linspace(start, end + (start > end), n), s, v, alpha)
 
@@ -69,14 +73,20 @@ def rainbow(n: int, s: float = 1, v: float = 1, start: float = 0, end: float | N
 @devices("heat.colors")
 def heat_colors(n: int, alpha: float | None = None) -> Vector:
     pale = n // 4
-    fading = np.linspace(1 - 1 / (2 * pale), 1 / (2 * pale), pale) if pale else []
-    return _from_hsv(np.append(np.linspace(0, 1 / 6, n - pale), [1 / 6] * pale), np.append([1] * (n - pale), fading), 1, alpha)
+    fading = np.linspace(1 - 1 / (2 * pale), 1 / (2 * pale), pale) if pale else np.empty(0)
+    return _from_hsv(
+        np.append(np.linspace(0, 1 / 6, n - pale), [1 / 6] * pale), np.append([1] * (n - pale), fading), 1, alpha
+    )
 
 
 devices("gray grey")(lambda level: _codes(np.repeat(vec(level).numbers()[:, None], 3, axis=1)))
-devices("gray.colors grey.colors")(lambda n: _codes(np.repeat((np.linspace(0.3**2.2, 0.9**2.2, int(n)) ** (1 / 2.2))[:, None], 3, axis=1)))
+devices("gray.colors grey.colors")(
+    lambda n: _codes(np.repeat((np.linspace(0.3**2.2, 0.9**2.2, int(n)) ** (1 / 2.2))[:, None], 3, axis=1))
+)
 devices("colors colours")(lambda: text(_named()))
-devices("adjustcolor")(lambda col, alpha_f=1: _codes(np.column_stack([levels := _channels(col) / 255, [alpha_f] * len(levels)])))
+devices("adjustcolor")(
+    lambda col, alpha_f=1: _codes(np.column_stack([levels := _channels(col) / 255, [alpha_f] * len(levels)]))
+)
 
 
 @devices("colorRampPalette")
@@ -109,7 +119,7 @@ def brewer_pal(n: int, name: str) -> Vector:
     return text(code.upper() for code in brewer(kind, name)(max(n, 3)) if code)
 
 
-def brewer_kind(name: str) -> str:
+def brewer_kind(name: str) -> Any:
     if name in ("Accent", "Dark2", "Paired", "Pastel1", "Pastel2", "Set1", "Set2", "Set3"):
         return "qual"
     return "div" if name in ("BrBG", "PiYG", "PRGn", "PuOr", "RdBu", "RdGy", "RdYlBu", "RdYlGn", "Spectral") else "seq"

@@ -37,7 +37,17 @@ def show(x: Any, if_visible: bool = False) -> None:
 
 
 @base("print", shown="no")
-def print_(x: Any, digits: int | None = None, quote: bool = True, *, row_names: bool = True, right: bool | None = None, n: float | None = None, zero_print: str = "0", **options: Any) -> Any:
+def print_(
+    x: Any,
+    digits: int | None = None,
+    quote: bool = True,
+    *,
+    row_names: bool = True,
+    right: bool | None = None,
+    n: float | None = None,
+    zero_print: str = "0",
+    **options: Any,
+) -> Any:
     if (method := own_method("print", x)) is not None:
         method(x, **options)
     elif type(x).__module__.startswith(("plotnine", "rlearn.ggplot")):
@@ -85,18 +95,25 @@ def _plain(x: Vector, quoted: bool, right: bool = False, prefix: str = "") -> It
     elif len(x.dim or ()) > 1:
         yield from _array(x, quoted, right)
     elif not x.size:
-        yield "named " * (x.names is not None) + ("list()" if x.kind == "list" else f"{x.kind.replace('double', 'numeric')}(0)")
+        yield "named " * (x.names is not None) + (
+            "list()" if x.kind == "list" else f"{x.kind.replace('double', 'numeric')}(0)"
+        )
     elif x.kind == "list":
         for position, value in enumerate(x.values):
             name = "" if x.labels is None else x.labels[position]
-            yield (path := prefix + (f"[[{position + 1}]]" if name == "" else "$" + ("<NA>" if name is None else quote_name(name))))
+            yield (
+                path := prefix
+                + (f"[[{position + 1}]]" if name == "" else "$" + ("<NA>" if name is None else quote_name(name)))
+            )
             yield from lines(value, quoted, right, path)
             yield ""
     else:
         part = x if x.size <= MAX_PRINT + 1 else x.take(np.arange(MAX_PRINT))
         shown = _escaped(part, quoted)
         if x.labels is None:
-            yield from vector_lines(shown, "left" if (x.kind == "character" or x.levels is not None) and not right else "right")
+            yield from vector_lines(
+                shown, "left" if (x.kind == "character" or x.levels is not None) and not right else "right"
+            )
         else:
             yield from x.titles or ()
             yield from NamedVector(_labels(part.labels), shown).lines()
@@ -116,7 +133,9 @@ def _labels(names: Any) -> list[str]:
 def _list_cell(value: Any, quoted: bool) -> str:
     from rlearn.r.properties import class_, length
 
-    if value is None or (is_data(value) and not isinstance(value, pd.DataFrame) and vec(value).size == 1 and vec(value).kind != "list"):
+    if value is None or (
+        is_data(value) and not isinstance(value, pd.DataFrame) and vec(value).size == 1 and vec(value).kind != "list"
+    ):
         return "NULL" if value is None else cells(vec(value), quoted=quoted)[0]
     return f"{class_(value).values[0]},{length(value)}"
 
@@ -127,7 +146,11 @@ def _array(x: Vector, quoted: bool, right: bool = False, zero: str | None = None
     if not rows and not columns:
         yield "<0 x 0 matrix>"
         return
-    row_labels = pad_all([*(f"[{i + 1},]" for i in range(rows)), f"[{rows + 1},]"[: 3 + len(str(rows + 1))]], "right")[:-1] if x.axis(0) is None else _labels(x.axis(0))
+    row_labels = (
+        pad_all([*(f"[{i + 1},]" for i in range(rows)), f"[{rows + 1},]"[: 3 + len(str(rows + 1))]], "right")[:-1]
+        if x.axis(0) is None
+        else _labels(x.axis(0))
+    )
     headers = [f"[,{j + 1}]" for j in range(columns)] if x.axis(1) is None else _labels(x.axis(1))
     left = range(columns) if x.values.dtype == object and not right else ()
     titles = x.titles or (None, None)
@@ -138,7 +161,9 @@ def _array(x: Vector, quoted: bool, right: bool = False, zero: str | None = None
     for layer in itertools.product(*map(range, x.dim[:1:-1])):
         if where := layer[::-1]:
             places = [i + 1 if (names := x.axis(axis)) is None else names[i] for axis, i in enumerate(where, 2)]
-            yield ", , " + ", ".join(f"{x.titles[axis]} = {place}" if x.titles else str(place) for axis, place in enumerate(places, 2))
+            yield ", , " + ", ".join(
+                f"{x.titles[axis]} = {place}" if x.titles else str(place) for axis, place in enumerate(places, 2)
+            )
             yield ""
         page = x.grid.T[layer]
         if x.kind == "list":
@@ -147,7 +172,9 @@ def _array(x: Vector, quoted: bool, right: bool = False, zero: str | None = None
             body = [_escaped(x.like(column), quoted)[:shown] for column in page]
         if zero is not None:
             body = [_with_zero(column, cell, zero) for column, cell in zip(page, body, strict=True)]
-        yield from Grid(row_labels[:shown], headers, body, left=left, row_title=titles[0], column_title=titles[1]).lines()
+        yield from Grid(
+            row_labels[:shown], headers, body, left=left, row_title=titles[0], column_title=titles[1]
+        ).lines()
         if shown < rows:
             yield f" [ reached 'max' / getOption(\"max.print\") -- omitted {rows - shown} rows ]"
         if where:
@@ -156,10 +183,15 @@ def _array(x: Vector, quoted: bool, right: bool = False, zero: str | None = None
 
 def _with_zero(values: np.ndarray, shown: list[str], mark: str) -> list[str]:
     """A sparse matrix has a dot for zero, in the place of its first digit."""
-    return [cell if value else mark.rjust(cell.index("0") + 1).ljust(len(cell)) for value, cell in zip(values, shown, strict=False)]
+    return [
+        cell if value else mark.rjust(cell.index("0") + 1).ljust(len(cell))
+        for value, cell in zip(values, shown, strict=False)
+    ]
 
 
-def frame_lines(frame: pd.DataFrame, row_names: bool = True, right: bool = True, n: float | None = None) -> Iterator[str]:
+def frame_lines(
+    frame: pd.DataFrame, row_names: bool = True, right: bool = True, n: float | None = None
+) -> Iterator[str]:
     if frame.attrs.get("tibble"):
         from rlearn.r.tibbles import tibble_lines
 
@@ -170,7 +202,9 @@ def frame_lines(frame: pd.DataFrame, row_names: bool = True, right: bool = True,
         yield from (*vector_lines(frame.columns.tolist(), "left"), "<0 rows> (or 0-length row.names)")
     else:
         part = frame.iloc[: MAX_PRINT // frame.shape[1]]
-        columns = [["<NA>" if c.is_time and cell == "NA" else cell for cell in _escaped(c, False)] for c in columns_of(part)]
+        columns = [
+            ["<NA>" if c.is_time and cell == "NA" else cell for cell in _escaped(c, False)] for c in columns_of(part)
+        ]
         labels = row_labels(part).tolist() if row_names else [""] * len(part)
         yield from Grid(labels, frame.columns.tolist(), columns, left=() if right else range(len(columns))).lines()
         if len(part) < len(frame):

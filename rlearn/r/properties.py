@@ -19,7 +19,7 @@ from rlearn.r.frames import (
     index_of,
     row_labels,
 )
-from rlearn.r.registry import base, stats
+from rlearn.r.registry import base
 from rlearn.r.values import Integer, RError, Vector, checked_length, is_data, is_nan, listed, record_of, text, vec
 
 _MODES = {"numeric": "double"} | {kind: kind for kind in ("logical", "integer", "double", "character", "list")}
@@ -58,8 +58,7 @@ def names(x: Any) -> Vector | None:
     return _text_or_null(vec(x).labels if is_data(x) else field_names(x))
 
 
-@base("names<-", gives_frame="if given one")
-@stats("setNames", gives_frame="if given one")
+@base("names<- setNames", gives_frame="if given one")
 def set_names(x: Any, value: Vector) -> Any:
     count = int(length(x))
     if value.size > count:
@@ -73,7 +72,11 @@ def set_names(x: Any, value: Vector) -> Any:
 
 @base("unname")
 def unname(obj: Any) -> Any:
-    return set_names(obj, vec(None)) if isinstance(obj, pd.DataFrame) else vec(obj).but(names=None, dimnames=None, titles=None)
+    return (
+        set_names(obj, vec(None))
+        if isinstance(obj, pd.DataFrame)
+        else vec(obj).but(names=None, dimnames=None, titles=None)
+    )
 
 
 def shape(x: Any) -> tuple[int, ...] | None:
@@ -111,7 +114,9 @@ def _set_axis_names(axis: int, x: Any, value: Vector) -> Any:
         return set_names(x, value)
     extents = shape(x) or ()
     if len(extents) <= axis or value.size not in (0, extents[axis]):
-        raise RError(f"{value.size:,} names do not fit the {('rows', 'columns')[axis]} of a value of dimensions {extents}.")
+        raise RError(
+            f"{value.size:,} names do not fit the {('rows', 'columns')[axis]} of a value of dimensions {extents}."
+        )
     if isinstance(x, pd.DataFrame):
         if len(set(value.texts())) < value.size:
             raise RError("A frame's row names must be distinct.")
@@ -123,7 +128,9 @@ for _axis, (_count, _labels) in enumerate((("nrow", "rownames row.names"), ("nco
     base(_count)(functools.partial(_extent, _axis, False))
     base(_count.upper())(functools.partial(_extent, _axis, True))
     base(_labels)(functools.partial(_axis_names, _axis))
-    base(" ".join(f"{name}<-" for name in _labels.split()), gives_frame="if given one")(functools.partial(_set_axis_names, _axis))
+    base(" ".join(f"{name}<-" for name in _labels.split()), gives_frame="if given one")(
+        functools.partial(_set_axis_names, _axis)
+    )
 
 
 @base("dimnames")
@@ -138,7 +145,9 @@ def set_dimnames(x: Any, value: Vector) -> Any:
     if isinstance(x, pd.DataFrame):
         return _set_axis_names(0, set_names(x, vec(value.values[1])), vec(value.values[0]))
     labels = [None if part is None else vec(part).texts() for part in value.values]
-    if labels and any(n is not None and len(n) != size for n, size in zip(labels, x.dim or [-1] * len(labels), strict=False)):
+    if labels and any(
+        n is not None and len(n) != size for n, size in zip(labels, x.dim or [-1] * len(labels), strict=False)
+    ):
         raise RError(f"The dimnames do not fit the dimensions {x.dim}.")
     labels += [None] * (len(x.dim or ()) - len(labels))
     return x.but(dimnames=labels if value.size else None, titles=None if value.names is None else tuple(value.names))
@@ -147,11 +156,24 @@ def set_dimnames(x: Any, value: Vector) -> Any:
 @base("class")
 def class_(x: Any) -> Vector:
     if isinstance(x, pd.DataFrame):
-        return text(["grouped_df"] * bool(x.attrs.get("groups")) + ["tbl_df", "tbl"] * bool(x.attrs.get("tibble")) + ["data.frame"])
+        return text(
+            ["grouped_df"] * bool(x.attrs.get("groups"))
+            + ["tbl_df", "tbl"] * bool(x.attrs.get("tibble"))
+            + ["data.frame"]
+        )
     if not is_data(x):
         return text(["formula"] if isinstance(x, Formula) else ["function"] if callable(x) else class_of(x))
     x = vec(x)
-    return text(x.classes or (("matrix", "array") if x.is_matrix else ("array",) if x.dim else (mode(x) if x.kind == "double" else x.kind,)))
+    return text(
+        x.classes
+        or (
+            ("matrix", "array")
+            if x.is_matrix
+            else ("array",)
+            if x.dim
+            else (mode(x) if x.kind == "double" else x.kind,)
+        )
+    )
 
 
 @base("class<-")
@@ -179,7 +201,9 @@ def typeof(x: Any) -> str:
 
 @base("mode")
 def mode(x: Any) -> str:
-    return {"integer": "numeric", "double": "numeric", "closure": "function", "language": "call"}.get(kind := typeof(x), kind)
+    return {"integer": "numeric", "double": "numeric", "closure": "function", "language": "call"}.get(
+        kind := typeof(x), kind
+    )
 
 
 @base("attributes")
@@ -230,7 +254,14 @@ def _as_kind(kind: str, x: Vector) -> Vector:
 
 
 def _blank(kind: str, length: int = 0) -> Vector:
-    return Vector(np.full(checked_length(length), {"character": "", "list": None}.get(kind, 0), dtype=object if kind in ("character", "list") else float), kind)
+    return Vector(
+        np.full(
+            checked_length(length),
+            {"character": "", "list": None}.get(kind, 0),
+            dtype=object if kind in ("character", "list") else float,
+        ),
+        kind,
+    )
 
 
 for _name, _kind in _MODES.items():
@@ -303,7 +334,8 @@ def _each_number(test: Callable[[np.ndarray], Any], x: Vector) -> Vector:
     return x.shaped(np.zeros(x.size) if x.values.dtype == object else test(x.values), "logical")
 
 
-for _name, _check in {"nan": is_nan, "finite": np.isfinite, "infinite": np.isinf}.items():
+_CHECKS: dict[str, Any] = {"nan": is_nan, "finite": np.isfinite, "infinite": np.isinf}
+for _name, _check in _CHECKS.items():
     base(f"is.{_name}")(functools.partial(_each_number, _check))
 
 
@@ -312,7 +344,9 @@ def identical(x: Any, y: Any) -> bool:
     if not (is_data(x) and is_data(y)):
         return x is y
     a, b = vec(x), vec(y)
-    if (a.kind, a.size) != (b.kind, b.size) or (a.attributes() or b.attributes() or shape(x)) and not _same_attributes(x, y):
+    if (a.kind, a.size) != (b.kind, b.size) or (
+        (a.attributes() or b.attributes() or shape(x)) and not _same_attributes(x, y)
+    ):
         return False
     if a.kind == "list":
         return all(identical(u, v) for u, v in zip(a.values, b.values, strict=True))
@@ -320,7 +354,7 @@ def identical(x: Any, y: Any) -> bool:
 
 
 def _same_attributes(x: Any, y: Any) -> bool:
-    a, b = (dict(zip(found.names, found.values, strict=True)) if (found := attributes(v)) is not None else {} for v in (x, y))  # type: ignore[arg-type]
+    a, b = (dict(found.pairs()) if (found := attributes(v)) is not None else {} for v in (x, y))
     return a.keys() == b.keys() and all(identical(a[name], b[name]) for name in a)
 
 

@@ -1,6 +1,7 @@
 """Random draws and distributions, with R's reading of their arguments."""
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -8,16 +9,22 @@ import pandas as pd
 
 import rlearn
 from rlearn.r.indexing import subset
-from rlearn.r.properties import length
 from rlearn.r.matrices import eigen
+from rlearn.r.properties import length
 from rlearn.r.registry import base, package, stats
-from rlearn.r.values import Vector, matrix_of, marked, recycled, vec
+from rlearn.r.values import Vector, marked, matrix_of, recycled, vec
 from rlearn.r.vectors import seq_len
 
 
 @base("sample sample.int")
 def sample(x: Any, size: float | None = None, replace: bool = False, prob: Vector | None = None) -> Any:
-    if not isinstance(x, pd.DataFrame) and vec(x).size == 1 and vec(x).kind in ("integer", "double") and vec(x).is_plain and float(vec(x)) >= 1:
+    if (
+        not isinstance(x, pd.DataFrame)
+        and vec(x).size == 1
+        and vec(x).kind in ("integer", "double")
+        and vec(x).is_plain
+        and float(vec(x)) >= 1
+    ):
         x = seq_len(int(x))
     picks = rlearn.sample(range(1, int(length(x)) + 1), size, replace, None if prob is None else prob.numbers())
     return subset(x, Vector(picks))
@@ -25,7 +32,12 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Vecto
 
 def _draws(name: str, kind: str, n: Vector, *parameters: Vector) -> Vector:
     count = int(n) if n.size == 1 else n.size
-    return Vector(getattr(rlearn, name)(count, *(p.numbers()[0] if p.size == 1 else recycled(p.numbers(), count) for p in parameters)), kind)
+    return Vector(
+        getattr(rlearn, name)(
+            count, *(p.numbers()[0] if p.size == 1 else recycled(p.numbers(), count) for p in parameters)
+        ),
+        kind,
+    )
 
 
 @stats("rnorm")
@@ -49,12 +61,12 @@ def jitter(x: Vector, factor: float = 1, amount: float | None = None) -> Vector:
     """Noise of a fifth of the smallest gap between the values, as R's help page describes it."""
     values = x.numbers()
     finite = values[np.isfinite(values)]
-    spread = np.ptp(finite) or abs(finite[0]) or 1
+    spread = float(np.ptp(finite) or abs(finite[0]) or 1)
     if amount is None:
         distinct = np.unique(np.round(finite, int(3 - np.floor(np.log10(spread)))))
-        amount = factor / 5 * abs(np.diff(distinct).min() if len(distinct) > 1 else (distinct[0] or spread) / 10)
+        amount = factor / 5 * math.fabs(np.diff(distinct).min() if len(distinct) > 1 else (distinct[0] or spread) / 10)
     amount = amount or factor * spread / 50
-    return x.shaped(values + rlearn.runif(x.size, -amount, amount))
+    return x.shaped(np.add(values, rlearn.runif(x.size, -amount, amount)))
 
 
 def _law(name: str, kind: str, defaults: dict[str, Any], arrange: Any) -> Any:
@@ -74,7 +86,9 @@ def _law(name: str, kind: str, defaults: dict[str, Any], arrange: Any) -> Any:
         return Vector(marked(np.log(values) if given.kwargs.get("log") else values, x))
 
     parameter = functools.partial(inspect.Parameter, kind=inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    switch = inspect.Parameter("log" if kind == "d" else "lower_tail", inspect.Parameter.KEYWORD_ONLY, default=kind != "d")
+    switch = inspect.Parameter(
+        "log" if kind == "d" else "lower_tail", inspect.Parameter.KEYWORD_ONLY, default=kind != "d"
+    )
     first = parameter({"d": "x", "p": "q", "q": "p"}[kind])
     signature = inspect.Signature([first, *(parameter(key, default=value) for key, value in defaults.items()), switch])
     compute.__signature__ = signature  # type: ignore[attr-defined]

@@ -47,7 +47,14 @@ class Entry:
     draws: bool = False
 
 
-_CLASHING = {"Filter": "keep", "NROW": "n_rows", "NCOL": "n_cols", "Gamma": "gamma_family"}
+_CLASHING = {
+    "startsWith": "has_prefix",
+    "endsWith": "has_suffix",
+    "Filter": "keep",
+    "NROW": "n_rows",
+    "NCOL": "n_cols",
+    "Gamma": "gamma_family",
+}
 VOCABULARY: dict[str, Entry] = {}
 HELPERS: dict[str, Any] = {}
 last_invisible: list[Any] = []  # the latest result that R would not print

@@ -61,7 +61,11 @@ def member(container: Any, name: str) -> Any:
     if name not in (names := _names_in(container)):
         return MISSING
     position = names.index(name)
-    return normal(column_at(container, position)) if isinstance(container, pd.DataFrame) else vec(container).element(position)
+    return (
+        normal(column_at(container, position))
+        if isinstance(container, pd.DataFrame)
+        else vec(container).element(position)
+    )
 
 
 def lookup(name: str) -> Any:
@@ -120,7 +124,7 @@ class Workspace:
         return to_rlearn(self._found(name))
 
     def get(self, name: str) -> Any:
-        return self[name] if name in self else None
+        return None if (found := self._found(name)) is MISSING else to_rlearn(found)
 
     def keys(self) -> list[str]:
         names = [name for scope in _scopes() for name in _variables(scope)]
@@ -142,7 +146,11 @@ def _names_in(container: Any) -> list[str]:
 
 def _variables(scope: Mapping[str, Any]) -> list[str]:
     r_names = {python: name for name, python in _python_names.items()}
-    ours = (name for name, value in scope.items() if name[0] != "_" and not isinstance(value, type(sys)) and name not in _NOTEBOOK)
+    ours = (
+        name
+        for name, value in scope.items()
+        if name[0] != "_" and not isinstance(value, type(sys)) and name not in _NOTEBOOK
+    )
     return [r_names.get(name, name) for name in ours]
 
 
@@ -165,7 +173,9 @@ def rm(*names: Symbol, list: Vector | None = None) -> None:
 
 @base("attach", shown="no", spelled="all")
 def attach(what: Any, *, warn_conflicts: bool = True, called: list[str] | None = None) -> None:
-    if warn_conflicts and (masked := [name for name in _names_in(what) if python_name(name) in user_frame()[0].f_globals]):
+    if warn_conflicts and (
+        masked := [name for name in _names_in(what) if python_name(name) in user_frame()[0].f_globals]
+    ):
         warn(f"The script's own variables hide these attached columns: {', '.join(masked)}.")
     _attached.append(((called or [""])[0], what))
 
@@ -228,7 +238,9 @@ def own_method(generic: str, x: Any) -> Any:
 
     classes = x.classes if isinstance(x, Vector) else () if is_data(x) or isinstance(x, str) else class_of(x)
     found = (lookup(f"{generic}.{name}") for name in classes)
-    return next((method for method in found if callable(method) and method.__code__ is not user_frame()[0].f_code), None)
+    return next(
+        (method for method in found if callable(method) and method.__code__ is not user_frame()[0].f_code), None
+    )
 
 
 @base("UseMethod", shown="sometimes")
@@ -246,12 +258,19 @@ def use_method(generic: str) -> Any:
 
 
 @base("options", shown="no")
-def options(*old: Any, digits: int | None = None, width: int | None = None, scipen: int | None = None, warn: int | None = None, strings_as_factors: bool = False) -> Vector:
+def options(
+    *old: Any,
+    digits: int | None = None,
+    width: int | None = None,
+    scipen: int | None = None,
+    warn: int | None = None,
+    strings_as_factors: bool = False,
+) -> Vector:
     if strings_as_factors:
         raise RError("R no longer has the option stringsAsFactors = TRUE. Pass it to read.csv or data.frame.")
     if warn is not None:
         warnings.simplefilter("ignore" if warn < 0 else "default" if warn < 2 else "error", RlearnWarning)
-    restored = {name: int(value) for part in old for name, value in zip(part.names, part.values, strict=True)}
+    restored = {name: int(value) for part in old for name, value in part.pairs()}
     return record_of(set_options(**{"digits": digits, "width": width, "scipen": scipen} | restored))
 
 
@@ -261,7 +280,13 @@ def get_option(x: str, default: Any = None) -> Any:
 
 
 def _sentence(parts: tuple[Any, ...]) -> str:
-    return "".join(word for part in parts for word in (vec(part).take(np.arange(1)) if getattr(part, "classes", ())[-1:] == ("condition",) else vec(part)).words())
+    return "".join(
+        word
+        for part in parts
+        for word in (
+            vec(part).take(np.arange(1)) if getattr(part, "classes", ())[-1:] == ("condition",) else vec(part)
+        ).words()
+    )
 
 
 @base("stop", shown="no")

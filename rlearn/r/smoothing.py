@@ -14,21 +14,43 @@ from rlearn.report.numbers import format_number
 
 
 @stats("density", spelled="all")
-def density(x: Vector, bw: float | None = None, adjust: float = 1, *, n: int = 512, from_: float | None = None, to: float | None = None, na_rm: bool = False, called: Labels = None) -> Vector:
+def density(
+    x: Vector,
+    bw: float | None = None,
+    adjust: float = 1,
+    *,
+    n: int = 512,
+    from_: float | None = None,
+    to: float | None = None,
+    na_rm: bool = False,
+    called: Labels = None,
+) -> Vector:
     """A Gaussian kernel with Silverman's bandwidth. As in R, the data are first shared out between grid points."""
     values = x.numbers()[~x.missing()] if na_rm else x.numbers()
     if len(values) < 2 or not np.isfinite(values).all():
         raise RError("density needs at least two values, none of them missing. Add na.rm = TRUE.")
-    spread = min(values.std(ddof=1), np.subtract(*quantiles(values, [0.75, 0.25])) / 1.34) or values.std(ddof=1) or abs(values[0]) or 1
+    spread = (
+        min(values.std(ddof=1), np.subtract(*quantiles(values, [0.75, 0.25])) / 1.34)
+        or values.std(ddof=1)
+        or abs(values[0])
+        or 1
+    )
     width = adjust * (bw or 0.9 * spread * len(values) ** -0.2)
     low, high = values.min() - 3 * width if from_ is None else from_, values.max() + 3 * width if to is None else to
-    grid, step = np.linspace(low - 4 * width, high + 4 * width, count := max(512, 1 << (n - 1).bit_length()), retstep=True)
+    grid, step = np.linspace(
+        low - 4 * width, high + 4 * width, count := max(512, 1 << (n - 1).bit_length()), retstep=True
+    )
     cell, share = np.divmod((values[(values >= grid[0]) & (values < grid[-1])] - grid[0]) / step, 1)
-    mass = (np.bincount(cell.astype(int), 1 - share, count) + np.bincount(cell.astype(int) + 1, share, count)) / len(values)
+    mass = (np.bincount(cell.astype(int), 1 - share, count) + np.bincount(cell.astype(int) + 1, share, count)) / len(
+        values
+    )
     kernel = rlearn.dnorm(step * np.arange(1 - count, count), sd=width)
-    curve = pd.DataFrame({"x": (at := np.linspace(low, high, n)), "y": np.interp(at, grid, np.convolve(mass, kernel, "valid"))})
+    curve = pd.DataFrame(
+        {"x": (at := np.linspace(low, high, n)), "y": np.interp(at, grid, np.convolve(mass, kernel, "valid"))}
+    )
     name = (called or ["x"])[0]
-    printout = f"\nCall:\n\tdensity.default(x = {name})\n\nData: {name} ({len(values)} obs.);\tBandwidth 'bw' = {width:.4g}\n\n{rlearn.summary(curve)}"
+    printout = f"\nCall:\n\tdensity.default(x = {name})\n\n"
+    printout += f"Data: {name} ({len(values)} obs.);\tBandwidth 'bw' = {width:.4g}\n\n{rlearn.summary(curve)}"
     fields = {"x": vec(curve["x"]), "y": vec(curve["y"]), "bw": normal(float(width)), "n": Integer(len(values))}
     return record_of(fields, classes=("printout", "density"), extras={"text": printout})
 
@@ -46,11 +68,17 @@ def _knot_count(n: int) -> int:
     """All of a few distinct values; of more, a number that grows ever more slowly."""
     if n < 50:
         return n
-    return int(2 ** np.interp(n, [50, 200, 800, 3200], np.log2([50, 100, 140, 200]))) if n < 3200 else int(200 + (n - 3200) ** 0.2)
+    return (
+        int(2 ** np.interp(n, [50, 200, 800, 3200], np.log2([50, 100, 140, 200])))
+        if n < 3200
+        else int(200 + (n - 3200) ** 0.2)
+    )
 
 
 @stats("smooth.spline")
-def smooth_spline(x: Vector, y: Vector, *, df: float | None = None, spar: float | None = None, cv: bool = False) -> Vector:
+def smooth_spline(
+    x: Vector, y: Vector, *, df: float | None = None, spar: float | None = None, cv: bool = False
+) -> Vector:
     """The penalised cubic spline of R's help page. R stops its search for `spar` early, so the last digits differ."""
     from scipy.interpolate import BSpline
     from scipy.optimize import brentq, minimize_scalar
@@ -74,7 +102,9 @@ def smooth_spline(x: Vector, y: Vector, *, df: float | None = None, spar: float 
     def criterion(spar: float) -> float:
         coefficients, leverages = solved(spar)
         errors = y.numbers() - (basis @ coefficients)[group]
-        return float(np.mean((errors / (1 - (leverages / weights)[group] if cv else 1 - leverages.sum() / x.size)) ** 2))
+        return float(
+            np.mean((errors / (1 - (leverages / weights)[group] if cv else 1 - leverages.sum() / x.size)) ** 2)
+        )
 
     if spar is None and df is not None and solved(1.5)[1].sum() < df < solved(-1.5)[1].sum():
         spar = brentq(lambda s: solved(s)[1].sum() - df, -1.5, 1.5)
@@ -83,8 +113,12 @@ def smooth_spline(x: Vector, y: Vector, *, df: float | None = None, spar: float 
     coefficients, leverages = solved(spar)
     figures = {"df": leverages.sum(), "spar": spar, "lambda": ratio * 256 ** (3 * spar - 1), "cv.crit": criterion(spar)}
     shown = {name: format_number(value) for name, value in figures.items()}
-    printout = f"Smoothing Parameter  spar= {shown['spar']}  lambda= {shown['lambda']}\nEquivalent Degrees of Freedom (Df): {shown['df']}\n{'PRESS(l.o.o. CV)' if cv else 'GCV'}: {shown['cv.crit']}"
-    fields = {"x": Vector(at), "y": Vector(basis @ coefficients)} | {name: Vector([value]) for name, value in figures.items()}
+    printout = f"Smoothing Parameter  spar= {shown['spar']}  lambda= {shown['lambda']}\n"
+    printout += f"Equivalent Degrees of Freedom (Df): {shown['df']}\n"
+    printout += f"{'PRESS(l.o.o. CV)' if cv else 'GCV'}: {shown['cv.crit']}"
+    fields = {"x": Vector(at), "y": Vector(basis @ coefficients)} | {
+        name: Vector([value]) for name, value in figures.items()
+    }
     curve = BSpline(knots, coefficients, 3)
 
     def predicted(new: Any = None) -> Vector:

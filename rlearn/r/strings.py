@@ -78,7 +78,7 @@ def substr(x: Vector, start: Vector, stop: Vector) -> Vector:
 
 
 @base("substring")
-def substring(text: Vector, first: Vector, last: Vector = Vector([1e6])) -> Vector:  # noqa: B008
+def substring(text: Vector, first: Vector, last: Vector = Vector([1e6])) -> Vector:
     return _zipped(_between, text, first, last)
 
 
@@ -100,12 +100,29 @@ def grepl(pattern: str, x: Vector, ignore_case: bool = False, perl: bool = False
 
 
 @base("grep")
-def grep(pattern: str, x: Vector, ignore_case: bool = False, perl: bool = False, value: bool = False, fixed: bool = False, *, invert: bool = False) -> Vector:
+def grep(
+    pattern: str,
+    x: Vector,
+    ignore_case: bool = False,
+    perl: bool = False,
+    value: bool = False,
+    fixed: bool = False,
+    *,
+    invert: bool = False,
+) -> Vector:
     found = np.flatnonzero(grepl(pattern, x, ignore_case, perl, fixed).values != invert)
     return text(x.texts(), names=x.names).take(found) if value else Vector(found + 1, "integer")
 
 
-def _substitute(count: int, pattern: str, replacement: Vector, x: Vector, ignore_case: bool = False, perl: bool = False, fixed: bool = False) -> Vector:
+def _substitute(
+    count: int,
+    pattern: str,
+    replacement: Vector,
+    x: Vector,
+    ignore_case: bool = False,
+    perl: bool = False,
+    fixed: bool = False,
+) -> Vector:
     compiled, new = pattern_of(pattern, ignore_case, fixed, perl), replacement.texts()[0]
     if new is None:
         return mapped(x, lambda word: None if compiled.search(word) else word)
@@ -147,5 +164,3 @@ def match_arg(arg: Vector, choices: Vector | None = None) -> str:
     from rlearn.arguments import choose
 
     return arg.values[0] if choices is None or arg.size > 1 else choose("The argument", arg.values[0], choices.values)
-
-

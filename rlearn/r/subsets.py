@@ -42,7 +42,11 @@ def selected(frame: pd.DataFrame, selection: Any) -> list[int]:
         if isinstance(part, Columns):
             found = part.find(frame)
         else:
-            found = selected(frame, part) if isinstance(part, list) else indexing.within_bounds(part, len(names), names, "column")
+            found = (
+                selected(frame, part)
+                if isinstance(part, list)
+                else indexing.within_bounds(part, len(names), names, "column")
+            )
         if isinstance(part, Columns) and part.excludes:
             chosen = {position: None for position in (chosen if number else range(len(names))) if position not in found}
         else:
@@ -109,7 +113,9 @@ def subset(x: Any, subset: Masked = True, select: Selection = None, drop: bool =
     if not isinstance(x, pd.DataFrame) and not vec(x).is_matrix:
         return vec(x).take(true_rows(evaluated(subset, None), vec(x).size))
     rows = Vector(true_rows(evaluated(subset, x if isinstance(x, pd.DataFrame) else None), len(to_frame(x))) + 1)
-    return indexing.subset(x, rows, True if select is None else Vector(np.add(selected(to_frame(x), select), 1)), drop=drop)
+    return indexing.subset(
+        x, rows, True if select is None else Vector(np.add(selected(to_frame(x), select), 1)), drop=drop
+    )
 
 
 @base("with", shown="sometimes")
@@ -150,13 +156,17 @@ def rows(subset: Any, data: Any = None) -> Any:
     return indexing.positions(x, 0 if data is None else len(data), lambda: row_labels(data))
 
 
-def joined_rows(x: pd.DataFrame, y: pd.DataFrame, keys: tuple[list[str], list[str]], all_x: bool, all_y: bool) -> tuple[np.ndarray, np.ndarray]:
+def joined_rows(
+    x: pd.DataFrame, y: pd.DataFrame, keys: tuple[list[str], list[str]], all_x: bool, all_y: bool
+) -> tuple[np.ndarray, np.ndarray]:
     """The rows of x and of y that match, in x's order, then y's unmatched ones. -1 stands for none."""
     for frame, names in zip((x, y), keys, strict=True):
         if absent := [name for name in names if name not in frame.columns]:
             raise RError(f"There is no column {absent[0]!r} to join by.{suggest(absent[0], frame.columns)}")
     left, right = (
-        pd.DataFrame({"key": paste(*(frame[name] for name in names), sep="\r").values if names else "", side: range(len(frame))})
+        pd.DataFrame(
+            {"key": paste(*(frame[name] for name in names), sep="\r").values if names else "", side: range(len(frame))}
+        )
         for frame, names, side in zip((x, y), keys, "xy", strict=True)
     )
     pairs = left.merge(right, "left" if all_x else "inner", "key").fillna(-1)
@@ -164,22 +174,46 @@ def joined_rows(x: pd.DataFrame, y: pd.DataFrame, keys: tuple[list[str], list[st
     return np.append(pairs["x"], np.full(len(rest), -1)).astype(np.intp), np.append(pairs["y"], rest).astype(np.intp)
 
 
-def joined_columns(x: pd.DataFrame, y: pd.DataFrame, keys: tuple[list[str], list[str]], picks: tuple[np.ndarray, np.ndarray], suffixes: Any) -> dict[str, Vector]:
+def joined_columns(
+    x: pd.DataFrame,
+    y: pd.DataFrame,
+    keys: tuple[list[str], list[str]],
+    picks: tuple[np.ndarray, np.ndarray],
+    suffixes: Any,
+) -> dict[str, Vector]:
     shared = (set(x.columns) - set(keys[0])) & (set(y.columns) - set(keys[1]))
     columns = {}
     for name, column in zip(x.columns, columns_of(x), strict=True):
         if name in keys[0] and (picks[0] < 0).any():
             other = vec(y[keys[1][keys[0].index(name)]])
-            both = [part if (column.levels is None) == (other.levels is None) else text(part.texts()) for part in (column, other)]
-            columns[name] = joined([("", part) for part in both]).take(np.where(picks[0] < 0, len(x) + picks[1], picks[0]))
+            both = [
+                part if (column.levels is None) == (other.levels is None) else text(part.texts())
+                for part in (column, other)
+            ]
+            columns[name] = joined([("", part) for part in both]).take(
+                np.where(picks[0] < 0, len(x) + picks[1], picks[0])
+            )
         else:
             columns[name + suffixes[0] * (name in shared)] = column.take(picks[0])
     others = zip(y.columns, columns_of(y), strict=True)
-    return columns | {name + suffixes[1] * (name in shared): column.take(picks[1]) for name, column in others if name not in keys[1]}
+    return columns | {
+        name + suffixes[1] * (name in shared): column.take(picks[1]) for name, column in others if name not in keys[1]
+    }
 
 
 @base("merge", gives_frame="always")
-def merge(x: Any, y: Any, by: Any = None, by_x: Any = None, by_y: Any = None, all: bool = False, all_x: bool = False, all_y: bool = False, *, suffixes: Vector = text([".x", ".y"])) -> pd.DataFrame:  # noqa: B008
+def merge(
+    x: Any,
+    y: Any,
+    by: Any = None,
+    by_x: Any = None,
+    by_y: Any = None,
+    all: bool = False,
+    all_x: bool = False,
+    all_y: bool = False,
+    *,
+    suffixes: Vector = text([".x", ".y"]),
+) -> pd.DataFrame:
     from rlearn.r.frames import row_labels
 
     frames, keys = [to_frame(x), to_frame(y)], []
@@ -209,12 +243,16 @@ def aggregate(x: Any, by: Any = None, fun: Any = None, *more: Any, data: Any = N
     def statistic(column: pd.Series) -> Any:
         result = vec(function(normal(column), *more, **options))
         series = to_series(result)
-        return series.iloc[0] if result.size == 1 else series if result.labels is None else series.set_axis(result.labels)
+        return (
+            series.iloc[0] if result.size == 1 else series if result.labels is None else series.set_axis(result.labels)
+        )
 
     if isinstance(x, str):
         return rlearn.aggregate(x, to_frame(by if data is None else data), statistic)
     groups = vec(by)
-    names = [name or f"Group.{i}" for i, name in enumerate([""] * groups.size if groups.names is None else groups.names, 1)]
+    names = [
+        name or f"Group.{i}" for i, name in enumerate([""] * groups.size if groups.names is None else groups.names, 1)
+    ]
     values = to_frame(x) if isinstance(x, pd.DataFrame) or vec(x).is_matrix else to_series(x)
     return rlearn.aggregate(values, dict(zip(names, map(to_series, groups.values), strict=True)), statistic)
 
@@ -236,6 +274,10 @@ def stack(x: Vector) -> pd.DataFrame:
     from rlearn.r.values import factor_of
 
     sizes = [vec(part).size for part in x.values]
-    return frame_of(["values", "ind"], [joined([("", part) for part in x.values]), factor_of(np.repeat(np.arange(x.size), sizes), list(x.names))])  # type: ignore[arg-type]
-
-
+    return frame_of(
+        ["values", "ind"],
+        [
+            joined([("", part) for part in x.values]),
+            factor_of(np.repeat(np.arange(x.size), sizes), [name for name, _ in x.pairs()]),
+        ],
+    )

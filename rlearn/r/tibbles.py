@@ -41,7 +41,9 @@ def _numbers(values: np.ndarray) -> list[str]:
     if max(map(len, fixed), default=0) <= 13:
         return fixed
     split = [f"{x:.2e}".partition("e") for x in values.tolist()]
-    mantissas = _numbers(np.array([x / 10.0 ** int(power or 0) for x, (_, _, power) in zip(values, split, strict=True)]))
+    mantissas = _numbers(
+        np.array([x / 10.0 ** int(power or 0) for x, (_, _, power) in zip(values, split, strict=True)])
+    )
     powers = [int(power or 0) for _, _, power in split]
     width, signed = max(len(str(abs(power))) for power in powers), min(powers) < 0
     return [f"{m}e{('-' if p < 0 else '+') * signed}{abs(p):{width}}" for m, p in zip(mantissas, powers, strict=True)]
@@ -72,7 +74,9 @@ def tibble_lines(frame: pd.DataFrame, n: float | None = None) -> Iterator[str]:
         yield f"# ℹ {rest:,} more row{'s' * (rest > 1)}"
     if hidden:
         note = f"ℹ {len(hidden)} more variable{'s' * (len(hidden) > 1)}: {', '.join(hidden)}"
-        wrapped = textwrap.wrap(note, settings.width, initial_indent="# ", subsequent_indent="#   ", break_on_hyphens=False)
+        wrapped = textwrap.wrap(
+            note, settings.width, initial_indent="# ", subsequent_indent="#   ", break_on_hyphens=False
+        )
         yield from (line.replace("\0", " ") for line in wrapped)
 
 
@@ -81,7 +85,9 @@ def glimpse(x: Any) -> Any:
     print(f"Rows: {len(x):,}\nColumns: {x.shape[1]:,}")
     if groups := _groups(x):
         print(f"Groups: {groups}")
-    for name, column in zip(pad_all(map(quote_name, x.columns)), columns_of(x.iloc[: settings.width // 3]), strict=True):
+    for name, column in zip(
+        pad_all(map(quote_name, x.columns)), columns_of(x.iloc[: settings.width // 3]), strict=True
+    ):
         values = column.words() if column.levels is not None else [c.strip() for c in cells(column, quoted=True)]
         line = f"$ {name} {_type(column)} {', '.join(values)}"
         print(line if len(line) <= settings.width else line[: settings.width - 1] + "…")

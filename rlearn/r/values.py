@@ -121,7 +121,9 @@ class Vector:
     def shaped(self, values: Any, kind: str = "double") -> "Vector":
         """Other values with these names and dimensions."""
         classes = self.classes if self.classes in (("table",), ("dist",)) else ()
-        return self.but(values, kind, levels=None, classes=classes, extras=self.extras if self.is_plain or classes else {})
+        return self.but(
+            values, kind, levels=None, classes=classes, extras=self.extras if self.is_plain or classes else {}
+        )
 
     def like(self, values: Any, **attributes: Any) -> "Vector":
         """Other values of this type: a factor stays a factor, and a date a date."""
@@ -142,6 +144,10 @@ class Vector:
     def labels(self) -> np.ndarray | None:
         """The names, which an array of one dimension keeps in its dimnames."""
         return self.axis(0) if self.dim is not None and len(self.dim) == 1 else self.names
+
+    def pairs(self) -> list[tuple[str, Any]]:
+        """Each element with its name, or with "" if it has none."""
+        return list(zip([""] * self.size if self.labels is None else self.labels, self, strict=True))
 
     def axis(self, number: int) -> np.ndarray | None:
         return None if self.dimnames is None else self.dimnames[number]
@@ -334,7 +340,9 @@ def vec(x: Any) -> Vector:
 
 def is_data(x: Any) -> bool:
     """Whether a value is a vector or a frame, and not a function, formula or model."""
-    return x is None or type(x) in _KIND_OF or isinstance(x, Vector | pd.DataFrame | pd.Series | np.ndarray | np.generic)
+    return (
+        x is None or type(x) in _KIND_OF or isinstance(x, Vector | pd.DataFrame | pd.Series | np.ndarray | np.generic)
+    )
 
 
 def simplest(x: Vector) -> Any:

@@ -46,7 +46,7 @@ def joined(pairs: list[tuple[str, Any]], recursive: bool = False, use_names: boo
         return factor_of(codes, levels, all("ordered" in part.classes for part in vectors), names=names)
     kind = common_kind(vectors)
     plain = (Vector(part.values, part.kind) if part.classes and kind != "list" else part for part in vectors)
-    values = np.concatenate([part.converted(kind) for part in plain]) if vectors else []
+    values = np.concatenate([part.converted(kind) for part in plain]) if vectors else np.empty(0)
     is_time = vectors and kind == "double" and (vectors[0].is_time or vectors[0].classes == ("difftime",))
     return vectors[0].like(values, names=names) if is_time else Vector(values, kind, names=names)
 
@@ -54,7 +54,7 @@ def joined(pairs: list[tuple[str, Any]], recursive: bool = False, use_names: boo
 def _flattened(x: Vector, use_names: bool) -> Vector:
     if x.kind != "list" or not all(map(is_data, x.values)):
         return x
-    return joined(list(zip([""] * x.size if x.names is None else x.names, x.values, strict=True)), True, use_names)
+    return joined(x.pairs(), True, use_names)
 
 
 def _element_names(name: str, part: Vector) -> list[str]:
@@ -74,14 +74,16 @@ def c(*dots: Any, **named: Any) -> Vector:
 @base("list")
 def list_(*dots: Any, **named: Any) -> Vector:
     pairs = items(dots, named)
-    return listed((value for _, value in pairs), [name for name, _ in pairs] if any(name for name, _ in pairs) else None)
+    return listed(
+        (value for _, value in pairs), [name for name, _ in pairs] if any(name for name, _ in pairs) else None
+    )
 
 
 @base("unlist")
 def unlist(x: Vector, recursive: bool = True, use_names: bool = True) -> Vector:
     if x.kind != "list":
         return x
-    return joined(list(zip([""] * x.size if x.names is None else x.names, x.values, strict=True)), recursive, use_names)
+    return joined(x.pairs(), recursive, use_names)
 
 
 @base("append")
@@ -133,14 +135,27 @@ def seq_along(along_with: Any) -> Vector:
 
 
 @base("seq seq.int")
-def seq(from_: Any = MISSING, to: Any = MISSING, by: Any = MISSING, length_out: float | None = None, along_with: Any = MISSING) -> Any:
+def seq(
+    from_: Any = MISSING,
+    to: Any = MISSING,
+    by: Any = MISSING,
+    length_out: float | None = None,
+    along_with: Any = MISSING,
+) -> Any:
     if along_with is not MISSING:
         length_out = length(along_with)
-    if from_ is not MISSING and is_data(from_) and not isinstance(from_, pd.DataFrame) and vec(from_).classes == ("Date",):
+    if (
+        from_ is not MISSING
+        and is_data(from_)
+        and not isinstance(from_, pd.DataFrame)
+        and vec(from_).classes == ("Date",)
+    ):
         return _dates(vec(from_), to, by, length_out)
     if length_out is None and by is MISSING:
         if to is MISSING:
-            return colon(1, from_) if length(from_) == 1 and vec(from_).kind in ("integer", "double") else seq_along(from_)
+            return (
+                colon(1, from_) if length(from_) == 1 and vec(from_).kind in ("integer", "double") else seq_along(from_)
+            )
         return colon(1 if from_ is MISSING else from_, to)
     whole = all(x is MISSING or vec(x).kind == "integer" for x in (from_, by))
     start, stop, step = (None if x is MISSING else float(vec(x)) for x in (from_, to, by))
@@ -148,14 +163,19 @@ def seq(from_: Any = MISSING, to: Any = MISSING, by: Any = MISSING, length_out: 
         assert step is not None
         start, stop = 1 if start is None else start, 1 if stop is None else stop
         values = np.array([start]) if start == stop else engine.seq(start, stop, step)
-        return Vector(np.minimum(values, stop) if step > 0 else np.maximum(values, stop), "integer" if whole else "double")
+        return Vector(
+            np.minimum(values, stop) if step > 0 else np.maximum(values, stop), "integer" if whole else "double"
+        )
     count = checked_length(math.ceil(length_out))
     if start is None:
         start = 1 if stop is None else stop - (count - 1) * (1 if step is None else step)
     values = engine.seq(start, stop, step, count)
     if stop is not None and count > 1:
         values[-1] = stop
-    return Vector(values, "integer" if step is None and (values % 1 == 0).all() and np.abs(values).max(initial=0) < 2**31 else "double")
+    return Vector(
+        values,
+        "integer" if step is None and (values % 1 == 0).all() and np.abs(values).max(initial=0) < 2**31 else "double",
+    )
 
 
 def _dates(first: Vector, to: Any, by: Any, count: float | None) -> Vector:
@@ -248,7 +268,9 @@ def rank(x: Vector, *, ties_method: str = "average") -> Vector:
     if ties_method not in ("average", "first", "min", "max"):
         raise RError('ties.method must be "average", "first", "min" or "max".')
     key = sort_key(x)
-    ranks = engine.rank(key) if ties_method == "average" else pd.Series(key).rank(method=ties_method, na_option="bottom")
+    ranks = (
+        engine.rank(key) if ties_method == "average" else pd.Series(key).rank(method=ties_method, na_option="bottom")
+    )
     return Vector(ranks, "double" if ties_method == "average" else "integer", names=x.labels)
 
 
@@ -280,7 +302,12 @@ def unique(x: Any) -> Any:
 
 def _matched(x: Vector, table: Vector) -> np.ndarray:
     textual = any(v.values.dtype == object or v.levels is not None for v in (x, table))
-    both = np.concatenate([v.texts() if textual or is_nan(v.values).any() or is_nan(other.values).any() else v.values for v, other in ((table, x), (x, table))])
+    both = np.concatenate(
+        [
+            v.texts() if textual or is_nan(v.values).any() or is_nan(other.values).any() else v.values
+            for v, other in ((table, x), (x, table))
+        ]
+    )
     codes = pd.factorize(both, use_na_sentinel=False)[0]
     first = np.full(len(both) + 1, -1)
     first[codes[: table.size][::-1]] = np.arange(table.size)[::-1]
@@ -317,7 +344,9 @@ def which(x: Vector, arr_ind: bool = False) -> Vector:
     found = np.flatnonzero(x.values == 1)
     if arr_ind and x.is_matrix:
         cells = np.column_stack(np.unravel_index(found, x.grid.shape, order="F"))
-        return matrix_of(cells + 1, "integer", None if (rows := x.axis(0)) is None else rows[cells[:, 0]], ["row", "col"])
+        return matrix_of(
+            cells + 1, "integer", None if (rows := x.axis(0)) is None else rows[cells[:, 0]], ["row", "col"]
+        )
     return _places(x, found)
 
 
@@ -344,7 +373,11 @@ def ifelse(test: Any, yes: Vector, no: Vector) -> Vector:
     kind = common_kind([Vector([], "logical"), *(branch for _, branch in used)])
     values = np.full(test.size, None if kind in ("character", "list") else np.nan)
     for rows, branch in used:
-        values[rows] = branch.converted(kind)[0] if branch.size == 1 and kind != "list" else recycled(branch.converted(kind), test.size)[rows]
+        values[rows] = (
+            branch.converted(kind)[0]
+            if branch.size == 1 and kind != "list"
+            else recycled(branch.converted(kind), test.size)[rows]
+        )
     return test.shaped(values, kind)
 
 
@@ -375,9 +408,9 @@ def na_omit(object: Any) -> Any:
         kept.attrs = kept.attrs | {"omitted": _Omitted(dropped + 1, row_labels(object)[dropped])}
         return kept
     x = vec(object)
-    kept = vec(subset(x, complete, slice(None), drop=False) if x.is_matrix else subset(x, complete))
-    dropped = _places(x, np.flatnonzero(complete.values == 0))
-    return kept.but(extras=kept.extras | {"na.action": dropped.but(classes=("omit",))})
+    rest = vec(subset(x, complete, slice(None), drop=False) if x.is_matrix else subset(x, complete))
+    places = _places(x, np.flatnonzero(complete.values == 0))
+    return rest.but(extras=rest.extras | {"na.action": places.but(classes=("omit",))})
 
 
 class _Omitted(Vector):
@@ -396,7 +429,10 @@ class _Omitted(Vector):
 @base("rle")
 def rle(x: Vector) -> Vector:
     starts = np.flatnonzero(np.append(True, x.values[1:] != x.values[:-1])[: x.size])
-    return listed([normal(Vector(np.diff(starts, append=x.size), "integer")), normal(x.like(x.values[starts]))], ["lengths", "values"])
+    return listed(
+        [normal(Vector(np.diff(starts, append=x.size), "integer")), normal(x.like(x.values[starts]))],
+        ["lengths", "values"],
+    )
 
 
 @utils("combn")

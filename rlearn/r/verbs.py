@@ -1,4 +1,6 @@
-"""dplyr's verbs, and the reshaping of tidyr and reshape2. A frame's `attrs` hold its groups, and whether it is a tibble."""
+"""dplyr's verbs, and the reshaping of tidyr and reshape2. A frame's `attrs` hold its groups, and whether it is a
+tibble.
+"""
 
 import functools
 from collections.abc import Callable
@@ -114,7 +116,9 @@ def select(data: Any, /, *dots: Selection, **named: Selection) -> pd.DataFrame:
 @verb("rename")
 def rename(data: Any, /, *dots: Selection, **named: Selection) -> pd.DataFrame:
     changes = {data.columns[selected(data, old)[0]]: new for new, old in items(dots, named)}
-    return _tagged(data.rename(columns=changes), [changes.get(key, key) for key in _keys(data)], data.attrs.get("tibble"))
+    return _tagged(
+        data.rename(columns=changes), [changes.get(key, key) for key in _keys(data)], data.attrs.get("tibble")
+    )
 
 
 @verb("relocate")
@@ -162,24 +166,34 @@ def tibble(*dots: Masked, called: Labels = None, **named: Masked) -> pd.DataFram
 
 
 @verb("summarise summarize", spelled="all")
-def summarise(data: Any, /, *dots: Masked, groups: str = "drop_last", called: Labels = None, **named: Masked) -> pd.DataFrame:
+def summarise(
+    data: Any, /, *dots: Masked, groups: str = "drop_last", called: Labels = None, **named: Masked
+) -> pd.DataFrame:
     keys, parts, results = _keys(data), _parts(data), []
     for _, part in parts:
         row: dict[str, Any] = {}
         for name, expression in items(dots, named, called):
             value = evaluated(expression, part, row)
-            row |= dict(zip(value.columns, columns_of(value), strict=True)) if isinstance(value, pd.DataFrame) else {name: value}
+            row |= (
+                dict(zip(value.columns, columns_of(value), strict=True))
+                if isinstance(value, pd.DataFrame)
+                else {name: value}
+            )
         if any(vec(value).size != 1 for value in row.values()):
             raise RError("summarise needs one value for each group.")
         results.append(row)
     firsts = np.array([rows[0] for rows, _ in parts] if keys else [], dtype=np.intp)
-    columns = [vec(data[key]).take(firsts) for key in keys] + [joined([("", row[name]) for row in results]) for name in results[0]]
+    columns = [vec(data[key]).take(firsts) for key in keys] + [
+        joined([("", row[name]) for row in results]) for name in results[0]
+    ]
     remaining = {"drop_last": keys[:-1], "keep": keys}.get(groups, ())
     return _tagged(frame_of([*keys, *results[0]], columns), remaining, data.attrs.get("tibble"))
 
 
 @verb("count", spelled="all")
-def count(data: Any, /, *dots: Key, sort: bool = False, name: str = "n", called: Labels = None, **named: Key) -> pd.DataFrame:
+def count(
+    data: Any, /, *dots: Key, sort: bool = False, name: str = "n", called: Labels = None, **named: Key
+) -> pd.DataFrame:
     grouped = group_by(data, *dots, called=called, **named)
     counts = summarise(_tagged(grouped, dict.fromkeys((*_keys(data), *_keys(grouped)))), {name: lambda _: n()})
     counts = _tagged(counts, _keys(data), data.attrs.get("tibble"))
@@ -255,7 +269,9 @@ def slice_sample(data: Any, *, n: int = 1, prop: float | None = None, replace: b
     return _sliced(data, lambda part: stream().positions(len(part), size(len(part)), replace))
 
 
-def _join(all_x: bool, all_y: bool, x: Any, y: Any, by: Vector | None = None, *, suffix: Vector = text([".x", ".y"])) -> pd.DataFrame:  # noqa: B008
+def _join(
+    all_x: bool, all_y: bool, x: Any, y: Any, by: Vector | None = None, *, suffix: Vector = text([".x", ".y"])
+) -> pd.DataFrame:
     keys = _join_keys(x, y, by)
     columns = joined_columns(x, y, keys, joined_rows(x, y, keys, all_x, all_y), suffix.values)
     return frame_of(columns, list(columns.values()), like=x)
@@ -263,7 +279,9 @@ def _join(all_x: bool, all_y: bool, x: Any, y: Any, by: Vector | None = None, *,
 
 def _join_keys(x: Any, y: Any, by: Vector | None) -> tuple[list[str], list[str]]:
     right = [name for name in x.columns if name in y.columns] if by is None else by.words()
-    return [name or own for name, own in zip(right if by is None or by.names is None else by.names, right, strict=True)], right
+    return [
+        name or own for name, own in zip(right if by is None or by.names is None else by.names, right, strict=True)
+    ], right
 
 
 def _filtering_join(matched: bool, x: Any, y: Any, by: Vector | None = None) -> pd.DataFrame:
@@ -271,7 +289,12 @@ def _filtering_join(matched: bool, x: Any, y: Any, by: Vector | None = None) -> 
     return _kept(x, np.flatnonzero(found == matched))
 
 
-for _name, _sides in {"inner": (False, False), "left": (True, False), "right": (False, True), "full": (True, True)}.items():
+for _name, _sides in {
+    "inner": (False, False),
+    "left": (True, False),
+    "right": (False, True),
+    "full": (True, True),
+}.items():
     verb(f"{_name}_join")(functools.partial(_join, *_sides))
 verb("semi_join")(functools.partial(_filtering_join, True))
 verb("anti_join")(functools.partial(_filtering_join, False))
@@ -280,9 +303,15 @@ verb("anti_join")(functools.partial(_filtering_join, False))
 @dplyr("across")
 def across(cols: Selection, fns: Any, **options: Any) -> pd.DataFrame:
     data, functions = masks[-1].data, fns if isinstance(fns, Vector) else listed([fns], [""])
-    chosen = [(data.columns[i], normal(column_at(data, i))) for i in selected(data, cols) if data.columns[i] not in _keys(data)]
+    chosen = [
+        (data.columns[i], normal(column_at(data, i)))
+        for i in selected(data, cols)
+        if data.columns[i] not in _keys(data)
+    ]
     pairs = list(zip(functions.names, map(as_function, functions.values), strict=True))  # type: ignore[arg-type]
-    columns = {name + f"_{suffix}" * bool(suffix): vec(f(column, **options)) for name, column in chosen for suffix, f in pairs}
+    columns = {
+        name + f"_{suffix}" * bool(suffix): vec(f(column, **options)) for name, column in chosen for suffix, f in pairs
+    }
     return frame_of(columns, list(columns.values()))
 
 
@@ -292,7 +321,11 @@ def _scoped(action: Any, columns: Columns, data: Any, funs: Any, **options: Any)
 
 for _names, _action in {"mutate{}": mutate, "summarise{0} summarize{0}": summarise}.items():
     verb(_names.format("_all"))(functools.partial(_scoped, _action, where_of(lambda _: True)))
-    verb(_names.format("_if"))(lambda data, predicate, funs, *, _action=_action, **options: _scoped(_action, where_of(predicate), data, funs, **options))
+    verb(_names.format("_if"))(
+        lambda data, predicate, funs, *, _action=_action, **options: _scoped(
+            _action, where_of(predicate), data, funs, **options
+        )
+    )
 verb("select_if")(lambda data, predicate: select(data, where_of(predicate)))
 
 
@@ -347,17 +380,25 @@ def drop_na(data: Any, *columns: Selection) -> pd.DataFrame:
 
 
 @package("reshape2", gives_frame="always")("melt")
-def melt(data: Any, id_vars: Any = None, measure_vars: Any = None, variable_name: str = "variable", value_name: str = "value") -> pd.DataFrame:
+def melt(
+    data: Any, id_vars: Any = None, measure_vars: Any = None, variable_name: str = "variable", value_name: str = "value"
+) -> pd.DataFrame:
     if not isinstance(data, pd.DataFrame):
         return to_table(data).tidy().rename(columns={"Freq": value_name})
     if measure_vars is None:
-        ids = where_of(lambda column: column.kind == "character" or column.levels is not None) if id_vars is None else id_vars
+        ids = (
+            where_of(lambda column: column.kind == "character" or column.levels is not None)
+            if id_vars is None
+            else id_vars
+        )
         gathered = sorted(set(range(data.shape[1])) - set(selected(data, ids)))
     else:
         gathered = selected(data, measure_vars)
         data = data if id_vars is None else data.take(selected(data, id_vars) + gathered, axis=1)
-        gathered = selected(data, measure_vars) if id_vars is None else list(range(data.shape[1] - len(gathered), data.shape[1]))
+        gathered = (
+            selected(data, measure_vars)
+            if id_vars is None
+            else list(range(data.shape[1] - len(gathered), data.shape[1]))
+        )
     long = lengthened(data, gathered, variable_name, value_name)
     return with_item(long, variable_name, factor(vec(long[variable_name]), text(data.columns[gathered])))
-
-

@@ -37,7 +37,10 @@ class Options(dict[str, int]):
 
 @checked
 def options(
-    *, digits: Annotated[int, Range(1, 22)] | None = None, width: Annotated[int, Range(10, 10_000)] | None = None, scipen: int | None = None
+    *,
+    digits: Annotated[int, Range(1, 22)] | None = None,
+    width: Annotated[int, Range(10, 10_000)] | None = None,
+    scipen: int | None = None,
 ) -> dict[str, int]:
     """Set the significant digits and the line width of printouts, and return the old values. Alone, the current ones.
 
@@ -49,7 +52,9 @@ def options(
     >>> options()
     {'digits': 7, 'width': 80, 'scipen': 0}
     """
-    changes = {name: value for name, value in (("digits", digits), ("width", width), ("scipen", scipen)) if value is not None}
+    changes = {
+        name: value for name, value in (("digits", digits), ("width", width), ("scipen", scipen)) if value is not None
+    }
     old = Options({name: getattr(settings, name) for name in changes})
     vars(settings).update(changes)
     return old if changes else dict(vars(settings))

@@ -38,7 +38,7 @@ class Argument(NamedTuple):
     """An argument of a call or an index. `value` is `None` where it is left empty, as in `x[, 1]`."""
 
     name: str | None
-    value: "Node | None"
+    value: Any  # a Node, a part of a script, or None
 
 
 class Call(NamedTuple):

@@ -31,7 +31,9 @@ MAX_DEPTH = 100
 
 CONSTANTS: dict[str, Any] = {"TRUE": True, "FALSE": False, "NULL": None, "NA": math.nan, "Inf": math.inf}
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
-_ESCAPE = re.compile(r"\\(?:(u\{[0-9a-f]{1,6}\}|(?-i:U)[0-9a-f]{1,8}|u[0-9a-f]{1,4}|x[0-9a-f]{1,2})|([0-7]{1,3})|(.))", re.S | re.I)
+_ESCAPE = re.compile(
+    r"\\(?:(u\{[0-9a-f]{1,6}\}|(?-i:U)[0-9a-f]{1,8}|u[0-9a-f]{1,4}|x[0-9a-f]{1,2})|([0-7]{1,3})|(.))", re.S | re.I
+)
 _BRACKET = re.compile(r"""([][()])|"[^"]*"|'[^']*'|`[^`]*`""")
 _TOO_DEEP = f"The expression is nested more than {MAX_DEPTH} levels deep."
 
@@ -51,7 +53,9 @@ def parse(text: str) -> Node:
     try:
         tree: Any = _parser().parse(text)
     except UnexpectedInput as error:
-        raise FormulaError(explain(text, error, " Is a + missing? A name with spaces needs backticks: `my column`.")) from None
+        raise FormulaError(
+            explain(text, error, " Is a + missing? A name with spaces needs backticks: `my column`.")
+        ) from None
     level = [tree]
     for _ in range(MAX_DEPTH):
         if not (level := [child for node in level for child in children(node)]):

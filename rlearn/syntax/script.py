@@ -112,7 +112,9 @@ def parse_script(text: str) -> Script:
 def _parser() -> Lark:
     shared, added = (Path(__file__).with_name(name).read_text("utf-8") for name in ("grammar.lark", "script.lark"))
     grammar = shared.replace("%ignore /#[^\\n]*/", "") + added
-    return Lark(grammar, start="script", parser="lalr", lexer="basic", transformer=_ScriptBuilder(), postlex=_KeepComments())
+    return Lark(
+        grammar, start="script", parser="lalr", lexer="basic", transformer=_ScriptBuilder(), postlex=_KeepComments()
+    )
 
 
 class _KeepComments:
@@ -241,7 +243,7 @@ class _ScriptBuilder(TreeBuilder):
             fields = (*header.fields, TreeBuilder.expression(self, run))
             runs[-1][1].append(header.node(*fields, *[None] * (header.node is If and len(fields) == 2)))
 
-        for part in (item for part in parts for item in (_prefixes(part) if isinstance(part, list) else [part])):
+        for part in (item for given in parts for item in (_prefixes(given) if isinstance(given, list) else [given])):
             if isinstance(part, _Header):
                 runs.append((part, []))
             elif isinstance(part, Token) and part.type == "ELSE":

@@ -1,4 +1,4 @@
-"""`python -m tests.ports` records what R prints. With a count, it compares that many drawn expressions with R instead."""
+"""`python -m tests.ports` records what R prints. With a count, it compares that many fresh expressions with R."""
 
 import json
 import sys

@@ -13,11 +13,62 @@ f <- factor(c("u", "w", "u", NA)); m <- matrix(c(1:5, NA), 2, dimnames = list(c(
 g <- matrix(c(0.5, 2, -1, 8), 2); l <- list(a = 1, b = 2:3, "k")
 df <- data.frame(a = c(2.5, NA, 1), b = c("p", "q", "r"), c = 3:1); zero <- 0; two <- 2
 """
-NUMBERS = ["v", "n", "p", "m", "g", "df$a", "df$c", "zero", "two", "0", "2", "3L", "0.5", "NA", "TRUE", "c(1, -2)", "NULL"]
+NUMBERS = [
+    "v",
+    "n",
+    "p",
+    "m",
+    "g",
+    "df$a",
+    "df$c",
+    "zero",
+    "two",
+    "0",
+    "2",
+    "3L",
+    "0.5",
+    "NA",
+    "TRUE",
+    "c(1, -2)",
+    "NULL",
+]
 OPERATORS = ["+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", ">=", "&", "|", "%in%"]
-PLACES = ["1", "2", "-1", "0", "7", "c(2, 1)", "-(1:2)", "TRUE", "c(TRUE, FALSE)", "p", "c(1, NA)", '"a"', 'c("b", "a")', "2:3", "1.9", "c(1, 1)", "NULL"]
+PLACES = [
+    "1",
+    "2",
+    "-1",
+    "0",
+    "7",
+    "c(2, 1)",
+    "-(1:2)",
+    "TRUE",
+    "c(TRUE, FALSE)",
+    "p",
+    "c(1, NA)",
+    '"a"',
+    'c("b", "a")',
+    "2:3",
+    "1.9",
+    "c(1, 1)",
+    "NULL",
+]
 VALUES = ["0", "9L", "NA", '"u"', "TRUE", "c(7, 8)", "NULL"]
-FUNCTIONS = ["sum", "rev", "length", "is.na", "abs", "sort", "unique", "cumsum", "max", "mean", "as.character", "class", "t", "round"]
+FUNCTIONS = [
+    "sum",
+    "rev",
+    "length",
+    "is.na",
+    "abs",
+    "sort",
+    "unique",
+    "cumsum",
+    "max",
+    "mean",
+    "as.character",
+    "class",
+    "t",
+    "round",
+]
 
 
 def _number(draw, depth):
@@ -34,7 +85,12 @@ def _indexed(draw):
     name = draw.choice(["v", "n", "s", "f", "l", "m", "m", "g", "df", "df"])
     if name in ("m", "g", "df") and draw.random() < 0.8:
         return name, f"{name}[{', '.join(draw.choice([*PLACES, '', '', '', '']) for _ in range(2))}]"
-    return name, f"{name}[[{draw.choice(['1', '2', '3', PLACES[11]])}]]" if draw.random() < 0.2 else f"{name}[{draw.choice(PLACES)}]"
+    return (
+        name,
+        f"{name}[[{draw.choice(['1', '2', '3', PLACES[11]])}]]"
+        if draw.random() < 0.2
+        else f"{name}[{draw.choice(PLACES)}]",
+    )
 
 
 def expression(seed):
@@ -49,11 +105,18 @@ def expression(seed):
 def from_r(seeds):
     """What R prints for each expression that it accepts."""
     sources = list(dict.fromkeys(map(expression, seeds)))
-    calls = (f"local(tryCatch(print({{{source}}}), error = function(e) cat('refused'))); cat('\\n@@\\n')" for source in sources)
+    calls = (
+        f"local(tryCatch(print({{{source}}}), error = function(e) cat('refused'))); cat('\\n@@\\n')"
+        for source in sources
+    )
     printed = in_r("\n".join([SETUP, *calls])).split("@@")
     # R's help says that NA + NaN may give either.
     pairs = zip(sources, printed, strict=False)
-    return {source: lines(text) for source, text in pairs if "refused" not in text and not ("NA" in source and "NaN" in text)}
+    return {
+        source: lines(text)
+        for source, text in pairs
+        if "refused" not in text and not ("NA" in source and "NaN" in text)
+    }
 
 
 def disagreements(recorded):

@@ -44,7 +44,9 @@ def test_style_that_is_left_out_is_said():
     assert not ported.problems and "# Left out: plot's las" in ported and ported.omissions[0].line == 1
 
 
-@pytest.mark.parametrize(("source", "place"), [("x <- 1\ny <- c(1 2)", "Line 2, column 10"), ("f(\n{", "line 2, column 1")])
+@pytest.mark.parametrize(
+    ("source", "place"), [("x <- 1\ny <- c(1 2)", "Line 2, column 10"), ("f(\n{", "line 2, column 1")]
+)
 def test_a_syntax_error_has_a_place(source, place):
     with pytest.raises(rl.FormulaError, match=place):
         rl.port(source)
@@ -52,7 +54,14 @@ def test_a_syntax_error_has_a_place(source, place):
 
 @pytest.mark.parametrize(
     "source",
-    ["(" * 5000 + "1" + ")" * 5000, "x" * 2_000_000, "1" + " + x" * 50_000, "for (i in 1) " * 30 + "1", "-" * 9000 + "1", "a" + "$b" * 9000],
+    [
+        "(" * 5000 + "1" + ")" * 5000,
+        "x" * 2_000_000,
+        "1" + " + x" * 50_000,
+        "for (i in 1) " * 30 + "1",
+        "-" * 9000 + "1",
+        "a" + "$b" * 9000,
+    ],
     ids=range(6),
 )
 def test_absurd_input_is_refused(source):
@@ -69,8 +78,29 @@ def test_text_never_becomes_code(text):
     assert text + "import os" in [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
 
 
-_WORDS = re.findall(r"\n|[\w.]+|<-|%\S*?%|\"[^\"\n]*\"|\S", "".join(path.read_text("utf-8") for path in sorted(FOLDER.glob("*.R"))))
-_EXTRA = ["...", "function", "return", "switch", "break", "NULL", "<<-", "%>%", "~", "?", "@", "`a b`", "::", ",", "=", "(", ")", "."]
+_WORDS = re.findall(
+    r"\n|[\w.]+|<-|%\S*?%|\"[^\"\n]*\"|\S", "".join(path.read_text("utf-8") for path in sorted(FOLDER.glob("*.R")))
+)
+_EXTRA = [
+    "...",
+    "function",
+    "return",
+    "switch",
+    "break",
+    "NULL",
+    "<<-",
+    "%>%",
+    "~",
+    "?",
+    "@",
+    "`a b`",
+    "::",
+    ",",
+    "=",
+    "(",
+    ")",
+    ".",
+]
 
 
 @settings(max_examples=250)
@@ -80,7 +110,9 @@ def test_damaged_scripts_give_python_or_our_own_error(random):
     words = _WORDS[start : _WORDS.index("\n", start + 1) if start + 1 < len(_WORDS) else None]
     for _ in range(random.randrange(3)):
         place = random.randrange(len(words) + 1)
-        words[place : place + random.randrange(3)] = [random.choice(random.choice([_WORDS, _EXTRA]))] * random.randrange(2)
+        words[place : place + random.randrange(3)] = [
+            random.choice(random.choice([_WORDS, _EXTRA]))
+        ] * random.randrange(2)
     try:
         ported = rl.port(" ".join(words))
     except rl.RlearnError:
@@ -89,7 +121,9 @@ def test_damaged_scripts_give_python_or_our_own_error(random):
 
 
 def test_assignment_in_a_loop_leaves_copies_alone():
-    source = "x <- numeric(3); kept <- list(); for (i in 1:3) { x[i] <- i; kept[[i]] <- x; x[1] <- -i }; cat(unlist(kept))"
+    source = (
+        "x <- numeric(3); kept <- list(); for (i in 1:3) { x[i] <- i; kept[[i]] <- x; x[1] <- -i }; cat(unlist(kept))"
+    )
     assert in_python(source) == "1 0 0 -1 2 0 -2 2 3"
 
 
@@ -101,22 +135,35 @@ def test_command_line(tmp_path, capsys, monkeypatch):
     assert subprocess.run([sys.executable, "lab.py"], capture_output=True, text=True).stdout == "[1] 1 2\n"
     assert Path("Rplot001.png").read_text() == "mine" and Path("Rplot002.png").stat().st_size > 1000
     Path("lab.R").write_text("gam(y ~ x)")
-    assert main(["port", "lab.R"]) == 1 and "--force" in capsys.readouterr().err and "été" in Path("lab.py").read_text("utf-8")
+    assert (
+        main(["port", "lab.R"]) == 1
+        and "--force" in capsys.readouterr().err
+        and "été" in Path("lab.py").read_text("utf-8")
+    )
     assert main(["port", "lab.R", "--force"]) == 3 and "Line 1: not ported: the function gam" in capsys.readouterr().err
     assert main(["port", "lab.R", "-o", "lab.R", "--force"]) == 1
 
 
 def test_markdown_becomes_a_notebook():
-    document = "---\ntitle: 'Lab'\n---\n```{r setup}\nknitr::opts_chunk$set(echo = TRUE)\nx <- 2\n```\nProse.\n```{r, eval=FALSE}\n1 +\n```\n```{r}\n```\n```{r}\nx\ngam(x)\n```\nEnd."
+    document = "---\ntitle: 'Lab'\n---\n```{r setup}\nknitr::opts_chunk$set(echo = TRUE)\nx <- 2\n```\n"
+    document += "Prose.\n```{r, eval=FALSE}\n1 +\n```\n```{r}\n```\n```{r}\nx\ngam(x)\n```\nEnd."
     ported = rl.port(document, markdown=True)
     cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(ported)["cells"]]
     assert [kind[0] for kind, _ in cells] == list("mccmcm") and ported.problems[0].line == 16
-    assert cells[0][1] == "# Lab" and "Prose." in cells[3][1] and "1 +" in cells[3][1] and cells[4][1].startswith("r.show(x)")
+    assert (
+        cells[0][1] == "# Lab"
+        and "Prose." in cells[3][1]
+        and "1 +" in cells[3][1]
+        and cells[4][1].startswith("r.show(x)")
+    )
 
 
 def test_cell_magic_shows_and_runs_across_cells(tmp_path):
     code = "ip = get_ipython(); ip.run_line_magic('load_ext', 'rlearn')\n"
-    code += "".join(f"ip.run_cell_magic('port', '', {cell!r})\n" for cell in ("a.b <- 1:3; f <- function(x) x * 2", "a.b[2] <- 9; f(a.b)"))
+    code += "".join(
+        f"ip.run_cell_magic('port', '', {cell!r})\n"
+        for cell in ("a.b <- 1:3; f <- function(x) x * 2", "a.b[2] <- 9; f(a.b)")
+    )
     command = [sys.executable, "-m", "IPython", f"--ipython-dir={tmp_path}", "-c", code]
     shown = subprocess.run(command, capture_output=True, text=True).stdout
     assert "a_b = r.colon(1, 3)" in shown and "[1]  2 18  6" in shown

@@ -158,7 +158,14 @@ def _even_breaks(x: Floats, count: float) -> Floats:
 def interval_labels(breaks: Floats, right: bool, include_lowest: bool, digits: int) -> tuple[str, ...]:
     """Labels such as "(0,5]", with as many more digits as it takes to tell the breaks apart."""
     for precision in range(max(digits, 1), max(digits, 12) + 1):
-        ends = [f"{x + 0:.{precision}g}" if math.isfinite(x) else "-Inf" if x < 0 else "Inf".rjust(4 * (breaks[0] == -math.inf)) for x in breaks]
+        ends = [
+            f"{x + 0:.{precision}g}"
+            if math.isfinite(x)
+            else "-Inf"
+            if x < 0
+            else "Inf".rjust(4 * (breaks[0] == -math.inf))
+            for x in breaks
+        ]
         if len(set(ends)) == len(ends):
             break
     else:
