@@ -184,6 +184,9 @@ from .random.stream import set_seed as set_seed
 
 __version__: str
 from .describe.distances import as_dist as as_dist, dist as dist
+from .images.features import image_features as image_features
+from .images.reading import read_images as read_images
+from .images.segments import plot_hog as plot_hog, plot_images as plot_images, segment_image as segment_image
 from .interactive.scikit import as_sklearn as as_sklearn
 from .interactive.vignettes import vignette as vignette
 from .models.clustering.counting import choose_k as choose_k
@@ -201,8 +204,17 @@ from .models.clustering.judging import (
 )
 from .models.clustering.kmeans import kmeans as kmeans
 from .models.clustering.mixtures import gmm as gmm
+from .models.online.updating import partial_fit as partial_fit
 from .models.reduction.embeddings import cmdscale as cmdscale, isomap as isomap, mds as mds, tsne as tsne
 from .models.reduction.prcomp import biplot as biplot, pca as pca, prcomp as prcomp, screeplot as screeplot
 from .models.reporting import regression_table as regression_table
 from .porter.documents import port as port
+from .reinforcement.learning import q_learning as q_learning
+from .reinforcement.world import grid_world as grid_world, value_iteration as value_iteration
 from .report.settings import options as options
+from .timeseries.arima import arima as arima
+from .timeseries.forecasting import backtest as backtest, forecast as forecast
+from .timeseries.shapes import dtw as dtw, segment_series as segment_series
+from .timeseries.smoothing import ets as ets
+from .timeseries.structure import acf as acf, pacf as pacf, stl as stl
+from .timeseries.windows import window_features as window_features

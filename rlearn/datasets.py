@@ -106,9 +106,22 @@ def catalogue() -> dict[str, dict[str, Any]]:
 
 @functools.cache
 def _read(name: str) -> pd.DataFrame:
+    if name == "digits":
+        return _digits()
     entry = catalogue()[name]
     factors = {column: pd.CategoricalDtype(levels) for column, levels in entry.get("levels", {}).items()}
     with files("rlearn._data").joinpath(f"{name}.csv").open("rb") as file:
-        frame = pd.read_csv(file, dtype=factors, index_col=0 if entry.get("row_names") else None)
+        frame = pd.read_csv(
+            file, dtype=factors, parse_dates=entry.get("dates", False), index_col=0 if entry.get("row_names") else None
+        )
     integers = {column: "Int64" if frame[column].hasnans else "int64" for column in entry.get("integers", ())}
     return frame.astype(dict.fromkeys(frame.select_dtypes(int), float) | integers)
+
+
+def _digits() -> pd.DataFrame:
+    from sklearn.datasets import load_digits
+
+    pixels, digits = load_digits(return_X_y=True)
+    frame = pd.DataFrame(pixels / 16, columns=[f"grey_{row}_{column}" for row in range(8) for column in range(8)])
+    frame.insert(0, "digit", pd.Categorical(digits.astype(str)))
+    return frame

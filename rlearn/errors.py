@@ -55,6 +55,10 @@ class LimitError(RlearnError, ValueError):
     """
 
 
+class MissingExtraError(RlearnError, ImportError):
+    """An optional library is not installed."""
+
+
 class UnknownNameError(RlearnError, AttributeError):
     """rlearn, or one of its objects, has nothing under this name.
 
@@ -130,6 +134,17 @@ def warn(message: str) -> None:
         collected.append(message)
         return
     warnings.warn(message, RlearnWarning, stacklevel=user_frame()[1] + 1)
+
+
+def require(module: str, user: str, extra: str) -> None:
+    """Say what to install if an optional library is missing."""
+    import importlib.util
+
+    if importlib.util.find_spec(module) is None:
+        library = {"skimage": "scikit-image"}.get(module, module)
+        raise MissingExtraError(
+            f'{user} needs {library}: pip install {library}, or install rlearn with its "{extra}" extra.'
+        )
 
 
 def suggest(name: object, candidates: Iterable[object]) -> str:

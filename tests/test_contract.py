@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import importlib.util
 import io
 import pickle
 
@@ -18,7 +19,8 @@ from rlearn.report.base import Report
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
 FORMULAS = {"regression": "y ~ x + `z value` + g", "classification": "label ~ x + `z value` + g"}
 NUMERIC_ONLY = {"loess"}  # as in R
-ALL = [(name, task) for name in METHODS for task in find_method(name).tasks]
+UNAVAILABLE = () if importlib.util.find_spec("torch") else ("cnn", "autoencoder")  # test_deep.py covers their absence
+ALL = [(name, task) for name in METHODS if name not in UNAVAILABLE for task in find_method(name).tasks]
 WITH_RESPONSE = [(name, task) for name, task in ALL if task in SUPERVISED]
 
 

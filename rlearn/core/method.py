@@ -226,6 +226,7 @@ class Training:
     task: Task
     classes: Classes | None
     sources: dict[str, Any]
+    has_rows: bool = True  # False where a few exemplars stand for chunks that are gone
 
     @property
     def y(self) -> Floats:
@@ -240,8 +241,15 @@ class Training:
         assert self.classes is not None and self.frame.response is not None
         return self.classes.encode(self.frame.response)
 
+    def require_rows(self) -> None:
+        if not self.has_rows:
+            raise ArgumentError(
+                "This model learned from chunks and kept no rows. Give it newdata, or fit it to one frame."
+            )
+
     def inputs(self) -> pd.DataFrame:
         """The columns that the formula reads, untransformed, on the rows in use."""
+        self.require_rows()
         rows = slice(None) if self.frame.positions is None else self.frame.positions
         vectors = {name: source for name, source in self.sources.items() if np.ndim(source) == 1}
         columns = {name: pd.Series(to_pandas(source)).array[rows] for name, source in vectors.items()}

@@ -95,6 +95,7 @@ class Model(Report):
     @checked
     def update(self, formula: str | None = None, **changes: Any) -> Self:
         """Fit again with a changed formula, in which a dot stands for what was there, or with other arguments."""
+        self.training.require_rows()
         request = self.training.request.changed(**changes)
         if formula is not None:
             request = replace(request, formula=self.frame.terms.formula.updated(Formula.read(formula)))
@@ -103,6 +104,7 @@ class Model(Report):
     def _frame_for(self, newdata: Any) -> ModelFrame:
         """The rows to predict: the training rows, or new data through the blueprint."""
         if newdata is None:
+            self.training.require_rows()
             return self.frame
         if isinstance(newdata, np.ndarray) and self.training.request.from_xy:
             newdata = self._by_position(np.atleast_2d(newdata))

@@ -14,7 +14,9 @@ from rlearn.core.call import variable_name
 from rlearn.errors import ArgumentError, DataError, LimitError, warn
 from rlearn.evaluation.plans import Round
 from rlearn.evaluation.resampling import divided, run_rounds, span_ignores_rows
+from rlearn.evaluation.splits import window_places
 from rlearn.formula.columns import as_frame
+from rlearn.formula.functions.lags import lags_in
 from rlearn.models.linear.base import LinearPredictorModel
 from rlearn.random.stream import Seed, Stream, stream
 from rlearn.report.base import Block, Report, record
@@ -123,6 +125,8 @@ def cv_glm(
     if not isinstance(glmfit, LinearPredictorModel):
         raise ArgumentError(f"cv_glm needs a model from glm or lm, not a {type(glmfit).__name__}.")
     training, random = replace(glmfit.training.request, data=as_frame(data)).prepare(), stream(seed)
+    if lags_in(training.request.formula.right) or window_places(training.request.data) is not None:
+        raise ArgumentError("cv_glm shuffles rows, which leaks with lags or windows. Use cross_validate.")
     model, count = training.learn(), len(training.frame)
     if not 2 <= (asked := k or count) <= count:
         raise ArgumentError(f"k must be from 2 to the {count:,} rows.")

@@ -1,6 +1,7 @@
 """Plans of resampling: which rows train, and which test, in each round."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ from rlearn.arguments import Count, Level, checked
 from rlearn.arrays import Integers
 from rlearn.core.method import Training
 from rlearn.errors import ArgumentError, DataError, LimitError
-from rlearn.evaluation.splits import column_of, fold_numbers, partition, time_ranks
+from rlearn.evaluation.splits import clear_of, column_of, fold_numbers, partition, time_ranks, window_places
+from rlearn.formula.functions.lags import lags_in
 from rlearn.formula.values import Matrix
 from rlearn.random.stream import Stream
 from rlearn.report.base import Block, Report, record
@@ -61,7 +63,36 @@ class Control(Report):
     def blocks(self) -> Iterator[Block]:
         yield f"Resampling: {self.title}"
 
+    def suited_to(self, training: Training) -> "Control":
+        """This plan, or the nearest one under which these rows cannot leak into their own test."""
+        if self.method == "timeslice" or self.index is not None:
+            return self
+        if lags_in(training.request.formula.right):
+            raise ArgumentError(
+                "The formula has lags, so shuffled folds would train on the future. Use a rolling origin: time=True, "
+                'train_control("timeslice"), or backtest.'
+            )
+        if self.group is not None or (places := window_places(training.request.data)) is None:
+            return self
+        folds = self.number if self.method in ("cv", "repeatedcv") else 10
+        blocks = (places["start"].rank(method="first") - 1) * folds // len(places)
+        plan = replace(
+            self, method=self.method if self.method == "repeatedcv" else "cv", group=places.get("subject", blocks)
+        )
+        units = plan._per_row(training, plan.group, "group").nunique()
+        return replace(plan, number=units if self.method == "LOOCV" else min(folds, units))
+
     def rounds(self, training: Training, random: Stream) -> list[Round]:
+        rounds = self.suited_to(training)._rounds(training, random)
+        if self.index is not None or (places := window_places(training.request.data)) is None:
+            return rounds
+        places, count = (
+            places if training.frame.positions is None else places.iloc[training.frame.positions],
+            len(training.frame),
+        )
+        return [part._replace(train=clear_of(places, part.training_rows(count), part.test)) for part in rounds]
+
+    def _rounds(self, training: Training, random: Stream) -> list[Round]:
         count, y = len(training.frame), training.frame.response if training.classes is None else training.outcome
         assert y is not None
         if max(self.number * self.repeats, count * (self.method == "LOOCV") // 100) > MAX_ROUNDS:

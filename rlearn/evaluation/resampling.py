@@ -19,6 +19,7 @@ from rlearn.evaluation.metrics import METRICS, Answers
 from rlearn.evaluation.plans import Round
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.functions.factors import Levels
+from rlearn.formula.functions.lags import lags_in
 from rlearn.formula.values import Factor, Matrix
 from rlearn.random.stream import Stream, private_stream
 from rlearn.running import each, progress
@@ -59,6 +60,14 @@ def divided(training: Training, train: Integers, test: Integers) -> tuple[Traini
         raise DataError("To learn its transforms in each fold, the formula must use only columns of the data.")
     kept = np.arange(len(frame)) if frame.positions is None else frame.positions
     arguments = {name: value for name, value in request.arguments.items() if name != "subset"}
+    if lags_in(request.formula.right):  # a lag needs the rows before it, and a transform must see none after
+        past = request.data.iloc[: kept[train].max() + 1]
+        if frame.weights is not None:
+            arguments["weights"] = np.bincount(kept[train], frame.weights[train], len(past))
+        part = replace(request, data=past, arguments=arguments | {"subset": kept[train]}).prepare(within=training)
+        whole = replace(part.frame.blueprint.frame(request.data, request.keeps_missing), padded=False)
+        places = pd.Index(np.arange(len(whole)) if whole.positions is None else whole.positions).get_indexer(kept[test])
+        return part, whole.take(places[places >= 0]), test[places >= 0]
     if frame.weights is not None:
         arguments["weights"] = frame.weights[train]
     part = replace(request, data=request.data.iloc[kept[train]], arguments=arguments).prepare(within=training)

@@ -13,6 +13,7 @@ from rlearn.describe.inputs import split
 from rlearn.errors import ArgumentError, DataError, suggest
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.functions.factors import cut
+from rlearn.formula.times import as_times
 from rlearn.formula.values import Factor, Logical, Value, as_character, as_factor, as_vector, is_missing
 from rlearn.random.stream import Seed, Stream, stream
 
@@ -101,6 +102,8 @@ def sample_split(y: Any, split_ratio: Level = 2 / 3, *, seed: Seed | None = None
 def column_of(data: pd.DataFrame | None, given: Any, name: str) -> pd.Series:
     """An argument that names a column of the data, or has a value for each row."""
     if isinstance(given, str):
+        if data is not None and given not in data and given in data.index.names:
+            return pd.Series(data.index.get_level_values(given), data.index)
         if data is None or given not in data:
             raise ArgumentError(
                 f"{name} must name a column, and there is no {given!r}.{suggest(given, () if data is None else data)}"
@@ -113,13 +116,24 @@ def column_of(data: pd.DataFrame | None, given: Any, name: str) -> pd.Series:
 
 
 def time_ranks(column: pd.Series) -> Integers:
-    """The rank of each row's time. Text counts only as year-month-day, whose order cannot be mistaken."""
-    if pd.api.types.infer_dtype(column) == "string":
-        dates = pd.to_datetime(column, format="ISO8601", errors="coerce")
-        if dates.hasnans:
-            raise DataError(f"time has text such as {column[dates.isna()].iloc[0]!r}. Convert it to dates or numbers.")
-        column = dates
-    return pd.factorize(column, sort=True)[0]
+    return pd.factorize(as_times(column.rename(column.name or "time")), sort=True)[0]
+
+
+def window_places(data: pd.DataFrame | None) -> pd.DataFrame | None:
+    """For the rows of `window_features`: each one's subject, if there are several, and its first and last sample."""
+    if data is None or not {"window_start", "window_end"} <= {*data.index.names, *data.columns}:
+        return None
+    places = data.index.to_frame(index=False) if "window_start" in data.index.names else data.reset_index(drop=True)
+    first = places.iloc[:, 0]
+    subject = {"subject": first} if first.name != "window_start" and 1 < first.nunique() < len(first) else {}
+    return pd.DataFrame({"start": places["window_start"], "end": places["window_end"]} | subject)
+
+
+def clear_of(places: pd.DataFrame, rows: Integers, others: Integers) -> Integers:
+    """Those of `rows` whose windows share no sample with any of `others`."""
+    starts, ends = (np.sort(places[side].to_numpy()[others]) for side in ("start", "end"))
+    begun = np.searchsorted(starts, places["end"].to_numpy()[rows], "right")
+    return rows[begun == np.searchsorted(ends, places["start"].to_numpy()[rows])]
 
 
 @checked
@@ -147,6 +161,10 @@ def split_data(
         raise ArgumentError(
             "Choose one of stratify, group and time. A split by time is not random, so it takes no seed."
         )
+    if (places := window_places(frame)) is not None and time is None and group is None:
+        if stratify is not None:
+            raise ArgumentError("Windows overlap, so they are split by subject or by time, and cannot be stratified.")
+        group, time = (places["subject"], None) if "subject" in places else (None, places["start"])
     ends = [end for end in shares.cumsum() if end < 1 - 1e-9]
     if time is not None or group is not None:
         units = (
@@ -167,6 +185,10 @@ def split_data(
         ):
             place[part[random.positions(len(part))]] = (np.arange(len(part)) + 0.5) / len(part)
     which = np.searchsorted(ends, place)
+    if places is not None:  # a window that reaches into a later part is in none
+        for number in range(len(ends)):
+            own = np.flatnonzero(which == number)
+            which[np.setdiff1d(own, clear_of(places, own, np.flatnonzero(which > number)))] = -1
     parts = tuple(frame[which == number] for number in range(len(ends) + 1))
     if not all(map(len, parts)):
         raise DataError(f"There are too few rows, groups or times for {len(parts)} parts: one would be empty.")

@@ -227,6 +227,7 @@ def train(
         if metric in ("ROC", "Sens", "Spec")
         else [metric, *default]
     )
+    control = control.suited_to(training)
     rounds = control.rounds(training, Stream(random.integer_seed()))
     candidates = candidates_of(training, tune_grid, tune_length)
     candidates.sort(key=lambda candidate: [value for value in candidate.values() if isinstance(value, int | float)])
@@ -310,6 +311,8 @@ def tune(
     order, places = random.positions(count), np.arange(1.0, count + 1)
     folds = as_factor(cut(places, np.array([float(cross)]))(places)).codes
     rounds = [Round(f"Fold{fold + 1}", order[folds == fold], order[folds != fold]) for fold in range(cross)]
+    if (plan := Control(method="cv", number=cross).suited_to(training)).group is not None:
+        rounds, cross = plan.rounds(training, random), plan.number
     metric, candidates = "MSE" if training.task == "regression" else "Error", candidates_of(training, ranges or {}, 0)
     random = Stream(int(random.peek(1)[0] * 2**31))  # R's tune of an svm draws nothing but the folds
     table = Search.run(training, rounds, candidates, [metric], random).table()

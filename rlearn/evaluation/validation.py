@@ -202,7 +202,7 @@ def plan(training: Training, k: Any, repeats: int, stratify: bool | None, group:
         stratify=stratify,
         group=group,
         time=None if time is True else time,
-    )
+    ).suited_to(training)
 
 
 def validate(
@@ -279,6 +279,7 @@ def cross_validate(
     if isinstance(formula, SupervisedModel):
         if data is not None or method is not None:
             raise ArgumentError("A fitted model brings its own data and method.")
+        formula.training.require_rows()
         training = formula.training.request.changed(**arguments).prepare()
     else:
         training = request_for(formula, data, method, arguments).prepare()

@@ -13,13 +13,14 @@ from rlearn.errors import DataError, FormulaError, RlearnError, counted, listing
 from rlearn.formula import operators
 from rlearn.formula.columns import as_frame, as_value, is_time, seconds, time_unit
 from rlearn.formula.functions import FUNCTIONS, RFunction
+from rlearn.formula.functions.lags import check_clock
 from rlearn.formula.functions.vectors import cbind
 from rlearn.formula.values import Factor, Logical, Matrix, Value, aligned, character, emptied, is_missing, to_pandas
 from rlearn.syntax.deparse import deparse, quote_name
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Node, Unary, unchain
 
 _BUILT_IN = {"pi": math.pi, "T": True, "F": False, "NaN": math.nan}
-_PACKAGES = (None, "base", "stats", "splines")
+_PACKAGES = (None, "base", "stats", "splines", "dplyr")
 # Functions that are undefined for some inputs. Losing rows to them deserves a warning.
 _PARTIAL = {"sqrt", "log", "log2", "log10", "log1p", "asin", "acos", "acosh", "atanh", "qlogis", "qnorm"}
 _PARTIAL |= {"as.numeric", "as.double", "as.integer"}
@@ -174,6 +175,8 @@ class Evaluator:
             return learned[key]
         arguments = [(name, self._argument(value)) for name, value in _spelled_out(node, self._is_single)]
         positional, named = function.match(arguments)
+        if function.name == "lag":
+            check_clock(self.data, named["by"])
         if function.kind == "summary":
             return learned.setdefault(key, function.compute(*positional, **named))
         if function.kind == "learner":

@@ -1,6 +1,6 @@
 """The uniform door to every method."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from inspect import Parameter
 from typing import Any, Literal
 
@@ -36,16 +36,18 @@ def fit(
 ) -> Any:
     """Fit a model by any method. `methods()` lists them with their parameters.
 
-    Regression and classification: knn rpart rf gbm svm mlp glm ridge lasso elasticnet
+    Regression and classification: knn rpart rf gbm svm mlp cnn glm ridge lasso elasticnet
     Regression: lm loess
     Classification: logistic multinom naive_bayes lda qda perceptron
     Clustering: kmeans hclust gmm spectral dbscan
-    Reduction: pca mds isomap tsne
+    Reduction: pca mds isomap tsne autoencoder rbm
+    Semi-supervised, from rows whose response is missing: self_training label_spreading
 
     Without `method`, a numeric response gets "lm", two classes "logistic", and more "multinom". The response's type
     picks regression or classification, unless `task` says otherwise. `subset`, `weights` and `offset` are R
     expressions in the data's columns, or one value per row. `env` holds more variables and functions for the formula.
     `pre_process` lists steps such as "center", "scale", "impute" or "pca", which are replayed at prediction.
+    For "lm", `data` may be an iterable of frames, such as `pandas.read_csv(path, chunksize=100_000)`.
 
     >>> iris = data("iris")
     >>> fit("Sepal.Length ~ Sepal.Width + Petal.Width", iris)
@@ -58,9 +60,12 @@ def fit(
          3.4573       0.3991       0.9721
     """
     framing = {"subset": subset, "weights": weights, "offset": offset, "contrasts": contrasts, "na_action": na_action}
-    return request_for(
-        formula, data, method, {"task": task, "env": env, "pre_process": pre_process, **framing, **parameters}
-    ).run()
+    arguments = {"task": task, "env": env, "pre_process": pre_process, **framing, **parameters}
+    if isinstance(data, Iterator) or (isinstance(data, list | tuple) and data and hasattr(data[0], "columns")):
+        from rlearn.models.online.updating import fit_chunks
+
+        return fit_chunks(request_for(formula, None, method or "lm", arguments), data)
+    return request_for(formula, data, method, arguments).run()
 
 
 def request_for(formula: Any, data: Any, method: Any, arguments: dict[str, Any]) -> Request:

@@ -25,6 +25,9 @@ METHODS = {
     "svm": "margins.svm:SVM",
     "perceptron": "neural.perceptron:PERCEPTRON",
     "mlp": "neural.mlp:MLP",
+    "cnn": "deep.cnn:CNN",
+    "self_training": "semisupervised.methods:SELF_TRAINING",
+    "label_spreading": "semisupervised.methods:LABEL_SPREADING",
     "kmeans": "clustering.kmeans:KMEANS",
     "hclust": "clustering.hierarchy:HCLUST",
     "gmm": "clustering.mixtures:GMM",
@@ -34,6 +37,8 @@ METHODS = {
     "mds": "reduction.embeddings:MDS",
     "isomap": "reduction.embeddings:ISOMAP",
     "tsne": "reduction.embeddings:TSNE",
+    "autoencoder": "deep.codes:AUTOENCODER",
+    "rbm": "deep.codes:RBM",
 }
 
 

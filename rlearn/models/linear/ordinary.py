@@ -64,8 +64,11 @@ class LinearModel(LinearPredictorModel):
 
     def log_lik(self) -> LogLik:
         """The Gaussian log-likelihood. The error variance counts as a parameter."""
-        n, weights, rss = self.nobs(), self.frame.weights, self.deviance()
-        log_weights = 0 if weights is None else np.log(weights[weights > 0]).sum()
+        weights = self.frame.weights
+        return self._likelihood(0 if weights is None else np.log(weights[weights > 0]).sum())
+
+    def _likelihood(self, log_weights: float) -> LogLik:
+        n, rss = self.nobs(), self.deviance()
         value = (log_weights - n * (math.log(2 * math.pi * rss / n) + 1)) / 2 if rss else math.inf
         return LogLik(value, self.rank + 1, n)
 
@@ -167,7 +170,7 @@ class LinearModel(LinearPredictorModel):
 
     def glance(self) -> pd.DataFrame:
         """R-squared, the F test and the information criteria, under broom's names."""
-        summary, likelihood = summarise(self), self.log_lik()
+        summary, likelihood = self.summary(), self.log_lik()
         statistic, df = (math.nan, math.nan) if summary.fstatistic is None else summary.fstatistic.iloc[:2]
         row = {"r.squared": summary.r_squared, "adj.r.squared": summary.adj_r_squared, "sigma": summary.sigma}
         row |= {"statistic": statistic, "p.value": summary.p_value, "df": df, "logLik": float(likelihood)}

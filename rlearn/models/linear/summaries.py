@@ -76,9 +76,8 @@ class LinearSummary(CoefficientSummary):
     def blocks(self) -> Iterator[Block]:
         digits = settings.fewer_digits()
         yield call_block(self.call)
-        yield "Weighted Residuals:" if self.weighted else "Residuals:"
-        yield self._residual_block(digits)
-        yield ""
+        if len(self.residuals):  # a fit to chunks has none
+            yield from ("Weighted Residuals:" if self.weighted else "Residuals:", self._residual_block(digits), "")
         yield from self._coefficient_blocks()
         sigma = "NaN" if math.isnan(self.sigma) else format_number(float(signif(self.sigma, digits)))
         yield f"\nResidual standard error: {sigma} on {self.df[1]} degrees of freedom"
@@ -102,7 +101,7 @@ class LinearSummary(CoefficientSummary):
         return f"ALL {self.df[0]} residuals are 0: no residual degrees of freedom!"
 
 
-def summarise(model: "LinearModel") -> LinearSummary:
+def summarise(model: "LinearModel", with_residuals: bool = True) -> LinearSummary:
     from scipy.special import fdtrc
 
     frame, rank, spare = model.frame, model.rank, model.df_residual
@@ -123,7 +122,7 @@ def summarise(model: "LinearModel") -> LinearSummary:
         call=model.call,
         all_coefficients=model._coefficient_table(),
         n_missing=frame.n_missing,
-        residuals=frame.label(model._weighted_residuals()),
+        residuals=frame.label(model._weighted_residuals()) if with_residuals else pd.Series(dtype=float),
         weighted=frame.weights is not None and bool(np.ptp(frame.weights)),
         sigma=math.sqrt(variance),
         df=(rank, spare, model.solution.width),

@@ -158,21 +158,28 @@ def _signed(training: Training) -> Floats:
     return training.frame.matrix(order="C") * (2.0 * training.outcome.codes - 1)[:, None]
 
 
-def _learn(training: Training, *, learning_rate: Positive = 1, max_epochs: Count = 100) -> Perceptron:
-    if len(levels := training.outcome.levels) != 2:
-        raise DataError(f'A perceptron separates two classes, but the response has {len(levels)}. Try method="mlp".')
-    if not (signed := _signed(training)).shape[1]:
-        raise FormulaError("A perceptron needs at least one predictor.")
-    weights, total, rows = np.zeros(signed.shape[1]), np.zeros(signed.shape[1]), np.empty(len(signed), dtype=np.intp)
+def passes(training: Training, weights: Floats, most: int) -> tuple[list[int], list[int], Floats]:
+    """Correct the weights in place. Returns each epoch's count of corrections, their rows, and the average weights."""
+    signed = _signed(training)
+    total, rows = np.zeros(len(weights)), np.empty(len(signed), dtype=np.intp)
     errors: list[int] = []
     corrected: list[int] = []
-    run = _epoch.sized(8 * len(signed) * max_epochs)
-    with progress(max_epochs, "Perceptron") as advance:
-        while len(errors) < max_epochs and errors[-1:] != [0]:
+    run = _epoch.sized(8 * len(signed) * most)
+    with progress(most, "Perceptron") as advance:
+        while len(errors) < most and errors[-1:] != [0]:
             errors.append(run(signed, weights, total, rows))
             corrected += rows[: min(errors[-1], _MOST_RECORDED - len(corrected))].tolist()
             advance(1)
-    final = learning_rate * (total / (len(errors) * len(signed)) if errors[-1] else weights)
+    return errors, corrected, total / (len(errors) * len(signed))
+
+
+def _learn(training: Training, *, learning_rate: Positive = 1, max_epochs: Count = 100) -> Perceptron:
+    if len(levels := training.outcome.levels) != 2:
+        raise DataError(f'A perceptron separates two classes, but the response has {len(levels)}. Try method="mlp".')
+    if not (width := training.frame.blueprint.design().width):
+        raise FormulaError("A perceptron needs at least one predictor.")
+    errors, corrected, average = passes(training, weights := np.zeros(width), max_epochs)
+    final = learning_rate * (average if errors[-1] else weights)
     return Perceptron(
         training=training,
         weights=final,

@@ -1,0 +1,1 @@
+"""Images as rows of a frame: reading, features, segments and pictures."""

@@ -1,0 +1,153 @@
+"""Images to and from the rows of a frame."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Range, checked
+from rlearn.arrays import Floats
+from rlearn.core.grids import cell_names, layout_of
+from rlearn.errors import ArgumentError, DataError, LimitError, counted, listing, warn
+from rlearn.formula.columns import as_frame
+from rlearn.formula.values import collation_key
+from rlearn.running import each
+
+MAX_CELLS, _USUAL_SIDE = 1_000_000_000, 64
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".heic")
+
+
+def opened(path: Path, size: tuple[int, int] | None = None) -> Floats:
+    """An upright picture on white, as (height, width, 3) from 0 to 1. `size` is a width and a height."""
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(path) as stored:
+            stored.draft("RGB", size and (2 * max(size),) * 2)
+            picture = ImageOps.exif_transpose(stored)
+            if picture.mode[0] in "IF":  # more than 8 bits, which Pillow would clip
+                deep = np.asarray(picture, dtype=float)
+                picture = Image.fromarray(
+                    (255 * (deep / (65535 if picture.mode[0] == "I" else max(deep.max(), 1))).clip(0, 1))
+                    .round()
+                    .astype(np.uint8)
+                )
+            picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")).convert(
+                "RGB"
+            )
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise DataError(f"{path} cannot be read as an image: {error}") from None
+    return np.asarray(picture if size is None else picture.resize(size), dtype=np.float32) / 255
+
+
+@checked
+def read_images(
+    folder: str | os.PathLike[str], size: Annotated[int, Range(2, 1024)] | None = None, *, grey: bool | None = None
+) -> pd.DataFrame:
+    """A row for each image below `folder`: the `label` of its subfolder, then its pixels from 0 to 1.
+
+    Images are stretched to `size` pixels square: by default their own size if that is shared and at most 64, else 64.
+    They are `grey` if none has colour. Files that cannot be read are left out, and named in a warning.
+
+    >>> read_images("no such folder")
+    Traceback (most recent call last):
+    rlearn.errors.DataError: There are no images in no such folder...
+    """
+    root = Path(folder).expanduser()
+    paths = {
+        path.relative_to(root).as_posix(): path
+        for path in root.rglob("*")
+        if path.suffix.lower() in _SUFFIXES and path.is_file()
+    }
+    names = sorted(
+        (name for name in paths if "/." not in f"/{name}" and not name.startswith("__MACOSX")), key=collation_key
+    )
+    if not names:
+        raise DataError(f"There are no images in {folder}. It must be a folder of files such as .png or .jpg.")
+    shape = (size, size) if size else _shared_size([paths[name] for name in names])
+    if 3 * len(names) * shape[0] * shape[1] > MAX_CELLS:
+        raise LimitError(
+            f"{len(names):,} images of this size have more than {MAX_CELLS:,} values. Choose a smaller size."
+        )
+
+    def read(name: str) -> Floats | None:
+        try:
+            return opened(paths[name], shape).transpose(2, 0, 1)
+        except DataError:
+            return None
+
+    images = dict(zip(names, each(read, names, "Images"), strict=True))
+    unreadable = [name for name, image in images.items() if image is None]
+    if len(unreadable) == len(names):
+        raise DataError(f"No image can be read: {listing(unreadable)}.")
+    if unreadable:
+        warn(f"{counted(len(unreadable), 'file')} cannot be read, and left out: {listing(unreadable, 50)}.")
+    pixels, files = (
+        np.array([image for image in images.values() if image is not None]),
+        [name for name in names if images[name] is not None],
+    )
+    is_grey = bool((pixels == pixels[:, :1]).all())
+    if grey or (grey is None and is_grey):
+        pixels = pixels[:, :1] if is_grey else greyscale(pixels.transpose(0, 2, 3, 1))[:, None]
+    columns = cell_names(["grey"] if pixels.shape[1] == 1 else ["red", "green", "blue"], shape[1], shape[0])
+    frame = pd.DataFrame(pixels.reshape(len(files), -1), pd.Index(files, name="file"), columns)
+    labels = [name.rpartition("/")[0] or None for name in files]
+    if any(labels):
+        frame.insert(0, "label", pd.Categorical(labels, sorted(filter(None, set(labels)), key=collation_key)))
+    return frame
+
+
+def _shared_size(paths: list[Path]) -> tuple[int, int]:
+    from PIL import Image
+
+    sizes = set()
+    for path in paths:
+        try:
+            with Image.open(path) as stored:
+                sizes.add(stored.size)
+        except (OSError, ValueError, Image.DecompressionBombError):
+            continue  # it is named when its pixels are read
+        if len(sizes) > 1 or max(stored.size) > _USUAL_SIDE:
+            break
+    return sizes.pop() if len(sizes) == 1 and max(next(iter(sizes))) <= _USUAL_SIDE else (_USUAL_SIDE, _USUAL_SIDE)
+
+
+def as_images(images: Any) -> tuple[Floats, pd.DataFrame]:
+    """A frame, a row, a path or an array as (image, height, width, channel) from 0 to 1, and the other columns."""
+    if isinstance(images, str | os.PathLike):
+        images = opened(Path(images).expanduser())[None]
+    if isinstance(images, np.ndarray | list):
+        stack = (
+            np.asarray(images)
+            if isinstance(images, np.ndarray) or len(set(map(np.shape, images))) == 1
+            else np.empty(0)
+        )
+        is_one = stack.ndim == 2 or (stack.ndim == 3 and stack.shape[2] == 3 and isinstance(images, np.ndarray))
+        stack = stack[None] if is_one else stack
+        stack, others = stack[..., None] if stack.ndim == 3 else stack, pd.DataFrame(index=range(len(stack)))
+    else:
+        frame = images.to_frame().T.infer_objects() if isinstance(images, pd.Series) else as_frame(images, "images")
+        layout = layout_of(frame.columns.tolist())
+        if layout is None or layout.positions.ndim != 3:
+            raise ArgumentError("images must have a column for each pixel, as read_images gives, or be an array.")
+        cells = layout.positions.ravel()
+        stack = frame.iloc[:, cells].to_numpy(float).reshape(len(frame), *layout.positions.shape).transpose(0, 2, 3, 1)
+        others = frame.drop(columns=frame.columns[cells])
+    if (
+        stack.ndim != 4
+        or not stack.size
+        or stack.dtype.kind not in "buif"
+        or stack.shape[3] not in (1, 3)
+        or min(stack.shape[1:3]) < 2
+    ):
+        raise DataError("The images must share one size, of at least 2 by 2, with one channel or three.")
+    stack = stack / (256**stack.itemsize - 1 if stack.dtype.kind == "u" else 1)
+    if not ((stack >= 0) & (stack <= 1 + 1e-6)).all():
+        raise DataError("Pixels must be from 0 to 1, with none missing. Divide them by their largest possible value.")
+    return stack, others
+
+
+def greyscale(stack: Floats) -> Floats:
+    return stack[..., 0] if stack.shape[-1] == 1 else stack @ np.array([0.299, 0.587, 0.114])

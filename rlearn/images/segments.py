@@ -1,0 +1,161 @@
+"""Splitting an image into regions, and pictures of images."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Range, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.errors import ArgumentError, DataError, collected_warnings, counted, require
+from rlearn.images.features import foreground, gradients
+from rlearn.images.reading import as_images, greyscale
+from rlearn.random.stream import Seed
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+_LONGEST_SIDE_SHOWN = 200
+
+
+def _shown(image: np.ndarray) -> np.ndarray:
+    step = -(-max(image.shape[:2]) // _LONGEST_SIDE_SHOWN)
+    return image[::step, ::step]
+
+
+@record
+class ImageSegments(Report):
+    """`labels` numbers each pixel's segment from 1, darkest first. A watershed's background is 0."""
+
+    image: Floats
+    labels: Integers
+    method: str
+
+    def tidy(self) -> pd.DataFrame:
+        """Each segment's size and mean brightness."""
+        groups = pd.Series(greyscale(self.image).ravel()).groupby(self.labels.ravel())
+        return groups.agg(pixels="size", brightness="mean").rename_axis("segment").reset_index()
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (
+            f"{counted(int(self.labels.max()), 'segment')} by {self.method}\n",
+            frame_layout(self.tidy().set_index("segment"), 3),
+        )
+
+    def plot(self) -> "ggplot":
+        """The image beside its segments."""
+        from matplotlib.colors import to_rgb
+
+        from rlearn.plots.pixels import image_grid
+        from rlearn.plots.style import colours
+
+        palette = np.array([(1, 1, 1), *map(to_rgb, colours(max(int(self.labels.max()), 1)))])
+        return image_grid([_shown(self.image), palette[_shown(self.labels)]], ["Image", f"Segments by {self.method}"])
+
+
+@checked
+def segment_image(
+    image: Any,
+    method: Literal["threshold", "kmeans", "watershed"] = "threshold",
+    k: Annotated[int, Range(2, 50)] | None = None,
+    *,
+    seed: Seed | None = None,
+) -> ImageSegments:
+    """Split one image: a path, an array, or a row of `read_images`.
+
+    "threshold" cuts the brightness into `k` (2) classes by Otsu's method, "kmeans" clusters the colours into `k` (3),
+    and "watershed" finds the objects and separates those that touch.
+
+    >>> segment_image(data("digits").iloc[0]).labels.shape
+    (8, 8)
+    """
+    require("skimage", "segment_image", "images")
+    from skimage.filters import threshold_multiotsu, threshold_otsu
+
+    stack = as_images(image)[0]
+    if len(stack) != 1:
+        raise ArgumentError(f"segment_image takes one image, not {len(stack):,}. Pick one with .iloc[0].")
+    if (
+        (method == "watershed" and k)
+        or (method != "kmeans" and seed is not None)
+        or (method == "threshold" and (k or 2) > 5)
+    ):
+        raise ArgumentError("A watershed takes no k, thresholds take a k of at most 5, and only kmeans takes a seed.")
+    grey = greyscale(stack[0])
+    if method == "kmeans":
+        from rlearn.models.clustering.kmeans import kmeans
+
+        with collected_warnings():  # a few pixels that still move do not show
+            labels = kmeans(stack[0].reshape(grey.size, -1), k or 3, 50, 3, "Lloyd", seed=seed).codes
+        brightness = np.bincount(labels, grey.ravel()) / np.maximum(np.bincount(labels), 1)
+        labels = brightness.argsort().argsort()[labels].reshape(grey.shape) + 1
+    elif method == "watershed":
+        labels = _objects(foreground(grey))
+    elif np.count_nonzero(np.histogram(grey, 256)[0]) < (k or 2):
+        raise DataError(f"The image has fewer than {k or 2} shades.")
+    else:
+        labels = (
+            np.digitize(grey, threshold_multiotsu(grey, k) if k and k > 2 else [threshold_otsu(grey)], right=True) + 1
+        )
+    return ImageSegments(image=stack[0], labels=labels, method=method)
+
+
+def _objects(mask: np.ndarray) -> Integers:
+    from scipy.ndimage import distance_transform_edt
+    from skimage.measure import label
+    from skimage.morphology import h_maxima
+    from skimage.segmentation import watershed
+
+    depth = distance_transform_edt(mask)
+    return watershed(-depth, label(h_maxima(depth, max(1, 0.1 * depth.max()))), mask=mask)
+
+
+@checked
+def plot_images(images: Any, n: Annotated[int, Range(1, 100)] = 24, *, label: Any = None) -> "ggplot":
+    """The first `n` images in a grid. `label` titles them: a column, or one value for each; by default the first
+    column.
+
+    >>> picture = plot_images(data("digits"), 12)
+    """
+    from rlearn.plots.pixels import image_grid
+
+    stack, others = as_images(images.head(n) if isinstance(images, pd.DataFrame) else images)
+    if isinstance(label, str) and label not in others:
+        raise ArgumentError(f"label must name a column, and there is no {label!r}.")
+    titles = (
+        others[label]
+        if isinstance(label, str)
+        else label
+        if label is not None
+        else others.iloc[:, 0]
+        if others.shape[1]
+        else others.index
+    )
+    if len(titles) < len(stack[:n]):
+        raise ArgumentError("label needs a value for each image.")
+    return image_grid([_shown(image) for image in stack[:n]], list(titles))
+
+
+@checked
+def plot_hog(images: Any, n: Annotated[int, Range(1, 8)] = 4) -> "ggplot":
+    """The first `n` images above their histograms of oriented gradients, drawn as strokes along the edges.
+
+    >>> picture = plot_hog(data("digits"), 2)
+    """
+    require("skimage", "plot_hog", "images")
+    from skimage.transform import resize
+
+    from rlearn.plots.pixels import image_grid
+
+    greys = [
+        _shown(grey)
+        for grey in greyscale(as_images(images.head(n) if isinstance(images, pd.DataFrame) else images)[0][:n])
+    ]
+    strokes = [gradients(grey, 80, visualize=True)[1] for grey in greys]
+    pictures = [resize(grey, strokes[0].shape, order=0) for grey in greys] + [
+        (part / (part.max() or 1)) ** 0.6 for part in strokes
+    ]
+    return image_grid(pictures, ["Image"] * len(greys) + ["HOG"] * len(greys), columns=len(greys))

@@ -1,0 +1,1 @@
+"""Convolutional networks, autoencoders and Boltzmann machines."""

@@ -1,0 +1,59 @@
+"""Series against time, and correlations against lag."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotnine as p9
+
+from rlearn.plots.distributions import titled
+from rlearn.plots.style import ACCENT, INK, LINE, MOST_POINTS, MUTED, in_order, slide_theme
+
+
+def _outline(line: pd.Series) -> pd.Series:
+    """Of a long series, the lowest and highest point of each short stretch, which draw the same."""
+    if len(line) <= MOST_POINTS:
+        return line
+    stretches = pd.Series(line.to_numpy()).dropna().groupby(lambda position: position * (MOST_POINTS // 2) // len(line))
+    return line.iloc[np.union1d(stretches.idxmin(), stretches.idxmax())]
+
+
+def series_plot(
+    lines: Mapping[str, pd.Series], titles: Mapping[str, Any], band: pd.DataFrame | None = None, stacked: bool = False
+) -> p9.ggplot:
+    """The lines together, or `stacked` in panels. `band` has the columns lower and upper."""
+    frame = (
+        pd.concat({name: _outline(line) for name, line in lines.items()}, names=["line", "x"]).rename("y").reset_index()
+    )
+    frame["line"] = in_order(frame["line"])
+    plot = p9.ggplot(frame, p9.aes("x", "y"))
+    if band is not None:
+        limits = p9.aes("x", ymin="lower", ymax="upper")
+        shown = band.rename_axis("x").reset_index()
+        plot += (
+            p9.geom_ribbon(limits, shown, inherit_aes=False, fill=LINE, alpha=0.2)
+            if len(band) > 1
+            else p9.geom_pointrange(p9.aes(y="mean", **limits), shown, color=LINE)
+        )
+    if frame["x"].dtype.kind == "M" and frame["x"].dt.year.nunique() > 5:
+        plot += p9.scale_x_datetime(date_labels="%Y")
+    if stacked:
+        return titled(
+            plot + p9.geom_line(color=LINE, na_rm=True) + p9.facet_grid("line", scales="free_y"),
+            {"x": "", **titles},
+            slide_theme(8, 6),
+        )
+    plot = plot + p9.geom_line(p9.aes(color="line"), size=0.7, na_rm=True) + p9.scale_color_manual([INK, LINE, ACCENT])
+    return titled(plot, {"x": "", "color": "", **titles}, slide_theme(8.5))
+
+
+def spike_plot(values: pd.Series, band: float, title: str) -> p9.ggplot:
+    frame = pd.DataFrame({"lag": values.index, "value": values.to_numpy()})
+    plot = p9.ggplot(frame, p9.aes("lag", "value")) + p9.geom_hline(yintercept=0, color=MUTED)
+    plot = plot + p9.geom_hline(yintercept=[-band, band], linetype="dashed", color=ACCENT)
+    return titled(
+        plot + p9.geom_segment(p9.aes(xend="lag", yend=0), color=LINE, size=1.2),
+        {"title": title, "x": "Lag", "y": "Correlation"},
+        slide_theme(),
+    )

@@ -1,0 +1,1 @@
+"""Features of signals, classical models of a series, and forecasts."""

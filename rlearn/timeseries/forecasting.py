@@ -1,0 +1,110 @@
+"""Forecasting with any model, and scoring it by rolling origin."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Level, checked
+from rlearn.errors import ArgumentError, DataError, counted
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout
+from rlearn.running import each
+from rlearn.timeseries.base import Forecast, SeriesModel, check_horizon
+from rlearn.timeseries.lagged import Lagged
+from rlearn.timeseries.series import Series
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@checked
+def forecast(model: Any, h: Count = 10, level: Level = 0.95, *, newdata: Any = None) -> Forecast:
+    """The next `h` values with their intervals, from `arima`, `ets`, or any regression on `lag` terms.
+
+    A regression feeds its forecasts back in, and its intervals come from paths with resampled errors. `newdata` gives
+    the future of its other predictors.
+
+    >>> model = fit("log(passengers) ~ lag(log(passengers), 1:13)", data("AirPassengers"))
+    >>> forecast(model, 2).mean.round().tolist()
+    [450.0, 422.0]
+    """
+    if isinstance(model, SeriesModel):
+        if newdata is not None:
+            raise ArgumentError("This model has no predictors, so it takes no newdata.")
+        return model.forecast(h, level)
+    check_horizon(h)
+    lagged = Lagged(model)
+    return Forecast.of(lagged.series, lagged.ahead(h, level, newdata), level)
+
+
+@record
+class Backtest(Report):
+    """`scores` has a row for the model and for each naive forecast, and `forecasts` one for each origin and step."""
+
+    forecasts: pd.DataFrame
+    series: Series
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        errors = self.forecasts.iloc[:, 4:].sub(self.forecasts["observed"], axis=0)
+        return pd.DataFrame({"RMSE": (errors**2).mean() ** 0.5, "MAE": errors.abs().mean()})
+
+    def tidy(self) -> pd.DataFrame:
+        return self.scores.rename_axis("forecast").reset_index()
+
+    def blocks(self) -> Iterator[Block]:
+        origins, h = self.forecasts["origin"].nunique(), self.forecasts["step"].max()
+        yield f"Rolling origin: {counted(origins, 'origin')}, each {counted(h, 'step')} ahead\n"
+        yield frame_layout(self.scores, 4)
+
+    def plot(self) -> "ggplot":
+        """The series, with the forecasts that were made without seeing it."""
+        from rlearn.plots.series import series_plot
+
+        made = self.forecasts.set_index("time")
+        lines = {
+            "observed": self.series.labelled(self.series.values),
+            "model": made["model"],
+            made.columns[-1]: made.iloc[:, -1],
+        }
+        return series_plot(lines, {"title": "Forecasts from rolling origins", "y": self.series.name})
+
+
+@checked
+def backtest(model: Any, h: Count = 1, origins: Count = 5, *, period: Count | None = None) -> Backtest:
+    """Score a forecaster against naive ones. At each origin it is fitted afresh to the past, and forecasts `h` steps.
+
+    The origins are `h` apart, and end with the series. "naive" repeats the last value, and "seasonal naive" the last
+    `period` values. A regression is given the true future of its other predictors.
+
+    >>> model = fit("log(passengers) ~ lag(log(passengers), 1:13)", data("AirPassengers"))
+    >>> backtest(model, h=12, origins=4).scores["RMSE"].idxmin()
+    'model'
+    """
+    source = model if isinstance(model, SeriesModel) else Lagged(model)
+    series = source.series
+    values, period = series.values, period or series.period
+    if (first := len(values) - h * origins) <= max(period, getattr(source, "reach", 0) + 2):
+        raise DataError(
+            f"{len(values):,} values are too few for {counted(origins, 'origin')} of {counted(h, 'step')}, with a "
+            "past to learn from."
+        )
+
+    def from_origin(count: int) -> pd.DataFrame:
+        if isinstance(source, Lagged):
+            made = source.until(count).paths(np.zeros((1, h)), source.data.iloc[count : count + h])[0]
+        else:
+            made = source.refit(series.head(count)).forecast(h).mean.to_numpy()
+        past = pd.Series(values[:count]).ffill().to_numpy()
+        places = {
+            "origin": series.times[count - 1],
+            "step": np.arange(1, h + 1),
+            "time": series.times[count : count + h],
+        }
+        rivals = {"naive": past[-1]} | ({"seasonal naive": np.resize(past[-period:], h)} if period > 1 else {})
+        return pd.DataFrame(places | {"observed": values[count : count + h], "model": made} | rivals)
+
+    parts = each(from_origin, range(first, len(values), h), "Origins", parallel=False)
+    return Backtest(forecasts=pd.concat(parts, ignore_index=True), series=series)

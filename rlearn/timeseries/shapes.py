@@ -1,0 +1,167 @@
+"""Change points within a series, and distances between series."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, NonNegativeInt, Positive, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.describe.distances import Dist
+from rlearn.describe.inputs import numbers, numeric_frame
+from rlearn.errors import DataError, LimitError, counted
+from rlearn.kernels import kernel
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout
+from rlearn.timeseries.series import Series
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+MAX_WARPING_STEPS, MAX_SEGMENTED = 2e10, 200_000
+
+
+@record
+class Segments(Report):
+    """`table` has a row for each segment, and `change_points` the time at which each new one begins."""
+
+    series: Series
+    edges: Integers
+
+    @property
+    def change_points(self) -> list[Any]:
+        return self.series.times[self.edges[1:-1]].tolist()
+
+    @property
+    def table(self) -> pd.DataFrame:
+        parts, times = np.split(self.series.values, self.edges[1:-1]), self.series.times
+        ends = {"start": times[self.edges[:-1]], "end": times[self.edges[1:] - 1], "n": np.diff(self.edges)}
+        return pd.DataFrame(
+            ends | {"mean": [part.mean() for part in parts], "sd": [pd.Series(part).std() for part in parts]}
+        )
+
+    def tidy(self) -> pd.DataFrame:
+        return self.table
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (
+            f"{counted(len(self.edges) - 2, 'change point')} in {self.series.name}\n",
+            frame_layout(self.table, 4),
+        )
+
+    def plot(self) -> "ggplot":
+        """The series, with each segment's mean."""
+        from rlearn.plots.series import series_plot
+
+        level = np.repeat(self.table["mean"].to_numpy(), np.diff(self.edges))
+        lines = {"observed": self.series.labelled(self.series.values), "segment mean": self.series.labelled(level)}
+        return series_plot(lines, {"title": counted(len(self.edges) - 2, "change point"), "y": self.series.name})
+
+
+@kernel
+def _last_changes(sums: Floats, squares: Floats, penalty: float, least: int, spread: bool) -> Integers:
+    """PELT (Killick, Fearnhead and Eckley, 2012): for each length, where its best last segment begins."""
+    best, last = np.full(len(sums), -penalty), np.zeros(len(sums), np.int64)
+    starts, expiry, costs, count = np.zeros(len(sums), np.int64), np.full(len(sums), len(sums)), np.empty(len(sums)), 1
+    for end in range(least, len(sums)):
+        if end >= 2 * least:
+            starts[count] = end - least
+            count += 1
+        best[end] = np.inf
+        for i in range(count):
+            start = starts[i]
+            scatter = squares[end] - squares[start] - (sums[end] - sums[start]) ** 2 / (end - start)
+            costs[i] = best[start] + (
+                (end - start) * math.log(max(scatter / (end - start), 1e-3)) if spread else scatter
+            )
+            if costs[i] + penalty < best[end]:
+                best[end], last[end] = costs[i] + penalty, start
+        kept = 0
+        for i in range(count):  # a beaten start may go once `end` itself can begin a segment
+            if costs[i] > best[end]:
+                expiry[starts[i]] = min(expiry[starts[i]], end + least)
+            if expiry[starts[i]] > end:
+                starts[kept] = starts[i]
+                kept += 1
+        count = kept
+    return last
+
+
+@checked
+def segment_series(
+    x: Any, change: Literal["mean", "both"] = "mean", *, penalty: Positive | None = None, min_size: Count = 5
+) -> Segments:
+    """The best split of a series where its mean changes, or `"both"` its mean and variance.
+
+    Each change must gain `penalty` in twice the log-likelihood: by default 3 log n, or 4 log n for both.
+
+    >>> segment_series(data("Nile")).change_points
+    [1899]
+    """
+    series = Series.read(x, least=min_size)
+    values = series.complete("segment_series")
+    if len(values) > MAX_SEGMENTED:
+        raise LimitError(f"segment_series takes up to {MAX_SEGMENTED:,} values. Average them over windows first.")
+    noise = np.diff(values).std() / math.sqrt(2) if len(values) > 1 else 0  # differences hardly see the changes
+    z = (values - values.mean()) / (noise or values.std() or 1)
+    penalty = penalty or (3 + (change == "both")) * math.log(len(z))
+    last = _last_changes.sized(len(z) ** 2)(
+        np.append(0, z.cumsum()), np.append(0, (z * z).cumsum()), penalty, min_size, change == "both"
+    )
+    edges = [len(z)]
+    while edges[-1]:
+        edges.append(last[edges[-1]])
+    return Segments(series=series, edges=np.array(edges[::-1]))
+
+
+@kernel
+def _warped(values: Floats, edges: Integers, window: int) -> Floats:
+    count = len(edges) - 1
+    out, at = np.empty(count * (count - 1) // 2), 0
+    for first in range(count):
+        a = values[edges[first] : edges[first + 1]]
+        for second in range(first + 1, count):
+            b = values[edges[second] : edges[second + 1]]
+            reach, costs = max(window, abs(len(a) - len(b))), np.full(len(b) + 1, np.inf)
+            costs[0] = 0
+            for i in range(len(a)):
+                low = max(0, i - reach)
+                diagonal, costs[low] = costs[low], np.inf
+                for j in range(low, min(len(b), i + reach + 1)):
+                    diagonal, costs[j + 1] = costs[j + 1], (a[i] - b[j]) ** 2 + min(diagonal, costs[j], costs[j + 1])
+            out[at] = math.sqrt(costs[-1])
+            at += 1
+    return out
+
+
+@checked
+def dtw(series: Any, window: NonNegativeInt | None = None) -> Dist:
+    """Distances by dynamic time warping, for `hclust` or `mds`: the least Euclidean distance over all stretchings.
+
+    `series` is a frame with one in each row, or a list or dict of any lengths. `window` limits the shift, in steps.
+
+    >>> dtw({"early": [0, 1, 0, 0], "late": [0, 0, 0, 1, 0], "flat": [0, 0, 0]}).condensed().tolist()
+    [0.0, 1.0, 1.0]
+    """
+    if isinstance(series, Mapping | list | tuple):
+        given = series if isinstance(series, Mapping) else dict(enumerate(series))
+        labels, parts = pd.Index(list(given)), [numbers(part, f"The series {name!r}") for name, part in given.items()]
+    else:
+        labels, parts = (frame := numeric_frame(series, "series")).index, list(frame.to_numpy())
+    if len(parts) < 2 or not all(len(part) and np.isfinite(part).all() for part in parts):
+        raise DataError("dtw needs at least two series, none of them empty or with missing values.")
+    edges = np.append(0, np.cumsum([len(part) for part in parts]))
+    longest = int(np.diff(edges).max())
+    window = longest if window is None else window
+    if (steps := len(parts) * float(edges[-1]) * min(2 * window + 1, longest) / 2) > MAX_WARPING_STEPS:
+        raise LimitError(
+            f"That is more than {MAX_WARPING_STEPS:,.0f} steps of warping. Set a window, or use window_features."
+        )
+    return Dist(
+        rows=pd.DataFrame(index=labels),
+        method="dtw",
+        given=_warped.sized(steps)(np.concatenate(parts), edges, window),
+        source="series",
+    )

@@ -1,0 +1,108 @@
+"""Exponential smoothing, on statsmodels."""
+
+import itertools
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, checked
+from rlearn.arrays import Floats
+from rlearn.errors import ArgumentError, DataError
+from rlearn.models.linear.tables import LogLik
+from rlearn.report.base import Block, record
+from rlearn.report.layout import series_layout
+from rlearn.timeseries.base import SeriesModel
+from rlearn.timeseries.series import Series
+
+_KINDS = {"N": None, "A": "add", "M": "mul"}
+_NAMES = {"smoothing_level": "alpha", "smoothing_trend": "beta", "smoothing_seasonal": "gamma", "damping_trend": "phi"}
+_LONGEST_SEASON, _PATHS = 24, 5_000
+
+
+@record
+class Smoothing(SeriesModel):
+    """`components` names the error, trend and season, and `parameters` holds all that was estimated."""
+
+    components: str
+    damped: bool
+    parameters: Floats
+
+    @property
+    def method(self) -> str:
+        error, trend, season = tuple(self.components)
+        return f"ETS({error},{trend}{'d' * self.damped},{season})"
+
+    def blocks(self) -> Iterator[Block]:
+        yield f"{self.method} for {self.series.name}\n\n  Smoothing parameters:"
+        yield from (f"    {name} = {value:.4f}" for name, value in self.coefficients.items())
+        yield from ("", series_layout(self.glance().iloc[0][["AIC", "BIC"]]))
+
+    def refit(self, series: Series) -> Self:
+        return ets(series, self.components, damped=self.damped)  # type: ignore[return-value]
+
+    def _ahead(self, h: int, level: float) -> tuple[Floats, Floats, Floats]:
+        unit, count = _unit(self.series), len(self.series.values)
+        fit = _model(self.series, self.components, self.damped).smooth(self.parameters)
+        noise = np.random.default_rng(0).normal(0, np.sqrt(fit.scale), (h, _PATHS))
+        options = {"simulate_repetitions": _PATHS, "random_errors": noise} if "M" in self.components else {}
+        table = fit.get_prediction(count, count + h - 1, **options).summary_frame(1 - level) * unit
+        return table["mean"].to_numpy(), table["pi_lower"].to_numpy(), table["pi_upper"].to_numpy()
+
+
+def _unit(series: Series) -> float:
+    """The optimiser does best on values near 1."""
+    return float(np.abs(series.values).mean())
+
+
+def _model(series: Series, components: str, damped: bool) -> Any:
+    from statsmodels.tsa.exponential_smoothing.ets import ETSModel
+
+    error, trend, season = (_KINDS[letter] for letter in components)
+    return ETSModel(
+        pd.Series(series.values / _unit(series)), error, trend, damped, season, series.period if season else None
+    )
+
+
+@checked
+def ets(x: Any, model: str = "ZZZ", *, damped: bool | None = None, period: Count | None = None) -> Smoothing:
+    """Exponential smoothing. `model` names the error, trend and season: None, Additive, Multiplicative, or Z for the
+    one with the best AICc.
+
+    >>> ets(data("Nile"), "ANN").coefficients.round(2).to_dict()
+    {'alpha': 0.25}
+    """
+    if not re.fullmatch("[AMZ][NAZ][NAMZ]", model):
+        raise ArgumentError('model must be three letters, such as "ANN": error A or M, trend N or A, season N, A or M.')
+    series = Series.read(x, period, least=10)
+    values = series.complete("ets")
+    seasonal = 1 < series.period <= min(_LONGEST_SEASON, len(values) // 2)
+    choices = (options if letter == "Z" else letter for letter, options in zip(model, ("AM", "NA", "NAM"), strict=True))
+    forms = [
+        (form, damping)
+        for form in map("".join, itertools.product(*choices))
+        for damping in ((False, True) if damped is None else (damped,))
+        if ("M" not in form or values.min() > 0) and (seasonal or form[2] == "N") and (form[1] == "A" or not damping)
+        if form[::2] != "AM" or model[::2] == "AM"  # an unstable pair, unless it is asked for
+    ]
+    if not forms or not np.ptp(values):
+        raise DataError(
+            f"No such model suits {series.name}. It must vary, M needs positive values, and a season needs a "
+            f"period from 2 to {_LONGEST_SEASON}."
+        )
+    with warnings.catch_warnings(action="ignore"):
+        fits = {form: _model(series, *form).fit(disp=False) for form in forms}
+    (components, damping), fit = min(fits.items(), key=lambda pair: np.nan_to_num(pair[1].aicc, nan=np.inf))
+    estimates = pd.Series(np.asarray(fit.params), fit.param_names)
+    return Smoothing(
+        series=series,
+        components=components,
+        damped=damping,
+        parameters=np.asarray(fit.params),
+        coefficients=estimates[estimates.index.isin(_NAMES)].rename(_NAMES),
+        errors=values - fit.fittedvalues.to_numpy() * _unit(series),
+        likelihood=LogLik(fit.llf - len(values) * np.log(_unit(series)), fit.df_model, len(values)),
+    )

@@ -1,0 +1,138 @@
+"""Autocorrelation, and the split into trend, season and remainder."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, Range, checked
+from rlearn.arrays import Floats
+from rlearn.errors import DataError
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout, series_layout
+from rlearn.report.numbers import round_decimals
+from rlearn.timeseries.series import Series
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@record
+class Autocorrelations(Report):
+    """`acf` holds the correlations by lag, in steps."""
+
+    acf: pd.Series
+    series: str
+    n_used: int
+
+    def blocks(self) -> Iterator[Block]:
+        yield f"\n{self.acf.name} of series '{self.series}', by lag\n"
+        yield series_layout(pd.Series(round_decimals(self.acf, 3), self.acf.index))
+
+    def tidy(self) -> pd.DataFrame:
+        return self.acf.rename("acf").reset_index()
+
+    def plot(self) -> "ggplot":
+        """A spike for each lag, and the band within which 95% of those of pure noise fall."""
+        from rlearn.plots.series import spike_plot
+
+        return spike_plot(self.acf, 1.96 / math.sqrt(self.n_used), f"{self.acf.name} of {self.series}")
+
+
+def _correlations(series: Series, lag_max: int | None, method: str) -> Floats:
+    from scipy import fft
+
+    values = series.complete(method)
+    if not np.ptp(values):
+        raise DataError(f"{series.name} is constant, so it has no correlations.")
+    size = fft.next_fast_len(2 * len(values), real=True)
+    sums = fft.irfft(np.abs(fft.rfft(values - values.mean(), size)) ** 2, size)
+    return sums[: 1 + min(lag_max or int(10 * math.log10(len(values))), len(values) - 1)] / sums[0]
+
+
+def _reported(series: Series, values: Floats, first: int, title: str) -> Autocorrelations:
+    lags = pd.RangeIndex(first, first + len(values), name="lag")
+    return Autocorrelations(acf=pd.Series(values, lags, name=title), series=series.name, n_used=len(series.values))
+
+
+@checked
+def acf(x: Any, lag_max: Count | None = None) -> Autocorrelations:
+    """The correlation of a series with its own past. `x` is a column, a Series, or a frame of times and values.
+
+    >>> acf(data("Nile"), 2).acf.round(3).tolist()
+    [1.0, 0.498, 0.385]
+    """
+    return _reported(series := Series.read(x), _correlations(series, lag_max, "acf"), 0, "Autocorrelations")
+
+
+@checked
+def pacf(x: Any, lag_max: Count | None = None) -> Autocorrelations:
+    """The correlation at each lag that the shorter lags leave unexplained.
+
+    >>> pacf(data("Nile"), 2).acf.round(3).tolist()
+    [0.498, 0.181]
+    """
+    from statsmodels.tsa.stattools import levinson_durbin
+
+    plain = _correlations(series := Series.read(x), lag_max, "pacf")
+    return _reported(series, levinson_durbin(plain, len(plain) - 1, isacov=True)[2][1:], 1, "Partial autocorrelations")
+
+
+@record
+class Decomposition(Report):
+    """`time_series` has the columns seasonal, trend and remainder, which add up to the series."""
+
+    time_series: pd.DataFrame
+    series: str
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (
+            f"Components of {self.series}\n",
+            frame_layout(self.time_series.agg(["min", "median", "max", "std"]), 4),
+        )
+
+    def tidy(self) -> pd.DataFrame:
+        return self.time_series.reset_index()
+
+    def plot(self) -> "ggplot":
+        """The series above its three parts."""
+        from rlearn.plots.series import series_plot
+
+        parts = {"data": self.time_series.sum(axis=1), **self.time_series}
+        return series_plot(parts, {"title": f"Decomposition of {self.series}", "y": ""}, stacked=True)
+
+
+@checked
+def stl(
+    x: Any,
+    s_window: Literal["periodic"] | Annotated[int, Range(3)] = "periodic",
+    *,
+    period: Count | None = None,
+    robust: bool = False,
+) -> Decomposition:
+    """Season and trend by loess, with R's settings. `s_window` is the span, in seasons, over which the season may
+    drift.
+
+    >>> stl(data("AirPassengers")).time_series.iloc[0].round(2).tolist()
+    [-25.5, 127.19, 10.31]
+    """
+    from statsmodels.tsa.seasonal import STL
+
+    series = Series.read(x, period)
+    values, period = series.complete("stl"), series.period
+    if period < 2 or len(values) <= 2 * period:
+        raise DataError("stl needs more than two whole seasons. Say how many steps one has with period=.")
+    seasonal = 10 * len(values) + 1 if isinstance(s_window, str) else s_window
+    spans = {
+        "seasonal": seasonal | 1,
+        "trend": math.ceil(1.5 * period / (1 - 1.5 / seasonal)) | 1,
+        "low_pass": (period + 1) | 1,
+    }
+    jumps = {f"{name}_jump": math.ceil(span / 10) for name, span in spans.items()}
+    fit = STL(values, period, seasonal_deg=0, robust=robust, **spans, **jumps).fit(*((1, 15) if robust else (2, 0)))
+    phase = np.arange(len(values)) % period
+    season = (np.bincount(phase, fit.seasonal) / np.bincount(phase))[phase] if s_window == "periodic" else fit.seasonal
+    parts = {"seasonal": season, "trend": fit.trend, "remainder": values - season - fit.trend}
+    return Decomposition(time_series=pd.DataFrame(parts, series.times), series=series.name)

@@ -1,0 +1,174 @@
+"""Sensor signals as one row for each window."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from rlearn.arguments import Count, Range, checked
+from rlearn.arrays import Floats, Integers
+from rlearn.describe.inputs import numeric_frame
+from rlearn.errors import DataError, LimitError, counted, suggest, warn
+from rlearn.formula.columns import as_frame, is_time, seconds
+from rlearn.formula.times import as_times
+from rlearn.running import each
+
+MAX_CELLS = 1_000_000_000
+_CHUNK, _BANDS = 2**17, 4
+FEATURES = (
+    "mean",
+    "sd",
+    "min",
+    "q25",
+    "median",
+    "q75",
+    "max",
+    "skewness",
+    "kurtosis",
+    "zero_crossings",
+    "dominant_frequency",
+    *(f"band{i + 1}" for i in range(_BANDS)),
+    "spectral_entropy",
+)
+
+
+@checked
+def window_features(
+    data: Any,
+    width: Annotated[int, Range(2)] | None,
+    step: Count | None = None,
+    *,
+    by: str | Sequence[str] | None = None,
+    time: str | None = None,
+    label: str | None = None,
+    raw: bool = False,
+) -> pd.DataFrame:
+    """Features of each signal in windows of `width` rows, `step` apart. With a `width` of None, of each whole series.
+
+    `by` tells series apart, its first column being the subject. `time` sorts each series, breaks it at gaps, and puts
+    frequencies in Hz. A window gets its commonest `label`. `raw` gives the samples themselves, for a cnn.
+    The index says where each window lies, and resampling reads it to keep overlapping windows together.
+
+    >>> windows = window_features(data("motion"), 50, 25, by=["subject", "activity"], time="time")
+    >>> windows.shape, windows.columns[:3].tolist()
+    ((456, 48), ['x_mean', 'x_sd', 'x_min'])
+    """
+    frame, keys = as_frame(data), [by] if isinstance(by, str) else list(by or ())
+    roles = list(dict.fromkeys(filter(None, (*keys, time, label))))
+    if absent := [name for name in roles if name not in frame]:
+        raise DataError(f"There is no column {absent[0]!r}.{suggest(absent[0], frame)}")
+    signals = numeric_frame(frame.drop(columns=roles), "Each column but by, time and label")
+    if not signals.size or np.isinf(signals.to_numpy()).any() or (raw and width is None):
+        raise DataError("window_features needs at least one signal, with no infinite values, and a width for raw.")
+    series = (
+        frame.groupby(keys, observed=True, dropna=False).ngroup().to_numpy() if keys else np.zeros(len(frame), np.intp)
+    )
+    order, edges, interval = _runs(series, None if time is None else as_times(frame[time]), width is not None)
+    starts, sizes = _windows(edges, width, step or width or 1)
+    if len(starts) * signals.shape[1] * (width if raw and width else len(FEATURES)) > MAX_CELLS:
+        raise LimitError(f"{len(starts):,} windows would give more than {MAX_CELLS:,} cells. Use a larger step.")
+    names = range(width or 0) if raw else FEATURES
+    parts = [_described(column.to_numpy()[order], starts, sizes, interval, raw) for _, column in signals.items()]
+    result = pd.DataFrame(
+        np.hstack(parts), columns=[f"{signal}_{name}" for signal in signals for name in names], copy=False
+    )
+    rows = np.arange(len(frame))[order]
+    if label is not None:
+        result[label] = _commonest(frame[label].iloc[rows], starts, sizes)
+    places = [frame[key].array[rows[starts]] for key in keys]
+    return result.set_axis(
+        pd.MultiIndex.from_arrays(
+            [*places, starts, starts + sizes - 1],
+            names=[*(key + "_series" * (key == label) for key in keys), "window_start", "window_end"],
+        )
+    )
+
+
+def _runs(series: Integers, times: pd.Series | None, split_at_gaps: bool) -> tuple[Any, Integers, float]:
+    """The order of the rows, where unbroken runs begin and end in it, and the time from one row to the next."""
+    moments = None if times is None else seconds(times) if is_time(times) else times.to_numpy(float)
+    jumps = np.diff(series)
+    in_order = (jumps >= 0).all() and (moments is None or (np.diff(moments)[jumps == 0] > 0).all())
+    order: Any = slice(None) if in_order else np.lexsort([series] if moments is None else [moments, series])
+    breaks, interval = np.diff(series[order]) != 0, 1.0
+    if moments is not None and times is not None and not breaks.all():
+        gaps = np.diff(moments[order])
+        if (repeated := (gaps == 0) & ~breaks).any():
+            raise DataError(
+                f"{times.name} has {times.iloc[order].iloc[repeated.argmax()]} twice in one series. Name the "
+                "series with by=."
+            )
+        interval = float(np.median(gaps[~breaks]))
+        breaks |= (gaps > 1.5 * interval) & split_at_gaps
+    return order, np.concatenate([[0], np.flatnonzero(breaks) + 1, [len(series)]]), interval
+
+
+def _windows(edges: Integers, width: int | None, step: int) -> tuple[Integers, Integers]:
+    lengths = np.diff(edges)
+    counts = np.maximum((lengths - width) // step + 1, 0) if width else (lengths > 1).astype(np.intp)
+    if not counts.any():
+        raise DataError(f"No window fits: the longest run without a gap has {counted(int(lengths.max()), 'row')}.")
+    if short := int((counts == 0).sum()):
+        warn(f"{counted(short, 'run')} of rows, between gaps or series, cannot fill a window and give none.")
+    within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    return np.repeat(edges[:-1], counts) + step * within, np.repeat(lengths * 0 + width if width else lengths, counts)
+
+
+def _described(signal: Floats, starts: Integers, sizes: Integers, interval: float, raw: bool) -> Floats:
+    if raw:
+        return sliding_window_view(signal, sizes[0])[starts]
+    out = np.empty((len(starts), len(FEATURES)))
+
+    def fill(rows: Integers) -> None:
+        out[rows] = _features(sliding_window_view(signal, sizes[rows[0]])[starts[rows]], interval).T
+
+    alike = pd.Series(sizes).groupby(sizes).indices
+    each(
+        fill,
+        [
+            part
+            for size, rows in alike.items()
+            for part in np.array_split(rows, min(len(rows), 1 + len(rows) * size // _CHUNK))
+        ],
+        "Windows",
+    )
+    return out
+
+
+def _features(windows: Floats, interval: float) -> Floats:
+    """A row for each of FEATURES. A constant window has no shape and no spectrum, which count as 0."""
+    from scipy.fft import rfft
+
+    width, mean, ordered = windows.shape[1], windows.mean(axis=1), np.sort(windows, axis=1)
+    low, share = np.divmod(np.linspace(0, width - 1, 5), 1)
+    five = ordered[:, low.astype(int)] * (1 - share) + ordered[:, np.ceil(low + share).astype(int)] * share
+    centred = (windows - mean[:, None]) * (five[:, :1] != five[:, -1:])
+    squares = centred * centred
+    variance = squares.mean(axis=1)
+    spectrum = rfft(centred)[:, 1:]
+    power = (spectrum.real**2 + spectrum.imag**2) / width
+    with np.errstate(invalid="ignore", divide="ignore"):
+        skewness = np.einsum("ij,ij->i", squares, centred) / width / variance**1.5
+        kurtosis = np.einsum("ij,ij->i", squares, squares) / width / variance**2 - 3
+        shares = power / power.sum(axis=1, keepdims=True)
+        entropy = -np.einsum("ij,ij->i", shares, np.log(shares + 1e-300)) / (np.log(power.shape[1]) or 1)
+    above = centred > 0
+    crossings = np.count_nonzero(above[:, 1:] != above[:, :-1], axis=1)
+    bands = [band.sum(axis=1) for band in np.array_split(power, _BANDS, axis=1)]
+    shape = np.where(
+        variance == 0,
+        0,
+        [skewness, kurtosis, crossings, (power.argmax(axis=1) + 1) / (width * interval), *bands, entropy],
+    )
+    return np.where(np.isnan(mean), np.nan, np.vstack([mean, np.sqrt(variance * width / (width - 1)), five.T, shape]))
+
+
+def _commonest(labels: pd.Series, starts: Integers, sizes: Integers) -> Any:
+    codes, distinct = pd.factorize(labels, use_na_sentinel=False)
+    best, changes = codes[starts], np.append(0, np.cumsum(codes[1:] != codes[:-1]))
+    for mixed in np.flatnonzero(changes[starts + sizes - 1] != changes[starts]):
+        values, counts = np.unique(codes[starts[mixed] : starts[mixed] + sizes[mixed]], return_counts=True)
+        best[mixed] = values[counts.argmax()]
+    return distinct.array.take(best)
