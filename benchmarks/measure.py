@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 RSCRIPT = os.environ.get("RSCRIPT", "Rscript")
-BUDGET_SECONDS = 3
+BUDGET_SECONDS = float(os.environ.get("BENCHMARK_SECONDS", 3))
 
 R_TIMER = """
 d <- read.csv({path!r}, stringsAsFactors = TRUE)

@@ -9,7 +9,15 @@ from rlearn.models.registry import find_method
 from tests.test_contract import ALL, example
 
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
-QUICK = {"rf": {"ntree": 10}, "gbm": {"n_trees": 10, "n_minobsinnode": 2}, "mlp": {"maxit": 20}, "cnn": {"epochs": 2}, "autoencoder": {"epochs": 2}, "rbm": {"epochs": 2}, "gmm": {"covariance": "diag"}}
+QUICK = {
+    "rf": {"ntree": 10},
+    "gbm": {"n_trees": 10, "n_minobsinnode": 2},
+    "mlp": {"maxit": 20},
+    "cnn": {"epochs": 2},
+    "autoencoder": {"epochs": 2},
+    "rbm": {"epochs": 2},
+    "gmm": {"covariance": "diag"},
+}
 QUICK |= {name: {"lambda_": 0.05} for name in ("ridge", "lasso", "elasticnet")}
 base = example(40).reset_index(drop=True).rename(columns={"z value": "z"})
 noise = pd.DataFrame(np.random.default_rng(2).normal(size=(12, 30))).add_prefix("v")
@@ -34,8 +42,12 @@ FRAMES = {
     "dates": base.assign(z=pd.Timestamp("2020-01-01") + pd.to_timedelta(base.index % 9, "D")),
     "booleans": base.assign(z=base["z"] > 0.5, label=base["label"] == "yes"),
     "hostile names": base.rename(columns={"x": "<b>é`$\\", "z": "(Intercept)", "g": "a:b ~ {c}"}),
-    "rare level": base.assign(g=base["g"].mask(base.index == 5, "rare"), label=base["label"].astype(str).mask(base.index == 6, "odd")),
-    "unused level": base.assign(g=pd.Categorical(base["g"], [*"zabc"]), label=base["label"].cat.add_categories("never")),
+    "rare level": base.assign(
+        g=base["g"].mask(base.index == 5, "rare"), label=base["label"].astype(str).mask(base.index == 6, "odd")
+    ),
+    "unused level": base.assign(
+        g=pd.Categorical(base["g"], [*"zabc"]), label=base["label"].cat.add_categories("never")
+    ),
 }
 
 
@@ -55,7 +67,9 @@ def test_an_answer_or_our_own_error(name, task):
         before = frame.copy()
         try:
             model, used = fit(name, task, frame)
-            assert repr(model) and repr(rl.summary(model)) and len(rl.glance(model)) == 1 and rl.tidy(model) is not None, title
+            assert (
+                repr(model) and repr(rl.summary(model)) and len(rl.glance(model)) == 1 and rl.tidy(model) is not None
+            ), title
             predicted = pd.DataFrame(rl.predict(model, None if task in ("clustering", "reduction") else used))
         except rl.RlearnError as error:
             assert len(str(error).split()) > 3, title
@@ -71,19 +85,37 @@ def answer(name, task, frame):
     model, used = fit(name, task, frame)
     if task in ("clustering", "reduction"):
         return rl.predict(model).to_numpy(float)
-    return rl.predict(model, used, type="prob" if task == "classification" else None).to_numpy(float)
+    return rl.predict(model, used, type="prob" if task == "classification" else "response").to_numpy(float)
 
 
 @pytest.mark.parametrize(("name", "task"), ALL)
 def test_labels_and_dtypes_change_nothing(name, task):
     expected = answer(name, task, base)
-    labelled = [base.set_axis(index) for index in (np.arange(40)[::-1], [0] * 40, pd.MultiIndex.from_product([range(8), list("abcde")]))]
+    labelled = [
+        base.set_axis(index)
+        for index in (np.arange(40)[::-1], [0] * 40, pd.MultiIndex.from_product([range(8), list("abcde")]))
+    ]
     for frame in (*labelled, base.convert_dtypes(), base.convert_dtypes(dtype_backend="pyarrow"), base.astype(object)):
         np.testing.assert_array_equal(answer(name, task, frame), expected)
 
 
 # Methods that draw, visit rows in turn, or number their results by first appearance depend on order by their nature.
-ORDERLESS = ("lm", "glm", "logistic", "multinom", "loess", "naive_bayes", "lda", "qda", "ridge", "lasso", "elasticnet", "knn", "label_spreading", "self_training")
+ORDERLESS = (
+    "lm",
+    "glm",
+    "logistic",
+    "multinom",
+    "loess",
+    "naive_bayes",
+    "lda",
+    "qda",
+    "ridge",
+    "lasso",
+    "elasticnet",
+    "knn",
+    "label_spreading",
+    "self_training",
+)
 
 
 @pytest.mark.parametrize(("name", "task"), [case for case in ALL if case[0] in ORDERLESS])

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Booleans, Floats, Integers
-from rlearn.errors import DataError, counted, listing, suggest
+from rlearn.errors import DataError, LimitError, counted, listing, suggest
 from rlearn.formula.columns import as_frame
 from rlearn.formula.contrasts import Coding, contrast, requested_in
 from rlearn.formula.design import Design, Encoding, plan
@@ -17,7 +17,7 @@ from rlearn.formula.terms import Term, Terms
 from rlearn.formula.values import Factor, Matrix, Value, aligned, as_factor, as_vector, is_missing, to_pandas
 from rlearn.syntax.nodes import Node
 
-_CELLS_PER_CHUNK = 2**17
+_CELLS_PER_CHUNK, _LARGEST = 2**17, 1e150
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,13 +213,28 @@ def missing_rows(variables: Mapping[str, Value], index: pd.Index) -> dict[str, B
             complete = value.codes.min(initial=0) >= 0
         else:
             numbers = value if isinstance(value, np.ndarray) else value.values
-            complete = numbers.dtype.kind != "f" or np.isfinite(numbers).all()
-            if not complete and (infinite := np.isinf(numbers).reshape(len(numbers), -1).any(axis=1)).any():
-                hint = " The log of zero is infinite." if "log" in label else ""
-                raise DataError(
-                    f"{label} is infinite in {counted(int(infinite.sum()), 'row')}, first in row "
-                    f"{index[int(infinite.argmax())]}.{hint} Remove those rows or make the values missing."
-                )
+            flat = numbers.ravel("K")
+            with np.errstate(all="ignore"):
+                complete = numbers.dtype.kind != "f" or bool(
+                    flat @ flat < _LARGEST**2
+                )  # one quick pass, when all is well
+            if not complete:
+                _refuse_extremes(label, numbers, index)
+                complete = not np.isnan(flat).any()
         if not complete:
             found[label] = is_missing(value)
     return found
+
+
+def _refuse_extremes(label: str, numbers: Floats, index: pd.Index) -> None:
+    sizes = np.fmax.reduce(np.abs(numbers).reshape(len(numbers), -1), axis=1)
+    if (infinite := np.isinf(sizes)).any():
+        hint = " The log of zero is infinite." if "log" in label else ""
+        raise DataError(
+            f"{label} is infinite in {counted(int(infinite.sum()), 'row')}, first in row "
+            f"{index[int(infinite.argmax())]}.{hint} Remove those rows or make the values missing."
+        )
+    if (huge := sizes > _LARGEST).any():
+        raise LimitError(
+            f"{label} is {sizes[huge][0]:.3g} in row {index[int(huge.argmax())]}, too large to be squared. Rescale it."
+        )

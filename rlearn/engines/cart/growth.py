@@ -183,7 +183,8 @@ class Grower:
 
     def cross_validate(self, folds: Integers, penalties: Floats) -> tuple[Floats, Floats]:
         """The held-out risk, and its standard error, between each of the falling `penalties` and the one before."""
-        typical = np.append(10 * penalties[0], np.sqrt(penalties[:-1] * penalties[1:]))
+        unit = 2.0 ** np.frexp(penalties[0])[1]  # keeps the products in range, and changes no digit
+        typical = np.append(10 * penalties[0], unit * np.sqrt(penalties[:-1] / unit * (penalties[1:] / unit)))
         weight = self.weights.sum()
 
         def held_out(fold: int) -> Floats:

@@ -1,0 +1,35 @@
+"""The porter, and the scripts that it writes."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import rlearn as rl
+from benchmarks.measure import Workload, gaussian
+
+LAB = Path(__file__).parents[2] / "tests" / "ports" / "scripts" / "subsets.R"
+SCRIPTS = {
+    "a loop of 1e5 steps": "x <- numeric(1e5); for (i in 2:1e5) x[i] <- 0.5 * x[i - 1] + i %% 7; answer <- mean(x)",
+    "vector arithmetic, 1e6": "set.seed(1); x <- runif(1e6); answer <- sum(ifelse(x > 0.5, x^2, -x)[order(x)][-1])",
+    "10 folds of lm by hand, 1e4 x 5": "fold <- rep(1:10, length.out = nrow(d)); e <- c(); for (k in 1:10) { "
+    "m <- lm(y ~ ., d[fold != k, ]); e[k] <- mean((d$y[fold == k] - predict(m, d[fold == k, ]))^2) "
+    "}; answer <- mean(e)",
+}
+
+
+def ported(name, source):
+    def run(frame):
+        exec(rl.port(f"work <- function(d) {{ {source}; answer }}"), names := {})
+        return float(names["work"](frame))
+
+    return Workload(f"port and run {name}", lambda: gaussian(10_000, 5), run, {}, r=f"{source}; answer")
+
+
+def command_line(_):
+    subprocess.run([sys.executable, "-m", "rlearn", "port", LAB, "-o", "-"], capture_output=True, check=True)
+
+
+WORKLOADS = [
+    Workload("new process: rlearn port, 50 lines", lambda: None, command_line, {}),
+    *(ported(name, source) for name, source in SCRIPTS.items()),
+]
