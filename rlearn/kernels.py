@@ -19,8 +19,8 @@ class Kernel:
     A kernel may call other kernels of its own file. numba's cache does not notice changes in other files.
     """
 
-    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
-        self.function, self.options = function, options
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
         self.__doc__ = function.__doc__
 
     def __call__(self, *arguments: Any) -> Any:
@@ -41,15 +41,10 @@ class Kernel:
                 scope[name] = scope[name].compiled
         twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__)
         try:
-            return numba.njit(twin, cache=True, nogil=True, error_model="numpy", **self.options)
+            return numba.njit(twin, cache=True, nogil=True, error_model="numpy")
         except RuntimeError:  # no folder for the cache can be written
-            return numba.njit(twin, nogil=True, error_model="numpy", **self.options)
+            return numba.njit(twin, nogil=True, error_model="numpy")
 
 
 def kernel(function: Callable[..., Any]) -> Kernel:
     return Kernel(function)
-
-
-def kernel_with(**options: Any) -> Callable[[Callable[..., Any]], Kernel]:
-    """A kernel with options of `numba.njit`, such as `inline="always"`."""
-    return functools.partial(Kernel, **options)

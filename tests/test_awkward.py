@@ -1,4 +1,4 @@
-"""Every method on awkward frames: an answer, or an error of ours that names the cause. And what must change no result."""
+"""Every method on awkward frames gives an answer or an error that names the cause. And what must change no result."""
 
 import numpy as np
 import pandas as pd

@@ -7,7 +7,7 @@ from hypothesis import given, strategies as st
 
 import rlearn as rl
 from rlearn.engines import neighbours
-from rlearn.models.registry import METHODS, find_method
+from tests.test_contract import ALL
 
 iris, steps = rl.data("iris"), rl.data("steps")
 GATE = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]})
@@ -33,15 +33,16 @@ R_ACCURACY = {
 
 
 @pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
-@pytest.mark.parametrize("method", [name for name in METHODS if "classification" in find_method(name).tasks])
+@pytest.mark.parametrize("method", [name for name, task in ALL if task == "classification" and name != "cnn"])
 def test_the_course_recipe_scores_like_r(method):
+    """A method that R lacks is held to R's weakest. `cnn` is for pictures, and test_deep.py scores it on those."""
     rows = rl.sample(range(150), 100, seed=1)
     learning, test = iris.iloc[rows], iris.drop(index=rows)
     if method in ("glm", "logistic", "perceptron"):
         learning, test = (part[part["Species"] != "setosa"] for part in (learning, test))
     rl.set_seed(1)
     accuracy = (rl.predict(rl.fit("Species ~ .", learning, method=method), test) == test["Species"]).mean()
-    assert accuracy >= R_ACCURACY[method] - 0.045
+    assert accuracy >= R_ACCURACY.get(method, min(R_ACCURACY.values())) - 0.045
 
 
 @given(

@@ -75,7 +75,7 @@ def _from_formula(formula: Formula, data: Any, subset: Any) -> tuple[pd.DataFram
         raise FormulaError('aggregate needs a response, as in "y ~ group".')
     if isinstance(frame.response, Matrix):
         names = [name if name and not name.isdigit() else f"V{i}" for i, name in enumerate(frame.response.names, 1)]
-        values = pd.DataFrame(frame.response.values, columns=names)
+        values = pd.DataFrame(frame.response.values, columns=names, copy=False)
     else:
         values = pd.DataFrame({str(frame.terms.response).strip("`"): to_pandas(frame.response)})
     source, rows = as_frame({} if data is None else data), slice(None) if frame.positions is None else frame.positions
@@ -88,7 +88,8 @@ def _statistics(values: pd.DataFrame, cell: np.ndarray, fun: Any, na_rm: bool) -
         fun = choose("fun", fun, [name for name, function in FUNCTIONS.items() if function.kind == "summary"])
         values = values if fun == "length" else numeric_frame(values)
         if fun in _IN_PANDAS:
-            return getattr(values.groupby(cell), _IN_PANDAS[fun])(skipna=na_rm).reset_index(drop=True)
+            cells = pd.Categorical.from_codes(cell, range(cell.max() + 1), validate=False)  # spares pandas a search
+            return getattr(values.groupby(cells, observed=False), _IN_PANDAS[fun])(skipna=na_rm).reset_index(drop=True)
         fun = _by_name(fun)
     parts = []
     for name, column in values.items():

@@ -32,6 +32,8 @@ class Trees:
 
     def predict(self, x: Floats, tree: Integers, rows: Integers, swap: tuple[int, Integers] | None = None) -> Floats:
         """What each tree says of its row. `swap` names a variable, and other rows to read it from."""
+        if swap is None and not len(self.left_levels) and (walk := _walk.sized(len(rows) / 5)) is not _walk.function:
+            return self.value[walk(self.variable, self.threshold, self.left, x, tree, rows)]
         node, active = tree.copy(), np.flatnonzero(self.variable[tree] >= 0)
         while len(active):
             at, source = node[active], rows[active]
@@ -47,6 +49,22 @@ class Trees:
             node[active] = at = self.left[at] + right
             active = active[self.variable[at] >= 0]
         return self.value[node]
+
+
+@kernel
+def _walk(variable: Any, threshold: Any, left: Any, x: Any, tree: Any, rows: Any) -> Any:
+    """The compiled counterpart of `Trees.predict`, where no split is by a set of levels. It returns the leaves."""
+    node = tree.copy()
+    for start in range(0, len(rows), 16):  # rows go down in step, so that their waits for memory overlap
+        moving = True
+        while moving:
+            moving = False
+            for i in range(start, min(start + 16, len(rows))):
+                at = np.uint64(node[i])
+                if variable[at] >= 0:
+                    node[i] = left[at] + (x[np.uint64(rows[i]), np.uint64(variable[at])] > threshold[at])
+                    moving = True
+    return node
 
 
 @kernel

@@ -112,10 +112,6 @@ def _sum(parts: Iterable[Node]) -> Node:
     return chain(first, (("+", other) for other in others))
 
 
-def _is_dot(node: Node) -> bool:
-    return isinstance(node, Name) and node.name == "."
-
-
 def _replace_dot(node: Node, meaning: Node | None, in_sum: bool = True) -> Node:
     """Put `meaning` for each dot among the formula's own operators, in parentheses where R shows them."""
     match node:

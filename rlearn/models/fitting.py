@@ -36,12 +36,7 @@ def fit(
 ) -> Any:
     """Fit a model by any method. `methods()` lists them with their parameters.
 
-    Regression and classification: knn rpart rf gbm svm mlp cnn glm ridge lasso elasticnet
-    Regression: lm loess
-    Classification: logistic multinom naive_bayes lda qda perceptron
-    Clustering: kmeans hclust gmm spectral dbscan
-    Reduction: pca mds isomap tsne autoencoder rbm
-    Semi-supervised, from rows whose response is missing: self_training label_spreading
+    Methods: <from the registry>
 
     Without `method`, a numeric response gets "lm", two classes "logistic", and more "multinom". The response's type
     picks regression or classification, unless `task` says otherwise. `subset`, `weights` and `offset` are R
@@ -66,6 +61,9 @@ def fit(
 
         return fit_chunks(request_for(formula, None, method or "lm", arguments), data)
     return request_for(formula, data, method, arguments).run()
+
+
+fit.__doc__ = (fit.__doc__ or "").replace("<from the registry>", " ".join(METHODS))
 
 
 def request_for(formula: Any, data: Any, method: Any, arguments: dict[str, Any]) -> Request:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.describe.distances import Dist, as_dist
+from rlearn.describe.distances import Dist
 from rlearn.describe.tables import Table
 from rlearn.formula.columns import as_value, level_text
 from rlearn.formula.values import Logical, Matrix, Value
@@ -147,7 +147,3 @@ def to_value(x: Any) -> Value:
     if x.is_plain and x.kind != "character":
         return x.values
     return as_value(to_series(x), "x")
-
-
-def to_dist(square: Any) -> Vector:
-    return vec(as_dist(to_rlearn(square)))

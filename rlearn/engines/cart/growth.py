@@ -193,7 +193,7 @@ class Grower:
             sums, waiting = np.zeros((2, len(typical))), [(root, np.flatnonzero(folds == fold), 0)]
             while waiting:
                 node, rows, first = waiting.pop()
-                errors = self.criterion.errors(rows, node.value)
+                errors = self.criterion.errors(rows, node.value) / unit
                 terms = self.weights[rows] * np.array([errors, errors**2])
                 last = int(np.sum(typical * share >= node.complexity)) if node.children else len(typical)
                 sums[:, first:last] += terms.sum(axis=1, keepdims=True)
@@ -204,7 +204,7 @@ class Grower:
             return sums
 
         risk, squares = np.sum(each(held_out, np.unique(folds), "Cross-validating", self.compiled), axis=0)
-        return risk, np.sqrt(np.maximum(squares - risk**2 / weight, 0))
+        return unit * risk, unit * np.sqrt(np.maximum(squares - risk**2 / weight, 0))
 
 
 def _best(splits: list[Split], count: int) -> tuple[Split, ...]:

@@ -94,7 +94,8 @@ def tally_of(batches: list[Batch], x: Floats, classes: int) -> Floats:
     def block(part: Floats) -> Floats:
         tally = np.zeros((len(part), classes or 1))
         for batch in batches:
-            tree, rows = np.divmod(np.arange(batch.trees.count * len(part)), len(part))
+            count = batch.trees.count
+            tree, rows = np.arange(count).repeat(len(part)), np.tile(np.arange(len(part)), count)
             said = batch.trees.predict(part, tree, rows)
             cells = rows * classes + said.astype(np.intp) if classes else rows
             tally += np.bincount(cells, None if classes else said, tally.size).reshape(tally.shape)
