@@ -1,4 +1,6 @@
-"""A random forest with its out-of-bag error."""
+"""A random forest with its out-of-bag error, and its predictions."""
+
+import functools
 
 import rlearn as rl
 from benchmarks.measure import Workload, gaussian
@@ -15,6 +17,15 @@ def scikit_learn(frame):
     return 1 - forest.fit(frame.drop(columns="y"), frame["y"]).oob_score_
 
 
+@functools.cache
+def grown():
+    from sklearn.ensemble import RandomForestClassifier
+
+    frame = gaussian(5000, 20, binary=True)
+    theirs = RandomForestClassifier(100, n_jobs=-1, random_state=1).fit(frame.drop(columns="y"), frame["y"])
+    return rl.random_forest("y ~ .", frame, ntree=100, seed=1), theirs
+
+
 WORKLOADS = [
     Workload(
         "forest of 100 trees, 2e4 x 20",
@@ -24,5 +35,13 @@ WORKLOADS = [
         {"scikit-learn": scikit_learn},
         "randomForest::randomForest(factor(y) ~ ., d, ntree = 100)$err.rate[100, 1]",
         tolerance=0.03,  # the forests draw different random numbers
-    )
+    ),
+    Workload(
+        "predict from a forest of 100 trees, 2e5 x 20",
+        lambda: gaussian(200_000, 20),
+        lambda frame: (rl.predict(grown()[0], frame) == "yes").mean(),
+        {},
+        {"scikit-learn": lambda frame: (grown()[1].predict(frame.drop(columns="y")) == "yes").mean()},
+        tolerance=0.05,
+    ),
 ]

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 from collections.abc import Container
 from typing import Self
 
@@ -145,7 +146,5 @@ def _translated(
 
 
 def _formatted(code: str) -> str:
-    from ruff import find_ruff_bin
-
-    command = [find_ruff_bin(), "format", "--isolated", "--no-cache", "--line-length", "100", "-"]
+    command = [sys.executable, "-P", "-m", "ruff", "format", "--isolated", "--no-cache", "--line-length", "100", "-"]
     return subprocess.run(command, input=code, capture_output=True, encoding="utf-8", check=True).stdout
