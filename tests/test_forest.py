@@ -57,3 +57,14 @@ def test_rows_never_out_of_bag_have_no_prediction():
 def test_bad_arguments(bad):
     with pytest.raises((rl.ArgumentError, rl.LimitError)):
         rl.random_forest("mpg ~ .", rl.data("mtcars"), **bad)
+
+
+def test_compiled_and_array_predictions_agree(monkeypatch):
+    from rlearn.engines.forest import _walk
+
+    iris = rl.data("iris")
+    forest, said = rl.random_forest("Sepal.Length ~ . - Species", iris, ntree=30, seed=1), []
+    for form in (_walk.function, _walk.compiled):
+        monkeypatch.setattr(_walk, "sized", lambda _, form=form: form)
+        said.append(rl.predict(forest, iris).tolist())
+    assert said[0] == said[1]

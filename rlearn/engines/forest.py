@@ -30,9 +30,14 @@ class Trees:
     unordered: Booleans
     count: int
 
-    def predict(self, x: Floats, tree: Integers, rows: Integers, swap: tuple[int, Integers] | None = None) -> Floats:
-        """What each tree says of its row. `swap` names a variable, and other rows to read it from."""
-        if swap is None and not len(self.left_levels) and (walk := _walk.sized(len(rows) / 5)) is not _walk.function:
+    def predict(
+        self, x: Floats, tree: Integers, rows: Integers, swap: tuple[int, Integers] | None = None, walks: int = 0
+    ) -> Floats:
+        """What each tree says of its row. `swap` names a variable, and other rows to read it from.
+
+        `walks` is the size of the whole job, which decides whether compiling pays.
+        """
+        if swap is None and not len(self.left_levels) and (walk := _walk.sized(walks)) is not _walk.function:
             return self.value[walk(self.variable, self.threshold, self.left, x, tree, rows)]
         node, active = tree.copy(), np.flatnonzero(self.variable[tree] >= 0)
         while len(active):
@@ -61,9 +66,10 @@ def _walk(variable: Any, threshold: Any, left: Any, x: Any, tree: Any, rows: Any
             moving = False
             for i in range(start, min(start + 16, len(rows))):
                 at = np.uint64(node[i])
-                if variable[at] >= 0:
-                    node[i] = left[at] + (x[np.uint64(rows[i]), np.uint64(variable[at])] > threshold[at])
-                    moving = True
+                inner = variable[at] >= 0  # used as a number, since a branch on it cannot be predicted
+                right = x[np.uint64(rows[i]), np.uint64(variable[at] * inner)] > threshold[at]
+                node[i] += (left[at] + right - node[i]) * inner
+                moving |= inner
     return node
 
 

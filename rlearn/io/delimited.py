@@ -291,7 +291,7 @@ def _parse(
     guess = read(nrows=_SAMPLE_ROWS, na_values=blanks, decimal=typing.dec)
     textual = [i for i in positions if classes[i] or guess[i].dtype.kind not in "if"]
     numeric = {i: blanks for i in positions if i not in textual}
-    frame = read(dtype=dict.fromkeys(textual, "category"), na_values=numeric, decimal=typing.dec, low_memory=False)
+    frame = read(dtype=dict.fromkeys(textual, "str"), na_values=numeric, decimal=typing.dec, low_memory=False)
     # A word further down, or gaps among whole numbers, and the cells themselves are needed after all.
     whole = [i for i in numeric if frame[i].dtype.kind == "f" and frame[i].hasnans and not (frame[i] % 1).any()]
     if late := [i for i in numeric if frame[i].dtype.kind not in "if" or i in whole]:
@@ -300,9 +300,7 @@ def _parse(
     for i in positions:
         if empty.any():
             cells = frame[i][empty]
-            empty[empty] = (
-                cells.isna() if cells.dtype.kind in "if" else cells.astype("str").fillna("").str.strip().eq("")
-            )
+            empty[empty] = cells.isna() if cells.dtype.kind in "if" else cells.fillna("").str.strip().eq("")
     if empty.any():  # but a row of "NA" is data
         raw = read(dtype="str")[empty].fillna("")
         frame = frame.drop(raw.index[raw.map(str.strip).eq("").all(axis=1)]).reset_index(drop=True)

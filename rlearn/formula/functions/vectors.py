@@ -236,7 +236,7 @@ def cbind(columns: list[tuple[str, Value]]) -> Matrix:
         raise FormulaError("there is nothing to bind.")
     parts = recycled(*(value for _, value in columns))
     names = [n for name, value in columns for n in (value.names if isinstance(value, Matrix) else [name])]
-    bound = np.column_stack([part.values if isinstance(part, Matrix) else as_numeric(part) for part in parts])
+    bound = np.vstack([part.values.T if isinstance(part, Matrix) else as_numeric(part) for part in parts]).T
     return Matrix(bound, tuple(names) if any(names) else tuple(str(i + 1) for i in range(len(names))))
 
 

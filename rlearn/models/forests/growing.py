@@ -90,18 +90,19 @@ def out_of_bag(batches: list[Batch], x: Floats, y: Any, classes: int) -> tuple[F
 
 def tally_of(batches: list[Batch], x: Floats, classes: int) -> Floats:
     """All trees' votes, or summed predictions, for new rows."""
+    walks = len(x) * sum(batch.trees.count for batch in batches)
 
     def block(part: Floats) -> Floats:
         tally = np.zeros((len(part), classes or 1))
         for batch in batches:
             count = batch.trees.count
             tree, rows = np.arange(count).repeat(len(part)), np.tile(np.arange(len(part)), count)
-            said = batch.trees.predict(part, tree, rows)
+            said = batch.trees.predict(part, tree, rows, walks=walks)
             cells = rows * classes + said.astype(np.intp) if classes else rows
             tally += np.bincount(cells, None if classes else said, tally.size).reshape(tally.shape)
         return tally
 
-    step = max(1, 2 * _ROWS_PER_BATCH // batches[0].trees.count)
+    step = max(1, _ROWS_PER_BATCH // batches[0].trees.count)
     parts = [x[start : start + step] for start in range(0, len(x), step)]
     return np.vstack([np.empty((0, classes or 1)), *each(block, parts, "Predicting")])
 
