@@ -52,12 +52,13 @@ def statsmodels_arima(frame):
     return ARIMA(frame["passengers"].to_numpy(), order=(0, 1, 1), seasonal_order=(0, 1, 1, 12)).fit().params[:2]
 
 
-CHUNKED = """
-import numpy as np, pandas as pd, resource, rlearn as rl
+CHUNKED = r"""
+import numpy as np, pandas as pd, re, rlearn as rl
 random = np.random.default_rng(0)
 chunks = (pd.DataFrame(random.normal(size=(200_000, 11)), columns=[*"abcdefghij", "y"]) for _ in range(100))
 assert rl.nobs(rl.fit("y ~ .", chunks)) == 20_000_000
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+# getrusage would count the parent's peak too.
+print(int(re.search(r"VmHWM:\s*(\d+)", open("/proc/self/status").read())[1]) / 1024)
 """
 
 

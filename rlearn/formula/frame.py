@@ -214,10 +214,8 @@ def missing_rows(variables: Mapping[str, Value], index: pd.Index) -> dict[str, B
         else:
             numbers = value if isinstance(value, np.ndarray) else value.values
             flat = numbers.ravel("K")
-            with np.errstate(all="ignore"):
-                complete = numbers.dtype.kind != "f" or bool(
-                    flat @ flat < _LARGEST**2
-                )  # one quick pass, when all is well
+            with np.errstate(all="ignore"):  # one quick pass, when all is well
+                complete = numbers.dtype.kind != "f" or bool(flat @ flat < _LARGEST**2)
             if not complete:
                 _refuse_extremes(label, numbers, index)
                 complete = not np.isnan(flat).any()
