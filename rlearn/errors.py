@@ -67,6 +67,10 @@ class UnknownNameError(RlearnError, AttributeError):
     rlearn.errors.UnknownNameError: rlearn has no 'TukeyHSD'. Did you mean 'tukey_hsd'?
     """
 
+    def __init__(self, *arguments: object) -> None:
+        super().__init__(*arguments)
+        self.name = None  # left unset, Python 3.12 and later would add a second suggestion
+
 
 class RlearnWarning(UserWarning):
     """A result was computed, but needs care.
