@@ -89,7 +89,7 @@ class Space:
 def _moments(x: Floats) -> tuple[float, float, bool]:
     mean = x.mean()
     squares = (gaps := x - mean) @ gaps
-    return mean, squares, bool(squares <= len(x) * (1e-14 * mean) ** 2 and x.min() == x.max())
+    return float(mean), float(squares), bool(squares <= len(x) * (1e-14 * mean) ** 2 and x.min() == x.max())
 
 
 @record

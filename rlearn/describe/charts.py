@@ -75,7 +75,7 @@ def bin_edges(x: Floats, breaks: Any) -> Floats:
         count = math.ceil(math.log2(len(x)) + 1) if breaks is None else breaks
         if not 1 <= count <= MAX_BINS:
             raise ArgumentError(f"breaks must be a number of bins from 1 to {MAX_BINS:,}, or their edges.")
-        return pretty(x.min(), x.max(), int(count))
+        return pretty(float(x.min()), float(x.max()), int(count))
     edges = np.unique(inputs.numbers(breaks, "breaks"))
     if len(edges) < 2 or not np.isfinite(edges).all() or edges[0] > x.min() or edges[-1] < x.max():
         raise ArgumentError(f"breaks must be finite and span the values, from {x.min():g} to {x.max():g}.")

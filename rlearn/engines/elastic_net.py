@@ -153,7 +153,7 @@ def _from_moments(moments: Floats, whole: Floats, origin: Floats, rows: int, opt
 
 
 def _from_rows(x: Floats, y: Floats, weights: Floats, options: Options) -> Path:
-    total = weights.sum()
+    total = float(weights.sum())
     _check_weight(total)
     if not weights.all():
         present_x, y, weights = x[weights > 0], y[weights > 0], weights[weights > 0]

@@ -135,9 +135,9 @@ class Control(Report):
         if self.method == "LOOCV":
             folds = units
         elif self.group is None and self.stratify and not isinstance(y, Matrix):
-            folds = fold_numbers(y, k, random)
+            folds = fold_numbers(y, int(k), random)
         else:
-            folds = (random.positions(units.max() + 1) % k)[units]
+            folds = (random.positions(int(units.max()) + 1) % k)[units]
         sizes = np.bincount(folds)
         tests = [rows for rows in np.split(folds.argsort(kind="stable"), sizes.cumsum()[:-1]) if len(rows)]
         suffix = f".{_names('Rep', self.repeats)[repeat]}" * (self.method == "repeatedcv")

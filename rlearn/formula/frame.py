@@ -210,7 +210,7 @@ def missing_rows(variables: Mapping[str, Value], index: pd.Index) -> dict[str, B
     found = {}
     for label, value in variables.items():
         if isinstance(value, Factor):
-            complete = value.codes.min(initial=0) >= 0
+            complete = bool(value.codes.min(initial=0) >= 0)
         else:
             numbers = value if isinstance(value, np.ndarray) else value.values
             flat = numbers.ravel("K")

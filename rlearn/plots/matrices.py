@@ -24,7 +24,7 @@ def pairs_plot(frame: pd.DataFrame, groups: pd.Series | None, title: str | None)
     bars = []
     for name, x in zip(names, values.T, strict=True):
         heights, edges = np.histogram(x[np.isfinite(x)], 12)
-        top = edges[0] + heights / max(heights.max(), 1) * (edges[-1] - edges[0])
+        top = edges[0] + heights / heights.max(initial=1) * (edges[-1] - edges[0])
         bars.append(
             pd.DataFrame({"row": name, "column": name, "a": edges[:-1], "b": edges[1:], "c": edges[0], "d": top})
         )

@@ -197,7 +197,7 @@ def rep(x: Vector, times: Vector | None = None, length_out: int | None = None, e
     counts = np.ones(1) if times is None else times.numbers()
     if len(counts) not in (1, len(order)) or not (counts >= 0).all():
         raise RError("times must be one count, or one for each element, and not negative.")
-    checked_length(counts.sum() * (len(order) if len(counts) == 1 else 1))
+    checked_length(float(counts.sum()) * (len(order) if len(counts) == 1 else 1))
     return x.take(np.tile(order, int(counts[0])) if len(counts) == 1 else np.repeat(order, counts.astype(np.intp)))
 
 

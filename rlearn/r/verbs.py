@@ -52,7 +52,7 @@ def _groups(data: pd.DataFrame) -> list[np.ndarray]:
     for name in _keys(data):
         own, distinct = pd.factorize(_c_order(vec(data[name])), sort=True, use_na_sentinel=False)
         codes = pd.factorize(codes * len(distinct) + own, sort=True)[0]
-    return group_rows(codes, codes.max(initial=0) + 1)
+    return group_rows(codes, int(codes.max(initial=0)) + 1)
 
 
 def _parts(data: pd.DataFrame) -> list[tuple[np.ndarray, pd.DataFrame]]:

@@ -99,7 +99,7 @@ class SeriesModel(Report):
         return self.likelihood
 
     def nobs(self) -> int:
-        return self.likelihood.nobs
+        return int(self.likelihood.nobs)
 
     def residuals(self) -> pd.Series:
         return self.series.labelled(self.errors)

@@ -120,7 +120,7 @@ def _kendall(a: Floats, b: Floats, exact: bool, continuity: bool) -> tuple[dict[
         if n > MAX_EXACT_KENDALL:
             raise LimitError(f"The exact test takes at most {MAX_EXACT_KENDALL} pairs. Pass exact=False.")
         pairs, mass = round((score + n * (n - 1) / 2) / 2), rank_distributions.concordant_pairs(len(a))
-        return {"T": pairs}, (mass[: pairs + 1].sum(), mass[pairs:].sum())
+        return {"T": pairs}, (float(mass[: pairs + 1].sum()), float(mass[pairs:].sum()))
     t, u = tie_sizes(a), tie_sizes(b)
     pairs_t, pairs_u = t * (t - 1), u * (u - 1)
     variance = (n * (n - 1) * (2 * n + 5) - pairs_t @ (2 * t + 5) - pairs_u @ (2 * u + 5)) / 18

@@ -205,8 +205,8 @@ def fisher_test(
     extreme = {"less": change <= 0, "greater": change >= 0, "two.sided": null <= null[change == 0] * (1 + 1e-7)}
     lowest, highest = change[0] == 0, change[-1] == 0
     estimate = 0 if lowest else math.inf if highest else odds_where(lambda odds: float(mass(odds) @ change))
-    low = 0 if lowest else odds_where(lambda odds: mass(odds)[change >= 0].sum() - share)
-    high = math.inf if highest else odds_where(lambda odds: share - mass(odds)[change <= 0].sum())
+    low = 0 if lowest else odds_where(lambda odds: float(mass(odds)[change >= 0].sum()) - share)
+    high = math.inf if highest else odds_where(lambda odds: share - float(mass(odds)[change <= 0].sum()))
     return HypothesisTest(
         method=method,
         data_name=name,

@@ -64,7 +64,7 @@ class _Wilcoxon:
         from scipy.special import ndtri
 
         x, y = self.x, np.zeros(1) if self.y is None else self.y
-        low, high = x.min() - y.max(), x.max() - y.min()
+        low, high = float(x.min() - y.max()), float(x.max() - y.min())
 
         def shift_at(score: float, test: _Wilcoxon = self) -> float:
             if test.at(low)[1] <= score or test.at(high)[1] >= score:
@@ -127,7 +127,7 @@ def wilcox_test(
         method=method,
         data_name=samples.name,
         figures={"V" if second is None else "W": statistic},
-        p_value=p_value(*tails, alternative),
+        p_value=p_value(float(tails[0]), float(tails[1]), alternative),
         alternative=alternative,
         null=("location" if second is None and not paired else "location shift", mu),
     )

@@ -117,7 +117,9 @@ class Grower:
         return _best([split for split in found if split.improve > noise], 1 + self.limits.maxcompete)
 
     def _surrogates(self, node: Node, rows: Integers, order: Integers, signed: Floats) -> tuple[Split, ...]:
-        sent = None if self.limits.surrogatestyle else (-signed[signed < 0].sum(), signed[signed > 0].sum())
+        sent = (
+            None if self.limits.surrogatestyle else (float(-signed[signed < 0].sum()), float(signed[signed > 0].sum()))
+        )
         by_row = np.empty(len(self.weights))
         by_row[rows] = signed
         found = [level_surrogate(int(v), self.x[v][rows], self.levels[v], signed, sent) for v in self.factors]

@@ -61,9 +61,9 @@ class LogLik(float):
     """A log-likelihood: a float that also knows its degrees of freedom and number of observations."""
 
     df: float
-    nobs: int
+    nobs: float
 
-    def __new__(cls, value: float, df: float = 0, nobs: int = 0) -> Self:
+    def __new__(cls, value: float, df: float = 0, nobs: float = 0) -> Self:
         self = super().__new__(cls, value)
         self.df, self.nobs = df, nobs
         return self

@@ -171,7 +171,7 @@ class MultinomialModel(SupervisedModel):
     def log_lik(self) -> LogLik:
         """The log-likelihood. As in R, weights count as repeated rows in its `nobs`, and so in BIC."""
         weights = self.frame.weights
-        return LogLik(-self.value, self.edf, len(self.frame) if weights is None else weights.sum())
+        return LogLik(-self.value, self.edf, len(self.frame) if weights is None else float(weights.sum()))
 
     def extract_aic(self, scale: NonNegative = 0, k: NonNegative = 2) -> tuple[int, float]:
         """The degrees of freedom and the AIC."""
