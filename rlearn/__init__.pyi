@@ -30,6 +30,7 @@ from .errors import (
 )
 from .evaluation.bootstrap import boot as boot, cv_glm as cv_glm
 from .evaluation.capacity import learning_curve as learning_curve, validation_curve as validation_curve
+from .evaluation.comparison import compare as compare
 from .evaluation.confusion import confusion_matrix as confusion_matrix
 from .evaluation.curves import (
     auc as auc,
@@ -39,6 +40,7 @@ from .evaluation.curves import (
     pr_curve as pr_curve,
     roc as roc,
 )
+from .evaluation.holdout import evaluate as evaluate
 from .evaluation.metrics import (
     accuracy as accuracy,
     error_rate as error_rate,
@@ -63,7 +65,7 @@ from .evaluation.splits import (
     split_data as split_data,
 )
 from .evaluation.training import train as train, tune as tune
-from .evaluation.validation import compare as compare, cross_validate as cross_validate, evaluate as evaluate
+from .evaluation.validation import cross_validate as cross_validate
 from .io.delimited import read_csv as read_csv, read_csv2 as read_csv2, read_table as read_table
 from .io.excel import read_excel as read_excel
 from .io.r_data import load as load, read_rds as read_rds

@@ -1,0 +1,157 @@
+"""Several models cross-validated on the same folds, and ranked."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, checked
+from rlearn.core.method import Training
+from rlearn.errors import ArgumentError, DataError, counted, warn
+from rlearn.evaluation.metrics import METRICS
+from rlearn.evaluation.plans import Round
+from rlearn.evaluation.resampling import (
+    Outcome,
+    check_resamplable,
+    metric_names,
+    observed,
+    score_table,
+)
+from rlearn.evaluation.validation import DEFAULT_METRICS, Validation, plan, validate
+from rlearn.models.fitting import request_for
+from rlearn.random.stream import Seed, stream
+from rlearn.report.base import Block, Report, record
+from rlearn.report.layout import frame_layout
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@record
+class Comparison(Report):
+    """`table` ranks the models by the first metric. `validations` holds each one's cross-validation."""
+
+    title: str
+    table: pd.DataFrame
+    scores: pd.DataFrame
+    validations: dict[str, Validation]
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (self.title + "\n", frame_layout(self.table.astype(float).round(10), 3, na=""))
+        if "gap SE" in self.table:
+            yield (
+                "\ngap is the distance from the best on the same folds. One under two of its\nstandard errors could "
+                "be luck."
+            )
+
+    def tidy(self) -> pd.DataFrame:
+        return self.table.rename_axis("model").reset_index()
+
+    def plot(self) -> "ggplot":
+        """The first score of each model in each fold."""
+        from rlearn.plots.scores import fold_plot
+
+        return fold_plot(self.scores[self.table.index], self.table.columns[0], self.title)
+
+
+def _contenders(formula: Any, methods: Any) -> dict[str, tuple[Any, dict[str, Any]]]:
+    formulas = (
+        formula
+        if isinstance(formula, Mapping)
+        else {f: f for f in ([formula] if isinstance(formula, str) else formula)}
+    )
+    named = (
+        methods
+        if isinstance(methods, Mapping)
+        else {name: {} for name in ([methods] if isinstance(methods, str | None) else methods)}
+    )
+    contenders = {}
+    for label, text in formulas.items():
+        for name, settings in named.items():
+            settings = {"method": settings} if isinstance(settings, str) else {"method": name, **settings}
+            parts = [str(name)] * (len(named) > 1 or len(formulas) == 1) + [str(label)] * (len(formulas) > 1)
+            contenders[": ".join(parts)] = text, settings
+    if not contenders or (methods is None and len(formulas) == 1):
+        raise ArgumentError("compare needs several methods or several formulas.")
+    return contenders
+
+
+def _baseline(training: Training, rounds: Sequence[Round]) -> list[Outcome]:
+    """Always the training rows' mean, or their commonest class."""
+    (truth, classes), outcomes = observed(training), []
+    for part in rounds:
+        known, size = truth[part.training_rows(len(truth))], len(part.test)
+        shares = np.bincount(known, minlength=classes) / len(known) if classes else None
+        guess = known.mean() if shares is None else shares.argmax()
+        outcomes.append(
+            Outcome(part.test, np.full(size, guess), None if shares is None else np.tile(shares, (size, 1)))
+        )
+    return outcomes
+
+
+@checked
+def compare(
+    formula: Any,
+    data: Any,
+    methods: Any = None,
+    *,
+    folds: Count | Literal["loo"] = 10,
+    repeats: Count = 1,
+    stratify: bool | None = None,
+    group: Any = None,
+    time: Any = None,
+    metrics: Any = None,
+    seed: Seed | None = None,
+    **arguments: Any,
+) -> Comparison:
+    """Cross-validate several methods, several formulas or both on the same folds, and rank them beside a trivial
+    baseline.
+
+    `methods` is a list of names, or a dict from a label to arguments of `fit` (or `tune`), such as
+    `{"knn": {"k": 9}, "scaled": {"method": "knn", "scale": True}}`. The rest is as in `cross_validate`.
+
+    >>> compare("Species ~ .", data("iris"), ["rpart", "lda"], seed=1).table.index.tolist()
+    ['lda', 'rpart', 'baseline']
+    """
+    trainings, tunes = {}, {}
+    for name, (text, settings) in _contenders(formula, methods).items():
+        settings = arguments | settings
+        tunes[name] = settings.pop("tune", None)
+        trainings[name] = request_for(text, data, settings.pop("method"), settings).prepare()
+    if len({(training.frame.terms.response, training.task) for training in trainings.values()}) > 1:
+        raise DataError("The models must predict the same response, all as numbers or all as classes. Try task=.")
+    used = [np.arange(len(t.frame)) if t.frame.positions is None else t.frame.positions for t in trainings.values()]
+    common = np.flatnonzero(np.bincount(np.concatenate([np.unique(rows) for rows in used])) == len(used))
+    if any(len(rows) != len(common) for rows in used):
+        warn(f"Some models cannot use rows with missing values, so all are compared on the same {len(common):,} rows.")
+        trainings = {
+            name: t.with_frame(t.frame.take(np.flatnonzero(np.isin(rows, common))))
+            for (name, t), rows in zip(trainings.items(), used, strict=True)
+        }
+    check_resamplable(first := next(iter(trainings.values())))
+    control, random = plan(first, folds, repeats, stratify, group, time), stream(seed)
+    rounds, names = control.rounds(first, random), metric_names(metrics, first.task, DEFAULT_METRICS[first.task])
+    runs = {
+        name: validate(training, control, rounds, names, tunes[name], random) for name, training in trainings.items()
+    }
+    tables = {name: run.scores for name, run in runs.items()} | {
+        "baseline": score_table(first, rounds, _baseline(first, rounds), names)
+    }
+    scores = pd.DataFrame({name: table[names[0]] for name, table in tables.items()})
+    order = scores.mean().sort_values(ascending=not METRICS[names[0]].maximize, kind="stable").index
+    table, gaps = (
+        pd.DataFrame({name: table.mean() for name, table in tables.items()}).T,
+        scores.sub(scores[order[0]], axis=0),
+    )
+    if len(scores) > 1:
+        # Folds share training rows, so repeating them shrinks no error below that of one pass.
+        spreads = {"SE": scores.std(), "gap": gaps.mean().abs() * np.sqrt(len(scores) / repeats), "gap SE": gaps.std()}
+        for position, (name, column) in enumerate(spreads.items(), 1):
+            table.insert(position, name, column / np.sqrt(len(scores) / repeats))
+    return Comparison(
+        title=f"{control.title}, on {counted(len(first.frame), 'row')}",
+        table=table.loc[order],
+        scores=scores,
+        validations=runs,
+    )
