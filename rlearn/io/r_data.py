@@ -1,70 +1,106 @@
 """Reading the files that R's `saveRDS` and `save` write."""
 
-import warnings
-from typing import Any
-
-import pandas as pd
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from rlearn.arguments import checked
-from rlearn.errors import DataError
-from rlearn.io.cells import plainest
-from rlearn.io.sheets import existing_file, from_row_names
+from rlearn.errors import DataError, LimitError, RlearnError, listing, warn
+from rlearn.io.sheets import existing_file
+
+if TYPE_CHECKING:
+    from rlearn.io.r_objects import Node
+
+Converter = Callable[["Node", str, list[str]], Any]
 
 
 @checked
 def read_rds(file: Any) -> Any:
-    """The object in an .rds file: a data frame as a frame, a vector as an array, a list as a list or dict.
+    """The object in an .rds file.
+
+    A data frame is a frame, and a list is a list or, with names, a dict. A plain vector or matrix is an array, and a
+    factor a Categorical. With names, times, text or missing integers, they are a Series or a frame. Parts that are not
+    data, such as functions and models, are left out with a warning that names them.
 
     >>> read_rds("no such file.rds")
     Traceback (most recent call last):
     rlearn.errors.DataError: There is no file 'no such file.rds' in ...
     """
-    return _read(file, ".rds")
+    from rlearn.io.r_columns import converted
+
+    return saved_object(file, converted)
 
 
 @checked
 def load(file: Any) -> dict[str, Any]:
-    """The objects in an .RData or .rda file, by name. Unlike R, it creates no variables.
+    """The objects in an .RData or .rda file, by name, each as `read_rds` gives it. Unlike R, it creates no variables.
 
     >>> load("no such file.RData")
     Traceback (most recent call last):
     rlearn.errors.DataError: There is no file 'no such file.RData' in ...
     """
-    if not isinstance(objects := _read(file, ".rda"), dict):
-        raise DataError(f"{file} holds a single object. Use read_rds.")
+    from rlearn.io.r_columns import converted
+
+    return saved_objects(file, converted)
+
+
+def saved_object(file: Any, convert: Converter) -> Any:
+    """What an .rds file holds. A workspace under that name gives its objects."""
+    from rlearn.io.r_columns import described, is_data
+
+    path = existing_file(file)
+    root, is_workspace = _parsed(path)
+    if is_workspace:
+        return _workspace(root, path, convert)
+    if not is_data(root):
+        raise DataError(f"{path.name} holds an R object of class {described(root)}, which is not data.")
+    skipped: list[str] = []
+    try:
+        value = convert(root, path.stem, skipped)
+    except (ValueError, LookupError, TypeError) as error:
+        raise DataError(f"{path.name} holds a malformed {described(root)}: {error}") from None
+    _report(skipped, path)
+    return value
+
+
+def saved_objects(file: Any, convert: Converter) -> dict[str, Any]:
+    path = existing_file(file)
+    root, is_workspace = _parsed(path)
+    if not is_workspace:
+        raise DataError(f"{path.name} holds a single object. Use read_rds.")
+    return _workspace(root, path, convert)
+
+
+def _workspace(root: "Node", path: Path, convert: Converter) -> dict[str, Any]:
+    from rlearn.io.r_columns import described, is_data
+
+    objects = {}
+    skipped: list[str] = []
+    for name, node in zip(root.words("names"), root.values or (), strict=True):
+        if not is_data(node):
+            skipped.append(f"{name} ({described(node)})")
+            continue
+        try:
+            objects[name] = convert(node, name, skipped)
+        except (ValueError, LookupError, TypeError):  # R lets any object claim any class
+            skipped.append(f"{name} (malformed {described(node)})")
+    _report(skipped, path)
     return objects
 
 
-def _read(file: Any, extension: str) -> Any:
-    import rdata
+def _report(skipped: list[str], path: Path) -> None:
+    if skipped:
+        warn(f"Left out of {path.name}, because only data can be read: {listing(skipped, 50)}.")
 
-    path = existing_file(file)
-    constructors = dict(rdata.conversion.DEFAULT_CLASS_MAP) | {
-        "Date": lambda days, _: pd.to_datetime(days, unit="D").as_unit("us").array,
-        "POSIXct": lambda seconds, _: pd.to_datetime(seconds, unit="s").as_unit("us").array,
-    }
+
+def _parsed(path: Path) -> tuple["Node", bool]:
+    from rlearn.io.r_objects import parse
+
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of classes such as tibble, which fall back to their data frame
-            return _tidied(
-                rdata.conversion.convert(
-                    rdata.parser.parse_file(path, extension=extension), constructors, default_encoding="utf8"
-                )
-            )
+        return parse(path.read_bytes())
+    except RlearnError:
+        raise
+    except RecursionError:
+        raise LimitError(f"{path.name} holds an object that is nested too deeply to read.") from None
     except Exception as error:  # the parser raises whatever it trips on
-        raise DataError(f"{path.name} cannot be read as R data: {error}") from None
-
-
-def _tidied(value: Any) -> Any:
-    """With the same dtypes and index as our other readers give."""
-    if isinstance(value, dict):
-        return {str(name): _tidied(member) for name, member in value.items()}
-    if isinstance(value, list):
-        return [_tidied(member) for member in value]
-    if not isinstance(value, pd.DataFrame):
-        return value
-    columns = {
-        str(name): column.astype("str") if column.dtype == "string" else plainest(column)
-        for name, column in value.items()
-    }
-    return pd.DataFrame(columns, value.index).set_axis(from_row_names(value.index))
+        raise DataError(f"{path.name} cannot be read as R data: {str(error) or 'it is damaged'}.") from None
