@@ -1,7 +1,8 @@
 """Argument checks for public functions, driven by their own annotations.
 
-`@checked` refuses unknown names with the right spelling, and enforces `Literal` choices, `bool`, `int`, `float`, `str`
-and `Annotated[..., Range]`. Other annotations, and quoted ones, are left to the function.
+`@checked` refuses unknown names with the right spelling, and enforces `Literal` choices, `bool`, `int`, `float`, `str`,
+`Annotated[..., Range]`, and the outer kind of a `Mapping`, `Sequence` or `Callable`. Other annotations, and quoted
+ones, are left to the function. Labelled arguments must have their rows in one order, unless marked `@unpaired`.
 """
 
 import functools
@@ -9,12 +10,14 @@ import inspect
 import math
 import numbers
 import types
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Annotated, Any, Literal, NamedTuple, ParamSpec, TypeAlias, TypeVar, Union, get_args, get_origin
 
 import numpy as np
 
 from rlearn.errors import ArgumentError, RlearnError, listing, shorten_traceback, suggest
+from rlearn.pairing import by_position, check_same_rows, is_ported
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -47,6 +50,9 @@ Level: TypeAlias = Annotated[float, Range(0, 1, strict=True)]
 _RENAMED = {"data": "newdata", "new_data": "newdata", "conf_level": "level", "level": "conf_level"}
 _REFUSED = object()
 _PLAIN = {bool: "True or False", int: "a whole number", float: "a number", str: "a string", type(None): "None"}
+_CONTAINERS: dict[Any, str] = {Mapping: "a dict", Sequence: "a list", Callable: "a function"}
+# Arguments whose rows are never set beside those of another argument.
+_OWN_ROWS = ("newdata", "newx", "test", "rows", "centers", "tune_grid")
 
 
 def checked(function: Callable[P, T]) -> Callable[P, T]:
@@ -56,13 +62,25 @@ def checked(function: Callable[P, T]) -> Callable[P, T]:
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
-            positional, named = rules().check(args, kwargs)
-            return function(*positional, **named)
+            with by_position() if any(map(is_ported, (*args, *kwargs.values()))) else nullcontext():
+                positional, named = rules().check(args, kwargs)
+                rules().check_rows(positional, named)
+                return function(*positional, **named)
         except RlearnError as error:
             shorten_traceback(error)
             raise  # a bare raise adds no frame of its own
 
     return wrapper
+
+
+def unpaired(*names: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Below `@checked`: the rows of these arguments need not match those of the others."""
+
+    def mark(function: Callable[P, T]) -> Callable[P, T]:
+        vars(function)["unpaired"] = names
+        return function
+
+    return mark
 
 
 class Rules:
@@ -76,6 +94,7 @@ class Rules:
         self.required = [p.name for p in self.parameters.values() if p.default is p.empty]
         self.any_count = any(p.kind is p.VAR_POSITIONAL for p in everything)
         self.any_name = any(p.kind is p.VAR_KEYWORD for p in everything)
+        self.unpaired = {*_OWN_ROWS, *getattr(function, "unpaired", ())}
         self.types = {name: p.annotation for name, p in self.parameters.items() if _is_checkable(p.annotation)}
 
     def check(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
@@ -92,8 +111,18 @@ class Rules:
                 raise ArgumentError(f"{self.title} has no argument {name!r}.{hint} It takes: {self._offered()}.")
         if missing := [name for name in self.required if name not in given and name not in kwargs]:
             raise ArgumentError(f"{self.title} needs {listing(missing)}.")
+        if not args and self.positional and self.positional[0] in kwargs:  # a generic takes it only by position
+            given, args = self.positional[:1], [kwargs.pop(self.positional[0])]
         positional = [self._value(name, value) for name, value in zip(given, args, strict=False)]
         return [*positional, *args[len(given) :]], {name: self._value(name, value) for name, value in kwargs.items()}
+
+    def check_rows(self, args: Sequence[Any], kwargs: dict[str, Any]) -> None:
+        if len(args) + len(kwargs) < 2:
+            return
+        further = (f"argument {number}" for number in range(len(self.positional) + 1, len(args) + 1))
+        given = dict(zip((*self.positional, *further), args, strict=False)) | kwargs
+        paired = {name: value for name, value in given.items() if name not in self.unpaired}
+        check_same_rows({"the model" if name == "self" else name: value for name, value in paired.items()})
 
     def _offered(self) -> str:
         return listing((name for name in self.parameters if name not in ("self", "training")), 30) or "no arguments"
@@ -129,6 +158,8 @@ def describe(annotation: Any) -> str:
         return " or ".join(map(repr, parts)) if len(parts) < 3 else f"one of {listing(map(repr, parts), 40)}"
     if origin is Annotated:
         return f"{describe(parts[0])} {parts[1]}"
+    if origin in _CONTAINERS:
+        return _CONTAINERS[origin]
     return " or ".join(map(describe, parts)) if parts else _PLAIN[annotation]
 
 
@@ -140,7 +171,7 @@ def _is_checkable(annotation: Any) -> bool:
     origin = get_origin(annotation)
     if origin in (Union, types.UnionType):
         return all(map(_is_checkable, get_args(annotation)))
-    return origin in (Literal, Annotated) or annotation in _PLAIN
+    return origin in (Literal, Annotated, *_CONTAINERS) or annotation in _PLAIN
 
 
 def _choices(annotation: Any) -> list[Any]:
@@ -157,6 +188,13 @@ def _match(value: Any, choices: Sequence[Any]) -> Any:
     return longer[0] if len(longer) == 1 else _REFUSED
 
 
+def _is_kind(container: Any, value: Any) -> bool:
+    """An array or a Series will do for a list."""
+    if container is Sequence:
+        return isinstance(value, Collection) and getattr(value, "ndim", 1) > 0 and not hasattr(value, "columns")
+    return isinstance(value, container)
+
+
 def _accept(annotation: Any, value: Any) -> Any:
     origin, parts = get_origin(annotation), get_args(annotation)
     if origin is Literal:
@@ -164,6 +202,8 @@ def _accept(annotation: Any, value: Any) -> Any:
     if origin is Annotated:
         number = _accept(parts[0], value)
         return number if number is not _REFUSED and parts[1].holds(number) else _REFUSED
+    if origin in _CONTAINERS:
+        return value if _is_kind(origin, value) else _REFUSED
     if parts:
         return next((found for part in parts if (found := _accept(part, value)) is not _REFUSED), _REFUSED)
     if annotation is bool:

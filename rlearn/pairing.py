@@ -29,10 +29,15 @@ def by_position() -> Iterator[None]:
         _by_position.reset(token)
 
 
+def is_ported(value: object) -> bool:
+    """Whether a value is one of those that only a ported script holds."""
+    return type(value).__module__.startswith("rlearn.r.")
+
+
 def check_same_rows(inputs: Mapping[str, object]) -> None:
     """Refuse inputs, keyed by their names, whose labels show that pairing them by position would mix up rows.
 
-    An input is a Series, a frame or an `Index` of row labels. Others have no labels. Lengths are not checked.
+    Series, frames, indexes and objects with `row_labels` are compared, if they are equally long.
     """
     pandas = sys.modules.get("pandas")
     if pandas is None or _by_position.get():
@@ -43,15 +48,17 @@ def check_same_rows(inputs: Mapping[str, object]) -> None:
             labelled[name] = value.index
         elif isinstance(value, pandas.Index):
             labelled[name] = value
+        elif hasattr(type(value), "row_labels"):
+            labelled[name] = value.row_labels  # type: ignore[attr-defined]
     distinct: dict[str, pd.Index] = {}
     for name, labels in labelled.items():
         if not any(labels.equals(seen) for seen in distinct.values()):
             distinct[name] = labels
     for (first, left), (second, right) in combinations(distinct.items(), 2):
         if conflict := _conflict(left, right):
-            row = next(row for row, (one, other) in enumerate(zip(left, right, strict=True)) if one != other)
+            one, other = next(pair for pair in zip(left, right, strict=True) if str(pair[0]) != str(pair[1]))
             raise DataError(
-                f"{first} and {second} have {conflict}: row {left[row]} would be paired with row {right[row]}. "
+                f"{first} and {second} have {conflict}: row {one} would be paired with row {other}. "
                 "Match them by label with .loc[other.index], or by position with .to_numpy()."
             )
 
@@ -62,6 +69,8 @@ def _conflict(left: "pd.Index", right: "pd.Index") -> str | None:
         return None
     shared = left.isin(right)
     if not shared.any():  # different rows, such as before and after
+        return None
+    if left.nlevels == 1 and left.astype(object).equals(right.astype(object)):  # but for the dtype or time zone
         return None
     if shared.all() and right.isin(left).all():
         return "the same row labels in different orders"
@@ -88,8 +97,14 @@ def in_order_of(names: Iterable[object], given: Any) -> Any:
     pandas = sys.modules.get("pandas")
     if pandas is None or _by_position.get() or not isinstance(given, pandas.Series | pandas.DataFrame):
         return given
-    labels, wanted = given.axes[-1], [str(name) for name in names]
-    places = {str(label): place for place, label in enumerate(labels)}
+    labels, wanted = given.axes[-1], [_spelled(name) for name in names]
+    places = {_spelled(label): place for place, label in enumerate(labels)}
     if len(places) != len(labels) or sorted(places) != sorted(wanted):
         return given
     return given.take([places[name] for name in wanted], axis=given.ndim - 1)
+
+
+def _spelled(label: object) -> str:
+    """A label as R names a class: TRUE for True, and 1 for 1.0."""
+    text = str(label)
+    return text.upper() if text in ("True", "False") else text.removesuffix(".0")

@@ -135,7 +135,7 @@ def test_forms_of_subset(subset):
         ("y ~ I(g == c('a', 'b'))", {}, {}, "use %in%"),
         ("y ~ x", {}, {"weights": "x - 5"}, "must not be negative"),
         ("y ~ x", {}, {"weights": [1, 2]}, "weights has 2 values, but the data have 6 rows"),
-        ("y ~ x", {}, {"weights": BASE["x"][::-1]}, "row labels in another order"),
+        ("y ~ x", {}, {"weights": BASE["x"][::-1]}, "row labels in different orders"),
         ("y ~ x", {}, {"subset": "x > 99"}, "selects no rows"),
         ("y ~ x", {}, {"subset": [-1]}, "positions from 0 to 5"),
         ("y ~ g", {}, {"contrasts": {"G": "contr.sum"}}, "Did you mean 'g'"),

@@ -32,6 +32,8 @@ def spelling(name: str, value: Any, env: Mapping[str, Any]) -> Node:
     """
     if isinstance(value, str) and name in EXPRESSION_ARGUMENTS:
         return parse(value)
+    if name == "subset" and isinstance(value, list | tuple) and all(type(item) is int for item in value):
+        value = [position + 1 for position in value] if len(value) <= _LONGEST_LITERAL else value  # R counts from 1
     if name == "na_action":
         return Name(f"na.{value}")
     return _literal(value) or Name(variable_name(value, env) or name.rstrip("_"))

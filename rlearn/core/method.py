@@ -20,6 +20,7 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
 from rlearn.formula.values import Factor, Logical, Matrix, Value, as_numbers, to_pandas
+from rlearn.pairing import check_same_rows, in_order_of
 from rlearn.random.stream import private_stream
 from rlearn.report.base import record
 from rlearn.syntax.deparse import deparse
@@ -72,6 +73,7 @@ class Method(Generic[M]):
         if (y is None) == (self.tasks[0] in SUPERVISED):
             raise ArgumentError(f"The method {self.name!r} needs a formula, or x {'and y' if y is None else 'alone'}.")
         if y is not None:
+            check_same_rows({"x": x, "y": y})
             response = as_frame(y, "y") if np.ndim(y) != 1 else pd.Series(y).to_frame()
             if response.shape != (len(data), 1):
                 raise DataError(f"y must be one column with a value for each of the {len(data):,} rows of x.")
@@ -97,6 +99,7 @@ class Request:
 
     `uniform` marks a request made through `fit()`. `arguments` holds only what differs from the defaults, and
     `spelled` how the Call block shows it. `env` also gains the caller's variables that the formula used.
+    `reformulated` says that the formula has changed since `contrasts` were given.
     """
 
     method: Method[Any]
@@ -108,6 +111,7 @@ class Request:
     task: Task | None = None
     uniform: bool = False
     from_xy: bool = False
+    reformulated: bool = False
 
     @classmethod
     def read(
@@ -118,9 +122,10 @@ class Request:
 
     def changed(self, **changes: Any) -> "Request":
         """The request with other arguments. None restores a default."""
-        if not isinstance(added := changes.pop("env", None) or {}, Mapping):
+        added = changes.pop("env", None)
+        if not isinstance(added, Mapping | None):
             raise ArgumentError('env must be a dict such as {"k": 3}.')
-        task, env = changes.pop("task", self.task), self.env | dict(added)
+        task, env = changes.pop("task", self.task), self.env | dict(added or {})
         defaults = dict.fromkeys(("data", "pre_process", *FRAME_ARGUMENTS)) | (
             {} if self.method.keeps_missing else {"na_action": "omit"}
         )
@@ -133,7 +138,12 @@ class Request:
             else:
                 arguments[name] = as_frame(value) if name == "data" else _snapshot(value)
                 spelled[name] = spelling(name, value, env)
-        return replace(self, data=arguments.pop("data", None), arguments=arguments, spelled=spelled, env=env, task=task)
+        data = arguments.pop("data", None)
+        request = replace(self, data=data, arguments=arguments, spelled=spelled, env=env, task=task)
+        return replace(request, reformulated=False) if "contrasts" in changes else request
+
+    def with_formula(self, formula: Formula) -> "Request":
+        return replace(self, formula=formula, reformulated=True)
 
     def call(self, function: str | None = None, **shown: Node) -> Call:
         """The call in R's spelling and argument order."""
@@ -175,11 +185,13 @@ class Request:
         frame = model_frame(
             self.formula,
             evaluator,
+            spare_contrasts=self.reformulated,
             levels_from=None if within is None else within.frame.blueprint.prototypes,
             **options,
         )
         if frame.offset is not None and "offset" not in method.accepts:
             raise FormulaError(f"The method {method.name!r} cannot use an offset.")
+        evaluator.beside_others("foldid", self.arguments.get("foldid"))
         request = replace(self, env=evaluator.captured | self.env)
         inputs = {name: evaluator.sources[name] for name in frame.blueprint.memory.inputs}
         if within is not None:
@@ -256,7 +268,22 @@ class Training:
         return pd.DataFrame(columns, index=self.frame.index)
 
     def learn(self) -> Any:
-        return self.request.method.learn(self.prepared(), **self.request.parameters())
+        training = self.prepared()
+        parameters = {name: training._by_name(value) for name, value in self.request.parameters().items()}
+        return self.request.method.learn(training, **parameters)
+
+    def _by_name(self, parameter: Any) -> Any:
+        """A parameter that is labelled by class or by column of the design, in the order that the model has them."""
+        levels = () if self.classes is None else self.classes.levels
+        if isinstance(parameter, dict):
+            return {name: self._by_name(member) for name, member in parameter.items()}
+        if isinstance(parameter, pd.DataFrame) and len(parameter) == len(levels):
+            return in_order_of(levels, in_order_of(levels, parameter).T).T
+        if isinstance(parameter, pd.Series):
+            blueprint = self.frame.blueprint
+            for names in (levels, blueprint.design().names, blueprint.design("predictors").names):
+                parameter = in_order_of(names, parameter)
+        return parameter
 
     def prepared(self) -> "Training":
         """With the request's pre-processing learned from these rows, and applied."""
@@ -268,9 +295,7 @@ class Training:
 
     def with_frame(self, frame: ModelFrame) -> "Training":
         """The same request on other rows or terms."""
-        request = (
-            self.request if frame.terms is self.frame.terms else replace(self.request, formula=frame.terms.formula)
-        )
+        request = self.request if frame.terms is self.frame.terms else self.request.with_formula(frame.terms.formula)
         return replace(self, frame=frame, request=request)
 
 

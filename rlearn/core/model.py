@@ -1,13 +1,12 @@
 """The base classes of fitted models."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import checked, choose
+from rlearn.arguments import checked, choose, unpaired
 from rlearn.arrays import Floats, Integers
 from rlearn.core.classes import Classes
 from rlearn.core.method import Task, Training, call_text
@@ -93,13 +92,14 @@ class Model(Report):
         return len(self.frame) if weights is None else int(np.count_nonzero(weights))
 
     @checked
+    @unpaired("self")
     def update(self, formula: str | None = None, **changes: Any) -> Self:
         """Fit again with a changed formula, in which a dot stands for what was there, or with other arguments."""
         self.training.require_rows()
-        request = self.training.request.changed(**changes)
+        request = self.training.request
         if formula is not None:
-            request = replace(request, formula=self.frame.terms.formula.updated(Formula.read(formula)))
-        return request.run()
+            request = request.with_formula(self.frame.terms.formula.updated(Formula.read(formula)))
+        return request.changed(**changes).run()
 
     def _frame_for(self, newdata: Any) -> ModelFrame:
         """The rows to predict: the training rows, or new data through the blueprint."""

@@ -106,6 +106,11 @@ class UnsupervisedModel(Model):
     def _points(self) -> Floats:
         return self._space().points(self.frame)
 
+    @property
+    def row_labels(self) -> pd.Index:
+        """The labels of the training rows."""
+        return self.frame.index
+
     def _table(self) -> pd.DataFrame:
         return pd.DataFrame(self._points(), self.frame.index, self._space().names, copy=False)
 

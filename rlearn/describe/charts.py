@@ -17,6 +17,7 @@ from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.functions.factors import crossed
 from rlearn.formula.functions.vectors import as_numeric
 from rlearn.formula.values import Factor, Logical, collation_key, to_pandas
+from rlearn.pairing import in_order_of
 from rlearn.report.base import Report
 from rlearn.syntax.deparse import quote_name
 
@@ -264,6 +265,7 @@ def corrplot(
     if frame.shape[1] < 2:
         raise DataError("corrplot needs at least two numeric columns.")
     _check_count(frame.shape[1], MAX_TILES, "variables")
+    frame = in_order_of(frame.index, frame)
     values = frame.to_numpy()
     is_matrix = (
         len(frame) == frame.shape[1]

@@ -13,6 +13,7 @@ from rlearn.core.call import variable_name
 from rlearn.describe.inputs import numeric_frame
 from rlearn.engines import distances
 from rlearn.errors import DataError
+from rlearn.pairing import in_order_of
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid, row_names
 from rlearn.report.numbers import format_numbers
@@ -44,6 +45,8 @@ class Dist(Report):
     @property
     def labels(self) -> pd.Index:
         return self.rows.index
+
+    row_labels = labels
 
     @cached_property
     def _x(self) -> Floats:
@@ -129,5 +132,5 @@ def as_dist(m: Any) -> Dist:
         raise DataError(
             f"as_dist needs a square matrix, not {len(square):,} by {square.shape[1]:,}. Use dist for data."
         )
-    lower = square.to_numpy().T[np.triu_indices(len(square), 1)]
+    lower = in_order_of(square.index, square).to_numpy().T[np.triu_indices(len(square), 1)]
     return Dist(rows=square.iloc[:, :0], method=None, given=lower, source=variable_name(m) or "m")

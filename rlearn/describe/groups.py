@@ -14,6 +14,7 @@ from rlearn.formula.columns import as_frame
 from rlearn.formula.functions import FUNCTIONS
 from rlearn.formula.terms import Formula
 from rlearn.formula.values import Matrix, to_pandas
+from rlearn.pairing import check_same_rows
 from rlearn.syntax.nodes import Argument, Call, Name, names_in
 
 _IN_PANDAS = {"mean": "mean", "median": "median", "sum": "sum", "min": "min", "max": "max", "var": "var", "sd": "std"}
@@ -44,6 +45,7 @@ def aggregate(
         values = as_frame(x) if is_tabular(x) else as_column(x).to_frame("x")
         groups = _named(by)
         same_length(x=values, **groups)
+        check_same_rows({"x": values, **groups})
     factors = [factor(group, name) for name, group in groups.items()]
     rows = np.flatnonzero(np.all([group.codes >= 0 for group in factors] or [np.ones(len(values), dtype=bool)], axis=0))
     if not len(rows):

@@ -1,5 +1,6 @@
 """How descriptive functions read their data: as vectors, numeric frames, or a formula's variables."""
 
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,9 @@ def factor(x: Any, name: str) -> Factor:
 
 
 def same_length(**vectors: Any) -> None:
+    for name, vector in vectors.items():
+        if not isinstance(vector, Sized):
+            raise ArgumentError(f"{name} must have a value for each row, not be a {type(vector).__name__}.")
     if len({len(vector) for vector in vectors.values()}) > 1:
         lengths = listing(f"{name} has {len(vector):,}" for name, vector in vectors.items())
         raise DataError(f"The lengths must be equal, but {lengths}.")

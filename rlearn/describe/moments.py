@@ -14,6 +14,7 @@ from rlearn.errors import DataError
 from rlearn.formula.columns import as_value
 from rlearn.formula.functions import bases
 from rlearn.formula.values import Matrix
+from rlearn.pairing import in_order_of
 
 
 @checked
@@ -29,6 +30,7 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     """
     frame = numeric_frame(x)
     matrix = Matrix(frame.to_numpy(), tuple(frame.columns))
+    center, scale = in_order_of(frame.columns, center), in_order_of(frame.columns, scale)
     with np.errstate(invalid="ignore"):
         scaling = bases.scale(matrix, as_value(center, "center"), as_value(scale, "scale"))
         result = pd.DataFrame(scaling(matrix).values, frame.index, frame.columns, copy=False)

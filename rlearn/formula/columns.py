@@ -11,6 +11,7 @@ from pandas.api.types import infer_dtype
 
 from rlearn.errors import DataError
 from rlearn.formula.values import Factor, Logical, Matrix, Value, labelled
+from rlearn.pairing import check_same_rows
 from rlearn.report.numbers import number_text
 
 _NUMBER = re.compile(r"\s*[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
@@ -37,6 +38,8 @@ def as_frame(data: Any, name: str = "data") -> pd.DataFrame:
 
 
 def _from_arrays(data: Any, name: str) -> pd.DataFrame:
+    if isinstance(data, Mapping) and any(np.iterable(c) and not isinstance(c, pd.Series | str) for c in data.values()):
+        check_same_rows(data)  # pandas aligns Series by label, which leaves a plain list with no order to follow
     try:
         single_row = isinstance(data, Mapping) and not any(map(pd.api.types.is_list_like, data.values()))
         frame = pd.DataFrame([data] if single_row else data, copy=True)

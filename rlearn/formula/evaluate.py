@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,11 @@ from rlearn.formula.functions import FUNCTIONS, RFunction
 from rlearn.formula.functions.lags import check_clock
 from rlearn.formula.functions.vectors import cbind
 from rlearn.formula.values import Factor, Logical, Matrix, Value, aligned, character, emptied, is_missing, to_pandas
+from rlearn.pairing import check_same_rows, is_ported
 from rlearn.syntax.deparse import deparse, quote_name
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Node, Unary, unchain
 
+T = TypeVar("T")
 _BUILT_IN = {"pi": math.pi, "T": True, "F": False, "NaN": math.nan}
 _PACKAGES = (None, "base", "stats", "splines", "dplyr")
 # Functions that are undefined for some inputs. Losing rows to them deserves a warning.
@@ -61,6 +63,7 @@ class Evaluator:
         self.sources: dict[str, Any] = {}
         self._values: dict[str, Value] = {}
         self._outside: dict[str, str] = {}
+        self._labelled: dict[str, object] = {"the data": data}
         self._columns = frozenset(() if data is None else data.columns.tolist())
 
     def value(self, node: Node) -> Value:
@@ -69,6 +72,13 @@ class Evaluator:
             return self._input(node)
         with naming(deparse(node)), np.errstate(all="ignore"):
             return self._evaluate(node)
+
+    def beside_others(self, name: str, source: T) -> T:
+        """An input from outside the data, once its row labels are known to match those of all other inputs."""
+        if isinstance(source, pd.Series | pd.DataFrame) and not is_ported(self.workspace):
+            self._labelled[name] = source
+            check_same_rows(self._labelled)
+        return source
 
     def _evaluate(self, node: Node) -> Value:
         match node:
@@ -121,9 +131,9 @@ class Evaluator:
     def _source(self, node: Node) -> Any:
         match node:
             case Name(name):
-                return self._column(name) if name in self._columns else self._variable(name)
+                return self._column(name) if name in self._columns else self.beside_others(name, self._variable(name))
             case Field(target, name) | Index(target, (Argument(None, Constant(str(name))),), True):
-                return _member(self._source(target), name, deparse(target))
+                return self.beside_others(deparse(node), _member(self._source(target), name, deparse(target)))
             case Index(target, arguments):
                 picks = [None if value is None else self._evaluate(value) for _, value in arguments]
                 label = deparse(target)

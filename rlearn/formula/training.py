@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Booleans, Floats, Integers
-from rlearn.errors import ArgumentError, DataError, counted, listing, suggest
+from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing, suggest, warn
 from rlearn.formula.columns import as_frame, as_value, refuse_numbers_as_text
 from rlearn.formula.evaluate import Evaluator, naming
 from rlearn.formula.frame import Blueprint, ModelFrame, missing_rows, of_length, total
+from rlearn.formula.subsetting import chosen_rows
 from rlearn.formula.terms import Formula
 from rlearn.formula.values import Factor, Logical, Value, as_factor, as_vector, emptied
 from rlearn.syntax.deparse import deparse
@@ -31,13 +32,15 @@ def model_frame(
     weights: Any = None,
     offset: Any = None,
     contrasts: Mapping[str, Any] | None = None,
+    spare_contrasts: bool = False,
     na_action: NaAction = "omit",
     drop_levels: bool = True,
     levels_from: Mapping[str, Value] | None = None,
 ) -> ModelFrame:
     """Build the frame. As in R, variables are computed on all rows, before any is left out.
 
-    A factor takes the levels that it has in `levels_from`, so that a fold can encode a level that it lacks.
+    A factor takes the levels that it has in `levels_from`, so that a fold can encode a level that it lacks. With
+    `spare_contrasts`, `contrasts` may name factors that have left the formula.
     """
     data = evaluator.data
     terms = formula.terms(None if data is None else data.columns.tolist())
@@ -52,12 +55,13 @@ def model_frame(
         offsets["(offset)"] = parse(offset) if isinstance(offset, str) else None
     for name, given in (("weights", weights), ("offset", offset)):
         if given is not None:
-            variables[f"({name})"] = _numbers(
-                of_length(_argument(given, name, evaluator, index), len(index), name), name
-            )
+            variables[f"({name})"] = _numbers(of_length(_argument(given, name, evaluator), len(index), name), name)
 
-    positions = None if subset is None else _chosen_rows(_argument(subset, "subset", evaluator, index), len(index))
-    if positions is not None:
+    positions, unknown = None, 0
+    if subset is not None:
+        positions, unknown = chosen_rows(_argument(subset, "subset", evaluator), index, isinstance(subset, str))
+        if unknown and na_action == "fail":
+            raise DataError(f'subset is missing in {counted(unknown, "row")}, and na_action is "fail".')
         variables = {label: value[positions] for label, value in variables.items()}
     chosen = index if positions is None else index[positions]
     usable = _usable_rows(variables, chosen, na_action, tolerated=terms.variables.keys() - {terms.response, *offsets})
@@ -86,15 +90,16 @@ def model_frame(
     columns = {label: variables[label] for label in terms.predictors}
     prototypes = {label: emptied(value) for label, value in columns.items()}
     memory = evaluator.settle(len(index))
+    codings = _stored_contrasts(data, prototypes) | _checked_contrasts(contrasts, prototypes, spare_contrasts)
     return ModelFrame(
-        Blueprint(terms, memory, prototypes, _checked_contrasts(contrasts, prototypes), offsets),
+        Blueprint(terms, memory, prototypes, codings, offsets),
         columns,
         index,
         positions,
         response=None if terms.response is None else variables[terms.response],
         weights=None if weights is None else _checked_weights(as_vector(variables["(weights)"])),
         offset=total({label: _numbers(variables[label], label) for label in offsets}),
-        n_missing=0 if usable is None else len(chosen) - len(usable),
+        n_missing=unknown + (0 if usable is None else len(chosen) - len(usable)),
         padded=na_action == "exclude",
     )
 
@@ -111,23 +116,17 @@ def _row_labels(evaluator: Evaluator, variables: Mapping[str, Value]) -> pd.Inde
     return next((index for index in indexes if len(index) == rows), pd.RangeIndex(rows))
 
 
-def _argument(given: Any, name: str, evaluator: Evaluator, index: pd.Index) -> Value:
+def _argument(given: Any, name: str, evaluator: Evaluator) -> Value:
     """`weights`, `offset` or `subset`: an R expression in the data's columns, or values in the data's row order."""
     if isinstance(given, str):
         return evaluator.value(parse(given))
-    labels = given.index if isinstance(given, pd.Series) and len(given) == len(index) else index
-    if not labels.equals(index) and labels.isin(index).all():
-        raise ArgumentError(
-            f"{name} has the data's row labels in another order. Pass {name}.loc[data.index] to match by label, "
-            f"or {name}.to_numpy() to match by position."
-        )
-    return as_value(given, name)
+    return as_value(evaluator.beside_others(name, given), name)
 
 
 def extra_variable(given: Any, name: str, data: Any, frame: ModelFrame) -> Floats:
     """Numbers for the rows of a frame: one for all, one for each row of `data`, or an R expression in its columns."""
     evaluator = Evaluator(None if data is None else as_frame(data), {}, {})
-    numbers = _numbers(_argument(given, name, evaluator, frame.all_rows), name)
+    numbers = _numbers(_argument(given, name, evaluator), name)
     if len(numbers) == 1:
         return np.repeat(numbers, len(frame))
     of_length(numbers, len(frame.all_rows), name)
@@ -137,19 +136,6 @@ def extra_variable(given: Any, name: str, data: Any, frame: ModelFrame) -> Float
 def _numbers(value: Value, label: str) -> Floats:
     with naming(label):
         return as_vector(value)
-
-
-def _chosen_rows(subset: Value, rows: int) -> Integers:
-    if isinstance(subset, Logical):
-        chosen = np.flatnonzero(_numbers(of_length(subset, rows, "subset"), "subset") == 1)
-    else:
-        numbers = _numbers(subset, "subset")
-        if not ((numbers >= 0) & (numbers < rows) & (numbers == np.trunc(numbers))).all():
-            raise ArgumentError(f"subset must be True or False for each row, or positions from 0 to {rows - 1}.")
-        chosen = numbers.astype(np.intp)
-    if not len(chosen):
-        raise DataError("subset selects no rows.")
-    return chosen
 
 
 def _usable_rows(
@@ -177,18 +163,45 @@ def _checked_weights(weights: Floats) -> Floats:
     return weights
 
 
-def _checked_contrasts(contrasts: Mapping[str, Any] | None, prototypes: Mapping[str, Value]) -> dict[str, Any]:
+def _stored_contrasts(data: pd.DataFrame | None, prototypes: Mapping[str, Value]) -> dict[str, Any]:
+    """The contrasts that were set on factors in R. As there, they hold only while the levels stay the same."""
+    requests = {}
+    for name, stored in ({} if data is None else data.attrs.get("contrasts", {})).items():
+        label = name if name in prototypes else f"`{name}`"
+        factor = prototypes.get(label)
+        if not isinstance(factor, Factor):
+            continue
+        coding = stored["coding"]
+        if list(factor.levels) == stored["levels"]:
+            requests[label] = coding if isinstance(coding, str) else pd.DataFrame(coding)
+        else:
+            warn(f"The contrasts set on {name} are dropped, because its levels have changed.")
+    return requests
+
+
+def _checked_contrasts(
+    contrasts: Mapping[str, Any] | None, prototypes: Mapping[str, Value], spare: bool
+) -> dict[str, Any]:
     if not isinstance(contrasts, Mapping | None):
         raise ArgumentError('contrasts must be a dict such as {"group": "contr.sum"}.')
     factors = [label for label, value in prototypes.items() if isinstance(value, Factor | Logical)]
     requests = {}
     for name, request in (contrasts or {}).items():
-        label = next((spelling for spelling in (name, f"`{name}`") if spelling in factors), None) or deparse(
-            parse(name)
-        )
-        if label not in factors:
+        label = next((spelling for spelling in (name, f"`{name}`") if spelling in factors), None)
+        if label is None:
+            label = _as_label(str(name))
+        if label in factors:
+            requests[label] = request
+        elif not spare:
             raise ArgumentError(
                 f"contrasts names {name!r}, which is not a factor of the formula.{suggest(name, factors)}"
             )
-        requests[label] = request
     return requests
+
+
+def _as_label(name: str) -> str:
+    """An expression in the formula's own spacing."""
+    try:
+        return deparse(parse(name))
+    except FormulaError:
+        return name

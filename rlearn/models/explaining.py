@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Count, checked
+from rlearn.arguments import Count, checked, unpaired
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, DataError, listing, suggest
 from rlearn.formula.columns import as_frame, level_text
@@ -28,6 +28,7 @@ def _some_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
 
 
 @checked
+@unpaired("data")
 def importance(model: Any, data: Any = None, *, repeats: Count = 5, seed: Seed | None = None, **options: Any) -> Any:
     """How much each predictor matters: by the model's own measure if it has one, else by permutation.
 
@@ -67,6 +68,7 @@ def importance(model: Any, data: Any = None, *, repeats: Count = 5, seed: Seed |
 
 
 @checked
+@unpaired("data")
 def plot_importance(model: Any, data: Any = None, *, most: Count = 25, **options: Any) -> "ggplot":
     """Bars of `importance`, for the `most` important predictors.
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from rlearn.arguments import NonNegative, checked
+from rlearn.arguments import NonNegative, checked, unpaired
 from rlearn.core.call import variable_name
 from rlearn.describe import charts
 from rlearn.describe.summaries import summarise
@@ -188,6 +188,7 @@ def _criteria(name: str, models: tuple[Any, ...], criterion: Callable[[Any], flo
 
 
 @checked
+@unpaired("model")
 def update(model: Any, /, formula: str | None = None, **changes: Any) -> Any:
     """Fit again with a changed formula, in which a dot stands for what was there, or with other arguments.
 

@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.errors import RlearnError, shorten_traceback
+from rlearn.pairing import by_position
 from rlearn.r.frames import as_r_frame
 from rlearn.r.values import Vector, simplest, vec
 
@@ -129,7 +130,7 @@ def callable_from_r(function: Callable[..., Any], shown: bool) -> Callable[..., 
             values = [given(ordered[i] if i < len(ordered) else None, value) for i, value in enumerate(arguments)]
             if named and "named" not in parameters:  # passed on by sapply or do.call, in R's letter case
                 named = {snake(name) if snake(name) in parameters else name: value for name, value in named.items()}
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), by_position():
                 result = normal(function(*values, **{name: given(name, value) for name, value in named.items()}))
             if not shown:
                 last_invisible[:] = [result]

@@ -145,10 +145,12 @@ def transform(data: Any, /, *dots: Masked, **named: Masked) -> pd.DataFrame:
 
 @helper
 def rows(subset: Any, data: Any = None) -> Any:
-    """A model's `subset=` as rlearn takes it: TRUE and FALSE, or positions from 0."""
+    """A model's `subset=` as rlearn takes it: TRUE, FALSE and NA, or positions from 0."""
     x = vec(evaluated(subset, data))
     if x.kind == "logical":
-        return x.values == 1 if data is None else np.isin(np.arange(len(data)), true_rows(x, len(data)))
+        size = x.size if data is None else len(data)
+        flags = np.isin(np.arange(size), true_rows(x, size))
+        return pd.arrays.BooleanArray(flags, np.resize(x.missing(), size)) if x.missing().any() else flags
     if data is None and (x.kind == "character" or (x.values < 0).any()):
         raise RError("A subset by exclusion or by name needs the model's data argument.")
     from rlearn.r.frames import row_labels

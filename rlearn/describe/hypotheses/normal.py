@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from rlearn.arguments import Level, checked
+from rlearn.arguments import Level, checked, unpaired
 from rlearn.arrays import mean
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
@@ -23,6 +23,7 @@ class MeanTest(HypothesisTest):
 
 
 @checked
+@unpaired("y")
 def t_test(
     x: Any,
     y: Any = None,

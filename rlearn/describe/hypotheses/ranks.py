@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Level, checked
+from rlearn.arguments import Level, checked, unpaired
 from rlearn.arrays import Floats
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
@@ -75,6 +75,7 @@ class _Wilcoxon:
 
 
 @checked
+@unpaired("y")
 def wilcox_test(
     x: Any,
     y: Any = None,

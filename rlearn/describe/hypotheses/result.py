@@ -13,6 +13,7 @@ from rlearn.arrays import Floats
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.errors import ArgumentError, DataError, listing
+from rlearn.pairing import check_same_rows
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import series_layout
 from rlearn.report.numbers import format_number, format_numbers, format_p_values, number_text
@@ -127,4 +128,5 @@ class Samples(NamedTuple):
         if not paired:
             return cls(first, second, name)
         inputs.same_length(x=first, y=second)
+        check_same_rows({"x": x, "y": y})
         return cls(first - second, None, name)

@@ -117,9 +117,8 @@ class LinearPredictorModel(SupervisedModel):
 
     def _intervals(self, parm: Any, level: float, limits_of: Callable[[Sequence[int], float], Floats]) -> pd.DataFrame:
         names = self.frame.blueprint.design().names
-        wanted: list[Any] = (
-            names if parm is None else list(parm) if isinstance(parm, list | tuple | pd.Index) else [parm]
-        )
+        parm = [parm] if isinstance(parm, str) else parm
+        wanted = names if parm is None else list(parm)
         if unknown := [] if parm is None else [name for name in wanted if name not in names]:
             raise ArgumentError(f"There is no coefficient {unknown[0]!r}.{suggest(unknown[0], names)}")
         limits = limits_of(range(len(names)) if parm is None else [names.index(name) for name in wanted], level)
@@ -229,10 +228,11 @@ class LinearPredictorModel(SupervisedModel):
         return self._influence.measures(self.call)
 
     def _influence_columns(self, residuals: Floats | None = None) -> dict[str, pd.Series]:
-        """broom's columns. A row of zero weight has no influence."""
+        """broom's columns. A row of zero weight has no influence, and no standardized residual."""
         influence, weights = self._influence, self._row_weights
         measures = influence.hat, influence.sigma, influence.cooks_distance(), influence.standardized(residuals)
         table = np.zeros((4, len(self.frame)))
+        table[-1] = np.nan
         table[:, slice(None) if weights is None else weights > 0] = measures
         return dict(zip((".hat", ".sigma", ".cooksd", ".std.resid"), map(self.frame.label, table), strict=True))
 

@@ -71,7 +71,7 @@ def widened(training: Training, upper: Terms) -> Training:
         return training
     more = replace(upper, intercept=True, offsets=()).simplified().right
     both = Formula(frame.terms.formula.left, Binary("+", frame.terms.simplified().right, Group(more)))
-    wide = replace(training.request, formula=both).prepare()
+    wide = training.request.with_formula(both).prepare()
     if lost := len(frame) - len(wide.frame):
         warn(
             f"The scope's variables are missing in {counted(lost, 'row')} of the model. Models can be compared only on "
