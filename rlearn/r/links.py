@@ -9,7 +9,6 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 import rlearn
@@ -46,7 +45,6 @@ _PATH = (
     "alpha nlambda lambda.min.ratio lambda standardize intercept thresh penalty.factor maxit offset! "
     "dfmax! pmax! exclude! lower.limits! upper.limits! relax! control type.multinomial! trace.it?"
 )
-_TAILS = "lower.tail log.p"
 
 LINKS = {
     "set.seed": Link("base", "seed / kind! normal.kind! sample.kind!"),
@@ -172,19 +170,6 @@ LINKS = {
     "postResample": Link("caret", "pred obs /", from_rlearn),
     "sample.split": Link("caTools", "Y / SplitRatio", _plain),
     **{name: Link("e1071", "x / na.rm type", from_rlearn) for name in ("skewness", "kurtosis")},
-    "dnorm": Link("stats", "x mean sd / log", _plain),
-    "pnorm": Link("stats", f"q mean sd / {_TAILS}", _plain),
-    "qnorm": Link("stats", f"p mean sd / {_TAILS}", _plain),
-    **{
-        kind + law: Link("stats", f"{first} {parameters} {'log' if kind == 'd' else _TAILS}", _plain)
-        for law, parameters in {
-            "t": "df / ncp",
-            "chisq": "df / ncp",
-            "f": "df1 df2 / ncp",
-            "binom": "size prob /",
-        }.items()
-        for kind, first in zip("dpq", "xqp", strict=True)
-    },
 }
 TESTS = {
     "t.test": "x y / alternative mu paired var.equal conf.level x=formula data subset",
@@ -210,11 +195,6 @@ def _linked(name: str, link: Link) -> Callable[..., Any]:
             result = dataclasses.replace(result, data_name=" and ".join(called[: len(arguments)]))
         elif name == "fitted" and getattr(arguments[0], "method", "") == "kmeans":  # rows are named by cluster
             result = result.set_axis(arguments[0].cluster.astype(str))
-        elif (
-            name[1:] in ("norm", "t", "chisq", "f", "binom")
-            and (x := vec(arguments[0])).size == vec(_plain(result)).size
-        ):
-            return normal(x.shaped(np.ravel(result, "F")))
         return (link.result or _same)(result)
 
     call.__name__ = link.target or snake(name)

@@ -1,13 +1,15 @@
 """Random draws and distributions, with R's reading of their arguments."""
 
-import functools
 import math
+from collections.abc import Callable
+from inspect import Parameter, Signature
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.errors import ArgumentError, warn
 from rlearn.r.indexing import subset
 from rlearn.r.matrices import eigen
 from rlearn.r.properties import length
@@ -69,42 +71,62 @@ def jitter(x: Vector, factor: float = 1, amount: float | None = None) -> Vector:
     return x.shaped(np.add(values, rlearn.runif(x.size, -amount, amount)))
 
 
-def _law(name: str, kind: str, defaults: dict[str, Any], arrange: Any) -> Any:
-    """The d, p or q function of one of scipy's distributions."""
-    import inspect
+def _distribution(name: str, arguments: list[Vector], lower: bool, log: bool) -> Vector:
+    """As in R, arguments are recycled, the first of the longest gives the shape, and invalid ones give NaN."""
+    from rlearn.random.edges import evaluate
+
+    if not all(argument.size for argument in arguments):
+        return Vector(np.empty(0))
+    longest = max(arguments, key=lambda argument: argument.size)
+    numbers = [recycled(argument.numbers(), longest.size) for argument in arguments]
+    values = evaluate(name, numbers, lower, log)
+    if (np.isnan(values) & ~np.isnan(numbers).any(axis=0)).any():
+        warn("NaNs produced")
+    for given in numbers:  # NA stays NA, and NaN stays NaN
+        values = np.where(np.isnan(given), given, values)
+    return longest.shaped(marked(values, *numbers))
+
+
+def _with_signature(name: str, parameters: dict[str, Any]) -> Callable[..., Vector]:
+    """A d, p or q function with R's arguments."""
+    point = {"d": "x", "p": "q", "q": "p"}[name[0]]
+    switches = {"log": False} if name[0] == "d" else {"lower_tail": True, "log_p": False}
+    formals = {point: _REQUIRED} | parameters | switches
+    signature = Signature([Parameter(key, Parameter.POSITIONAL_OR_KEYWORD, default=formals[key]) for key in formals])
 
     def compute(*arguments: Any, **named: Any) -> Vector:
-        from scipy import stats as laws
+        given = signature.bind(*arguments, **named).arguments
+        values = {key: vec(value) for key, value in (formals | given).items()}
+        if "scale" in values:  # gamma takes a rate or a scale
+            if "rate" in given and "scale" in given:
+                raise ArgumentError("Give rate or scale, but not both.")
+            rate = values.pop("rate")
+            if "scale" not in given:
+                values["scale"] = rate.shaped(1 / rate.numbers())
+        flags = {key: bool(values.pop(key)) for key in switches}
+        log = flags["log" if name[0] == "d" else "log_p"]
+        return _distribution(name, list(values.values()), flags.get("lower_tail", True), log)
 
-        given = signature.bind(*arguments, **named)
-        given.apply_defaults()
-        x, *parameters = (vec(value).numbers() for value in given.args)
-        law = getattr(laws, name)(*arrange(*parameters))
-        lower = bool(given.kwargs.get("lower_tail", True))
-        density = getattr(law, "pmf", None) or law.pdf
-        values = {"d": density, "p": law.cdf if lower else law.sf, "q": law.ppf if lower else law.isf}[kind](x)
-        return Vector(marked(np.log(values) if given.kwargs.get("log") else values, x))
-
-    parameter = functools.partial(inspect.Parameter, kind=inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    switch = inspect.Parameter(
-        "log" if kind == "d" else "lower_tail", inspect.Parameter.KEYWORD_ONLY, default=kind != "d"
-    )
-    first = parameter({"d": "x", "p": "q", "q": "p"}[kind])
-    signature = inspect.Signature([first, *(parameter(key, default=value) for key, value in defaults.items()), switch])
     compute.__signature__ = signature  # type: ignore[attr-defined]
     return compute
 
 
-_LAWS: dict[str, Any] = {
-    "unif": ("uniform", {"min": 0, "max": 1}, lambda low, high: (low, high - low)),
-    "exp": ("expon", {"rate": 1}, lambda rate: (0, 1 / rate)),
-    "pois": ("poisson", {"lambda_": None}, lambda mean: (mean,)),
-    "gamma": ("gamma", {"shape": None, "rate": 1}, lambda shape, rate: (shape, 0, 1 / rate)),
-    "beta": ("beta", {"shape1": None, "shape2": None}, lambda a, b: (a, b)),
+_REQUIRED = Parameter.empty
+_PARAMETERS: dict[str, dict[str, Any]] = {
+    "norm": {"mean": 0, "sd": 1},
+    "t": {"df": _REQUIRED, "ncp": 0},
+    "chisq": {"df": _REQUIRED, "ncp": 0},
+    "f": {"df1": _REQUIRED, "df2": _REQUIRED, "ncp": 0},
+    "binom": {"size": _REQUIRED, "prob": _REQUIRED},
+    "pois": {"lambda_": _REQUIRED},
+    "unif": {"min": 0, "max": 1},
+    "exp": {"rate": 1},
+    "gamma": {"shape": _REQUIRED, "rate": 1, "scale": 1},
+    "beta": {"shape1": _REQUIRED, "shape2": _REQUIRED, "ncp": 0},
 }
-for _name, (_scipy, _defaults, _arrange) in _LAWS.items():
+for _family, _parameters in _PARAMETERS.items():
     for _kind in "dpq":
-        stats(_kind + _name)(_law(_scipy, _kind, _defaults, _arrange))
+        stats(_kind + _family)(_with_signature(_kind + _family, _parameters))
 
 
 @package("MASS")("mvrnorm")

@@ -1,4 +1,4 @@
-"""R's density (`d`), probability (`p`) and quantile (`q`) functions, on scipy. Arguments may be numbers or arrays."""
+"""R's density (`d`), probability (`p`) and quantile (`q`) functions. Arguments may be numbers or arrays."""
 
 from typing import Any
 
@@ -6,67 +6,56 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked
+from rlearn.arrays import Floats
 from rlearn.errors import ArgumentError
 
+_NOT_NEGATIVE = ("zero or more", lambda x: x >= 0)
+_POSITIVE = ("positive", lambda x: x > 0)
+_SHARE = ("between 0 and 1", lambda p: (p >= 0) & (p <= 1))
+# What to tell the user about an argument, by its name, or by its family and name
+_RULES = {
+    "p": _SHARE,
+    "log p": ("zero or less when log_p=True", lambda p: p <= 0),
+    "prob": _SHARE,
+    "sd": _NOT_NEGATIVE,
+    "size": ("a count", lambda n: (n >= 0) & np.isclose(n, np.rint(n), rtol=1e-9, atol=1e-9)),
+    "t df": _POSITIVE,
+    "chisq df": _NOT_NEGATIVE,
+    "chisq ncp": _NOT_NEGATIVE,
+    "df1": _POSITIVE,
+    "df2": _POSITIVE,
+    "f ncp": _NOT_NEGATIVE,
+}
 
-def _numbers(name: str, value: Any, rule: str = "", holds: Any = None) -> np.ndarray:
+
+def _numbers(name: str, value: Any, family: str, log: bool) -> Floats:
+    if name == "ncp" and value is None:
+        value = 0
     try:
         values = np.asarray(value, dtype=float)
     except (TypeError, ValueError):
         raise ArgumentError(f"{name} must be numbers.") from None
-    if holds is not None and not (holds(values) | np.isnan(values)).all():
-        raise ArgumentError(f"{name} must be {rule}.")
+    key = "log p" if log and name == "p" else name
+    if rule := _RULES.get(key) or _RULES.get(f"{family} {name}"):
+        wording, holds = rule
+        if not (holds(values) | np.isnan(values)).all():
+            raise ArgumentError(f"{name} must be {wording}.")
     return values
 
 
-def _share(name: str, value: Any) -> np.ndarray:
-    return _numbers(name, value, "between 0 and 1", lambda p: (p >= 0) & (p <= 1))
+def _compute(function: str, lower_tail: bool, log: bool, **arguments: Any) -> Any:
+    from rlearn.random.edges import evaluate
 
-
-def _positive(name: str, value: Any) -> np.ndarray:
-    return _numbers(name, value, "positive", lambda x: x > 0)
-
-
-def _normal(mean: Any, sd: Any) -> tuple[Any, ...]:
-    return "norm", _numbers("mean", mean), _positive("sd", sd)
-
-
-def _with_df(central: str, noncentral: str, ncp: Any, **degrees: Any) -> tuple[Any, ...]:
-    # scipy's F distribution has no value at infinite degrees of freedom
-    shapes = [np.minimum(_positive(name, value), 1e12) for name, value in degrees.items()]
-    return (central, *shapes) if ncp is None else (noncentral, *shapes, _numbers("ncp", ncp))
-
-
-def _binomial(size: Any, prob: Any) -> tuple[Any, ...]:
-    return "binom", _numbers("size", size, "a count", lambda n: (n >= 0) & (n % 1 == 0)), _share("prob", prob)
-
-
-def _compute(law: tuple[Any, ...], function: str, at: np.ndarray, like: Any) -> Any:
-    from scipy import stats
-
+    numbers = [_numbers(name, value, function[1:], log) for name, value in arguments.items()]
     try:
-        np.broadcast(at, *law[1:])
+        arrays = np.broadcast_arrays(*numbers)
     except ValueError:
         raise ArgumentError("The arguments have different lengths.") from None
-    with np.errstate(all="ignore"):
-        values = getattr(getattr(stats, law[0]), function)(at, *law[1:])
-    if law[0] == "binom":
-        values = np.maximum(values, 0) if function in ("ppf", "isf") else values  # scipy starts from -1
-    if isinstance(like, pd.Series) and np.shape(values) == like.shape:
-        return pd.Series(values, like.index)
-    return values if np.ndim(values) else float(values)
-
-
-def _density(law: tuple[Any, ...], x: Any, log: bool) -> Any:
-    return _compute(law, "log" * log + ("pmf" if law[0] == "binom" else "pdf"), _numbers("x", x), x)
-
-
-def _probability(law: tuple[Any, ...], q: Any, lower_tail: bool, log_p: bool) -> Any:
-    return _compute(law, "log" * log_p + ("cdf" if lower_tail else "sf"), _numbers("q", q), q)
-
-
-def _quantile(law: tuple[Any, ...], p: Any, lower_tail: bool, log_p: bool) -> Any:
-    return _compute(law, "ppf" if lower_tail else "isf", _share("p", np.exp(_numbers("p", p)) if log_p else p), p)
+    values = evaluate(function, [array.ravel() for array in arrays], lower_tail, log).reshape(arrays[0].shape)
+    points = next(iter(arguments.values()))
+    if isinstance(points, pd.Series) and values.shape == points.shape:
+        return pd.Series(values, points.index)
+    return values if values.ndim else float(values)
 
 
 @checked
@@ -76,7 +65,7 @@ def dnorm(x: Any, mean: Any = 0, sd: Any = 1, log: bool = False) -> Any:
     >>> round(dnorm(1), 4)
     0.242
     """
-    return _density(_normal(mean, sd), x, log)
+    return _compute("dnorm", True, log, x=x, mean=mean, sd=sd)
 
 
 @checked
@@ -86,7 +75,7 @@ def pnorm(q: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bo
     >>> round(pnorm(1.96), 4)
     0.975
     """
-    return _probability(_normal(mean, sd), q, lower_tail, log_p)
+    return _compute("pnorm", lower_tail, log_p, q=q, mean=mean, sd=sd)
 
 
 @checked
@@ -96,7 +85,7 @@ def qnorm(p: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bo
     >>> round(qnorm(0.975), 4)
     1.96
     """
-    return _quantile(_normal(mean, sd), p, lower_tail, log_p)
+    return _compute("qnorm", lower_tail, log_p, p=p, mean=mean, sd=sd)
 
 
 @checked
@@ -106,7 +95,7 @@ def dt(x: Any, df: Any, ncp: Any = None, log: bool = False) -> Any:
     >>> round(dt(1, 10), 4)
     0.2304
     """
-    return _density(_with_df("t", "nct", ncp, df=df), x, log)
+    return _compute("dt", True, log, x=x, df=df, ncp=ncp)
 
 
 @checked
@@ -116,7 +105,7 @@ def pt(q: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = 
     >>> round(pt(2, 10), 4)
     0.9633
     """
-    return _probability(_with_df("t", "nct", ncp, df=df), q, lower_tail, log_p)
+    return _compute("pt", lower_tail, log_p, q=q, df=df, ncp=ncp)
 
 
 @checked
@@ -126,7 +115,7 @@ def qt(p: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = 
     >>> round(qt(0.975, 10), 4)
     2.2281
     """
-    return _quantile(_with_df("t", "nct", ncp, df=df), p, lower_tail, log_p)
+    return _compute("qt", lower_tail, log_p, p=p, df=df, ncp=ncp)
 
 
 @checked
@@ -136,7 +125,7 @@ def df(x: Any, df1: Any, df2: Any, ncp: Any = None, log: bool = False) -> Any:
     >>> round(df(1, 2, 27), 4)
     0.3548
     """
-    return _density(_with_df("f", "ncf", ncp, df1=df1, df2=df2), x, log)
+    return _compute("df", True, log, x=x, df1=df1, df2=df2, ncp=ncp)
 
 
 @checked
@@ -146,7 +135,7 @@ def pf(q: Any, df1: Any, df2: Any, ncp: Any = None, lower_tail: bool = True, log
     >>> round(pf(4.846, 2, 27), 4)
     0.9841
     """
-    return _probability(_with_df("f", "ncf", ncp, df1=df1, df2=df2), q, lower_tail, log_p)
+    return _compute("pf", lower_tail, log_p, q=q, df1=df1, df2=df2, ncp=ncp)
 
 
 @checked
@@ -156,7 +145,7 @@ def qf(p: Any, df1: Any, df2: Any, ncp: Any = None, lower_tail: bool = True, log
     >>> round(qf(0.95, 2, 27), 4)
     3.3541
     """
-    return _quantile(_with_df("f", "ncf", ncp, df1=df1, df2=df2), p, lower_tail, log_p)
+    return _compute("qf", lower_tail, log_p, p=p, df1=df1, df2=df2, ncp=ncp)
 
 
 @checked
@@ -166,7 +155,7 @@ def dchisq(x: Any, df: Any, ncp: Any = None, log: bool = False) -> Any:
     >>> round(dchisq(1, 2), 4)
     0.3033
     """
-    return _density(_with_df("chi2", "ncx2", ncp, df=df), x, log)
+    return _compute("dchisq", True, log, x=x, df=df, ncp=ncp)
 
 
 @checked
@@ -176,7 +165,7 @@ def pchisq(q: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: boo
     >>> round(pchisq(3.84, 1), 4)
     0.95
     """
-    return _probability(_with_df("chi2", "ncx2", ncp, df=df), q, lower_tail, log_p)
+    return _compute("pchisq", lower_tail, log_p, q=q, df=df, ncp=ncp)
 
 
 @checked
@@ -186,7 +175,7 @@ def qchisq(p: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: boo
     >>> round(qchisq(0.95, 1), 4)
     3.8415
     """
-    return _quantile(_with_df("chi2", "ncx2", ncp, df=df), p, lower_tail, log_p)
+    return _compute("qchisq", lower_tail, log_p, p=p, df=df, ncp=ncp)
 
 
 @checked
@@ -196,7 +185,7 @@ def dbinom(x: Any, size: Any, prob: Any, log: bool = False) -> Any:
     >>> round(dbinom(3, 10, 0.5), 4)
     0.1172
     """
-    return _density(_binomial(size, prob), x, log)
+    return _compute("dbinom", True, log, x=x, size=size, prob=prob)
 
 
 @checked
@@ -206,7 +195,7 @@ def pbinom(q: Any, size: Any, prob: Any, lower_tail: bool = True, log_p: bool = 
     >>> round(pbinom(3, 10, 0.5), 4)
     0.1719
     """
-    return _probability(_binomial(size, prob), q, lower_tail, log_p)
+    return _compute("pbinom", lower_tail, log_p, q=q, size=size, prob=prob)
 
 
 @checked
@@ -216,4 +205,4 @@ def qbinom(p: Any, size: Any, prob: Any, lower_tail: bool = True, log_p: bool = 
     >>> round(qbinom(0.9, 10, 0.5), 4)
     7.0
     """
-    return _quantile(_binomial(size, prob), p, lower_tail, log_p)
+    return _compute("qbinom", lower_tail, log_p, p=p, size=size, prob=prob)
