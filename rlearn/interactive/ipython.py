@@ -5,6 +5,16 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from rlearn.errors import RlearnError
+
+
+class _CellError(RlearnError):
+    """Fails a %%port cell, so that Run All stops there."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython's hook. It has already shown the traceback of the cause."""
+        return ["The %%port cell stopped at this error."]
+
 
 def load(shell: Any) -> None:
     libraries: list[str] = []
@@ -15,7 +25,9 @@ def load(shell: Any) -> None:
 
         ported = script(cell, shell.user_ns.keys() - shell.user_ns_hidden.keys() - {"r", "rl", "gg"}, libraries)
         print(ported, *ported.report(), "-" * 20, sep="\n")
-        shell.run_cell(ported)
+        result = shell.run_cell(ported)
+        if not result.success:
+            raise _CellError(result.error_before_exec or result.error_in_exec)
 
     shell.register_magic_function(port, "cell")
     if getattr(shell, "kernel", None) is None:

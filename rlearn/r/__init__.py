@@ -38,6 +38,7 @@ from rlearn.r import (  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.exchange import Formula
 from rlearn.r.registry import HELPERS, MISSING, VOCABULARY, python_spelling
 from rlearn.r.session import Workspace
+from rlearn.report.console import spell_out_unprintable as _spell_out_unprintable
 
 _MONTHS = "January February March April May June July August September October November December".split()
 CONSTANTS = {
@@ -57,6 +58,7 @@ Integer = _values.Integer
 globals().update({python_spelling(name): entry.function for name, entry in VOCABULARY.items()} | HELPERS)
 globals().update({name.replace(".", "_"): value for name, value in CONSTANTS.items()})
 __all__ = ["MISSING", "Formula", "Integer", "Workspace", "gg"]
+_spell_out_unprintable()
 
 
 def __getattr__(name: str) -> _Any:

@@ -1,9 +1,10 @@
 """R's default generator: the Mersenne Twister, with inversion for normals and rejection for sampling."""
 
+import os
 import secrets
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -20,6 +21,9 @@ _BATCH = 2**16
 
 class Stream:
     """The numbers that R draws after `set.seed(seed)`."""
+
+    # Held from a `peek` to its `skip`, or two threads would get the same numbers. Only the shared stream needs one.
+    lock: AbstractContextManager[Any] = nullcontext()
 
     def __init__(self, seed: int) -> None:
         words = []
@@ -45,8 +49,9 @@ class Stream:
         out = np.empty(count)
         for start in range(0, count, _BATCH):
             size = min(_BATCH, count - start)
-            out[start : start + size] = self.peek(size)
-            self.skip(size)
+            with self.lock:
+                out[start : start + size] = self.peek(size)
+                self.skip(size)
         return out
 
     def normal(self, count: int) -> Floats:
@@ -60,8 +65,10 @@ class Stream:
         """Fill `out` by a kernel `draw(uniforms, out, done, ...)` that returns how many are done and used."""
         run, done = draw.sized(10 * len(out)), 0
         while done < len(out):
-            done, used = run(self.peek(min(3 * (len(out) - done), _BATCH) + variates.RESERVE), out, done, *parameters)
-            self.skip(used)
+            with self.lock:
+                uniforms = self.peek(min(3 * (len(out) - done), _BATCH) + variates.RESERVE)
+                done, used = run(uniforms, out, done, *parameters)
+                self.skip(used)
         return out
 
     def positions(
@@ -90,15 +97,16 @@ class Stream:
         bits, out, done = (count - 1).bit_length(), np.empty(size, dtype=np.int64), 0
         words = bits // 16 + 1
         while done < size:
-            attempts = (self.peek(words * min(2 * (size - done) + 8, _BATCH)) * 65536).astype(np.int64)
-            values = attempts[::words]
-            for word in range(1, words):
-                values = values << 16 | attempts[word::words]
-            values &= (1 << bits) - 1
-            accepted = np.flatnonzero(values < count)[: size - done]
-            out[done : done + len(accepted)] = values[accepted]
-            done += len(accepted)
-            self.skip(words * (int(accepted[-1]) + 1 if done == size else len(values)))
+            with self.lock:
+                attempts = (self.peek(words * min(2 * (size - done) + 8, _BATCH)) * 65536).astype(np.int64)
+                values = attempts[::words]
+                for word in range(1, words):
+                    values = values << 16 | attempts[word::words]
+                values &= (1 << bits) - 1
+                accepted = np.flatnonzero(values < count)[: size - done]
+                out[done : done + len(accepted)] = values[accepted]
+                done += len(accepted)
+                self.skip(words * (int(accepted[-1]) + 1 if done == size else len(values)))
         return out
 
     def integer_seed(self) -> int:
@@ -106,8 +114,34 @@ class Stream:
         return int(self._independent(2**31 - 1, 1)[0]) + 1
 
 
-_shared: list[Stream] = []
+class _SharedStream(Stream):
+    """The stream of `set_seed`, which all threads draw from."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.lock = threading.RLock()
+        self.seed = seed
+        self.forks = 0
+
+
+_shared: list[_SharedStream] = []
 _private = threading.local()
+
+
+def _count_fork() -> None:
+    for shared in _shared:
+        shared.forks += 1
+
+
+def _branch_after_fork() -> None:
+    """Each forked worker gets a stream of its own, which follows from the parent's seed and the order of forking."""
+    for parent in _shared:
+        entropy = np.random.SeedSequence([parent.seed % 2**32, parent.forks])
+        _shared[0] = _SharedStream(int(entropy.generate_state(1)[0]))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_count_fork, after_in_child=_branch_after_fork)
 
 
 def stream(seed: int | None = None) -> Stream:
@@ -136,10 +170,12 @@ def private_stream(seed: int | None) -> Iterator[None]:
 def set_seed(seed: float | None) -> None:
     """Start R's random stream from `seed`, as `set.seed` does. None picks a seed at random.
 
+    Threads share the stream. Each forked worker gets another one, which the seed also settles.
+
     >>> set_seed(1)
     >>> runif(3).round(7).tolist()
     [0.2655087, 0.3721239, 0.5728534]
     """
     if seed is not None and not abs(seed) < 2**31:
         raise ArgumentError(f"seed must lie within ±{2**31 - 1:,}, as in R.")
-    _shared[:] = [Stream(secrets.randbits(31) if seed is None else int(seed))]
+    _shared[:] = [_SharedStream(secrets.randbits(31) if seed is None else int(seed))]
