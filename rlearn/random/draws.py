@@ -9,6 +9,7 @@ import pandas as pd
 from rlearn.arguments import NonNegative, checked
 from rlearn.arrays import Floats, Integers
 from rlearn.errors import ArgumentError, LimitError
+from rlearn.pairing import in_order_of
 from rlearn.random import variates
 from rlearn.random.stream import Seed, stream
 
@@ -124,6 +125,8 @@ def sample(
         hint = " For rows, write data.iloc[sample(range(len(data)), size)]." if isinstance(x, pd.DataFrame) else ""
         raise ArgumentError(f"x must be a range, list, array or Series, not a {type(x).__name__}.{hint}")
     size, available = _count(len(x) if size is None else size), len(x)
+    if isinstance(prob, pd.Series) and all(isinstance(member, str) for member in x):
+        prob = in_order_of(x, prob)  # such as shares from value_counts
     if prob is not None:
         if np.size(prob) != len(x):
             raise ArgumentError(f"prob has {np.size(prob):,} values, but x has {len(x):,}.")

@@ -15,9 +15,11 @@ from rlearn.describe import inputs
 from rlearn.describe.hypotheses.association import two_variables
 from rlearn.describe.hypotheses.result import Alternative, HypothesisTest, one_sided, tail_share
 from rlearn.describe.tables import Table, as_table, cross_count, expected_counts
-from rlearn.engines.rank_distributions import table_tail
+from rlearn.engines.exact_tables import table_tail
 from rlearn.engines.roots import EPSILON, find_root
 from rlearn.errors import ArgumentError, DataError, warn
+from rlearn.pairing import in_order_of
+from rlearn.random import tables as random_tables
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import record
 from rlearn.report.numbers import number_text
@@ -60,17 +62,16 @@ def _whole(counts: Floats) -> np.ndarray:
 
 def _simulated(counts: Floats, expected: Floats, extremity: Callable[[Any], Any], b: int, seed: int | None) -> float:
     """The share of random tables with the same margins, or the same total, that are as extreme as this one."""
-    from scipy.stats import random_table
-
-    whole, random, extreme = _whole(counts), np.random.default_rng(stream(seed).integer_seed()), 0
-    for start in range(0, b, batch := max(1, 10**6 // whole.size)):
-        size = min(batch, b - start)
-        if whole.ndim == 1:
-            tables = random.multinomial(whole.sum(), expected / expected.sum(), size)
-        else:
-            tables = random_table.rvs(whole.sum(axis=1), whole.sum(axis=0), size=size, random_state=random)
-        scores = extremity(tables).reshape(size, -1).sum(axis=1)
-        extreme += int((scores >= extremity(whole).sum() * (1 - 64 * EPSILON)).sum())
+    whole = _whole(counts)
+    if whole.ndim == 1:
+        batches = random_tables.with_total(stream(seed), b, int(whole.sum()), expected / expected.sum())
+    else:
+        batches = random_tables.with_margins(stream(seed), b, whole.sum(axis=1), whole.sum(axis=0))
+    threshold = extremity(whole).sum() * (1 - 64 * EPSILON)
+    extreme = 0
+    for tables in batches:
+        scores = extremity(tables).reshape(len(tables), -1).sum(axis=1)
+        extreme += int((scores >= threshold).sum())
     return (1 + extreme) / (b + 1)
 
 
@@ -116,6 +117,7 @@ def chisq_test(
             yates = min(0.5, np.abs(counts - expected).min())
         method = "Pearson's Chi-squared test" + " with Yates' continuity correction" * bool(yates)
     else:
+        p = in_order_of(observed.levels[0], p)
         shares = np.full(len(counts), 1 / len(counts)) if p is None else inputs.numbers(p, "p")
         inputs.same_length(x=counts, p=shares)
         if len(counts) < 2 or not (shares > 0).all() or not (rescale_p or abs(shares.sum() - 1) < 1.5e-8):
