@@ -24,7 +24,7 @@ _ISLR = (
     "Weekly",
 )
 _LOADED_WITH = {"car": "carData", "tidyverse": "ggplot2", "caret": "ggplot2", "rpart.plot": "rpart"}
-_CLASSES = ("data.frame", "tibble", "matrix", "numeric", "character", "table")
+_CLASSES = ("data.frame", "tibble", "matrix", "numeric", "character", "factor", "table")
 
 
 def offered_by(package: str) -> dict[str, str]:
@@ -32,7 +32,10 @@ def offered_by(package: str) -> dict[str, str]:
     package = _LOADED_WITH.get(package, package)
     if package in ("ISLR", "ISLR2"):
         return dict.fromkeys((*_ISLR, "Credit" if package == "ISLR" else "Boston"), package)
-    return {name: package for name, facts in r_facts().get(package, {}).items() if facts["class"] in _CLASSES}
+    recorded = r_facts().get(package, {})
+    return {
+        name: package for name, facts in recorded.items() if facts["class"] in _CLASSES and facts.get("source", True)
+    }
 
 
 @helper
@@ -40,10 +43,8 @@ def data(name: str, package: str = "datasets") -> Any:
     """A data set as R has it."""
     if name in catalogue() and package in ("datasets", "rpart"):
         frame = rlearn.data(name)
-    elif (name, package) == ("Boston", "ISLR2"):
-        frame = rlearn.data(name, "MASS").drop(columns="black")
     else:
-        frame = rlearn.data(name, package.replace("ISLR2", "ISLR"))
+        frame = rlearn.data(name, "ISLR" if name == "NCI60" else package)
     facts = r_facts().get(package, {}).get(name, {"class": "data.frame"})
     if name == "NCI60":
         genes = frame.drop(columns="labs")
@@ -71,6 +72,8 @@ def data(name: str, package: str = "datasets") -> Any:
             classes=("table",),
         )
     values = column_at(frame, -1)
+    if facts["class"] == "factor":
+        return values
     return Vector(
         values.converted(facts["type"]), facts["type"], names=row_labels(frame) if has_row_names(frame) else None
     )
