@@ -149,6 +149,7 @@ NAMED = {
     "rpart prior": lambda turn: rl.rpart("c ~ x", D, parms={"prior": turn(BY_CLASS)}, xval=0).predict(),
     "rpart loss": lambda turn: rl.rpart("c ~ x", D, parms={"loss": turn(LOSS)}, xval=0).predict(),
     "penalty_factor": lambda turn: rl.glmnet(X, D.y, penalty_factor=turn(BY_COLUMN)).coef(s=0.05),
+    "contrasts": lambda turn: rl.lm("y ~ c", D, contrasts={"c": turn(BY_CLASS).to_frame()}).coef(),
     "scale": lambda turn: rl.scale(X, turn(BY_COLUMN), turn(BY_COLUMN)),
     "as_dist": lambda turn: rl.as_dist(turn(rl.dist(X[:4]).to_frame())),
     "newdata": lambda turn: rl.glmnet(X, D.y).predict(turn(X), s=0.05),

@@ -89,6 +89,16 @@ def test_a_row_of_zero_weight_changes_no_measure(family):
     assert rl.augment(whole)[".std.resid"][:2].isna().all()
 
 
+def test_an_excluded_row_has_no_leverage():
+    gappy = CARS.assign(mpg=CARS.mpg.mask(CARS.index == "Valiant"))
+    assert rl.hatvalues(rl.lm("mpg ~ wt", gappy, na_action="exclude"))["Valiant"] == 0
+
+
+def test_counts_by_several_keys_make_a_table():
+    shares = rl.prop_table(CARS.groupby(["am", "cyl"]).size(), 1)
+    np.testing.assert_allclose(shares.values, rl.prop_table(rl.table(CARS.am, CARS.cyl), 1).values)
+
+
 def test_wrong_kinds_of_argument_are_named():
     model = rl.lm("mpg ~ wt", CARS)
     assert rl.coef(model=model).equals(rl.coef(model))

@@ -204,20 +204,26 @@ def as_table(x: Any) -> Table:
     if isinstance(x, Table):
         return x
     try:
-        labelled = as_frame(x) if is_tabular(x) and not isinstance(x, dict | list | tuple | np.ndarray) else x
-        labelled = (
-            labelled
-            if isinstance(labelled, pd.DataFrame)
-            else pd.Series(x)
-            if isinstance(x, dict | pd.Series)
-            else None
-        )
-        values = np.array(x if labelled is None else labelled, dtype=float, ndmin=1)
+        values, axes = _cells_and_axes(x)
     except (TypeError, ValueError):
         raise ArgumentError("x must be counts. To count the levels of a column, use table() first.") from None
-    axes = [pd.RangeIndex(1, size + 1) for size in values.shape] if labelled is None else labelled.axes
     levels = tuple(tuple(map(level_text, axis)) for axis in axes)
     return Table(values=values, levels=levels, names=tuple(str(axis.name or "") for axis in axes))
+
+
+def _cells_and_axes(x: Any) -> tuple[np.ndarray, list[pd.Index]]:
+    if isinstance(x, dict):
+        x = pd.Series(x)
+    elif is_tabular(x) and not isinstance(x, list | tuple | np.ndarray):
+        x = as_frame(x)
+    if isinstance(x, pd.Series) and isinstance(x.index, pd.MultiIndex):
+        axes = [x.index.unique(level) for level in range(x.index.nlevels)]
+        cells = x.reindex(pd.MultiIndex.from_product(axes), fill_value=0)
+        return cells.to_numpy(float).reshape([len(axis) for axis in axes]), axes
+    values = np.array(x, dtype=float, ndmin=1)
+    if isinstance(x, pd.Series | pd.DataFrame):
+        return values, x.axes
+    return values, [pd.RangeIndex(1, size + 1) for size in values.shape]
 
 
 def _axes(counts: Table, margin: Any) -> list[int]:

@@ -11,6 +11,7 @@ from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
 from rlearn.formula.values import Factor
+from rlearn.pairing import in_order_of
 from rlearn.syntax.nodes import Argument, Call, Constant, Name, Node
 
 MAX_POLYNOMIAL_LEVELS = 95
@@ -59,7 +60,7 @@ def contrast(factor: Factor, request: Any, label: str) -> Coding:
             raise FormulaError(f"In {label}: base must be from 1 to {count}.")
         return indicators(levels, request - 1)
     if not isinstance(request, str):
-        return _own_contrast(request, count, label)
+        return _own_contrast(request, levels, label)
     names = ("treatment", "SAS", "sum", "helmert", "poly")
     kind = choose(f"The contrasts of {label}", re.sub(r"^contr[._]", "", request), names)
     if kind in ("treatment", "SAS"):
@@ -81,7 +82,10 @@ def _matrix(kind: str, count: int) -> Floats:
     return np.asarray(known[kind]().get_coding_matrix(list(range(count))), dtype=float)
 
 
-def _own_contrast(request: Any, count: int, label: str) -> Coding:
+def _own_contrast(request: Any, levels: tuple[str, ...], label: str) -> Coding:
+    count = len(levels)
+    if isinstance(request, pd.DataFrame | pd.Series) and not isinstance(request.index, pd.RangeIndex):
+        request = in_order_of(levels, request.T).T
     try:
         matrix = np.array(request, dtype=float).reshape(len(request), -1)
     except (TypeError, ValueError):

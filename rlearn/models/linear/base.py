@@ -200,8 +200,8 @@ class LinearPredictorModel(SupervisedModel):
         return self._measure_influence().weighted_rows()
 
     def hatvalues(self) -> pd.Series:
-        """Each row's leverage."""
-        return self._influence.label(self._influence.hat)
+        """Each row's leverage. As in R, a row that was excluded has none."""
+        return self._influence.label(self._influence.hat).fillna(0)
 
     def cooks_distance(self) -> pd.Series:
         """How far all fitted values move when each row is left out."""
