@@ -14,6 +14,7 @@ from rlearn.arrays import Floats, Integers
 from rlearn.errors import LimitError
 
 MAX_TABLE_WORK = 100_000_000
+_TIE = 3.5e-7  # log probabilities this close count as equal; fitted to R's observed output
 _BATCH = 200_000
 _PATH_COST = 10  # a path that is kept must be stored and sorted, where a step is only looked at
 
@@ -41,7 +42,7 @@ class _Network:
         self.columns = np.sort(counts.sum(axis=0))
         self.log_factorial = gammaln(np.arange(counts.sum() + 1) + 1)
         margins = self.log_factorial[self.rows].sum() + self.log_factorial[self.columns].sum()
-        self.observed = margins - self.log_factorial[-1] - self.log_factorial[counts].sum() + 1e-7
+        self.observed = margins - self.log_factorial[-1] - self.log_factorial[counts].sum() + _TIE
 
     def spend(self, amount: int) -> None:
         self.work += amount

@@ -51,7 +51,7 @@ def _compute(function: str, lower_tail: bool, log: bool, **arguments: Any) -> An
         arrays = np.broadcast_arrays(*numbers)
     except ValueError:
         raise ArgumentError("The arguments have different lengths.") from None
-    values = evaluate(function, [array.ravel() for array in arrays], lower_tail, log).reshape(arrays[0].shape)
+    values = evaluate(function, [array.reshape(-1) for array in arrays], lower_tail, log).reshape(arrays[0].shape)
     points = next(iter(arguments.values()))
     if isinstance(points, pd.Series) and values.shape == points.shape:
         return pd.Series(values, points.index)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from scipy.special import ndtri_exp
 
 from rlearn.arrays import Floats, Integers
 from rlearn.errors import warn
@@ -19,6 +20,7 @@ Cases: TypeAlias = list[tuple[Any, ...]]
 
 _TINY = 1e-280  # smaller tails are near underflow
 _ENDLESS = 1e18  # degrees of freedom that stand in for infinity
+_MAX_COUNT = 2**60
 _LARGEST = np.finfo(float).max
 
 
@@ -122,7 +124,7 @@ def evaluate(name: str, arguments: Sequence[Floats], lower: bool, log: bool) -> 
     """R's function `name`, such as "pnorm". `arguments` are the points, then the parameters: flat, and equally long."""
     at, *parameters = arguments
     result = np.full(len(at), np.nan)
-    pending = ~np.isnan(arguments).any(axis=0)
+    pending = ~np.any([np.isnan(values) for values in arguments], axis=0)
     with np.errstate(all="ignore"):
         for where, kind, *fields in FAMILIES[name[1:]](*parameters):
             chosen = pending & where
@@ -131,7 +133,9 @@ def evaluate(name: str, arguments: Sequence[Floats], lower: bool, log: bool) -> 
             pending &= ~chosen
             if kind is None:
                 continue
-            law = kind(*(np.full(len(at), field, dtype=float)[chosen] for field in fields))
+            if chosen.all():
+                chosen = slice(None)  # which copies nothing
+            law = kind(*(np.broadcast_to(np.asarray(field, float), len(at))[chosen] for field in fields))
             if name[0] == "d":
                 result[chosen] = _density(law, at[chosen], log)
             elif name[0] == "p":
@@ -205,24 +209,39 @@ def _search(law: Law, log_p: Floats, lower: bool) -> Floats:
     def point(place: Integers) -> Floats:
         return place.astype(float) if law.counts else np.copysign(np.abs(place).view(float), place)
 
-    def reached(place: Integers) -> np.ndarray:
-        logs = _probability(law, point(place), lower, log=True)
-        return logs >= log_p if lower else logs <= log_p
+    def reached(place: Integers, chosen: np.ndarray) -> np.ndarray:
+        logs = _probability(law[chosen], point(place[chosen]), lower, log=True)
+        enough = np.zeros(len(place), dtype=bool)
+        enough[chosen] = logs >= log_p[chosen] if lower else logs <= log_p[chosen]
+        return enough
 
     if law.counts:
-        high = np.full(len(log_p), 16)
-        while (short := ~reached(high) & (high < 2**60)).any():
-            high[short] *= 16
-        low = np.full(len(log_p), -1)
+        score = ndtri_exp(log_p) if lower else -ndtri_exp(log_p)
+        low, high = _bracket(np.rint(np.clip(law.near(score), 0, _MAX_COUNT)).astype(np.int64), reached)
     else:
         high = np.full(len(log_p), math.inf).view(np.int64)
         low = -high
-    while (high > low + 1).any():
+    while (wide := high > low + 1).any():
         middle = (low >> 1) + (high >> 1) + (low & high & 1)
-        enough = reached(middle)
+        enough = reached(middle, wide)
         low = np.where(enough, low, middle)
         high = np.where(enough, middle, high)
     x = point(high)
     x[np.abs(x) <= math.ulp(0)] = 0
     x[x == -_LARGEST] = -np.inf
     return x
+
+
+def _bracket(guess: Integers, reached: Callable[[Integers, np.ndarray], np.ndarray]) -> tuple[Integers, Integers]:
+    """A count that falls short and one that is enough, by ever longer steps from a guess."""
+    low, high = guess - 1, guess
+    short = np.ones(len(guess), dtype=bool)
+    beyond = short.copy()
+    for power in range(_MAX_COUNT.bit_length()):
+        short &= ~reached(high, short)
+        beyond = reached(low, beyond & ~short)
+        if not (short | beyond).any():
+            break
+        high[short] += 2**power
+        low[beyond] -= 2**power
+    return low, high

@@ -69,6 +69,8 @@ class Law:
     least_inverted: ClassVar[float] = 1e-30  # scipy's inverses can fail further out, so those are searched for
 
     def __getitem__(self, chosen: np.ndarray) -> "Law":
+        if chosen.all():
+            return self
         return type(self)(*(values[chosen] for values in vars(self).values()))
 
     def support(self) -> tuple[Floats | float, Floats | float]:
@@ -87,6 +89,10 @@ class Law:
     def inverse(self, p: Floats, lower: bool) -> Floats:
         """The point with a tail of `p`, which is at most a half. NaN asks for a search."""
         return np.full(len(p), np.nan)
+
+    def near(self, score: Floats) -> Floats:
+        """For counts, roughly the quantile with this normal score (Cornish and Fisher, 1938). A search starts there."""
+        return np.zeros(len(score))
 
 
 @dataclass
@@ -272,6 +278,10 @@ class Binomial(Law):
     def far_log_tail(self, x: Floats, lower: bool) -> Floats:
         return Beta(x + 1, self.size - x).far_log_tail(self.prob, not lower)
 
+    def near(self, score: Floats) -> Floats:
+        mean = self.size * self.prob
+        return mean + score * np.sqrt(mean * (1 - self.prob)) + (1 - 2 * self.prob) * (score**2 - 1) / 6
+
 
 @dataclass
 class Poisson(Law):
@@ -286,6 +296,9 @@ class Poisson(Law):
 
     def far_log_tail(self, x: Floats, lower: bool) -> Floats:
         return _far_gamma(self.mean, x + 1)
+
+    def near(self, score: Floats) -> Floats:
+        return self.mean + score * np.sqrt(self.mean) + (score**2 - 1) / 6
 
 
 class _Noncentral(Law):

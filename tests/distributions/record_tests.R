@@ -9,7 +9,8 @@ for (shape in shapes) for (power in c(0.2, 1)) {
   x <- matrix(rmultinom(1, shape[3], runif(shape[1] * shape[2])^power), shape[1])
   tables <- c(tables, list(x[rowSums(x) > 0, colSums(x) > 0]))
 }
-for (x in tables) {
+near_tie <- rbind(c(39, 12, 15, 7), c(62, 16, 16, 14), c(70, 17, 24, 8))
+for (x in c(tables, list(near_tie))) {
   p <- tryCatch(fisher.test(x)$p.value, error = function(e) NULL)
   if (!is.null(p)) record("exact", nrow(x), t(x), p)
 }
