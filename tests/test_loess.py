@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import rlearn as rl
-from rlearn.engines import loess as engine
 from tests import test_contract as contract
 
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
@@ -40,12 +39,12 @@ def test_only_a_direct_surface_extrapolates():
         rl.loess("y ~ a", wave(60)).predict(new.rename(columns={"a": "b"}))
 
 
-@pytest.mark.parametrize("width", [1, 3])
-def test_the_large_data_path_agrees_with_netlib(width, monkeypatch):
-    expected = rl.loess("y ~ .", wave(600, width)).fitted()
-    monkeypatch.setattr(engine, "MOST_NETLIB_ROWS", 500)
-    monkeypatch.setattr(engine, "_SAMPLE_ROWS", 400)
-    np.testing.assert_allclose(rl.loess("y ~ .", wave(600, width)).fitted(), expected, atol=1e-8)
+@pytest.mark.parametrize("width", [1, 2, 3])
+def test_the_trace_and_errors_are_those_of_the_whole_smoother_matrix(width):
+    smoother = rl.loess("y ~ .", wave(50, width)).smoother
+    matrix = np.column_stack([smoother.refitted(unit, smoother.weights).fitted_values for unit in np.eye(50)])
+    assert smoother.statistics.trace_hat == pytest.approx(matrix.trace())
+    np.testing.assert_allclose(smoother.unit_errors(smoother.x, smoother.weights), np.linalg.norm(matrix, axis=1))
 
 
 def test_more_rows_than_a_square_matrix_could_hold():
@@ -54,15 +53,13 @@ def test_more_rows_than_a_square_matrix_could_hold():
     found = model.predict(data[:5], se=True)
     assert model.s == pytest.approx(0.3, rel=0.02) and found.se_fit.between(0.001, 0.02).all()
     np.testing.assert_allclose(found.fit, np.sin(data["a"][:5]), atol=0.03)
-    with pytest.raises(rl.LimitError, match="fewer points"):
-        model.predict(se=True)
+    np.testing.assert_allclose(model.predict(se=True).se_fit[:5], found.se_fit)
 
 
 @pytest.mark.parametrize(
     ("formula", "options", "message"),
     [
         ("mpg ~ wt", {"span": 0.01}, "larger span"),
-        ("mpg ~ wt", {"span": 2}, "at most 1"),
         ("mpg ~ wt", {"iterations": 2}, "symmetric"),
         ("mpg ~ factor(cyl)", {}, "numeric"),
         ("mpg ~ .", {}, "one to four"),

@@ -10,7 +10,7 @@ from rlearn.arguments import Count, Positive, Range, checked
 from rlearn.arrays import Floats
 from rlearn.core.method import Method, Training
 from rlearn.core.model import SupervisedModel
-from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, listing, warn
+from rlearn.errors import ArgumentError, DataError, FormulaError, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.values import Factor, as_numbers
 from rlearn.models.linear.tables import PredictionWithErrors
@@ -164,11 +164,11 @@ def _learn(
     normalize: bool = True,
     family: Family = "gaussian",
     surface: Surface = "interpolate",
-    trace_hat: Trace | None = None,
+    trace_hat: Trace = "exact",
     cell: Positive = 0.2,
     iterations: Annotated[int, Range(1, 100)] = 4,
 ) -> Loess:
-    from rlearn.engines.loess import MOST_NETLIB_ROWS, Smoother, smooth, trimmed_deviations
+    from rlearn.engines.loess import Smoother, smooth, trimmed_deviations
 
     frame, labels = training.frame, training.frame.terms.predictors
     if factors := [label for label in labels if isinstance(frame.columns[label], Factor)]:
@@ -179,8 +179,6 @@ def _learn(
         raise FormulaError("loess takes one to four numeric predictors.")
     if iterations != 4 and family == "gaussian":
         raise ArgumentError('iterations only matters with family="symmetric".')
-    if span > 1:
-        raise ArgumentError("span is the share of the rows in each local fit, so it must be at most 1.")
     if cell > 100:
         raise ArgumentError("cell must be at most 100. Smaller cells follow the direct surface more closely.")
     if max(np.abs(x).max(), np.abs(training.y).max()) > 1e60:
@@ -190,10 +188,7 @@ def _learn(
         named = listing(np.array(_names(frame))[flat])
         raise DataError(f"There are too few distinct values of {named} for a local fit. Leave it out of the formula.")
     weights = np.ones(len(x)) if frame.weights is None else frame.weights
-    trace = trace_hat or ("exact" if len(x) <= MOST_NETLIB_ROWS else "approximate")
-    if trace == "exact" and len(x) > MOST_NETLIB_ROWS:
-        raise LimitError(f"The exact trace takes too long on more than {MOST_NETLIB_ROWS:,} rows. Leave trace_hat out.")
-    smoother = Smoother(x / divisor, training.y, weights, span, degree, surface, trace, cell)
+    smoother = Smoother(x / divisor, training.y, weights, span, degree, surface, trace_hat, cell)
     last, robust, scale = smooth(smoother, iterations if family == "symmetric" else 1)
     found = smoother.statistics
     if found.singular:
@@ -234,7 +229,7 @@ def loess(
     normalize: bool = True,
     family: Family = "gaussian",
     surface: Surface = "interpolate",
-    trace_hat: Trace | None = None,
+    trace_hat: Trace = "exact",
     cell: Positive = 0.2,
     iterations: Count = 4,
     env: Mapping[str, Any] | None = None,
@@ -242,8 +237,8 @@ def loess(
     """Local regression on one to four numeric predictors, as R's `loess`.
 
     Each local polynomial uses the nearest share `span` of the rows. family="symmetric" resists outliers, in
-    `iterations` passes. surface="direct" is slower, but can extrapolate. `trace_hat` is by default exact up to
-    10,000 rows; it affects `enp` and the residual scale, never the fitted values.
+    `iterations` passes. surface="direct" is slower, but can extrapolate. `trace_hat`
+    affects `enp` and the residual scale, never the fitted values.
 
     >>> round(loess("dist ~ speed", data("cars")).enp, 2)
     4.78
