@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @record
 class QuadraticDiscriminant(DiscriminantModel):
-    """Normal classes with their own covariances. `scaling[:, :, k]` spheres class k."""
+    """Normal classes with their own covariances. `scaling[:, :, k]` is triangular, and spheres class k."""
 
     scaling: Floats
 
@@ -60,9 +60,10 @@ def _learn(training: Training, *, prior: Any = None) -> QuadraticDiscriminant:
             continue
         if count <= width:
             raise DataError(f"The group {level} is too small: qda needs {width + 1} rows, not {count}. Try lda.")
-        spheres.append(sphering(centred[codes == k], count - 1, fields["means"], f"the group {level}"))
-        if spheres[-1].shape[1] < width:
+        rows = centred[codes == k]
+        if sphering(rows, count - 1, fields["means"], f"the group {level}").shape[1] < width:
             raise DataError(f"The variables are collinear in the group {level}. Leave some out, or try lda.")
+        spheres.append(np.linalg.inv(np.linalg.qr(rows, mode="r")) * np.sqrt(count - 1))
     return QuadraticDiscriminant(training=training, scaling=np.stack(spheres, axis=2), **fields)
 
 
