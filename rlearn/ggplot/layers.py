@@ -11,7 +11,7 @@ from plotnine.stats.smoothers import predictdf
 
 from rlearn.arguments import Count, Level, Positive, checked
 from rlearn.engines.smoothing import penalised_spline
-from rlearn.errors import ArgumentError
+from rlearn.errors import ArgumentError, DataError, warn
 from rlearn.formula.terms import Formula
 from rlearn.models.fitting import fit
 from rlearn.models.registry import METHODS
@@ -105,7 +105,9 @@ class stat_r_smooth(plotnine.stat_smooth):
             method = "loess" if data.groupby(["group", "PANEL"], observed=True).size().max() < _LOESS_LIMIT else "gam"
         if method == "gam":
             self.params["method"] = _spline_curve
-        elif method in METHODS and method != "loess":
+        elif method == "loess":
+            self.params["method"] = _loess_curve
+        elif method in METHODS:
             self.params["method"] = functools.partial(_model_curve, method)
         else:
             self.params["method"] = functools.partial(_plotnine_curve, method)
@@ -124,6 +126,15 @@ def _spline_curve(data: pd.DataFrame, at: np.ndarray, params: dict[str, Any]) ->
     return pd.DataFrame(
         {"x": at, "y": curve} | ({"ymin": curve - margin, "ymax": curve + margin} if params["se"] else {})
     )
+
+
+def _loess_curve(data: pd.DataFrame, at: np.ndarray, params: dict[str, Any]) -> pd.DataFrame:
+    settings = {"span": params["span"], **params["method_args"]}
+    try:
+        return _model_curve("loess", data, at, params | {"method_args": settings})
+    except DataError as error:  # as in ggplot2, the rest of the plot is still drawn
+        warn(f"A smooth curve is left out. {error}")
+        return pd.DataFrame({"x": [], "y": []})
 
 
 def _model_curve(method: str, data: pd.DataFrame, at: np.ndarray, params: dict[str, Any]) -> pd.DataFrame:

@@ -13,6 +13,8 @@ from rlearn.errors import FormulaError, RlearnError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.values import MAX_LEVELS, Factor, as_factor, collation_key, to_pandas
+from rlearn.ggplot.stats import as_in_ggplot2
+from rlearn.plots.figure import Plot
 from rlearn.syntax.nodes import Name
 from rlearn.syntax.parser import parse
 
@@ -48,7 +50,7 @@ class _REnvironment:
         return column.take([0] * len(inner_namespace)) if len(column) == 1 and len(inner_namespace) else column
 
 
-class ggplot(plotnine.ggplot):
+class ggplot(Plot):
     """plotnine's `ggplot`, with mappings and facets that mean what they mean in R.
 
     >>> from rlearn.ggplot import *
@@ -71,6 +73,8 @@ class ggplot(plotnine.ggplot):
 
     def _build(self) -> None:
         self._sort_text_as_r()
+        for layer in self.layers:
+            layer.stat = as_in_ggplot2(layer.stat)
         try:
             super()._build()
         except PlotnineError as error:

@@ -8,6 +8,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.plots.distributions import few_breaks, titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import colours, in_order, plain, slide_theme
 
 MOST_PANELS = 12
@@ -47,7 +48,7 @@ def class_density_plot(
         frame["panel"] = in_order(frame["panel"], list(tables)[:count], 28)
         return frame.assign(label=in_order(frame["label"], classes, 24)) if "label" in frame else frame
 
-    plot = p9.ggplot(mapping=p9.aes("x", "y"))
+    plot = Plot(mapping=p9.aes("x", "y"))
     if curves:
         plot += p9.geom_area(
             p9.aes(fill="label"), joined(curves), position="identity", alpha=0.55, color="#444444", size=0.3

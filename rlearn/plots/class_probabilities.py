@@ -5,6 +5,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Integers
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import colours, evenly, in_order, plain, slide_theme
 
 _MOST_TICKS = 1_500
@@ -30,7 +31,7 @@ def class_probability_plot(
     elements, caption = {}, None
     if observed is None:
         long["x"] = in_order(long["x"], width=24)
-        plot = p9.ggplot(long, p9.aes("x", "y", fill="group")) + p9.geom_col(width=0.7)
+        plot = Plot(long, p9.aes("x", "y", fill="group")) + p9.geom_col(width=0.7)
         plot += p9.scale_fill_manual(palette, name=legend)
         if sum(map(len, long["x"].cat.categories)) > 45:
             elements["axis_text_x"] = p9.element_text(angle=45, ha="right")
@@ -39,7 +40,7 @@ def class_probability_plot(
         codes, height = observed[1][rows], min(0.04, 0.25 / len(classes))
         ticks = pd.DataFrame({"x": observed[0].array[rows], "y": -0.03 - height * codes, "group": classes[codes]})
         ticks["end"] = ticks["y"] - 0.8 * height
-        plot = p9.ggplot(long, p9.aes("x", "y", color="group")) + p9.geom_line(size=1.1)
+        plot = Plot(long, p9.aes("x", "y", color="group")) + p9.geom_line(size=1.1)
         plot += p9.geom_segment(p9.aes(xend="x", yend="end"), ticks.dropna(), alpha=0.6, show_legend=False)
         plot += p9.scale_color_manual(palette, name=legend)
         caption = f"Ticks mark {'a sample of ' * (len(rows) < len(observed[1]))}the observed rows of each class."

@@ -9,6 +9,7 @@ import plotnine as p9
 
 from rlearn.arrays import Floats, Integers
 from rlearn.plots.distributions import few_breaks, titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import INK, colours, evenly, in_order, point_alpha, slide_theme
 
 
@@ -24,7 +25,7 @@ def steps_plot(points: Floats, steps: Sequence[tuple[Integers, Floats]], titles:
     frame = pd.DataFrame(np.tile(points[rows], (len(shown), 1)), columns=["x", "y"])
     frame["cluster"] = pd.Categorical(np.concatenate([steps[number][0][rows] + 1 for number in shown]), range(1, k + 1))
     plot = (
-        p9.ggplot(frame.assign(panel=in_order(np.repeat(panels, len(rows)))), p9.aes("x", "y", color="cluster"))
+        Plot(frame.assign(panel=in_order(np.repeat(panels, len(rows)))), p9.aes("x", "y", color="cluster"))
         + p9.geom_point(alpha=point_alpha(len(rows)), stroke=0, size=1.8, show_legend=False)
         + centre_marks(np.concatenate([steps[number][1] for number in shown]), panel=in_order(np.repeat(panels, k)))
         + p9.scale_color_manual(colours(k), drop=False)
@@ -42,7 +43,7 @@ def silhouette_plot(widths: Floats, labels: Any) -> p9.ggplot:
     frame = frame.iloc[np.unique(np.linspace(0, len(frame) - 1, 1500).astype(int))]
     frame = frame.assign(cluster=in_order(frame["label"].map(names), width=36), top=-np.arange(len(frame)))
     plot = (
-        p9.ggplot(frame, p9.aes(xmin=0, xmax="width", ymin="top - 1", ymax="top", fill="cluster", color="cluster"))
+        Plot(frame, p9.aes(xmin=0, xmax="width", ymin="top - 1", ymax="top", fill="cluster", color="cluster"))
         + p9.geom_rect(size=0.2)
         + p9.geom_vline(xintercept=widths.mean(), linetype="dashed", color=INK)
         + p9.scale_fill_manual(colours(len(names)))

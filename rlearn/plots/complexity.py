@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import LINE, MUTED, slide_theme
 
 
@@ -14,7 +15,7 @@ def complexity_plot(table: pd.DataFrame, minline: bool) -> p9.ggplot:
     points = table.assign(place=np.arange(len(cp)), low=table.xerror - table.xstd, high=table.xerror + table.xstd)
     ticks = list(range(0, len(cp), -(-len(cp) // 9)))
     labels = [f"{typical[i]}\n({table['nsplit'].iloc[i] + 1})" for i in ticks]
-    plot = p9.ggplot(points, p9.aes("place", "xerror"))
+    plot = Plot(points, p9.aes("place", "xerror"))
     if minline:
         plot += p9.geom_hline(yintercept=points["high"].iloc[np.argmin(table.xerror.to_numpy())], linetype="dotted")
     if len(cp) > 1:

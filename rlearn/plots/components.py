@@ -9,6 +9,7 @@ import plotnine as p9
 
 from rlearn.arrays import Floats
 from rlearn.plots.distributions import scatter_plot, titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import ACCENT, INK, LINE, MUTED, plain, slide_theme
 
 _MOST_ARROWS, _MOST_BARS = 25, 15
@@ -79,7 +80,7 @@ def circle_plot(correlations: pd.DataFrame, titles: Sequence[str]) -> p9.ggplot:
     (tips, note), angles = _longest(correlations), np.linspace(0, 2 * np.pi, 200)
     labels = _placed(tips.to_numpy(), tips.index, np.array([3.0, 2.3]), len(tips))
     plot = (
-        p9.ggplot(pd.DataFrame({"x": np.cos(angles), "y": np.sin(angles)}), p9.aes("x", "y"))
+        Plot(pd.DataFrame({"x": np.cos(angles), "y": np.sin(angles)}), p9.aes("x", "y"))
         + p9.geom_path(color=MUTED)
         + _arrows(tips.assign(cos2=(tips**2).sum(axis=1).clip(0, 1)), {"color": "cos2"})
         + p9.scale_color_gradient("#CCCCCC", LINE, limits=(0, 1))
@@ -95,7 +96,7 @@ def scree_plot(shares: Floats) -> p9.ggplot:
     frame = pd.DataFrame({"x": 1 + np.arange(len(shares)), "share": 100 * shares, "total": 100 * shares.cumsum()})
     frame = frame.head(_MOST_BARS)
     plot = (
-        p9.ggplot(frame, p9.aes("x", "total"))
+        Plot(frame, p9.aes("x", "total"))
         + p9.geom_col(p9.aes(y="share"), fill=LINE, width=0.7)
         + (p9.geom_line(color=INK) if len(frame) > 1 else None)
         + p9.geom_point(color=INK, size=2)

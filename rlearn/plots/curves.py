@@ -8,6 +8,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.plots.distributions import slanted, titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import MUTED, colours, in_order, slide_theme
 
 
@@ -24,7 +25,7 @@ def curve_plot(
         {"x": x.repeat(count) if numeric else in_order(x.repeat(count), width=20), "y": curves.to_numpy(float).ravel()}
     )
     frame["curve"] = in_order(np.tile(curves.columns.astype(object), len(x)), width=30)
-    plot = p9.ggplot(frame.dropna(), p9.aes("x", "y", color="curve", group="curve"))
+    plot = Plot(frame.dropna(), p9.aes("x", "y", color="curve", group="curve"))
     if spreads is not None:
         band = frame.assign(spread=spreads.to_numpy(float).ravel()).dropna()
         limits = p9.aes(ymin="y - spread", ymax="y + spread", fill="curve")

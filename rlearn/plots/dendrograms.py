@@ -8,6 +8,7 @@ import plotnine as p9
 
 from rlearn.arrays import Floats, Integers
 from rlearn.plots.distributions import titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import ACCENT, INK, LINE, colours, plain, slide_theme
 
 _MOST_LEAVES, _LEAVES_OF_A_TOP = 200, 60
@@ -51,7 +52,7 @@ def dendrogram_plot(
     ]
     lines["cluster"] = pd.Categorical((lines["code"] + 1).where(lines["code"] >= 0), range(1, k + 1))
     segments = p9.aes("x", "y", xend="xend", yend="yend")
-    plot = p9.ggplot(lines, segments) + p9.geom_segment(data=lines[lines["code"] < 0], color=INK, size=0.5)
+    plot = Plot(lines, segments) + p9.geom_segment(data=lines[lines["code"] < 0], color=INK, size=0.5)
     if (lines["code"] >= 0).any():
         plot += p9.geom_segment(p9.aes(color="cluster"), lines.dropna(), size=0.6, show_legend=k <= 12)
         plot += p9.scale_color_manual(colours(k), drop=False)
@@ -81,7 +82,7 @@ def heatmap_plot(table: pd.DataFrame, *trees: tuple[Integers, Floats], centred: 
         for shown in [[plain(name, 22, 1) for name in names] if len(names) <= 80 else []]
     ]
     plot = (
-        p9.ggplot(pd.DataFrame({"x": x, "y": y, "value": table.to_numpy().ravel()}), p9.aes("x", "y"))
+        Plot(pd.DataFrame({"x": x, "y": y, "value": table.to_numpy().ravel()}), p9.aes("x", "y"))
         + p9.geom_raster(p9.aes(fill="value"))
         + p9.geom_segment(p9.aes(xend="xend", yend="yend"), pd.concat(branches), color=INK, size=0.4)
         + [fill, *scales]

@@ -9,8 +9,20 @@ import plotnine as p9
 from scipy.special import ndtri
 
 from rlearn.arrays import Floats
+from rlearn.engines.smoothing import lowess
 from rlearn.errors import ArgumentError, DataError
-from rlearn.plots.style import ACCENT, INK, MUTED, evenly, plain, point_alpha, slide_theme, thinned, thinning_note
+from rlearn.plots.figure import Plot
+from rlearn.plots.style import (
+    ACCENT,
+    INK,
+    MOST_POINTS,
+    MUTED,
+    plain,
+    point_alpha,
+    slide_theme,
+    thinned,
+    thinning_note,
+)
 from rlearn.report.layout import row_names
 
 
@@ -60,7 +72,7 @@ def diagnostic_plot(values: Diagnostics, which: int | Sequence[int], id_n: int, 
         frame = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame({"panel": []})
         return frame.assign(panel=pd.Categorical(frame["panel"], strips))
 
-    plot = p9.ggplot(layer("points"), p9.aes("x", "y"))
+    plot = Plot(layer("points"), p9.aes("x", "y"))
     for name, geom, mapping, options in (
         ("guides", p9.geom_path, p9.aes(group="line"), {"color": MUTED, "linetype": "dashed"}),
         ("spikes", p9.geom_segment, p9.aes(xend="x", yend=0), {"color": INK}),
@@ -98,7 +110,7 @@ def _layers(panel: _Panel, labels: pd.Index, id_n: int) -> dict[str, pd.DataFram
     if panel.spikes:
         layers["spikes"] = layers["points"]
     if panel.smooth and len(x) > 3 and np.ptp(x) > 1e-10 * np.abs(x).max():
-        layers["smooth"] = _lowess(x[sample := evenly(len(x))], y[sample])
+        layers["smooth"] = _lowess(x, y)
     if panel.guides:
         layers["guides"] = pd.concat(pd.DataFrame({"x": a, "y": b, "line": i}) for i, (a, b) in enumerate(panel.guides))
     if count := min(id_n, len(usable)):
@@ -108,11 +120,9 @@ def _layers(panel: _Panel, labels: pd.Index, id_n: int) -> dict[str, pd.DataFram
 
 
 def _lowess(x: Floats, y: Floats) -> pd.DataFrame:
-    from statsmodels.nonparametric.smoothers_lowess import lowess
-
-    with np.errstate(all="ignore"):
-        curve = lowess(y, x, frac=2 / 3, it=3, delta=0.01 * np.ptp(x))
-    return pd.DataFrame(curve, columns=["x", "y"]).dropna().drop_duplicates("x")
+    at, curve = lowess(x, y)
+    drawn = np.linspace(0, len(at) - 1, min(len(at), MOST_POINTS)).astype(np.intp)
+    return pd.DataFrame({"x": at[drawn], "y": curve[drawn]}).drop_duplicates("x")
 
 
 def _labels(x: Floats, y: Floats, rows: np.ndarray, names: list[str]) -> pd.DataFrame:

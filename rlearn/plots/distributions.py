@@ -8,6 +8,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Floats, quantiles
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import INK, LINE, colours, in_order, plain, point_alpha, slide_theme, thinned, thinning_note
 
 _FILL = "#9ECAE1"
@@ -32,7 +33,7 @@ def slanted(labels: Any, room: int = 55) -> dict[str, Any]:
 def histogram_plot(bins: pd.DataFrame, titles: Mapping[str, Any], shared_axes: bool) -> p9.ggplot:
     """`bins` has left, right, height and panel."""
     bins = bins.assign(panel=in_order(bins["panel"], width=26))
-    plot = p9.ggplot(bins) + p9.geom_rect(
+    plot = Plot(bins) + p9.geom_rect(
         p9.aes(xmin="left", xmax="right", ymin=0, ymax="height"), fill=_FILL, color=INK, size=0.3
     )
     if (count := len(bins["panel"].cat.categories)) == 1:
@@ -70,7 +71,7 @@ def box_plot(samples: Mapping[str, Floats], titles: Mapping[str, Any], horizonta
     order = list(samples)[:: -1 if horizontal else 1]
     frame["group"], points["group"] = (in_order(part["group"], order, width=24) for part in (frame, points))
     mapping = p9.aes("group", **{name: name for name in frame.columns[1:]})
-    plot = p9.ggplot(frame) + p9.geom_boxplot(mapping, stat="identity", fill=_FILL, width=0.6)
+    plot = Plot(frame) + p9.geom_boxplot(mapping, stat="identity", fill=_FILL, width=0.6)
     if len(points):
         plot += p9.geom_point(p9.aes("group", "y"), points, fill="none", color=INK, size=2)
     return _with_groups(plot, frame["group"], titles, horizontal)
@@ -88,7 +89,7 @@ def bar_plot(heights: pd.DataFrame, titles: Mapping[str, Any], beside: bool, hor
     frame = pd.DataFrame({"height": heights.to_numpy().ravel()})
     frame["group"] = in_order(np.tile(heights.columns, len(heights)), heights.columns[:: -1 if horizontal else 1], 24)
     frame["part"] = in_order(np.repeat(heights.index, heights.shape[1]), width=24)
-    plot = p9.ggplot(frame, p9.aes("group", "height"))
+    plot = Plot(frame, p9.aes("group", "height"))
     if len(heights) == 1:
         plot += p9.geom_col(fill=LINE, width=0.75)
     else:
@@ -112,7 +113,7 @@ def pie_plot(sizes: pd.Series, title: str | None) -> p9.ggplot:
         {"x": 0.65 * np.cos(middle), "y": 0.65 * np.sin(middle), "text": [f"{s:.0%}" for s in shares[large]]}
     )
     plot = (
-        p9.ggplot(slices, p9.aes("x", "y"))
+        Plot(slices, p9.aes("x", "y"))
         + p9.geom_polygon(p9.aes(fill="slice"), color="white", size=0.8)
         + p9.geom_label(p9.aes(label="text"), labels, size=10, label_size=0, alpha=0.85)
         + p9.scale_fill_manual(colours(len(shares)), labels=names)
@@ -126,6 +127,6 @@ def pie_plot(sizes: pd.Series, title: str | None) -> p9.ggplot:
 
 def scatter_plot(x: Floats, y: Floats, titles: Mapping[str, Any]) -> p9.ggplot:
     drawn = thinned(x, y)
-    plot = p9.ggplot(pd.DataFrame({"x": x[drawn], "y": y[drawn]}), p9.aes("x", "y"))
+    plot = Plot(pd.DataFrame({"x": x[drawn], "y": y[drawn]}), p9.aes("x", "y"))
     plot += p9.geom_point(color=INK, alpha=point_alpha(len(x)), stroke=0, size=2.2)
     return titled(plot + p9.labs(caption=thinning_note(len(x))), titles, slide_theme())

@@ -10,6 +10,7 @@ import plotnine as p9
 from rlearn.arrays import Floats
 from rlearn.formula.values import Factor
 from rlearn.plots.distributions import titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import colours, evenly, in_order, point_alpha, slide_theme
 
 
@@ -32,7 +33,7 @@ def grouped_scatter(points: Floats, groups: Factor, titles: Mapping[str, Any], e
     frame = pd.DataFrame(points[rows], columns=["x", "y"]).assign(
         label=in_order(groups[rows].strings(), groups.levels, 24)
     )
-    plot = p9.ggplot(frame.dropna(), p9.aes("x", "y", color="label"))
+    plot = Plot(frame.dropna(), p9.aes("x", "y", color="label"))
     plot += p9.geom_point(alpha=point_alpha(len(points)), stroke=0, size=2.4 if len(points) < 1000 else 1.4)
     parts = {level: points[groups.codes == code] for code, level in enumerate(groups.levels)} if ellipses else {}
     if shapes := {level: ellipse(p.mean(axis=0), np.cov(p.T)) for level, p in parts.items() if len(p) > 2}:

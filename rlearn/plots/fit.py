@@ -5,6 +5,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.plots.distributions import slanted, titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import INK, LINE, colours, in_order, plain, point_alpha, slide_theme, thinned, thinning_note
 
 
@@ -22,7 +23,7 @@ def fit_plot(points: pd.DataFrame, curve: pd.DataFrame, names: dict[str, str], t
     dots = {"alpha": point_alpha(count) * (0.5 if discrete else 1), "stroke": 0, "size": 2.2} | (
         {} if grouped else {"color": INK}
     )
-    plot = p9.ggplot(curve, p9.aes("x", "fit", **({"color": "group", "fill": "group"} if grouped else {})))
+    plot = Plot(curve, p9.aes("x", "fit", **({"color": "group", "fill": "group"} if grouped else {})))
     if discrete:
         spread = p9.position_jitterdodge(0.15, 0, 0.6, random_state=0) if grouped else p9.position_jitter(0.12, 0, 0)
         beside = p9.position_dodge(0.6)
@@ -51,7 +52,7 @@ def dependence_plot(table: pd.DataFrame, deciles: pd.Series | None, response: st
     frame["curve"] = in_order(np.tile(curves.columns, len(x)), width=24)
     if deciles is None:
         frame["x"] = in_order(frame["x"], width=24)
-    plot = p9.ggplot(frame, p9.aes("x", "y", color="curve")) + p9.scale_color_manual(colours(curves.shape[1]))
+    plot = Plot(frame, p9.aes("x", "y", color="curve")) + p9.scale_color_manual(colours(curves.shape[1]))
     is_response = list(curves.columns) == [response]
     if deciles is None:
         plot += p9.geom_point(size=3.5, position=p9.position_dodge(0.4), show_legend=not is_response)

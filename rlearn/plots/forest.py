@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import INK, LINE, colours, in_order, plain, slide_theme
 
 
@@ -13,7 +14,7 @@ def error_plot(errors: pd.DataFrame, label: str) -> p9.ggplot:
     long = pd.DataFrame({"trees": np.tile(np.arange(1, count + 1), width), "error": errors.to_numpy().T.ravel()})
     long["curve"] = in_order(errors.columns.repeat(count), width=24)
     return (
-        p9.ggplot(long.dropna(), p9.aes("trees", "error", colour="curve"))
+        Plot(long.dropna(), p9.aes("trees", "error", colour="curve"))
         + (p9.geom_line if count > 1 else p9.geom_point)(size=0.8, show_legend=width > 1)
         + p9.scale_colour_manual(values=[INK, *colours(width - 1)])
         + p9.labs(x="Number of trees", y=label, colour="")
@@ -27,7 +28,7 @@ def importance_plot(table: pd.DataFrame, title: str | None) -> p9.ggplot:
     long["variable"] = in_order(table.index.repeat(table.shape[1]), table.index[::-1], width=28)
     long["measure"] = in_order(list(table.columns) * len(table))
     return (
-        p9.ggplot(long, p9.aes("value", "variable"))
+        Plot(long, p9.aes("value", "variable"))
         + p9.geom_point(colour=LINE, size=3)
         + p9.facet_wrap("measure", scales="free_x")
         + p9.expand_limits(x=0)

@@ -3,6 +3,7 @@
 import pandas as pd
 import plotnine as p9
 
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import LINE, MUTED, in_order, plain, slide_theme
 
 MOST_LINES = 50
@@ -16,9 +17,7 @@ def interval_plot(table: pd.DataFrame, axis: str, title: str, reference: float =
         table = table.loc[(table["estimate"] - reference).abs().nlargest(MOST_LINES).index.sort_values()]
     frame = table.rename(columns={"conf.low": "low", "conf.high": "high"})
     frame["term"] = in_order(table["term"], table["term"].unique()[::-1], width=40)
-    plot = p9.ggplot(frame, p9.aes("estimate", "term")) + p9.geom_vline(
-        xintercept=reference, color=MUTED, linetype="dashed"
-    )
+    plot = Plot(frame, p9.aes("estimate", "term")) + p9.geom_vline(xintercept=reference, color=MUTED, linetype="dashed")
     if "low" in frame:
         plot += p9.geom_segment(p9.aes(x="low", xend="high", yend="term"), color=LINE, size=0.9, na_rm=True)
     if "panel" in frame:

@@ -7,6 +7,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.plots.distributions import few_breaks, slanted, titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import ACCENT, INK, LINE, colours, evenly, in_order, point_alpha, slide_theme
 
 _MOST_POINTS = 1500
@@ -33,7 +34,7 @@ def pairs_plot(frame: pd.DataFrame, groups: pd.Series | None, title: str | None)
         part[side] = pd.Categorical(part[side], names)
     dots = {"alpha": point_alpha(len(rows)), "stroke": 0, "size": 2 if count < 6 else 1.3}
     plot = (
-        p9.ggplot(points)
+        Plot(points)
         + p9.geom_rect(
             p9.aes(xmin="a", xmax="b", ymin="c", ymax="d"), diagonal, fill="#BBBBBB", color="white", size=0.2
         )
@@ -61,7 +62,7 @@ def correlation_plot(matrix: pd.DataFrame, title: str | None) -> p9.ggplot:
     frame["row"] = in_order(np.repeat(matrix.index, width), matrix.index[::-1], 22)
     frame["column"] = in_order(np.tile(matrix.columns, height), width=22)
     plot = (
-        p9.ggplot(frame, p9.aes("column", "row"))
+        Plot(frame, p9.aes("column", "row"))
         + p9.geom_tile(p9.aes(fill="r"), color="white" if width <= 40 else "none")
         + p9.scale_fill_gradient2(ACCENT, "white", LINE, limits=(-1, 1), na_value="#DDDDDD")
         + p9.coord_fixed(expand=False)

@@ -8,6 +8,7 @@ import plotnine as p9
 
 from rlearn.arrays import Floats
 from rlearn.plots.distributions import few_breaks, titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import ACCENT, INK, LINE, colours, evenly, in_order, plain, slide_theme
 
 _MOST_UNITS = 16
@@ -25,7 +26,7 @@ def network_plot(layers: Sequence[Floats], inputs: Sequence[str], outputs: Seque
         for j, end in enumerate(heights[depth + 1])
     ).set_axis(["x", "y", "xend", "yend", "weight"], axis=1)
     links = links.assign(size=links["weight"].abs(), sign=np.where(links["weight"] < 0, "negative", "positive"))
-    plot = p9.ggplot(units, p9.aes("x", "y"))
+    plot = Plot(units, p9.aes("x", "y"))
     plot += p9.geom_segment(
         p9.aes(xend="xend", yend="yend", size="size", color="sign"), links.sort_values("size"), alpha=0.6
     )
@@ -69,7 +70,7 @@ def steps_plot(points: pd.DataFrame, steps: pd.DataFrame, names: Sequence[str]) 
     side = (cells["b"] + cells["u"] * cells["x"] + cells["v"] * cells["y"] > 0).astype(int)
     cells["label"] = pd.Categorical.from_codes(side, points["label"].cat.categories)
     sloped, upright = steps[steps["v"] != 0], steps[(steps["v"] == 0) & (steps["u"] != 0)]
-    plot = p9.ggplot(points, p9.aes("x", "y", fill="label"))
+    plot = Plot(points, p9.aes("x", "y", fill="label"))
     plot += p9.geom_raster(data=cells, alpha=0.2, interpolation="nearest", show_legend=False)
     if len(sloped):
         plot += p9.geom_abline(p9.aes(intercept="-b / v", slope="-u / v"), sloped)

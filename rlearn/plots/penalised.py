@@ -7,6 +7,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Floats, Integers
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import ACCENT, INK, PALETTE, in_order, plain, slide_theme
 
 _MOST_LABELS, _MOST_CURVES = 12, 300
@@ -36,7 +37,7 @@ def path_plot(
     titles = in_order(panels or [""], width=24)
     curves = {"x": along[step], "y": slopes[step, panel, ranked[rank]], "curve": -rank, "colour": colour[rank]}
     picture = (
-        p9.ggplot(pd.DataFrame(curves | {"panel": titles[panel]}), p9.aes("x", "y", colour="colour"))
+        Plot(pd.DataFrame(curves | {"panel": titles[panel]}), p9.aes("x", "y", colour="colour"))
         + p9.geom_line(p9.aes(group="curve"), size=0.8)
         + p9.scale_colour_identity()
         + p9.labs(x=axis, y="Coefficient", title=title)
@@ -84,7 +85,7 @@ def validation_plot(
     rules = [f"lambda.{rule} = {np.exp(along[at]):.4g}" for rule, at in zip(("min", "1se"), chosen, strict=True)]
     marks = pd.DataFrame({"x": along[list(chosen)], "rule": in_order(rules)}).dropna()
     return (
-        p9.ggplot(points, p9.aes("x", "y"))
+        Plot(points, p9.aes("x", "y"))
         + p9.geom_linerange(p9.aes(ymin="low", ymax="high"), colour="#AAAAAA")
         + p9.geom_vline(p9.aes(xintercept="x", linetype="rule"), marks, colour=INK)
         + p9.geom_point(colour=ACCENT, size=1.6)

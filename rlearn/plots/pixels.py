@@ -8,6 +8,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Floats
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import plain, slide_theme
 
 
@@ -33,4 +34,4 @@ def image_grid(
         p9.facet_wrap("panel", ncol=columns, labeller=names),
         p9.coord_fixed(expand=False),
     ]
-    return p9.ggplot(frame, p9.aes("x", "y", fill="colour")) + layers + p9.labs(title=title) + theme
+    return Plot(frame, p9.aes("x", "y", fill="colour")) + layers + p9.labs(title=title) + theme

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 import plotnine as p9
 
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import slide_theme
 
 _ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
@@ -19,9 +20,7 @@ def policy_plot(cells: Mapping[Cell, str], actions: Mapping[Cell, str], values: 
     )
     width, height = frame["x"].max() + 1, 1 - frame["y"].min()
     side, free = min(1.3, 8 / max(width, height)), frame.dropna()
-    plot = p9.ggplot(free, p9.aes("x", "y")) + p9.geom_tile(
-        p9.aes(fill="value"), color="white", size=1, width=1, height=1
-    )
+    plot = Plot(free, p9.aes("x", "y")) + p9.geom_tile(p9.aes(fill="value"), color="white", size=1, width=1, height=1)
     plot += p9.geom_text(p9.aes(label="arrow"), size=24 * side, nudge_y=0.08)
     if side > 0.6:
         plot += p9.geom_text(p9.aes(label="value"), format_string="{:.2f}", size=9 * side, nudge_y=-0.28)

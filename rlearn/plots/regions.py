@@ -8,6 +8,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.plots.distributions import titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import INK, colours, evenly, in_order, plain, point_alpha, slide_theme
 
 
@@ -27,7 +28,7 @@ def region_plot(
     points = points.assign(**{axis: points[axis] + shift for axis, shift in jitter.items()})
     cells, points = (part.assign(label=in_order(part["label"], classes, 24)) for part in (cells, points))
     plot = (
-        p9.ggplot(cells, p9.aes("x", "y", fill="label"))
+        Plot(cells, p9.aes("x", "y", fill="label"))
         + p9.geom_raster(data=cells.dropna(), alpha=0.25, interpolation="nearest", show_legend=False)
         + p9.geom_point(
             data=points,

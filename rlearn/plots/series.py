@@ -8,6 +8,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.plots.distributions import titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import ACCENT, INK, LINE, MOST_POINTS, MUTED, in_order, slide_theme
 
 
@@ -27,7 +28,7 @@ def series_plot(
         pd.concat({name: _outline(line) for name, line in lines.items()}, names=["line", "x"]).rename("y").reset_index()
     )
     frame["line"] = in_order(frame["line"])
-    plot = p9.ggplot(frame, p9.aes("x", "y"))
+    plot = Plot(frame, p9.aes("x", "y"))
     if band is not None:
         limits = p9.aes("x", ymin="lower", ymax="upper")
         shown = band.rename_axis("x").reset_index()
@@ -50,7 +51,7 @@ def series_plot(
 
 def spike_plot(values: pd.Series, band: float, title: str) -> p9.ggplot:
     frame = pd.DataFrame({"lag": values.index, "value": values.to_numpy()})
-    plot = p9.ggplot(frame, p9.aes("lag", "value")) + p9.geom_hline(yintercept=0, color=MUTED)
+    plot = Plot(frame, p9.aes("lag", "value")) + p9.geom_hline(yintercept=0, color=MUTED)
     plot = plot + p9.geom_hline(yintercept=[-band, band], linetype="dashed", color=ACCENT)
     return titled(
         plot + p9.geom_segment(p9.aes(xend="lag", yend=0), color=LINE, size=1.2),

@@ -1,4 +1,4 @@
-"""What all of rlearn's figures share: the theme, colours, safe text, and the thinning of large scatter plots."""
+"""What all of rlearn's figures share: the theme, colours, labels, and the thinning of large scatter plots."""
 
 import textwrap
 from typing import Any
@@ -39,16 +39,16 @@ def colours(count: int) -> list[str]:
 
 
 def plain(text: object, width: int | None = None, lines: int = 2) -> str:
-    """A user's text for matplotlib, which would read dollar signs as mathematics; wrapped and cut to fit `width`."""
+    """A label as text, wrapped and cut to fit `width`."""
     text = number_text(text) if isinstance(text, float) else str(text)
     if width is not None and len(text) > width:
         parts = textwrap.wrap(text, width)
         text = "\n".join(parts[:lines]) + "…" * (len(parts) > lines)
-    return text.replace("$", r"\$")
+    return text
 
 
 def in_order(labels: Any, order: Any = None, width: int | None = None) -> pd.Categorical:
-    """Labels as safe text for a discrete scale that keeps `order`, by default that of first appearance."""
+    """Labels as text for a discrete scale that keeps `order`, by default that of first appearance."""
     labels = np.asarray(labels, dtype=object)
     levels = pd.Index(labels if order is None else order, dtype=object).dropna().unique()
     names = [plain(label, width, lines=1) for label in levels]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import ACCENT, LINE, in_order, slide_theme
 
 _TITLES = {"bic": "BIC", "Cp": "Mallows' Cp", "adjr2": "Adjusted R²", "r2": "R²"}
@@ -25,7 +26,7 @@ def tile_plot(which: pd.DataFrame, scale: str, values: pd.Series) -> p9.ggplot:
     note = f"The best {len(order)} of {len(which)} models are drawn." if len(order) < len(which) else None
     size = min(max(7, 0.24 * len(names)), 24), max(4.8, 1.8 + 0.18 * len(order))
     return (
-        p9.ggplot(tiles, p9.aes("column", "row", fill="badness"))
+        Plot(tiles, p9.aes("column", "row", fill="badness"))
         + p9.geom_tile(color="white", size=0.5, width=1, height=1, show_legend=False)
         + p9.scale_fill_gradient(low="#08306B", high="#B3D1E8")
         + p9.scale_x_discrete(limits=list(names.categories), expand=(0, 0.5))
@@ -48,7 +49,7 @@ def criteria_plot(criteria: dict[str, pd.Series]) -> p9.ggplot:
     ranked, largest = points.sort_values("badness", kind="stable"), int(points["size"].max())
     leading = ranked.drop_duplicates(["panel", "size"])
     return (
-        p9.ggplot(points, p9.aes("size", "value"))
+        Plot(points, p9.aes("size", "value"))
         + (p9.geom_line(data=leading, color=LINE) if points["size"].nunique() > 1 else None)
         + p9.geom_point(color=LINE, size=1.8)
         + p9.geom_point(data=ranked.drop_duplicates("panel"), color=ACCENT, size=4)

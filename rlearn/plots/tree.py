@@ -10,6 +10,7 @@ import plotnine as p9
 from matplotlib.colors import to_hex, to_rgb
 
 from rlearn.errors import LimitError
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import INK, LINE, MUTED, colours, in_order, plain, slide_theme
 
 MAX_LEAVES = 128
@@ -106,7 +107,7 @@ def tree_plot(root: TreeNode, classes: Sequence[str] = (), title: str | None = N
     # A small tree is drawn larger, and a huge one smaller, than the layout's own scale.
     zoom = min(max(1, min(1.6, 6.5 / (high - low), 4.5 / -bottom)), 23.5 / (high - low), 23 / -bottom)
     font = _FONT * zoom
-    plot = p9.ggplot(boxes)
+    plot = Plot(boxes)
     if root.children:
         paths = []
         for number, placed in enumerate(nodes[1:]):

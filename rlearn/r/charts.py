@@ -28,6 +28,7 @@ def axes(x: Any, y: Any, xlim: Any, ylim: Any, layers: list[Any], log: str = "",
     """A new panel whose limits are fixed by these data, as in R."""
     import plotnine as p9
 
+    from rlearn.plots.figure import Plot
     from rlearn.plots.style import slide_theme
 
     if device.overlay:
@@ -49,7 +50,7 @@ def axes(x: Any, y: Any, xlim: Any, ylim: Any, layers: list[Any], log: str = "",
                 )
             )
     shown = [np.log10(pair) if name in log else pair for name, pair in zip("xy", limits, strict=True)]
-    frame = p9.ggplot(pd.DataFrame({"x": limits[0], "y": limits[1]}), p9.aes("x", "y")) + p9.geom_blank()
+    frame = Plot(pd.DataFrame({"x": limits[0], "y": limits[1]}), p9.aes("x", "y")) + p9.geom_blank()
     view = [] if log else [p9.coord_cartesian(*(tuple(pair) if pair[0] < pair[1] else None for pair in shown))]
     return device.start(
         frame + layers + scales + view + titles(**named) + slide_theme(), corner=(limits[0][0], limits[1][0])

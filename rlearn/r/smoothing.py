@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 import rlearn
-from rlearn.arrays import Floats, quantiles
+from rlearn.arrays import Floats
+from rlearn.engines import smoothing
 from rlearn.r.layers import coordinates
 from rlearn.r.registry import Labels, normal, stats
 from rlearn.r.values import Integer, RError, Vector, record_of, vec
@@ -29,25 +30,10 @@ def density(
     values = x.numbers()[~x.missing()] if na_rm else x.numbers()
     if len(values) < 2 or not np.isfinite(values).all():
         raise RError("density needs at least two values, none of them missing. Add na.rm = TRUE.")
-    spread = (
-        min(values.std(ddof=1), np.subtract(*quantiles(values, [0.75, 0.25])) / 1.34)
-        or values.std(ddof=1)
-        or abs(values[0])
-        or 1
-    )
-    width = adjust * (bw or 0.9 * spread * len(values) ** -0.2)
+    width = adjust * (bw or smoothing.silverman_bandwidth(values))
     low, high = values.min() - 3 * width if from_ is None else from_, values.max() + 3 * width if to is None else to
-    grid, step = np.linspace(
-        low - 4 * width, high + 4 * width, count := max(512, 1 << (n - 1).bit_length()), retstep=True
-    )
-    cell, share = np.divmod((values[(values >= grid[0]) & (values < grid[-1])] - grid[0]) / step, 1)
-    mass = (np.bincount(cell.astype(int), 1 - share, count) + np.bincount(cell.astype(int) + 1, share, count)) / len(
-        values
-    )
-    kernel = rlearn.dnorm(step * np.arange(1 - count, count), sd=width)
-    curve = pd.DataFrame(
-        {"x": (at := np.linspace(low, high, n)), "y": np.interp(at, grid, np.convolve(mass, kernel, "valid"))}
-    )
+    at = np.linspace(low, high, n)
+    curve = pd.DataFrame({"x": at, "y": smoothing.binned_density(values, np.ones(len(values)), width, at)})
     name = (called or ["x"])[0]
     printout = f"\nCall:\n\tdensity.default(x = {name})\n\n"
     printout += f"Data: {name} ({len(values)} obs.);\tBandwidth 'bw' = {width:.4g}\n\n{rlearn.summary(curve)}"
@@ -56,12 +42,14 @@ def density(
 
 
 @stats("lowess")
-def lowess(x: Any, y: Any = None, f: float = 2 / 3, iter: int = 3) -> Vector:
-    from statsmodels.nonparametric.smoothers_lowess import lowess as smooth
-
+def lowess(x: Any, y: Any = None, f: float = 2 / 3, iter: int = 3, delta: float | None = None) -> Vector:
     x, y, _ = coordinates(x, y)
-    curve = smooth(y.numbers(), x.numbers(), f, iter, 0.01 * np.ptp(x.numbers()))
-    return record_of({"x": Vector(curve[:, 0]), "y": Vector(curve[:, 1])})
+    if not (x.size and np.isfinite(x.numbers()).all() and np.isfinite(y.numbers()).all()):
+        raise RError("lowess needs x and y without missing or infinite values. Use na.omit first.")
+    if f <= 0 or iter < 0 or (delta or 0) < 0:
+        raise RError("lowess needs a positive f, and an iter and a delta that are not negative.")
+    at, curve = smoothing.lowess(x.numbers(), y.numbers(), f, int(iter), delta)
+    return record_of({"x": Vector(at), "y": Vector(curve)})
 
 
 def _knot_count(n: int) -> int:
