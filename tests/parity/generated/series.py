@@ -31,10 +31,9 @@ def case(random):
         return Case(r=r, py=py, compare="values", frames=frames, tolerance=1e-6)
     p, q = pick(random, [(1, 0), (0, 1), (1, 1)])
     order, seasonal = (p, int(kind == "integrated"), q), (0, 1, 1) if kind == "seasonal" else (0, 0, 0)
-    # By default R stops short of the peak, by up to 2% of the intercept's standard error.
-    # One is added so that the relative tolerance means three decimals for a coefficient near zero.
-    r = f"m <- arima(ts(d$y, frequency = 4), c{order}, c{seasonal}, optim.control = list(reltol = 1e-13)); "
-    r += "p <- predict(m, 3); c(1 + abs(coef(m)), m$sigma2, m$loglik, p$se)"
+    # One is added so that the relative tolerance means five decimals for a coefficient near zero.
+    r = f"m <- arima(ts(d$y, frequency = 4), c{order}, c{seasonal}); "
+    r += "p <- predict(m, 3); c(1 + abs(coef(m)), m$sigma2, m$loglik, p$pred, p$se)"
     py = f"m = arima(d, {order}, {seasonal}, period=4); "
-    py += "f = forecast(m, 3); [*(1 + coef(m).abs()), m.sigma2, m.loglik, *((f.upper - f.mean) / 1.959964)]"
-    return Case(r=r, py=py, compare="values", frames=frames, tolerance=1e-3)
+    py += "f = forecast(m, 3); [*(1 + coef(m).abs()), m.sigma2, m.loglik, *f.mean, *((f.upper - f.mean) / 1.959964)]"
+    return Case(r=r, py=py, compare="values", frames=frames, tolerance=1e-5)

@@ -1,0 +1,175 @@
+"""Seasonal ARIMA estimates: conditional least squares, then the exact likelihood from there.
+
+The state space is that of Durbin and Koopman (2001), section 3.3, and autoregressions stay stationary by Jones's (1980)
+partial correlations. The search stops near the peak, where R's help page and observed output say that R's does.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rlearn.arrays import Floats
+from rlearn.engines.variable_metric import Minimum, minimise
+
+_PRIOR_VARIANCE, _STILL_DIFFUSE, _STEP = 1e6, 1e4, 1e-3
+
+
+class Innovations(NamedTuple):
+    """Each value's forecast from those before it, its error, and its variance in units of sigma^2."""
+
+    forecasts: Floats
+    errors: Floats
+    variances: Floats
+
+    def profile(self) -> tuple[float, float]:
+        """sigma^2, and minus the log-likelihood per value, less a constant. Values that meet the prior do not count."""
+        counted = np.isfinite(self.errors) & (self.variances < _STILL_DIFFUSE)
+        if not counted.any():
+            return math.nan, math.inf
+        sigma2 = np.mean(self.errors[counted] ** 2 / self.variances[counted])
+        return float(sigma2), float(np.log(sigma2) + np.log(self.variances[counted]).mean()) / 2
+
+
+@dataclass(frozen=True)
+class Orders:
+    """The form of a model. Its parameters are ar, ma, seasonal ar and seasonal ma terms, and then any mean."""
+
+    order: tuple[int, ...]
+    seasonal: tuple[int, ...]
+    period: int
+
+    def parts(self, parameters: Floats) -> list[Floats]:
+        return np.split(parameters, np.cumsum([*self.order[::2], *self.seasonal[::2]]))
+
+    @functools.cached_property
+    def differencing(self) -> Floats:
+        factors = [_lag_polynomial(-np.ones(1), lag) for lag in [1] * self.order[1] + [self.period] * self.seasonal[1]]
+        return functools.reduce(np.convolve, factors, np.ones(1))
+
+    def expanded(self, parameters: Floats) -> tuple[Floats, Floats, float]:
+        """The autoregressive and moving-average polynomials, and the mean."""
+        ar, ma, seasonal_ar, seasonal_ma, mean = self.parts(parameters)
+        left = np.convolve(_lag_polynomial(-ar, 1), _lag_polynomial(-seasonal_ar, self.period))
+        return left, np.convolve(_lag_polynomial(ma, 1), _lag_polynomial(seasonal_ma, self.period)), mean.sum()
+
+    def mapped(self, parameters: Floats, change: Callable[[Floats], Floats], positions: tuple[int, int]) -> Floats:
+        parts = self.parts(parameters)
+        return np.concatenate([change(part) if i in positions else part for i, part in enumerate(parts)])
+
+    def conditional_misfit(self, y: Floats, parameters: Floats) -> float:
+        from scipy.signal import lfilter
+
+        ar, ma, mean = self.expanded(parameters)
+        left = np.convolve(ar, self.differencing)
+        if len(left) >= len(y):
+            return math.inf
+        return float(np.log(np.mean(lfilter([1.0], ma, np.convolve(y - mean, left, "valid")) ** 2))) / 2
+
+    def filtered(self, y: Floats, parameters: Floats, ahead: int = 0) -> Innovations:
+        """The state is that of the stationary part, followed by the earlier values that differencing needs."""
+        from scipy.linalg import solve_discrete_lyapunov
+        from statsmodels.tsa.statespace.kalman_filter import MEMORY_CONSERVE, MEMORY_NO_FORECAST, KalmanFilter
+
+        ar, ma, mean = self.expanded(parameters)
+        core = max(len(ar) - 1, len(ma))
+        size = core + len(self.differencing) - 1
+        reading = np.concatenate([np.eye(core)[0], -self.differencing[1:]])
+        transition, shock = np.eye(size, k=-1), np.pad(ma, (0, size - len(ma)))[:, None]
+        transition[:core, :core] = np.eye(core, k=1)
+        transition[: len(ar) - 1, 0] = -ar[1:]
+        transition[core : core + 1] = reading
+        prior = _PRIOR_VARIANCE * np.eye(size)
+        prior[:core, :core] = solve_discrete_lyapunov(transition[:core, :core], shock[:core] @ shock[:core].T)
+        matrices = {"design": reading[None], "transition": transition, "selection": shock, "state_cov": np.eye(1)}
+        model = KalmanFilter(1, size, 1, **matrices)
+        y = np.append(y, np.full(ahead, np.nan))
+        model.bind(y - mean)
+        model.initialize_known(np.zeros(size), prior)
+        # Missing values are forecast only if every state is kept.
+        found = model.filter(conserve_memory=0 if ahead else MEMORY_CONSERVE & ~MEMORY_NO_FORECAST)
+        forecasts = found.forecasts[0] + mean
+        return Innovations(forecasts, y - forecasts, found.forecasts_error_cov[0, 0])
+
+
+class Estimate(NamedTuple):
+    """`covariance` is that of one value's worth of information. `is_peak` says that the search found a clear one."""
+
+    parameters: Floats
+    covariance: Floats
+    is_peak: bool
+
+
+def estimate(y: Floats, form: Orders, has_mean: bool) -> Estimate:
+    start = np.zeros(sum(form.order[::2] + form.seasonal[::2]) + has_mean)
+    units = np.ones(len(start))
+    if not len(start):
+        return Estimate(start, np.empty((0, 0)), True)
+    if has_mean:
+        units[-1] = 10 * np.nanstd(y, ddof=1) / math.sqrt(np.isfinite(y).sum())
+        start[-1] = np.nanmean(y) / units[-1]
+
+    def natural(free: Floats) -> Floats:
+        return form.mapped(free * units, _from_partials, (0, 2))
+
+    def misfit(free: Floats) -> float:
+        try:
+            value = form.filtered(y, natural(free)).profile()[1]
+        except ValueError:  # on the edge of stationarity
+            return math.inf
+        return value if math.isfinite(value) else math.inf
+
+    if np.isfinite(y).all():
+        rough = _search(lambda point: form.conditional_misfit(y, point * units), start)
+        free = form.mapped(rough.point, _to_partials, (0, 2))
+        if rough.converged and np.isfinite(free).all():
+            start = form.mapped(free, _invertible, (1, 3))
+    found = _search(misfit, start)
+    best = form.mapped(found.point, _invertible, (1, 3))
+    curvature = np.nan_to_num(_slopes(functools.partial(_slopes, misfit), best), posinf=0, neginf=0)
+    stretch = np.array([natural(best + step) - natural(best) for step in _STEP * np.eye(len(best))]) / _STEP
+    is_peak = found.converged and bool((np.linalg.eigvalsh(curvature) > 0).all())
+    return Estimate(natural(best), stretch.T @ np.linalg.pinv(curvature) @ stretch, is_peak)
+
+
+def _search(misfit: Callable[[Floats], float], start: Floats) -> Minimum:
+    return minimise(misfit, functools.partial(_slopes, misfit), start, reltol=math.sqrt(np.finfo(float).eps))
+
+
+def _slopes(function: Callable[[Floats], float | Floats], at: Floats) -> Floats:
+    return np.array([function(at + step) - function(at - step) for step in _STEP * np.eye(len(at))]) / (2 * _STEP)
+
+
+def _lag_polynomial(coefficients: Floats, lag: int) -> Floats:
+    polynomial = np.zeros(1 + lag * len(coefficients))
+    polynomial[::lag] = [1, *coefficients]
+    return polynomial
+
+
+def _from_partials(free: Floats) -> Floats:
+    """A stationary autoregression from any numbers, by the Durbin-Levinson recursion."""
+    ar = np.empty(0)
+    for partial in np.tanh(free):
+        ar = np.append(ar - partial * ar[::-1], partial)
+    return ar
+
+
+def _to_partials(ar: Floats) -> Floats:
+    """The inverse of `_from_partials`. It has NaN if the autoregression is not stationary."""
+    partials = ar.copy()
+    for last in range(len(ar) - 1, 0, -1):
+        partials[:last] = (partials[:last] + partials[last] * partials[:last][::-1]) / (1 - partials[last] ** 2)
+    return np.arctanh(partials)
+
+
+def _invertible(ma: Floats) -> Floats:
+    """The moving average with the same autocorrelations whose roots lie outside the unit circle."""
+    inverse_roots = np.roots([1, *ma])
+    outside = np.abs(inverse_roots) > 1
+    if not outside.any():
+        return ma
+    inverse_roots[outside] = 1 / inverse_roots[outside]
+    return np.poly(inverse_roots)[1:].real
