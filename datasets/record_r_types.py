@@ -104,7 +104,7 @@ def row_names(frame: pd.DataFrame) -> list[str]:
     return [str(label + 1) if isinstance(label, int) else str(label) for label in frame.index.tolist()]
 
 
-def best_source(candidates: list[str], real: pd.DataFrame) -> str | None:
+def best_source(candidates: list[str], real: pd.DataFrame, least_shared: float) -> str | None:
     """The first table with R's very columns, or else the first that is much like it."""
     similar = []
     for source in dict.fromkeys(candidates):
@@ -113,7 +113,7 @@ def best_source(candidates: list[str], real: pd.DataFrame) -> str | None:
             continue
         if table.columns.equals(real.columns):
             return source
-        if table.shape == real.shape or real.columns.isin(table.columns).mean() > 0.75:
+        if table.shape == real.shape or real.columns.isin(table.columns).mean() > least_shared:
             similar.append(source)
     return similar[0] if similar else None
 
@@ -130,7 +130,7 @@ def record(package: str, name: str, sets: dict[str, Facts]) -> Facts | None:
     if title not in SERVED and SERVED.isdisjoint(lenders):
         return None
     twins = [f"{package}/{other}" for other in sets if real.equals(sets[other]["columns"])]
-    source = best_source([title, *lenders, *twins, f"{package}/{name.lower()}"], real)
+    source = best_source([title, *lenders, *twins, f"{package}/{name.lower()}"], real, 0.99 if lenders else 0.75)
     if source is None:
         print(f"{title}: no table holds it")
         return facts | {"source": None}
