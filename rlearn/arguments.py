@@ -10,7 +10,7 @@ import inspect
 import math
 import numbers
 import types
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Annotated, Any, Literal, NamedTuple, ParamSpec, TypeAlias, TypeVar, Union, get_args, get_origin
 
@@ -191,7 +191,7 @@ def _match(value: Any, choices: Sequence[Any]) -> Any:
 def _is_kind(container: Any, value: Any) -> bool:
     """An array or a Series will do for a list."""
     if container is Sequence:
-        return isinstance(value, Collection) and getattr(value, "ndim", 1) > 0 and not hasattr(value, "columns")
+        return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0 and not hasattr(value, "columns")
     return isinstance(value, container)
 
 

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
 import pandas as pd
@@ -126,6 +126,8 @@ class Request:
         if not isinstance(added, Mapping | None):
             raise ArgumentError('env must be a dict such as {"k": 3}.')
         task, env = changes.pop("task", self.task), self.env | dict(added or {})
+        if task is not None:
+            task = choose("task", task, get_args(Task))
         defaults = dict.fromkeys(("data", "pre_process", *FRAME_ARGUMENTS)) | (
             {} if self.method.keeps_missing else {"na_action": "omit"}
         )

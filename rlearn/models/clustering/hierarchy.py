@@ -1,6 +1,6 @@
 """Hierarchical clustering: `hclust`, `cutree` and the clustered heat map."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -86,7 +86,12 @@ class Hierarchy(Clustering):
         return super().tidy() if self.k > 1 else self._merges()
 
     def plot(
-        self, k: Count | None = None, h: float | None = None, *, labels: Any = None, main: str | None = None
+        self,
+        k: Count | None = None,
+        h: float | None = None,
+        *,
+        labels: Sequence[Any] | Literal[False] | None = None,
+        main: str | None = None,
     ) -> "ggplot":
         """The dendrogram, coloured by the cut at `k` or `h`. Above 200 rows, only its top is drawn."""
         from rlearn.plots.dendrograms import dendrogram_plot
