@@ -12,6 +12,7 @@ import pytest
 import rlearn as rl
 from rlearn.io.r_data import saved_objects
 from rlearn.r.saved import as_in_r
+from rlearn.timeseries.series import Series
 
 FILES = Path(__file__).with_name("files") / "r_data"
 SKIPPED = r"compiled \(function\), formula \(formula\), model \(lm\), nested\$f \(function\), place .*, s4 .*, weak"
@@ -110,6 +111,12 @@ def test_ported_scripts_get_rs_own_kinds():
     assert objects["nested"].names.tolist() == ["a", "", "a", "f"]
     assert np.isnan(objects["gaps"].values[1])
     assert objects["tibble"].attrs["tibble"]
+
+
+def test_a_series_keeps_its_season():
+    weekly = rl.read_rds(FILES / "weekly.rds")
+    assert Series.read(weekly).period == 7
+    assert Series.read(weekly.iloc[::2]).period == 1
 
 
 def test_single_objects():

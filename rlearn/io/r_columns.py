@@ -132,8 +132,13 @@ def converted(node: Node, path: str, skipped: list[str]) -> Any:
         return _frame(node, path, skipped)
     if not is_vector(node):
         return _list(node, path, skipped)
-    if node.shape:
-        return _array(node)
+    value = _array(node) if node.shape else _vector(node)
+    if node.get("tsp") is not None and not isinstance(value, np.ndarray):
+        value.attrs["frequency"] = float(node.get("tsp")[2])
+    return value
+
+
+def _vector(node: Node) -> Any:
     values, labels = flat(node), _times(node)
     names = node.values[5].words("names") if "POSIXlt" in node.classes else node.words("names")
     if labels is None and names:

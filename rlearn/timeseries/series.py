@@ -44,7 +44,7 @@ class Series:
         values = np.full(clock.steps.max() + 1, np.nan)
         values[clock.steps] = given
         index = pd.Index(times).sort_values() if len(values) == len(given) else clock.at(np.arange(len(values)))
-        return cls(values, index, period or clock.period, name)
+        return cls(values, index, period or _saved_period(data, index) or clock.period, name)
 
     def complete(self, method: str) -> Floats:
         if (absent := np.isnan(self.values)).any():
@@ -62,3 +62,11 @@ class Series:
 
     def labelled(self, values: Any) -> pd.Series:
         return pd.Series(values, self.times, name=self.name)
+
+
+def _saved_period(data: pd.Series, times: pd.Index) -> int | None:
+    """The frequency of a series that R saved, while its times are still that far apart."""
+    frequency = data.attrs.get("frequency")
+    if frequency is None or times.dtype.kind != "f" or not np.allclose(np.diff(times) * frequency, 1):
+        return None
+    return round(frequency) or None

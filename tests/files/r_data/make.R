@@ -54,6 +54,7 @@ suppressWarnings({
   save(list = saved, file = "ascii3.RData", ascii = TRUE, compress = "xz")
 })
 saveRDS(counts, "plain2.rds", compress = FALSE, version = 2)
+saveRDS(ts(1:30, frequency = 7), "weekly.rds")
 saveRDS(model, "model.rds")
 unmarked <- rawToChar(as.raw(c(0x73, 0xfc, 0xdf)))
 saveRDS(factor(1, labels = unmarked), "windows2.rds", version = 2)
