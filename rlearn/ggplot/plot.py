@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import pandas as pd
@@ -15,6 +16,7 @@ from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.values import MAX_LEVELS, Factor, as_factor, collation_key, to_pandas
 from rlearn.ggplot.stats import as_in_ggplot2
 from rlearn.plots.figure import Plot
+from rlearn.pairing import by_position, check_same_rows, is_ported
 from rlearn.syntax.nodes import Name
 from rlearn.syntax.parser import parse
 
@@ -26,8 +28,8 @@ class UnusableMappingError(FormulaError, NameError):
 class _REnvironment:
     """Stands in for plotnine's `Environment`, which would run a mapping as Python."""
 
-    def __init__(self, variables: Mapping[str, Any]) -> None:
-        self.variables = variables
+    def __init__(self, variables: Mapping[str, Any], rows: pd.Index | None = None) -> None:
+        self.variables, self.ported, self.rows = dict(variables), is_ported(variables), rows
 
     def with_outer_namespace(self, _: Any) -> "_REnvironment":
         return self
@@ -43,7 +45,11 @@ class _REnvironment:
             tree = parse(expression)
             if isinstance(tree, Name) and tree.name in inner_namespace:
                 return inner_namespace[tree.name]
-            value = Evaluator(inner_namespace, {}, self.variables).value(tree)
+            data = inner_namespace
+            if self.rows is not None and data.index.equals(pd.RangeIndex(len(self.rows))):  # facets reset the labels
+                data = data.set_axis(self.rows)
+            with by_position() if self.ported else nullcontext():
+                value = Evaluator(data, {}, self.variables).value(tree)
         except FormulaError as error:
             raise UnusableMappingError(str(error)) from None
         column = to_pandas(as_factor(value) if isinstance(value, Factor) else value)
@@ -63,7 +69,7 @@ class ggplot(Plot):
         if isinstance(data, plotnine.aes):
             data, mapping = mapping, data
         super().__init__(None if data is None else as_frame(data), mapping)
-        self.environment = _REnvironment(dict(workspace()))
+        self.environment = _REnvironment(workspace(), None if data is None else self.data.index)
 
     def layer_data(self, layer: int = 0) -> pd.DataFrame:
         """What a layer draws, after its statistics, as ggplot2's `layer_data` gives it."""
@@ -73,6 +79,7 @@ class ggplot(Plot):
 
     def _build(self) -> None:
         self._sort_text_as_r()
+        self._unlabel_series()
         for layer in self.layers:
             layer.stat = as_in_ggplot2(layer.stat)
         try:
@@ -81,6 +88,22 @@ class ggplot(Plot):
             if isinstance(error.__cause__, RlearnError):
                 raise error.__cause__ from None
             raise
+
+    def _unlabel_series(self) -> None:
+        """Match each Series in a mapping with its data's rows, before facets reset their labels."""
+        own = [(layer.mapping or {}, self.data if layer._data is None else layer._data) for layer in self.layers]
+        for mapping, data in [(self.mapping, self.data), *own]:
+            for role, column in list(mapping.items()):
+                if isinstance(column, pd.Series) and isinstance(data, pd.DataFrame) and len(column) == len(data):
+                    mapping[role] = self._on_rows(column, data, role).array
+
+    def _on_rows(self, column: pd.Series, data: pd.DataFrame, role: str) -> pd.Series:
+        if self.environment.ported:
+            return column
+        if column.index.is_unique and data.index.isin(column.index).all():
+            return column.loc[data.index]
+        check_same_rows({"the data": data, role: column})
+        return column
 
     def _sort_text_as_r(self) -> None:
         """plotnine would sort text by code point, with "Zinc" before "acier". It builds on a copy of the plot."""
