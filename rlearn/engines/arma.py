@@ -104,8 +104,8 @@ class Estimate(NamedTuple):
 
 
 def estimate(y: Floats, form: Orders, has_mean: bool) -> Estimate:
-    start = np.zeros(sum(form.order[::2] + form.seasonal[::2]) + has_mean)
-    units = np.ones(len(start))
+    start: Floats = np.zeros(sum(form.order[::2] + form.seasonal[::2]) + has_mean)
+    units: Floats = np.ones(len(start))
     if not len(start):
         return Estimate(start, np.empty((0, 0)), True)
     if has_mean:

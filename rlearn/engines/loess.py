@@ -144,7 +144,8 @@ class Smoother:
                 f"A span of {self.span:g} leaves {counted(self.neighbours, 'row')} of {rows:,} for each local fit, "
                 f"which needs more than {terms}. {_REMEDY if rows > terms else 'More rows are needed.'}"
             )
-        fitted, trace, singular, corners = np.zeros(rows), 0.0, False, {}
+        fitted, trace, singular = np.zeros(rows), 0.0, False
+        corners: dict[Point, Floats] = {}
         for point, uses in self._uses().items():
             fit = self._local_fit(point)
             corners[point] = fit.operator @ self.y[fit.near]
@@ -158,7 +159,7 @@ class Smoother:
 
     def _uses(self) -> dict[Point, list[tuple[Integers, Floats]]]:
         """For each local fit, the rows whose fitted values it enters, and the shares of its value and slopes there."""
-        uses = defaultdict(list)
+        uses: dict[Point, list[tuple[Integers, Floats]]] = defaultdict(list)
         if self.surface == "direct":
             self._check_pairs(len(self.x), 'Use surface="interpolate".')
             value_only = np.eye(1 + self.x.shape[1], 1)

@@ -56,12 +56,13 @@ def lowess(
     order = np.argsort(x, kind="stable")
     x, y = x[order], y[order]
     count = min(max(int(share * len(x) + 1e-7), 2), len(x))
-    anchors = _anchors(x, 0.01 * np.ptp(x) if delta is None else delta)
+    anchors = _anchors(x, 0.01 * float(np.ptp(x)) if delta is None else delta)
     # A window of `count` rows moves right for as long as that brings its far end nearer.
     starts = np.searchsorted(x[:-count] + x[count:], 2 * x[anchors])
     radii = np.maximum(x[anchors] - x[starts], x[starts + count - 1] - x[anchors])
     ends = np.maximum(starts + count, np.searchsorted(x, x[anchors], side="right"))
-    robust, least_spread = np.ones(len(x)), 0.001 * np.ptp(x)
+    robust: Floats = np.ones(len(x))
+    least_spread = 0.001 * float(np.ptp(x))
     for _ in range(passes + 1):
         levels = y[anchors]
         for i, window in enumerate(map(slice, starts, ends)):

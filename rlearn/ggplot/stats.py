@@ -118,7 +118,7 @@ class stat_r_bin_2d(plotnine.stat_bin_2d):
         values = data[axis].to_numpy(dtype=float)
         if isinstance(ruler, plotnine.scale_x_discrete | plotnine.scale_y_discrete):
             return {f"{axis}min": values - 0.5, f"{axis}max": values + 0.5}
-        low, high = ruler.dimension()  # type: ignore[attr-defined]
+        low, high = ruler.dimension()
         width = self._setting("binwidth", axis) or (high - low) / max(self._setting("bins", axis) - 1, 1) or 0.1
         index = np.maximum(np.ceil(values / width - 1e-8) - 1, np.floor(low / width))
         return {f"{axis}min": index * width, f"{axis}max": (index + 1) * width}

@@ -67,6 +67,20 @@ def _model(series: Series, components: str, damped: bool) -> Any:
     )
 
 
+def _likelihood(fit: Any, series: Series) -> LogLik:
+    """Without its constant, as in Hyndman et al. (2008) and the forecast package. One seasonal state is not free."""
+    count = len(series.values)
+    constant = count / 2 * (np.log(2 * np.pi / count) + 1)
+    return LogLik(fit.llf + constant - count * np.log(_unit(series)), fit.df_model - fit.model.has_seasonal, count)
+
+
+def _corrected_aic(likelihood: LogLik) -> float:
+    spare = likelihood.nobs - likelihood.df - 1
+    if spare <= 0 or np.isnan(likelihood.aic()):
+        return np.inf
+    return likelihood.aic() + 2 * likelihood.df * (likelihood.df + 1) / spare
+
+
 @checked
 def ets(x: Any, model: str = "ZZZ", *, damped: bool | None = None, period: Count | None = None) -> Smoothing:
     """Exponential smoothing. `model` names the error, trend and season: None, Additive, Multiplicative, or Z for the
@@ -95,7 +109,9 @@ def ets(x: Any, model: str = "ZZZ", *, damped: bool | None = None, period: Count
         )
     with warnings.catch_warnings(action="ignore"):
         fits = {form: _model(series, *form).fit(disp=False) for form in forms}
-    (components, damping), fit = min(fits.items(), key=lambda pair: np.nan_to_num(pair[1].aicc, nan=np.inf))
+    likelihoods = {form: _likelihood(fit, series) for form, fit in fits.items()}
+    components, damping = min(forms, key=lambda form: _corrected_aic(likelihoods[form]))
+    fit = fits[components, damping]
     estimates = pd.Series(np.asarray(fit.params), fit.param_names)
     return Smoothing(
         series=series,
@@ -104,5 +120,5 @@ def ets(x: Any, model: str = "ZZZ", *, damped: bool | None = None, period: Count
         parameters=np.asarray(fit.params),
         coefficients=estimates[estimates.index.isin(_NAMES)].rename(_NAMES),
         errors=values - fit.fittedvalues.to_numpy() * _unit(series),
-        likelihood=LogLik(fit.llf - len(values) * np.log(_unit(series)), fit.df_model, len(values)),
+        likelihood=likelihoods[components, damping],
     )
