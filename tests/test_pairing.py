@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rlearn as rl
-from rlearn.ggplot import aes, geom_point, ggplot
+from rlearn.ggplot import aes, facet_wrap, geom_point, ggplot
 from rlearn.pairing import check_same_rows
 
 RNG = np.random.default_rng(0)
@@ -109,6 +109,13 @@ def test_a_dict_of_series_and_a_series_in_aes_are_aligned():
     assert rl.coef(rl.lm("y ~ x", {"x": D.x, "y": SHUFFLED.y})).equals(rl.coef(rl.lm("y ~ x", D)))
     drawn = (ggplot(D, aes(D.x, SHUFFLED.y)) + geom_point()).layer_data()
     assert drawn.sort_values("x").y.tolist() == D.sort_values("x").y.tolist()
+
+
+def test_facets_keep_rows_together():
+    same = SHUFFLED.x
+    for mapping in (aes("x", "same"), aes("x", same), aes("x", D.x)):
+        drawn = (ggplot(SHUFFLED, mapping) + geom_point() + facet_wrap("c")).layer_data()
+        assert drawn.x.tolist() == drawn.y.tolist()
 
 
 DAYS = pd.date_range("2020-01-01", periods=3, tz="UTC")
