@@ -8,7 +8,7 @@ import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,7 +72,6 @@ class Orders:
     def filtered(self, y: Floats, parameters: Floats, ahead: int = 0) -> Innovations:
         """The state is that of the stationary part, followed by the earlier values that differencing needs."""
         from scipy.linalg import solve_discrete_lyapunov
-        from statsmodels.tsa.statespace.kalman_filter import MEMORY_CONSERVE, MEMORY_NO_FORECAST, KalmanFilter
 
         ar, ma, mean = self.expanded(parameters)
         core = max(len(ar) - 1, len(ma))
@@ -84,15 +83,36 @@ class Orders:
         transition[core : core + 1] = reading
         prior = _PRIOR_VARIANCE * np.eye(size)
         prior[:core, :core] = solve_discrete_lyapunov(transition[:core, :core], shock[:core] @ shock[:core].T)
-        matrices = {"design": reading[None], "transition": transition, "selection": shock, "state_cov": np.eye(1)}
-        model = KalmanFilter(1, size, 1, **matrices)
-        y = np.append(y, np.full(ahead, np.nan))
-        model.bind(y - mean)
-        model.initialize_known(np.zeros(size), prior)
-        # Missing values are forecast only if every state is kept.
-        found = model.filter(conserve_memory=0 if ahead else MEMORY_CONSERVE & ~MEMORY_NO_FORECAST)
-        forecasts = found.forecasts[0] + mean
-        return Innovations(forecasts, y - forecasts, found.forecasts_error_cov[0, 0])
+        y, lost = np.append(y, np.full(ahead, np.nan)), size - core
+        has_shortcut = lost > 0 and np.isfinite(y).all()
+        first = y[:lost] if has_shortcut else y
+        found = _kalman(first - mean, reading, transition, shock, (np.zeros(size), prior), keep_states=ahead > 0)
+        forecasts, variances = found.forecasts[0] + mean, found.forecasts_error_cov[0, 0]
+        if has_shortcut:  # the earlier values are known from here on, so the differences need only the small state
+            state = found.predicted_state[:core, -1], found.predicted_state_cov[:core, :core, -1]
+            differences = np.convolve(y, self.differencing, "valid")
+            found = _kalman(differences, reading[:core], transition[:core, :core], shock[:core], state)
+            forecasts = np.append(forecasts, y[lost:] - found.forecasts_error[0])
+            variances = np.append(variances, found.forecasts_error_cov[0, 0])
+        return Innovations(forecasts, y - forecasts, variances)
+
+
+def _kalman(
+    y: Floats,
+    reading: Floats,
+    transition: Floats,
+    shock: Floats,
+    start: tuple[Floats, Floats],
+    keep_states: bool = False,
+) -> Any:
+    """statsmodels' filter from a state's mean and covariance. It forecasts missing values only with `keep_states`."""
+    from statsmodels.tsa.statespace.kalman_filter import MEMORY_CONSERVE, MEMORY_NO_FORECAST, KalmanFilter
+
+    matrices = {"design": reading[None], "transition": transition, "selection": shock, "state_cov": np.eye(1)}
+    model = KalmanFilter(1, len(reading), 1, **matrices)
+    model.bind(y)
+    model.initialize_known(*start)
+    return model.filter(conserve_memory=0 if keep_states else MEMORY_CONSERVE & ~MEMORY_NO_FORECAST)
 
 
 class Estimate(NamedTuple):
