@@ -28,6 +28,7 @@ def test_selection_tuning_and_up_sampling_score_at_chance_on_noise():
     # The same steps before the split do flatter the model, so this test can tell.
     chosen = frame.drop(columns="y").corrwith(frame["y"] == "rare").abs().nlargest(10).index
     leaky = rl.up_sample(frame[[*chosen, "y"]], "y", seed=1)
+    leaky.attrs.clear()
     assert rl.cross_validate("y ~ .", leaky, "knn", k=1, metrics="Kappa", seed=1).mean["Kappa"] > 0.5
 
 

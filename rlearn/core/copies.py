@@ -11,18 +11,28 @@ from rlearn.random.stream import Stream
 if TYPE_CHECKING:
     from rlearn.core.method import Training
 
-UP_SAMPLED = "rlearn.up_sampled"  # the key in `attrs` that marks a result of `up_sample`
+_MARK = "rlearn.up_sampled"
+
+
+def mark_copies(data: pd.DataFrame, sources: Integers) -> None:
+    """Note in `attrs` which row each one repeats. It is text because pandas copies `attrs` deeply at every step."""
+    data.attrs[_MARK] = {"columns": list(data.columns), "sources": " ".join(map(str, sources))}
 
 
 def origins_in(data: pd.DataFrame | None) -> Integers | None:
-    """For a result of `up_sample`, a number that equal rows share. Values, unlike positions, survive any reordering."""
-    if data is None or UP_SAMPLED not in data.attrs:
+    """For rows of a result of `up_sample`, a number that copies share; for other data, None."""
+    if data is None or _MARK not in data.attrs:
         return None
-    # Columns added since, such as an identifier, do not tell copies apart.
-    columns = [name for name in data.attrs[UP_SAMPLED] if name in data]
+    mark = data.attrs[_MARK]
+    columns = [name for name in mark["columns"] if name in data]
     if not columns:
         return None
-    return pd.factorize(pd.util.hash_pandas_object(data[columns], index=False))[0]
+    values = pd.util.hash_pandas_object(data[columns], index=False)
+    sources = pd.Series(mark["sources"].split()).reindex(data.index.to_flat_index())
+    by_label = pd.factorize(sources)[0]
+    labels_hold = not sources.hasnans and values.groupby(by_label).nunique().eq(1).all()
+    # Once the rows are renumbered, only their values tell which are copies.
+    return by_label if labels_hold else pd.factorize(values)[0]
 
 
 def origins(training: "Training") -> Integers:

@@ -156,7 +156,8 @@ def prepare(frame: ModelFrame, steps: Mapping[str, Any], classes: Factor | None)
         elif classes is None:
             raise ArgumentError(f"{step}-sampling balances classes, so it needs a classification.")
         else:
-            frame = replace(frame.take(balanced_rows(classes, step)), padded=False)
+            rows = np.sort(balanced_rows(classes, step))  # in the data's order, which gbm's train_fraction reads
+            frame = replace(frame.take(rows), padded=False)
     return frame
 
 
@@ -220,17 +221,43 @@ def _is_nearly_constant(value: Value, nearly: bool) -> bool:
 def _association(value: Value, response: Value) -> float:
     """The adjusted share of variance that one variable and the response have in common."""
     known = ~is_missing(value)
-    x, y = (
-        np.eye(len(v.levels))[v.codes] if isinstance(v, Factor) else as_numbers(v).reshape(len(v), -1)
-        for v in (value[known], response[known])
-    )
-    if len(x) < 3:
+    count = int(known.sum())
+    if count < 3:
         return -1.0
-    x, y = x - x.mean(axis=0), y - y.mean(axis=0)
-    coefficients, _, rank, _ = np.linalg.lstsq(x, y)
-    return 1 - np.square(y - x @ coefficients).sum() / (np.square(y).sum() or 1) * (len(x) - 1) / max(
-        len(x) - 1 - rank, 1e-9
-    )
+    x, y = value[known], response[known]
+    if isinstance(y, Factor):
+        sizes = y.counts()
+        total = count - np.square(sizes, dtype=float).sum() / count
+    else:
+        total = np.square(_centred(y)).sum()
+    if isinstance(x, Factor):
+        rank = np.count_nonzero(x.counts()) - 1
+        explained = _between_levels(x, y)
+    else:
+        axes, lengths, _ = np.linalg.svd(_centred(x), full_matrices=False)
+        axes = axes[:, lengths > lengths[0] * count * np.finfo(float).eps]
+        rank = axes.shape[1]
+        if isinstance(y, Factor):
+            explained = sum(np.square(np.bincount(y.codes, axis)).sum() for axis in axes.T)
+        else:
+            explained = np.square(axes.T @ _centred(y)).sum()
+    if rank >= count - 1:  # an identifier fits anything, and predicts nothing
+        return -1.0
+    return 1 - (total - explained) / (total or 1) * (count - 1) / (count - 1 - rank)
+
+
+def _centred(value: Value) -> Floats:
+    columns = as_numbers(value).reshape(len(value), -1)
+    return columns - columns.mean(axis=0)
+
+
+def _between_levels(x: Factor, y: Value) -> float:
+    """The sum of squares of `y`, or of its indicators, between the levels of `x`. No indicators are built."""
+    sizes = x.counts().clip(1)
+    if not isinstance(y, Factor):
+        return sum((np.bincount(x.codes, column, len(sizes)) ** 2 / sizes).sum() for column in _centred(y).T)
+    cells, counts = np.unique(x.codes.astype(np.int64) * len(y.levels) + y.codes, return_counts=True)
+    return (counts**2 / sizes[cells // len(y.levels)]).sum() - np.square(y.counts(), dtype=float).sum() / len(y)
 
 
 def _recombining(frame: ModelFrame, design: Design, setting: float | None) -> Recombining:

@@ -47,10 +47,20 @@ class Neighbours:
 
 
 def search(
-    train: Floats, queries: Floats, k: int, summarise: Callable[[Neighbours], T], skip: Integers | None = None
+    train: Floats,
+    queries: Floats,
+    k: int,
+    summarise: Callable[[Neighbours], T],
+    skip: Integers | None = None,
+    origin: Integers | None = None,
 ) -> list[T]:
-    """`summarise` of each block's neighbours. `skip` gives a training row that each query must not find: its own."""
-    wanted, large = k + (skip is not None), len(train) * len(queries) > _PAIRS_IN_A_BLOCK
+    """`summarise` of each block's neighbours. `skip` gives a training row that each query must not find: its own.
+
+    Nor does it find the copies of that row, which share its `origin`.
+    """
+    origin = np.arange(len(train)) if origin is None else origin
+    wanted = k if skip is None else k + int(np.bincount(origin).max())
+    large = len(train) * len(queries) > _PAIRS_IN_A_BLOCK
     few_dimensions = large and 6 ** train.shape[1] < len(train) and len(queries) > 1000
     candidates = (_by_tree if few_dimensions else _by_products)(train, wanted)
     columns, size = (
@@ -62,7 +72,8 @@ def search(
         points = queries[start : start + size]
         query, row = candidates(points)
         if skip is not None:
-            query, row = query[other := row != skip[start + query]], row[other]
+            other = origin[row] != origin[skip[start + query]]
+            query, row = query[other], row[other]
         distance = np.zeros(len(row))
         for column, coordinate in zip(columns, points.T, strict=True):
             distance += np.square(column.take(row) - coordinate.take(query))

@@ -10,9 +10,16 @@ from rlearn.arguments import Count, checked
 from rlearn.arrays import Integers
 from rlearn.core.method import Training
 from rlearn.errors import ArgumentError
-from rlearn.evaluation.metrics import METRICS
+from rlearn.evaluation.metrics import METRICS, positive_note
 from rlearn.evaluation.plans import Round
-from rlearn.evaluation.resampling import check_resamplable, metric_names, observed, predict_candidates, run_rounds
+from rlearn.evaluation.resampling import (
+    Scoring,
+    check_resamplable,
+    metric_names,
+    observed,
+    predict_candidates,
+    run_rounds,
+)
 from rlearn.evaluation.search import candidates_of
 from rlearn.evaluation.splits import strata
 from rlearn.evaluation.validation import plan
@@ -35,6 +42,7 @@ class ErrorCurve(Report):
     metric: str
     table: pd.DataFrame
     errors: pd.DataFrame
+    positive: str | None = None
 
     @property
     def best(self) -> Any:
@@ -43,6 +51,8 @@ class ErrorCurve(Report):
 
     def blocks(self) -> Iterator[Block]:
         yield from (f"{self.title}: {self.metric}\n", frame_layout(self.tidy(), 4))
+        if note := positive_note([self.metric], self.positive):
+            yield "\n" + note
 
     def tidy(self) -> pd.DataFrame:
         return self.table.reset_index()
@@ -50,13 +60,15 @@ class ErrorCurve(Report):
     def plot(self) -> "ggplot":
         """Both curves, each with one standard error."""
         from rlearn.plots.curves import curve_plot
+        from rlearn.plots.scores import subtitled
 
         titles = {"title": self.title, "x": self.table.index.name, "y": self.metric}
-        return curve_plot(self.table, titles, None if self.title == "Learning curve" else self.best, self.errors)
+        picture = curve_plot(self.table, titles, None if self.title == "Learning curve" else self.best, self.errors)
+        return subtitled(picture, positive_note([self.metric], self.positive))
 
 
 def _both_scores(
-    training: Training, rounds: Sequence[Round], candidates: list[dict[str, Any]], metric: str, random: Stream
+    training: Training, rounds: Sequence[Round], candidates: list[dict[str, Any]], scoring: Scoring, random: Stream
 ) -> Any:
     """Scores by candidate, round, and training or validation."""
     truth = observed(training)
@@ -64,27 +76,29 @@ def _both_scores(
     def work(part: Round) -> list[list[float]]:
         rows = part.training_rows(len(training.frame))
         outcomes = predict_candidates(
-            training, rows, np.append(rows, part.test), candidates, METRICS[metric].needs_probabilities
+            training, rows, np.append(rows, part.test), candidates, scoring.needs_probabilities
         )
         held = np.isin(outcomes[0].rows, part.test)
         return [
-            [type(o)(*(x if x is None else x[side] for x in o)).scores(*truth, [metric])[0] for side in (~held, held)]
+            [type(o)(*(x if x is None else x[side] for x in o)).scores(*truth, scoring)[0] for side in (~held, held)]
             for o in outcomes
         ]
 
     return np.swapaxes(run_rounds(rounds, work, random), 0, 1)
 
 
-def _curve(title: str, metric: str, values: pd.Index, scores: Any) -> ErrorCurve:
+def _curve(title: str, scoring: Scoring, values: pd.Index, scores: Any) -> ErrorCurve:
     tables = [pd.DataFrame(part, columns=["training", "validation"]) for part in scores]
     means, errors = (pd.DataFrame([getattr(table, name)() for table in tables], values) for name in ("mean", "sem"))
-    return ErrorCurve(title=title, metric=metric, table=means, errors=errors)
+    return ErrorCurve(title=title, metric=scoring.names[0], table=means, errors=errors, positive=scoring.positive)
 
 
-def _setting(training: Training, folds: int, group: Any, metric: str | None, random: Stream) -> tuple[list[Round], str]:
+def _setting(
+    training: Training, folds: int, group: Any, metric: str | None, positive: Any, random: Stream
+) -> tuple[list[Round], Scoring]:
     check_resamplable(training)
-    (name,) = metric_names(metric, training.task, ["RMSE" if training.task == "regression" else "Error"])
-    return plan(training, folds, 1, None, group, None).rounds(training, random), name
+    names = metric_names(metric, training.task, ["RMSE" if training.task == "regression" else "Error"])
+    return plan(training, folds, 1, None, group, None).rounds(training, random), Scoring.of(training, names, positive)
 
 
 @checked
@@ -97,10 +111,13 @@ def validation_curve(
     folds: Count = 10,
     group: Any = None,
     metric: str | None = None,
+    positive: Any = None,
     seed: Seed | None = None,
     **arguments: Any,
 ) -> ErrorCurve:
     """The training and cross-validated error `over` the values of one parameter, or of one name in the formula.
+
+    A `metric` such as F1 is of the `positive` class: by default the second of two.
 
     >>> validation_curve("mpg ~ poly(hp, d)", data("mtcars"), over={"d": range(1, 6)}, seed=1).best
     3
@@ -119,10 +136,10 @@ def validation_curve(
     ]
     if not len(index) or (in_formula and name in trainings[0].sources):
         raise ArgumentError(f"over needs values, for a name that is not a column of the data; {name!r} will not do.")
-    rounds, metric = _setting(trainings[0], folds, group, metric, random)
+    rounds, scoring = _setting(trainings[0], folds, group, metric, positive, random)
     candidates = [{}] if in_formula else candidates_of(trainings[0], over, 0)
-    scores = np.concatenate([_both_scores(training, rounds, candidates, metric, random) for training in trainings])
-    return _curve("Validation curve", metric, index, scores)
+    scores = np.concatenate([_both_scores(training, rounds, candidates, scoring, random) for training in trainings])
+    return _curve("Validation curve", scoring, index, scores)
 
 
 @checked
@@ -135,10 +152,13 @@ def learning_curve(
     folds: Count = 10,
     group: Any = None,
     metric: str | None = None,
+    positive: Any = None,
     seed: Seed | None = None,
     **arguments: Any,
 ) -> ErrorCurve:
     """The training and cross-validated error when each of these shares of a fold's training rows is used.
+
+    A `metric` such as F1 is of the `positive` class: by default the second of two.
 
     >>> learning_curve("Species ~ .", data("iris"), "lda", seed=1).table.index.tolist()
     [27, 54, 81, 108, 135]
@@ -146,7 +166,7 @@ def learning_curve(
     if not len(sizes) or not all(isinstance(share, int | float) and 0 < share <= 1 for share in sizes):
         raise ArgumentError("sizes must be shares of the training rows, above 0 and at most 1.")
     training, random = request_for(formula, data, method, arguments).prepare(), stream(seed)
-    rounds, metric = _setting(training, folds, group, metric, random)
+    rounds, scoring = _setting(training, folds, group, metric, positive, random)
     codes = np.zeros(len(training.frame)) if training.classes is None else strata(training.outcome, 2).codes
 
     def shuffled(rows: Integers) -> Integers:
@@ -164,5 +184,5 @@ def learning_curve(
         ]
         for count in counts
     )
-    scores = np.concatenate([_both_scores(training, part, [{}], metric, random) for part in parts])
-    return _curve("Learning curve", metric, pd.Index(counts, name="Training rows"), scores)
+    scores = np.concatenate([_both_scores(training, part, [{}], scoring, random) for part in parts])
+    return _curve("Learning curve", scoring, pd.Index(counts, name="Training rows"), scores)

@@ -1,6 +1,6 @@
 """Several models cross-validated on the same folds, and ranked."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -9,10 +9,11 @@ import pandas as pd
 from rlearn.arguments import Count, checked
 from rlearn.core.method import Training
 from rlearn.errors import ArgumentError, DataError, counted, warn
-from rlearn.evaluation.metrics import METRICS
+from rlearn.evaluation.metrics import METRICS, positive_note
 from rlearn.evaluation.plans import Round
 from rlearn.evaluation.resampling import (
     Outcome,
+    Scoring,
     check_resamplable,
     metric_names,
     observed,
@@ -36,9 +37,12 @@ class Comparison(Report):
     table: pd.DataFrame
     scores: pd.DataFrame
     validations: dict[str, Validation]
+    positive: str | None = None
 
     def blocks(self) -> Iterator[Block]:
         yield from (self.title + "\n", frame_layout(self.table.astype(float).round(10), 3, na=""))
+        if note := positive_note(self.table.columns, self.positive):
+            yield "\n" + note
         if "gap SE" in self.table:
             yield (
                 "\ngap is the distance from the best on the same folds. One under two of its\nstandard errors could "
@@ -50,12 +54,21 @@ class Comparison(Report):
 
     def plot(self) -> "ggplot":
         """The first score of each model in each fold."""
-        from rlearn.plots.scores import fold_plot
+        from rlearn.plots.scores import fold_plot, subtitled
 
-        return fold_plot(self.scores[self.table.index], self.table.columns[0], self.title)
+        metric = self.table.columns[0]
+        picture = fold_plot(self.scores[self.table.index], metric, self.title)
+        return subtitled(picture, positive_note([metric], self.positive))
 
 
 def _contenders(formula: Any, methods: Any) -> dict[str, tuple[Any, dict[str, Any]]]:
+    if not isinstance(formula, str | Mapping | list | tuple):
+        raise ArgumentError(
+            "compare needs a formula, or a list or dict of them, and fits the models itself. "
+            "To score a fitted model, use evaluate or cross_validate."
+        )
+    if not isinstance(methods, str | Iterable | None):
+        raise ArgumentError('methods must be a list of names, such as ["lda", "knn"], or a dict of settings.')
     formulas = (
         formula
         if isinstance(formula, Mapping)
@@ -102,6 +115,7 @@ def compare(
     group: Any = None,
     time: Any = None,
     metrics: Any = None,
+    positive: Any = None,
     seed: Seed | None = None,
     **arguments: Any,
 ) -> Comparison:
@@ -132,11 +146,12 @@ def compare(
     check_resamplable(first := next(iter(trainings.values())))
     control, random = plan(first, folds, repeats, stratify, group, time), stream(seed)
     rounds, names = control.rounds(first, random), metric_names(metrics, first.task, DEFAULT_METRICS[first.task])
+    scoring = Scoring.of(first, names, positive)
     runs = {
-        name: validate(training, control, rounds, names, tunes[name], random) for name, training in trainings.items()
+        name: validate(training, control, rounds, scoring, tunes[name], random) for name, training in trainings.items()
     }
     tables = {name: run.scores for name, run in runs.items()} | {
-        "baseline": score_table(first, rounds, _baseline(first, rounds), names)
+        "baseline": score_table(first, rounds, _baseline(first, rounds), scoring)
     }
     scores = pd.DataFrame({name: table[names[0]] for name, table in tables.items()})
     order = scores.mean().sort_values(ascending=not METRICS[names[0]].maximize, kind="stable").index
@@ -154,4 +169,5 @@ def compare(
         table=table.loc[order],
         scores=scores,
         validations=runs,
+        positive=scoring.positive,
     )

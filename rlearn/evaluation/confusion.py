@@ -9,11 +9,13 @@ import pandas as pd
 
 from rlearn.arguments import checked
 from rlearn.arrays import Floats
+from rlearn.core.classes import Classes
 from rlearn.describe.inputs import factor, same_length
 from rlearn.describe.tables import Table, as_table, cross_count
 from rlearn.errors import ArgumentError, DataError, counted, listing, suggest, warn
 from rlearn.formula.columns import level_text
 from rlearn.formula.values import Factor
+from rlearn.pairing import check_same_rows
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid, frame_layout, pad_all
 from rlearn.report.numbers import format_number, format_numbers, format_p_values, round_decimals
@@ -24,11 +26,10 @@ if TYPE_CHECKING:
 _PRECISION_RECALL = ["Precision", "Recall", "F1"]
 
 
-def check_same_rows(predicted: Any, observed: Any) -> None:
-    same_length(predicted=predicted, observed=observed)
-    labels = [x.index for x in (predicted, observed) if isinstance(x, pd.Series | pd.DataFrame)]
-    if len(labels) == 2 and not labels[0].equals(labels[1]) and labels[0].isin(labels[1]).all():
-        raise DataError("The two have the same row labels in different orders. Align them, or pass .to_numpy().")
+def check_paired(**inputs: Any) -> None:
+    """Two inputs must have the same length and, if both are labelled, the same order."""
+    same_length(**{name: value if hasattr(value, "__len__") else [value] for name, value in inputs.items()})
+    check_same_rows(inputs)
 
 
 def known_rows(missing: np.ndarray) -> np.ndarray:
@@ -47,7 +48,7 @@ def paired_classes(predicted: Any, observed: Any) -> tuple[Factor, Factor]:
             'The predictions must be labels, not probabilities. Use predict(model, data, type="class").'
         )
     said, truth = factor(predicted, "predicted"), factor(observed, "observed")
-    check_same_rows(*(x if hasattr(x, "__len__") else [x] for x in (predicted, observed)))
+    check_paired(predicted=predicted, observed=observed)
     if not set(said.levels) & set(truth.levels) and len(truth.levels) + len(said.levels) > 2:
         raise DataError(
             f"No label is common to the predictions ({listing(said.levels, 4)}) and the truth "
@@ -64,6 +65,17 @@ def positive_class(levels: tuple[str, ...], positive: Any, default: int) -> str:
     if level not in levels:
         raise ArgumentError(f"positive must be one of {listing(levels)}, not {level!r}.{suggest(level, levels)}")
     return level
+
+
+def positive_of(classes: Classes | None, positive: Any, default: int = 1) -> str | None:
+    """The class that rates are of: the one asked for or, of two, the `default`. None stands for means over classes."""
+    if classes is None:
+        if positive is not None:
+            raise ArgumentError("positive applies to a classifier.")
+        return None
+    if positive is None and len(classes) > 2:
+        return None
+    return positive_class(classes.levels, positive, default)
 
 
 @np.errstate(invalid="ignore", divide="ignore")

@@ -9,14 +9,17 @@ import pandas as pd
 
 from rlearn.arguments import Level, checked
 from rlearn.arrays import Floats
-from rlearn.core.call import data_label, variable_name
+from rlearn.core.call import data_label, variable_name, workspace
 from rlearn.core.model import SupervisedModel
 from rlearn.describe.inputs import factor, numbers
-from rlearn.errors import ArgumentError, DataError, listing
-from rlearn.evaluation.confusion import check_same_rows, known_rows, positive_class
+from rlearn.errors import ArgumentError, DataError, FormulaError, listing
+from rlearn.evaluation.confusion import check_paired, known_rows, positive_class
 from rlearn.evaluation.metrics import Noted, area_under
-from rlearn.formula.columns import level_text
+from rlearn.formula.columns import as_frame, level_text
+from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.functions.vectors import rank
+from rlearn.formula.terms import Formula
+from rlearn.formula.training import model_frame
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
 from rlearn.report.numbers import format_number
@@ -143,6 +146,14 @@ class OneVersusRest(Report):
         return _plot(self.curves, type(next(iter(self.curves.values()))))
 
 
+def _from_formula(formula: str, data: Any) -> tuple[pd.Series, pd.Series]:
+    """The classes and the score of pROC's `classes ~ score`."""
+    frame = model_frame(Formula.read(formula), Evaluator(as_frame(data), {}, workspace())).to_pandas()
+    if Formula.read(formula).left is None or frame.shape[1] != 2:
+        raise FormulaError('A curve needs the classes and one score, as in "outcome ~ score".')
+    return frame.iloc[:, 0], frame.iloc[:, 1]
+
+
 def _curves(kind: type[Roc], response: Any, predictor: Any, positive: Any, direction: str) -> Any:
     names = data_label(response, "response"), data_label(predictor, "predictor")
     if isinstance(model := response, SupervisedModel):
@@ -155,8 +166,11 @@ def _curves(kind: type[Roc], response: Any, predictor: Any, positive: Any, direc
         )
     elif predictor is None:
         raise ArgumentError("Give the observed classes and a score for each row, or a model and test data.")
+    elif isinstance(response, str):
+        response, predictor = _from_formula(response, predictor)
+        names = str(response.name), str(predictor.name)
     truth = factor(response, "response")
-    check_same_rows(predictor, response)
+    check_paired(predictor=predictor, response=response)
     present = truth.without_unused().levels
     if len(present) < 2:
         raise DataError(f"A curve needs rows of at least two classes, but there is only {listing(present) or 'none'}.")
@@ -185,12 +199,26 @@ def _curves(kind: type[Roc], response: Any, predictor: Any, positive: Any, direc
     return curves[wanted[0]] if len(wanted) == 1 else OneVersusRest(curves=curves)
 
 
+def _as_curve(kind: type[Roc], given: Any, predictor: Any, positive: Any, direction: str) -> Any:
+    """A curve that is ready, or that of these arguments."""
+    if not isinstance(given, Roc | OneVersusRest):
+        return _curves(kind, given, predictor, positive, direction)
+    if positive is None:
+        return given
+    if isinstance(given, OneVersusRest):
+        return given[positive]
+    if level_text(positive) != given.positive:
+        raise ArgumentError(f"This curve's positive class is {given.positive}. Give positive when you make the curve.")
+    return given
+
+
 @checked
 def roc(
     response: Any, predictor: Any = None, *, positive: Any = None, direction: Literal["auto", "<", ">"] = "auto"
 ) -> Any:
     """The ROC curve of a score, of a frame of class probabilities, or of a model on test data: `roc(model, test)`.
 
+    `roc("outcome ~ score", data)` names two columns.
     The second of two classes is `positive`. As in pROC, a plain score is turned round if the cases' median is the
     lower one; probabilities never are. More classes give a curve for each against the rest.
 
@@ -212,13 +240,13 @@ def pr_curve(response: Any, predictor: Any = None, *, positive: Any = None) -> A
 
 
 @checked
-def auc(curve: Any, predictor: Any = None) -> float:
+def auc(curve: Any, predictor: Any = None, *, positive: Any = None) -> float:
     """The area under a curve, or under the ROC curve of the two arguments that `roc` would take.
 
     >>> auc([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9])
     Area under the curve: 0.75
     """
-    return (curve if isinstance(curve, Roc | OneVersusRest) and predictor is None else roc(curve, predictor)).auc
+    return _as_curve(Roc, curve, predictor, positive, "auto").auc
 
 
 @record
@@ -238,14 +266,14 @@ class AreaInterval(Report):
 
 
 @checked
-def ci_auc(curve: Any, predictor: Any = None, *, conf_level: Level = 0.95) -> AreaInterval:
+def ci_auc(curve: Any, predictor: Any = None, *, positive: Any = None, conf_level: Level = 0.95) -> AreaInterval:
     """DeLong's confidence interval for the area under an ROC curve.
 
     >>> kyphosis = data("kyphosis")
     >>> ci_auc(roc(kyphosis["Kyphosis"], kyphosis["Start"]))
     95% CI: 0.7296-0.9175 (DeLong)
     """
-    curve = curve if isinstance(curve, Report) and predictor is None else roc(curve, predictor)
+    curve = _as_curve(Roc, curve, predictor, positive, "auto")
     if type(curve) is not Roc:
         raise ArgumentError("ci_auc needs the ROC curve of one class. Of several, pick one: curves[level].")
     lower, upper = curve.interval(conf_level)
@@ -257,7 +285,9 @@ def _plot(curves: Mapping[str, Roc], kind: type[Roc]) -> "ggplot":
 
     tables = {f"{name[:24]} ({curve.auc:.3f})": curve.tidy() for name, curve in curves.items()}
     positives = {curve.positive for curve in curves.values()}
-    subtitle = f"Positive class: {positives.pop()}" if len(positives) == 1 else "Each class against the rest"
+    subtitle = f"Positive class: {listing(sorted(positives))}"
+    if len(positives) > 1 and positives == set(curves):
+        subtitle = "Each class against the rest"
     return threshold_plot(tables, kind is PrecisionRecall, subtitle)
 
 
@@ -265,6 +295,7 @@ def _several(kind: type[Roc], models: Any, data: Any, positive: Any) -> "ggplot"
     if hasattr(models, "validations"):  # a comparison, whose predictions are already out of fold
         if data is not None:
             raise ArgumentError("A comparison brings its own held-out predictions, so it takes no data.")
+        positive = models.positive if positive is None else positive
         held = {name: run._scored_classes() for name, run in models.validations.items()}
         models = {name: _curves(kind, truth, shares, positive, "<") for name, (truth, shares) in held.items()}
     elif not isinstance(models, Mapping):
@@ -273,10 +304,9 @@ def _several(kind: type[Roc], models: Any, data: Any, positive: Any) -> "ggplot"
             variable_name(model) or f"{i}. {getattr(model, 'method', 'curve')}": model
             for i, model in enumerate(listed, 1)
         }
-    curves = {
-        str(name): m if isinstance(m, Roc | OneVersusRest) else _curves(kind, m, data, positive, "<")
-        for name, m in models.items()
-    }
+    curves = {str(name): _as_curve(kind, m, data, positive, "<") for name, m in models.items()}
+    if not curves:
+        raise ArgumentError("There is nothing to plot. Give at least one model or curve.")
     if several := [curve for curve in curves.values() if isinstance(curve, OneVersusRest)]:
         if len(curves) > 1:
             raise ArgumentError(

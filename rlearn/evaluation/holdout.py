@@ -10,7 +10,7 @@ from rlearn.arguments import checked
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, counted, distinct_warnings, warn
 from rlearn.evaluation import metrics as scoring
-from rlearn.evaluation.confusion import ConfusionMatrix, confusion_matrix
+from rlearn.evaluation.confusion import ConfusionMatrix, confusion_matrix, positive_of
 from rlearn.evaluation.curves import roc
 from rlearn.formula.columns import as_frame
 from rlearn.report.base import Block, Report, record
@@ -28,6 +28,7 @@ class Evaluation(Report):
     scores: pd.Series
     confusion: ConfusionMatrix | None
     predictions: pd.DataFrame
+    positive: str | None = None
 
     def __getitem__(self, name: str) -> float:
         return float(self.scores[name])
@@ -35,10 +36,7 @@ class Evaluation(Report):
     def blocks(self) -> Iterator[Block]:
         yield from (self.title + "\n", series_layout(self.scores, 4))
         if self.confusion is not None:
-            positive = self.confusion.positive
-            yield (
-                f"\nPositive class: {positive}\n" if positive else "\nRates and the area are means over the classes.\n"
-            )
+            yield f"\n{scoring.positive_note(self.scores.index, self.positive)}\n"
             yield from self.confusion.table.blocks()
 
     def glance(self) -> pd.DataFrame:
@@ -51,12 +49,26 @@ class Evaluation(Report):
         return agreement_plot(self.predictions.dropna()) if self.confusion is None else self.confusion.plot()
 
 
+def _rows_learned_from(model: SupervisedModel, data: pd.DataFrame) -> int:
+    """The number of rows that have the label and the values of a training row."""
+    known, positions = model.training.request.data, model.frame.positions
+    if known is None or not known.columns.equals(data.columns):
+        return 0
+    if positions is not None:
+        known = known.iloc[positions]
+    known = known[~known.index.duplicated()]
+    shared = data[data.index.isin(known.index)]
+    # Two frames that each count from 0 share labels, and agree in some rows by chance, but not in all.
+    return len(shared) if len(shared) and shared.equals(known.loc[shared.index]) else 0
+
+
 @checked
 @distinct_warnings()
 def evaluate(model: SupervisedModel, test: Any, *, positive: Any = None) -> Evaluation:
     """The fitting scores of a model on test data: RMSE, MAE and R², or accuracy, rates, AUC and log loss.
 
-    Of two classes the second is `positive` by default: the one whose probability a logistic model gives.
+    Of two classes the second is `positive` by default: the one whose probability a logistic model gives. Of more,
+    rates are means over the classes, unless `positive` names one.
 
     >>> learning, test = split_data(data("iris"), stratify="Species", seed=1)
     >>> evaluate(fit("Species ~ .", learning, "lda"), test)["Accuracy"] > 0.9
@@ -64,17 +76,17 @@ def evaluate(model: SupervisedModel, test: Any, *, positive: Any = None) -> Eval
     """
     if not isinstance(model, SupervisedModel):
         raise ArgumentError(f"evaluate needs a model of one response, not a {type(model).__name__}.")
-    data, known = as_frame(test, "test"), model.training.request.data
-    if known is not None and data.shape == known.shape and data.equals(known):
-        warn(
-            "These are the rows that the model learned from, so the scores flatter it. Use split_data or "
-            "cross_validate."
-        )
-    truth, title = model._truth(data), f"The {model.method} model on {counted(len(data), 'row')}"
+    data = as_frame(test, "test")
+    if seen := _rows_learned_from(model, data):
+        which = "These are the" if seen == len(data) else f"{seen:,} of these are"
+        warn(f"{which} rows that the model learned from, so the scores flatter it. Use split_data or cross_validate.")
+    positive = positive_of(model.training.classes, positive)
+    truth, said = model._truth(data), model._predict("response" if model.task == "regression" else "class", data)
+    left_out = int(np.count_nonzero(truth.isna().to_numpy() | said.isna().to_numpy()))
+    title = f"The {model.method} model on {counted(len(data) - left_out, 'row')}"
+    if left_out:
+        title += f" ({left_out:,} more left out for missing values)"
     if model.task == "regression":
-        if positive is not None:
-            raise ArgumentError("positive applies to a classifier.")
-        said = model._predict("response", data)
         scores = {
             "RMSE": scoring.rmse(said, truth),
             "MAE": scoring.mae(said, truth),
@@ -87,9 +99,8 @@ def evaluate(model: SupervisedModel, test: Any, *, positive: Any = None) -> Eval
             predictions=pd.DataFrame({"observed": truth.array, "predicted": said.array}, data.index),
         )
     levels = list(dict.fromkeys([*model.classes.levels, *truth.dropna()]))
-    truth, said, shares = pd.Categorical(truth, levels), model._predict("class", data), model._predict("prob", data)
-    positive = levels[1] if positive is None and len(levels) == 2 else positive
-    confusion = confusion_matrix(said, truth, positive)
+    truth, shares = pd.Categorical(truth, levels), model._predict("prob", data)
+    confusion = confusion_matrix(said, truth, positive if len(levels) == 2 else None)
     rates = {
         "Precision": scoring.precision,
         "Recall": scoring.recall,
@@ -99,11 +110,14 @@ def evaluate(model: SupervisedModel, test: Any, *, positive: Any = None) -> Eval
     scores = {"Accuracy": confusion.overall["Accuracy"], "Kappa": confusion.overall["Kappa"]}
     scores |= {name: float(rate(said, truth, positive)) for name, rate in rates.items()}
     shares = shares.reindex(columns=levels, fill_value=0.0)
-    scores["AUC"] = float(roc(truth, shares, positive=positive).auc) if truth.dropna().unique().size > 1 else np.nan
+    present = set(truth[said.notna().to_numpy()].dropna())
+    has_curve = len(present) > 1 and (positive is None or positive in present)
+    scores["AUC"] = float(roc(truth, shares, positive=positive).auc) if has_curve else np.nan
     scores["logLoss"] = scoring.log_loss(shares, truth)
     return Evaluation(
         title=title,
         scores=pd.Series(scores),
         confusion=confusion,
+        positive=positive,
         predictions=pd.DataFrame({"observed": truth, "predicted": said.array}, data.index),
     )

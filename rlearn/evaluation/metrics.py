@@ -1,7 +1,7 @@
 """Scores of predictions. As in caret, the predictions come first and the observed values second."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from rlearn.describe.inputs import factor, numbers
 from rlearn.describe.tables import Table, cross_count
 from rlearn.errors import ArgumentError, DataError, listing
 from rlearn.evaluation.confusion import (
-    check_same_rows,
+    check_paired,
     class_rates,
     cohen_kappa,
     known_rows,
@@ -49,6 +49,7 @@ class Answers(NamedTuple):
     classes: int = 0
     probabilities: Any = None
     whole: Any = None  # all the observed values, if these are a fold, whose own variance would be too noisy for R²
+    positive: int | None = None  # the code of the class that rates are of; without it, they are means over classes
 
     def counts(self) -> Any:
         return np.bincount(self.predicted * self.classes + self.observed, minlength=self.classes**2).reshape(
@@ -81,7 +82,8 @@ def area_under(scores: Floats, is_case: np.ndarray) -> float:
 
 
 def _mean_area(a: Answers) -> float:
-    areas = [area_under(a.probabilities[:, k], a.observed == k) for k in range(a.classes)[a.classes == 2 :]]
+    codes = range(a.classes) if a.positive is None else [a.positive]
+    areas = [area_under(a.probabilities[:, k], a.observed == k) for k in codes]
     return float(pd.Series(areas).mean())
 
 
@@ -89,7 +91,7 @@ def _rate(name: str) -> Callable[[Answers], float]:
     def compute(a: Answers) -> float:
         labels = tuple(map(str, range(a.classes)))
         rates = class_rates(Table(values=a.counts(), levels=(labels, labels), names=("", "")))[name]
-        return rates.iloc[0] if a.classes == 2 else rates.mean()
+        return rates.mean() if a.positive is None else rates.iloc[a.positive]
 
     return compute
 
@@ -114,12 +116,19 @@ METRICS = {
     "ROC": Metric(_mean_area, "classification", True, needs_probabilities=True),
     "logLoss": Metric(_log_loss, "classification", False, needs_probabilities=True),
 }
-OF_THE_POSITIVE_CLASS = {"Sens", "Spec", "Precision", "F1"}
+_OF_ONE_CLASS = {"Sens", "Spec", "Precision", "F1", "ROC"}
+
+
+def positive_note(names: Iterable[str], positive: str | None) -> str:
+    """What the scores with these names are of, or nothing if they treat all classes alike."""
+    if _OF_ONE_CLASS.isdisjoint(names):
+        return ""
+    return "Rates and areas are means over the classes." if positive is None else f"Positive class: {positive}"
 
 
 def _numeric(name: str, predicted: Any, observed: Any) -> float:
     said, truth = numbers(predicted, "predicted"), numbers(observed, "observed")
-    check_same_rows(*(x if hasattr(x, "__len__") else [x] for x in (predicted, observed)))
+    check_paired(predicted=predicted, observed=observed)
     known = known_rows(np.isnan(said) | np.isnan(truth))
     return float(METRICS[name].compute(Answers(said[known], truth[known])))
 
@@ -289,23 +298,28 @@ def f1(predicted: Any, observed: Any, positive: Any = None, average: Average | N
 
 
 @checked
-def log_loss(probabilities: Any, observed: Any) -> float:
-    """Minus the mean log probability of the true class. Give a column for each class, or those of the second of two.
+def log_loss(probabilities: Any, observed: Any, positive: Any = None) -> float:
+    """Minus the mean log probability of the true class.
+
+    Give a column for each class or, of two, the probabilities of the `positive` one: by default the second.
 
     >>> round(log_loss([0.5, 0.5], ["no", "yes"]), 4)
     0.6931
     """
     truth = factor(observed, "observed")
     if isinstance(probabilities, pd.DataFrame):
+        if positive is not None:
+            raise ArgumentError("With a column for each class, no class is positive. Leave out positive.")
         columns = tuple(map(level_text, probabilities.columns))
         if unknown := set(truth.without_unused().levels) - set(columns):
             raise DataError(f"There is no column of probabilities for the class {listing(sorted(unknown))}.")
         truth, shares = truth.with_levels(columns), probabilities.to_numpy(dtype=float)
     elif len(truth.levels) == 2:
-        shares = np.column_stack([1 - (second := numbers(probabilities, "probabilities")), second])
+        level, given = positive_class(truth.levels, positive, 1), numbers(probabilities, "probabilities")
+        shares = np.column_stack([given if other == level else 1 - given for other in truth.levels])
     else:
         raise ArgumentError('Give a frame with a column for each class, as predict(model, data, type="prob") does.')
-    check_same_rows(probabilities, observed)
+    check_paired(probabilities=probabilities, observed=observed)
     if ((shares < 0) | (shares > 1 + 1e-9)).any():
         raise DataError("Probabilities must lie between 0 and 1.")
     known = known_rows(np.isnan(shares).any(axis=1) | (truth.codes < 0))

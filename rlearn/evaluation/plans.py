@@ -9,6 +9,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, Level, checked
 from rlearn.arrays import Integers
+from rlearn.core.copies import first_rows, has_copies, origins
 from rlearn.core.method import Training
 from rlearn.errors import ArgumentError, DataError, LimitError
 from rlearn.evaluation.splits import clear_of, column_of, fold_numbers, partition, time_ranks, window_places
@@ -29,6 +30,14 @@ class Round(NamedTuple):
 
     def training_rows(self, count: int) -> Integers:
         return np.delete(np.arange(count), self.test) if self.train is None else self.train
+
+    def with_copies(self, origin: Integers) -> "Round":
+        """From a round of the originals, that of all rows: each copy goes where its original goes."""
+        test = np.flatnonzero(np.isin(origin, self.test))
+        if self.train is None:
+            return Round(self.name, test)
+        times_drawn = np.bincount(self.train, minlength=len(origin))[origin]
+        return Round(self.name, test, np.arange(len(origin)).repeat(times_drawn))
 
 
 @record
@@ -83,7 +92,12 @@ class Control(Report):
         return replace(plan, number=units if self.method == "LOOCV" else min(folds, units))
 
     def rounds(self, training: Training, random: Stream) -> list[Round]:
-        rounds = self.suited_to(training)._rounds(training, random)
+        plan, origin = self.suited_to(training), origins(training)
+        if has_copies(origin) and self.index is None and self.method != "timeslice":
+            originals = training.with_frame(training.frame.take(first_rows(origin)))
+            rounds = [part.with_copies(origin) for part in plan._rounds(originals, random)]
+        else:
+            rounds = plan._rounds(training, random)
         if self.index is not None or (places := window_places(training.request.data)) is None:
             return rounds
         places, count = (

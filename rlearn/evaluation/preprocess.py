@@ -6,9 +6,11 @@ from typing import Any
 import pandas as pd
 
 from rlearn.arguments import checked
+from rlearn.core.copies import mark_copies, origins_in
 from rlearn.core.preparation import balanced_rows, prepare, read_steps
-from rlearn.describe.inputs import factor, same_length
-from rlearn.errors import ArgumentError
+from rlearn.describe.inputs import factor
+from rlearn.errors import ArgumentError, DataError
+from rlearn.evaluation.splits import column_of
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.frame import Blueprint
@@ -77,32 +79,44 @@ def pre_process(x: Any, method: Any = ("center", "scale")) -> PreProcess:
     return PreProcess(blueprint=prepare(frame, steps, None).blueprint, steps=steps, numeric=list(numeric), shape=shape)
 
 
-def _balanced(data: Any, y: Any, direction: str, seed: int | None) -> pd.DataFrame:
+def _balanced(data: Any, y: Any, direction: str, yname: str, seed: int | None) -> pd.DataFrame:
     frame = as_frame(data)
-    classes = factor(frame[y] if isinstance(y, str) and y in frame else y, "y")
-    same_length(data=frame, y=classes)
+    column = column_of(frame, y, "y")
+    if frame.empty:
+        raise DataError("There are no rows to sample.")
+    is_own_column = isinstance(y, str) or (column.name in frame and frame[column.name].equals(column))
+    if not is_own_column:
+        if yname in frame:
+            raise ArgumentError(f"The data already have a column {yname!r}. Give the classes another name with yname.")
+        frame[yname] = column.array
     with private_stream(seed):
-        return frame.iloc[balanced_rows(classes, direction)].reset_index(drop=True)
+        rows = balanced_rows(factor(column, "y"), direction)
+    result = frame.iloc[rows].reset_index(drop=True)
+    earlier = origins_in(frame)
+    if earlier is not None or direction == "up":
+        mark_copies(result, rows if earlier is None else earlier[rows])
+    return result
 
 
 @checked
-def up_sample(data: Any, y: Any, *, seed: Seed | None = None) -> pd.DataFrame:
+def up_sample(data: Any, y: Any, *, yname: str = "Class", seed: Seed | None = None) -> pd.DataFrame:
     """The rows, with those of smaller classes repeated at random until all match the largest.
 
-    `y` names or holds the classes. Never do this before splitting: copies of a row would land on both sides. Use
-    `pre_process="up"` instead.
+    `y` names or holds the classes. If they are not a column of the data, they become the column `yname`, as in caret.
+    The frame remembers its copies, so `split_data`, resampling and a model's own validation keep them together. A
+    split of your own does not: split first, or use `pre_process="up"`.
 
     >>> up_sample(data("kyphosis"), "Kyphosis", seed=1).shape
     (128, 4)
     """
-    return _balanced(data, y, "up", seed)
+    return _balanced(data, y, "up", yname, seed)
 
 
 @checked
-def down_sample(data: Any, y: Any, *, seed: Seed | None = None) -> pd.DataFrame:
-    """As many random rows of each class as the smallest has. `y` names or holds the classes.
+def down_sample(data: Any, y: Any, *, yname: str = "Class", seed: Seed | None = None) -> pd.DataFrame:
+    """As many random rows of each class as the smallest has. The arguments are those of `up_sample`.
 
     >>> down_sample(data("kyphosis"), "Kyphosis", seed=1).shape
     (34, 4)
     """
-    return _balanced(data, y, "down", seed)
+    return _balanced(data, y, "down", yname, seed)

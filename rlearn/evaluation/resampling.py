@@ -14,6 +14,7 @@ from rlearn.arrays import Integers
 from rlearn.core.method import SUPERVISED, Training
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, DataError, RlearnError, collected_warnings, counted, warn
+from rlearn.evaluation.confusion import positive_of
 from rlearn.evaluation.grids import TUNING
 from rlearn.evaluation.metrics import METRICS, Answers
 from rlearn.evaluation.plans import Round
@@ -39,6 +40,25 @@ def metric_names(given: Any, task: str, default: Sequence[str]) -> list[str]:
     suitable = [name for name, metric in METRICS.items() if metric.task == task]
     names = default if given is None else [given] if isinstance(given, str) else given
     return [choose(f"The metric of a {task}", name, suitable) for name in names]
+
+
+class Scoring(NamedTuple):
+    """The `names` of the metrics, and the `positive` class with its `code`."""
+
+    names: list[str]
+    positive: str | None = None
+    code: int | None = None
+
+    @classmethod
+    def of(cls, training: Training, names: list[str], positive: Any, default: int = 1) -> "Scoring":
+        level = positive_of(training.classes, positive, default)
+        if level is None or training.classes is None:
+            return cls(names)
+        return cls(names, level, training.classes.levels.index(level))
+
+    @property
+    def needs_probabilities(self) -> bool:
+        return any(METRICS[name].needs_probabilities for name in self.names)
 
 
 def _learns_from_rows(training: Training) -> bool:
@@ -99,7 +119,7 @@ class Outcome(NamedTuple):
     def pooled(cls, parts: Sequence["Outcome"]) -> "Outcome":
         return cls(*(None if column[0] is None else np.concatenate(column) for column in zip(*parts, strict=True)))
 
-    def scores(self, observed: Any, classes: int, names: Sequence[str]) -> list[float]:
+    def scores(self, observed: Any, classes: int, scoring: Scoring) -> list[float]:
         known = np.isfinite(self.predicted)
         shares = None if self.probabilities is None else self.probabilities[known]
         answers = Answers(
@@ -108,8 +128,9 @@ class Outcome(NamedTuple):
             classes,
             shares,
             observed,
+            scoring.code,
         )
-        return [float(METRICS[name].compute(answers)) if known.any() else np.nan for name in names]
+        return [float(METRICS[name].compute(answers)) if known.any() else np.nan for name in scoring.names]
 
 
 def predict_candidates(
@@ -244,14 +265,14 @@ def observed(training: Training) -> tuple[Any, int]:
 
 
 def score_table(
-    training: Training, rounds: Sequence[Round], outcomes: Sequence[Outcome], names: Sequence[str]
+    training: Training, rounds: Sequence[Round], outcomes: Sequence[Outcome], scoring: Scoring
 ) -> pd.DataFrame:
     """A row for each round or, where each holds out a single row, one for them all together."""
     truth = observed(training)
     if all(len(part.test) == 1 for part in rounds):
-        return pd.DataFrame([Outcome.pooled(outcomes).scores(*truth, names)], ["All"], list(names))
+        return pd.DataFrame([Outcome.pooled(outcomes).scores(*truth, scoring)], ["All"], scoring.names)
     return pd.DataFrame(
-        [outcome.scores(*truth, names) for outcome in outcomes], [part.name for part in rounds], list(names)
+        [outcome.scores(*truth, scoring) for outcome in outcomes], [part.name for part in rounds], scoring.names
     )
 
 

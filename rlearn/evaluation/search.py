@@ -13,7 +13,7 @@ from rlearn.errors import ArgumentError, DataError, LimitError, collected_warnin
 from rlearn.evaluation.grids import TUNING
 from rlearn.evaluation.metrics import METRICS
 from rlearn.evaluation.plans import Round
-from rlearn.evaluation.resampling import Outcome, resample, score_table, with_parameters
+from rlearn.evaluation.resampling import Outcome, Scoring, resample, score_table, with_parameters
 from rlearn.random.stream import Stream
 
 MAX_CANDIDATES = 10_000
@@ -72,13 +72,13 @@ class Search(NamedTuple):
         training: Training,
         rounds: Sequence[Round],
         candidates: list[dict[str, Any]],
-        metrics: Sequence[str],
+        scoring: Scoring,
         random: Stream,
         probabilities: bool = False,
     ) -> "Search":
-        wanted = probabilities or any(METRICS[name].needs_probabilities for name in metrics)
+        wanted = probabilities or scoring.needs_probabilities
         outcomes = resample(training, rounds, candidates, wanted, random)
-        return cls(candidates, outcomes, [score_table(training, rounds, column, metrics) for column in outcomes])
+        return cls(candidates, outcomes, [score_table(training, rounds, column, scoring) for column in outcomes])
 
     def table(self) -> pd.DataFrame:
         """The parameters, the mean of each score and, given several rounds, its standard deviation."""

@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Level, checked
-from rlearn.arrays import Booleans, Integers, quantiles
+from rlearn.arrays import Booleans, Floats, Integers, quantiles
+from rlearn.core.copies import first_rows, origins_in
 from rlearn.describe.inputs import split
 from rlearn.errors import ArgumentError, DataError, suggest
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.functions.factors import cut
 from rlearn.formula.times import as_times
 from rlearn.formula.values import Factor, Logical, Value, as_character, as_factor, as_vector, is_missing
+from rlearn.pairing import check_same_rows
 from rlearn.random.stream import Seed, Stream, stream
 
 
@@ -109,6 +111,7 @@ def column_of(data: pd.DataFrame | None, given: Any, name: str) -> pd.Series:
                 f"{name} must name a column, and there is no {given!r}.{suggest(given, () if data is None else data)}"
             )
         given = data[given]
+    check_same_rows({name: given, "the data": data})
     column = pd.Series(given)
     if (data is not None and len(column) != len(data)) or column.hasnans:
         raise DataError(f"{name} must have a value, not missing, for each row of the data.")
@@ -134,6 +137,21 @@ def clear_of(places: pd.DataFrame, rows: Integers, others: Integers) -> Integers
     starts, ends = (np.sort(places[side].to_numpy()[others]) for side in ("start", "end"))
     begun = np.searchsorted(starts, places["end"].to_numpy()[rows], "right")
     return rows[begun == np.searchsorted(ends, places["start"].to_numpy()[rows])]
+
+
+def _random_places(frame: pd.DataFrame, stratify: Any, random: Stream) -> Floats:
+    """For each row, a place between 0 and 1, evenly spread within each stratum. Copies share one."""
+    origin = origins_in(frame)
+    if origin is None:
+        origin = np.arange(len(frame))
+    originals = first_rows(origin)
+    place, parts = np.empty(len(originals)), [np.arange(len(originals))]
+    if stratify is not None:
+        y = as_value(column_of(frame, stratify, "stratify"), "stratify")
+        parts = list(split(parts[0], strata(y[originals], 5)).values())
+    for part in parts:
+        place[part[random.positions(len(part))]] = (np.arange(len(part)) + 0.5) / len(part)
+    return place[origin]
 
 
 @checked
@@ -176,14 +194,7 @@ def split_data(
         sizes = np.bincount(units)
         place = ((sizes.cumsum() - sizes / 2) / len(frame))[units]
     else:
-        place, random = np.empty(len(frame)), stream(seed)
-        rows = np.arange(len(frame))
-        for part in (
-            [rows]
-            if stratify is None
-            else split(rows, strata(as_value(column_of(frame, stratify, "stratify"), "stratify"), 5)).values()
-        ):
-            place[part[random.positions(len(part))]] = (np.arange(len(part)) + 0.5) / len(part)
+        place = _random_places(frame, stratify, stream(seed))
     which = np.searchsorted(ends, place)
     if places is not None:  # a window that reaches into a later part is in none
         for number in range(len(ends)):

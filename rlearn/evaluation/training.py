@@ -9,14 +9,16 @@ import pandas as pd
 
 from rlearn.arguments import Count, checked
 from rlearn.arrays import Floats, Integers
+from rlearn.core.copies import has_copies, origins
 from rlearn.core.method import Training
 from rlearn.core.model import SupervisedModel
 from rlearn.core.preparation import read_steps
 from rlearn.errors import ArgumentError
-from rlearn.evaluation.metrics import METRICS, OF_THE_POSITIVE_CLASS
+from rlearn.evaluation.confusion import positive_of
+from rlearn.evaluation.metrics import METRICS, positive_note
 from rlearn.evaluation.plans import Control, Round, train_control
 from rlearn.evaluation.preprocess import DESCRIPTIONS
-from rlearn.evaluation.resampling import metric_names, prediction_table, with_parameters
+from rlearn.evaluation.resampling import Scoring, metric_names, prediction_table, with_parameters
 from rlearn.evaluation.search import Search, candidates_of
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.functions.factors import cut
@@ -85,6 +87,11 @@ class TrainedModel(SupervisedModel):
     control: Control
     rounds: list[Round]
     shape: tuple[int, int]
+    positive: str | None = None
+
+    @property
+    def _positive(self) -> str | None:
+        return positive_of(self.training.classes, self.positive, 0)
 
     @property
     def index(self) -> list[Integers]:
@@ -128,8 +135,8 @@ class TrainedModel(SupervisedModel):
             gap=2,
         )
         yield ""
-        if OF_THE_POSITIVE_CLASS & set(table) - {"Sens", "Spec"} and len(self.classes) == 2:
-            yield f"The positive class is {self.classes.levels[0]!r}."
+        if note := positive_note(table.columns, self._positive):
+            yield note
         chosen = {name: format_number(v) if isinstance(v, float) else str(v) for name, v in self.best_tune.items()}
         for name, value in (
             {"intercept": str(self.frame.terms.intercept).upper()}
@@ -174,9 +181,12 @@ class TrainedModel(SupervisedModel):
 
     def plot(self) -> "ggplot":
         """The score against the tuning parameters, with one standard error; the best is marked."""
+        from rlearn.plots.scores import subtitled
+
         spread = self.results.get(self.metric + "SD")
         errors = None if spread is None else spread / np.sqrt(len(self.rounds))
-        return tuning_plot(self.results, list(self.best_tune), self.metric, errors, self.best_tune)
+        picture = tuning_plot(self.results, list(self.best_tune), self.metric, errors, self.best_tune)
+        return subtitled(picture, positive_note([self.metric], self._positive))
 
 
 def _final(training: Training, parameters: dict[str, Any], random: Stream) -> Any:
@@ -192,6 +202,7 @@ def train(
     *,
     pre_process: Any = None,
     metric: str | None = None,
+    positive: Any = None,
     tr_control: Control | None = None,
     tune_grid: Any = None,
     tune_length: Count = 3,
@@ -202,7 +213,7 @@ def train(
 
     `tune_grid` is a dict of values to combine, or a frame of candidates; without it, `tune_length` sizes the method's
     own grid. Other arguments go to `fit`. The best score is a little optimistic: for an honest one, use a test set
-    or `cross_validate(..., tune=True)`.
+    or `cross_validate(..., tune=True)`. Of two classes, the first is `positive` by default, as in caret.
 
     >>> model = train("Species ~ .", data("iris"), "knn", tr_control=train_control("cv", 5), seed=1)
     >>> model.results.columns.tolist()
@@ -231,7 +242,8 @@ def train(
     rounds = control.rounds(training, Stream(random.integer_seed()))
     candidates = candidates_of(training, tune_grid, tune_length)
     candidates.sort(key=lambda candidate: [value for value in candidate.values() if isinstance(value, int | float)])
-    search = Search.run(training, rounds, candidates, metrics, random, control.class_probs)
+    scoring = Scoring.of(training, metrics, positive, default=0)
+    search = Search.run(training, rounds, candidates, scoring, random, control.class_probs)
     best = search.choose(training.request.method.name, metric, control.selection_function == "oneSE")
     model = _final(training, candidates[best], random)
     return TrainedModel(
@@ -245,6 +257,7 @@ def train(
         control=control,
         rounds=rounds,
         shape=(len(training.frame), len(training.frame.terms.predictors)),
+        positive=scoring.positive,
     )
 
 
@@ -311,11 +324,12 @@ def tune(
     order, places = random.positions(count), np.arange(1.0, count + 1)
     folds = as_factor(cut(places, np.array([float(cross)]))(places)).codes
     rounds = [Round(f"Fold{fold + 1}", order[folds == fold], order[folds != fold]) for fold in range(cross)]
-    if (plan := Control(method="cv", number=cross).suited_to(training)).group is not None:
+    plan = Control(method="cv", number=cross).suited_to(training)
+    if plan.group is not None or has_copies(origins(training)):
         rounds, cross = plan.rounds(training, random), plan.number
     metric, candidates = "MSE" if training.task == "regression" else "Error", candidates_of(training, ranges or {}, 0)
     random = Stream(int(random.peek(1)[0] * 2**31))  # R's tune of an svm draws nothing but the folds
-    table = Search.run(training, rounds, candidates, [metric], random).table()
+    table = Search.run(training, rounds, candidates, Scoring([metric]), random).table()
     table = table.rename(columns={metric: "error", metric + "SD": "dispersion"})
     best = int(table["error"].round(14).idxmin())
     parameters = pd.DataFrame(candidates).to_dict("records")[best] if candidates[0] else {}

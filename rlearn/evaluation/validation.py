@@ -11,10 +11,11 @@ from rlearn.arguments import Count, checked
 from rlearn.core.method import Training
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, counted
-from rlearn.evaluation.metrics import METRICS, OF_THE_POSITIVE_CLASS
+from rlearn.evaluation.metrics import positive_note
 from rlearn.evaluation.plans import Control, Round
 from rlearn.evaluation.resampling import (
     Outcome,
+    Scoring,
     check_resamplable,
     divided,
     metric_names,
@@ -47,7 +48,7 @@ class Validation(Report):
     scores: pd.DataFrame
     predictions: pd.DataFrame
     chosen: pd.DataFrame | None = None
-    levels: tuple[str, ...] = ()
+    positive: str | None = None
 
     @property
     def mean(self) -> pd.Series:
@@ -60,8 +61,8 @@ class Validation(Report):
     def blocks(self) -> Iterator[Block]:
         table = pd.DataFrame({"mean": self.mean, "sd": self.sd, "std. error": self.scores.sem()})
         yield from (self.title + "\n", frame_layout(table if len(self.scores) > 1 else table[["mean"]], 4))
-        if OF_THE_POSITIVE_CLASS & set(self.scores) and len(self.levels) == 2:
-            yield f"\nPositive class: {self.levels[0]}"
+        if note := positive_note(self.scores.columns, self.positive):
+            yield "\n" + note
         if self.chosen is not None:
             counts = self.chosen.map(lambda v: f"{v:.4g}" if isinstance(v, float) else str(v)).value_counts()
             yield from (
@@ -85,11 +86,11 @@ class Validation(Report):
 
     def plot(self) -> "ggplot":
         """The first score in each fold."""
-        from rlearn.plots.scores import fold_plot
+        from rlearn.plots.scores import fold_plot, subtitled
 
-        return fold_plot(
-            self.scores.iloc[:, :1].set_axis([""], axis=1), self.scores.columns[0], self.title.split("\n")[0]
-        )
+        metric, title = self.scores.columns[0], self.title.split("\n")[0]
+        picture = fold_plot(self.scores[[metric]].set_axis([""], axis=1), metric, title)
+        return subtitled(picture, positive_note([metric], self.positive))
 
 
 def plan(training: Training, k: Any, repeats: int, stratify: bool | None, group: Any, time: Any) -> Control:
@@ -112,10 +113,10 @@ def plan(training: Training, k: Any, repeats: int, stratify: bool | None, group:
 
 
 def validate(
-    training: Training, control: Control, rounds: Sequence[Round], names: list[str], tune: Any, random: Stream
+    training: Training, control: Control, rounds: Sequence[Round], scoring: Scoring, tune: Any, random: Stream
 ) -> Validation:
     request, chosen = training.request, None
-    wanted = request.method.name != "svm" or any(METRICS[name].needs_probabilities for name in names)
+    wanted = request.method.name != "svm" or scoring.needs_probabilities
     if tune is None or tune is False:
         (outcomes,) = resample(training, rounds, [{}], wanted, random)
     else:
@@ -126,9 +127,8 @@ def validate(
             inner = _inner_rounds(training, control, rows)
             # The grid, like everything else, may see only the training rows.
             candidates = candidates_of(divided(training, rows, part.test)[0], None if tune is True else tune, 3)
-            best = candidates[
-                Search.run(training, inner, candidates, names[:1], stream()).choose(request.method.name, names[0])
-            ]
+            search = Search.run(training, inner, candidates, scoring._replace(names=scoring.names[:1]), stream())
+            best = candidates[search.choose(request.method.name, scoring.names[0])]
             return best, predict_candidates(training, rows, part.test, [best], wanted)[0]
 
         results = run_rounds(rounds, nested, random)
@@ -139,10 +139,10 @@ def validate(
             f"{request.method.name}: {request.formula}\n{control.title}{', nested' * bool(chosen is not None)}, on "
             f"{counted(len(training.frame), 'row')}"
         ),
-        scores=score_table(training, rounds, outcomes, names),
+        scores=score_table(training, rounds, outcomes, scoring),
         predictions=prediction_table(training, rounds, outcomes),
         chosen=chosen,
-        levels=() if training.classes is None else training.classes.levels,
+        positive=scoring.positive,
     )
 
 
@@ -168,6 +168,7 @@ def cross_validate(
     group: Any = None,
     time: Any = None,
     metrics: Any = None,
+    positive: Any = None,
     tune: Any = None,
     seed: Seed | None = None,
     **arguments: Any,
@@ -177,7 +178,7 @@ def cross_validate(
     "loo" leaves out one at a time. Classes are stratified by default. `group` keeps a column's values within one fold.
     `time` (a column, or True for the row order) tests only on later rows than it trains on. `tune`, a grid or True,
     tunes within each fold: nested cross-validation. Other arguments go to `fit`, and `pre_process` and the formula's
-    transforms are learned in each fold.
+    transforms are learned in each fold. Rates such as F1 are of the `positive` class: by default the second of two.
 
     >>> round(float(cross_validate("mpg ~ poly(hp, 2)", data("mtcars"), folds="loo").mean["RMSE"]), 3)
     3.25
@@ -192,4 +193,5 @@ def cross_validate(
     check_resamplable(training)
     control, random = plan(training, folds, repeats, stratify, group, time), stream(seed)
     names = metric_names(metrics, training.task, DEFAULT_METRICS[training.task])
-    return validate(training, control, control.rounds(training, random), names, tune, random)
+    scoring = Scoring.of(training, names, positive)
+    return validate(training, control, control.rounds(training, random), scoring, tune, random)

@@ -10,6 +10,11 @@ from rlearn.plots.distributions import scatter_plot, slanted, titled
 from rlearn.plots.style import INK, LINE, MUTED, colours, in_order, plain, slide_theme
 
 
+def subtitled(plot: p9.ggplot, note: str) -> p9.ggplot:
+    """The plot with a note, if there is one, under its title."""
+    return plot + p9.labs(subtitle=plain(note, 60)) if note else plot
+
+
 def confusion_plot(counts: pd.DataFrame, title: str) -> p9.ggplot:
     """Rows are predictions. The colour is each cell's share of its observed class."""
     size, values = len(counts), counts.to_numpy()

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, Level, Positive
 from rlearn.arrays import Floats
+from rlearn.core.copies import origins
 from rlearn.core.grids import Layout, layout_of
 from rlearn.core.method import SUPERVISED, Method, Training
 from rlearn.core.model import SupervisedModel
@@ -139,6 +140,7 @@ def _learn(
         shapes,
         (x - x_scale[0]) / x_scale[1],
         y,
+        origins(training),
         epochs=epochs,
         patience=patience,
         learning_rate=learning_rate,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, Level, Positive
 from rlearn.arrays import Floats
+from rlearn.core.copies import origins
 from rlearn.core.grids import layout_of
 from rlearn.core.method import Training
 from rlearn.core.unsupervised import Space, unsupervised
@@ -100,6 +101,7 @@ def _autoencoder(
         shapes,
         x,
         x,
+        origins(training),
         epochs=epochs,
         patience=patience,
         learning_rate=learning_rate,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Floats, Integers
 from rlearn.errors import DataError, LimitError
 from rlearn.running import progress
 
@@ -74,6 +74,7 @@ def descend(
     shapes: Sequence[tuple[int, ...]],
     x: Floats,
     y: np.ndarray,
+    origin: Integers,
     *,
     epochs: int,
     patience: int,
@@ -81,13 +82,17 @@ def descend(
     validation: float,
     seed: int,
 ) -> Descent:
-    """`shapes` are those of the layers' weights, each of which gets a bias. Whole numbers in `y` are classes."""
+    """`shapes` are those of the layers' weights, each of which gets a bias. Whole numbers in `y` are classes.
+
+    Rows of one `origin` are copies, which are held out together.
+    """
     import torch
     from torch.nn.functional import cross_entropy, mse_loss
 
     if sum(map(math.prod, shapes)) > MAX_WEIGHTS:
         raise LimitError(f"The network would have more than {MAX_WEIGHTS:,} weights.")
-    if len(x) < 5:
+    count = int(origin.max()) + 1
+    if count < 5:
         raise DataError("A network needs at least 5 rows, so that some can be held out to tell when to stop.")
     random = np.random.default_rng(seed)
     starts = (
@@ -100,7 +105,9 @@ def descend(
         torch.tensor(x, dtype=torch.float32),
         torch.tensor(y, dtype=torch.int64 if y.dtype.kind == "i" else torch.float32),
     )
-    held, used = np.split(random.permutation(len(x)), [min(max(1, round(validation * len(x))), len(x) - 1)])
+    places = random.permutation(count).argsort()[origin]
+    held_count = min(max(1, round(validation * count)), count - 1)
+    held, used = np.split(places.argsort(kind="stable"), [np.count_nonzero(places < held_count)])
     optimiser, best = torch.optim.Adam(weights, learning_rate, fused=True), []
     history: list[tuple[float, float]] = []
 

@@ -38,9 +38,18 @@ class Batch:
     purity: Floats
 
 
-def grow(grower: Grower, ntree: int, strata: list[tuple[Integers, int]], replace: bool, seed: int) -> list[Batch]:
-    """Each tree samples so many rows from each stratum. Each batch has its own stream, whatever thread grows it."""
+def grow(
+    grower: Grower, ntree: int, strata: list[tuple[Integers, int]], origin: Integers, replace: bool, seed: int
+) -> list[Batch]:
+    """Each tree samples so many rows from each stratum. Each batch has its own stream, whatever thread grows it.
+
+    Rows of one `origin` are copies, which are in a tree's bag or out of it together.
+    """
     count = len(grower.y)
+    draws = []
+    for rows, size in strata:
+        originals = np.unique(origin[rows])
+        draws.append((originals, max(1, round(size * len(originals) / len(rows)))))
     step = max(1, _ROWS_PER_BATCH // count)
     compiled = count > _COURSE_SIZED and count * ntree * grower.mtry > _WORTH_COMPILING
 
@@ -48,8 +57,8 @@ def grow(grower: Grower, ntree: int, strata: list[tuple[Integers, int]], replace
         random = np.random.default_rng([seed, 0, start])
         inbag = np.empty((min(step, ntree - start), count), np.int64)
         for counts in inbag:
-            drawn = [random.choice(rows, size, replace) for rows, size in strata]
-            counts[:] = np.bincount(np.concatenate(drawn), minlength=count)
+            drawn = [random.choice(originals, size, replace) for originals, size in draws]
+            counts[:] = np.bincount(np.concatenate(drawn), minlength=count)[origin]
         trees, purity = grower.grow(inbag, random, compiled)
         return Batch(trees, inbag == 0, purity)
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, checked
 from rlearn.arrays import Floats, Integers
+from rlearn.core.copies import origins
 from rlearn.core.method import SUPERVISED, Method, Training
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, FormulaError, LimitError, warn
@@ -247,7 +248,7 @@ def _learn(
         mtry = len(names)
     strata, stream_seed = _strata(y, classes, sampsize, replace), int(stream(seed).integer_seed())
     grower = Grower(x, unordered, y, classes, mtry, nodesize or (1 if classes else 5), maxnodes)
-    batches = growing.grow(grower, ntree, strata, replace, stream_seed)
+    batches = growing.grow(grower, ntree, strata, origins(training), replace, stream_seed)
     tally, times, errors = growing.out_of_bag(batches, x, y, classes)
     return RandomForest(
         training=training,

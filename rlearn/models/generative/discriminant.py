@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Floats
+from rlearn.core.copies import origins
 from rlearn.core.method import Training
 from rlearn.describe.inputs import numbers
 from rlearn.errors import ArgumentError, DataError, listing
@@ -66,9 +67,15 @@ class DiscriminantModel(GenerativeModel):
         raise NotImplementedError
 
     def leave_one_out(self) -> Prediction:
-        """Each row's class and posterior from a fit without it, under the same prior."""
+        """Each row's class and posterior from a fit without it or its copies, under the same prior."""
         with np.errstate(divide="ignore", invalid="ignore"):
             posterior = normalised(self._left_out(predictors(self.frame)) + np.log(self.prior.to_numpy()))
+        origin = origins(self.training)
+        for repeated in np.flatnonzero(np.bincount(origin) > 1):
+            copies = origin == repeated
+            others = self.training.with_frame(self.frame.take(np.flatnonzero(~copies)))
+            model = self.training.request.method.learn(others, prior=self.prior.to_numpy())
+            posterior[copies] = model._probabilities(self.frame.take(np.flatnonzero(copies)))
         if np.isnan(posterior).any():
             raise DataError(f"The group {self.counts.idxmin()} is too small, or a variable rests on a single row.")
         labels = self.classes.label(self.frame, posterior.argmax(axis=1), None)

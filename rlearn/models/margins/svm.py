@@ -9,6 +9,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, NonNegative, Positive, Range, checked
 from rlearn.arrays import Floats, Integers
+from rlearn.core.copies import random_folds
 from rlearn.core.method import SUPERVISED, Method, Training
 from rlearn.core.model import SupervisedModel, call_block
 from rlearn.errors import ArgumentError, FormulaError, listing, warn
@@ -112,7 +113,7 @@ class SupportVectorMachine(SupervisedModel):
         """Fitted when probabilities are first asked for, on fixed folds."""
         from rlearn.engines.margins import platt_sigmoids
 
-        y, folds = _renumbered(self.training.outcome.codes, self.order), stream(1).positions(len(self.frame)) % 5
+        y, folds = _renumbered(self.training.outcome.codes, self.order), random_folds(self.training, 5, stream(1))
         return platt_sigmoids(self._scaled(self.frame), y, self.machine, self.class_weights, folds)
 
     def _probabilities(self, frame: ModelFrame) -> Floats:

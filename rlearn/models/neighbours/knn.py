@@ -9,6 +9,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, NonNegativeInt, checked
 from rlearn.arrays import Floats, Integers
+from rlearn.core.copies import origins
 from rlearn.core.method import SUPERVISED, Method, Training
 from rlearn.core.model import SupervisedModel, call_block
 from rlearn.describe.inputs import is_formula, numeric_frame
@@ -61,9 +62,9 @@ class NeighboursModel(SupervisedModel):
             tallies = (found.votes(k, y, len(self.classes)) * (1 + nudge) for k in ks)
             return [votes / votes.sum(axis=1, keepdims=True) for votes in tallies]
 
-        return [
-            np.concatenate(parts) for parts in zip(*search(self.points, queries, max(ks), summarise, skip), strict=True)
-        ]
+        origin = None if skip is None else origins(self.training)
+        blocks = search(self.points, queries, max(ks), summarise, skip, origin)
+        return [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
 
     def _predict_each_k(self, frame: ModelFrame, ks: Sequence[int]) -> list[Floats]:
         x = frame.matrix("predictors", "C")
@@ -78,7 +79,8 @@ class NeighboursModel(SupervisedModel):
     def _errors(self) -> pd.Series:
         """The leave-one-out error for each k near the model's, on a fixed sample if the rows are many."""
         rows = stream(1).positions(len(self.points), min(len(self.points), _MOST_LEFT_OUT))
-        top = min(max(25, 2 * self.k), len(self.points) - 1)
+        most_copies = int(np.bincount(origins(self.training)).max())
+        top = min(max(25, 2 * self.k), len(self.points) - most_copies)
         ks = sorted({*np.linspace(1, top, 25).astype(int).tolist(), min(self.k, top)}) if top else []
         found = self._each_k(self.points[rows], ks, rows) if ks else []
         if self.task == "regression":

@@ -9,9 +9,9 @@ import pandas as pd
 
 from rlearn.arguments import Count, Level, Positive, Proportion, Range, checked, choose
 from rlearn.arrays import Floats, Integers
+from rlearn.core.copies import random_folds
 from rlearn.core.method import SUPERVISED, Method, Training
 from rlearn.errors import ArgumentError, DataError, counted, warn
-from rlearn.formula.frame import ModelFrame
 from rlearn.models.penalised.base import PenalisedModel, log_lambdas
 from rlearn.models.penalised.glmnet import GLMNET, GlmnetModel
 from rlearn.models.penalised.setup import (
@@ -24,6 +24,7 @@ from rlearn.models.penalised.setup import (
     prepare,
     warn_unless,
 )
+from rlearn.pairing import check_same_rows
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, record
 from rlearn.report.coefficients import anova_blocks
@@ -137,12 +138,13 @@ class CvGlmnetModel(PenalisedModel):
         return validation_plot(along, self.cvm, self.cvsd, self.nzero, self.index.tolist(), self.name, title)
 
 
-def _fold_numbers(frame: ModelFrame, nfolds: int, foldid: Any, seed: Seed | None) -> Integers:
-    rows = len(frame)
+def _fold_numbers(training: Training, nfolds: int, foldid: Any, seed: Seed | None) -> Integers:
+    frame, rows = training.frame, len(training.frame)
     if foldid is None:
         if rows < 3 or nfolds > max(rows, 10):
             raise ArgumentError(f"{counted(rows, 'row')} cannot make {nfolds:,} folds. Lower nfolds, or give lambda_.")
-        return stream(seed).positions(rows) % nfolds + 1
+        return random_folds(training, nfolds, stream(seed)) + 1
+    check_same_rows({"foldid": foldid, "data": frame.all_rows})
     numbers = np.array(foldid)
     if numbers.shape == (len(frame.all_rows),) and frame.positions is not None:
         numbers = numbers[frame.positions]
@@ -173,7 +175,7 @@ def validate(
 
     if options.lambdas is not None and len(options.lambdas) < 2:
         raise ArgumentError("Cross-validation needs at least two values of lambda_ to choose from.")
-    numbers = _fold_numbers(training.frame, nfolds, foldid, seed)
+    numbers = _fold_numbers(training, nfolds, foldid, seed)
     folds = [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
     size = len(numbers) / len(folds)
     measure, name = _measure(type_measure, options.family, size)

@@ -10,10 +10,12 @@ import pandas as pd
 from rlearn.arguments import Count, NonNegativeInt, Range, checked
 from rlearn.arrays import Integers
 from rlearn.core.call import spelling
+from rlearn.core.copies import random_folds
 from rlearn.core.method import Method, Request, Training
 from rlearn.errors import ArgumentError, DataError
 from rlearn.models.trees.inputs import criterion_of, predictors, unordered_levels
 from rlearn.models.trees.model import Growth, Tree
+from rlearn.pairing import check_same_rows
 from rlearn.random.stream import Seed, stream
 
 Depth: TypeAlias = Annotated[int, Range(1, 30)]
@@ -47,13 +49,18 @@ def rpart_control(
     return sizes | rivals | {"surrogatestyle": surrogatestyle, "maxdepth": maxdepth, "xval": xval}
 
 
-def _folds(xval: Any, rows: int, seed: int | None) -> Integers | None:
-    if np.ndim(xval) == 1 and len(xval) == rows:
-        folds = pd.factorize(np.asarray(xval))[0]
+def _folds(xval: Any, training: Training, seed: int | None) -> Integers | None:
+    frame, rows = training.frame, len(training.frame)
+    if np.ndim(xval) == 1 and len(xval) in (rows, len(frame.all_rows)):
+        given = np.asarray(xval)
+        if len(given) == len(frame.all_rows):
+            check_same_rows({"xval": xval, "data": frame.all_rows})
+            given = given if frame.positions is None else given[frame.positions]
+        folds = pd.factorize(given)[0]
         if folds.min() == 0 < folds.max():
             return folds
     elif isinstance(xval, int | float | np.number) and float(xval).is_integer() and (xval == 0 or xval > 1):
-        return stream(seed).positions(rows) % min(int(xval), rows) if xval and rows > 1 else None
+        return random_folds(training, min(int(xval), rows), stream(seed)) if xval and rows > 1 else None
     raise ArgumentError(f"xval must be 0, a number of folds from 2 up, or the fold of each of the {rows:,} rows used.")
 
 
@@ -89,7 +96,7 @@ def _learn(
         training = training.with_frame(replace(frame, n_missing=frame.n_missing + int(blank.sum())))
     criterion = criterion_of(training, parms)
     limits = Limits(**{field.name: settings[field.name] for field in fields(Limits)})
-    folds = _folds(settings["xval"], x.shape[1], seed)
+    folds = _folds(settings["xval"], training, seed)
     if folds is not None and np.ptp(folds[criterion.weights > 0]) == 0:
         raise DataError("All the weight is in one fold, so the tree cannot be cross-validated. Use xval=0.")
     grower = Grower(x, unordered_levels(variables, criterion.width), criterion, limits)
