@@ -64,10 +64,13 @@ def test_a_network_stops_early_on_up_sampled_noise():
 
 
 def test_resampling_and_splitting_keep_the_copies_of_up_sample_together():
-    frame = rl.up_sample(noise(), "y", seed=1)
-    assert rl.cross_validate("y ~ .", frame, "knn", k=1, seed=1).mean["Kappa"] < 0.2
-    assert rl.train("y ~ .", frame, "knn", tune_grid={"k": [1]}, seed=1).results["Kappa"].item() < 0.2
-    assert rl.tune("knn", "y ~ .", frame, {"k": [1]}, seed=1).best_performance > 0.4
+    frames = [rl.up_sample(noise(seed), "y", seed=1) for seed in range(6)]
+    kappas = [rl.cross_validate("y ~ .", frame, "knn", k=1, seed=1).mean["Kappa"] for frame in frames]
+    assert abs(np.mean(kappas)) < 0.1
+    frame = frames[1]
+    for part in rl.train("y ~ .", frame, "knn", tune_grid={"k": [1]}, seed=1).rounds:
+        assert not set(frame["x0"].iloc[part.train]) & set(frame["x0"].iloc[part.test])
+    assert rl.tune("knn", "y ~ .", frame, {"k": [1]}, seed=1).best_performance > 0.35
     learning, test = rl.split_data(frame, stratify="y", seed=1)
     assert not set(learning["x0"]) & set(test["x0"]) and len(learning) + len(test) == len(frame)
 

@@ -1,17 +1,19 @@
 """The door to scikit-learn's tools."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
 from rlearn.arguments import checked
 from rlearn.core.call import workspace
-from rlearn.core.method import SUPERVISED, natural_task
-from rlearn.errors import ArgumentError
-from rlearn.formula.columns import as_value
+from rlearn.core.method import SUPERVISED, Task, natural_task
+from rlearn.errors import ArgumentError, RlearnError
+from rlearn.formula.columns import as_frame
+from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.terms import Formula
 from rlearn.models.registry import find_method
-from rlearn.syntax.nodes import Name
+from rlearn.syntax.nodes import Node, names_in
 
 if TYPE_CHECKING:
     from rlearn.interactive.estimator import FormulaEstimator
@@ -21,24 +23,35 @@ if TYPE_CHECKING:
 def as_sklearn(
     formula: str, method: Any = None, *, task: Literal["regression", "classification"] | None = None, **parameters: Any
 ) -> "FormulaEstimator":
-    """An estimator for `cross_val_score`, `GridSearchCV` and pipelines. `X` is a frame, and `y` the response.
+    """An estimator for `cross_val_score`, `GridSearchCV` and pipelines. `X` holds the predictors, `y` the response.
 
-    scikit-learn asks whether it classifies before showing it any data. Where the method does both, `task` says so; by
-    default it is read from a frame of yours that has the response.
+    scikit-learn asks whether it classifies before showing it any data. Where the method does both, `task` says so. By
+    default it is read from a frame of yours that has the response; with none, the estimator is a classifier.
 
     >>> from sklearn.model_selection import cross_val_score
     >>> iris = data("iris")
-    >>> cross_val_score(as_sklearn("Species ~ .", "lda"), iris, iris["Species"]).mean().round(2).item()
+    >>> X, y = iris.drop(columns="Species"), iris["Species"]
+    >>> cross_val_score(as_sklearn("Species ~ .", "lda"), X, y).mean().round(2).item()
     0.98
     """
-    from rlearn.interactive.estimator import FormulaEstimator
+    from rlearn.interactive.estimator import FormulaEstimator, WeightedFormulaEstimator
 
     left, tasks = Formula.read(formula).left, SUPERVISED if method is None else find_method(method).tasks
     if left is None or tasks[0] not in SUPERVISED:
         raise ArgumentError("as_sklearn needs a supervised method, and a formula with a response.")
-    if task is None and len(tasks) > 1 and isinstance(left, Name):
-        frames = (
-            frame for frame in list(workspace().values()) if isinstance(frame, pd.DataFrame) and left.name in frame
-        )
-        tasks = tuple({natural_task(as_value(frame[left.name], left.name)) for frame in frames})
-    return FormulaEstimator(formula, method, task or (tasks[0] if len(tasks) == 1 else None), **parameters)
+    if task is not None and task not in tasks:
+        raise ArgumentError(f"The method {method!r} does {tasks[0]}, not {task}.")
+    settled = task or (tasks[0] if len(tasks) == 1 else _task_of(left))
+    takes_weights = method is None or "weights" in find_method(method).accepts
+    kind = WeightedFormulaEstimator if takes_weights else FormulaEstimator
+    return kind(formula, method, settled, **parameters)
+
+
+def _task_of(response: Node) -> Task | None:
+    """The task that this response calls for in the user's frames, if they agree."""
+    tasks = set()
+    for frame in list(workspace().values()):
+        if isinstance(frame, pd.DataFrame) and all(name in frame for name in names_in(response)):
+            with suppress(RlearnError):  # some other frame, whose column only shares the name
+                tasks.add(natural_task(Evaluator(as_frame(frame), {}, {}).value(response)))
+    return tasks.pop() if len(tasks) == 1 else None

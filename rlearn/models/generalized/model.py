@@ -343,8 +343,16 @@ class GeneralizedModel(LinearPredictorModel):
         link = getattr(families.links, _STATSMODELS_NAMES.get(self.family.link, self.family.link.title()))()
         family = getattr(families, _STATSMODELS_NAMES[self.family.variance])(link, check_link=False)
         frame, estimated = self._influence.frame, self.family.has_dispersion
-        y = pd.Series(self.response.y[self.response.weights > 0], frame.index, name=frame.terms.response)
-        model = GLM(y, self._kept_design(), family, offset=frame.offset, var_weights=frame.weights)
+        used = self.response.weights > 0
+        shares, weights = self.response.y[used], self.response.weights[used]
+        y: pd.Series | pd.DataFrame = pd.Series(shares, frame.index, name=frame.terms.response)
+        trials = None if self.response.trials is None else self.response.trials[used]
+        if self.family.is_binomial and trials is None and (shares % 1).any():
+            trials = weights  # those of proportions are their totals
+        if trials is not None:
+            y = pd.DataFrame({"successes": shares * trials, "failures": (1 - shares) * trials}, frame.index)
+            weights = weights / trials
+        model = GLM(y, self._kept_design(), family, offset=frame.offset, var_weights=np.array(weights))
         return model.fit(self.coefficients.dropna().to_numpy(), scale="X2" if estimated else None, use_t=estimated)
 
 

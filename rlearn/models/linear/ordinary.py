@@ -207,13 +207,15 @@ class LinearModel(LinearPredictorModel):
         """The same fit as statsmodels results, for robust errors and further tests. Aliased columns are left out."""
         from statsmodels.regression.linear_model import OLS, WLS
 
+        from rlearn.models.linear.exported import with_offset
+
         frame = self._influence.frame
         y = self.training.with_frame(frame).y - (0 if frame.offset is None else frame.offset)
         arguments = pd.Series(y, frame.index, name=frame.terms.response), self._kept_design()
         options = {"hasconst": frame.terms.intercept}
-        return (OLS(*arguments, **options) if frame.weights is None else WLS(*arguments, frame.weights, **options)).fit(
-            method="qr"
-        )
+        model = OLS(*arguments, **options) if frame.weights is None else WLS(*arguments, frame.weights, **options)
+        results = model.fit(method="qr")
+        return results if frame.offset is None else with_offset(results, frame.offset)
 
 
 def regress(training: Training, singular_ok: bool, kind: type[LinearModel]) -> LinearModel:
