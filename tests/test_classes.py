@@ -166,3 +166,14 @@ def test_evaluate_counts_the_rows_that_it_scored():
 def test_labels_in_another_order_are_refused(call):
     with pytest.raises(rl.DataError, match="different orders"):
         call(iris["Species"].sample(frac=1, random_state=1))
+
+
+def test_knn_reads_a_single_row_by_name():
+    x = iris.iloc[:, :4]
+    assert list(rl.knn(x, x.iloc[3][::-1], iris["Species"])) == ["setosa"]
+
+
+def test_a_constant_column_stops_all_scaling_in_svm_as_in_r():
+    with pytest.warns(rl.RlearnWarning, match="no column is scaled"):
+        model = rl.svm("Species ~ .", iris.assign(one=1.0))
+    assert model.n_sv.tolist() == rl.svm("Species ~ .", iris.assign(one=1.0), scale=False).n_sv.tolist()

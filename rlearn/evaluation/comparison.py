@@ -82,6 +82,8 @@ def _contenders(formula: Any, methods: Any) -> dict[str, tuple[Any, dict[str, An
     contenders = {}
     for label, text in formulas.items():
         for name, settings in named.items():
+            if not isinstance(settings, str | Mapping):
+                raise ArgumentError(f"In methods, {name!r} needs a method's name or a dict of arguments.")
             settings = {"method": settings} if isinstance(settings, str) else {"method": name, **settings}
             parts = [str(name)] * (len(named) > 1 or len(formulas) == 1) + [str(label)] * (len(formulas) > 1)
             contenders[": ".join(parts)] = text, settings

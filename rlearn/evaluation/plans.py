@@ -220,6 +220,8 @@ def train_control(
     }
     if names := [name for name, wrong in misplaced.items() if wrong]:
         raise ArgumentError(f"{names[0]} has no meaning with method={method!r}.")
+    if index is not None and not pd.api.types.is_list_like(index):
+        raise ArgumentError("index must be a list of training sets, each of positions.")
     number = len(index) if index is not None else number or (25 if method in ("boot", "LGOCV") else 10)
     windows: dict[str, Any] = {
         "initial_window": initial_window,

@@ -38,7 +38,11 @@ def check_resamplable(training: Training) -> None:
 
 def metric_names(given: Any, task: str, default: Sequence[str]) -> list[str]:
     suitable = [name for name, metric in METRICS.items() if metric.task == task]
-    names = default if given is None else [given] if isinstance(given, str) else given
+    if given is None:
+        given = default
+    names = list(given) if pd.api.types.is_list_like(given) else [given]
+    if not names:
+        raise ArgumentError("Name at least one metric.")
     return [choose(f"The metric of a {task}", name, suitable) for name in names]
 
 

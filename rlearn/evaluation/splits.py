@@ -111,6 +111,8 @@ def column_of(data: pd.DataFrame | None, given: Any, name: str) -> pd.Series:
                 f"{name} must name a column, and there is no {given!r}.{suggest(given, () if data is None else data)}"
             )
         given = data[given]
+    if isinstance(given, pd.DataFrame) or getattr(given, "ndim", 1) > 1:
+        raise ArgumentError(f"{name} must be one column, or its name.")
     check_same_rows({name: given, "the data": data})
     column = pd.Series(given)
     if (data is not None and len(column) != len(data)) or column.hasnans:

@@ -219,15 +219,17 @@ def train(
     >>> model.results.columns.tolist()
     ['k', 'Accuracy', 'Kappa', 'AccuracySD', 'KappaSD']
     """
-    control, random = tr_control or train_control(), stream(seed)
+    control, random = train_control() if tr_control is None else tr_control, stream(seed)
     if not isinstance(control, Control):
         raise ArgumentError("tr_control must come from train_control().")
     if tune_grid is not None and tune_length != 3:
         raise ArgumentError("Give tune_grid or tune_length, not both.")
     # caret gives every method the indicator columns of factors, which changes a tree.
-    steps = read_steps(pre_process or ()) | dict.fromkeys(
-        filter(None, (control.sampling, "dummies" * (method == "rpart")))
-    )
+    steps = read_steps(() if pre_process is None else pre_process)
+    if isinstance(method, str) and method == "rpart":
+        steps["dummies"] = None
+    if control.sampling:
+        steps[control.sampling] = None
     training = request_for(formula, data, method, arguments | {"pre_process": steps or None}).prepare()
     default = ["RMSE", "Rsquared", "MAE"] if training.task == "regression" else ["Accuracy", "Kappa"]
     (metric,) = metric_names(metric, training.task, default[:1])
@@ -318,6 +320,8 @@ def tune(
     {'cost': 1.0, 'gamma': 0.5}
     """
     name, random = getattr(method, "__name__", method), stream(seed)
+    if not isinstance(name, str):
+        raise ArgumentError('method must be a function such as svm, or a name such as "knn".')
     training = request_for(formula, data, _R_NAMES.get(name, name), arguments).prepare()
     if not 2 <= cross <= (count := len(training.frame)):
         raise ArgumentError(f"cross must be from 2 to the {count:,} rows.")

@@ -7,6 +7,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.plots.distributions import scatter_plot, slanted, titled
+from rlearn.plots.figure import Plot
 from rlearn.plots.style import INK, LINE, MUTED, colours, in_order, plain, slide_theme
 
 
@@ -23,7 +24,7 @@ def confusion_plot(counts: pd.DataFrame, title: str) -> p9.ggplot:
     )
     frame["said"] = in_order(counts.index.repeat(size), counts.index[::-1], 20)
     frame["truth"] = in_order(np.tile(counts.columns, size), width=20)
-    plot = p9.ggplot(frame, p9.aes("truth", "said")) + p9.geom_tile(p9.aes(fill="share"), color="#DDDDDD")
+    plot = Plot(frame, p9.aes("truth", "said")) + p9.geom_tile(p9.aes(fill="share"), color="#DDDDDD")
     if size <= 25:
         inks = frame.assign(ink=np.where(frame["share"] > 0.6, "white", INK))
         plot = (
@@ -56,7 +57,7 @@ def threshold_plot(tables: Mapping[str, pd.DataFrame], precision: bool, subtitle
         lines.append(pd.DataFrame({"x": x, "y": y, "curve": name}))
     frame = pd.concat(lines, ignore_index=True)
     chance = {table["precision"].iloc[0] for table in tables.values()}
-    plot = p9.ggplot(frame.assign(curve=in_order(frame["curve"])), p9.aes("x", "y", color="curve"))
+    plot = Plot(frame.assign(curve=in_order(frame["curve"])), p9.aes("x", "y", color="curve"))
     if not precision or len(chance) == 1:
         plot += p9.geom_abline(
             intercept=chance.pop() if precision else 0, slope=int(not precision), linetype="dashed", color=MUTED
@@ -97,7 +98,7 @@ def fold_plot(scores: pd.DataFrame, metric: str, title: str) -> p9.ggplot:
             "model": in_order(scores.columns, order, 36),
         }
     )
-    plot = p9.ggplot(means, p9.aes("score", "model"))
+    plot = Plot(means, p9.aes("score", "model"))
     plot += p9.geom_point(
         data=points.dropna(), color=MUTED, alpha=0.5, stroke=0, size=2.2, position=p9.position_jitter(0, 0.15, 0)
     )

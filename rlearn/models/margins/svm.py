@@ -188,14 +188,16 @@ def _scales(training: Training, x: Floats, scale: bool) -> tuple[Floats, Floats]
     if not scale or not numeric.any() or len(x) < 2:
         return None
     if (constant := numeric & (np.ptp(x, axis=0) == 0)).any():
-        warn(f"{listing(np.array(design.names)[constant], 5)} is constant, so it is left unscaled.")
-    numeric &= ~constant
+        warn(f"{listing(np.array(design.names)[constant], 5)} is constant, so no column is scaled. Leave it out.")
+        return None
     return np.where(numeric, x.mean(axis=0), 0), np.where(numeric, x.std(axis=0, ddof=1), 1)
 
 
 def _weights(training: Training, given: Any, order: Integers) -> Floats | None:
     if given is None:
         return None
+    if isinstance(given, pd.Series):
+        given = given.to_dict()
     if training.classes is None or not (isinstance(given, Mapping) or given == "inverse"):
         raise ArgumentError('class_weights is for a classification: "inverse", or a dict from class to weight.')
     levels = training.classes.levels

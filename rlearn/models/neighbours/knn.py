@@ -15,6 +15,7 @@ from rlearn.core.model import SupervisedModel, call_block
 from rlearn.describe.inputs import is_formula, numeric_frame
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing
 from rlearn.formula.frame import ModelFrame
+from rlearn.pairing import in_order_of
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import frame_layout
@@ -129,7 +130,9 @@ KNN = Method("knn", "k-Nearest Neighbors", _learn, SUPERVISED)
 def _fit_and_match(train: Any, test: Any, y: Any, k: int, task: str) -> tuple[NeighboursModel, ModelFrame]:
     """As in R, the columns of `test` are matched by position, unless they are those of `train` in another order."""
     known = numeric_frame(train, "train")
-    new = numeric_frame(np.atleast_2d(test) if np.ndim(test) == 1 and known.shape[1] > 1 else test, "test")
+    new = numeric_frame(
+        np.atleast_2d(in_order_of(known.columns, test)) if np.ndim(test) == 1 and known.shape[1] > 1 else test, "test"
+    )
     if new.shape[1] != known.shape[1]:
         raise DataError(f"train has {counted(known.shape[1], 'column')}, but test has {new.shape[1]:,}.")
     if gaps := known.columns[known.isna().any()].tolist():
