@@ -22,7 +22,7 @@ for (x in list(c(5, 3, 9), c(20, 31, 25, 18, 0))) {
   set.seed(2)
   record("chisq", 1, x, c(chisq.test(x, simulate.p.value = TRUE, B = 200)$p.value, runif(1)))
 }
-for (n in c(9, 10, 49, 50, 1289, 1291)) {
+for (n in c(9, 10, 49, 50, 1289, 1290, 1291)) {
   x <- sin(1:n)
   y <- cos((1:n)^2) + x / sqrt(n)
   record("ranks", 1, n, c(wilcox.test(x)$p.value, wilcox.test(x, y)$p.value, wilcox.test(x, y[1:5])$p.value,

@@ -107,7 +107,7 @@ def _t_tails(r: float, n: int) -> tuple[float, tuple[float, float]]:
 def _spearman(rho: float, n: int, exact: bool, continuity: bool) -> tuple[dict[str, float], tuple[float, float]]:
     mean = (n**3 - n) / 6
     s, tail = mean * (1 - rho), rank_distributions.spearman_upper_tail
-    if exact and n < 1290:  # S is symmetric about its mean, and large when rho is small
+    if exact and n <= 1290:  # S is symmetric about its mean, and large when rho is small
         return {"S": s}, (tail(round(s), n), tail(2 * mean - round(s), n))
     return {"S": s}, _t_tails(1 - s / (mean + continuity), n)[1]
 

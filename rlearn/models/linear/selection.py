@@ -12,6 +12,7 @@ from rlearn.errors import ArgumentError, DataError, counted, suggest, warn
 from rlearn.formula.terms import Formula, Term, Terms
 from rlearn.models.linear.submodels import Score, Submodels
 from rlearn.models.linear.tables import AnovaTable
+from rlearn.report.console import spell_out_unprintable
 from rlearn.report.numbers import format_number, round_decimals
 from rlearn.syntax.nodes import Binary, Group
 
@@ -163,4 +164,5 @@ def _best_change(
 
 
 def _announce(title: str, aic: float, terms: Terms) -> None:
+    spell_out_unprintable()
     print(f"{title}:  AIC={format_number(float(round_decimals(aic, 2)))}\n{call_text(terms.formula.node)}\n")
