@@ -68,6 +68,7 @@ from .evaluation.training import train as train, tune as tune
 from .evaluation.validation import cross_validate as cross_validate
 from .io.delimited import read_csv as read_csv, read_csv2 as read_csv2, read_table as read_table
 from .io.excel import read_excel as read_excel
+from .io.labelled import read_spss as read_spss, read_stata as read_stata
 from .io.r_data import load as load, read_rds as read_rds
 from .io.writing import write_csv as write_csv
 from .models.boosting.gbm import gbm as gbm, gbm_perf as gbm_perf

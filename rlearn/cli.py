@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import rlearn
-from rlearn.errors import DataError, RlearnError, counted, suggest
+from rlearn.errors import DataError, RlearnError, counted, listing, suggest
 
 INCOMPLETE = 3  # argparse uses 2
 
@@ -22,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     fit = commands.add_parser("fit", help="fit a model and print its summary")
     fit.add_argument("formula", metavar="FORMULA", help='in R\'s syntax, such as "mpg ~ wt + hp"')
     fit.add_argument(
-        "data", metavar="DATA", help="the name of a bundled data set, or the path of a CSV, Excel or .rds file"
+        "data", metavar="DATA", help="the name of a bundled data set, or a text, Excel, R, SPSS or Stata file"
     )
     fit.add_argument("--method", metavar="M", help="a method of rlearn.fit; by default the response's type decides")
     fit.set_defaults(run=_fit)
@@ -44,13 +45,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fit(options: argparse.Namespace) -> int:
-    frame = _read(options.data)
+    frame = _read(options.data, options.formula)
     print(rlearn.fit(options.formula, frame, options.method, env={Path(options.data).stem: frame}).summary())
     return 0
 
 
 def _port(options: argparse.Namespace) -> int:
-    from rlearn.io.delimited import file_text
+    from rlearn.io.sources import file_text
     from rlearn.io.writing import write_new
 
     markdown = options.script.suffix.lower() in (".rmd", ".qmd")
@@ -71,13 +72,28 @@ def _port(options: argparse.Namespace) -> int:
     return INCOMPLETE if ported.problems else 0
 
 
-def _read(source: str) -> Any:
+def _read(source: str, formula: str) -> Any:
     from rlearn.datasets import catalogue
+    from rlearn.io.sources import file_content, file_format
 
-    if Path(source).is_file():
-        suffix = Path(source).suffix.lower()
-        reader = "read_excel" if suffix in (".xlsx", ".xls", ".ods") else "read_rds" if suffix == ".rds" else "read_csv"
-        return getattr(rlearn, reader)(source)
-    if source not in catalogue():
-        raise DataError(f"{source!r} is neither a file nor a bundled data set.{suggest(source, catalogue())}")
-    return rlearn.data(source)
+    if not Path(source).is_file():
+        if source not in catalogue():
+            raise DataError(f"{source!r} is neither a file nor a bundled data set.{suggest(source, catalogue())}")
+        return rlearn.data(source)
+    reader = file_format(file_content(source))[1] or "read_csv"  # which names the formats that nothing reads
+    content = getattr(rlearn, reader)(source)
+    return _frame_for(formula, content) if reader == "load" else content
+
+
+def _frame_for(formula: str, workspace: dict[str, Any]) -> Any:
+    """The one data frame of a workspace that has the most of the formula's variables."""
+    import pandas as pd
+
+    words = set(re.findall(r"[\w.]+", formula))
+    shared = {name: len(words & set(value)) for name, value in workspace.items() if isinstance(value, pd.DataFrame)}
+    if not shared:
+        raise DataError(f"The workspace has no data frame. It holds {listing(workspace) or 'nothing'}.")
+    best = [name for name, count in shared.items() if count == max(shared.values())]
+    if len(best) > 1:
+        raise DataError(f"The formula could mean any of the data frames {listing(best)}. Save one with saveRDS.")
+    return workspace[best[0]]

@@ -50,11 +50,13 @@ SAVED = {
     "title": "Mesures, mars 2024\n\n" + FRENCH,
     "padded title and empty rows": "Mesures;;;;\n;;;;\n" + FRENCH.replace("\nNone", "\n;;;;\n\nNone") + ";;;;\n",
     "empty columns": "".join(f";{line};\n" for line in FRENCH.splitlines()),
-    "thousands": changed(FRENCH, "1270,25", "1\u202f270,25", "9100", "9.100", "7400", "7.400", "12000", "12.000"),
+    "thousands": changed(FRENCH, "1270,25", "1\u202f270,25", "9100", "9 100", "12000", "12 000"),
     "accountant": changed(CLEAN, "-3.75", "($3.75)", "1270.25", '"$1,270.25"', "68.5", "$68.50"),
     "day first": changed(FRENCH, "2024-01-15", "15/01/2024", "2024-02-03", "03/02/2024", "2023-12-31", "31/12/2023"),
-    "month first": changed(CLEAN, "2024-01-15", "1/15/24", "2024-02-03", "2/3/24", "2023-12-31", "12/31/23"),
-    "month names": changed(CLEAN, "2024-01-15", "15-Jan-2024", "2024-02-03", "3 févr. 2024", "2023-12-31", "31-Dec-23"),
+    "month first": changed(CLEAN, "2024-01-15", "1/15/2024", "2024-02-03", "2/3/2024", "2023-12-31", "12/31/2023"),
+    "month names": changed(
+        CLEAN, "2024-01-15", "15-Jan-2024", "2024-02-03", "3 févr. 2024", "2023-12-31", "Dec 31, 2023"
+    ),
     "letter case": changed(FRENCH, "TRUE", "Vrai", "FALSE", "FAUX"),
 }
 
@@ -85,8 +87,11 @@ def test_rows_that_only_look_odd_are_kept():
 
 
 def test_ambiguity_is_named():
-    with pytest.raises(rl.DataError, match="1,234 could have three decimals"):
-        read("a\tb\n1,234\t5\n")
+    with pytest.warns(rl.RlearnWarning, match="1,234 could have three decimals"):
+        assert read("a\tb\n1,234\t5\n")["a"][0] == "1,234"
+    with pytest.warns(rl.RlearnWarning, match="9.100 could have three decimals"):
+        assert read("a;b\n9.100;5,5\n")["a"][0] == "9.100"
+    assert read("a;b\n9.100;5,5\n", dec=",")["a"][0] == 9100
     with pytest.warns(rl.RlearnWarning, match="day could be first or second"):
         assert read("a,b\n01/02/2024,5\n")["a"][0] == "01/02/2024"
     assert read("a,b\n01/02/2024,5\n", date_format="%d/%m/%Y", col_classes={"a": "Date"})["a"][0] == pd.Timestamp(

@@ -1,175 +1,214 @@
-"""The type of a column of text cells: logical, numbers in any common spelling, dates, or text."""
+"""The type of a column of text cells. A column is converted only if every cell has one reading."""
 
+import itertools
 import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rlearn.errors import ArgumentError, DataError, warn
+from rlearn.arguments import choose
+from rlearn.errors import ArgumentError, DataError, suggest, warn
 from rlearn.formula.values import collation_key
+from rlearn.io.dates import ISO_DATE, date_readings
+from rlearn.io.numbers import plain_numbers, spelled_numbers
 
-_LOGICAL = dict.fromkeys(("true", "vrai", "wahr"), True) | dict.fromkeys(("false", "faux", "falsch"), False)
-_SPACES = " \u00a0\u202f'’"
-_NUMBERS = {
-    dec: re.compile(
-        rf"[-+−]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{_SPACES}{other}]\d{{3}})+)(?:[{dec}]\d*)?|[{dec}]\d+)(?:[eE][-+]?\d+)?|[-+]?[Ii]nf|NaN"
-    )
-    for dec, other in (".,", ",.")
-}
-_EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
-_DATE = re.compile(r"(\d{1,4})([-/. ])(\d{1,2}|[^\W\d]{3,9}\.?)\2(\d{1,4})|([^\W\d]{3,9})\.? (\d{1,2}),? (\d{4})")
-_TIME = re.compile(r"(.*?)[ T](\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?)")
-_MONTH_NAMES = (
-    "january janvier janv,february février févr fév,march mars,april avril avr,may mai,june juin,july juillet juil,"
-    "august août,september septembre sept,october octobre,november novembre,december décembre déc"
-)
-_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES.split(","), 1) for name in (*names.split(), names[:3])}
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 CLASSES = ("character", "factor", "numeric", "integer", "logical", "Date", "POSIXct", "NULL")
+_LOGICAL = dict.fromkeys(("true", "vrai", "wahr"), True) | dict.fromkeys(("false", "faux", "falsch"), False)
+_FORMULA = re.compile(r"(?![-+]?[\d.]*\Z)'*[-=+@\t\r]")
+_WHOLE = re.compile(r"[-+]?\d+")
 
 
-def decimal_mark(cells: Iterable[str], sep: str | None) -> str:
-    """The decimal mark that a file's numbers use. Where "1,234" is the only evidence, the separator must settle it."""
-    votes, doubtful = {".": 0, ",": 0}, {}
-    for cell in (_bare(cell.strip(" %€$£"), "") for cell in cells if "." in cell or "," in cell):
-        if max(votes.values()) > 100:
-            break
-        if _EITHER.fullmatch(cell):
-            doubtful[cell[-4]] = cell
-        elif len(marks := [dec for dec, number in _NUMBERS.items() if number.fullmatch(cell)]) == 1:
-            votes[marks[0]] += 1
-    if any(votes.values()):
-        return max(votes, key=votes.__getitem__)
-    usual = "," if sep == ";" else "."
-    if unusual := [cell for mark, cell in doubtful.items() if mark != usual and usual not in doubtful]:
-        raise DataError(f'{unusual[0]} could have three decimals or be in the thousands. Pass dec="." or dec=",".')
-    return usual
+def is_formula_like(text: str) -> bool:
+    """Whether `write_csv` puts an apostrophe before a text, so that no spreadsheet runs it."""
+    return _FORMULA.match(text) is not None
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and is_formula_like(text[1:]) else text
 
 
 @dataclass(frozen=True)
 class Typing:
     """How cells become values."""
 
-    dec: str
+    marks: str  # the decimal marks that a column may use
     na_strings: tuple[str, ...]
-    strings_as_factors: bool
+    strings_as_factors: bool = False
+    # The decimal mark to take where a number such as 1,234 has two readings, by the mark in that number.
+    settled: Mapping[str, str] = field(default_factory=dict)
     date_format: str | None = None
     dates_as_text: bool = True
+    literal: bool = False  # whether the file spells its values as R does, so that all else is text
+    strip: bool = True
 
-    def column(self, cells: pd.Series, name: str, wanted: str | None = None) -> Any:
+    def column(self, cells: pd.Series, name: str, wanted: str | None = None) -> pd.Series:
         """The typed column. Each distinct cell is read once."""
-        codes, distinct = pd.factorize(cells)
-        texts = [None if text in self.na_strings else unicodedata.normalize("NFC", text) for text in distinct.tolist()]
-        given = [None if text is None or text.strip() in ("", *self.na_strings) else text.strip() for text in texts]
-        readers = {"logical": self._logical, "numeric": self._numbers, "Date": self._dates}
-        kind = {"integer": "numeric", "POSIXct": "Date"}.get(wanted or "", wanted)
-        for reader in readers if kind is None else [kind] if kind in readers else []:
-            if (values := readers[reader](given, name, kind is not None)) is None:
-                continue
-            if reader == "Date" and kind is None and self.dates_as_text:
-                clock = "" if (values.dropna() == values.dropna().normalize()).all() else " %H:%M:%S"
-                iso = all(re.match(r"\d{4}-\d\d-\d\d($| )", text) for text in given if text)
-                spelled = texts if iso else values.strftime("%Y-%m-%d" + clock).tolist()
-                texts = [new if text else old for old, text, new in zip(texts, given, spelled, strict=True)]
-                break
-            column = pd.Series(pd.api.extensions.take(getattr(values, "array", values), codes, allow_fill=True))
-            return column.astype(float) if wanted == "numeric" else plainest(column)
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            codes, distinct = cells.array.codes, cells.array.categories
         else:
-            if kind in readers:
-                bad = next((text for text in given if text and readers[kind]([text], name, True) is None), "its values")
-                raise DataError(f"{name} cannot be read as {wanted}: it holds {bad!r}.")
-        texts = [text[1:] if text and text[0] == "'" and text[1:2] in FORMULA_STARTS else text for text in texts]
-        values = pd.array(texts, dtype="str").take(codes, allow_fill=True)
+            codes, distinct = pd.factorize(cells)
+        texts = self.tidied(distinct.tolist())
+        missing = {"", *self.na_strings}
+        given = np.array([text.strip() not in missing and text not in missing for text in texts], dtype=bool)
+        values = self._converted(list(itertools.compress(texts, given)), name, wanted)
+        if values is not None and not isinstance(values, list):
+            places = np.append(np.where(given, given.cumsum() - 1, -1), -1)
+            return plainest(pd.Series(pd.api.extensions.take(values, places[codes], allow_fill=True)))
+        words = np.array([None if text in self.na_strings else unguarded(text) for text in texts], dtype=object)
+        if values is not None:
+            words[given] = values
         if wanted == "factor" or (wanted is None and self.strings_as_factors):
-            return pd.Categorical(values, sorted({text for text in texts if text is not None}, key=collation_key))
+            levels = sorted(set(words) - {None}, key=collation_key)
+            return pd.Series(pd.Categorical(words, levels).take(codes, allow_fill=True))
+        return pd.Series(pd.array(words, dtype="str").take(codes.astype(np.intp), allow_fill=True), copy=False)
+
+    def tidied(self, texts: list[str]) -> list[str]:
+        if self.literal:
+            return texts
+        if self.strip:
+            texts = list(map(str.strip, texts))
+        return [text if text.isascii() else unicodedata.normalize("NFC", text) for text in texts]
+
+    def _converted(self, texts: list[str], name: str, wanted: str | None) -> Any:
+        """An array of values, a list of respelled texts, or None to leave the texts as they are."""
+        if wanted in ("character", "factor", "NULL"):
+            return None
+        texts = list(map(str.strip, texts))
+        if wanted is None:
+            return self._inferred(texts, name)
+        values = self._demanded(texts, name, wanted)
+        if values is None:
+            bad = next((text for text in texts if self._demanded([text], name, wanted) is None), "several spellings")
+            raise DataError(f"{name} cannot be read as {wanted}: it holds {bad!r}.")
         return values
 
-    def _logical(self, given: list[str | None], _: str, demanded: bool) -> Any:
+    def _inferred(self, texts: list[str], name: str) -> Any:
+        if not texts:
+            return np.array([], dtype=float)
         # R also reads a column that is all "F" as logical, though it is far more often a sex.
-        letters = {"t": True, "f": False} if demanded or set(given) - {None} == {"T", "F"} else {}
-        meanings = _LOGICAL | letters
-        if any(given) and all(text is None or text.lower() in meanings for text in given):
-            return pd.array([None if text is None else meanings[text.lower()] for text in given], dtype="boolean")
-        return None
-
-    def _numbers(self, given: list[str | None], *_: Any) -> Any:
-        first = next(filter(None, given), "")
-        unit = next((symbol for symbol in "%€$£" if symbol in first), "")
-        for dec in (self.dec, ".,".replace(self.dec, "")):
-            spelling = str.maketrans({",": None, ".": None, "−": "-"} | dict.fromkeys(_SPACES) | {dec: "."})
-            texts = []
-            for text in given:
-                bare = "NaN" if text is None else _bare(text, unit)
-                if not _NUMBERS[dec].fullmatch(bare):
-                    break
-                texts.append(bare.translate(spelling))
-            else:
-                if first and unit != "%" and all(re.fullmatch(r"[-+]?\d{1,18}|NaN", text) for text in texts):
-                    return pd.array([None if text == "NaN" else int(text) for text in texts], dtype="Int64")
-                return np.array([text + "e-2" * (unit == "%" and text[-1].isdigit()) for text in texts], dtype=float)
-        return None
-
-    def _dates(self, given: list[str | None], name: str, demanded: bool) -> pd.DatetimeIndex | None:
-        if self.date_format == "" and not demanded:
+        if (truths := self._logical(texts, letters=set(texts[:3]) == {"T", "F"})) is not None:
+            return truths
+        if self.literal:
+            numbers = plain_numbers(texts, self.marks[0])
+            if numbers is not None and any(re.match(r"0\d", number) for number in numbers):
+                return None
+        else:
+            numbers = self.numbers(texts, name)
+        if numbers is not None:
+            return number_array(numbers)
+        as_typed = self.date_format == "" or (self.literal and not self.date_format)
+        if as_typed or (self.dates_as_text and not self.date_format and all(map(ISO_DATE.fullmatch, texts))):
             return None
+        dates = self._dates(texts, name, demanded=False)
+        return dates if dates is None or self.dates_as_text else _timestamps(dates)
+
+    def _demanded(self, texts: list[str], name: str, wanted: str) -> Any:
+        if wanted == "logical":
+            return self._logical(texts, letters=True)
+        if wanted in ("Date", "POSIXct"):
+            dates = self._dates(texts, name, demanded=True)
+            return None if dates is None else _timestamps(dates)
+        numbers = self.numbers(texts, name)
+        if numbers is None:
+            return None
+        values = np.array(numbers, dtype=float)
+        if wanted == "numeric":
+            return values
+        if all(map(_WHOLE.fullmatch, numbers)):
+            return number_array(numbers)
+        return pd.array(values, dtype="Int64") if all(value.is_integer() for value in values) else None
+
+    def _logical(self, texts: list[str], letters: bool) -> Any:
+        meanings = _LOGICAL | {"t": True, "f": False} if letters else _LOGICAL
+        if self.literal and not letters and not all(text.lower() in ("true", "false") for text in texts):
+            return None
+        if all(text.lower() in meanings for text in texts):
+            return pd.array([meanings[text.lower()] for text in texts], dtype="boolean")
+        return None
+
+    def numbers(self, texts: list[str], name: str | None = None) -> list[str] | None:
+        """The one reading of the texts as numbers. A column that has a `name` is warned of if it is in doubt."""
+        readings = {dec: spelled_numbers(texts, dec) for dec in self.marks}
+        found = [reading for reading in readings.values() if reading is not None]
+        if len(found) == 2 and found[0] != found[1]:
+            example = next(text for text, a, b in zip(texts, *found, strict=True) if a != b)
+            if dec := self.settled.get("," if "," in example else "."):
+                return readings[dec]
+            problem = f'{example} could have three decimals or be in the thousands. Pass dec="." or dec=",".'
+        elif found:
+            return found[0]
+        elif self.marks == "." and spelled_numbers(texts, ",") and any("," in text for text in texts):
+            example = next(text for text in texts if "," in text)
+            problem = f'{example} could be a list or a number. If it is a number, pass dec=",".'
+        else:
+            return None
+        if name is not None:
+            warn(f"{name} stays as it was written: {problem}")
+        return None
+
+    def floats(self, cells: Sequence[Any], name: str | None = None) -> np.ndarray | None:
+        """The values of a column of numbers, some of which may be text."""
+        texts = [cell.strip() for cell in cells if isinstance(cell, str)]
+        texts = [text for text in dict.fromkeys(texts) if text not in ("", *self.na_strings)]
+        numbers = self.numbers(texts, name)
+        if numbers is None or not all(isinstance(cell, str | int | float) for cell in cells):
+            return None
+        read = dict(zip(texts, numbers, strict=True))
+        return np.array([read.get(cell.strip()) if isinstance(cell, str) else cell for cell in cells], dtype=float)
+
+    def _dates(self, texts: list[str], name: str, demanded: bool) -> list[str] | None:
         if self.date_format:
             try:
-                dates = pd.to_datetime(given, format=self.date_format, errors="coerce")
+                dates = pd.to_datetime(texts, format=self.date_format, errors="coerce")
             except ValueError as error:
                 raise ArgumentError(f"date_format is not valid: {error}") from None
-            if dates.isna().sum() == given.count(None):
-                return dates
-        readings = [dates for day_first in (True, False) if (dates := _read_dates(given, day_first)) is not None]
-        if len(readings) == 2 and not readings[0].equals(readings[1]):
-            example = next(text for text, a, b in zip(given, *readings, strict=True) if text and a != b)
-            problem = f"{name} has dates such as {example}, whose day could be first or second. "
-            problem += 'Pass date_format="%d/%m/%Y" or the like.'
-            if demanded:
-                raise DataError(problem)
-            warn(f"{problem} Until then the column stays as it was written.")
-            return None
-        return readings[0] if readings else None
+            if not dates.hasnans:
+                return dates.astype(str).tolist()
+        if demanded and all(map(ISO_DATE.fullmatch, texts)):
+            return texts
+        readings = date_readings(texts)
+        if len(readings) < 2:
+            return readings[0] if readings else None
+        example = next(text for text, a, b in zip(texts, *readings, strict=True) if a != b)
+        problem = f"{name} has dates such as {example}, whose day could be first or second. "
+        problem += 'Pass date_format="%d/%m/%Y" or the like.'
+        if demanded:
+            raise DataError(problem)
+        warn(f"{problem} Until then the column stays as it was written.")
+        return None
 
 
-def _bare(text: str, unit: str) -> str:
-    """A number without its currency or percent sign, and with an accountant's "(5)" or "5-" as "-5"."""
-    text = unicodedata.normalize("NFKC", text.replace(unit, "", 1)).strip()
-    negative = re.fullmatch(r"\((.*)\)|(.*\d)-", text)
-    return "-" + (negative[1] or negative[2] or "").strip() if negative else text
+def _timestamps(dates: list[str]) -> Any:
+    try:
+        return pd.to_datetime(dates, format="ISO8601").array
+    except ValueError:
+        return None
 
 
-def _read_dates(given: list[str | None], day_first: bool) -> pd.DatetimeIndex | None:
-    spelled: list[str | None] = []
-    for text in given:
-        timed = _TIME.fullmatch(text or "")
-        if text is None:
-            spelled.append(None)
-            continue
-        if not (match := _DATE.fullmatch(timed[1] if timed else text)):
-            return None
-        first, mark, month, year = match.group(1, 2, 3, 4) if match[1] else (match[6], " ", match[5], match[7])
-        if len(first) == 4:
-            first, year = year, first
-        elif month.isdigit() and not day_first and mark != ".":  # nobody writes month.day.year
-            first, month = month, first
-        number = int(month) if month.isdigit() else _MONTHS.get(month.lower().rstrip("."), 0)
-        short_year = len(year) == 2 and (mark == "/" or not month.isdigit() or len(first) == len(month) == 2)
-        if (
-            len(first) > 2
-            or not (len(year) == 4 or short_year)
-            or not 1 <= number <= 12
-            or (mark == " " and month.isdigit())
-        ):
-            return None
-        century = "" if len(year) == 4 else "19" if int(year) > 68 else "20"
-        spelled.append(f"{century}{year}-{number:02}-{int(first):02}" + (f" {timed[2]}" if timed else ""))
-    clocks = any(text and " " in text for text in spelled)
-    dates = pd.to_datetime(spelled, format="mixed" if clocks else "%Y-%m-%d", errors="coerce")
-    return dates if dates.isna().sum() == given.count(None) else None
+def number_array(numbers: list[str]) -> Any:
+    """Integers or floats; None for whole numbers too long to hold, which are identifiers."""
+    if not all(map(_WHOLE.fullmatch, numbers)):
+        return np.array(numbers, dtype=float)
+    try:
+        return pd.array(np.array(numbers, dtype=np.int64), dtype="Int64")
+    except (OverflowError, ValueError):
+        return None
+
+
+def column_classes(col_classes: Any, made: list[str], written: list[str]) -> list[str | None]:
+    """The class that R's `colClasses` asks for each column, whose name may be given as made or as written."""
+    if isinstance(col_classes, Mapping):
+        if unknown := [name for name in col_classes if name not in (*made, *written)]:
+            raise ArgumentError(f"col_classes names {unknown[0]!r}, which is not a column.{suggest(unknown[0], made)}")
+        wanted = [col_classes.get(a, col_classes.get(b)) for a, b in zip(made, written, strict=True)]
+    else:
+        listed = col_classes if isinstance(col_classes, list | tuple) and col_classes else [col_classes]
+        wanted = list(itertools.islice(itertools.cycle(listed), len(made)))
+    return [None if kind is None else choose("col_classes", kind, CLASSES) for kind in wanted]
 
 
 def plainest(column: pd.Series) -> pd.Series:

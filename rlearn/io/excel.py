@@ -1,27 +1,22 @@
 """Reading spreadsheets."""
 
 import datetime
-import unicodedata
+import io
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from rlearn.arguments import NonNegativeInt, checked
 from rlearn.errors import ArgumentError, DataError, LimitError, listing, suggest
 from rlearn.formula.columns import level_text
-from rlearn.io.cells import Typing, decimal_mark, plainest
-from rlearn.io.sheets import (
-    ends_in_total,
-    existing_file,
-    filled,
-    first_table_row,
-    is_blank,
-    is_units_row,
-    make_names,
-    notes_below,
-)
+from rlearn.io import layout
+from rlearn.io.cells import Typing, plainest
+from rlearn.io.layout import filled, is_blank
+from rlearn.io.sheets import make_names
+from rlearn.io.sniffing import decimal_marks
+from rlearn.io.sources import file_content, file_format
 
 MAX_CELLS = 100_000_000
 
@@ -32,9 +27,10 @@ def read_excel(
     sheet: str | int | None = None,
     *,
     col_names: bool | Sequence[str] = True,
-    na: str | Sequence[str] = "NA",
+    na: str | float | Sequence[str | float] = "NA",
     skip: NonNegativeInt | None = None,
     n_max: NonNegativeInt | None = None,
+    keep_rows: bool = False,
     dec: str | None = None,
     date_format: str | None = None,
     check_names: bool = True,
@@ -43,7 +39,7 @@ def read_excel(
     """Read a sheet of an .xlsx, .xls or .ods file, by name or by number from 1; by default the first that has a table.
 
     As in `read_csv`, titles and empty rows are passed over, and names are made syntactic. Numbers and dates that were
-    typed as text are read as numbers and dates.
+    typed as text are read as numbers and dates. `na` also applies to cells that hold numbers.
 
     >>> read_excel("no such book.xlsx")
     Traceback (most recent call last):
@@ -52,41 +48,46 @@ def read_excel(
     if dec not in (None, ".", ","):
         raise ArgumentError('dec must be "." or ",".')
     rows = _rows(path, sheet)[skip or 0 :]
-    rows = rows[first_table_row(rows[:1000], col_names is True) if skip is None else 0 :]
-    notes = notes_below(rows, max(map(filled, rows[:50]), default=0))
-    rows = [row for row in rows[: len(rows) - notes] if filled(row)]
-    if col_names is True and is_units_row(rows[1:]):
-        del rows[1]
+    if skip is None:
+        rows = rows[layout.first_table_row(rows[:300], col_names is True) :]
+    rows = list(itertools.dropwhile(lambda row: not filled(row), rows))
     if not rows:
         raise DataError("The sheet has no table: it is empty.")
-    columns = [column for column in zip(*rows, strict=True) if filled(column)]
-    if col_names is True:
-        names = [unicodedata.normalize("NFC", _text(column[0])) for column in columns]
-        columns = [column[1:] for column in columns]
-    elif len(names := [f"V{i + 1}" for i in range(len(columns))] if col_names is False else list(col_names)) != len(
-        columns
-    ):
-        raise ArgumentError(f"col_names has {len(names)} names, but the sheet has {len(columns)} columns.")
+    used = [i for i, column in enumerate(zip(*rows, strict=True)) if not all(map(is_blank, column))]
+    if len(used) < len(rows[0]):
+        rows = [[row[i] for i in used] for row in rows]
+    header = rows.pop(0) if col_names is True else []
+    layout.warn_if_data(header, rows, "col_names=False")
+    marks, settled = (dec, {}) if dec else decimal_marks(None, rows)
+    missing = ("", *map(_text, [na] if isinstance(na, str | int | float) else na))
+    typing = Typing(marks, missing, strings_as_factors, settled, date_format, dates_as_text=False)
+    if not keep_rows:
+        rows = layout.data_rows(rows, header, typing.floats)
+
+    names = _names(col_names, typing.tidied(list(map(_text, header))), len(used))
     names = make_names(names) if check_names else names
-    dec = dec or decimal_mark((cell for column in columns for cell in column[:1000] if isinstance(cell, str)), None)
-    typing = Typing(
-        dec, ("", *([na] if isinstance(na, str) else na)), strings_as_factors, date_format, dates_as_text=False
-    )
+    columns = [_column([row[i] for row in rows[:n_max]], name, typing) for i, name in enumerate(names)]
+    return pd.DataFrame(dict(enumerate(columns))).set_axis(names, axis=1)
 
-    def typed(count: int | None) -> pd.DataFrame:
-        parts = [_column(column[:count], name, typing) for name, column in zip(names, columns, strict=True)]
-        return pd.DataFrame(dict(enumerate(parts))).set_axis(names, axis=1)
 
-    frame = typed(n_max)
-    return typed(len(frame) - 1) if ends_in_total(frame) else frame
+def _names(col_names: bool | Sequence[str], header: list[str], width: int) -> list[str]:
+    if isinstance(col_names, bool):
+        return header or [f"V{i + 1}" for i in range(width)]
+    if len(col_names) != width:
+        raise ArgumentError(f"col_names has {len(col_names)} names, but the sheet has {width} columns.")
+    return list(col_names)
 
 
 def _rows(path: Any, sheet: str | int | None) -> list[list[Any]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    file = existing_file(path)
+    content = file_content(path)
+    kind, reader = file_format(content)
+    if reader != "read_excel" or isinstance(content, str):
+        remedy = f"Use {reader}." if reader else "Save it as .xlsx or CSV."
+        raise DataError(f"The file cannot be read as a spreadsheet: it is {kind}. {remedy}")
     try:
-        with CalamineWorkbook.from_path(file) as book:
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             names = book.sheet_names
             if sheet is None:
                 shown = (
@@ -108,22 +109,28 @@ def _rows(path: Any, sheet: str | int | None) -> list[list[Any]]:
                 raise LimitError(f"The sheet spans {cells:,} cells; the limit is {MAX_CELLS:,}.")
             return chosen.to_python(skip_empty_area=False) if chosen.height else []
     except CalamineError as error:
-        raise DataError(f"{file.name} cannot be read as a spreadsheet ({error}). For text, use read_csv.") from None
+        raise DataError(f"The file cannot be read as a spreadsheet: {error}") from None
 
 
-def _text(cell: Any, dec: str = ".") -> str:
+def _text(cell: Any) -> str:
     if isinstance(cell, float):
-        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else repr(cell).replace(".", dec)
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else repr(cell)
     return level_text(cell).strip()
 
 
-def _column(cells: Sequence[Any], name: str, typing: Typing) -> Any:
-    values = [None if is_blank(cell) else cell for cell in cells]
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds <= {int, float}:
-        numbers = pd.Series(np.array(values, dtype=float))
-        whole = bool(kinds) and not (numbers % 1).any() and numbers.abs().max() < 2**53
-        return plainest(numbers.astype("Int64")) if whole else numbers
-    if kinds <= {datetime.date, datetime.datetime}:
-        return pd.to_datetime(values).as_unit("us")
-    return typing.column(pd.Series([_text(cell, typing.dec) for cell in cells]), name)
+def _column(cells: list[Any], name: str, typing: Typing) -> Any:
+    codes = pd.to_numeric(pd.Series(typing.na_strings), errors="coerce").dropna().tolist()
+    missing = {*typing.na_strings, *codes}
+    cells = ["" if cell in missing and not isinstance(cell, bool) else cell for cell in cells]
+    kinds = {type(cell) for cell in cells if not is_blank(cell)}
+    if kinds and kinds <= {datetime.date, datetime.datetime}:
+        return pd.to_datetime([None if is_blank(cell) else cell for cell in cells]).as_unit("us")
+    if not kinds & {int, float}:
+        return typing.column(pd.Series(list(map(_text, cells)), dtype=object), name)
+    values = None if bool in kinds else typing.floats(cells, name)
+    if values is None:
+        texts = pd.Series(list(map(_text, cells)), dtype=object)
+        return typing.column(texts, name, "factor" if typing.strings_as_factors else "character")
+    numbers = pd.Series(values)
+    whole = not (numbers % 1).any() and numbers.abs().max() < 2**53
+    return plainest(numbers.astype("Int64")) if whole else numbers

@@ -1,20 +1,15 @@
-"""What text files and spreadsheets share: finding the table among the rows, and naming its columns and rows."""
+"""What all readers share: finding the file, and naming columns and rows."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from rlearn.errors import ArgumentError, DataError, listing, suggest, warn
+from rlearn.errors import ArgumentError, DataError, listing, suggest
 from rlearn.syntax.deparse import is_syntactic
-
-MOST_TITLE_ROWS = 30
-_DATUM = re.compile(r"[-+]?[\d.,]\d*([-\d.,/: eE+]*)")
-_NOTE = re.compile(r"\s*((source|note|nb)s?\s*:|[*#])", re.IGNORECASE)
-_TOTAL = re.compile(r"(grand )?(totals?|totaux|total général|sum|somme|average|mean|moyenne) ?:?", re.IGNORECASE)
 
 
 def existing_file(file: Any) -> Path:
@@ -27,86 +22,6 @@ def existing_file(file: Any) -> Path:
         neighbours = [other.name for other in path.parent.iterdir() if other.is_file()] if path.parent.is_dir() else []
         raise DataError(f"There is no file {path.name!r} in {path.parent.resolve()}.{suggest(path.name, neighbours)}")
     return path
-
-
-def is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
-
-
-def filled(row: Sequence[Any]) -> int:
-    return sum(not is_blank(cell) for cell in row)
-
-
-def first_table_row(rows: Sequence[Sequence[Any]], header: bool) -> int:
-    """How many rows come before the table: empty ones, and titles, which fill few of the columns that the data fill."""
-    counts = [(position, count) for position, row in enumerate(rows) if (count := filled(row))]
-    if not counts:
-        return len(rows)
-    usual = max(Counter(count for _, count in counts).items(), key=lambda item: item[::-1])[0]
-    for position, count in counts[:MOST_TITLE_ROWS]:
-        row = rows[position]
-        named_rows = count == usual - 1 and (is_blank(row[0]) or len(row) == count > 1)  # R leaves that header out
-        if count > usual / 2 or named_rows:
-            words = sum(not is_blank(cell) and not _is_datum(cell) for cell in row)
-            # If this row is already data, then the sparse one above it was the header after all.
-            return (
-                position
-                if not header or position == counts[0][0] or 2 * words >= count or count >= usual
-                else counts[0][0]
-            )
-    return counts[0][0]
-
-
-def is_units_row(rows: Sequence[Sequence[Any]]) -> bool:
-    """Whether the first of the rows under a header has words above every column of numbers, two or more of them."""
-    columns = list(zip(*(row for row in rows[:50] if filled(row)), strict=False))
-    tops = [
-        top
-        for top, *rest in columns
-        if filled(rest) > 1 and all(is_blank(c) or c == "NA" or _is_datum(c) for c in rest)
-    ]
-    words = [top for top in tops if not is_blank(top) and top != "NA" and not _is_datum(top)]
-    if found := len(words) > 1 and not any(map(_is_datum, tops)):
-        warn(f"The row under the header holds units or notes ({listing(words, 3)}), and was left out.")
-    return found
-
-
-def notes_below(rows: Sequence[Sequence[Any]], width: int) -> int:
-    """How many of a table's last rows are empty or footnotes: one cell of words, alone on its line or set apart."""
-    count, notes = 0, []
-    for position in range(len(rows) - 1, 0, -1):
-        row = rows[position]
-        if filled(row):
-            apart = len(row) == 1 or not filled(rows[position - 1]) or _NOTE.match(str(row[0]))
-            if width < 2 or filled(row) > 1 or is_blank(row[0]) or _is_datum(row[0]) or not apart:
-                break
-            notes.append(repr(row[0][:40]))
-        count += 1
-    if notes:
-        warn(f"A note below the table was left out: {listing(notes[::-1], 3)}.")
-    return count
-
-
-def ends_in_total(frame: pd.DataFrame) -> bool:
-    """Whether the last row calls itself a total or an average, and is one."""
-    labels = (
-        [cell for cell in frame.iloc[-1] if isinstance(cell, str) and _TOTAL.fullmatch(cell.strip())]
-        if len(frame) > 2
-        else []
-    )
-    if not labels:
-        return False
-    numbers = frame.select_dtypes("number").astype(float)
-    last, above = numbers.iloc[-1], numbers.iloc[:-1]
-    if found := any(
-        ((last - summary).abs() <= 1e-3 * last.abs())[last != 0].any() for summary in (above.sum(), above.mean())
-    ):
-        warn(f"The last row, {labels[0]!r}, sums up the others, and was left out.")
-    return found
-
-
-def _is_datum(cell: Any) -> bool:
-    return _DATUM.fullmatch(cell.strip()) is not None if isinstance(cell, str) else cell is not None
 
 
 def make_names(names: Iterable[str]) -> list[str]:

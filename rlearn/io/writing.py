@@ -11,7 +11,7 @@ import pandas as pd
 from rlearn.arguments import checked
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.columns import as_frame, level_text
-from rlearn.io.cells import FORMULA_STARTS
+from rlearn.io.cells import is_formula_like
 from rlearn.report.layout import row_names as r_row_names
 
 
@@ -58,7 +58,7 @@ def write_new(path: str | Path, text: str, remedy: str, overwrite: bool = False)
 
 
 def _quoted(text: str, always: bool) -> str:
-    if text.startswith(FORMULA_STARTS) and not re.fullmatch(r"[-+]?[\d.]*", text):
+    if is_formula_like(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if always or re.search(r'[",\n\r]', text) else text
 

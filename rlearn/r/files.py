@@ -1,6 +1,7 @@
 """Reading and writing files. As in R, writing replaces a file of the same name."""
 
 import functools
+import io
 import os
 import sys
 from pathlib import Path
@@ -18,65 +19,72 @@ _NO_NAMES = text(["NA"])
 
 
 def _read(
-    defaults: tuple[Any, ...],
+    defaults: dict[str, Any],
     file: Any = None,
     header: bool | None = None,
     sep: str | None = None,
-    quote: str = '"',
+    quote: str | None = None,
     dec: str | None = None,
     *,
-    row_names: Any = None,
+    row_names: Any = NA,
     col_names: Vector | None = None,
     as_is: bool | None = None,
     na_strings: Vector = _NO_NAMES,
     col_classes: Vector = NA,
     nrows: int = -1,
-    skip: int | None = None,
+    skip: int = 0,
     check_names: bool = True,
+    fill: bool | None = None,
     strip_white: bool = False,
+    blank_lines_skip: bool = True,
     comment_char: str | None = None,
     strings_as_factors: bool = False,
     file_encoding: str = "",
     encoding: str = "unknown",
-    text: str | None = None,
+    text: Vector | None = None,
 ) -> pd.DataFrame:
-    """The script says what the file is like, so values stay as they are written, spaces and dates included."""
-    import io
+    """The script says what the file is like, so nothing is guessed."""
+    from rlearn.io.literal import RTable, RTyping
+    from rlearn.io.sources import file_text, table_text
+    from rlearn.io.splitting import Dialect
 
-    header, sep = defaults[0] if header is None else header, defaults[1] if sep is None else sep
-    dec, comment_char = dec or defaults[2], defaults[3] if comment_char is None else comment_char
-    classes: Any = [None if word == "NA" else word for word in col_classes.words()]
-    classes = (
-        dict(zip(col_classes.names, classes, strict=True))
-        if col_classes.names is not None
-        else classes[0]
-        if len(classes) == 1
-        else classes
-    )
+    given = {"header": header, "sep": sep, "quote": quote, "dec": dec, "fill": fill, "comment": comment_char}
+    chosen = defaults | {name: value for name, value in given.items() if value is not None}
+    if len(chosen["sep"]) > 1 or len(chosen["comment"]) > 1 or chosen["dec"] not in (".", ","):
+        raise RError('sep and comment.char must be single characters, and dec "." or ",".')
     named = (file_encoding or encoding).lower().removesuffix("-bom")
-    return rlearn.read_csv(
-        io.StringIO(text) if text is not None else file,
-        header,
-        sep,
-        quote,
-        dec,
-        row_names=to_rlearn(row_names),
-        col_names=None if col_names is None else col_names.words(),
-        na_strings=na_strings.words(),
-        col_classes=classes,
-        nrows=None if nrows < 0 else nrows,
-        skip=skip,
-        check_names=check_names,
-        strip_white=strip_white,
-        comment_char=comment_char or "",
-        strings_as_factors=strings_as_factors if as_is is None else not as_is,
-        date_format="",
-        encoding=None if named in ("unknown", "utf-8", "utf8") else named,
-    )
+    if text is None:
+        content = table_text(file, None if named in ("unknown", "utf-8", "utf8") else named)
+    else:
+        content = file_text(io.StringIO("\n".join(text.words())), None)
+    dialect = Dialect(chosen["sep"], chosen["quote"], chosen["comment"], strip_white, as_r=True)
+    filling = chosen["fill"] or not blank_lines_skip
+    table = RTable(dialect, chosen["header"], filling, skip, None if nrows <= 0 else nrows, blank_lines_skip)
+    factors = strings_as_factors if as_is is None else not as_is
+    typing = RTyping(chosen["dec"], tuple(na_strings.words()), factors, literal=True)
+    names = None if col_names is None else col_names.words()
+    return table.read(content, typing, names, _classes(col_classes), _row_names(row_names), check_names)
 
 
-_READERS = {"table": (None, "", ".", "#"), "csv": (True, ",", ".", ""), "csv2": (True, ";", ",", "")}
-_READERS |= {"delim": (True, "\t", ".", ""), "delim2": (True, "\t", ",", "")}
+def _classes(col_classes: Vector) -> Any:
+    classes = [None if word == "NA" else word for word in col_classes.words()]
+    return classes if col_classes.names is None else dict(zip(col_classes.names, classes, strict=True))
+
+
+def _row_names(row_names: Any) -> Any:
+    if row_names is NA:
+        return None
+    return False if row_names is None else to_rlearn(row_names)
+
+
+_CSV = {"header": True, "sep": ",", "quote": '"', "dec": ".", "fill": True, "comment": ""}
+_READERS: dict[str, dict[str, Any]] = {
+    "table": {"header": None, "sep": "", "quote": "\"'", "dec": ".", "fill": False, "comment": "#"},
+    "csv": _CSV,
+    "csv2": _CSV | {"sep": ";", "dec": ","},
+    "delim": _CSV | {"sep": "\t"},
+    "delim2": _CSV | {"sep": "\t", "dec": ","},
+}
 for _name, _defaults in _READERS.items():
     utils(f"read.{_name}", gives_frame="always")(functools.partial(_read, _defaults))
 
@@ -92,7 +100,9 @@ def _tibble(frame: pd.DataFrame) -> pd.DataFrame:
 def read_tibble(
     file: str, col_names: bool = True, *, na: Vector = text(["", "NA"]), skip: int | None = None
 ) -> pd.DataFrame:
-    return _tibble(rlearn.read_csv(file, col_names, na_strings=na.words(), skip=skip, check_names=False))
+    return _tibble(
+        rlearn.read_csv(file, col_names, na_strings=na.words(), skip=skip, keep_rows=True, check_names=False)
+    )
 
 
 @package("readxl", gives_frame="always")("read_excel read_xlsx read_xls")
@@ -100,7 +110,9 @@ def read_excel(
     path: str, sheet: Any = None, *, col_names: bool = True, na: str = "NA", skip: int | None = None
 ) -> pd.DataFrame:
     sheet = sheet if sheet is None or isinstance(sheet, str) else int(sheet)
-    return _tibble(rlearn.read_excel(path, sheet, col_names=col_names, na=na, skip=skip, check_names=False))
+    return _tibble(
+        rlearn.read_excel(path, sheet, col_names=col_names, na=na, skip=skip, keep_rows=True, check_names=False)
+    )
 
 
 @package("data.table", gives_frame="always")("fread")
@@ -159,7 +171,7 @@ def write_lines(text: Vector, con: str = "", sep: str = "\n") -> None:
 
 @base("readLines")
 def read_lines(con: str, n: int = -1) -> Vector:
-    from rlearn.io.delimited import file_text
+    from rlearn.io.sources import file_text
 
     return text(file_text(con, None).removesuffix("\n").split("\n")[: None if n < 0 else n])
 
