@@ -1,12 +1,13 @@
 """Files as people save them."""
 
+import gzip
 import io
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given, settings, strategies as st
 
 import rlearn as rl
 from rlearn.cli import main
@@ -193,3 +194,86 @@ def test_data_of_r_packages():
     )
     with pytest.raises(rl.ArgumentError, match="Did you mean 'Auto'"):
         rl.data("auto", package="ISLR")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["10-11-12", "14-11-12"],
+        ["15/01/55", "30/11/71"],
+        ["5-", "2"],
+        ["10²", "10³"],
+        ["?", "1"],
+        ["<0.1", "2"],
+        ["192.168.100.200", "172.116.254.101"],
+        ["2024-01-01T10:00:00.25", "2024-01-01T10:00:00.75"],
+    ],
+)
+@pytest.mark.parametrize("sep", ",;\t ")
+def test_codes_stay_as_typed(cells, sep):
+    assert read(f"a{sep}b\n" + "".join(f"{cell}{sep}1\n" for cell in cells))["a"].tolist() == cells
+
+
+@pytest.mark.parametrize("above", ["", "# made 2020, site A\n", "Population,,\n", "Population\n\n"])
+def test_titles_above_years_in_a_compressed_file(above):
+    frame = read(gzip.compress(f"{above},2019,2020\nA,1,2\nB,4,5\n".encode()))
+    assert frame.to_dict("list") == {"X": ["A", "B"], "X2019": [1, 4], "X2020": [2, 5]}
+
+
+@pytest.mark.parametrize(
+    "odd", ["1,2.5,a", "x,2.5,a", ",2.5,a", "NA,NA,NA", ",,", "1", '1,2,"a,b"', "1,2,a,,", "1.0,inf, b"]
+)
+def test_an_oddity_late_in_a_file_reads_the_same_by_either_parser(odd):
+    text = "i,x,g\n" + "".join(f"{i},{i / 8},a\n" for i in range(700)) + odd + "\n2,2,b\n"
+    pd.testing.assert_frame_equal(read(text), read(text, nrows=10**6))  # nrows splits row by row
+
+
+TRICKY = [
+    "007",
+    "1,2",
+    "12%",
+    "$5",
+    "15/01/2024",
+    " a ",
+    "",
+    "=1",
+    "'=1",
+    "# x",
+    "Total",
+    "a\r\nb",
+    'a"b',
+    "e\u0301",
+    "VRAI",
+]
+KINDS = [
+    st.sampled_from(TRICKY),
+    st.integers(-(2**62), 2**62),
+    st.booleans(),
+    st.integers(-999, 999).map(lambda n: n + 0.125),
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.data(), st.integers(1, 5), st.lists(st.sampled_from(KINDS), min_size=1, max_size=4))
+def test_a_written_frame_comes_back_whole_and_column_by_column(tmp_path_factory, data, rows, kinds):
+    columns = [data.draw(st.lists(kind, min_size=rows, max_size=rows)) for kind in kinds]
+    frame = pd.DataFrame({f"c{i}": column for i, column in enumerate(columns)})
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    for part in (frame, *(frame[[name]] for name in frame)):
+        rl.write_csv(part, path, row_names=False, overwrite=True)
+        pd.testing.assert_frame_equal(rl.read_csv(path), part, check_exact=True)
+
+
+@pytest.mark.parametrize(("writer", "reader"), [("write_sav", "read_spss"), ("write_dta", "read_stata")])
+def test_value_labels_become_factors(tmp_path, capsys, writer, reader):
+    import pyreadstat
+
+    frame = pd.DataFrame({"g": [2, 1, 2], "x": [1, 2, 3], "y": [2.0, 4, 7]})
+    labels = {"g": {1: "yes", 2: "no"}, "x": {1: "low"}}
+    getattr(pyreadstat, writer)(frame, path := str(tmp_path / "survey"), variable_value_labels=labels)
+    got = getattr(rl, reader)(path)
+    assert got["g"].tolist() == ["no", "yes", "no"] and got["g"].cat.categories.tolist() == ["yes", "no"]
+    assert got["x"].tolist() == [1, 2, 3]
+    assert main(["fit", "y ~ x", path]) == 0 and "2.5000" in capsys.readouterr().out
+    with pytest.raises(rl.DataError, match=reader):
+        rl.read_csv(path)

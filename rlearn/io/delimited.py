@@ -10,6 +10,7 @@ import pandas as pd
 
 from rlearn.arguments import NonNegativeInt, checked
 from rlearn.errors import ArgumentError, DataError, warn
+from rlearn.formula.columns import level_text
 from rlearn.io import layout
 from rlearn.io.body import SAMPLE_ROWS, Body
 from rlearn.io.cells import Typing, column_classes, unguarded
@@ -31,7 +32,7 @@ def read_csv(
     *,
     row_names: Any = None,
     col_names: Sequence[str] | None = None,
-    na_strings: str | Sequence[str] = "NA",
+    na_strings: str | float | Sequence[str | float] = "NA",
     col_classes: Any = None,
     nrows: NonNegativeInt | None = None,
     skip: NonNegativeInt | None = None,
@@ -70,7 +71,7 @@ def read_csv(
     # A header all in quotes, between commas, is the mark of write.csv, whose cells mean just what they say.
     literal = isinstance(top, Row) and dialect.sep == "," and _QUOTED_HEADER.match(text, top.start) is not None
     marks, settled = (dec, {}) if dec else decimal_marks(dialect.sep, body.sample)
-    missing = (na_strings,) if isinstance(na_strings, str) else tuple(map(str, na_strings))
+    missing = tuple(map(level_text, [na_strings] if isinstance(na_strings, str | int | float) else na_strings))
     typing = Typing(marks, missing, strings_as_factors, settled, date_format, literal=literal, strip=strip_white)
 
     names = [unguarded(name) for name in typing.tidied(top)]

@@ -97,7 +97,7 @@ def file_text(file: Any, encoding: str | None) -> str:
 
 
 def _with_line_feeds(text: str) -> str:
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text.replace("\r\r\n", "\n"), final=True)
 
 
 def _decoded(content: bytes | str, encoding: str | None) -> str:
@@ -105,11 +105,11 @@ def _decoded(content: bytes | str, encoding: str | None) -> str:
 
     if isinstance(content, str):
         text = content
-    elif encoding is None:
+    elif encoding is None and content:
         text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     else:
         try:
-            text = content.decode(encoding)
+            text = content.decode(encoding or "utf-8")
         except (UnicodeError, LookupError) as error:
             raise DataError(f"The file cannot be read with encoding={encoding!r}: {error}") from None
     if "\0" in text:

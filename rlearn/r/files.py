@@ -10,8 +10,8 @@ from typing import Any
 import pandas as pd
 
 import rlearn
-from rlearn.r.exchange import from_rlearn, to_rlearn
-from rlearn.r.registry import base, normal, package, utils
+from rlearn.r.exchange import to_rlearn
+from rlearn.r.registry import base, package, utils
 from rlearn.r.session import assign
 from rlearn.r.values import NA, RError, Vector, text, vec
 
@@ -176,18 +176,22 @@ def read_lines(con: str, n: int = -1) -> Vector:
     return text(file_text(con, None).removesuffix("\n").split("\n")[: None if n < 0 else n])
 
 
-def _stored(value: Any) -> Any:
-    return normal(value) if isinstance(value, pd.DataFrame) else from_rlearn(value, automatic_names=False)
+@base("readRDS")
+def read_rds(file: str) -> Any:
+    from rlearn.io.r_data import saved_object
+    from rlearn.r.saved import as_in_r
 
-
-base("readRDS")(lambda file: _stored(rlearn.read_rds(file)))
+    return saved_object(file, as_in_r)
 
 
 @base("load", shown="no")
 def load(file: str) -> Vector:
-    objects = rlearn.load(file)
+    from rlearn.io.r_data import saved_objects
+    from rlearn.r.saved import as_in_r
+
+    objects = saved_objects(file, as_in_r)
     for name, value in objects.items():
-        assign(name, _stored(value))
+        assign(name, value)
     return text(objects)
 
 
