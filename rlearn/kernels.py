@@ -3,6 +3,7 @@
 A student's first call must not wait for a compiler, and a million rows must not wait for an interpreter.
 """
 
+import contextlib
 import functools
 import sys
 import types
@@ -40,10 +41,33 @@ class Kernel:
             if isinstance(scope.get(name), Kernel):
                 scope[name] = scope[name].compiled
         twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__)
+        dispatcher: Any = numba.njit(twin, nogil=True, error_model="numpy")
+        with contextlib.suppress(RuntimeError, OSError):  # no folder for the cache can be written
+            dispatcher.enable_caching()
+            dispatcher._cache = _OptionalCache(dispatcher._cache)
+        return dispatcher
+
+
+class _OptionalCache:
+    """numba's cache of one kernel, where a file that cannot be read or written costs only a compilation."""
+
+    def __init__(self, cache: Any) -> None:
+        self._cache = cache
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._cache, name)
+
+    def load_overload(self, *arguments: Any) -> Any:
         try:
-            return numba.njit(twin, cache=True, nogil=True, error_model="numpy")
-        except RuntimeError:  # no folder for the cache can be written
-            return numba.njit(twin, nogil=True, error_model="numpy")
+            return self._cache.load_overload(*arguments)
+        except Exception:  # unpickling a damaged file can raise anything
+            with contextlib.suppress(OSError):
+                self._cache.flush()  # so that the next save replaces it
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with contextlib.suppress(Exception):
+            self._cache.save_overload(*arguments)
 
 
 def kernel(function: Callable[..., Any]) -> Kernel:

@@ -99,7 +99,7 @@ def _reassign(x: Any, centres: Any, labels: Any, most: int, at_once: bool) -> tu
                     best, least = k, distance
             if best != labels[i]:
                 if at_once and done:
-                    for k, change in ((int(labels[i]), -1), (best, 1)):
+                    for k, change in ((np.int64(labels[i]), -1.0), (np.int64(best), 1.0)):
                         sizes[k] += change
                         for j in range(len(x[i]) if sizes[k] else 0):
                             centres[k][j] += change * (x[i][j] - centres[k][j]) / sizes[k]
