@@ -1,9 +1,14 @@
 """Boosting, against the range of R's final training loss over the seeds 1 to 20 (gbm 2.2.3)."""
 
+import json
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import rlearn as rl
+from rlearn.engines import boosting
 
 R_SPREAD = [
     ("iris", "Sepal.Length ~ .", "gaussian", 0.07572, 0.08283),
@@ -36,3 +41,26 @@ def test_seeded_predictions_give_the_recorded_loss():
 def test_bad_settings_are_explained(settings, message):
     with pytest.raises(rl.RlearnError, match=message):
         rl.gbm("Temp ~ .", rl.data("airquality"), **settings)
+
+
+RECORDED = json.loads((Path(__file__).parent / "parity" / "gbm_trees.json").read_text())
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("case", RECORDED["cases"])
+def test_trees_are_those_of_r(case, compiled, monkeypatch):
+    monkeypatch.setattr(boosting, "_MANY_ROWS", 0 if compiled else np.inf)
+    frame = pd.DataFrame(RECORDED["data"])
+    settings = {"weights": frame["w"], "train_fraction": 0.9} if case["weighted"] else {}
+    settings |= {"n_trees": 25, "interaction_depth": case["depth"], "bag_fraction": case["bag"], "seed": 7}
+    model = rl.gbm(case["formula"], frame, case["distribution"], **settings)
+    np.testing.assert_allclose(model.predict(frame[9::10], n_trees=25), case["link"], atol=1e-8)
+    np.testing.assert_allclose(model.train_error[[0, -1]], case["train"], atol=1e-8)
+
+
+def test_up_sampled_noise_is_not_learnt():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(300, 4)), columns=list("abcd"))
+    frame["y"] = np.where(random.random(300) < 0.15, "yes", "no")
+    errors = rl.fit("y ~ .", frame, "gbm", pre_process="up", cv_folds=3, seed=1).cv_error
+    assert errors[-1] > errors[0]

@@ -1,23 +1,34 @@
-"""Friedman's stochastic gradient boosting on binned predictors. Bin 0 holds the missing values."""
+"""Friedman's (2001, 2002) stochastic gradient boosting. The bags and the steps are fitted to R's observed output."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.engines.boosted_splits import Predictors, best_cuts, best_levels, first_best, select
 from rlearn.kernels import kernel
+from rlearn.random.stream import Stream
 
 _MANY_ROWS = 4_000
 
 
 class Split(NamedTuple):
-    """`branch` sends each bin left (0), right (1) or to the missing values' node (2)."""
+    """Sends a row left (0), right (1) or to the missing values' node (2).
+
+    Numbers below `threshold` go left. A factor has a `branch` for missing values, then one for each level.
+    """
 
     gain: float
     node: int
     variable: int
-    branch: Integers
+    branch: Integers | None
+    threshold: float = np.nan
+
+    def sides(self, values: Floats) -> Integers:
+        if self.branch is not None:
+            return self.branch.take(_codes(values), mode="clip")
+        return (values >= self.threshold).view(np.int8) + 2 * np.isnan(values).view(np.int8)
 
 
 class Tree(NamedTuple):
@@ -27,41 +38,31 @@ class Tree(NamedTuple):
     values: Floats
 
 
-def cut_points(x: Floats, most: int = 255) -> Floats:
-    """Midpoints between distinct values: all of a few, or those at even quantiles."""
-    values, counts = np.unique(x[~np.isnan(x)], return_counts=True)
-    cuts = values[:-1] / 2 + values[1:] / 2
-    if len(cuts) <= most:
-        return cuts
-    chosen = np.searchsorted(counts.cumsum(), np.linspace(0, counts.sum(), most + 2)[1:-1])
-    return cuts[np.unique(chosen.clip(max=len(cuts) - 1))]
+def _codes(values: Floats) -> Integers:
+    return np.fmax(values, 0).astype(np.intp)
 
 
 @kernel
-def _add_up(bins: Integers, rows: Integers, weighted: Floats, w: Floats, sums: Floats) -> None:
-    for j in range(len(bins)):
-        for i in range(len(rows)):
-            cell = sums[j, bins[j, rows[i]]]
-            cell[0] += weighted[i]
-            cell[1] += w[i]
-            cell[2] += 1
+def _draw_bag(uniforms: Any, size: int, chosen: Booleans) -> None:
+    """Selection sampling (Knuth's Algorithm S), with one uniform for every row."""
+    count = len(uniforms)
+    for i in range(count):
+        taken = uniforms[i] * (count - i) < size
+        chosen[i] = taken
+        size -= int(taken)
 
 
-def _histograms(bins: Integers, rows: Integers, weighted: Floats, w: Floats, width: int) -> Floats:
-    """For each predictor and bin, these rows' weighted gradient, weight and count. Both ways add in the same order."""
-    if bins.shape[1] >= _MANY_ROWS:
-        _add_up.compiled(bins, rows, weighted, w, sums := np.zeros((len(bins), width, 3)))
-        return sums.transpose(2, 0, 1)
-    cells = (bins.take(rows, axis=1) + np.arange(len(bins))[:, None] * width).ravel()
-    parts = np.tile(weighted, len(bins)), np.tile(w, len(bins)), None
-    return np.array([np.bincount(cells, part, len(bins) * width) for part in parts], float).reshape(3, -1, width)
+def _descend(nodes: Integers, split: Split, first: int, x: Floats) -> None:
+    """Move the rows of the split's node to its children, which are numbered from `first`."""
+    moves = np.add(split.sides(x[split.variable]), first - split.node, dtype=nodes.dtype)
+    moves *= nodes == split.node
+    nodes += moves
 
 
-def leaves(splits: list[Split], bins: Integers) -> Integers:
-    nodes = np.zeros(bins.shape[1], np.intp)
+def leaves(splits: list[Split], x: Floats) -> Integers:
+    nodes = np.zeros(x.shape[1], np.int32)
     for k, split in enumerate(splits):
-        reached = (split.branch + (3 * k + 1)).take(bins[split.variable])
-        nodes = np.where(nodes == split.node, reached, nodes) if k else reached
+        _descend(nodes, split, 3 * k + 1, x)
     return nodes
 
 
@@ -91,7 +92,9 @@ def losses(distribution: str, y: Floats, link: Floats) -> Floats:
 
 def _median(x: Floats, weights: Floats) -> float:
     order = x.argsort()
-    return float(x[order[np.searchsorted(weights[order].cumsum(), weights.sum() / 2)]])
+    running = weights[order].cumsum()
+    low, high = running.searchsorted(running[-1] / 2), running.searchsorted(running[-1] / 2, "right")
+    return float(x[order[low]] + x[order[high]]) / 2
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:
@@ -99,11 +102,9 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
 
 
 class Booster(NamedTuple):
-    """The settings of a fit. `width` is the most bins of any predictor."""
+    """The settings of a fit."""
 
     distribution: str
-    unordered: Booleans
-    width: int
     depth: int
     least: int
     shrinkage: float
@@ -120,64 +121,75 @@ class Booster(NamedTuple):
         return mean if self.distribution == "gaussian" else 0.0
 
     def run(
-        self, bins: Integers, y: Floats, weights: Floats, rows: Integers, seed: int
+        self, data: Predictors, y: Floats, weights: Floats, rows: Integers, random: Stream
     ) -> Iterator[tuple[list[Tree], Floats]]:
         """Learn from `rows`. Each iteration yields a tree for each row of `y`, and the loss of all observations."""
-        random, link = np.random.default_rng(seed), np.full(y.shape, self.start(y[:, rows], weights[rows]))
+        link = np.full(y.shape, self.start(y[:, rows], weights[rows]))
+        compiled = len(weights) >= _MANY_ROWS
+        size = int(len(rows) * self.bag_fraction)
+        chosen, in_bag = np.empty(len(rows), bool), np.zeros(len(weights), bool)
+        pairs = np.column_stack([weights, weights])
         while True:
-            keys, size = random.random(len(rows)), int(len(rows) * self.bag_fraction)
-            bag = rows[np.flatnonzero(keys <= np.partition(keys, size - 1)[size - 1])]
-            w, trees = weights[bag], []
-            for k, mean in enumerate(mean_response(self.distribution, link.take(bag, axis=1))):
-                residual = y[k].take(bag) - mean
-                splits, nodes = self._grow(
-                    bins, bag, np.sign(residual) if self.distribution == "laplace" else residual, w
-                )
-                trees.append(Tree(splits, self.shrinkage * self._steps(splits, nodes, residual, mean, w)))
-                link[k] += trees[-1].values[leaves(splits, bins)]
+            uniforms = random.uniform(len(rows))
+            if compiled:
+                _draw_bag.compiled(uniforms, size, chosen)
+            else:
+                _draw_bag(uniforms.tolist(), size, chosen)
+            in_bag[rows] = chosen
+            bag = np.flatnonzero(in_bag)
+            trees = []
+            for k, mean in enumerate(mean_response(self.distribution, link)):
+                residual = y[k] - mean
+                gradient = np.where(residual > 0, 1.0, -1.0) if self.distribution == "laplace" else residual
+                np.multiply(gradient, weights, out=pairs[:, 0])
+                splits, nodes = self._grow(data, in_bag, pairs, compiled)
+                steps = self._steps(splits, nodes.take(bag), residual.take(bag), mean.take(bag), weights.take(bag))
+                trees.append(Tree(splits, self.shrinkage * steps))
+                link[k] += trees[-1].values.take(nodes)
             yield trees, losses(self.distribution, y, link)
 
-    def _grow(self, bins: Integers, bag: Integers, gradient: Floats, w: Floats) -> tuple[list[Split], Integers]:
-        """Best first: each split goes to the leaf that gains most."""
-        nodes, weighted = np.zeros(len(w), np.intp), gradient * w
+    def _grow(self, data: Predictors, in_bag: Booleans, pairs: Floats, compiled: bool) -> tuple[list[Split], Integers]:
+        """Best first: each split goes to the leaf that gains most. Also gives the leaf of every row, bagged or not."""
+        nodes = np.zeros(len(in_bag), np.int32)
         splits: list[Split] = []
-        candidates: list[Split] = []
-        fresh = [0]
+        candidates: list[tuple[Split, Integers]] = []
+        fresh, parent_keys = [0], data.keys
         while len(splits) < self.depth:
             for node in fresh:
-                if len(rows := np.flatnonzero(nodes == node)) >= 2 * self.least:
-                    candidates.append(
-                        self._best(node, _histograms(bins, bag[rows], weighted[rows], w[rows], self.width))
-                    )
-            candidates.sort(key=lambda split: split.gain)
-            if not candidates or candidates[-1].gain <= 0:
+                inside = in_bag & (nodes == node)
+                rows = np.flatnonzero(inside)
+                if len(rows) >= 2 * self.least:
+                    keys = select(parent_keys, inside, len(rows), compiled)
+                    if split := self._best(data, node, rows, keys, pairs, compiled):
+                        candidates.append((split, keys))
+            if not candidates:
                 break
-            split, first = candidates.pop(), 3 * len(splits) + 1
-            nodes = np.where(nodes == split.node, (first + split.branch).take(bins[split.variable].take(bag)), nodes)
+            split, parent_keys = candidates.pop(first_best(np.array([split.gain for split, _ in candidates])))
+            first = 3 * len(splits) + 1
+            _descend(nodes, split, first, data.x)
             splits.append(split)
             fresh = [first, first + 1, first + 2]
         return splits, nodes
 
-    def _best(self, node: int, sums: Floats) -> Split:
-        missing, known = sums[:, :, :1], sums[:, :, 1:]
-        orders = {}
-        for j in np.flatnonzero(self.unordered).tolist():  # the best set of levels is a run in the order of their means
-            orders[j] = np.where(known[2, j] > 0, _ratio(known[0, j], known[1, j]), np.inf).argsort(kind="stable")
-            known[:, j] = known[:, j, orders[j]]
-        left = known.cumsum(axis=2)
-        right = left[:, :, -1:] - left
-        a, b, c = (_ratio(side[0], side[1]) for side in (left, right, missing))
-        gain = left[1] * right[1] * (a - b) ** 2 + missing[1] * (left[1] * (a - c) ** 2 + right[1] * (b - c) ** 2)
-        gain = _ratio(gain, left[1, :, -1:] + missing[1]) * (np.minimum(left[2], right[2]) >= self.least)
-        variable, cut = divmod(int(gain.argmax()), self.width - 1)
-        branch = np.ones(self.width, np.intp)
-        branch[0] = 2
-        if variable in orders:
-            branch[1 + orders[variable][: cut + 1]] = 0
-        else:  # cut in the middle of any empty bins
-            empty = int((known[2, variable, cut + 1 :] > 0).argmax()) if cut + 2 < self.width else 0
-            branch[1 : cut + 2 + empty // 2] = 0
-        return Split(float(gain[variable, cut]), node, variable, branch)
+    def _best(
+        self, data: Predictors, node: int, rows: Integers, keys: Integers, pairs: Floats, compiled: bool
+    ) -> Split | None:
+        own = pairs.take(rows, axis=0)
+        gains, left_levels = np.zeros(len(data.x)), {}
+        gains[data.ordered], places = best_cuts(keys, pairs, own[:, 0].sum(), own[:, 1].sum(), self.least, compiled)
+        for j in data.unordered.tolist():
+            gains[j], left_levels[j] = best_levels(_codes(data.x[j].take(rows)), own, self.least)
+        variable = first_best(gains)
+        gain = float(gains[variable])
+        if not gain > 0:
+            return None
+        if variable in left_levels:
+            branch = np.ones(left_levels[variable].max() + 2, np.int8)  # the last entry serves all later levels
+            branch[0] = 2
+            branch[left_levels[variable]] = 0
+            return Split(gain, node, variable, branch)
+        line = data.ordered.searchsorted(variable)
+        return Split(gain, node, variable, None, data.threshold(variable, keys[line], places[line]))
 
     def _steps(self, splits: list[Split], nodes: Integers, residual: Floats, mean: Floats, w: Floats) -> Floats:
         """The step in each leaf. A node of too few missing values takes the mean step of its siblings."""
@@ -195,8 +207,8 @@ class Booster(NamedTuple):
         for k, split in reversed(list(enumerate(splits))):
             first = 3 * k + 1
             used = slice(first, first + 2 + int(counts[first + 2] >= self.least))
-            mass[split.node], counts[split.node] = mass[used].sum(), counts[used].sum()
-            steps[split.node] = steps[used] @ mass[used] / mass[split.node]
+            mass[split.node], counts[split.node] = mass[first : first + 3].sum(), counts[first : first + 3].sum()
+            steps[split.node] = steps[used] @ mass[used] / mass[used].sum()
             if counts[first + 2] < self.least:
                 steps[first + 2] = steps[split.node]
         return steps

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, NonNegativeInt, Proportion, checked
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Floats
+from rlearn.core.copies import origins
 from rlearn.core.method import SUPERVISED, Method, Training
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
@@ -46,7 +47,7 @@ class BoostedModel(SupervisedModel):
     distribution: str
     init_f: float
     trees: "list[list[Tree]]"
-    cuts: dict[str, Floats]
+    cuts: dict[str, Floats]  # empty, except in a saved model whose trees split bins of the numbers
     train_error: Floats
     valid_error: Floats | None
     cv_error: Floats | None
@@ -92,10 +93,10 @@ class BoostedModel(SupervisedModel):
     def _scores(self, frame: ModelFrame, n_trees: int | None = None, link: bool = False) -> Floats:
         from rlearn.engines.boosting import leaves, mean_response
 
-        bins, scores = _binned(frame, self.cuts), np.full((len(self.trees[0]), len(frame)), self.init_f)
+        x, scores = _lines(frame, self.cuts), np.full((len(self.trees[0]), len(frame)), self.init_f)
         for trees in self._first(n_trees):
             for row, tree in zip(scores, trees, strict=True):
-                row += tree.values[leaves(tree.splits, bins)]
+                row += tree.values[leaves(tree.splits, x)]
         return scores if link else mean_response(self.distribution, scores)
 
     def _response(self, frame: ModelFrame) -> Floats:
@@ -135,14 +136,17 @@ class BoostedModel(SupervisedModel):
         return curve_plot(self.tidy().set_index("iteration"), titles, mark=self._best)
 
 
-def _binned(frame: ModelFrame, cuts: dict[str, Floats]) -> Integers:
-    bins = np.empty((len(frame.terms.predictors), len(frame)), np.uint16)
-    for row, label in zip(bins, frame.terms.predictors, strict=True):
-        if isinstance(value := frame.columns[label], Factor):
-            row[:] = value.codes.astype(np.intp) + 1
-        else:
-            row[:] = np.where(np.isnan(x := as_vector(value)), 0, np.searchsorted(cuts[label], x, "right") + 1)
-    return bins
+def _lines(frame: ModelFrame, cuts: dict[str, Floats]) -> Floats:
+    """A line for each predictor. Levels and bins count from 1, and missing values are NaN."""
+    x = np.empty((len(frame.terms.predictors), len(frame)))
+    for line, label in zip(x, frame.terms.predictors, strict=True):
+        value = frame.columns[label]
+        line[:] = (
+            np.where(value.codes < 0, np.nan, value.codes + 1.0) if isinstance(value, Factor) else as_vector(value)
+        )
+        if label in cuts:
+            line[:] = np.where(np.isnan(line), np.nan, np.searchsorted(cuts[label], line, "right") + 1)
+    return x
 
 
 def _target(training: Training, distribution: str | None) -> tuple[str, Floats]:
@@ -176,7 +180,8 @@ def _learn(
     cv_folds: NonNegativeInt = 0,
     seed: Seed | None = None,
 ) -> BoostedModel:
-    from rlearn.engines.boosting import Booster, cut_points
+    from rlearn.engines.boosted_splits import Predictors
+    from rlearn.engines.boosting import Booster
 
     frame, (family, y) = training.frame, _target(training, distribution)
     columns = {label: frame.columns[label] for label in frame.terms.predictors}
@@ -188,30 +193,31 @@ def _learn(
         raise LimitError("gbm grows at most 1,000,000 trees. Lower n_trees.")
     weights = np.ones(len(frame)) if frame.weights is None else frame.weights / frame.weights.mean()
     rows, held = np.split(live := np.flatnonzero(weights), [np.searchsorted(live, int(len(frame) * train_fraction))])
-    if cv_folds > len(rows):
-        raise ArgumentError(f"cv_folds must be at most the {len(rows):,} training rows.")
+    origin = origins(training)  # copies of a row stay on one side of every validation
+    held, originals = held[~np.isin(origin[held], origin[rows])], np.unique(origin[rows])
+    if cv_folds > len(originals):
+        raise ArgumentError(f"cv_folds must be at most the {len(originals):,} training rows.")
     if len(rows) * bag_fraction <= 2 * n_minobsinnode + 1:
         raise DataError(
             f"{len(rows):,} training rows are too few: rows * bag_fraction must exceed 2 * n_minobsinnode + 1. "
             "Lower n_minobsinnode or raise bag_fraction."
         )
-    cuts = {label: cut_points(as_vector(x)[rows]) for label, x in columns.items() if not isinstance(x, Factor)}
-    width = max(len(x.levels) + 1 if isinstance(x, Factor) else len(cuts[label]) + 2 for label, x in columns.items())
-    if width > 1025:
+    if any(isinstance(x, Factor) and len(x.levels) > 1024 for x in columns.values()):
         raise LimitError("gbm takes factors of at most 1,024 levels. Is a predictor an identifier?")
     unordered = np.array([isinstance(x, Factor) and x.kind != "ordered" for x in columns.values()])
-    booster = Booster(family, unordered, width, interaction_depth, n_minobsinnode, shrinkage, bag_fraction)
-    bins, random, folds = _binned(frame, cuts), stream(seed), cv_folds if cv_folds > 1 else 0
+    booster = Booster(family, interaction_depth, n_minobsinnode, shrinkage, bag_fraction)
+    data = Predictors.sort(_lines(frame, {}), unordered)
+    random, folds = stream(seed), cv_folds if cv_folds > 1 else 0
     trees, errors = [], np.zeros((3, n_trees))
     with progress(n_trees * (folds + 1), "gbm") as advance:
-        run = booster.run(bins, y, weights, rows, random.integer_seed())
+        run = booster.run(data, y, weights, rows, random)
         for step, (grown, loss) in zip(range(n_trees), run, strict=False):
             trees.append(grown)
             errors[:2, step] = loss[rows] @ weights[rows], loss[held] @ weights[held]
             advance(1)
-        shuffled = rows[random.positions(len(rows))] if folds else rows
-        for out in (shuffled[fold::folds] for fold in range(folds)):
-            run = booster.run(bins, y, weights, np.setdiff1d(rows, out), random.integer_seed())
+        shuffled = originals[random.positions(len(originals))] if folds else originals
+        for out in (rows[np.isin(origin[rows], shuffled[fold::folds])] for fold in range(folds)):
+            run = booster.run(data, y, weights, np.setdiff1d(rows, out), random)
             for step, (_, loss) in zip(range(n_trees), run, strict=False):
                 errors[2, step] += loss[out] @ weights[out]
                 advance(1)
@@ -220,7 +226,7 @@ def _learn(
         distribution=family,
         init_f=booster.start(y[:, rows], weights[rows]),
         trees=trees,
-        cuts=cuts,
+        cuts={},
         train_error=errors[0] / weights[rows].sum(),
         valid_error=errors[1] / weights[held].sum() if len(held) else None,
         cv_error=errors[2] / weights[rows].sum() if folds else None,
