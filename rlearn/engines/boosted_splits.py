@@ -1,4 +1,4 @@
-"""The exact search for a boosted tree's splits, by Friedman's (2001) least-squares gain with a branch for missing values.
+"""The exact search for a boosted tree's splits, by Friedman's (2001) gain with a branch for missing values.
 
 Each numeric predictor is sorted once into a line of keys: a value's rank (0 if missing) above its row number. A node
 keeps its own rows' keys, still in order. Large data run the kernels, and small data the same sums in numpy.
