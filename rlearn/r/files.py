@@ -49,7 +49,7 @@ def _read(
     from rlearn.io.splitting import Dialect
 
     given = {"header": header, "sep": sep, "quote": quote, "dec": dec, "fill": fill, "comment": comment_char}
-    chosen = defaults | {name: value for name, value in given.items() if value is not None}
+    chosen: dict[str, Any] = defaults | {name: value for name, value in given.items() if value is not None}
     if len(chosen["sep"]) > 1 or len(chosen["comment"]) > 1 or chosen["dec"] not in (".", ","):
         raise RError('sep and comment.char must be single characters, and dec "." or ",".')
     named = (file_encoding or encoding).lower().removesuffix("-bom")
