@@ -54,6 +54,12 @@ def first_rows(origin: Integers) -> Integers:
     return np.unique(origin, return_index=True)[1]
 
 
+def given_folds(training: "Training", folds: Integers) -> Integers:
+    """The user's fold for each row, except that copies go where their original goes."""
+    origin = origins(training)
+    return folds[first_rows(origin)][origin]
+
+
 def random_folds(training: "Training", count: int, random: Stream) -> Integers:
     """Each row's fold, from 0, as R deals them. Copies go where their original goes."""
     origin = origins(training)

@@ -12,7 +12,7 @@ from rlearn.arguments import Rules, choose
 from rlearn.arrays import Floats
 from rlearn.core.call import spelling, workspace
 from rlearn.core.classes import Classes
-from rlearn.core.preparation import prepare, read_steps
+from rlearn.core.preparation import UNVALIDATED, PreparedBlueprint, prepare, read_steps
 from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
@@ -254,6 +254,16 @@ class Training:
         """The response of a classification, with codes that index `classes`."""
         assert self.classes is not None and self.frame.response is not None
         return self.classes.encode(self.frame.response)
+
+    @property
+    def can_validate(self) -> bool:
+        """Whether a row that the model leaves out is new to it. It is not, once its response helped pick predictors."""
+        blueprint = self.frame.blueprint
+        return not (isinstance(blueprint, PreparedBlueprint) and blueprint.selected)
+
+    def require_validation(self) -> None:
+        if not self.can_validate:
+            raise ArgumentError(UNVALIDATED)
 
     def require_rows(self) -> None:
         if not self.has_rows:

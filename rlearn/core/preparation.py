@@ -34,6 +34,10 @@ STEPS: dict[str, Any] = {
     "down": None,
 }
 Columns = dict[str, Value]
+UNVALIDATED = (
+    "The step 'select' saw the response of every training row, so those rows cannot estimate the error.\n"
+    "Use cross_validate(model), which selects afresh in each fold."
+)
 
 
 def read_steps(given: Any) -> dict[str, Any]:
@@ -101,10 +105,14 @@ class Recombining:
 
 @dataclass(frozen=True, eq=False)
 class PreparedBlueprint(Blueprint):
-    """A formula's blueprint, `inner`, followed by the `transforms` that pre-processing learned."""
+    """A formula's blueprint, `inner`, followed by the `transforms` that pre-processing learned.
+
+    `selected` says that the response decided which predictors remain.
+    """
 
     inner: Any = None
     transforms: list[Callable[[Columns], Columns]] = field(default_factory=list)
+    selected: bool = False
 
     @property
     def source(self) -> Blueprint:
@@ -124,6 +132,7 @@ class PreparedBlueprint(Blueprint):
 def prepare(frame: ModelFrame, steps: Mapping[str, Any], classes: Factor | None) -> ModelFrame:
     """Learn each step in turn, and apply it. `classes` is the response of a classification."""
     inner, transforms = frame.blueprint, []
+    selected = False
 
     def advance(transform: Any = None, terms: Terms | None = None) -> None:
         nonlocal frame
@@ -131,7 +140,8 @@ def prepare(frame: ModelFrame, steps: Mapping[str, Any], classes: Factor | None)
         transforms.extend([transform] * (transform is not None))
         prototypes = {label: emptied(value) for label, value in columns.items()}
         parts = terms or frame.terms, inner.memory, prototypes, inner.requested_contrasts, inner.offsets
-        frame = replace(frame, columns=columns, blueprint=PreparedBlueprint(*parts, inner=inner, transforms=transforms))
+        blueprint = PreparedBlueprint(*parts, inner=inner, transforms=transforms, selected=selected)
+        frame = replace(frame, columns=columns, blueprint=blueprint)
 
     advance()
     for step, setting in steps.items():
@@ -141,6 +151,7 @@ def prepare(frame: ModelFrame, steps: Mapping[str, Any], classes: Factor | None)
             dropped = _unwanted(step, setting, used, numeric, frame.response if classes is None else classes)
             if dropped and len(dropped) == len(used):
                 raise DataError(f"The step {step!r} of pre_process would drop every predictor.")
+            selected = step == "select" and bool(dropped)
             advance(terms=replace(terms, terms=tuple(term for term in terms.terms if not dropped.intersection(term))))
         elif step == "impute":
             advance(Filling({label: _typical(value, label) for label, value in used.items()}))

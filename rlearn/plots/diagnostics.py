@@ -58,9 +58,10 @@ class _Panel:
 
 def diagnostic_plot(values: Diagnostics, which: int | Sequence[int], id_n: int, model_name: str) -> p9.ggplot:
     """One panel with its own axis titles, or several as facets that name their axes in the strip."""
-    numbers = list(dict.fromkeys(np.ravel(which).tolist()))
-    if not numbers or not set(numbers) <= set(_PANELS):
+    asked = np.array(which, dtype=object).ravel().tolist()
+    if not asked or not all(np.isscalar(number) and number in _PANELS for number in asked):
         raise ArgumentError(f"which must be panel numbers from 1 to 6, not {which!r}. See also plot_fit(model).")
+    numbers = list(dict.fromkeys(asked))
     if not np.isfinite(values.standardized).any():
         raise DataError("The fit is perfect or has no residual degrees of freedom, so there is nothing to diagnose.")
     panels = [_PANELS[number](values) for number in numbers]

@@ -214,6 +214,13 @@ def seq(from_: float = 1, to: float | None = None, by: float | None = None, leng
     return from_ + by * np.arange(length_out, dtype=float)
 
 
+@r_function("which", kind="across rows")
+def which(x: Value) -> Floats:
+    if not isinstance(x, Logical):
+        raise FormulaError("which needs a condition, such as x > 0.")
+    return np.flatnonzero(as_numbers(x) == 1) + 1.0
+
+
 @r_function("ifelse")
 def ifelse(test: Value, yes: Value, no: Value) -> Value:
     condition, yes, no = recycled(as_logical(test).values, yes, no)

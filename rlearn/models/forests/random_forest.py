@@ -13,6 +13,7 @@ from rlearn.arrays import Floats, Integers
 from rlearn.core.copies import origins
 from rlearn.core.method import SUPERVISED, Method, Training
 from rlearn.core.model import SupervisedModel
+from rlearn.core.preparation import UNVALIDATED
 from rlearn.errors import ArgumentError, FormulaError, LimitError, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
@@ -67,12 +68,14 @@ class RandomForest(SupervisedModel):
     def err_rate(self) -> pd.DataFrame:
         """The out-of-bag error after each tree, overall and by class."""
         self._require("classification", "err_rate")
+        self.training.require_validation()
         return pd.DataFrame(self.errors, columns=["OOB", *self.classes.levels], copy=True)
 
     @property
     def confusion(self) -> pd.DataFrame:
         """Observed classes in rows, out-of-bag predictions in columns."""
         self._require("classification", "confusion")
+        self.training.require_validation()
         levels, seen = list(self.classes.levels), self.oob_counts > 0
         counts = np.zeros((len(levels), len(levels)), np.int64)
         np.add.at(counts, (self.training.outcome.codes[seen], self.oob_tally[seen].argmax(axis=1)), 1)
@@ -82,6 +85,7 @@ class RandomForest(SupervisedModel):
     def mse(self) -> Floats:
         """The out-of-bag mean squared error after each tree."""
         self._require("regression", "mse")
+        self.training.require_validation()
         return self.errors[:, 0].copy()
 
     @property
@@ -101,7 +105,9 @@ class RandomForest(SupervisedModel):
             f"                     Number of trees: {self.ntree}\n"
             f"No. of variables tried at each split: {self.mtry}\n"
         )
-        if self.task == "regression":
+        if not self.training.can_validate:
+            yield UNVALIDATED
+        elif self.task == "regression":
             yield f"          Mean of squared residuals: {format_number(self.mse[-1])}"
             yield f"                    % Var explained: {format_number(round(100 * self.rsq[-1], 2))}"
         else:
@@ -180,8 +186,12 @@ class RandomForest(SupervisedModel):
         return self.importance().rename_axis("term").reset_index()
 
     def glance(self) -> pd.DataFrame:
-        error = self.errors[-1, 0]
-        fit = {"mse": error, "rsq": self.rsq[-1]} if self.task == "regression" else {"oob.error": error}
+        if not self.training.can_validate:
+            fit = {}
+        elif self.task == "regression":
+            fit = {"mse": self.mse[-1], "rsq": self.rsq[-1]}
+        else:
+            fit = {"oob.error": self.errors[-1, 0]}
         return pd.DataFrame([{"ntree": self.ntree, "mtry": self.mtry, **fit, "nobs": self.nobs()}])
 
 

@@ -68,6 +68,7 @@ class DiscriminantModel(GenerativeModel):
 
     def leave_one_out(self) -> Prediction:
         """Each row's class and posterior from a fit without it or its copies, under the same prior."""
+        self.training.require_validation()
         with np.errstate(divide="ignore", invalid="ignore"):
             posterior = normalised(self._left_out(predictors(self.frame)) + np.log(self.prior.to_numpy()))
         origin = origins(self.training)

@@ -12,6 +12,7 @@ from rlearn.arrays import Floats, Integers
 from rlearn.core.copies import origins
 from rlearn.core.method import SUPERVISED, Method, Training
 from rlearn.core.model import SupervisedModel, call_block
+from rlearn.core.preparation import UNVALIDATED
 from rlearn.describe.inputs import is_formula, numeric_frame
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing
 from rlearn.formula.frame import ModelFrame
@@ -79,6 +80,7 @@ class NeighboursModel(SupervisedModel):
     @functools.cached_property
     def _errors(self) -> pd.Series:
         """The leave-one-out error for each k near the model's, on a fixed sample if the rows are many."""
+        self.training.require_validation()
         rows = stream(1).positions(len(self.points), min(len(self.points), _MOST_LEFT_OUT))
         most_copies = int(np.bincount(origins(self.training)).max())
         top = min(max(25, 2 * self.k), len(self.points) - most_copies)
@@ -94,6 +96,8 @@ class NeighboursModel(SupervisedModel):
 
     def summary(self) -> Report:
         """The printout, and the leave-one-out error of this k beside the best."""
+        if not self.training.can_validate:
+            return Text(content=(*self.blocks(), UNVALIDATED))
         errors = self._errors[self._errors.index.isin([1, self.k]) | (self._errors == self._errors.min())]
         table = frame_layout(errors.rename_axis("k").to_frame().rename("k = {}".format), 4)
         return Text(content=(*self.blocks(), "\nLeaving out each row in turn:", table))
@@ -104,7 +108,8 @@ class NeighboursModel(SupervisedModel):
 
     def glance(self) -> pd.DataFrame:
         """k and its leave-one-out error rate or RMSE."""
-        return pd.DataFrame([{"k": self.k, "error": self._errors.get(self.k, np.nan), "nobs": self.nobs()}])
+        error = self._errors.get(self.k, np.nan) if self.training.can_validate else np.nan
+        return pd.DataFrame([{"k": self.k, "error": error, "nobs": self.nobs()}])
 
     def plot(self) -> "ggplot":
         """The leave-one-out error against k. See also `plot_boundary`."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, Level, Positive, Proportion, Range, checked, choose
 from rlearn.arrays import Floats, Integers
-from rlearn.core.copies import random_folds
+from rlearn.core.copies import given_folds, random_folds
 from rlearn.core.method import SUPERVISED, Method, Training
 from rlearn.errors import ArgumentError, DataError, counted, warn
 from rlearn.models.penalised.base import PenalisedModel, log_lambdas
@@ -150,6 +150,7 @@ def _fold_numbers(training: Training, nfolds: int, foldid: Any, seed: Seed | Non
         numbers = numbers[frame.positions]
     if numbers.shape != (rows,) or numbers.dtype.kind not in "iuf" or not np.isfinite(numbers).all():
         raise ArgumentError(f"foldid must hold a fold number for each of the {rows:,} rows.")
+    numbers = given_folds(training, numbers)
     if len(np.unique(numbers)) < 3:
         raise ArgumentError("foldid must make at least 3 folds.")
     return numbers

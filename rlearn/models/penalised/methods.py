@@ -11,6 +11,7 @@ import pandas as pd
 from rlearn.arguments import Count, Level, NonNegative, Positive, Proportion
 from rlearn.arrays import Floats
 from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.preparation import UNVALIDATED
 from rlearn.errors import ArgumentError
 from rlearn.models.penalised.base import PenalisedModel, variables_in
 from rlearn.models.penalised.cv_glmnet import CvGlmnetModel, FoldCount, TypeMeasure, validate
@@ -65,7 +66,7 @@ class PenalisedFit(PenalisedModel):
     def _heading(self) -> Iterator[str]:
         yield from super()._heading()
         if self.cv is not None:
-            yield from self.cv._choice_lines()
+            yield from self.cv._choice_lines() if self.training.can_validate else [UNVALIDATED]
             yield f"Chose lambda = {format_number(self.lambda_, 4)} (lambda.min). Set lambda_ to use another."
 
     def blocks(self) -> Iterator[Block]:
@@ -80,6 +81,8 @@ class PenalisedFit(PenalisedModel):
         """The path of the coefficients with this lambda marked, or the cross-validation that chose it."""
         from rlearn.engines.elastic_net import fit_path
 
+        if which == "cv":
+            self.training.require_validation()
         if self.cv is not None:
             return self.cv.plot() if which == "cv" else self._path_plot(self.cv.path, "lambda", True, self.lambda_)
         if which == "cv":

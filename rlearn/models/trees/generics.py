@@ -37,7 +37,10 @@ def plotcp(x: Tree, minline: bool = True) -> "ggplot":
     """
     from rlearn.plots.complexity import complexity_plot
 
-    if "xerror" not in (table := _tree(x, "plotcp").cptable):
+    tree = _tree(x, "plotcp")
+    tree.training.require_validation()
+    table = tree.cptable
+    if "xerror" not in table:
         raise ArgumentError(
             "The tree was grown with xval=0, so it has no cross-validated errors. Grow it with xval=10."
         )

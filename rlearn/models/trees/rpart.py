@@ -10,7 +10,7 @@ import pandas as pd
 from rlearn.arguments import Count, NonNegativeInt, Range, checked
 from rlearn.arrays import Integers
 from rlearn.core.call import spelling
-from rlearn.core.copies import random_folds
+from rlearn.core.copies import given_folds, random_folds
 from rlearn.core.method import Method, Request, Training
 from rlearn.errors import ArgumentError, DataError
 from rlearn.models.trees.inputs import criterion_of, predictors, unordered_levels
@@ -56,7 +56,7 @@ def _folds(xval: Any, training: Training, seed: int | None) -> Integers | None:
         if len(given) == len(frame.all_rows):
             check_same_rows({"xval": xval, "data": frame.all_rows})
             given = given if frame.positions is None else given[frame.positions]
-        folds = pd.factorize(given)[0]
+        folds = pd.factorize(given_folds(training, given))[0]
         if folds.min() == 0 < folds.max():
             return folds
     elif isinstance(xval, int | float | np.number) and float(xval).is_integer() and (xval == 0 or xval > 1):
@@ -97,6 +97,10 @@ def _learn(
     criterion = criterion_of(training, parms)
     limits = Limits(**{field.name: settings[field.name] for field in fields(Limits)})
     folds = _folds(settings["xval"], training, seed)
+    if not training.can_validate:
+        if "xval" in direct and folds is not None:
+            training.require_validation()
+        folds = None
     if folds is not None and np.ptp(folds[criterion.weights > 0]) == 0:
         raise DataError("All the weight is in one fold, so the tree cannot be cross-validated. Use xval=0.")
     grower = Grower(x, unordered_levels(variables, criterion.width), criterion, limits)
