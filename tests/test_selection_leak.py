@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rlearn import RlearnError, cross_validate, data, fit, glance, plot, plotcp, summary, up_sample
+from rlearn import RlearnError, cross_validate, data, fit, glance, plot, plotcp, summary, tidy, up_sample
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +31,7 @@ def test_the_summary_points_to_cross_validate(noise, method, parameters, estimat
 
 def test_tables_leave_the_estimate_out(noise):
     assert "xerror" not in selected(noise, "rpart").cptable
+    assert "cv_error" not in tidy(selected(noise, "gbm", n_trees=3, cv_folds=2, n_minobsinnode=2))
     assert "oob.error" not in glance(selected(noise, "rf", ntree=20))
     assert glance(selected(noise, "knn"))["error"].isna().all()
 

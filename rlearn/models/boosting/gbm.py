@@ -119,7 +119,9 @@ class BoostedModel(SupervisedModel):
 
     def tidy(self) -> pd.DataFrame:
         """The loss after each iteration."""
-        errors = {"train_error": self.train_error, "valid_error": self.valid_error, "cv_error": self.cv_error}
+        errors: dict[str, Floats | None] = {"train_error": self.train_error}
+        if self.training.can_validate:
+            errors |= {"valid_error": self.valid_error, "cv_error": self.cv_error}
         known = {name: values for name, values in errors.items() if values is not None}
         return pd.DataFrame({"iteration": np.arange(1, self.n_trees + 1), **known})
 
