@@ -1,13 +1,28 @@
 """The array types that pass between layers, and the two statistics that must round as in R."""
 
-from typing import Any, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Booleans: TypeAlias = NDArray[np.bool_]
+
+
+class ForeignFrame(Protocol):
+    """A Polars or Arrow frame."""
+
+    @property
+    def columns(self) -> object: ...
+
+
+# What users may give: a table; a value for each row; and those values or an R expression in the table's columns.
+Data: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | Mapping[str, Any] | ForeignFrame
+Column: TypeAlias = pd.Series | pd.Categorical | np.ndarray | Sequence[Any]
+PerRow: TypeAlias = str | Column
 
 
 def mean(values: Floats) -> float:

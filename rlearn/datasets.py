@@ -15,8 +15,7 @@ from pandas.api.types import infer_dtype
 
 from rlearn.arguments import checked
 from rlearn.errors import ArgumentError, DataError, counted, listing, suggest, warn
-from rlearn.formula.columns import level_text
-from rlearn.formula.values import collation_key
+from rlearn.language.text import collation_key, level_text
 
 COLUMN_KINDS = ("double", "integer", "logical", "character", "factor", "ordered", "time")
 _handed_out: "weakref.WeakValueDictionary[str, pd.DataFrame]" = weakref.WeakValueDictionary()

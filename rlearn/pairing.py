@@ -31,7 +31,7 @@ def by_position() -> Iterator[None]:
 
 def is_ported(value: object) -> bool:
     """Whether a value is one of those that only a ported script holds."""
-    return type(value).__module__.startswith("rlearn.r.")
+    return type(value).__module__.startswith(("rlearn.r.", "rlearn.language."))
 
 
 def check_same_rows(inputs: Mapping[str, object]) -> None:

@@ -12,7 +12,7 @@ import plotnine
 import pytest
 
 import rlearn as rl
-from rlearn.core.method import SUPERVISED
+from rlearn.core.request import SUPERVISED
 from rlearn.models.registry import METHODS, find_method
 from rlearn.report.base import Report
 

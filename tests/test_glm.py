@@ -34,7 +34,7 @@ def test_odds_ratios_and_band():
     model = rl.glm("am ~ wt", rl.binomial, CARS)
     table = rl.tidy(model, conf_int=True, exponentiate=True)
     np.testing.assert_allclose(table[["conf.low", "conf.high"]], np.exp(rl.confint(model)))
-    band = model._band(pd.DataFrame({"wt": [1.0, 3.0, 6.0]}), 0.95)
+    band = model.band_for(pd.DataFrame({"wt": [1.0, 3.0, 6.0]}), 0.95)
     assert ((band.lwr > 0) & (band.lwr < band.fit) & (band.fit < band.upr) & (band.upr < 1)).all()
 
 

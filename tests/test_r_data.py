@@ -11,7 +11,7 @@ import pytest
 
 import rlearn as rl
 from rlearn.io.r_data import saved_objects
-from rlearn.r.saved import as_in_r
+from rlearn.r.loading.saved import as_in_r
 from rlearn.timeseries.series import Series
 
 FILES = Path(__file__).with_name("files") / "r_data"

@@ -11,7 +11,7 @@ from rlearn.arrays import Integers
 from rlearn.errors import DataError
 from rlearn.formula.evaluate import naming
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor, Logical, Value, aligned, as_factor, to_pandas
+from rlearn.formula.variables import Factor, Logical, Value, aligned, as_factor, to_pandas
 from rlearn.syntax.nodes import Argument, Call, Field, Name, Node
 
 

@@ -9,7 +9,7 @@ from rlearn.arrays import Integers
 from rlearn.random.stream import Stream
 
 if TYPE_CHECKING:
-    from rlearn.core.method import Training
+    from rlearn.core.request import Training
 
 _MARK = "rlearn.up_sampled"
 

@@ -9,18 +9,23 @@ import pandas as pd
 from rlearn.arguments import checked, choose, unpaired
 from rlearn.arrays import Floats, Integers
 from rlearn.core.classes import Classes
-from rlearn.core.method import Task, Training, call_text
+from rlearn.core.request import Task, Training, call_text
 from rlearn.errors import ArgumentError, DataError, counted
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Replayer, naming
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
-from rlearn.formula.values import as_vector
+from rlearn.formula.variables import as_vector
 from rlearn.report.base import Report, record
 from rlearn.syntax.nodes import names_in
 
 if TYPE_CHECKING:
     from plotnine import ggplot
+
+
+def _is_for_users(name: str) -> bool:
+    """The array-level methods, such as `response_for`, get only what is already checked."""
+    return not name.startswith("_") and not name.endswith("_for")
 
 
 @record
@@ -39,7 +44,7 @@ class Model(Report):
 
     def __init_subclass__(cls) -> None:
         for name, member in list(vars(cls).items()):
-            if type(member).__name__ == "function" and name[0] != "_" and not hasattr(member, "__wrapped__"):
+            if type(member).__name__ == "function" and not hasattr(member, "__wrapped__") and _is_for_users(name):
                 setattr(cls, name, checked(member))
 
     @property
@@ -101,7 +106,7 @@ class Model(Report):
             request = request.with_formula(self.frame.terms.formula.updated(Formula.read(formula)))
         return request.changed(**changes).run()
 
-    def _frame_for(self, newdata: Any) -> ModelFrame:
+    def frame_for(self, newdata: Any) -> ModelFrame:
         """The rows to predict: the training rows, or new data through the blueprint."""
         if newdata is None:
             self.training.require_rows()
@@ -127,7 +132,7 @@ class Model(Report):
 
 @record
 class SupervisedModel(Model):
-    """A model of a response. A subclass supplies `_response` for regression, `_probabilities` for classification.
+    """A model of a response. A subclass supplies `response_for` for regression, `probabilities_for` for classification.
 
     Every one answers `predict` with type "response" (regression), or "class" and "prob" (classification).
     `type_aliases` maps R's own names of these types, and `r_default_type` is what R predicts for a classification.
@@ -142,15 +147,15 @@ class SupervisedModel(Model):
             raise ArgumentError(f"This {self.method} model is a regression, so it has no classes.")
         return self.training.classes
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         raise NotImplementedError
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
         """A row for each row of the frame, and a column for each class."""
         raise NotImplementedError
 
-    def _class_codes(self, frame: ModelFrame) -> Integers:
-        return self._probabilities(frame).argmax(axis=1)
+    def class_codes_for(self, frame: ModelFrame) -> Integers:
+        return self.probabilities_for(frame).argmax(axis=1)
 
     def predict(self, newdata: Any = None, type: str | None = None) -> Any:
         """Predictions for `newdata`, or for the training rows: response values, labels or probabilities."""
@@ -168,15 +173,15 @@ class SupervisedModel(Model):
         return chosen if chosen in allowed else aliases.get(chosen, chosen)
 
     def _predict(self, type: str, newdata: Any) -> Any:
-        frame = self._frame_for(newdata)
+        frame = self.frame_for(newdata)
         if type == "response":
-            return frame.label(self._response(frame) if len(frame) else np.empty(0))
+            return frame.label(self.response_for(frame) if len(frame) else np.empty(0))
         if type == "prob":
-            probabilities = self._probabilities(frame) if len(frame) else np.empty((0, len(self.classes)))
+            probabilities = self.probabilities_for(frame) if len(frame) else np.empty((0, len(self.classes)))
             return frame.label(probabilities, self.classes.levels)
-        return self.classes.label(frame, self._class_codes(frame) if len(frame) else np.empty(0, np.intp), newdata)
+        return self.classes.label(frame, self.class_codes_for(frame) if len(frame) else np.empty(0, np.intp), newdata)
 
-    def _truth(self, data: Any) -> pd.Series:
+    def truth_in(self, data: Any) -> pd.Series:
         """The response in other data: numbers, or R's names of the classes, with NA where it is missing."""
         data, terms = as_frame(data, "newdata"), self.frame.terms
         assert terms.formula.left is not None
@@ -185,8 +190,8 @@ class SupervisedModel(Model):
             truth = as_vector(value) if self.task == "regression" else self.classes.encode(value).strings()
         return pd.Series(truth, data.index)
 
-    def _observed(self) -> tuple[Floats, str]:
-        """The response on the scale of `_band`, and the name of that scale."""
+    def observed_response(self) -> tuple[Floats, str]:
+        """The response on the scale of `band_for`, and the name of that scale."""
         name = str(self.frame.terms.response)
         if self.task == "regression":
             return self.training.y, name
@@ -194,7 +199,7 @@ class SupervisedModel(Model):
             raise ArgumentError(f"One curve cannot show {len(self.classes)} classes.")
         return self.training.outcome.codes.astype(float), f"Probability that {name} is {self.classes.levels[1]}"
 
-    def _band(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:  # noqa: ARG002
+    def band_for(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:  # noqa: ARG002
         """The curve that `plot_fit` draws: "fit", and "lwr" and "upr" if the model has intervals.
 
         For two classes it is the probability of the second.
@@ -210,7 +215,7 @@ class SupervisedModel(Model):
         """The response less the fitted values."""
         if self.task != "regression":
             raise ArgumentError("A classifier has no residuals. Compare predict(model) with the response instead.")
-        return self.frame.label(self.training.y - self._response(self.frame))
+        return self.frame.label(self.training.y - self.response_for(self.frame))
 
     def augment(self, newdata: Any = None) -> pd.DataFrame:
         """The data with `.fitted`, and `.resid` on the training rows or a `.prob_` column for each class."""

@@ -13,7 +13,17 @@ from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.design import Design
 from rlearn.formula.frame import Blueprint, ModelFrame
 from rlearn.formula.terms import Terms
-from rlearn.formula.values import Factor, Logical, Matrix, Value, as_factor, as_numbers, as_vector, emptied, is_missing
+from rlearn.formula.variables import (
+    Factor,
+    Logical,
+    Matrix,
+    Value,
+    as_factor,
+    as_numbers,
+    as_vector,
+    emptied,
+    is_missing,
+)
 from rlearn.random.stream import stream
 from rlearn.syntax.deparse import quote_name
 from rlearn.syntax.nodes import Name

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Floats
-from rlearn.core.method import Method, Task, Training
+from rlearn.core.method import Method
 from rlearn.core.model import Model
+from rlearn.core.request import Task, Training
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing
 from rlearn.formula.frame import ModelFrame, missing_rows
-from rlearn.formula.values import Factor
+from rlearn.formula.variables import Factor
 from rlearn.report.base import record
 
 M = TypeVar("M")
@@ -116,7 +117,7 @@ class UnsupervisedModel(Model):
 
     def _new_frame(self, newdata: Any) -> ModelFrame:
         """The complete rows of `newdata`. The others are labelled NA."""
-        frame = self._frame_for(newdata)
+        frame = self.frame_for(newdata)
         gaps = list(missing_rows(frame.columns, frame.all_rows).values())
         return frame.take(np.flatnonzero(~np.logical_or.reduce(gaps))) if gaps else frame
 

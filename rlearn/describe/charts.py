@@ -16,7 +16,8 @@ from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, su
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.functions.factors import crossed
 from rlearn.formula.functions.vectors import as_numeric
-from rlearn.formula.values import Factor, Logical, collation_key, to_pandas
+from rlearn.formula.variables import Factor, Logical, to_pandas
+from rlearn.language.text import collation_key
 from rlearn.pairing import in_order_of
 from rlearn.report.base import Report
 from rlearn.syntax.deparse import quote_name

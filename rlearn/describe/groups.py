@@ -13,7 +13,7 @@ from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.functions import FUNCTIONS
 from rlearn.formula.terms import Formula
-from rlearn.formula.values import Matrix, to_pandas
+from rlearn.formula.variables import Matrix, to_pandas
 from rlearn.pairing import check_same_rows
 from rlearn.syntax.nodes import Argument, Call, Name, names_in
 

@@ -14,7 +14,7 @@ from rlearn.formula.evaluate import Evaluator, naming
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
-from rlearn.formula.values import Factor, as_factor, as_vector
+from rlearn.formula.variables import Factor, as_factor, as_vector
 from rlearn.report.base import Report
 
 

@@ -13,7 +13,7 @@ from rlearn.describe.inputs import is_tabular, numeric_frame
 from rlearn.errors import DataError
 from rlearn.formula.columns import as_value
 from rlearn.formula.functions import bases
-from rlearn.formula.values import Matrix
+from rlearn.formula.variables import Matrix
 from rlearn.pairing import in_order_of
 
 

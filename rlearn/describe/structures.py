@@ -9,8 +9,9 @@ import pandas as pd
 from rlearn.arguments import checked
 from rlearn.describe.inputs import as_column, is_tabular
 from rlearn.describe.summaries import moments
-from rlearn.formula.columns import DAY, as_frame, as_value, is_time, seconds, time_unit
-from rlearn.formula.values import Factor, Logical, as_vector
+from rlearn.formula.columns import as_frame, as_value
+from rlearn.formula.variables import Factor, Logical, as_vector
+from rlearn.language.clock import DAY, is_time, seconds, time_unit
 from rlearn.report.base import Text
 from rlearn.report.layout import pad_all, text_width
 from rlearn.report.numbers import format_numbers, signif

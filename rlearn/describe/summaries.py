@@ -11,8 +11,9 @@ from rlearn.arguments import Count, checked
 from rlearn.arrays import mean, quantiles
 from rlearn.describe.inputs import as_column, is_tabular
 from rlearn.errors import ArgumentError
-from rlearn.formula.columns import DAY, as_frame, as_value, is_time, seconds, time_unit
-from rlearn.formula.values import Factor, Logical, as_vector
+from rlearn.formula.columns import as_frame, as_value
+from rlearn.formula.variables import Factor, Logical, as_vector
+from rlearn.language.clock import DAY, is_time, seconds, time_unit
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid, NamedVector, pad_all, text_width
 from rlearn.report.numbers import format_numbers, signif, zap_small

@@ -13,8 +13,9 @@ from rlearn.arguments import checked
 from rlearn.core.call import variable_name
 from rlearn.describe.inputs import factor, is_tabular, same_length
 from rlearn.errors import ArgumentError, LimitError, listing, suggest
-from rlearn.formula.columns import as_frame, level_text
-from rlearn.formula.values import Factor
+from rlearn.formula.columns import as_frame
+from rlearn.formula.variables import Factor
+from rlearn.language.text import level_text
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import Grid, NamedVector
 from rlearn.report.numbers import format_number, format_numbers, format_p_values, round_decimals, zap_small

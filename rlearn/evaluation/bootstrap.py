@@ -134,13 +134,13 @@ def cv_glm(
     if (k := int(even[np.abs(even - asked).argmin()])) != asked:
         warn(f"k is set to {k}, which divides the rows more evenly than {asked}.")
     folds = random.positions(k * math.ceil(count / k), count) % k
-    y = model._observed()[0]
+    y = model.observed_response()[0]
 
     def measure(observed: Floats, fitted: Floats) -> float:
         return float(np.mean((observed - fitted) ** 2) if cost is None else cost(observed, fitted))
 
     def means(fit: Any, frame: Any) -> Floats:
-        return fit._response(frame) if fit.task == "regression" else fit._probabilities(frame)[:, 1]
+        return fit.response_for(frame) if fit.task == "regression" else fit.probabilities_for(frame)[:, 1]
 
     def work(part: Round) -> Floats:
         rest, frame, rows = divided(training, part.training_rows(count), np.arange(count))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, checked
 from rlearn.arrays import Integers
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError
 from rlearn.evaluation.metrics import METRICS, positive_note
 from rlearn.evaluation.plans import Round

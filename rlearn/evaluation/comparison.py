@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, counted, warn
 from rlearn.evaluation.metrics import METRICS, positive_note
 from rlearn.evaluation.plans import Round

@@ -13,8 +13,8 @@ from rlearn.core.classes import Classes
 from rlearn.describe.inputs import factor, same_length
 from rlearn.describe.tables import Table, as_table, cross_count
 from rlearn.errors import ArgumentError, DataError, counted, listing, suggest, warn
-from rlearn.formula.columns import level_text
-from rlearn.formula.values import Factor
+from rlearn.formula.variables import Factor
+from rlearn.language.text import level_text
 from rlearn.pairing import check_same_rows
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid, frame_layout, pad_all

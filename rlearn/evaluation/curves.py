@@ -15,11 +15,12 @@ from rlearn.describe.inputs import factor, numbers
 from rlearn.errors import ArgumentError, DataError, FormulaError, listing
 from rlearn.evaluation.confusion import check_paired, known_rows, positive_class
 from rlearn.evaluation.metrics import Noted, area_under
-from rlearn.formula.columns import as_frame, level_text
+from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.functions.vectors import rank
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
+from rlearn.language.text import level_text
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
 from rlearn.report.numbers import format_number
@@ -161,7 +162,7 @@ def _curves(kind: type[Roc], response: Any, predictor: Any, positive: Any, direc
             raise ArgumentError("Give the test data too: a model always looks better on the rows that it learned from.")
         names = str(model.frame.terms.response), variable_name(model) or model.method
         response, predictor = (
-            pd.Categorical(model._truth(predictor), model.classes.levels),
+            pd.Categorical(model.truth_in(predictor), model.classes.levels),
             model._predict("prob", predictor),
         )
     elif predictor is None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.errors import DataError
 from rlearn.formula.frame import ModelFrame
 

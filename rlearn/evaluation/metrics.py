@@ -20,9 +20,10 @@ from rlearn.evaluation.confusion import (
     paired_classes,
     positive_class,
 )
-from rlearn.formula.columns import as_value, level_text
+from rlearn.formula.columns import as_value
 from rlearn.formula.functions.vectors import rank
-from rlearn.formula.values import Factor, Logical
+from rlearn.formula.variables import Factor, Logical
+from rlearn.language.text import level_text
 
 Average: TypeAlias = Literal["macro", "weighted", "micro", "none"]
 

@@ -11,8 +11,8 @@ import pandas as pd
 
 from rlearn.arguments import choose
 from rlearn.arrays import Integers
-from rlearn.core.method import SUPERVISED, Training
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, DataError, RlearnError, collected_warnings, counted, warn
 from rlearn.evaluation.confusion import positive_of
 from rlearn.evaluation.grids import TUNING
@@ -21,7 +21,7 @@ from rlearn.evaluation.plans import Round
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.functions.factors import Levels
 from rlearn.formula.functions.lags import lags_in
-from rlearn.formula.values import Factor, Matrix
+from rlearn.formula.variables import Factor, Matrix
 from rlearn.random.stream import Stream, private_stream
 from rlearn.running import each, progress
 
@@ -106,10 +106,10 @@ def with_parameters(training: Training, parameters: dict[str, Any]) -> Training:
 def answer(model: SupervisedModel, frame: ModelFrame, probabilities: bool) -> tuple[Any, Any]:
     """Numbers or class codes, and the classes' probabilities if they are wanted or cost nothing more."""
     if model.task == "regression":
-        return model._response(frame), None
-    if type(model)._class_codes is SupervisedModel._class_codes:
-        return (shares := model._probabilities(frame)).argmax(axis=1), shares
-    return model._class_codes(frame), model._probabilities(frame) if probabilities else None
+        return model.response_for(frame), None
+    if type(model).class_codes_for is SupervisedModel.class_codes_for:
+        return (shares := model.probabilities_for(frame)).argmax(axis=1), shares
+    return model.class_codes_for(frame), model.probabilities_for(frame) if probabilities else None
 
 
 class Outcome(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, LimitError, collected_warnings
 from rlearn.evaluation.grids import TUNING
 from rlearn.evaluation.metrics import METRICS

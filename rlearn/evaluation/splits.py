@@ -15,7 +15,7 @@ from rlearn.errors import ArgumentError, DataError, suggest
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.functions.factors import cut
 from rlearn.formula.times import as_times
-from rlearn.formula.values import Factor, Logical, Value, as_character, as_factor, as_vector, is_missing
+from rlearn.formula.variables import Factor, Logical, Value, as_character, as_factor, as_vector, is_missing
 from rlearn.pairing import check_same_rows
 from rlearn.random.stream import Seed, Stream, stream
 

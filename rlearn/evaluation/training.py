@@ -10,9 +10,9 @@ import pandas as pd
 from rlearn.arguments import Count, checked
 from rlearn.arrays import Floats, Integers
 from rlearn.core.copies import has_copies, origins
-from rlearn.core.method import Training
 from rlearn.core.model import SupervisedModel
 from rlearn.core.preparation import read_steps
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError
 from rlearn.evaluation.confusion import positive_of
 from rlearn.evaluation.metrics import METRICS, positive_note
@@ -22,7 +22,7 @@ from rlearn.evaluation.resampling import Scoring, metric_names, prediction_table
 from rlearn.evaluation.search import Search, candidates_of
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.functions.factors import cut
-from rlearn.formula.values import as_factor
+from rlearn.formula.variables import as_factor
 from rlearn.models.fitting import request_for
 from rlearn.random.stream import Seed, Stream, private_stream, stream
 from rlearn.report.base import Block, Report, Text, record
@@ -162,14 +162,14 @@ class TrainedModel(SupervisedModel):
         """The summary of the final model."""
         return self.final_model.summary()
 
-    def _response(self, frame: ModelFrame) -> Floats:
-        return self.final_model._response(frame)
+    def response_for(self, frame: ModelFrame) -> Floats:
+        return self.final_model.response_for(frame)
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
-        return self.final_model._probabilities(frame)
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
+        return self.final_model.probabilities_for(frame)
 
-    def _class_codes(self, frame: ModelFrame) -> Integers:
-        return self.final_model._class_codes(frame)
+    def class_codes_for(self, frame: ModelFrame) -> Integers:
+        return self.final_model.class_codes_for(frame)
 
     def tidy(self) -> pd.DataFrame:
         """A row for each candidate."""

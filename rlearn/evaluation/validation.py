@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked
-from rlearn.core.method import Training
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, counted
 from rlearn.evaluation.metrics import positive_note
 from rlearn.evaluation.plans import Control, Round

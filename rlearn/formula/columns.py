@@ -10,13 +10,13 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from rlearn.errors import DataError
-from rlearn.formula.values import Factor, Logical, Matrix, Value, labelled
+from rlearn.formula.variables import Factor, Logical, Matrix, Value, labelled
+from rlearn.language.clock import is_time, seconds, time_unit
+from rlearn.language.text import level_text
 from rlearn.pairing import check_same_rows
-from rlearn.report.numbers import number_text
 
 _NUMBER = re.compile(r"\s*[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
 _NUMERIC_KINDS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
-DAY = 86_400
 
 
 def as_frame(data: Any, name: str = "data") -> pd.DataFrame:
@@ -65,26 +65,6 @@ def _from_other_library(data: Any, name: str) -> pd.DataFrame:
         raise DataError(f"Reading {name} needs pyarrow: pip install pyarrow") from None
 
 
-def is_time(column: pd.Series) -> bool:
-    kind = column.dtype.kind
-    return kind in "Mm" or (column.dtype == object and infer_dtype(column) in ("date", "datetime", "timedelta"))
-
-
-def seconds(column: pd.Series) -> np.ndarray:
-    """Dates as seconds since 1970, and durations as seconds."""
-    if column.dtype.kind == "m" or infer_dtype(column) == "timedelta":
-        span = pd.to_timedelta(column)
-    else:
-        moments = column if isinstance(column.dtype, np.dtype | pd.DatetimeTZDtype) else column.astype(object)
-        span = pd.to_datetime(moments, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
-    return span.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
-
-
-def time_unit(elapsed: np.ndarray) -> int:
-    """Whole days count in days, as R's Date does; other times count in seconds, as its POSIXct does."""
-    return 1 if np.nansum(elapsed % DAY) else DAY
-
-
 def as_value(source: Any, name: str) -> Value:
     """An R value from a Series, an array, a list or a scalar."""
     if isinstance(source, Factor | Logical | Matrix):
@@ -113,13 +93,6 @@ def as_value(source: Any, name: str) -> Value:
     if dtype.kind == "c":
         raise DataError(f"{name} holds complex numbers, which a model cannot use.")
     return _from_objects(source, name)
-
-
-def level_text(level: Any) -> str:
-    """How R spells a value as a level."""
-    if isinstance(level, bool | np.bool_):
-        return str(level).upper()
-    return number_text(level) if isinstance(level, float) else str(level)
 
 
 def _floats(column: pd.Series) -> np.ndarray:

@@ -10,7 +10,7 @@ import pandas as pd
 from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
-from rlearn.formula.values import Factor
+from rlearn.formula.variables import Factor
 from rlearn.pairing import in_order_of
 from rlearn.syntax.nodes import Argument, Call, Constant, Name, Node
 

@@ -13,7 +13,7 @@ from rlearn.arrays import Floats, Integers
 from rlearn.errors import LimitError
 from rlearn.formula.contrasts import Coding, indicators
 from rlearn.formula.terms import Term
-from rlearn.formula.values import Factor, Logical, Matrix, Value, as_factor
+from rlearn.formula.variables import Factor, Logical, Matrix, Value, as_factor
 
 MAX_COLUMNS = 50_000
 MAX_CELLS = 1_000_000_000

@@ -11,11 +11,12 @@ import pandas as pd
 
 from rlearn.errors import DataError, FormulaError, RlearnError, counted, listing, suggest, warn
 from rlearn.formula import operators
-from rlearn.formula.columns import as_frame, as_value, is_time, seconds, time_unit
+from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.functions import FUNCTIONS, RFunction
 from rlearn.formula.functions.lags import check_clock
 from rlearn.formula.functions.vectors import cbind
-from rlearn.formula.values import Factor, Logical, Matrix, Value, aligned, character, emptied, is_missing, to_pandas
+from rlearn.formula.variables import Factor, Logical, Matrix, Value, aligned, character, emptied, is_missing, to_pandas
+from rlearn.language.clock import is_time, seconds, time_unit
 from rlearn.pairing import check_same_rows, is_ported
 from rlearn.syntax.deparse import deparse, quote_name
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Node, Unary, unchain

@@ -14,7 +14,7 @@ from rlearn.formula.contrasts import Coding, contrast, requested_in
 from rlearn.formula.design import Design, Encoding, plan
 from rlearn.formula.evaluate import Memory, Replayer
 from rlearn.formula.terms import Term, Terms
-from rlearn.formula.values import Factor, Matrix, Value, aligned, as_factor, as_vector, is_missing, to_pandas
+from rlearn.formula.variables import Factor, Matrix, Value, aligned, as_factor, as_vector, is_missing, to_pandas
 from rlearn.syntax.nodes import Node
 
 _CELLS_PER_CHUNK, _LARGEST = 2**17, 1e150

@@ -7,17 +7,8 @@ import numpy as np
 from rlearn.errors import FormulaError
 from rlearn.formula.functions.factors import crossed
 from rlearn.formula.functions.vectors import as_logical, recycled, seq
-from rlearn.formula.values import (
-    Factor,
-    Logical,
-    Matrix,
-    Value,
-    as_character,
-    as_numbers,
-    as_vector,
-    collation_key,
-    is_missing,
-)
+from rlearn.formula.variables import Factor, Logical, Matrix, Value, as_character, as_numbers, as_vector, is_missing
+from rlearn.language.text import collation_key
 
 ARITHMETIC: dict[str, Any] = {
     "+": np.add,

@@ -9,7 +9,7 @@ from rlearn.arrays import Floats, Integers
 from rlearn.errors import ArgumentError, DataError, suggest, warn
 from rlearn.formula.evaluate import naming
 from rlearn.formula.frame import of_length
-from rlearn.formula.values import Factor, Logical, Value, as_vector
+from rlearn.formula.variables import Factor, Logical, Value, as_vector
 
 
 class Choice(NamedTuple):

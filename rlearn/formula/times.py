@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlearn.arrays import Integers
 from rlearn.errors import DataError, LimitError, suggest
-from rlearn.formula.columns import DAY, is_time
+from rlearn.language.clock import DAY, is_time
 
 MAX_STEPS = 20_000_000
 _NAMES = ("time", "date", "timestamp")

@@ -14,7 +14,7 @@ from rlearn.formula.evaluate import Evaluator, naming
 from rlearn.formula.frame import Blueprint, ModelFrame, missing_rows, of_length, total
 from rlearn.formula.subsetting import chosen_rows
 from rlearn.formula.terms import Formula
-from rlearn.formula.values import Factor, Logical, Value, as_factor, as_vector, emptied
+from rlearn.formula.variables import Factor, Logical, Value, as_factor, as_vector, emptied
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Call, Node
 from rlearn.syntax.parser import parse

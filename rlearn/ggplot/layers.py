@@ -139,7 +139,7 @@ def _loess_curve(data: pd.DataFrame, at: np.ndarray, params: dict[str, Any]) -> 
 
 def _model_curve(method: str, data: pd.DataFrame, at: np.ndarray, params: dict[str, Any]) -> pd.DataFrame:
     model = fit(params["formula"] or "y ~ x", data, method, weights=data.get("weight"), **params["method_args"])
-    band = model._band(pd.DataFrame({"x": at}), params["level"]).rename(
+    band = model.band_for(pd.DataFrame({"x": at}), params["level"]).rename(
         columns={"fit": "y", "lwr": "ymin", "upr": "ymax"}
     )
     return (band if params["se"] else band[["y"]]).assign(x=at)

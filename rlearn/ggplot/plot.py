@@ -13,10 +13,11 @@ from rlearn.core.call import workspace
 from rlearn.errors import FormulaError, RlearnError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
-from rlearn.formula.values import MAX_LEVELS, Factor, as_factor, collation_key, to_pandas
+from rlearn.formula.variables import MAX_LEVELS, Factor, as_factor, to_pandas
 from rlearn.ggplot.stats import as_in_ggplot2
-from rlearn.plots.figure import Plot
+from rlearn.language.text import collation_key
 from rlearn.pairing import by_position, check_same_rows, is_ported
+from rlearn.plots.figure import Plot
 from rlearn.syntax.nodes import Name
 from rlearn.syntax.parser import parse
 

@@ -12,7 +12,7 @@ from rlearn.arrays import Floats
 from rlearn.core.grids import cell_names, layout_of
 from rlearn.errors import ArgumentError, DataError, LimitError, counted, listing, warn
 from rlearn.formula.columns import as_frame
-from rlearn.formula.values import collation_key
+from rlearn.language.text import collation_key
 from rlearn.running import each
 
 MAX_CELLS, _USUAL_SIDE = 1_000_000_000, 64

@@ -117,7 +117,7 @@ class FormulaEstimator(BaseEstimator):
         """The accuracy, or R², on the rows that have both a response and a prediction."""
         check_same_rows({"X": X, "y": y, "sample_weight": sample_weight})
         said = self.predict(X)
-        truth = np.ravel(self.model_._truth(X) if y is None else y)
+        truth = np.ravel(self.model_.truth_in(X) if y is None else y)
         if len(truth) != len(said):
             raise DataError(f"y must have one value for each of the {len(said):,} rows of X.")
         known = known_rows(pd.isna(said) | pd.isna(truth))

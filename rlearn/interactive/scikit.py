@@ -7,7 +7,7 @@ import pandas as pd
 
 from rlearn.arguments import checked
 from rlearn.core.call import workspace
-from rlearn.core.method import SUPERVISED, Task, natural_task
+from rlearn.core.request import SUPERVISED, Task, natural_task
 from rlearn.errors import ArgumentError, RlearnError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator

@@ -12,9 +12,9 @@ import pandas as pd
 
 from rlearn.arguments import choose
 from rlearn.errors import ArgumentError, DataError, suggest, warn
-from rlearn.formula.values import collation_key
 from rlearn.io.dates import ISO_DATE, date_readings
 from rlearn.io.numbers import plain_numbers, spelled_numbers
+from rlearn.language.text import collation_key
 
 CLASSES = ("character", "factor", "numeric", "integer", "logical", "Date", "POSIXct", "NULL")
 _LOGICAL = dict.fromkeys(("true", "vrai", "wahr"), True) | dict.fromkeys(("false", "faux", "falsch"), False)

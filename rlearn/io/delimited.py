@@ -10,7 +10,6 @@ import pandas as pd
 
 from rlearn.arguments import NonNegativeInt, checked
 from rlearn.errors import ArgumentError, DataError, warn
-from rlearn.formula.columns import level_text
 from rlearn.io import layout
 from rlearn.io.body import SAMPLE_ROWS, Body
 from rlearn.io.cells import Typing, column_classes, unguarded
@@ -18,6 +17,7 @@ from rlearn.io.sheets import make_names, with_row_names
 from rlearn.io.sniffing import decimal_marks, find_dialect
 from rlearn.io.sources import table_text
 from rlearn.io.splitting import WHITESPACE, Dialect, Row, as_columns, line_number, line_start
+from rlearn.language.text import level_text
 
 _QUOTED_HEADER = re.compile(r'"(?:[^"]|"")*+"(?:,"(?:[^"]|"")*+")*+(?:\n|\Z)')
 

@@ -10,13 +10,13 @@ import pandas as pd
 
 from rlearn.arguments import NonNegativeInt, checked
 from rlearn.errors import ArgumentError, DataError, LimitError, listing, suggest
-from rlearn.formula.columns import level_text
 from rlearn.io import layout
 from rlearn.io.cells import Typing, plainest
 from rlearn.io.layout import filled, is_blank
 from rlearn.io.sheets import make_names
 from rlearn.io.sniffing import decimal_marks
 from rlearn.io.sources import file_content, file_format
+from rlearn.language.text import level_text
 
 MAX_CELLS = 100_000_000
 

@@ -8,10 +8,10 @@ import pandas as pd
 
 from rlearn.arguments import checked
 from rlearn.errors import DataError
-from rlearn.formula.columns import level_text
 from rlearn.io.cells import plainest
 from rlearn.io.sheets import make_names
 from rlearn.io.sources import file_content, file_format
+from rlearn.language.text import level_text
 
 
 @checked

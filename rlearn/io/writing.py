@@ -10,8 +10,9 @@ import pandas as pd
 
 from rlearn.arguments import checked
 from rlearn.errors import ArgumentError, DataError
-from rlearn.formula.columns import as_frame, level_text
+from rlearn.formula.columns import as_frame
 from rlearn.io.cells import is_formula_like
+from rlearn.language.text import level_text
 from rlearn.report.layout import row_names as r_row_names
 
 

@@ -9,7 +9,8 @@ import pandas as pd
 from rlearn.arguments import Count, checked, unpaired
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, DataError, listing, suggest
-from rlearn.formula.columns import as_frame, level_text
+from rlearn.formula.columns import as_frame
+from rlearn.language.text import level_text
 from rlearn.models.pictures import Predictors
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, record
@@ -46,7 +47,7 @@ def importance(model: Any, data: Any = None, *, repeats: Count = 5, seed: Seed |
     if options:
         raise ArgumentError(f"Importance by permutation has no argument {next(iter(options))!r}.")
     rows = _some_rows(model.training.inputs() if data is None else as_frame(data), _MOST_PERMUTED_ROWS)
-    truth, kind = model._truth(rows), "response" if model.task == "regression" else "class"
+    truth, kind = model.truth_in(rows), "response" if model.task == "regression" else "class"
 
     def error(frame: pd.DataFrame) -> float:
         predicted = model._predict(kind, frame)

@@ -8,13 +8,13 @@ import pandas as pd
 
 from rlearn.arguments import checked
 from rlearn.core.call import workspace
-from rlearn.core.method import Request, Task, natural_task
+from rlearn.core.request import Request, Task, natural_task
 from rlearn.errors import FormulaError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
-from rlearn.formula.values import as_factor
+from rlearn.formula.variables import as_factor
 from rlearn.models.registry import METHODS, find_method
 
 

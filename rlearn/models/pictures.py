@@ -10,9 +10,10 @@ import pandas as pd
 from rlearn.arguments import Count, Level, checked
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, RlearnWarning, listing, suggest
-from rlearn.formula.columns import as_value, is_time
+from rlearn.formula.columns import as_value
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor, Logical, aligned, as_factor, as_vector, to_pandas
+from rlearn.formula.variables import Factor, Logical, aligned, as_factor, as_vector, to_pandas
+from rlearn.language.clock import is_time
 from rlearn.syntax.nodes import Call, names_in
 
 if TYPE_CHECKING:
@@ -94,8 +95,8 @@ def plot_fit(model: SupervisedModel, x: str | None = None, by: str | None = None
     elif predictors.check(by) not in groups:
         raise ArgumentError(f"by must be a factor other than x, and {by} is not.")
     grid, held = predictors.grid([x] if by is None else [by, x], 120)
-    y, y_name = model._observed()
-    curve = model._band(grid, level).assign(x=grid[x], group=grid.get(by))
+    y, y_name = model.observed_response()
+    curve = model.band_for(grid, level).assign(x=grid[x], group=grid.get(by))
     points = pd.DataFrame({"x": predictors.data[x].array, "y": y, "group": predictors.data[by or x].array}).dropna()
     if x in predictors.discrete:
         points["x"] = points["x"].astype("category")
@@ -157,8 +158,8 @@ def boundary(
     grid, held = predictors.grid([predictors.check(x), predictors.check(y)], resolution, margin=0.04)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RlearnWarning)  # the margin may lie outside what log() or bs() allows
-        frame = model._frame_for(grid)
-    codes = frame.label(model._class_codes(frame)).fillna(-1).to_numpy(dtype=int)
+        frame = model.frame_for(grid)
+    codes = frame.label(model.class_codes_for(frame)).fillna(-1).to_numpy(dtype=int)
     cells = pd.DataFrame({"label": pd.Categorical.from_codes(codes, levels)})
     points = pd.DataFrame({"label": pd.Categorical.from_codes(model.training.outcome.codes, levels)})
     for axis, name in (("x", x), ("y", y)):

@@ -8,7 +8,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Floats
-from rlearn.formula.values import Factor
+from rlearn.formula.variables import Factor
 from rlearn.plots.distributions import titled
 from rlearn.plots.figure import Plot
 from rlearn.plots.style import colours, evenly, in_order, point_alpha, slide_theme

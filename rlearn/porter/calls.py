@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, get_args
 
 from rlearn.formula.functions import FUNCTIONS
+from rlearn.language.operators import OPERATORS
+from rlearn.language.registry import VOCABULARY, Entry, identifier, python_spelling, snake
 from rlearn.porter.code import Binds, Code, NotPortedError, call, literal, strings
 from rlearn.porter.expressions import Expressions
 from rlearn.porter.survey import nodes_in
-from rlearn.r import gg
-from rlearn.r.links import LINKS
-from rlearn.r.operators import OPERATORS
-from rlearn.r.registry import VOCABULARY, Entry, identifier, python_spelling, snake
+from rlearn.r.adapter.links import LINKS
+from rlearn.r.graphics import gg
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Group, Name, Unary
 from rlearn.syntax.script import Function

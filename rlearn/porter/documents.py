@@ -9,8 +9,8 @@ from typing import Self
 from rlearn.arguments import checked
 from rlearn.errors import LimitError
 from rlearn.io.notebooks import notebook
+from rlearn.language.registry import identifier
 from rlearn.porter.statements import Remark, Translator
-from rlearn.r.registry import identifier
 from rlearn.r.session import RESERVED
 from rlearn.syntax.script import parse_script
 
@@ -99,7 +99,7 @@ def _translated(
     """The imports, then the Python for each range of lines."""
     import bisect
 
-    from rlearn.r.datasets import offered_by
+    from rlearn.r.loading.datasets import offered_by
 
     parsed = parse_script(text)
     starts = [statement.first_line for statement in parsed.statements]

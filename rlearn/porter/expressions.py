@@ -6,13 +6,13 @@ from typing import Any, cast
 
 from rlearn.datasets import catalogue
 from rlearn.formula.functions import FUNCTIONS
+from rlearn.language.operators import OPERATORS
+from rlearn.language.registry import VOCABULARY, python_spelling, snake
 from rlearn.porter.code import Binds, Code, NotPortedError, call, literal
 from rlearn.porter.survey import PIPES, Survey, is_assignment, nodes_in
 from rlearn.r import CONSTANTS
-from rlearn.r.datasets import offered_by
-from rlearn.r.links import LINKS
-from rlearn.r.operators import OPERATORS
-from rlearn.r.registry import VOCABULARY, python_spelling, snake
+from rlearn.r.adapter.links import LINKS
+from rlearn.r.loading.datasets import offered_by
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Unary
 from rlearn.syntax.script import Apply, Block, Foreign, Function, If, Loop

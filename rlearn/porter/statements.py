@@ -9,7 +9,7 @@ from rlearn.porter.calls import Calls
 from rlearn.porter.code import Binds, Code, NotPortedError, call, comment, indented, literal
 from rlearn.porter.expressions import Scope
 from rlearn.porter.survey import COMMENTED, Survey, assigned_in, is_assignment, nodes_in, target_name
-from rlearn.r.datasets import offered_by
+from rlearn.r.loading.datasets import offered_by
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Unary
 from rlearn.syntax.script import Apply, Block, Function, If, Loop, Script, Statement

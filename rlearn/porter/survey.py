@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeGuard
 
-from rlearn.r.registry import VOCABULARY, identifier
+from rlearn.language.registry import VOCABULARY, identifier
 from rlearn.r.session import RESERVED
 from rlearn.syntax.nodes import Binary, Call, Constant, Field, Group, Index, Name, Unary, children, unchain
 from rlearn.syntax.script import Block, Function, If, Loop, Statement

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from rlearn.r import gg
-from rlearn.r.registry import VOCABULARY
+from rlearn.language.registry import VOCABULARY
+from rlearn.r.graphics import gg
 
 # Written as Python's own syntax, by statements.py.
 _SYNTAX = ("data", "expression", "library", "local", "missing", "require", "return", "switch", "within")

@@ -13,31 +13,17 @@ import math as _math
 import string as _string
 from typing import Any as _Any
 
-from rlearn.r import (  # noqa: F401 (each fills the vocabulary)
-    assigning as _assigning,
-    binding as _binding,
-    charts as _charts,
-    datasets as _datasets,
-    describing as _describing,
-    files as _files,
-    formatting as _formatting,
-    gg,
-    links as _links,
-    looping as _looping,
-    maths as _maths,
-    models as _models,
-    predicting as _predicting,
-    randomness as _randomness,
-    resampling as _resampling,
-    smoothing as _smoothing,
-    surfaces as _surfaces,
-    tibbles as _tibbles,
-    values as _values,
-    verbs as _verbs,
-)
+from rlearn.language import assigning as _assigning, looping as _looping, maths as _maths, values as _values  # noqa: F401 (each fills the vocabulary)
+from rlearn.language.registry import HELPERS, MISSING, VOCABULARY, python_spelling
+from rlearn.r.adapter import links as _links, models as _models, predicting as _predicting  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.exchange import Formula
-from rlearn.r.registry import HELPERS, MISSING, VOCABULARY, python_spelling
+from rlearn.r.frames import binding as _binding  # noqa: F401 (each fills the vocabulary)
+from rlearn.r.graphics import charts as _charts, gg, surfaces as _surfaces  # noqa: F401 (each fills the vocabulary)
+from rlearn.r.loading import datasets as _datasets, files as _files  # noqa: F401 (each fills the vocabulary)
+from rlearn.r.output import describing as _describing, formatting as _formatting  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.session import Workspace
+from rlearn.r.statistics import randomness as _randomness, resampling as _resampling, smoothing as _smoothing  # noqa: F401 (each fills the vocabulary)
+from rlearn.r.tidyverse import tibbles as _tibbles, verbs as _verbs  # noqa: F401 (each fills the vocabulary)
 from rlearn.report.console import spell_out_unprintable as _spell_out_unprintable
 
 _MONTHS = "January February March April May June July August September October November December".split()

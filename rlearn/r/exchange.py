@@ -9,9 +9,9 @@ import pandas as pd
 
 from rlearn.describe.distances import Dist
 from rlearn.describe.tables import Table
-from rlearn.formula.columns import as_value, level_text
-from rlearn.formula.values import Logical, Matrix, Value
-from rlearn.r.frames import (
+from rlearn.formula.columns import as_value
+from rlearn.formula.variables import Logical, Matrix, Value
+from rlearn.language.frames import (
     as_r_frame,
     columns_of,
     frame_as_matrix,
@@ -22,7 +22,8 @@ from rlearn.r.frames import (
     row_labels,
     to_column,
 )
-from rlearn.r.values import RError, Vector, common_kind, is_data, listed, record_of, simplest, text, vec
+from rlearn.language.text import level_text
+from rlearn.language.values import RError, Vector, common_kind, is_data, listed, record_of, simplest, text, vec
 
 NA_LEVEL = "<NA>"
 

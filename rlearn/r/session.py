@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from rlearn.errors import RlearnError, RlearnWarning, suggest, user_frame, warn
+from rlearn.language.frames import column_at
+from rlearn.language.registry import MISSING, VOCABULARY, Lazy, Symbol, base, helper, identifier, normal, utils
+from rlearn.language.values import RError, Vector, is_data, record_of, text, vec
 from rlearn.r.exchange import to_rlearn
-from rlearn.r.frames import column_at
-from rlearn.r.registry import MISSING, VOCABULARY, Lazy, Symbol, base, helper, identifier, normal, utils
-from rlearn.r.values import RError, Vector, is_data, record_of, text, vec
 from rlearn.report.settings import options as set_options, settings
 
 RESERVED = ("r", "rl", "gg")
@@ -81,7 +81,7 @@ def lookup(name: str) -> Any:
 
 @base("get")
 def get(x: str) -> Any:
-    from rlearn.r.datasets import find
+    from rlearn.r.loading.datasets import find
 
     if (found := lookup(x)) is MISSING and (found := find(x)) is MISSING:
         if x in VOCABULARY:
@@ -93,7 +93,7 @@ def get(x: str) -> Any:
 
 @base("exists")
 def exists(x: str) -> bool:
-    from rlearn.r.datasets import offered_by
+    from rlearn.r.loading.datasets import offered_by
 
     return lookup(x) is not MISSING or x in VOCABULARY or x in offered_by("datasets")
 
@@ -113,7 +113,7 @@ class Workspace:
     """
 
     def _found(self, name: str) -> Any:
-        from rlearn.r.datasets import find
+        from rlearn.r.loading.datasets import find
 
         return find(name) if (found := lookup(name)) is MISSING else found
 
@@ -159,7 +159,7 @@ _NOTEBOOK = ("In", "Out", "get_ipython", "exit", "quit", "open")
 
 @base("ls objects")
 def ls(*, all_names: bool = False) -> Any:
-    from rlearn.r.vectors import sort
+    from rlearn.language.vectors import sort
 
     return sort(text(name for name in _variables(user_frame()[0].f_locals) if all_names or not name.startswith(".")))
 
@@ -234,7 +234,7 @@ def evaluated(expression: Any, data: Any, added: Mapping[str, Any] | None = None
 
 def own_method(generic: str, x: Any) -> Any:
     """The script's S3 method for a value, such as its function `print.myclass`."""
-    from rlearn.r.fields import class_of
+    from rlearn.r.adapter.fields import class_of
 
     classes = x.classes if isinstance(x, Vector) else () if is_data(x) or isinstance(x, str) else class_of(x)
     found = (lookup(f"{generic}.{name}") for name in classes)
@@ -247,7 +247,7 @@ def own_method(generic: str, x: Any) -> Any:
 def use_method(generic: str) -> Any:
     import inspect
 
-    from rlearn.r.properties import class_
+    from rlearn.language.properties import class_
 
     names, rest, options, values = inspect.getargvalues(user_frame()[0])
     for name in (*class_(values[names[0]]).values, "default"):
@@ -344,7 +344,7 @@ def try_catch(expr: Lazy, *, error: Any = None, warning: Any = None, finally_: L
 
 @base("try", shown="sometimes")
 def try_(expr: Lazy, silent: bool = False) -> Any:
-    from rlearn.r.printing import invisible
+    from rlearn.r.output.printing import invisible
 
     def failed(condition: Vector) -> Any:
         if not silent:

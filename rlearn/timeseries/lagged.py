@@ -13,7 +13,7 @@ from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Replayer
 from rlearn.formula.functions.lags import lags_in
 from rlearn.formula.times import times_of
-from rlearn.formula.values import as_vector
+from rlearn.formula.variables import as_vector
 from rlearn.random.stream import private_stream, stream
 from rlearn.syntax.nodes import Argument, Call, Name
 from rlearn.timeseries.series import Series
@@ -113,7 +113,7 @@ class Lagged:
                 raise DataError(
                     f"The forecast needs the latest values of {self.column} and the predictors, and some are missing."
                 )
-            paths[:, past + step] = self.inverse(self.model._response(frame.take(kept)) + shocks[:, step])
+            paths[:, past + step] = self.inverse(self.model.response_for(frame.take(kept)) + shocks[:, step])
         return paths[:, past:]
 
     def errors(self) -> Floats:
@@ -122,7 +122,7 @@ class Lagged:
         if model.method == "lm":
             return model.residuals().dropna().to_numpy() * np.sqrt(model.nobs() / max(model.df_residual, 1))  # type: ignore[attr-defined]
         earlier = self.until(min(start, len(self.data) - 2)).model
-        errors = (earlier._truth(self.data) - earlier._predict("response", self.data)).to_numpy()[start:]
+        errors = (earlier.truth_in(self.data) - earlier._predict("response", self.data)).to_numpy()[start:]
         return errors[np.isfinite(errors)]
 
     def ahead(self, h: int, level: float, newdata: Any) -> tuple[Floats, Floats, Floats]:

@@ -11,8 +11,9 @@ from rlearn.arguments import Count, Range, checked
 from rlearn.arrays import Floats, Integers
 from rlearn.describe.inputs import numeric_frame
 from rlearn.errors import DataError, LimitError, counted, suggest, warn
-from rlearn.formula.columns import as_frame, is_time, seconds
+from rlearn.formula.columns import as_frame
 from rlearn.formula.times import as_times
+from rlearn.language.clock import is_time, seconds
 from rlearn.running import each
 
 MAX_CELLS = 1_000_000_000

@@ -9,7 +9,7 @@ import pytest
 
 import rlearn as rl
 from rlearn import r
-from rlearn.r.values import vec
+from rlearn.language.values import vec
 
 pytestmark = pytest.mark.filterwarnings("ignore:NaNs produced", "ignore:.*not a whole number")
 CENTRAL = {"t": 1, "chisq": 1, "f": 2, "beta": 2}  # how many parameters come before ncp

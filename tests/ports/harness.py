@@ -11,7 +11,8 @@ import warnings
 from pathlib import Path
 
 import rlearn
-from rlearn.r import device, palettes, session
+from rlearn.r import session
+from rlearn.r.graphics import device, palettes
 from rlearn.report.settings import Settings, settings
 
 FOLDER = Path(__file__).parent / "scripts"
@@ -55,7 +56,7 @@ def fresh_session(present=lambda page: None):
             device._present = usual
             session._attached.clear()
             session._python_names.clear()
-            palettes.palette(rlearn.r.values.text(["default"]))
+            palettes.palette(rlearn.language.values.text(["default"]))
             vars(settings).update(vars(Settings()))
 
 

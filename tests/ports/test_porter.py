@@ -14,8 +14,8 @@ from hypothesis import given, settings, strategies as st
 import rlearn as rl
 from rlearn import r
 from rlearn.cli import main
+from rlearn.language.registry import HELPERS, VOCABULARY, python_spelling
 from rlearn.porter.vocabulary import supported_table
-from rlearn.r.registry import HELPERS, VOCABULARY, python_spelling
 from rlearn.r.session import UnsupportedError
 from tests.ports.harness import FOLDER, fresh_session, in_python
 

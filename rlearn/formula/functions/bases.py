@@ -9,7 +9,7 @@ import numpy as np
 from rlearn.arrays import Floats
 from rlearn.errors import DataError, FormulaError, LimitError, warn
 from rlearn.formula.functions.table import r_function
-from rlearn.formula.values import Logical, Matrix, Value, as_numbers, as_vector
+from rlearn.formula.variables import Logical, Matrix, Value, as_numbers, as_vector
 
 MAX_BASIS = 1_000
 

@@ -10,7 +10,7 @@ from rlearn.arrays import Floats
 from rlearn.errors import FormulaError, LimitError, listing, suggest
 from rlearn.formula.functions.table import FUNCTIONS, r_function
 from rlearn.formula.functions.vectors import recycled
-from rlearn.formula.values import MAX_LEVELS, Factor, Logical, Value, aligned, as_factor, as_vector, labelled
+from rlearn.formula.variables import MAX_LEVELS, Factor, Logical, Value, aligned, as_factor, as_vector, labelled
 
 
 @dataclass(frozen=True)

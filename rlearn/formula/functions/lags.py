@@ -8,7 +8,7 @@ from rlearn.errors import FormulaError, LimitError
 from rlearn.formula.functions.table import r_function
 from rlearn.formula.functions.vectors import recycled
 from rlearn.formula.times import refuse_disorder, times_of
-from rlearn.formula.values import Matrix, Value, as_factor
+from rlearn.formula.variables import Matrix, Value, as_factor
 from rlearn.syntax.nodes import Call, Node, walk
 
 MAX_LAGS = 1_000

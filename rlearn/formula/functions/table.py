@@ -11,7 +11,7 @@ import numpy as np
 
 from rlearn.arrays import Floats
 from rlearn.errors import FormulaError, listing, suggest
-from rlearn.formula.values import Factor, Value, as_character, as_vector
+from rlearn.formula.variables import Factor, Value, as_character, as_vector
 
 F = TypeVar("F", bound=Callable[..., Any])
 Kind = Literal["plain", "summary", "learner", "across rows"]

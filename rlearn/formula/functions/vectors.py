@@ -10,7 +10,7 @@ import numpy as np
 from rlearn.arrays import Floats, quantiles
 from rlearn.errors import FormulaError, LimitError
 from rlearn.formula.functions.table import r_function
-from rlearn.formula.values import (
+from rlearn.formula.variables import (
     Factor,
     Logical,
     Matrix,
@@ -21,8 +21,8 @@ from rlearn.formula.values import (
     character,
     is_missing,
     labelled,
-    to_number,
 )
+from rlearn.language.text import to_number
 from rlearn.report.numbers import round_decimals, signif
 
 MAX_SEQUENCE = 20_000_000

@@ -10,11 +10,12 @@ import pandas as pd
 from rlearn.arguments import Count, NonNegativeInt, Proportion, checked
 from rlearn.arrays import Floats
 from rlearn.core.copies import origins
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor, Matrix, as_vector
+from rlearn.formula.variables import Factor, Matrix, as_vector
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
@@ -99,10 +100,10 @@ class BoostedModel(SupervisedModel):
                 row += tree.values[leaves(tree.splits, x)]
         return scores if link else mean_response(self.distribution, scores)
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         return self._scores(frame)[0]
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
         shares = self._scores(frame)
         return (shares if len(shares) > 1 else np.vstack([1 - shares, shares])).T
 
@@ -113,7 +114,7 @@ class BoostedModel(SupervisedModel):
         type = self._prediction_type(type, "link", "response")
         if type in ("class", "prob"):
             return replace(self, trees=self._first(n_trees), cv_error=None, valid_error=None)._predict(type, newdata)
-        frame = self._frame_for(newdata)
+        frame = self.frame_for(newdata)
         scores = self._scores(frame, n_trees, type == "link")
         return frame.label(scores[0]) if len(scores) == 1 else frame.label(scores.T, self.classes.levels)
 

@@ -9,12 +9,13 @@ import pandas as pd
 
 from rlearn.arrays import Floats, Integers
 from rlearn.core.call import variable_name
-from rlearn.core.method import Method, Request, Training
+from rlearn.core.method import Method
+from rlearn.core.request import Request, Training
 from rlearn.core.unsupervised import Space, UnsupervisedModel
 from rlearn.describe.distances import Dist
 from rlearn.engines.components import principal_axes
 from rlearn.errors import DataError, counted
-from rlearn.formula.values import Factor
+from rlearn.formula.variables import Factor
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import frame_layout
 from rlearn.syntax.nodes import Name

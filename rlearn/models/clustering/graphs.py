@@ -9,7 +9,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, Positive, checked
 from rlearn.arrays import Booleans, Floats, Integers
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.errors import ArgumentError, LimitError, counted
 from rlearn.models.clustering.base import Clustering, distinct_rows

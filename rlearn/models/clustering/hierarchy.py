@@ -9,8 +9,8 @@ import pandas as pd
 
 from rlearn.arguments import Count, checked
 from rlearn.arrays import Floats, Integers
-from rlearn.core.method import Training, call_text
 from rlearn.core.model import call_block
+from rlearn.core.request import Training, call_text
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.describe.distances import Dist, Metric, dist
 from rlearn.describe.inputs import numeric_frame

@@ -14,7 +14,7 @@ from rlearn.describe.inputs import factor, numeric_frame, same_length
 from rlearn.describe.summaries import summarise
 from rlearn.engines import distances
 from rlearn.errors import ArgumentError, DataError
-from rlearn.formula.values import Factor
+from rlearn.formula.variables import Factor
 from rlearn.models.clustering.base import Clustering, clusters_plot, profile
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import Grid, frame_layout, series_layout

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, checked
 from rlearn.arrays import Floats, Integers
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.describe.inputs import numeric_frame
 from rlearn.engines import centroids

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, checked
 from rlearn.arrays import Floats, Integers
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.engines import centroids, distances, linkage
 from rlearn.engines.mixtures import Mixture, estimate, parameter_count

@@ -11,8 +11,9 @@ from rlearn.arguments import Count, Level, Positive
 from rlearn.arrays import Floats
 from rlearn.core.copies import origins
 from rlearn.core.grids import Layout, layout_of
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, DataError, FormulaError, listing, require
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.deep.descent import Descent, descend, outputs
@@ -56,10 +57,10 @@ class ConvolutionalNetwork(SupervisedModel):
         x = (self.layout.arranged(frame.matrix("one_hot", "C")) - self.x_scale[0]) / self.x_scale[1]
         return outputs(_forward, self.descent.weights, x)
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         return self.y_scale[0] + self.y_scale[1] * self._outputs(frame)[:, 0]
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
         from scipy.special import softmax
 
         return softmax(self._outputs(frame), axis=1)

@@ -10,7 +10,7 @@ from rlearn.arguments import Count, Level, Positive
 from rlearn.arrays import Floats
 from rlearn.core.copies import origins
 from rlearn.core.grids import layout_of
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.errors import require
 from rlearn.models.deep.descent import Descent, descend, outputs

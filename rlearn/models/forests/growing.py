@@ -9,7 +9,7 @@ import pandas as pd
 from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.engines.forest import Grower, Trees, permutation_losses
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor
+from rlearn.formula.variables import Factor
 from rlearn.running import each
 
 _ROWS_PER_BATCH = 40_000

@@ -11,9 +11,10 @@ import pandas as pd
 from rlearn.arguments import Count, checked
 from rlearn.arrays import Floats, Integers
 from rlearn.core.copies import origins
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
 from rlearn.core.preparation import UNVALIDATED
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, FormulaError, LimitError, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
@@ -153,11 +154,11 @@ class RandomForest(SupervisedModel):
             return self.oob_tally, np.where(self.oob_counts > 0, self.oob_counts, np.nan)[:, None]
         return growing.tally_of(self.batches, growing.predictors(frame)[0], _target(self.training)[1]), self.ntree
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
         return np.divide(*self._tally(frame))
 
-    def _response(self, frame: ModelFrame) -> Floats:
-        return self._probabilities(frame)[:, 0]
+    def response_for(self, frame: ModelFrame) -> Floats:
+        return self.probabilities_for(frame)[:, 0]
 
     def _predict(self, type: str, newdata: Any) -> Any:
         predicted = super()._predict(type, newdata)
@@ -169,7 +170,7 @@ class RandomForest(SupervisedModel):
         """Predictions of type "response", "prob" or "vote" (counts, unless `norm_votes`); out of bag by default."""
         kind = self._prediction_type(type, *(() if self.task == "regression" else ("vote",)))
         if kind == "vote" and not norm_votes:
-            frame = self._frame_for(newdata)
+            frame = self.frame_for(newdata)
             return frame.label(self._tally(frame)[0].astype(np.int64), self.classes.levels)
         return self._predict("prob" if kind == "vote" else kind, newdata)
 

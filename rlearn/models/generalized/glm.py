@@ -8,12 +8,13 @@ import numpy as np
 
 from rlearn.arguments import Count, Positive, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.engines.scoring import fisher_scoring
 from rlearn.errors import ArgumentError, DataError, counted, listing, warn
 from rlearn.formula.columns import as_value
 from rlearn.formula.evaluate import naming
-from rlearn.formula.values import as_vector
+from rlearn.formula.variables import as_vector
 from rlearn.models.generalized.families import Family, binomial, gaussian, read_family
 from rlearn.models.generalized.model import GeneralizedModel
 from rlearn.models.generalized.response import Response

@@ -12,8 +12,8 @@ import pandas as pd
 from rlearn.arguments import Level, Positive, choose
 from rlearn.arrays import Floats
 from rlearn.core.classes import Classes
-from rlearn.core.method import Training, call_text
 from rlearn.core.model import missing_note
+from rlearn.core.request import Training, call_text
 from rlearn.engines.scoring import Fit, fisher_scoring
 from rlearn.errors import ArgumentError
 from rlearn.formula.frame import ModelFrame
@@ -197,11 +197,11 @@ class GeneralizedModel(LinearPredictorModel):
     def _mean(self, eta: Floats) -> Floats:
         return self.response.problem.link.mean(eta)
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         return self._mean(self._linear_predictor(frame))
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
-        return np.column_stack([1 - (mu := self._response(frame)), mu])
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
+        return np.column_stack([1 - (mu := self.response_for(frame)), mu])
 
     def fitted(self) -> pd.Series:
         """The fitted means; for two classes, the probability of the second."""
@@ -227,7 +227,7 @@ class GeneralizedModel(LinearPredictorModel):
             if se_fit:
                 raise ArgumentError('se_fit needs type="link", "response" or "terms".')
             return self._predict(type, newdata)
-        frame = self._frame_for(newdata)
+        frame = self.frame_for(newdata)
         if type == "terms":
             fit, errors = self._term_contributions(newdata, dispersion)
         else:
@@ -257,12 +257,12 @@ class GeneralizedModel(LinearPredictorModel):
             added |= {".resid": self.residuals(type_residuals), **self._influence_columns(pearson)}
         return self._augmented(newdata, added)
 
-    def _observed(self) -> tuple[Floats, str]:
+    def observed_response(self) -> tuple[Floats, str]:
         if self.task == "classification":
-            return super()._observed()
+            return super().observed_response()
         return self.response.y, str(self.frame.terms.response) if self.response.trials is None else "Share of successes"
 
-    def _band(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:
+    def band_for(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:
         link = self.predict(grid, "link", se_fit=True)
         margin = _normal_quantile(level) * link.se_fit
         fit, *ends = (self._mean((link.fit + side * margin).to_numpy()) for side in (0, -1, 1))
@@ -271,7 +271,7 @@ class GeneralizedModel(LinearPredictorModel):
     # Residuals and influence.
 
     def _residuals(self, type: str) -> Floats:
-        problem, mu = self.response.problem, self._response(self.frame)
+        problem, mu = self.response.problem, self.response_for(self.frame)
         if type == "deviance":
             return np.sign(problem.y - mu) * np.sqrt(np.maximum(problem.deviances(mu), 0)) * bool(self.df_residual)
         if type == "pearson":

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlearn.arrays import Booleans, Floats
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.engines.scoring import Fit, Problem
 from rlearn.errors import DataError, counted, warn
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor, as_numbers
+from rlearn.formula.variables import Factor, as_numbers
 from rlearn.models.generalized.families import Family
 
 

@@ -7,7 +7,7 @@ from rlearn.arrays import Floats
 from rlearn.core.model import SupervisedModel
 from rlearn.describe.tables import Table, cross_count
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor
+from rlearn.formula.variables import Factor
 from rlearn.report.base import Report, Text, record
 
 
@@ -18,11 +18,11 @@ class GenerativeModel(SupervisedModel):
     def _log_joint(self, frame: ModelFrame) -> Floats:
         raise NotImplementedError
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
         return normalised(self._log_joint(frame))
 
     def _confusion(self) -> Table:
-        predicted = Factor(self._class_codes(self.frame), self.classes.levels)
+        predicted = Factor(self.class_codes_for(self.frame), self.classes.levels)
         return cross_count([predicted, self.training.outcome], ("Predicted", "Observed"))
 
     def summary(self) -> Report:

@@ -8,12 +8,12 @@ import pandas as pd
 
 from rlearn.arrays import Floats
 from rlearn.core.copies import origins
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.describe.inputs import numbers
 from rlearn.errors import ArgumentError, DataError, listing
-from rlearn.formula.columns import level_text
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import to_pandas
+from rlearn.formula.variables import to_pandas
+from rlearn.language.text import level_text
 from rlearn.models.generative.base import GenerativeModel, normalised
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout, series_layout, vector_lines
@@ -61,7 +61,7 @@ class DiscriminantModel(GenerativeModel):
         if type is not None or self.training.request.uniform:
             return super().predict(newdata, type)
         labels, posterior = self._predict("class", newdata), self._predict("prob", newdata)
-        return Prediction(class_=labels, posterior=posterior, x=self._scores(self._frame_for(newdata)))
+        return Prediction(class_=labels, posterior=posterior, x=self._scores(self.frame_for(newdata)))
 
     def _left_out(self, x: Floats) -> Floats:
         raise NotImplementedError
@@ -76,7 +76,7 @@ class DiscriminantModel(GenerativeModel):
             copies = origin == repeated
             others = self.training.with_frame(self.frame.take(np.flatnonzero(~copies)))
             model = self.training.request.method.learn(others, prior=self.prior.to_numpy())
-            posterior[copies] = model._probabilities(self.frame.take(np.flatnonzero(copies)))
+            posterior[copies] = model.probabilities_for(self.frame.take(np.flatnonzero(copies)))
         if np.isnan(posterior).any():
             raise DataError(f"The group {self.counts.idxmin()} is too small, or a variable rests on a single row.")
         labels = self.classes.label(self.frame, posterior.argmax(axis=1), None)

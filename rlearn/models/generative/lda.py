@@ -8,7 +8,8 @@ import pandas as pd
 
 from rlearn.arguments import checked
 from rlearn.arrays import Floats
-from rlearn.core.method import Method, Training
+from rlearn.core.method import Method
+from rlearn.core.request import Training
 from rlearn.errors import DataError, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.generative.discriminant import DiscriminantModel, class_plot, groups, predictors, sphering

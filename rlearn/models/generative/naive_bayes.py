@@ -10,11 +10,12 @@ import pandas as pd
 
 from rlearn.arguments import NonNegative, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import Method, Training
+from rlearn.core.method import Method
+from rlearn.core.request import Training
 from rlearn.errors import FormulaError
 from rlearn.formula.evaluate import naming
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor, Logical, as_factor, as_vector
+from rlearn.formula.variables import Factor, Logical, as_factor, as_vector
 from rlearn.models.generative.base import GenerativeModel
 from rlearn.report.base import Block, record
 from rlearn.report.layout import Grid, series_layout

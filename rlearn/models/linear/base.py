@@ -11,8 +11,8 @@ import pandas as pd
 
 from rlearn.arguments import Level, NonNegative, NonNegativeInt
 from rlearn.arrays import Floats
-from rlearn.core.method import Training, call_text
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import Training, call_text
 from rlearn.engines.least_squares import Solution
 from rlearn.errors import ArgumentError, DataError, listing, suggest, warn
 from rlearn.formula.frame import ModelFrame
@@ -160,8 +160,8 @@ class LinearPredictorModel(SupervisedModel):
         eta = frame.times(np.nan_to_num(self.solution.coefficients))
         return eta if frame.offset is None else eta + frame.offset
 
-    def _frame_for(self, newdata: Any) -> ModelFrame:
-        frame = super()._frame_for(newdata)
+    def frame_for(self, newdata: Any) -> ModelFrame:
+        frame = super().frame_for(newdata)
         if newdata is not None and self.rank < self.solution.width:
             self._warn_if_not_estimable(frame)
         return frame
@@ -243,7 +243,7 @@ class LinearPredictorModel(SupervisedModel):
         rows = slice(None) if weights is None else weights > 0
         values = Diagnostics(
             labels=influence.frame.index,
-            fitted=(self._linear_predictor if generalized else self._response)(self.frame)[rows],
+            fitted=(self._linear_predictor if generalized else self.response_for)(self.frame)[rows],
             residuals=residuals[rows],
             standardized=influence.standardized(),
             pearson=influence.standardized(influence.pearson),

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Level, checked
-from rlearn.core.method import Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import missing_note
+from rlearn.core.request import Training
 from rlearn.engines import studentized_range
 from rlearn.errors import ArgumentError, DataError, LimitError, suggest
 from rlearn.formula.functions.factors import crossed
 from rlearn.formula.terms import Term
-from rlearn.formula.values import Factor, Logical, as_factor
+from rlearn.formula.variables import Factor, Logical, as_factor
 from rlearn.models.linear.ordinary import LinearModel, regress
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.report.base import Block, Report, record

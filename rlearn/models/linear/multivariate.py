@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from rlearn.core.method import Training
 from rlearn.core.model import Model, call_block
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError
 from rlearn.formula.terms import Formula
-from rlearn.formula.values import Matrix
+from rlearn.formula.variables import Matrix
 from rlearn.models.linear.ordinary import LinearModel
 from rlearn.report.base import Block, Text, record
 from rlearn.report.layout import Grid

@@ -9,8 +9,9 @@ import pandas as pd
 
 from rlearn.arguments import Level, NonNegative, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import call_block
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.training import extra_variable
@@ -87,7 +88,7 @@ class LinearModel(LinearPredictorModel):
         """Residuals, the table of coefficients, R-squared and the overall F test."""
         return summarise(self)
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         return self.training.y - self.errors if frame is self.frame else self._linear_predictor(frame)
 
     def predict(  # type: ignore[override]
@@ -105,15 +106,15 @@ class LinearModel(LinearPredictorModel):
         """
         if weights is not None and interval != "prediction":
             raise ArgumentError('weights only matter with interval="prediction".')
-        frame = self._frame_for(newdata)
+        frame = self.frame_for(newdata)
         if type == "terms":
             if interval != "none":
                 raise ArgumentError('type="terms" has no intervals. Use se_fit=True for its standard errors.')
             fit, errors = self._term_contributions(newdata)
         elif not se_fit and interval == "none":
-            return frame.label(self._response(frame))
+            return frame.label(self.response_for(frame))
         else:
-            values, variances = self._response(frame), self.dispersion * leverages(frame, self.solution)
+            values, variances = self.response_for(frame), self.dispersion * leverages(frame, self.solution)
             fit, errors = frame.label(values), frame.label(np.sqrt(variances))
             if interval == "prediction":
                 variances = variances + self.dispersion / self._new_weights(frame, newdata, weights)
@@ -190,7 +191,7 @@ class LinearModel(LinearPredictorModel):
             added |= {".resid": self.residuals(), **self._influence_columns()}
         return self._augmented(newdata, added)
 
-    def _band(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:
+    def band_for(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:
         return self.predict(grid, interval="confidence", level=level)
 
     def plot(self, which: int | Sequence[int] = (1, 2, 3, 5), id_n: int = 3) -> "ggplot":

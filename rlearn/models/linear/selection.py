@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from rlearn.core.method import Training, call_text
+from rlearn.core.request import Training, call_text
 from rlearn.errors import ArgumentError, DataError, counted, suggest, warn
 from rlearn.formula.terms import Formula, Term, Terms
 from rlearn.models.linear.submodels import Score, Submodels

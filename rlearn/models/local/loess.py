@@ -8,11 +8,12 @@ import pandas as pd
 
 from rlearn.arguments import Count, Positive, Range, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, FormulaError, listing, warn
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor, as_numbers
+from rlearn.formula.variables import Factor, as_numbers
 from rlearn.models.linear.tables import PredictionWithErrors
 from rlearn.report.base import Block, Report, record
 from rlearn.report.numbers import format_number, round_decimals, signif
@@ -99,7 +100,7 @@ class Loess(SupervisedModel):
         """The size of the fit, its residual scale, and its settings."""
         return LoessSummary(model=self)
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         if frame is self.frame:
             return self.last_pass.fitted_values.copy()
         return self.last_pass.values(_predictors(frame) / self.divisor)
@@ -112,13 +113,13 @@ class Loess(SupervisedModel):
         fit = self._predict(type, newdata)
         if not se:
             return fit
-        frame = self._frame_for(newdata)
+        frame = self.frame_for(newdata)
         # As in R, only a direct surface lets the robustness weights into its errors.
         smoother = self.last_pass if self.smoother.surface == "direct" else self.smoother
         errors = self.s * smoother.unit_errors(_predictors(frame) / self.divisor, self.smoother.weights)
         return LoessPrediction(fit=fit, se_fit=frame.label(errors), residual_scale=self.s, df=self.df)
 
-    def _band(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:
+    def band_for(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:
         from scipy.special import stdtrit
 
         found = self.predict(grid, se=True)

@@ -10,11 +10,12 @@ import pandas as pd
 from rlearn.arguments import Count, NonNegative, Positive, Range, checked
 from rlearn.arrays import Floats, Integers
 from rlearn.core.copies import random_folds
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel, call_block
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, FormulaError, listing, warn
-from rlearn.formula.columns import level_text
 from rlearn.formula.frame import ModelFrame
+from rlearn.language.text import level_text
 from rlearn.random.stream import stream
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.numbers import format_number
@@ -102,10 +103,10 @@ class SupportVectorMachine(SupervisedModel):
     def _decide(self, frame: ModelFrame) -> Floats:
         return self.machine.decide(self._scaled(frame)) if len(frame) else np.empty((0, len(self.rho)))
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         return self.y_scale[0] + self.y_scale[1] * self._decide(frame)[:, 0]
 
-    def _class_codes(self, frame: ModelFrame) -> Integers:
+    def class_codes_for(self, frame: ModelFrame) -> Integers:
         return self.order[self.machine.vote(self._decide(frame), len(self.order))]
 
     @functools.cached_property
@@ -116,7 +117,7 @@ class SupportVectorMachine(SupervisedModel):
         y, folds = _renumbered(self.training.outcome.codes, self.order), random_folds(self.training, 5, stream(1))
         return platt_sigmoids(self._scaled(self.frame), y, self.machine, self.class_weights, folds)
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
         from rlearn.engines.margins import couple
 
         pairs = [(int(self.order[i]), int(self.order[j])) for i, j in self.machine.pairs]
@@ -127,7 +128,7 @@ class SupportVectorMachine(SupervisedModel):
         if (type := self._prediction_type(type, "decision")) != "decision":
             return self._predict(type, newdata)
         names = ["/".join(self.classes.levels[self.order[k]] for k in pair) for pair in self.machine.pairs]
-        frame = self._frame_for(newdata)
+        frame = self.frame_for(newdata)
         return frame.label(self._decide(frame), names or ["value"])
 
     def coef(self) -> pd.Series:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from rlearn.arrays import Floats
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.engines import least_squares
 from rlearn.engines.multinomial import Likelihood, newton
 from rlearn.engines.variable_metric import Minimum, minimise

@@ -9,8 +9,9 @@ import pandas as pd
 
 from rlearn.arguments import Count, Level, NonNegative, NonNegativeInt, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, FormulaError, LimitError, suggest, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.linear.tables import LogLik
@@ -185,7 +186,7 @@ class MultinomialModel(SupervisedModel):
         """The likelihood ratio test of each of several nested models against the next smaller."""
         return reports.likelihood_ratio_tests((self, *others), with_p=test == "Chisq")
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
         from rlearn.engines.multinomial import probabilities
 
         return probabilities(np.ascontiguousarray(frame.times(self.estimates.T).T), self._saturating).T
@@ -205,7 +206,7 @@ class MultinomialModel(SupervisedModel):
     def residuals(self) -> Any:
         """The indicators of the observed classes, less the fitted probabilities."""
         observed = self.training.outcome.codes[:, None] == np.arange(len(self.lev))
-        errors = self.frame.label(observed - self._probabilities(self.frame), self.lev)
+        errors = self.frame.label(observed - self.probabilities_for(self.frame), self.lev)
         return errors.iloc[:, 1] if self._binary else errors
 
     def tidy(self, conf_int: bool = False, conf_level: Level = 0.95, exponentiate: bool = False) -> pd.DataFrame:

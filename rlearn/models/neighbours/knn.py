@@ -10,9 +10,10 @@ import pandas as pd
 from rlearn.arguments import Count, NonNegativeInt, checked
 from rlearn.arrays import Floats, Integers
 from rlearn.core.copies import origins
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel, call_block
 from rlearn.core.preparation import UNVALIDATED
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.describe.inputs import is_formula, numeric_frame
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing
 from rlearn.formula.frame import ModelFrame
@@ -72,10 +73,10 @@ class NeighboursModel(SupervisedModel):
         x = frame.matrix("predictors", "C")
         return self._each_k(x if self.spread is None else x / self.spread, ks)
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         return self._predict_each_k(frame, [self.k])[0]
 
-    _probabilities = _response
+    probabilities_for = response_for
 
     @functools.cached_property
     def _errors(self) -> pd.Series:
@@ -143,7 +144,7 @@ def _fit_and_match(train: Any, test: Any, y: Any, k: int, task: str) -> tuple[Ne
     if gaps := known.columns[known.isna().any()].tolist():
         raise DataError(f"train has missing values, in {listing(gaps, 5)}. Drop those rows, or impute them.")
     model = KNN.fit_xy(known, y, k=k, task=task)
-    return model, model._frame_for(new if set(new) == set(known) else new.set_axis(known.columns, axis=1))
+    return model, model.frame_for(new if set(new) == set(known) else new.set_axis(known.columns, axis=1))
 
 
 @checked
@@ -208,4 +209,4 @@ def knn_reg(train: Any, test: Any, y: Any, k: Count = 3) -> pd.Series:
     [120.0]
     """
     model, frame = _fit_and_match(train, test, y, k, "regression")
-    return frame.label(model._response(frame) if len(frame) else np.empty(0))
+    return frame.label(model.response_for(frame) if len(frame) else np.empty(0))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Floats
-from rlearn.core.method import Training
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, FormulaError, LimitError
 from rlearn.formula.frame import ModelFrame
 from rlearn.report.base import record
@@ -60,10 +60,10 @@ class NetworkModel(SupervisedModel):
         ]
         return np.hstack(parts).T
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         return self.y_scale[0] + self.y_scale[1] * self._outputs(frame)[:, 0]
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
         shares = self._outputs(frame)
         shares = (np.hstack([1 - shares, shares]) if shares.shape[1] == 1 else shares).clip(1e-300)
         return shares / shares.sum(axis=1, keepdims=True)

@@ -6,8 +6,9 @@ from typing import Any, Literal
 import numpy as np
 
 from rlearn.arguments import Count, NonNegative, checked
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import call_block
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.models.neural.base import NetworkModel, examples
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, Text, record
@@ -35,7 +36,7 @@ class MultilayerPerceptron(NetworkModel):
         if self.task == "regression":
             fit = f"Training RMSE: {np.sqrt(np.nanmean(self.residuals() ** 2)):.4g}"
         else:
-            fit = f"Training accuracy: {np.mean(self._class_codes(self.frame) == self.training.outcome.codes):.4g}"
+            fit = f"Training accuracy: {np.mean(self.class_codes_for(self.frame) == self.training.outcome.codes):.4g}"
         return Text(content=(*self.blocks(), fit))
 
 

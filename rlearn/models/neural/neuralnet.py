@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Positive, checked
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, FormulaError, warn
 from rlearn.formula.terms import Formula
-from rlearn.formula.values import Logical
+from rlearn.formula.variables import Logical
 from rlearn.models.neural.base import NetworkModel, examples
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, Text, record
@@ -68,7 +69,7 @@ class ResilientNetwork(NetworkModel):
         """A column for each output ("raw", R's default), or the "response", "class" or "prob"."""
         if (type := self._prediction_type(type or "raw", "raw")) != "raw":
             return self._predict(type, newdata)
-        frame = self._frame_for(newdata)
+        frame = self.frame_for(newdata)
         return frame.label(self._outputs(frame), self.output_names)
 
     def plot(self, which: Literal["loss", "network"] = "network") -> "ggplot":

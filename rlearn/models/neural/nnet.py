@@ -9,7 +9,8 @@ import pandas as pd
 
 from rlearn.arguments import Count, NonNegative, NonNegativeInt, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, LimitError, warn
 from rlearn.models.neural.base import NetworkModel, examples
 from rlearn.random.stream import Seed, stream
@@ -60,7 +61,7 @@ class SingleLayerNetwork(NetworkModel):
         """The outputs ("raw", R's default), or the "class" or "prob" of a classification."""
         if (type := self._prediction_type(type, "raw")) != "raw":
             return self._predict(type, newdata)
-        frame = self._frame_for(newdata)
+        frame = self.frame_for(newdata)
         outputs = self._outputs(frame)
         return frame.label(outputs[:, 0]) if outputs.shape[1] == 1 else frame.label(outputs, self.output_names)
 

@@ -9,11 +9,12 @@ import pandas as pd
 
 from rlearn.arguments import Count, Positive, checked
 from rlearn.arrays import Floats, Integers
-from rlearn.core.method import Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel, call_block
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import to_pandas
+from rlearn.formula.variables import to_pandas
 from rlearn.kernels import kernel
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import frame_layout, row_names, series_layout
@@ -108,7 +109,7 @@ class Perceptron(SupervisedModel):
         first["row"] = row_names(self.frame.index[self.corrected[:12]])
         return Text(content=(*self.blocks(), accuracy, frame_layout(first, 4)))
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
         """A perceptron is always sure: 0 or 1."""
         return np.eye(2)[(frame.times(self.weights) > 0).astype(int)]
 
@@ -118,7 +119,7 @@ class Perceptron(SupervisedModel):
 
     def glance(self) -> pd.DataFrame:
         """Whether it converged, the work that it took, and the training accuracy."""
-        accuracy = np.mean(self._class_codes(self.frame) == self.training.outcome.codes)
+        accuracy = np.mean(self.class_codes_for(self.frame) == self.training.outcome.codes)
         row = {
             "converged": self.converged,
             "epochs": len(self.errors),

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Floats
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.engines.least_squares import solve, triangular_factor
 from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.functions.factors import Levels
 from rlearn.formula.functions.lags import lags_in
-from rlearn.formula.values import Factor, Logical, as_factor
+from rlearn.formula.variables import Factor, Logical, as_factor
 from rlearn.models.generative.naive_bayes import NAIVE_BAYES, NaiveBayes
 from rlearn.models.linear.base import report_aliased
 from rlearn.models.linear.ordinary import LinearModel
@@ -190,7 +190,7 @@ class ChunkedLinearModel(LinearModel):
 
         return plot_coefficients(self)
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         return self._linear_predictor(frame)
 
     def _needs_rows(self, *_: Any, **__: Any) -> Any:

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Floats, Integers
-from rlearn.core.method import Training
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import Training
 from rlearn.engines import centroids
 from rlearn.engines.network import Network
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.evaluate import Replayer
 from rlearn.formula.frame import missing_rows
-from rlearn.formula.values import is_missing
+from rlearn.formula.variables import is_missing
 from rlearn.models.clustering.kmeans import KMeans
 from rlearn.models.generalized.model import GeneralizedModel
 from rlearn.models.neural.base import NetworkModel, examples

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from rlearn.arguments import Count, Positive, checked
-from rlearn.core.method import Request
 from rlearn.core.model import Model
+from rlearn.core.request import Request
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.columns import as_frame
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Floats, Integers
-from rlearn.core.method import call_text
 from rlearn.core.model import SupervisedModel, missing_note
+from rlearn.core.request import call_text
 from rlearn.errors import ArgumentError, counted
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.penalised.setup import non_negative
@@ -122,14 +122,14 @@ class PenalisedModel(SupervisedModel):
         return means(self._link(frame, coefficients), self.options.family)
 
     def _predict_each_lambda(self, frame: ModelFrame, lambdas: Any) -> list[Floats]:
-        """What `_response` or `_probabilities` would give at each lambda, in the order given, from one path."""
+        """What `response_for` or `probabilities_for` would give at each lambda, in the order given, from one path."""
         found = self._means(frame, self._at(self._lambdas(lambdas))).swapaxes(0, 1)
         return list(found[:, :, 0] if self.task == "regression" else found)
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         return self._predict_each_lambda(frame, None)[0]
 
-    _probabilities = _response
+    probabilities_for = response_for
 
     def predict(  # type: ignore[override]
         self, newdata: Any = None, s: Any = None, type: str | None = None, *, newx: Any = None
@@ -152,7 +152,7 @@ class PenalisedModel(SupervisedModel):
         if type == "nonzero":
             positions = [np.flatnonzero(part[:, 1:].any(axis=0)) for part in found]
             return positions[0] if single else dict(zip(labels, positions, strict=True))
-        frame = self._frame_for(newdata)
+        frame = self.frame_for(newdata)
         values = self._link(frame, found) if type == "link" else self._means(frame, found)
         if type == "class":
             columns = [self.classes.label(frame, codes, newdata) for codes in values.argmax(axis=2).T]

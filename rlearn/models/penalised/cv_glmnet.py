@@ -10,7 +10,8 @@ import pandas as pd
 from rlearn.arguments import Count, Level, Positive, Proportion, Range, checked, choose
 from rlearn.arrays import Floats, Integers
 from rlearn.core.copies import given_folds, random_folds
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, DataError, counted, warn
 from rlearn.models.penalised.base import PenalisedModel, log_lambdas
 from rlearn.models.penalised.glmnet import GLMNET, GlmnetModel

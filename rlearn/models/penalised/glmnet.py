@@ -8,7 +8,8 @@ import pandas as pd
 
 from rlearn.arguments import Count, Level, Positive, Proportion, checked
 from rlearn.arrays import Floats, Integers
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.models.penalised.base import PenalisedModel, variables_in
 from rlearn.models.penalised.setup import (
     MAXIT,

@@ -10,8 +10,9 @@ import pandas as pd
 
 from rlearn.arguments import Count, Level, NonNegative, Positive, Proportion
 from rlearn.arrays import Floats
-from rlearn.core.method import SUPERVISED, Method, Training
+from rlearn.core.method import Method
 from rlearn.core.preparation import UNVALIDATED
+from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError
 from rlearn.models.penalised.base import PenalisedModel, variables_in
 from rlearn.models.penalised.cv_glmnet import CvGlmnetModel, FoldCount, TypeMeasure, validate

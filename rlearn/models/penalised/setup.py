@@ -8,9 +8,10 @@ import numpy as np
 from rlearn.arguments import Range
 from rlearn.arrays import Floats
 from rlearn.core.classes import Classes
-from rlearn.core.method import Method, Training
+from rlearn.core.method import Method
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, LimitError, counted, warn
-from rlearn.formula.values import Factor
+from rlearn.formula.variables import Factor
 
 if TYPE_CHECKING:
     from rlearn.engines.elastic_net import Options

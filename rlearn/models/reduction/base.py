@@ -11,7 +11,7 @@ from rlearn.core.unsupervised import UnsupervisedModel
 from rlearn.describe.inputs import factor, same_length
 from rlearn.errors import ArgumentError, counted, suggest
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor
+from rlearn.formula.variables import Factor
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import frame_layout, row_names, series_layout
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, Positive, Range, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.describe.distances import Dist, Metric, as_dist, dist
 from rlearn.describe.inputs import numeric_frame

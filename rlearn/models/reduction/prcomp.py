@@ -9,7 +9,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, Proportion, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.engines.components import principal_axes
 from rlearn.errors import ArgumentError, DataError

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rlearn.core.method import Training
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import Training
 from rlearn.errors import DataError, counted, warn
 from rlearn.formula.evaluate import Evaluator, Replayer
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
-from rlearn.formula.values import Factor, Value, aligned, is_missing
+from rlearn.formula.variables import Factor, Value, aligned, is_missing
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import frame_layout
 

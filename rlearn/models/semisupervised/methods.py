@@ -8,11 +8,12 @@ import numpy as np
 
 from rlearn.arguments import Count, Level, Range
 from rlearn.arrays import Floats
-from rlearn.core.method import Method, Training
+from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, FormulaError, counted, distinct_warnings
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor
+from rlearn.formula.variables import Factor
 from rlearn.models.registry import find_method
 from rlearn.models.semisupervised.base import SemiSupervisedModel, as_guesses, together, unlabelled
 from rlearn.random.stream import Seed, private_stream
@@ -29,8 +30,8 @@ class SelfTrained(SemiSupervisedModel):
     def _how(self) -> str:
         return f"by {self.base.method} in {counted(self.rounds, 'round')}"
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
-        return self.base._probabilities(frame)
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
+        return self.base.probabilities_for(frame)
 
 
 def _self_training(
@@ -58,7 +59,7 @@ def _self_training(
             ).learn()
             if done == rounds or not len(unknown):
                 break
-            shares = model._probabilities(whole.take(unknown))
+            shares = model.probabilities_for(whole.take(unknown))
             if not (sure := shares.max(axis=1) >= threshold).any():
                 break
             codes[unknown[sure]] = shares.argmax(axis=1)[sure]
@@ -79,7 +80,7 @@ class SpreadLabels(SemiSupervisedModel):
     def _how(self) -> str:
         return f"over {counted(self.neighbours, 'neighbour')}"
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
         from sklearn.neighbors import NearestNeighbors
 
         search = NearestNeighbors(n_neighbors=self.neighbours).fit(self.points)

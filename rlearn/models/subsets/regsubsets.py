@@ -10,8 +10,9 @@ import pandas as pd
 
 from rlearn.arguments import Count, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import Method, Training, call_text
+from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
+from rlearn.core.request import Training, call_text
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.subsets.search import Algorithm, Search, search
@@ -123,7 +124,7 @@ class Subsets(SupervisedModel):
         df = len(self.frame) - solution.rank
         return pd.DataFrame(solution.inverse @ solution.inverse.T * (solution.rss / df if df else np.nan), names, names)
 
-    def _frame_for(self, newdata: Any) -> ModelFrame:
+    def frame_for(self, newdata: Any) -> ModelFrame:
         if self.form == "matrix" and isinstance(newdata, np.ndarray):
             names = list(self.training.inputs().columns.drop(str(self.frame.terms.response), errors="ignore"))
             if newdata.shape[1:] != (len(names),):
@@ -131,9 +132,9 @@ class Subsets(SupervisedModel):
             newdata = pd.DataFrame(newdata, columns=names)
         elif self.form == "matrix" and isinstance(newdata, pd.DataFrame):
             newdata = newdata.rename(columns=str)
-        return super()._frame_for(newdata)
+        return super().frame_for(newdata)
 
-    def _response(self, frame: ModelFrame, id: Any = None) -> Floats:
+    def response_for(self, frame: ModelFrame, id: Any = None) -> Floats:
         row, coefficients = self._row(id), np.zeros(frame.blueprint.design().width)
         coefficients[self.found.columns[self.found.subsets[row]]] = self.found.solution(row).coefficients
         return frame.times(coefficients)
@@ -141,8 +142,8 @@ class Subsets(SupervisedModel):
     def predict(self, newdata: Any = None, id: Any = None, type: Literal["response"] = "response") -> pd.Series:  # type: ignore[override]
         """Predictions of one model."""
         self._prediction_type(type)
-        frame = self._frame_for(newdata)
-        return frame.label(self._response(frame, id))
+        frame = self.frame_for(newdata)
+        return frame.label(self.response_for(frame, id))
 
     def tidy(self) -> pd.DataFrame:
         """A row for each model: its columns and its criteria, under broom's names."""

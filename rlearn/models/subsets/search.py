@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Floats, Integers
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.engines.least_squares import Solution, solve, triangular_factor
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, listing, suggest, warn
 

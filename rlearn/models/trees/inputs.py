@@ -8,10 +8,10 @@ import numpy as np
 
 from rlearn.arguments import choose
 from rlearn.arrays import Floats, Integers
-from rlearn.core.method import Training
+from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.values import Factor, Logical, Matrix
+from rlearn.formula.variables import Factor, Logical, Matrix
 
 if TYPE_CHECKING:
     from rlearn.engines.cart.criteria import Impurity, Means

@@ -149,13 +149,13 @@ class Tree(SupervisedModel):
         x = self.growth.grower.x if trained else predictors(frame)[1]
         return locate(self.root, x, self.control["usesurrogate"], as_grown=trained)
 
-    def _response(self, frame: ModelFrame) -> Floats:
+    def response_for(self, frame: ModelFrame) -> Floats:
         return self._values[self._places(frame)]
 
-    def _class_codes(self, frame: ModelFrame) -> Integers:
+    def class_codes_for(self, frame: ModelFrame) -> Integers:
         return self._values[self._places(frame)]
 
-    def _probabilities(self, frame: ModelFrame) -> Floats:
+    def probabilities_for(self, frame: ModelFrame) -> Floats:
         return self.yprob[self._places(frame)]
 
     def predict(self, newdata: Any = None, type: str | None = None) -> Any:
@@ -165,7 +165,7 @@ class Tree(SupervisedModel):
             return self._predict(type, newdata)
         if not self.ylevels:
             return self._predict("response", newdata)
-        frame = self._frame_for(newdata)
+        frame = self.frame_for(newdata)
         rows = self.yval2[self._places(frame)]
         if type == "vector":
             return frame.label(rows[:, 0].astype(int))

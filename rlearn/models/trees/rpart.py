@@ -11,7 +11,8 @@ from rlearn.arguments import Count, NonNegativeInt, Range, checked
 from rlearn.arrays import Integers
 from rlearn.core.call import spelling
 from rlearn.core.copies import given_folds, random_folds
-from rlearn.core.method import Method, Request, Training
+from rlearn.core.method import Method
+from rlearn.core.request import Request, Training
 from rlearn.errors import ArgumentError, DataError
 from rlearn.models.trees.inputs import criterion_of, predictors, unordered_levels
 from rlearn.models.trees.model import Growth, Tree

@@ -1,0 +1,27 @@
+"""pandas' times and durations as R's numbers."""
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+DAY = 86_400
+
+
+def is_time(column: pd.Series) -> bool:
+    kind = column.dtype.kind
+    return kind in "Mm" or (column.dtype == object and infer_dtype(column) in ("date", "datetime", "timedelta"))
+
+
+def seconds(column: pd.Series) -> np.ndarray:
+    """Dates as seconds since 1970, and durations as seconds."""
+    if column.dtype.kind == "m" or infer_dtype(column) == "timedelta":
+        span = pd.to_timedelta(column)
+    else:
+        moments = column if isinstance(column.dtype, np.dtype | pd.DatetimeTZDtype) else column.astype(object)
+        span = pd.to_datetime(moments, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+    return span.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
+
+
+def time_unit(elapsed: np.ndarray) -> int:
+    """Whole days count in days, as R's Date does; other times count in seconds, as its POSIXct does."""
+    return 1 if np.nansum(elapsed % DAY) else DAY

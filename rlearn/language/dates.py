@@ -1,0 +1,101 @@
+"""Dates and times. A time zone is only a label: every time is stored and shown as its clock reads."""
+
+import time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.language.clock import DAY, seconds
+from rlearn.language.registry import base
+from rlearn.language.values import RError, Vector, text, time_text
+
+_UNITS = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
+_DAY_STYLES = ("%Y-%m-%d", "%Y/%m/%d")
+_STYLES = (*(f"{day} {clock}" for clock in ("%H:%M:%S", "%H:%M") for day in _DAY_STYLES), *_DAY_STYLES)
+
+
+def _seconds(x: Vector, style: str | None = None) -> np.ndarray:
+    if x.kind != "character" and x.levels is None:
+        return x.values * (DAY if x.classes == ("Date",) else 1)
+    words = pd.Series(x.texts(), dtype="str")
+    for candidate in (style.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S"),) if style else _STYLES:
+        found = seconds(pd.to_datetime(words, format=candidate, errors="coerce", exact=False))
+        if style or not np.isnan(found[words.notna()][:1]).any():
+            return found
+    raise RError(f"{words.dropna().iloc[0]!r} is not spelled year-month-day. Give its format.")
+
+
+@base("as.Date")
+def as_date(x: Vector, format: str | None = None, origin: Vector | None = None) -> Vector:
+    if x.kind in ("integer", "double") and x.is_plain:
+        return Vector(x.values + (0 if origin is None else _seconds(origin) / DAY), classes=("Date",))
+    return Vector(np.floor(_seconds(x, format) / DAY), classes=("Date",))
+
+
+@base("as.POSIXct as.POSIXlt")
+def as_moment(x: Vector, tz: str = "", format: str | None = None, origin: Vector | None = None) -> Vector:
+    start = 0 if origin is None or not x.is_plain or x.kind == "character" else _seconds(origin)
+    return Vector(_seconds(x, format) + start, classes=("POSIXct", "POSIXt"), extras={"tzone": tz})
+
+
+@base("strptime")
+def strptime(x: Vector, format: str, tz: str = "") -> Vector:
+    return as_moment(x, tz, format)
+
+
+@base("strftime")
+def strftime(x: Vector, format: str = "") -> Vector:
+    x = x if x.is_time else as_moment(x)
+    return text(time_text(x.values, x.classes[0], format), names=x.names)
+
+
+@base("weekdays")
+def weekdays(x: Vector, abbreviate: bool = False) -> Vector:
+    return strftime(x, "%a" if abbreviate else "%A")
+
+
+@base("months")
+def months(x: Vector, abbreviate: bool = False) -> Vector:
+    return strftime(x, "%b" if abbreviate else "%B")
+
+
+@base("Sys.time")
+def now() -> Vector:
+    return as_moment(Vector([time.time() + time.localtime().tm_gmtoff]))
+
+
+@base("Sys.Date")
+def today() -> Vector:
+    return as_date(now())
+
+
+@base("difftime")
+def difftime(time1: Vector, time2: Vector, units: str = "auto") -> Vector:
+    gap = _seconds(time1) - _seconds(time2)
+    if units == "auto":
+        least = np.nanmin(np.abs(gap), initial=np.inf)
+        units = max((unit for unit in list(_UNITS)[:4] if _UNITS[unit] <= max(least, 1)), key=_UNITS.__getitem__)
+    unit = next((name for name in _UNITS if name.startswith(units)), None)
+    if unit is None:
+        raise RError(f"units must be one of {', '.join(_UNITS)}.")
+    return Vector(gap / _UNITS[unit], classes=("difftime",), extras={"units": unit})
+
+
+def as_time(x: Vector, other: Vector) -> Vector:
+    """Text or a duration in the unit of the date that it meets in an operation."""
+    if x.classes == ("difftime",):
+        return Vector(x.values * _UNITS[x.extras["units"]] / (DAY if other.classes == ("Date",) else 1))
+    if x.kind == "character":
+        return as_date(x) if other.classes == ("Date",) else as_moment(x)
+    return x
+
+
+def time_result(symbol: str, a: Vector, b: Vector, result: Vector) -> Any:
+    """The class that arithmetic on dates and durations gives."""
+    if a.is_time and b.is_time and symbol == "-":
+        return difftime(a, b, "days" if a.classes == ("Date",) else "auto")
+    timed = [side for side in (a, b) if side.is_time or side.classes == ("difftime",)]
+    if not timed or (len(timed) == 2 and symbol == "/"):
+        return result
+    return result.but(classes=timed[0].classes, extras=timed[0].extras)

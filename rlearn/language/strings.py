@@ -1,0 +1,166 @@
+"""Pasting, searching and cutting text."""
+
+import functools
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlearn.io.sheets import make_names
+from rlearn.language.frames import make_unique
+from rlearn.language.registry import base, normal
+from rlearn.language.values import RError, Vector, listed, recycled, text, vec
+
+_CLASSES = {"alpha": "a-zA-ZÀ-ÖØ-öø-ÿ", "digit": "0-9", "upper": "A-ZÀ-ÖØ-Þ", "lower": "a-zß-öø-ÿ", "space": r"\s"}
+_CLASSES |= {"alnum": "0-9" + _CLASSES["alpha"], "punct": r"!-/:-@\[-`{-~", "blank": r" \t", "cntrl": r"\x00-\x1f"}
+
+
+@base("paste")
+def paste(*parts: Any, sep: str = " ", collapse: str | None = None) -> Any:
+    columns = [vec(part).words() for part in parts]
+    size = max(map(len, columns), default=0)
+    rows = [sep.join(column[i % len(column)] if column else "" for column in columns) for i in range(size)]
+    return text(rows) if collapse is None else collapse.join(rows)
+
+
+@base("paste0")
+def paste0(*parts: Any, collapse: str | None = None) -> Any:
+    return paste(*parts, sep="", collapse=collapse)
+
+
+base("file.path")(lambda *parts: paste(*parts, sep="/"))
+base("toString")(lambda x, collapse=", ": paste(x, collapse=collapse))
+
+
+def mapped(x: Any, change: Callable[[str], Any], kind: str = "character") -> Vector:
+    """A function of each string. NA stays NA."""
+    x, absent = vec(x), None if kind == "character" else np.nan
+    known = functools.cache(change)
+    return x.shaped([absent if word is None else known(word) for word in x.texts()], kind)
+
+
+base("toupper")(lambda x: mapped(x, str.upper))
+base("tolower")(lambda x: mapped(x, str.lower))
+base("nchar")(lambda x: mapped(x, len, "integer"))
+base("nzchar")(lambda x: mapped(x, bool, "logical"))
+base("basename")(lambda path: mapped(path, lambda word: word.rstrip("/").rpartition("/")[2]))
+base("startsWith")(lambda x, prefix: mapped(x, lambda word: word.startswith(prefix), "logical"))
+base("endsWith")(lambda x, suffix: mapped(x, lambda word: word.endswith(suffix), "logical"))
+base("chartr")(lambda old, new, x: mapped(x, lambda word: word.translate(str.maketrans(old, new))))
+base("strrep")(lambda x, times: _zipped(lambda word, count: word * int(count), vec(x), vec(times)))
+base("make.unique")(lambda names: text(make_unique(vec(names).words())))
+
+
+@base("make.names")
+def make_names_(names: Vector, unique: bool = False) -> Vector:
+    return text(make_names(names.words()) if unique else (make_names([name])[0] for name in names.words()))
+
+
+@base("trimws")
+def trimws(x: Vector, which: str = "both") -> Vector:
+    return mapped(x, {"both": str.strip, "left": str.lstrip, "right": str.rstrip}[which])
+
+
+def _zipped(change: Callable[..., str], x: Vector, *numbers: Vector, size: int | None = None) -> Vector:
+    size = max(part.size for part in (x, *numbers)) * bool(x.size) if size is None else size
+    rows = zip(recycled(x.texts(), size), *(recycled(part.numbers(), size) for part in numbers), strict=True)
+    return text((None if row[0] is None else change(*row) for row in rows), names=x.names if size == x.size else None)
+
+
+def _between(word: str, first: float, last: float) -> str:
+    return word[max(int(first), 1) - 1 : max(int(last), 0)]
+
+
+@base("substr")
+def substr(x: Vector, start: Vector, stop: Vector) -> Vector:
+    return _zipped(_between, x, start, stop, size=x.size)
+
+
+@base("substring")
+def substring(text: Vector, first: Vector, last: Vector = Vector([1e6])) -> Vector:
+    return _zipped(_between, text, first, last)
+
+
+def pattern_of(pattern: str, ignore_case: bool = False, fixed: bool = False, perl: bool = False) -> re.Pattern[str]:
+    """R's regular expression as Python's."""
+    if fixed:
+        return re.compile(re.escape(pattern))
+    pattern = re.sub(r"\[:(\w+):\]", lambda found: _CLASSES.get(found[1], found[0]), pattern)
+    try:
+        return re.compile(pattern if perl else re.sub(r"\\[<>]", r"\\b", pattern), re.IGNORECASE * ignore_case)
+    except re.error as error:
+        raise RError(f"{pattern!r} is not a valid regular expression: {error}.") from None
+
+
+@base("grepl")
+def grepl(pattern: str, x: Vector, ignore_case: bool = False, perl: bool = False, fixed: bool = False) -> Vector:
+    search = pattern_of(pattern, ignore_case, fixed, perl).search
+    return Vector([word is not None and bool(search(word)) for word in x.texts()], "logical")
+
+
+@base("grep")
+def grep(
+    pattern: str,
+    x: Vector,
+    ignore_case: bool = False,
+    perl: bool = False,
+    value: bool = False,
+    fixed: bool = False,
+    *,
+    invert: bool = False,
+) -> Vector:
+    found = np.flatnonzero(grepl(pattern, x, ignore_case, perl, fixed).values != invert)
+    return text(x.texts(), names=x.names).take(found) if value else Vector(found + 1, "integer")
+
+
+def _substitute(
+    count: int,
+    pattern: str,
+    replacement: Vector,
+    x: Vector,
+    ignore_case: bool = False,
+    perl: bool = False,
+    fixed: bool = False,
+) -> Vector:
+    compiled, new = pattern_of(pattern, ignore_case, fixed, perl), replacement.texts()[0]
+    if new is None:
+        return mapped(x, lambda word: None if compiled.search(word) else word)
+
+    def filled(found: re.Match[str]) -> str:
+        def piece(escape: re.Match[str]) -> str:
+            if not escape[2].isdigit():
+                return escape[2]
+            group = found[int(escape[2])] or ""
+            return {r"\U": group.upper(), r"\L": group.lower()}.get(escape[1], group)
+
+        return new if fixed else re.sub(r"(\\[UL])?\\(.)", piece, new)
+
+    return mapped(x, lambda word: compiled.sub(filled, word, count))
+
+
+base("sub")(functools.partial(_substitute, 1))
+base("gsub")(functools.partial(_substitute, 0))
+
+
+@base("strsplit")
+def strsplit(x: Vector, split: Vector, fixed: bool = False, perl: bool = False) -> Vector:
+    separator = split.texts()[0] if split.size else ""
+    compiled = pattern_of(separator, fixed=fixed, perl=perl)
+
+    def pieces(word: str | None) -> list[Any]:
+        if word is None or not separator:
+            return [None] if word is None else list(word)
+        parts = compiled.split(word)[:: compiled.groups + 1]
+        return parts if parts[-1] else parts[:-1]
+
+    if x.kind != "character":
+        raise RError("strsplit needs text. For a factor, use as.character first.")
+    return listed((normal(text(pieces(word))) for word in x.values), x.names)
+
+
+@base("match.arg")
+def match_arg(arg: Vector, choices: Vector | None = None) -> str:
+    from rlearn.arguments import choose
+
+    return arg.values[0] if choices is None or arg.size > 1 else choose("The argument", arg.values[0], choices.values)

@@ -1,0 +1,448 @@
+"""Making, rearranging and searching vectors and lists."""
+
+import functools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.formula.functions import vectors as engine
+from rlearn.language.frames import columns_of, take_rows
+from rlearn.language.indexing import subset
+from rlearn.language.properties import length
+from rlearn.language.registry import MISSING, base, helper, items, normal, stats, utils
+from rlearn.language.text import collation_key
+from rlearn.language.values import (
+    Integer,
+    Number,
+    RError,
+    Vector,
+    checked_length,
+    common_kind,
+    factor_of,
+    is_data,
+    is_nan,
+    kind_of,
+    listed,
+    matrix_of,
+    recycled,
+    vec,
+)
+
+
+def joined(pairs: list[tuple[str, Any]], recursive: bool = False, use_names: bool = True) -> Vector:
+    """R's `c`, of values with their names."""
+    parts = [(name, vec(value) if is_data(value) else listed([value])) for name, value in pairs if value is not None]
+    if recursive:
+        parts = [(name, _flattened(part, use_names)) for name, part in parts]
+    vectors, names = [part for _, part in parts], None
+    if use_names and any(name or part.labels is not None for name, part in parts):
+        names = [label for name, part in parts for label in _element_names(name, part)]
+    if vectors and all(part.levels is not None for part in vectors):
+        levels = list(dict.fromkeys(level for part in vectors for level in part.levels or ()))
+        codes = pd.Index(levels, dtype=object).get_indexer(np.concatenate([part.texts() for part in vectors]))
+        return factor_of(codes, levels, all("ordered" in part.classes for part in vectors), names=names)
+    kind = common_kind(vectors)
+    plain = (Vector(part.values, part.kind) if part.classes and kind != "list" else part for part in vectors)
+    values = np.concatenate([part.converted(kind) for part in plain]) if vectors else np.empty(0)
+    is_time = vectors and kind == "double" and (vectors[0].is_time or vectors[0].classes == ("difftime",))
+    return vectors[0].like(values, names=names) if is_time else Vector(values, kind, names=names)
+
+
+def _flattened(x: Vector, use_names: bool) -> Vector:
+    if x.kind != "list" or not all(map(is_data, x.values)):
+        return x
+    return joined(x.pairs(), True, use_names)
+
+
+def _element_names(name: str, part: Vector) -> list[str]:
+    own = [""] * part.size if part.labels is None else part.labels.tolist()
+    if not name:
+        return own
+    return [f"{name}.{label}" if label else name + str(i) * (part.size > 1) for i, label in enumerate(own, 1)]
+
+
+@base("c")
+def c(*dots: Any, **named: Any) -> Vector:
+    if not named and len(kinds := set(map(kind_of, dots))) == 1 and (kind := kinds.pop()):
+        return Vector(dots, kind)
+    return joined(items(dots, named))
+
+
+@base("list")
+def list_(*dots: Any, **named: Any) -> Vector:
+    pairs = items(dots, named)
+    return listed(
+        (value for _, value in pairs), [name for name, _ in pairs] if any(name for name, _ in pairs) else None
+    )
+
+
+@base("unlist")
+def unlist(x: Vector, recursive: bool = True, use_names: bool = True) -> Vector:
+    if x.kind != "list":
+        return x
+    return joined(x.pairs(), recursive, use_names)
+
+
+@base("append")
+def append(x: Vector, values: Any, after: int | None = None) -> Vector:
+    cut = x.size if after is None else min(after, x.size)
+    return joined([("", x.take(np.arange(cut))), ("", values), ("", x.take(np.arange(cut, x.size)))])
+
+
+def _ends(first: Any, last: Any) -> tuple[float, int, int]:
+    """The start, step and length of `first:last`."""
+    ends = [vec(end).converted("double") for end in (first, last)]
+    if not all(len(end) and math.isfinite(end[0]) for end in ends):
+        raise RError("a:b needs two numbers, but one is missing or empty.")
+    start, stop = float(ends[0][0]), float(ends[1][0])
+    return start, 1 if stop >= start else -1, checked_length(abs(stop - start) + 1 + 1e-10)
+
+
+@helper
+def colon(first: Any, last: Any) -> Any:
+    """R's `first:last`, which includes both ends and can count down."""
+    start, step, count = _ends(first, last)
+    return normal(Vector(start + step * np.arange(count, dtype=float), "integer" if start.is_integer() else "double"))
+
+
+@helper
+def span(first: Any, last: Any) -> Iterator[Number]:
+    """The same, one number at a time, for a loop."""
+    start, step, count = _ends(first, last)
+    if start.is_integer():
+        return map(Integer, range(int(start), int(start) + step * count, step))
+    return (Number(start + step * i) for i in range(count))
+
+
+@helper
+def each(x: Any) -> Iterator[Any]:
+    """What R's `for` runs over: a vector's or list's elements, a factor's labels, or a frame's columns."""
+    x = vec(x)
+    return iter(Vector(x.texts(), "character") if x.levels is not None else Vector(x.values, x.kind))
+
+
+@base("seq_len")
+def seq_len(length_out: int) -> Vector:
+    return Vector(np.arange(1, checked_length(length_out) + 1), "integer")
+
+
+@base("seq_along")
+def seq_along(along_with: Any) -> Vector:
+    return seq_len(int(length(along_with)))
+
+
+@base("seq seq.int")
+def seq(
+    from_: Any = MISSING,
+    to: Any = MISSING,
+    by: Any = MISSING,
+    length_out: float | None = None,
+    along_with: Any = MISSING,
+) -> Any:
+    if along_with is not MISSING:
+        length_out = length(along_with)
+    if (
+        from_ is not MISSING
+        and is_data(from_)
+        and not isinstance(from_, pd.DataFrame)
+        and vec(from_).classes == ("Date",)
+    ):
+        return _dates(vec(from_), to, by, length_out)
+    if length_out is None and by is MISSING:
+        if to is MISSING:
+            return (
+                colon(1, from_) if length(from_) == 1 and vec(from_).kind in ("integer", "double") else seq_along(from_)
+            )
+        return colon(1 if from_ is MISSING else from_, to)
+    whole = all(x is MISSING or vec(x).kind == "integer" for x in (from_, by))
+    start, stop, step = (None if x is MISSING else float(vec(x)) for x in (from_, to, by))
+    if length_out is None:
+        assert step is not None
+        start, stop = 1 if start is None else start, 1 if stop is None else stop
+        values = np.array([start]) if start == stop else engine.seq(start, stop, step)
+        return Vector(
+            np.minimum(values, stop) if step > 0 else np.maximum(values, stop), "integer" if whole else "double"
+        )
+    count = checked_length(math.ceil(length_out))
+    if start is None:
+        start = 1 if stop is None else stop - (count - 1) * (1 if step is None else step)
+    values = engine.seq(start, stop, step, count)
+    if stop is not None and count > 1:
+        values[-1] = stop
+    return Vector(
+        values,
+        "integer" if step is None and (values % 1 == 0).all() and np.abs(values).max(initial=0) < 2**31 else "double",
+    )
+
+
+def _dates(first: Vector, to: Any, by: Any, count: float | None) -> Vector:
+    if not isinstance(by, str):
+        return first.like(vec(seq(float(first), to if to is MISSING else float(vec(to)), by, count)).values)
+    size, _, unit = by.rpartition(" ")
+    unit, size = unit.removesuffix("s"), int(size or 1)  # type: ignore[assignment]
+    offset = pd.DateOffset(**{"months": 3 * size} if unit == "quarter" else {f"{unit}s": size})
+    ends = (None if end is MISSING else pd.Timestamp(float(vec(end)), unit="D") for end in (first, to))
+    return vec(pd.date_range(*ends, periods=None if count is None else int(count), freq=offset))
+
+
+@base("rep rep.int")
+def rep(x: Vector, times: Vector | None = None, length_out: int | None = None, each: int = 1) -> Vector:
+    checked_length(x.size * each)
+    order = np.repeat(np.arange(x.size), each)
+    if length_out is not None:
+        return x.take(recycled(order, checked_length(length_out)))
+    counts = np.ones(1) if times is None else times.numbers()
+    if len(counts) not in (1, len(order)) or not (counts >= 0).all():
+        raise RError("times must be one count, or one for each element, and not negative.")
+    checked_length(float(counts.sum()) * (len(order) if len(counts) == 1 else 1))
+    return x.take(np.tile(order, int(counts[0])) if len(counts) == 1 else np.repeat(order, counts.astype(np.intp)))
+
+
+@base("rep_len")
+def rep_len(x: Vector, length_out: int) -> Vector:
+    return rep(x, length_out=length_out)
+
+
+@base("rev")
+def rev(x: Any) -> Any:
+    return subset(x, Vector(np.arange(int(length(x)), 0, -1)))
+
+
+def _end(last: bool, x: Any, n: int = 6) -> Any:
+    rows = len(x) if isinstance(x, pd.DataFrame) else (vec(x).dim or [vec(x).size])[0]
+    count = min(n, rows) if n >= 0 else max(rows + n, 0)
+    picked = np.arange(rows - count, rows) if last else np.arange(count)
+    if isinstance(x, pd.DataFrame):
+        return take_rows(x, picked)
+    if not (x := vec(x)).is_matrix:
+        return subset(x, Vector(picked + 1))
+    part = subset(x, Vector(picked + 1), slice(None), drop=False)
+    if last and x.axis(0) is None:
+        return part.but(dimnames=([f"[{i + 1},]".rjust(len(str(rows)) + 3) for i in picked], x.axis(1)))
+    return part
+
+
+utils("head", gives_frame="if given one")(functools.partial(_end, False))
+utils("tail", gives_frame="if given one")(functools.partial(_end, True))
+
+
+def sort_key(x: Vector) -> np.ndarray:
+    """Numbers that sort as the values do."""
+    if x.kind == "list":
+        x = unlist(x)
+    if x.kind != "character":
+        return x.values
+    codes, words = pd.factorize(x.values)
+    ranks = np.argsort(sorted(range(len(words)), key=lambda i: collation_key(words[i])))
+    return np.append(ranks, np.nan)[codes]
+
+
+def ordering(keys: list[Vector], decreasing: Any = False) -> np.ndarray:
+    """Stable, with missing values last."""
+    signs = 1 - 2 * recycled(vec(decreasing).values, len(keys))
+    return np.lexsort([sign * sort_key(key) for sign, key in zip(signs, keys, strict=True)][::-1])
+
+
+@base("order sort.list")
+def order(*keys: Any, na_last: Any = True, decreasing: Any = False) -> Vector:
+    vectors = [vec(key) for key in keys]
+    picked = ordering(vectors, decreasing)
+    if na_last is not True:
+        missing = vectors[0].missing()[picked]
+        picked = np.concatenate([picked[missing & (na_last is False)], picked[~missing]])
+    return Vector(picked + 1, "integer")
+
+
+@base("sort sort.int")
+def sort(x: Vector, decreasing: bool = False, na_last: Any = None, index_return: bool = False) -> Any:
+    picked = order(x, na_last=na_last, decreasing=decreasing)
+    result = subset(x, picked)
+    return listed([result, normal(picked)], ["x", "ix"]) if index_return else result
+
+
+@base("rank")
+def rank(x: Vector, *, ties_method: str = "average") -> Vector:
+    if ties_method not in ("average", "first", "min", "max"):
+        raise RError('ties.method must be "average", "first", "min" or "max".')
+    key = sort_key(x)
+    ranks = (
+        engine.rank(key) if ties_method == "average" else pd.Series(key).rank(method=ties_method, na_option="bottom")
+    )
+    return Vector(ranks, "double" if ties_method == "average" else "integer", names=x.labels)
+
+
+def _row_keys(x: Any) -> pd.DataFrame:
+    if isinstance(x, pd.DataFrame):
+        return pd.DataFrame(x).set_axis(range(x.shape[1]), axis=1)
+    x = vec(x)
+    return pd.DataFrame(x.grid if x.is_matrix else x.texts() if x.kind == "list" else x.values)
+
+
+@base("duplicated")
+def duplicated(x: Any, *, from_last: bool = False) -> Vector:
+    return Vector(_row_keys(x).duplicated(keep="last" if from_last else "first") if length(x) else [], "logical")
+
+
+@base("anyDuplicated")
+def any_duplicated(x: Any) -> Integer:
+    return Integer(next(iter(np.flatnonzero(duplicated(x).values) + 1), 0))
+
+
+@base("unique", gives_frame="if given one")
+def unique(x: Any) -> Any:
+    first = np.flatnonzero(duplicated(x).values == 0)
+    if isinstance(x, pd.DataFrame):
+        return take_rows(x, first)
+    x = vec(x)
+    return subset(x, Vector(first + 1), slice(None), drop=False) if x.is_matrix else x.like(x.values[first])
+
+
+def _matched(x: Vector, table: Vector) -> np.ndarray:
+    textual = any(v.values.dtype == object or v.levels is not None for v in (x, table))
+    both = np.concatenate(
+        [
+            v.texts() if textual or is_nan(v.values).any() or is_nan(other.values).any() else v.values
+            for v, other in ((table, x), (x, table))
+        ]
+    )
+    codes = pd.factorize(both, use_na_sentinel=False)[0]
+    first = np.full(len(both) + 1, -1)
+    first[codes[: table.size][::-1]] = np.arange(table.size)[::-1]
+    return first[codes[table.size :]]
+
+
+@base("match")
+def match(x: Vector, table: Vector, nomatch: float = math.nan) -> Vector:
+    found = _matched(x, table)
+    return Vector(np.where(found < 0, nomatch, found + 1), "integer")
+
+
+@base("is.element")
+def is_element(el: Vector, table: Vector) -> Vector:
+    return Vector(_matched(el, table) >= 0, "logical")
+
+
+@helper
+def is_in(x: Any, table: Any) -> Any:
+    """R's `%in%`."""
+    return normal(is_element(vec(x), vec(table)))
+
+
+base("union")(lambda x, y: unique(c(x, y)))
+base("intersect")(lambda x, y: unique(subset(x, is_in(x, y))))
+base("setdiff")(lambda x, y: unique(subset(x, Vector(_matched(vec(x), vec(y)) < 0, "logical"))))
+base("setequal")(lambda x, y: bool(vec(is_in(x, y)).values.all() and vec(is_in(y, x)).values.all()))
+
+
+@base("which")
+def which(x: Vector, arr_ind: bool = False) -> Vector:
+    if x.kind not in ("logical", "NULL"):
+        raise RError("which needs TRUE and FALSE values.")
+    found = np.flatnonzero(x.values == 1)
+    if arr_ind and x.is_matrix:
+        cells = np.column_stack(np.unravel_index(found, x.grid.shape, order="F"))
+        return matrix_of(
+            cells + 1, "integer", None if (rows := x.axis(0)) is None else rows[cells[:, 0]], ["row", "col"]
+        )
+    return _places(x, found)
+
+
+def _places(x: Vector, found: Any) -> Vector:
+    return Vector(np.add(found, 1), "integer", names=None if x.labels is None else x.labels[found])
+
+
+def _which_extreme(find: Any, x: Vector) -> Vector:
+    values = x.converted("double")
+    return _places(x, [] if np.isnan(values).all() else [find(values)])
+
+
+base("which.max")(functools.partial(_which_extreme, np.nanargmax))
+base("which.min")(functools.partial(_which_extreme, np.nanargmin))
+
+
+@base("ifelse")
+def ifelse(test: Any, yes: Vector, no: Vector) -> Vector:
+    from rlearn.language.properties import as_array
+
+    test = as_array(test)
+    truth = test.converted("logical")
+    used = [(rows, Vector(v.values, v.kind)) for rows, v in ((truth == 1, yes), (truth == 0, no)) if rows.any()]
+    kind = common_kind([Vector([], "logical"), *(branch for _, branch in used)])
+    values = np.full(test.size, None if kind in ("character", "list") else np.nan)
+    for rows, branch in used:
+        values[rows] = (
+            branch.converted(kind)[0]
+            if branch.size == 1 and kind != "list"
+            else recycled(branch.converted(kind), test.size)[rows]
+        )
+    return test.shaped(values, kind)
+
+
+@base("replace", gives_frame="if given one")
+def replace(x: Any, list: Any, values: Any) -> Any:
+    from rlearn.language.assigning import replaced
+
+    return replaced(x, (list,), values)
+
+
+@stats("complete.cases")
+def complete_cases(*parts: Any) -> Vector:
+    columns = [column for x in parts for column in (columns_of(x) if isinstance(x, pd.DataFrame) else [vec(x)])]
+    missing = [c.missing().reshape((c.dim or [c.size])[0], -1, order="F").any(axis=1) for c in columns if c.size]
+    return Vector(~np.any(missing, axis=0) if missing else [], "logical")
+
+
+@stats("na.omit na.exclude", gives_frame="if given one")
+def na_omit(object: Any) -> Any:
+    complete = complete_cases(object)
+    if complete.values.all():
+        return object
+    if isinstance(object, pd.DataFrame):
+        from rlearn.language.frames import row_labels
+
+        kept = take_rows(object, np.flatnonzero(complete.values))
+        dropped = np.flatnonzero(complete.values == 0)
+        kept.attrs = kept.attrs | {"omitted": _Omitted(dropped + 1, row_labels(object)[dropped])}
+        return kept
+    x = vec(object)
+    rest = vec(subset(x, complete, slice(None), drop=False) if x.is_matrix else subset(x, complete))
+    places = _places(x, np.flatnonzero(complete.values == 0))
+    return rest.but(extras=rest.extras | {"na.action": places.but(classes=("omit",))})
+
+
+class _Omitted(Vector):
+    """The rows that `na.omit` left out of a frame. pandas would copy them with every operation."""
+
+    def __init__(self, numbers: np.ndarray, names: np.ndarray) -> None:
+        super().__init__(numbers, "integer", names=names, classes=("omit",))
+
+    def __deepcopy__(self, _: Any) -> "_Omitted":
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+
+@base("rle")
+def rle(x: Vector) -> Vector:
+    starts = np.flatnonzero(np.append(True, x.values[1:] != x.values[:-1])[: x.size])
+    return listed(
+        [normal(Vector(np.diff(starts, append=x.size), "integer")), normal(x.like(x.values[starts]))],
+        ["lengths", "values"],
+    )
+
+
+@utils("combn")
+def combn(x: Vector, m: int, fun: Any = None, simplify: bool = True) -> Any:
+    import itertools
+
+    from rlearn.language.looping import simplified
+
+    x = seq_len(int(x)) if x.size == 1 and x.kind != "character" else x
+    checked_length(math.comb(x.size, m) * m)
+    parts = [normal(x.like(x.values[list(picks)])) for picks in itertools.combinations(range(x.size), m)]
+    results = listed(parts if fun is None else map(fun, parts))
+    return simplified(results) if simplify else results

@@ -1,0 +1,1 @@
+"""rlearn's models and reports as R's objects."""

@@ -1,0 +1,160 @@
+"""Functions of models whose arguments or results differ between R and rlearn."""
+
+from typing import Any
+
+import pandas as pd
+
+import rlearn
+from rlearn.describe.inputs import variables
+from rlearn.formula.functions import bases
+from rlearn.language.factors import factor, to_factor
+from rlearn.language.frames import from_value
+from rlearn.language.matrices import as_matrix
+from rlearn.language.registry import base, helper, normal, package, stats
+from rlearn.language.values import Integer, RError, Vector, is_data, matrix_of, record_of, text, vec
+from rlearn.r.adapter.fields import field_of
+from rlearn.r.exchange import Formula, from_rlearn, to_frame, to_series, to_value
+from rlearn.syntax.deparse import deparse
+from rlearn.syntax.nodes import names_in
+from rlearn.syntax.parser import parse
+
+
+@stats("as.formula formula")
+def as_formula(object: Any) -> Formula:
+    return Formula(
+        deparse(
+            parse(vec(object).words()[0] if is_data(object) else object if isinstance(object, str) else object.formula)
+        )
+    )
+
+
+@stats("reformulate")
+def reformulate(termlabels: Vector, response: str = "") -> Formula:
+    return as_formula(f"{response} ~ {' + '.join(termlabels.words())}")
+
+
+base("all.vars")(lambda expr: text(names_in(parse(expr))))
+base("I")(lambda x: x)
+
+
+@helper
+def functions(named: dict[str, Any]) -> dict[str, Any]:
+    """The script's own functions, for the `env` of a formula that calls them."""
+
+    def adapted(function: Any) -> Any:
+        return lambda *values, **options: to_series(function(*(normal(vec(value)) for value in values), **options))
+
+    return {name: adapted(function) for name, function in named.items()}
+
+
+@stats("model.matrix")
+def model_matrix(object: Any, data: Any = None, *, env: Any = None) -> Vector:
+    from rlearn.models.matrices import frame_to_encode
+
+    frame = frame_to_encode(object, None if data is None else to_frame(data), None, env)
+    design, matrix = (
+        frame.blueprint.design(),
+        vec(from_rlearn(frame.label(frame.matrix(), frame.blueprint.design().names))),
+    )
+    kinds = {
+        label: getattr(value, "kind", "logical")
+        for label, value in frame.columns.items()
+        if type(value).__name__ in ("Factor", "Logical")
+    }
+    contrasts = (
+        {
+            "contrasts": record_of(
+                {label: "contr.poly" if kind == "ordered" else "contr.treatment" for label, kind in kinds.items()}
+            )
+        }
+        if kinds
+        else {}
+    )
+    return matrix.but(extras={"assign": Vector(design.assign, "integer")} | contrasts)
+
+
+stats("model.frame", gives_frame="always")(
+    lambda formula, data=None: (
+        field_of(formula, "model") if not isinstance(formula, str) else variables(formula, data).to_pandas()
+    )
+)
+stats("df.residual")(lambda object: Integer(object.df_residual))
+
+
+@stats("poly")
+def poly(x: Vector, degree: int = 1, raw: bool = False) -> Vector:
+    return from_value(bases.poly(to_value(x), degree=degree, raw=raw)(to_value(x)))
+
+
+def _numbers_or_none(x: Vector | None) -> Any:
+    return None if x is None else x.numbers()
+
+
+@package("splines")("bs")
+def bs(
+    x: Vector, df: int | None = None, knots: Vector | None = None, degree: int = 3, intercept: bool = False
+) -> Vector:
+    return _basis(bases.bs(x.numbers(), df, _numbers_or_none(knots), degree, intercept), x)
+
+
+@package("splines")("ns")
+def ns(x: Vector, df: int | None = None, knots: Vector | None = None, intercept: bool = False) -> Vector:
+    return _basis(bases.ns(x.numbers(), df, _numbers_or_none(knots), intercept), x)
+
+
+def _basis(spline: Any, x: Vector) -> Vector:
+    inner = spline.knots[spline.degree + 1 : -spline.degree - 1]
+    known = {"degree": Integer(spline.degree), "knots": Vector(inner), "Boundary.knots": Vector(spline.knots[[0, -1]])}
+    return from_value(spline(x.numbers())).but(extras=known)
+
+
+def _association(name: str, x: Any, y: Any, use: str, method: str) -> Any:
+    tabular = [isinstance(v, pd.DataFrame) or vec(v).is_matrix for v in (x, y)]
+    if y is None and not tabular[0]:
+        y = x
+    given = [
+        None if v is None else to_frame(v) if is_table else to_series(v)
+        for v, is_table in zip((x, y), tabular, strict=True)
+    ]
+    result = getattr(rlearn, name)(*given, use, method)
+    if not isinstance(result, pd.DataFrame):
+        return result
+    labels = [as_matrix(v).axis(1) if is_table else None for v, is_table in zip((x, y), tabular, strict=True)]
+    return matrix_of(result.to_numpy(), rows=labels[0], columns=labels[y is not None])
+
+
+@stats("cor")
+def cor(x: Any, y: Any = None, use: str = "everything", method: Vector = text(["pearson"])) -> Any:
+    return _association("cor", x, y, use, method.values[0])
+
+
+@stats("cov")
+def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
+    return _association("cov", x, y, use, method)
+
+
+@stats("var")
+def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> Any:
+    from rlearn.language.maths import statistic
+
+    if y is None and use is None and not isinstance(x, pd.DataFrame) and not vec(x).is_matrix:
+        return statistic("var", vec(x), na_rm)
+    return _association("cov", x, y, use or ("complete.obs" if na_rm else "everything"), "pearson")
+
+
+@package("class")("knn")
+def knn(train: Any, test: Any, cl: Any, k: int = 1, l: int = 0, prob: bool = False) -> Vector:  # noqa: E741
+    classes, points, queries = to_factor(vec(cl)), as_matrix(train).grid, as_matrix(test)
+    rows = queries.grid if isinstance(test, pd.DataFrame) or vec(test).is_matrix else queries.grid.T
+    if points.dtype == object:
+        raise RError("knn needs numeric columns only.")
+    labels = rlearn.knn(points, rows, to_series(classes), k, l, prob)
+    return factor(vec(labels), text(classes.levels or ())).but(
+        extras={"prob": Vector(labels.attrs["prob"])} if prob else {}
+    )
+
+
+@package("rpart")("printcp", shown="no")
+def printcp(x: Any, digits: int | None = None) -> Any:
+    print(rlearn.printcp(x, digits))
+    return field_of(x, "cptable")

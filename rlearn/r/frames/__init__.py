@@ -1,0 +1,1 @@
+"""Base R's ways to build, pick from and group data frames."""

@@ -1,0 +1,1 @@
+"""Base graphics and ggplot2, drawn by plotnine."""

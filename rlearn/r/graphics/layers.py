@@ -1,0 +1,348 @@
+"""What base graphics add to a plot: points, lines, text and legends, as plotnine layers."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.describe.inputs import variables
+from rlearn.language.frames import columns_of
+from rlearn.language.indexing import field
+from rlearn.language.matrices import as_matrix
+from rlearn.language.registry import package
+from rlearn.language.values import RError, Vector, is_data, recycled, vec
+from rlearn.r.exchange import to_frame
+from rlearn.r.graphics.device import device, graphics
+from rlearn.r.graphics.palettes import LINE_TYPES, MARKERS, hexes
+
+_SIDES = {1: ("center", "top"), 2: ("right", "center"), 3: ("center", "bottom"), 4: ("left", "center")}
+
+
+def coordinates(x: Any, y: Any = None, data: Any = None) -> tuple[Vector, Vector, list[str] | None]:
+    """x and y in any of R's forms, with their names if they bring any."""
+    if isinstance(x, str):
+        frame = variables(x, y if data is None else data).to_pandas()
+        return *columns_of(frame)[1::-1], frame.columns[1::-1].tolist()  # type: ignore[return-value]
+    if y is not None:
+        x, y = (as_matrix(v) if isinstance(v, pd.DataFrame) else vec(v) for v in (x, y))
+        if x.size != y.size and 1 not in (x.size, y.size):
+            raise RError(f"x has {x.size:,} values, but y has {y.size:,}.")
+        return *(v.like(recycled(v.values, max(x.size, y.size))) for v in (x, y)), None  # type: ignore[return-value]
+    if not is_data(x) or (not isinstance(x, pd.DataFrame) and vec(x).kind == "list"):
+        return vec(field(x, "x")), vec(field(x, "y")), ["x", "y"]
+    if (frame := to_frame(x)).shape[1] > 1:
+        return *columns_of(frame)[:2], frame.columns[:2].tolist()  # type: ignore[return-value]
+    return Vector(np.arange(1, len(frame) + 1)), columns_of(frame)[0], None
+
+
+def _places(x: Vector, y: Vector) -> pd.DataFrame:
+    return pd.DataFrame({"x": x.converted("double"), "y": y.converted("double")})
+
+
+def _each(values: Any, count: int) -> Any:
+    """One setting for a layer, or one for each of its rows."""
+    values = list(values)
+    return values[0] if len(set(values)) == 1 else [values[i % len(values)] for i in range(count)]
+
+
+def line_type(lty: Any) -> str:
+    code = vec(lty).values[0]
+    return (
+        {"blank": "None", "dotdash": "dashdot", "longdash": "dashed", "twodash": "dashdot"}.get(code, code)
+        if isinstance(code, str)
+        else LINE_TYPES[(int(code) - 1) % 6 + 1 if code else 0]
+    )
+
+
+def marker(code: Any) -> str:
+    return (
+        {".": ".", "+": "+", "x": "x", "*": "*"}.get(code, "o")
+        if isinstance(code, str)
+        else MARKERS[int(code) % len(MARKERS)]
+        if code == code
+        else "None"
+    )
+
+
+def _stroke(col: Any, lty: Any, lwd: Any) -> dict[str, Any]:
+    return {"color": hexes(col)[0], "linetype": line_type(lty), "size": 0.55 * vec(lwd).values[0]}
+
+
+def marks(x: Vector, y: Vector, type: str, col: Any, pch: Any, cex: Any, lty: Any, lwd: Any, bg: Any) -> list[Any]:
+    """The layers of one series."""
+    import plotnine as p9
+
+    places, layers = _places(x, y), []
+    common = {"mapping": p9.aes("x", "y"), "inherit_aes": False, "na_rm": True}
+    if type in "lbosc" and len(places) > 1:
+        layers.append((p9.geom_step if type == "s" else p9.geom_path)(data=places, **common, **_stroke(col, lty, lwd)))
+    if type == "h":
+        layers.append(
+            p9.geom_segment(
+                data=places, **common | {"mapping": p9.aes("x", "y", xend="x", yend=0)}, **_stroke(col, lty, lwd)
+            )
+        )
+    if type in "pbo" and len(places):
+        count = len(places)
+        style = pd.DataFrame(
+            {
+                name: recycled(np.array(values, dtype=object), count)
+                for name, values in {
+                    "color": hexes(col),
+                    "bg": hexes(bg),
+                    "pch": vec(pch).values,
+                    "size": 2 * vec(cex).values,
+                }.items()
+            }
+        )
+        for code, part in style.groupby("pch", sort=False):
+            is_solid = isinstance(code, str) or 15 <= code <= 20
+            settings = {
+                "color": part["color"],
+                "fill": part["color" if is_solid else "bg"] if is_solid or code > 20 else ["#FFFFFF00"],
+                "size": part["size"],
+            }
+            layers.append(
+                p9.geom_point(
+                    data=places.loc[part.index],
+                    **common,
+                    shape=marker(code),
+                    **{name: _each(values, len(part)) for name, values in settings.items()},
+                )
+            )
+    return layers
+
+
+def _series(
+    default: str,
+    x: Any,
+    y: Any = None,
+    type: str | None = None,
+    *,
+    data: Any = None,
+    col: Any = 1,
+    pch: Any = 1,
+    cex: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+    bg: Any = 0,
+) -> None:
+    device.add(*marks(*coordinates(x, y, data)[:2], type or default, col, pch, cex, lty, lwd, bg))
+
+
+graphics("points")(functools.partial(_series, "p"))
+graphics("lines")(functools.partial(_series, "l"))
+
+
+def columns_marks(x: Any, y: Any, type: Any, lty: Any, lwd: Any, pch: Any, col: Any) -> list[Any]:
+    """A series for each column."""
+    xs, ys = ([Vector(column) for column in as_matrix(v).grid.T] for v in (x, y))
+    styles = [vec(setting) for setting in (type, col, pch, lty, lwd)]
+    layers = []
+    for i in range(max(len(xs), len(ys))):
+        kind, colour, symbol, dashes, width = (setting.element(i % setting.size) for setting in styles)
+        layers += marks(xs[i % len(xs)], ys[i % len(ys)], kind, colour, symbol, 1, dashes, width, 0)
+    return layers
+
+
+def _columns(
+    default: str,
+    x: Any,
+    y: Any,
+    type: Any = None,
+    lty: Any = range(1, 6),
+    lwd: Any = 1,
+    pch: Any = 1,
+    col: Any = range(1, 7),
+) -> None:
+    device.add(*columns_marks(x, y, type or default, lty, lwd, pch, col))
+
+
+graphics("matlines")(functools.partial(_columns, "l"))
+graphics("matpoints")(functools.partial(_columns, "p"))
+
+
+@graphics("abline")
+def abline(
+    a: Any = None,
+    b: Any = None,
+    h: Vector | None = None,
+    v: Vector | None = None,
+    reg: Any = None,
+    coef: Any = None,
+    *,
+    col: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+) -> None:
+    import plotnine as p9
+
+    stroke, line = _stroke(col, lty, lwd), next((given for given in (reg, coef, a) if given is not None), None)
+    if line is not None:
+        numbers = np.append(vec(line if is_data(line) else field(line, "coefficients")).numbers(), vec(b).numbers())
+        intercept, slope = numbers[:2] if len(numbers) > 1 else (0, numbers[0])
+        device.add(p9.geom_abline(intercept=intercept, slope=slope, **stroke))
+    if h is not None:
+        device.add(p9.geom_hline(yintercept=h.numbers(), **stroke))
+    if v is not None:
+        device.add(p9.geom_vline(xintercept=v.numbers(), **stroke))
+
+
+@package("stats", shown="no", draws=True)("qqline")
+def qqline(y: Vector, *, col: Any = 1, lty: Any = 1, lwd: Any = 1) -> None:
+    low, high = np.nanquantile(y.numbers(), [0.25, 0.75])
+    abline((low + high) / 2, (high - low) / 1.3489795, col=col, lty=lty, lwd=lwd)
+
+
+@graphics("segments arrows")
+def segments(
+    x0: Vector,
+    y0: Vector,
+    x1: Vector | None = None,
+    y1: Vector | None = None,
+    *,
+    col: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+) -> None:
+    import plotnine as p9
+
+    ends = np.broadcast_arrays(*(v.numbers() for v in (x0, y0, x0 if x1 is None else x1, y0 if y1 is None else y1)))
+    frame = pd.DataFrame(dict(zip(("x", "y", "u", "v"), ends, strict=True)))
+    device.add(
+        p9.geom_segment(p9.aes("x", "y", xend="u", yend="v"), frame, inherit_aes=False, **_stroke(col, lty, lwd))
+    )
+
+
+@graphics("polygon")
+def polygon(x: Any, y: Any = None, *, border: Any = 1, col: Any = 0) -> None:
+    import plotnine as p9
+
+    places = _places(*coordinates(x, y)[:2])
+    device.add(p9.geom_polygon(p9.aes("x", "y"), places, inherit_aes=False, fill=hexes(col)[0], color=hexes(border)[0]))
+
+
+@graphics("rug")
+def rug(x: Vector, *, col: Any = 1) -> None:
+    import plotnine as p9
+
+    device.add(p9.geom_rug(p9.aes("x"), _places(x, x), inherit_aes=False, color=hexes(col)[0]))
+
+
+@graphics("text")
+def text_(
+    x: Any,
+    y: Any = None,
+    labels: Any = None,
+    *,
+    data: Any = None,
+    pos: Vector | None = None,
+    cex: Vector | None = None,
+    col: Any = 1,
+) -> None:
+    import plotnine as p9
+
+    from rlearn.plots.style import plain
+
+    if not is_data(x) and not isinstance(x, str):
+        return  # a tree is drawn with its labels
+    if labels is None and isinstance(y, Vector | str) and vec(y).kind == "character":
+        y, labels = None, y
+    places = _places(*coordinates(x, y, data)[:2])
+    words = vec(range(1, len(places) + 1) if labels is None else labels).words()
+    places["label"] = [plain(words[i % len(words)]) for i in range(len(places))]
+    across, up = _SIDES.get(0 if pos is None else int(pos.values[0]), ("center", "center"))
+    size = 10 * (1 if cex is None else cex.values[0])
+    device.add(
+        p9.geom_text(
+            p9.aes("x", "y", label="label"),
+            places,
+            inherit_aes=False,
+            ha=across,
+            va=up,
+            size=size,
+            color=_each(hexes(col), len(places)),
+        )
+    )
+
+
+def titles(**given: Any) -> Any:
+    import plotnine as p9
+
+    from rlearn.plots.style import plain
+
+    roles = {"main": "title", "sub": "caption", "xlab": "x", "ylab": "y"}
+    return p9.labs(
+        **{roles[name]: plain(" ".join(vec(words).words()), 70) for name, words in given.items() if words is not None}
+    )
+
+
+@graphics("title")
+def title(main: Any = None, sub: Any = None, xlab: Any = None, ylab: Any = None) -> None:
+    device.add(titles(main=main, sub=sub, xlab=xlab, ylab=ylab))
+
+
+graphics("mtext")(lambda text: title(sub=text))
+graphics("grid box")(lambda: device.panel)  # every panel has both
+
+
+@graphics("axis")
+def axis(side: int, at: Vector | None = None, labels: Any = True) -> None:
+    import plotnine as p9
+
+    if at is not None and side in (1, 2) and device.panel.corner is not None:
+        words = vec(at if isinstance(labels, bool) else labels).words()
+        device.add(
+            (p9.scale_x_continuous if side == 1 else p9.scale_y_continuous)(breaks=at.numbers().tolist(), labels=words)
+        )
+
+
+@graphics("legend")
+def legend(
+    x: Any = None,  # noqa: ARG001
+    y: Any = None,
+    legend: Any = None,
+    fill: Any = None,
+    col: Any = 1,
+    *,
+    lty: Any = None,
+    lwd: Any = None,
+    pch: Any = None,
+    title: str = "",
+) -> None:
+    """It stands beside the panel, where it hides no data, so `x` and `y` do not place it."""
+    import plotnine as p9
+
+    from rlearn.plots.style import in_order
+
+    if device.panel.corner is None:
+        return  # a model's plot has its own
+    words = vec(y if legend is None else legend).words()
+    count, (left, bottom) = len(words), device.panel.corner
+    keys = pd.DataFrame({"x": left, "y": bottom, "key": in_order(range(count))})
+    lined = fill is None and (lty is not None or lwd is not None)
+    style: dict[str, Any]
+    if lined:
+        style = {
+            "linetype": [
+                line_type(code)
+                for code in recycled(vec(lty or 1 if not isinstance(lty, Vector) else lty).values, count)
+            ]
+        }
+    else:
+        style = {"shape": [marker(code) for code in recycled(vec(15 if pch is None else pch).values, count)], "size": 3}
+    colours = recycled(np.array(hexes(col if fill is None else fill)), count).tolist()
+    device.add(
+        (p9.geom_path if lined else p9.geom_point)(
+            p9.aes("x", "y", color="key"), pd.concat([keys, keys]), inherit_aes=False, alpha=0
+        ),
+        p9.scale_color_manual(colours, labels=words, name=title or " "),
+        p9.guides(color=p9.guide_legend(override_aes={"alpha": 1} | style)),
+    )
+
+
+@graphics("identify", shown="yes")
+def identify(x: Any = None, y: Any = None, labels: Any = None) -> Vector:  # noqa: ARG001
+    """Nothing can be clicked, so no point is picked, as under Rscript."""
+    return Vector([], "integer")

@@ -1,0 +1,125 @@
+"""R's colours and palettes, and its codes for points and lines."""
+
+import colorsys
+import functools
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from rlearn.errors import suggest
+from rlearn.language.registry import package
+from rlearn.language.values import RError, Vector, recycled, text, vec
+
+devices = package("grDevices")
+_DEFAULT = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "gray62")
+_palette = list(_DEFAULT)
+MARKERS = "s o ^ + x D v X * P 8 h H p ^ s o ^ D o . o s D ^ v".split()  # matplotlib's nearest to pch 0 to 25
+LINE_TYPES = ("None", "solid", "dashed", "dotted", "dashdot", "dashed", "dashdot")
+
+
+@functools.cache
+def _named() -> dict[str, str]:
+    return dict(
+        line.split(",") for line in files("rlearn._data").joinpath("r_colours.csv").read_text("utf-8").split()[1:]
+    )
+
+
+def hex_of(colour: Any) -> str:
+    """A name, a code or a place in the palette, as #RRGGBB."""
+    if colour is None or colour != colour or colour in ("transparent", "NA", 0):
+        return "#FFFFFF00"
+    if not isinstance(colour, str) or colour.isdigit():
+        return hex_of(_palette[(int(colour) - 1) % len(_palette)])
+    if colour.startswith("#"):
+        return colour
+    if (name := colour.lower().replace(" ", "")) not in _named():
+        raise RError(f"There is no colour {colour!r}.{suggest(colour, _named())}")
+    return _named()[name]
+
+
+def hexes(colours: Any) -> list[str]:
+    return list(map(functools.cache(hex_of), vec(colours).values.tolist()))
+
+
+def _channels(colours: Any) -> np.ndarray:
+    return np.array([[int(code[i : i + 2], 16) for i in (1, 3, 5)] for code in hexes(colours)], dtype=float)
+
+
+@devices("rgb")
+def rgb(red: Vector, green: Vector, blue: Vector, alpha: Vector | None = None, *, max_color_value: float = 1) -> Vector:
+    parts = [part.numbers() for part in (red, green, blue, alpha) if part is not None]
+    levels = np.column_stack([recycled(part, max(map(len, parts))) for part in parts]) / max_color_value
+    return _codes(levels)
+
+
+def _codes(levels: Any) -> Vector:
+    return text("#" + "".join(f"{int(255 * level + 0.5):02X}" for level in row) for row in levels)
+
+
+def _from_hsv(hues: Any, saturations: Any = 1, values: Any = 1, alpha: float | None = None) -> Vector:
+    rows = zip(*np.broadcast_arrays(hues, saturations, values), strict=True)
+    return _codes([(*colorsys.hsv_to_rgb(h % 1, s, v), *([] if alpha is None else [alpha])) for h, s, v in rows])
+
+
+@devices("rainbow")
+def rainbow(
+    n: int, s: float = 1, v: float = 1, start: float = 0, end: float | None = None, alpha: float | None = None
+) -> Vector:
+    end = max(1, n - 1) / n if end is None else end
+    return _from_hsv(np.linspace(start, end + (start > end), n), s, v, alpha)
+
+
+@devices("heat.colors")
+def heat_colors(n: int, alpha: float | None = None) -> Vector:
+    pale = n // 4
+    fading = np.linspace(1 - 1 / (2 * pale), 1 / (2 * pale), pale) if pale else np.empty(0)
+    return _from_hsv(
+        np.append(np.linspace(0, 1 / 6, n - pale), [1 / 6] * pale), np.append([1] * (n - pale), fading), 1, alpha
+    )
+
+
+devices("gray grey")(lambda level: _codes(np.repeat(vec(level).numbers()[:, None], 3, axis=1)))
+devices("gray.colors grey.colors")(
+    lambda n: _codes(np.repeat((np.linspace(0.3**2.2, 0.9**2.2, int(n)) ** (1 / 2.2))[:, None], 3, axis=1))
+)
+devices("colors colours")(lambda: text(_named()))
+devices("adjustcolor")(
+    lambda col, alpha_f=1: _codes(np.column_stack([levels := _channels(col) / 255, [alpha_f] * len(levels)]))
+)
+
+
+@devices("colorRampPalette")
+def color_ramp_palette(colors: Vector) -> Any:
+    levels = _channels(colors)
+
+    def ramp(n: Any) -> Any:
+        at, stops = np.linspace(0, 1, int(n)), np.linspace(0, 1, len(levels))
+        return _codes(np.floor(np.column_stack([np.interp(at, stops, channel) for channel in levels.T])) / 255)
+
+    return ramp
+
+
+@devices("palette", shown="sometimes")
+def palette(value: Vector | None = None) -> Any:
+    from rlearn.r.output.printing import invisible
+
+    old = text(list(_palette))
+    if value is None:
+        return old
+    _palette[:] = _DEFAULT if value.words() == ["default"] else hexes(value)
+    return invisible(old)
+
+
+@package("RColorBrewer")("brewer.pal")
+def brewer_pal(n: int, name: str) -> Vector:
+    from mizani.palettes import brewer_pal as brewer
+
+    kind = brewer_kind(name)
+    return text(code.upper() for code in brewer(kind, name)(max(n, 3)) if code)
+
+
+def brewer_kind(name: str) -> Any:
+    if name in ("Accent", "Dark2", "Paired", "Pastel1", "Pastel2", "Set1", "Set2", "Set3"):
+        return "qual"
+    return "div" if name in ("BrBG", "PiYG", "PRGn", "PuOr", "RdBu", "RdGy", "RdYlBu", "RdYlGn", "Spectral") else "seq"

@@ -1,0 +1,207 @@
+"""Reading and writing files. As in R, writing replaces a file of the same name."""
+
+import functools
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import rlearn
+from rlearn.language.registry import base, package, utils
+from rlearn.language.values import NA, RError, Vector, text, vec
+from rlearn.r.exchange import to_rlearn
+from rlearn.r.session import assign
+
+_NO_NAMES = text(["NA"])
+
+
+def _read(
+    defaults: dict[str, Any],
+    file: Any = None,
+    header: bool | None = None,
+    sep: str | None = None,
+    quote: str | None = None,
+    dec: str | None = None,
+    *,
+    row_names: Any = NA,
+    col_names: Vector | None = None,
+    as_is: bool | None = None,
+    na_strings: Vector = _NO_NAMES,
+    col_classes: Vector = NA,
+    nrows: int = -1,
+    skip: int = 0,
+    check_names: bool = True,
+    fill: bool | None = None,
+    strip_white: bool = False,
+    blank_lines_skip: bool = True,
+    comment_char: str | None = None,
+    strings_as_factors: bool = False,
+    file_encoding: str = "",
+    encoding: str = "unknown",
+    text: Vector | None = None,
+) -> pd.DataFrame:
+    """The script says what the file is like, so nothing is guessed."""
+    from rlearn.io.literal import RTable, RTyping
+    from rlearn.io.sources import file_text, table_text
+    from rlearn.io.splitting import Dialect
+
+    given = {"header": header, "sep": sep, "quote": quote, "dec": dec, "fill": fill, "comment": comment_char}
+    chosen: dict[str, Any] = defaults | {name: value for name, value in given.items() if value is not None}
+    if len(chosen["sep"]) > 1 or len(chosen["comment"]) > 1 or chosen["dec"] not in (".", ","):
+        raise RError('sep and comment.char must be single characters, and dec "." or ",".')
+    named = (file_encoding or encoding).lower().removesuffix("-bom")
+    if text is None:
+        content = table_text(file, None if named in ("unknown", "utf-8", "utf8") else named)
+    else:
+        content = file_text(io.StringIO("\n".join(text.words())), None)
+    dialect = Dialect(chosen["sep"], chosen["quote"], chosen["comment"], strip_white, as_r=True)
+    filling = chosen["fill"] or not blank_lines_skip
+    table = RTable(dialect, chosen["header"], filling, skip, None if nrows <= 0 else nrows, blank_lines_skip)
+    factors = strings_as_factors if as_is is None else not as_is
+    typing = RTyping(chosen["dec"], tuple(na_strings.words()), factors, literal=True)
+    names = None if col_names is None else col_names.words()
+    return table.read(content, typing, names, _classes(col_classes), _row_names(row_names), check_names)
+
+
+def _classes(col_classes: Vector) -> Any:
+    classes = [None if word == "NA" else word for word in col_classes.words()]
+    return classes if col_classes.names is None else dict(zip(col_classes.names, classes, strict=True))
+
+
+def _row_names(row_names: Any) -> Any:
+    if row_names is NA:
+        return None
+    return False if row_names is None else to_rlearn(row_names)
+
+
+_CSV = {"header": True, "sep": ",", "quote": '"', "dec": ".", "fill": True, "comment": ""}
+_READERS: dict[str, dict[str, Any]] = {
+    "table": {"header": None, "sep": "", "quote": "\"'", "dec": ".", "fill": False, "comment": "#"},
+    "csv": _CSV,
+    "csv2": _CSV | {"sep": ";", "dec": ","},
+    "delim": _CSV | {"sep": "\t"},
+    "delim2": _CSV | {"sep": "\t", "dec": ","},
+}
+for _name, _defaults in _READERS.items():
+    utils(f"read.{_name}", gives_frame="always")(functools.partial(_read, _defaults))
+
+
+def _tibble(frame: pd.DataFrame) -> pd.DataFrame:
+    """readr and readxl know no integers."""
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes("integer"), float))
+    frame.attrs = {"tibble": True}
+    return frame
+
+
+@package("readr", gives_frame="always")("read_csv")
+def read_tibble(
+    file: str, col_names: bool = True, *, na: Vector = text(["", "NA"]), skip: int | None = None
+) -> pd.DataFrame:
+    return _tibble(
+        rlearn.read_csv(file, col_names, na_strings=na.words(), skip=skip, keep_rows=True, check_names=False)
+    )
+
+
+@package("readxl", gives_frame="always")("read_excel read_xlsx read_xls")
+def read_excel(
+    path: str, sheet: Any = None, *, col_names: bool = True, na: str = "NA", skip: int | None = None
+) -> pd.DataFrame:
+    sheet = sheet if sheet is None or isinstance(sheet, str) else int(sheet)
+    return _tibble(
+        rlearn.read_excel(path, sheet, col_names=col_names, na=na, skip=skip, keep_rows=True, check_names=False)
+    )
+
+
+@package("data.table", gives_frame="always")("fread")
+def fread(
+    input: str,
+    sep: str | None = None,
+    *,
+    header: bool = True,
+    na_strings: Vector = _NO_NAMES,
+    strings_as_factors: bool = False,
+) -> pd.DataFrame:
+    """A plain frame, without data.table's own indexing or printout."""
+    return rlearn.read_csv(
+        input, header, sep, na_strings=na_strings.words(), strings_as_factors=strings_as_factors, check_names=False
+    )
+
+
+@utils("write.csv", shown="no")
+def write_csv(x: Any, file: str = "", *, quote: bool = True, na: str = "NA", row_names: bool = True) -> None:
+    from rlearn.r.frames.binding import as_data_frame
+
+    rlearn.write_csv(as_data_frame(x), file or None, quote=quote, na=na, row_names=row_names, overwrite=True)
+
+
+@utils("write.table", shown="no")
+def write_table(
+    x: Any,
+    file: str = "",
+    append: bool = False,
+    quote: bool = True,
+    sep: str = " ",
+    *,
+    na: str = "NA",
+    row_names: bool = True,
+    col_names: bool = True,
+) -> None:
+    from rlearn.io.writing import delimited_rows
+    from rlearn.r.frames.binding import as_data_frame
+
+    header, *rows = delimited_rows(as_data_frame(x), quote, na, row_names)
+    write_text("".join(sep.join(row) + "\n" for row in [header[row_names:]] * col_names + rows), file, append)
+
+
+def write_text(content: str, file: str = "", append: bool = False) -> None:
+    if not file:
+        sys.stdout.write(content)
+        return
+    with Path(file).expanduser().open("a" if append else "w", encoding="utf-8") as output:
+        output.write(content)
+
+
+@base("writeLines", shown="no")
+def write_lines(text: Vector, con: str = "", sep: str = "\n") -> None:
+    write_text("".join(line + sep for line in text.words()), con)
+
+
+@base("readLines")
+def read_lines(con: str, n: int = -1) -> Vector:
+    from rlearn.io.sources import file_text
+
+    return text(file_text(con, None).removesuffix("\n").split("\n")[: None if n < 0 else n])
+
+
+@base("readRDS")
+def read_rds(file: str) -> Any:
+    from rlearn.io.r_data import saved_object
+    from rlearn.r.loading.saved import as_in_r
+
+    return saved_object(file, as_in_r)
+
+
+@base("load", shown="no")
+def load(file: str) -> Vector:
+    from rlearn.io.r_data import saved_objects
+    from rlearn.r.loading.saved import as_in_r
+
+    objects = saved_objects(file, as_in_r)
+    for name, value in objects.items():
+        assign(name, value)
+    return text(objects)
+
+
+@base("setwd", shown="no")
+def setwd(dir: str) -> None:
+    try:
+        os.chdir(Path(dir).expanduser())
+    except OSError as error:
+        raise RError(f"The working folder cannot become {dir}: {error.strerror}.") from None
+
+
+base("getwd")(lambda: Path.cwd().as_posix())
+base("file.exists")(lambda file: Vector([Path(name).expanduser().exists() for name in vec(file).words()], "logical"))

@@ -1,0 +1,46 @@
+"""R's saved objects as a ported script holds them, with their dimensions, names and classes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.io.r_columns import converted, flat, is_data, is_vector
+from rlearn.io.r_objects import Node
+from rlearn.language.frames import as_r_frame, from_column
+from rlearn.language.values import Vector, listed, simplest
+
+
+def as_in_r(node: Node, path: str, skipped: list[str]) -> Any:
+    if node.kind == "NULL" or not is_data(node):
+        return converted(node, path, skipped)
+    if "data.frame" in node.classes:
+        frame = converted(node, path, skipped)
+        if "tbl_df" in node.classes:
+            frame.attrs["tibble"] = True
+        return as_r_frame(frame)
+    if not is_vector(node):
+        members = [as_in_r(member, f"{path}[[{i}]]", skipped) for i, member in enumerate(node.values, 1)]
+        return listed(members, node.get("names"), classes=tuple(node.classes))
+    if node.kind == "complex":
+        skipped.append(f"{path} (complex)")
+        return None
+    vector = _flat(node)
+    if "POSIXlt" in node.classes:
+        return vector
+    if not node.shape:
+        return simplest(vector.but(names=node.get("names")))
+    dimnames = node.attributes.get("dimnames", Node("NULL"))
+    return vector.but(
+        dim=node.shape,
+        dimnames=dimnames.values and [labels.values for labels in dimnames.values],
+        titles=tuple(dimnames.words("names")) or None,
+        classes=("table",) if "table" in node.classes else vector.classes,
+    )
+
+
+def _flat(node: Node) -> Vector:
+    if "difftime" in node.classes:
+        numbers = np.where(np.isnan(node.values), np.nan, node.values)
+        return Vector(numbers, classes=("difftime",), extras={"units": node.words("units")[0]})
+    return from_column(pd.Series(flat(node)))

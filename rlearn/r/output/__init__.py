@@ -1,0 +1,1 @@
+"""Values as text on the console."""

@@ -1,0 +1,121 @@
+"""`summary` and `str`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import rlearn
+from rlearn.describe.structures import column_line
+from rlearn.language.properties import attributes, class_, length, mode
+from rlearn.language.registry import base, utils
+from rlearn.language.values import Vector, is_data, listed, matrix_of, vec
+from rlearn.r.adapter.fields import class_of, parts_of
+from rlearn.r.exchange import from_rlearn, to_frame, to_rlearn, to_series, to_table
+from rlearn.r.session import own_method
+from rlearn.report.layout import pad_all
+
+
+@base("summary")
+def summary(object: Any, **options: Any) -> Any:
+    if (method := own_method("summary", object)) is not None:
+        return method(object, **options)
+    options = {name: to_rlearn(value) for name, value in options.items()}
+    if class_of(object) == ["kmeans"]:  # R has no method, and lists the fields
+        object = parts_of(object)
+    if isinstance(object, pd.DataFrame) or not is_data(object):
+        return _of_model(object, options)
+    x = vec(object)
+    if x.classes == ("table",):
+        return to_table(x).summary()
+    if x.kind == "list":
+        sizes = pad_all((str(length(part)) for part in x.values), "right")
+        classes = [
+            class_(part).values[0]
+            if not is_data(part) or isinstance(part, pd.DataFrame) or vec(part).classes
+            else "-none-"
+            for part in x.values
+        ]
+        grid = np.array([sizes, classes, [mode(part) for part in x.values]], dtype="O").T
+        return matrix_of(
+            grid,
+            "character",
+            [""] * x.size if x.names is None else x.names,
+            ["Length", "Class", "Mode"],
+            classes=("noquote",),
+        )
+    result = rlearn.summary(to_frame(x) if x.is_matrix else to_series(x), **options)
+    if x.is_matrix or result.kind in ("dates", "words") or "digits" in options:
+        return result
+    return vec(from_rlearn(result.values)).but(classes=("summaryDefault", "table") if result.kind == "numbers" else ())
+
+
+def _of_model(model: Any, options: dict[str, Any]) -> Any:
+    if type(model).__name__ == "BoostedModel":  # R's is a frame, and draws unless told not to
+        options.pop("plotit", None)
+        table = model.importance(**options)
+        return pd.DataFrame({"var": table.index, "rel.inf": table.to_numpy()}, table.index.rename(None))
+    result = rlearn.summary(model, **options)
+    if class_of(model)[0] == "aov":  # a list of one table
+        return listed([result], classes=("printout",), extras={"text": repr(result)})
+    return result
+
+
+@utils("str", shown="no")
+def str_(object: Any) -> None:
+    print("\n".join(_structure(object, " ")))
+
+
+def _structure(x: Any, indent: str) -> Iterator[str]:
+    """The first line continues the caller's; the others begin with `indent`."""
+    if callable(x):
+        import inspect
+
+        yield f"function ({', '.join(inspect.signature(x).parameters)})  "
+    elif isinstance(x, pd.DataFrame):
+        yield from _frame(x, indent)
+    elif (x := vec(x) if is_data(x) else parts_of(x)).kind == "NULL":
+        yield " NULL"
+    else:
+        yield from (
+            _members(x, f"List of {x.size}" if x.size else " list()", indent)
+            if x.kind == "list"
+            else [_atomic(x, indent)]
+        )
+        hidden = ("dim", "levels", "tzone", *("names",) * (x.kind == "list"), *("class",) * (x.kind != "list"))
+        if (found := attributes(x)) is not None:
+            yield from _attributes({n: v for n, v in found.pairs() if n not in hidden}, indent)
+
+
+def _attributes(found: dict[str, Any], indent: str) -> Iterator[str]:
+    for name, value in found.items():
+        first, *rest = _structure(value, indent + " ..")
+        yield from (f'{indent}- attr(*, "{name}")={first}', *rest)
+
+
+def _members(x: Vector, title: str, indent: str) -> Iterator[str]:
+    yield title
+    for name, value in zip(pad_all([""] * x.size if x.names is None else x.names), x.values, strict=True):
+        first, *rest = _structure(value, indent + " ..")
+        yield from (f"{indent}$ {name}:{first}", *rest)
+
+
+def _atomic(x: Vector, indent: str) -> str:
+    line = column_line(to_series(x.like(x.values)), "x", alone=True, nested=indent != " ")
+    if x.dim is not None:
+        extents = ", ".join(f"1:{size}" if size != 1 else "1" for size in x.dim) + "(1d)" * (len(x.dim) == 1)
+        line = line.replace(f"[1:{x.size}]", f"[{extents}]", 1)
+    kind = f" '{x.classes[0]}'" if x.classes and x.levels is None and not x.is_time else ""
+    return kind + " Named" * (x.names is not None and x.levels is None) + line
+
+
+def _frame(frame: pd.DataFrame, indent: str) -> Iterator[str]:
+    if frame.attrs.get("tibble"):
+        title = f"tibble [{len(frame):,} × {frame.shape[1]}] (S3: tbl_df/tbl/data.frame)"
+        yield from _members(vec(frame), title, indent)
+        return
+    title, *columns = repr(rlearn.structure(frame)).split("\n")
+    yield from (title, *(indent + line[1:] for line in columns))
+    if "omitted" in frame.attrs:
+        yield from _attributes({"na.action": frame.attrs["omitted"]}, indent)

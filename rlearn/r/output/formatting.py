@@ -1,0 +1,179 @@
+"""Values as text: `format`, `sprintf` and `cat`."""
+
+import math
+import re
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.language.dates import strftime
+from rlearn.language.frames import columns_of, frame_of
+from rlearn.language.registry import base
+from rlearn.language.values import RError, Vector, is_nan, recycled, text, vec
+from rlearn.r.exchange import Formula
+from rlearn.report.layout import pad, pad_all
+from rlearn.report.numbers import format_numbers, number_text, signif
+from rlearn.syntax.deparse import quote
+
+_FIELD = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\*|\d+)?(\.\d+)?([a-zA-Z%])")
+
+
+def cells(x: Vector, digits: int | None = None, quoted: bool = False, **style: Any) -> list[str]:
+    """Each element as R prints it. Numbers share one notation and width."""
+    if x.kind == "list":
+        return [
+            ", ".join(cell.strip() for cell in cells(vec(part), digits, quoted)) if part is not None else "NULL"
+            for part in x.values
+        ]
+    if x.kind == "character" or x.levels is not None:
+        if quoted:
+            return ["NA" if word is None else quote(word) for word in x.texts()]
+        return ["<NA>" if word is None else word for word in x.texts()]
+    if x.kind != "double" or x.is_time:
+        return x.words()
+    numbers = format_numbers(x.values, digits, **style)
+    if (undefined := is_nan(x.values)).any():
+        numbers = pad_all(("NaN" if flag else cell for flag, cell in zip(undefined, numbers, strict=True)), "right")
+    return [f"{cell} {x.extras['units']}" for cell in numbers] if x.classes == ("difftime",) else numbers
+
+
+def _marked(word: str, mark: str) -> str:
+    return re.sub(r"(?<![\d.])\d+", lambda run: f"{int(run[0]):,}".replace(",", mark), word, count=1) if mark else word
+
+
+@base("format")
+def format_(
+    x: Any,
+    trim: Any = False,
+    digits: int | None = None,
+    nsmall: int = 0,
+    justify: str = "left",
+    width: int | None = None,
+    *,
+    scientific: Any = None,
+    big_mark: str = "",
+    format: str = "",
+) -> Any:
+    if isinstance(x, pd.DataFrame):
+        parts = [
+            format_(c, trim, digits, nsmall, justify, width, scientific=scientific, big_mark=big_mark)
+            for c in columns_of(x)
+        ]
+        return frame_of(x.columns, parts, x.index)
+    if isinstance(x, Formula):
+        return str(x)
+    if (x := vec(x)).is_time:
+        return strftime(x, trim if isinstance(trim, str) else format)
+    if x.kind == "character" or x.levels is not None:
+        words, side = x.words(), justify
+    else:
+        style: dict[str, Any] = {"nsmall": nsmall, "scientific": None if scientific is None else scientific is True}
+        shown = cells(x.but(kind="double") if x.kind == "integer" and scientific is True else x, digits, **style)
+        words, side = (
+            [_marked(cell.strip(), big_mark) for cell in shown],
+            "none" if trim or x.kind == "list" else "right",
+        )
+    if side != "none":
+        words = pad_all([*words, " " * (width or 0)], side)[:-1]  # type: ignore[arg-type]
+    return x.shaped(words, "character").but(classes=(), extras={})
+
+
+@base("prettyNum")
+def pretty_num(x: Vector, big_mark: str = "") -> Vector:
+    return x.shaped([_marked(cells(vec(part))[0], big_mark) for part in x], "character")
+
+
+@base("formatC")
+def format_c(
+    x: Vector,
+    width: int = 0,
+    digits: int | None = None,
+    format: str | None = None,
+    flag: str = "",
+    *,
+    big_mark: str = "",
+) -> Vector:
+    code = format or {"character": "s", "double": "g"}.get(x.kind, "d")
+    if code == "fg":
+        words = [format_numbers([value], digits, scientific=False)[0] for value in signif(x.values, digits or 7)]
+    else:
+        precision = "" if digits is None or code in "ds" else f".{digits}"
+        padding = str(abs(width)) if "0" in flag else ""
+        words = sprintf(
+            text([f"%{flag}{padding}{precision}{code}"]), x.but(np.rint(x.values)) if code == "d" else x
+        ).words()
+    side = "left" if width < 0 or "-" in flag else "right"
+    return x.shaped([pad(_marked(word, big_mark), abs(width), side) for word in words], "character")  # type: ignore[arg-type]
+
+
+@base("sprintf gettextf")
+def sprintf(fmt: Vector, *values: Any) -> Vector:
+    vectors = [vec(value) for value in values]
+    size = max(part.size for part in (fmt, *vectors)) if all(part.size for part in vectors) else 0
+    columns = [(part.kind, recycled(part.values, size), part) for part in vectors]
+
+    def row(i: int, template: str) -> str:
+        unused = iter(range(len(columns) + len(template)))
+
+        def filled(found: re.Match[str]) -> str:
+            place, flags, width, precision, code = found.groups("")
+            if code == "%":
+                return "%"
+            width = str(int(columns[next(unused)][1][i])) if width == "*" else width
+            if (position := int(place) - 1 if place else next(unused)) >= len(columns):
+                raise RError("sprintf has too few values for its format.")
+            kind, column, source = columns[position]
+            value, as_text = column[i], f"%{'-' * ('-' in flags)}{width}s"
+            if code == "s":
+                return f"%{flags}{width}{precision}s" % source.like([value]).words()[0]
+            if kind == "list":
+                kind, value = vec(value).kind, vec(value).values[0]
+            if kind == "character" or code not in "dixXofeEgG":
+                raise RError(f"The format {found[0]} does not suit a value of type {kind}.")
+            if not math.isfinite(value):
+                return as_text % Vector([value]).words()[0]
+            if code in "dixXo" and value % 1:
+                raise RError(f"The format {found[0]} needs a whole number, not {number_text(value)}. Use %f or %g.")
+            return f"%{flags}{width}{precision}{code}" % (int(value) if code in "dixXo" else value)
+
+        return _FIELD.sub(filled, template)
+
+    return text(row(i, template) for i, template in enumerate(recycled(fmt.texts(), size)))
+
+
+def cat_words(parts: Any) -> list[str]:
+    """Each number by itself, with up to seven significant digits."""
+    words = []
+    for part in parts:
+        x = vec(str(part) if isinstance(part, Formula) else part)
+        if x.kind == "list":
+            words += cat_words(x.values)
+        elif x.kind == "double":
+            words += [cells(Vector(x.values[i : i + 1]))[0] for i in range(x.size)]
+        else:
+            words += Vector(x.values, x.kind).words()
+    return words
+
+
+@base("cat", shown="no")
+def cat(
+    *dots: Any, sep: Vector = text([" "]), fill: bool = False, file: str = "", append: bool = False, **named: Any
+) -> None:
+    from rlearn.language.registry import items
+    from rlearn.r.loading.files import write_text
+
+    words, gaps = cat_words(value for _, value in items(dots, named)), sep.words()
+    line = "".join(word + (gaps[i % len(gaps)] if i < len(words) - 1 else "") for i, word in enumerate(words))
+    write_text(line + "\n" * (fill and not line.endswith("\n")), file, append)
+
+
+@base("message", shown="no")
+def message(*parts: Any) -> None:
+    print("".join(word for part in parts for word in vec(part).words()), file=sys.stderr)
+
+
+@base("noquote")
+def noquote(obj: Vector) -> Vector:
+    return obj.but(classes=("noquote",))

@@ -1,0 +1,288 @@
+"""R's `print`."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.describe.summaries import ColumnSummary
+from rlearn.language.frames import columns_of, row_labels
+from rlearn.language.registry import base, helper, last_invisible, normal
+from rlearn.language.values import Vector, is_data, text, vec
+from rlearn.r.exchange import Formula, to_rlearn, to_table
+from rlearn.r.output.formatting import cells
+from rlearn.r.session import own_method
+from rlearn.report.layout import Grid, NamedVector, pad_all, text_width, vector_lines
+from rlearn.report.settings import options as set_options, settings
+from rlearn.syntax.deparse import quote, quote_name
+
+MAX_PRINT = 99_999
+
+
+@base("invisible", shown="no")
+def invisible(x: Any = None) -> Any:
+    last_invisible[:] = [x := normal(x)]
+    return x
+
+
+@helper
+def show(x: Any, if_visible: bool = False) -> None:
+    """Print a value as R does at the top level. With `if_visible`, not one that `invisible` has just returned."""
+    hidden = if_visible and last_invisible and last_invisible.pop() is x
+    if not hidden:
+        print_(x)
+
+
+@base("print", shown="no")
+def print_(
+    x: Any,
+    digits: int | None = None,
+    quote: bool = True,
+    *,
+    row_names: bool = True,
+    right: bool | None = None,
+    n: float | None = None,
+    zero_print: str = "0",
+    **options: Any,
+) -> Any:
+    if (method := own_method("print", x)) is not None:
+        method(x, **options)
+    elif type(x).__module__.startswith(("plotnine", "rlearn.ggplot")):
+        from rlearn.r.graphics.device import device
+
+        device.start(x, finished=True)
+    elif options:
+        from rlearn.errors import ArgumentError
+
+        raise ArgumentError(f"print has no argument {next(iter(options))!r} here.")
+    else:
+        with set_options(digits=digits or settings.digits):  # type: ignore[attr-defined]
+            if isinstance(x, pd.DataFrame):
+                printed = frame_lines(x, row_names, right is not False, n)
+            else:
+                printed = _table(vec(x), zero_print) if zero_print != "0" else lines(x, quote, bool(right))
+            if text_ := "\n".join(printed):
+                print(text_)
+    return x
+
+
+def lines(x: Any, quoted: bool = True, right: bool = False, prefix: str = "") -> Iterator[str]:
+    """The printout of any value. `prefix` is its path within a list."""
+    if isinstance(x, pd.DataFrame):
+        yield from frame_lines(x)
+    elif isinstance(x, Formula):
+        from rlearn.core.request import call_text
+        from rlearn.syntax.parser import parse
+
+        yield call_text(parse(x))
+    elif not is_data(x):
+        yield f"<function {getattr(x, '__name__', '')}>" if callable(x) else repr(x)
+    elif (x := vec(x)).classes and x.classes[0] in _CLASSES:
+        yield from _CLASSES[x.classes[0]](x)
+    else:
+        yield from _plain(x, quoted, right, prefix)
+        for name, value in (x.extras | ({"class": text(x.classes)} if x.classes else {})).items():
+            yield (path := f'{prefix}attr(,"{name}")')
+            yield from lines(value, prefix=path)
+
+
+def _plain(x: Vector, quoted: bool, right: bool = False, prefix: str = "") -> Iterator[str]:
+    if x.kind == "NULL":
+        yield "NULL"
+    elif len(x.dim or ()) > 1:
+        yield from _array(x, quoted, right)
+    elif not x.size:
+        yield "named " * (x.names is not None) + (
+            "list()" if x.kind == "list" else f"{x.kind.replace('double', 'numeric')}(0)"
+        )
+    elif x.kind == "list":
+        for position, value in enumerate(x.values):
+            name = "" if x.labels is None else x.labels[position]
+            yield (
+                path := prefix
+                + (f"[[{position + 1}]]" if name == "" else "$" + ("<NA>" if name is None else quote_name(name)))
+            )
+            yield from lines(value, quoted, right, path)
+            yield ""
+    else:
+        part = x if x.size <= MAX_PRINT + 1 else x.take(np.arange(MAX_PRINT))
+        shown = _escaped(part, quoted)
+        if x.labels is None:
+            yield from vector_lines(
+                shown, "left" if (x.kind == "character" or x.levels is not None) and not right else "right"
+            )
+        else:
+            yield from x.titles or ()
+            yield from NamedVector(_labels(part.labels), shown).lines()
+        if part is not x:
+            yield f" [ reached 'max' / getOption(\"max.print\") -- omitted {x.size - MAX_PRINT} entries ]"
+
+
+def _escaped(x: Vector, quoted: bool) -> list[str]:
+    shown = cells(x, quoted=quoted)
+    return [quote(cell, "\0")[1:-1] for cell in shown] if x.kind == "character" and not quoted else shown
+
+
+def _labels(names: Any) -> list[str]:
+    return ["<NA>" if name is None else name for name in names]
+
+
+def _list_cell(value: Any, quoted: bool) -> str:
+    from rlearn.language.properties import class_, length
+
+    if value is None or (
+        is_data(value) and not isinstance(value, pd.DataFrame) and vec(value).size == 1 and vec(value).kind != "list"
+    ):
+        return "NULL" if value is None else cells(vec(value), quoted=quoted)[0]
+    return f"{class_(value).values[0]},{length(value)}"
+
+
+def _array(x: Vector, quoted: bool, right: bool = False, zero: str | None = None) -> Iterator[str]:
+    assert x.dim is not None
+    rows, columns = x.dim[:2]
+    if not rows and not columns:
+        yield "<0 x 0 matrix>"
+        return
+    row_labels = (
+        pad_all([*(f"[{i + 1},]" for i in range(rows)), f"[{rows + 1},]"[: 3 + len(str(rows + 1))]], "right")[:-1]
+        if x.axis(0) is None
+        else _labels(x.axis(0))
+    )
+    headers = [f"[,{j + 1}]" for j in range(columns)] if x.axis(1) is None else _labels(x.axis(1))
+    left = range(columns) if x.values.dtype == object and not right else ()
+    titles = x.titles or (None, None)
+    if not rows and x.titles is None:
+        yield "     " + " ".join(headers)
+        return
+    shown = min(rows, MAX_PRINT // max(columns, 1))
+    for layer in itertools.product(*map(range, x.dim[:1:-1])):
+        if where := layer[::-1]:
+            places = [i + 1 if (names := x.axis(axis)) is None else names[i] for axis, i in enumerate(where, 2)]
+            yield ", , " + ", ".join(
+                f"{x.titles[axis]} = {place}" if x.titles else str(place) for axis, place in enumerate(places, 2)
+            )
+            yield ""
+        page = x.grid.T[layer]
+        if x.kind == "list":
+            body = [[_list_cell(value, quoted) for value in column] for column in page]
+        else:
+            body = [_escaped(x.like(column), quoted)[:shown] for column in page]
+        if zero is not None:
+            body = [_with_zero(column, cell, zero) for column, cell in zip(page, body, strict=True)]
+        yield from Grid(
+            row_labels[:shown], headers, body, left=left, row_title=titles[0], column_title=titles[1]
+        ).lines()
+        if shown < rows:
+            yield f" [ reached 'max' / getOption(\"max.print\") -- omitted {rows - shown} rows ]"
+        if where:
+            yield ""
+
+
+def _with_zero(values: np.ndarray, shown: list[str], mark: str) -> list[str]:
+    """A sparse matrix has a dot for zero, in the place of its first digit."""
+    return [
+        cell if value else mark.rjust(cell.index("0") + 1).ljust(len(cell))
+        for value, cell in zip(values, shown, strict=False)
+    ]
+
+
+def frame_lines(
+    frame: pd.DataFrame, row_names: bool = True, right: bool = True, n: float | None = None
+) -> Iterator[str]:
+    if frame.attrs.get("tibble"):
+        from rlearn.r.tidyverse.tibbles import tibble_lines
+
+        yield from tibble_lines(frame, n)
+    elif not frame.shape[1]:
+        yield f"data frame with 0 columns and {len(frame)} row{'s' * (len(frame) != 1)}"
+    elif not len(frame):
+        yield from (*vector_lines(frame.columns.tolist(), "left"), "<0 rows> (or 0-length row.names)")
+    else:
+        part = frame.iloc[: MAX_PRINT // frame.shape[1]]
+        columns = [
+            ["<NA>" if c.is_time and cell == "NA" else cell for cell in _escaped(c, False)] for c in columns_of(part)
+        ]
+        labels = row_labels(part).tolist() if row_names else [""] * len(part)
+        yield from Grid(labels, frame.columns.tolist(), columns, left=() if right else range(len(columns))).lines()
+        if len(part) < len(frame):
+            yield f" [ reached 'max' / getOption(\"max.print\") -- omitted {len(frame) - len(part)} rows ]"
+
+
+def _factor(x: Vector) -> Iterator[str]:
+    yield from _plain(x, False) if x.size else [f"{x.classes[0]}()"]
+    for name, value in x.extras.items():
+        yield from (f'attr(,"{name}")', *lines(value))
+    levels, gap = list(x.levels or ()), " < " if "ordered" in x.classes else " "
+    room = settings.width - 16
+    ends = list(itertools.accumulate(text_width(level) + len(gap) for level in levels))
+    if len(levels) <= 1 or ends[-1] <= room:
+        yield "Levels: " + gap.join(levels)
+    else:
+        most = max(1, next(i for i, end in enumerate(ends) if end > room))
+        yield f"{len(levels)} Levels: " + gap.join([*levels[: max(1, most - 1)], "...", *levels[-1:] * (most > 1)])
+
+
+def _table(x: Vector, zero: str = "0") -> Iterator[str]:
+    if x.kind == "character" or x.dim is None:
+        yield from _plain(x, False)
+    elif x.titles is None and len(x.dim) < 3:
+        shown = np.array(pad_all(cells(x), "right"), dtype=object)
+        yield from _plain(Vector(shown, "character", dim=x.dim, dimnames=x.dimnames), False, right=True)
+    else:
+        printed = repr(to_table(x))
+        yield printed if zero == "0" else "\n".join(_array(x, False, zero=zero))
+
+
+def _summary(x: Vector) -> Iterator[str]:
+    values = pd.Series(x.values, x.names)
+    yield repr(ColumnSummary(values=values, kind="numbers", digits=settings.fewer_digits()))
+
+
+def _times(x: Vector) -> Iterator[str]:
+    zone = f" {x.extras.get('tzone') or 'UTC'}" if x.classes[0] == "POSIXct" else ""
+    words = text((word and word + zone for word in x.texts()), names=x.names)
+    yield from _plain(words, True) if x.size else [f"{x.classes[0]} of length 0"]
+
+
+def _difftime(x: Vector) -> Iterator[str]:
+    if x.size == 1:
+        yield f"Time difference of {cells(x)[0]}"
+    else:
+        yield from (f"Time differences in {x.extras['units']}", *_plain(Vector(x.values, names=x.names), False))
+
+
+def _by(x: Vector) -> Iterator[str]:
+    assert x.dim is not None and x.titles is not None and x.dimnames is not None
+    for position, cell in enumerate(itertools.product(*(names.tolist() for names in x.dimnames[::-1]))):  # type: ignore[union-attr]
+        if position:
+            yield "-" * int(0.75 * settings.width)
+        yield from (f"{title}: {level}" for title, level in zip(x.titles, cell[::-1], strict=True))
+        yield from lines(Vector([x.values[position]], x.kind) if x.kind != "list" else x.values[position])
+
+
+def _sparse(x: Vector) -> Iterator[str]:
+    yield f'{len(x.grid)} x {x.grid.shape[1]} sparse Matrix of class "dgCMatrix"'
+    yield from _array(x, False, zero=".")
+
+
+def _condition(x: Vector) -> list[str]:
+    return [f"<{x.classes[0]}: {x.values[0]}>"]
+
+
+_CLASSES: dict[str, Any] = {
+    **dict.fromkeys(("factor", "ordered"), _factor),
+    **dict.fromkeys(("Date", "POSIXct"), _times),
+    **dict.fromkeys(("simpleError", "simpleWarning"), _condition),
+    "table": _table,
+    "summaryDefault": _summary,
+    "difftime": _difftime,
+    "by": _by,
+    "dgCMatrix": _sparse,
+    "noquote": functools.partial(_plain, quoted=False),
+    "dist": lambda x: [repr(to_rlearn(x))],
+    "eigen": lambda x: ["eigen() decomposition", *_plain(x, True)],
+    "printout": lambda x: [x.extras["text"]],
+}
