@@ -83,12 +83,12 @@ class RlearnWarning(UserWarning):
 def user_frame() -> tuple[FrameType, int]:
     """The innermost frame outside rlearn, and how many frames above our caller it lies."""
     frame, depth = sys._getframe(1), 0
-    while frame.f_back is not None and _is_ours(frame):
+    while frame.f_back is not None and is_ours(frame):
         frame, depth = frame.f_back, depth + 1
     return frame, depth
 
 
-def _is_ours(frame: FrameType) -> bool:
+def is_ours(frame: FrameType) -> bool:
     # A docstring example runs under its module's name, but from a file called "<doctest ...>".
     package = str(frame.f_globals.get("__name__")).partition(".")[0]
     return package == "rlearn" and not frame.f_code.co_filename.startswith("<doctest")
@@ -104,7 +104,7 @@ def shorten_traceback(error: RlearnError) -> None:
         step = step.tb_next
     error.__traceback__ = None
     for step in reversed(steps):
-        if not _is_ours(step.tb_frame) and not step.tb_frame.f_code.co_filename.startswith(
+        if not is_ours(step.tb_frame) and not step.tb_frame.f_code.co_filename.startswith(
             (sys.prefix, sys.base_prefix)
         ):
             error.__traceback__ = TracebackType(error.__traceback__, step.tb_frame, step.tb_lasti, step.tb_lineno)

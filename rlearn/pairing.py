@@ -30,7 +30,9 @@ def by_position() -> Iterator[None]:
 
 
 def is_ported(value: object) -> bool:
-    """Whether a value is one of those that only a ported script holds."""
+    """Whether a value is one of those that only a ported script holds, or a scope from which one was read."""
+    if hasattr(type(value), "ported"):
+        return value.ported  # type: ignore[attr-defined]
     return type(value).__module__.startswith(("rlearn.r.", "rlearn.language."))
 
 

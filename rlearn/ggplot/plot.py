@@ -10,6 +10,7 @@ import plotnine
 from plotnine.exceptions import PlotnineError
 
 from rlearn.core.call import workspace
+from rlearn.core.scope import Scope
 from rlearn.errors import FormulaError, RlearnError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
@@ -29,8 +30,10 @@ class UnusableMappingError(FormulaError, NameError):
 class _REnvironment:
     """Stands in for plotnine's `Environment`, which would run a mapping as Python."""
 
-    def __init__(self, variables: Mapping[str, Any], rows: pd.Index | None = None) -> None:
-        self.variables, self.ported, self.rows = dict(variables), is_ported(variables), rows
+    def __init__(self, variables: Mapping[str, Any], rows: pd.Index | None = None, ported: bool = False) -> None:
+        self.variables = variables.frozen() if isinstance(variables, Scope) else dict(variables)
+        self.rows = rows
+        self.ported = ported or is_ported(variables)
 
     def with_outer_namespace(self, _: Any) -> "_REnvironment":
         return self
@@ -70,7 +73,7 @@ class ggplot(Plot):
         if isinstance(data, plotnine.aes):
             data, mapping = mapping, data
         super().__init__(None if data is None else as_frame(data), mapping)
-        self.environment = _REnvironment(workspace(), None if data is None else self.data.index)
+        self.environment = _REnvironment(workspace(), None if data is None else self.data.index, is_ported(data))
 
     def layer_data(self, layer: int = 0) -> pd.DataFrame:
         """What a layer draws, after its statistics, as ggplot2's `layer_data` gives it."""
