@@ -10,9 +10,10 @@ import pandas as pd
 
 from rlearn.arguments import Rules, choose
 from rlearn.arrays import Floats
-from rlearn.core.call import spelling, workspace
+from rlearn.core.call import EXPRESSION_ARGUMENTS, spelling
 from rlearn.core.classes import Classes
 from rlearn.core.preparation import UNVALIDATED, PreparedBlueprint, prepare, read_steps
+from rlearn.core.scope import Scope
 from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
@@ -24,7 +25,8 @@ from rlearn.pairing import in_order_of
 from rlearn.random.stream import private_stream
 from rlearn.report.base import record
 from rlearn.syntax.deparse import deparse
-from rlearn.syntax.nodes import Argument, Call, Node
+from rlearn.syntax.nodes import Argument, Call, Node, names_in
+from rlearn.syntax.parser import parse
 
 if TYPE_CHECKING:
     from rlearn.core.method import Method
@@ -46,7 +48,8 @@ class Request:
     """Everything that was asked for, so that a model can be fitted again with changes.
 
     `uniform` marks a request made through `fit()`. `arguments` holds only what differs from the defaults, and
-    `spelled` how the Call block shows it. `env` also gains the caller's variables that the formula used.
+    `spelled` how the Call block shows it. `scope` holds the caller's variables until the formula is evaluated;
+    then `env` gains those that it used, and `captured` names them.
     `reformulated` says that the formula has changed since `contrasts` were given.
     """
 
@@ -60,13 +63,15 @@ class Request:
     uniform: bool = False
     from_xy: bool = False
     reformulated: bool = False
+    scope: Scope | None = None
+    captured: frozenset[str] = frozenset()
 
     @classmethod
     def read(
         cls, method: "Method[Any]", formula: Any, data: Any, arguments: dict[str, Any], uniform: bool = False
     ) -> "Request":
         blank = cls(method=method, formula=Formula.read(formula), data=None, arguments={}, spelled={}, env={})
-        return replace(blank, uniform=uniform).changed(data=data, **arguments)
+        return replace(blank, uniform=uniform, scope=Scope.capture()).changed(data=data, **arguments)
 
     def changed(self, **changes: Any) -> "Request":
         """The request with other arguments. None restores a default."""
@@ -89,8 +94,19 @@ class Request:
                 arguments[name] = as_frame(value) if name == "data" else _snapshot(value)
                 spelled[name] = spelling(name, value, env)
         data = arguments.pop("data", None)
-        request = replace(self, data=data, arguments=arguments, spelled=spelled, env=env, task=task)
+        captured = self.captured - set(added or ())
+        request = replace(self, data=data, arguments=arguments, spelled=spelled, env=env, task=task, captured=captured)
         return replace(request, reformulated=False) if "contrasts" in changes else request
+
+    def asked_again(self, formula: Formula | None, arguments: Mapping[str, Any]) -> "Request":
+        """For a new public call. Names in its own text mean what they mean at its line; others keep their values."""
+        scope = Scope.capture()
+        nodes = [parse(text) for name in EXPRESSION_ARGUMENTS if isinstance(text := arguments.get(name), str)]
+        if formula is not None:
+            nodes.append(formula.node)
+        current = scope.pick(self.captured & {name for node in nodes for name in names_in(node)})
+        env = {name: value for name, value in self.env.items() if name not in current}
+        return replace(self, env=env, scope=scope)
 
     def with_formula(self, formula: Formula) -> "Request":
         return replace(self, formula=formula, reformulated=True)
@@ -131,7 +147,7 @@ class Request:
         if (self.formula.left is None) == (method.tasks[0] in SUPERVISED):
             example = '"y ~ x", with a response' if self.formula.left is None else '"~ x + z", with no response'
             raise FormulaError(f"The method {method.name!r} needs a formula such as {example} on the left.")
-        evaluator = Evaluator(self.data, self.env, workspace())
+        evaluator = Evaluator(self.data, self.env, {} if self.scope is None else self.scope)
         frame = model_frame(
             self.formula,
             evaluator,
@@ -142,7 +158,8 @@ class Request:
         if frame.offset is not None and "offset" not in method.accepts:
             raise FormulaError(f"The method {method.name!r} cannot use an offset.")
         evaluator.beside_others("foldid", self.arguments.get("foldid"))
-        request = replace(self, env=evaluator.captured | self.env)
+        captured = self.captured | (evaluator.captured.keys() - self.env.keys())
+        request = replace(self, env=evaluator.captured | self.env, scope=None, captured=captured)
         inputs = {name: evaluator.sources[name] for name in frame.blueprint.memory.inputs}
         if within is not None:
             return replace(within, request=request, frame=frame, sources=inputs)
