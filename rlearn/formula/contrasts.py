@@ -26,6 +26,16 @@ class Coding:
     matrix: Floats | None = None
     baseline: int | None = None
 
+    def columns(self, factor: Factor) -> np.ndarray:
+        """A factor's columns, one to a row of the result. A missing value is missing in all of them."""
+        if self.matrix is None:
+            levels = np.arange(len(factor.levels), dtype=np.int32)
+            columns = levels[levels != self.baseline, None] == factor.codes
+        else:
+            columns = self.matrix.T.take(factor.codes, axis=1)
+        missing = factor.codes < 0
+        return np.where(missing, np.nan, columns) if missing.any() else columns
+
 
 def indicators(levels: tuple[str, ...], baseline: int | None = None) -> Coding:
     return Coding(tuple(level for code, level in enumerate(levels) if code != baseline), baseline=baseline)
@@ -65,21 +75,17 @@ def contrast(factor: Factor, request: Any, label: str) -> Coding:
     kind = choose(f"The contrasts of {label}", re.sub(r"^contr[._]", "", request), names)
     if kind in ("treatment", "SAS"):
         return indicators(levels, 0 if kind == "treatment" else count - 1)
-    if count > (limit := MAX_POLYNOMIAL_LEVELS if kind == "poly" else MAX_CONTRAST_LEVELS):
+    limit = MAX_POLYNOMIAL_LEVELS if kind == "poly" else MAX_CONTRAST_LEVELS
+    if count > limit:
         raise LimitError(
             f"{label} has {count:,} levels, and {kind} contrasts allow {limit:,}. Use treatment contrasts."
         )
     suffixes = [str(position) for position in range(1, count)]
     if kind == "poly":
         suffixes = [".L", ".Q", ".C", *(f"^{power}" for power in range(4, count))][: count - 1]
-    return Coding(tuple(suffixes), _matrix(kind, count))
+    from rlearn.formula.matrix import contrast_matrix
 
-
-def _matrix(kind: str, count: int) -> Floats:
-    from formulaic.transforms import contrasts
-
-    known = {"sum": contrasts.SumContrasts, "helmert": contrasts.HelmertContrasts, "poly": contrasts.PolyContrasts}
-    return np.asarray(known[kind]().get_coding_matrix(list(range(count))), dtype=float)
+    return Coding(tuple(suffixes), contrast_matrix(kind, count))
 
 
 def _own_contrast(request: Any, levels: tuple[str, ...], label: str) -> Coding:

@@ -1,9 +1,9 @@
-"""The columns of a design matrix: which there are, what R calls them, and how they are filled."""
+"""The columns of a design matrix: which there are, and what R calls them."""
 
 import functools
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -17,7 +17,10 @@ from rlearn.formula.variables import Factor, Logical, Matrix, Value, as_factor
 
 MAX_COLUMNS = 50_000
 MAX_CELLS = 1_000_000_000
+_CELLS_PER_RUN = 2**17
+_CELLS_PER_BLOCK = 2**21
 
+Order: TypeAlias = Literal["C", "F"]
 # "contrasts" is R's model matrix, and "predictors" the same without its intercept column. "no_intercept" is R's
 # matrix for the formula with `- 1`. "one_hot" has an indicator for every level, and no intercept.
 Encoding: TypeAlias = Literal["contrasts", "predictors", "no_intercept", "one_hot"]
@@ -41,7 +44,7 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """The plan of a design matrix, which any rows can fill."""
+    """The plan of a design matrix, for any rows."""
 
     intercept: bool
     blocks: tuple[Block, ...]
@@ -71,16 +74,40 @@ class Design:
                 f"{MAX_CELLS:,} cells.{_widest(self.blocks)}"
             )
 
+    def runs(self, variables: Mapping[str, Value], rows: int, step: int) -> Iterator[tuple[slice, list[np.ndarray]]]:
+        """The columns, `step` rows at a time. formulaic builds them in longer blocks, which is cheaper."""
+        from rlearn.formula.matrix import Builder
+
+        builder = Builder(self.intercept, (block.parts for block in self.blocks))
+        block_rows = step * max(1, _CELLS_PER_BLOCK // (step * max(self.width, 1)))
+        for first in range(0, rows, block_rows):
+            last = min(first + block_rows, rows)
+            columns = builder.columns(variables, slice(first, last))
+            for start in range(first, last, step):
+                within = slice(start - first, start - first + step)
+                yield slice(start, min(start + step, last)), [column[within] for column in columns]
+
+    def matrix(self, variables: Mapping[str, Value], rows: int, order: Order = "F", spare: int = 0) -> Floats:
+        """The whole matrix, with `spare` unset columns after it."""
+        self.check_size(rows)
+        out = np.empty((rows, self.width + spare), order=order)
+        for run, columns in self.runs(variables, rows, run_length(self.width if order == "C" else 8)):
+            stack(columns, out[run])
+        return out
+
     def fill(self, out: Floats, columns: Mapping[str, Value], rows: slice) -> None:
-        """Write these rows of the variables into the leading columns of `out`."""
-        if self.intercept:
-            out[:, 0] = 1
-        for parts, start, stop in self.blocks:
-            values = [columns[part.label][rows] for part in parts]
-            if len(values) == 1 and isinstance(values[0], np.ndarray):
-                out[:, start] = values[0]
-            else:
-                _fill_term(out[:, start:stop], parts, values)
+        out[:, : self.width] = self.matrix(columns, len(out))
+
+
+def run_length(width: int) -> int:
+    """The number of rows that fit the cache."""
+    return max(_CELLS_PER_RUN // max(width, 1), 2048)
+
+
+def stack(columns: Sequence[np.ndarray], out: Floats) -> None:
+    """Write columns into the leading ones of `out`."""
+    for column, target in zip(columns, out.T, strict=False):
+        target[:] = column
 
 
 def plan(
@@ -98,69 +125,39 @@ def plan(
     stands_for_intercept = not intercept or encoding == "no_intercept"
     intercept = intercept and encoding == "contrasts"
     earlier: dict[str, set[int]] = {}  # for each variable, the terms so far that have it
-    blocks, start = [], int(intercept)
+    blocks: list[Block] = []
+    start = int(intercept)
     for number, term in enumerate(terms):
         parts = []
         for label in term:
             prototype = prototypes[label]
-            if isinstance(prototype, Factor | Logical):
-                holders = [earlier.get(other, set()) for other in term if other != label]
-                covered = not holders or bool(set.intersection(*holders))
-                if encoding == "one_hot":
-                    coding = indicators(as_factor(prototype).levels)
-                else:
-                    coding = contrast(label)
-                    if stands_for_intercept or not covered:
-                        coding = indicators(as_factor(prototype).levels)
-                stands_for_intercept = False
-                parts.append(Part(label, coding.suffixes, coding))
-            else:
-                wide = isinstance(prototype, Matrix) and len(prototype.names) > 1
-                parts.append(Part(label, prototype.names if isinstance(prototype, Matrix) and wide else ("",), None))
+            if not isinstance(prototype, Factor | Logical):
+                parts.append(_numeric_part(label, prototype))
+                continue
+            holders = [earlier.get(other, set()) for other in term if other != label]
+            covered = not holders or bool(set.intersection(*holders))
+            coding = None if encoding == "one_hot" else contrast(label)  # which refuses a factor of one level
+            if coding is None or stands_for_intercept or not covered:
+                coding = indicators(as_factor(prototype).levels)
+            stands_for_intercept = False
+            parts.append(Part(label, coding.suffixes, coding))
         for label in term:
             earlier.setdefault(label, set()).add(number)
-        blocks.append(Block(tuple(parts), start, start := start + math.prod(len(part.suffixes) for part in parts)))
-        if start > MAX_COLUMNS:
+        stop = start + math.prod(len(part.suffixes) for part in parts)
+        blocks.append(Block(tuple(parts), start, stop))
+        if stop > MAX_COLUMNS:
             raise LimitError(f"The formula expands to more than {MAX_COLUMNS:,} columns, the limit.{_widest(blocks)}")
+        start = stop
     return Design(intercept, tuple(blocks))
+
+
+def _numeric_part(label: str, prototype: Value) -> Part:
+    if isinstance(prototype, Matrix) and len(prototype.names) > 1:
+        return Part(label, prototype.names, None)
+    return Part(label, ("",), None)
 
 
 def _widest(blocks: Sequence[Block]) -> str:
     parts, start, stop = max(blocks, key=lambda block: block.stop - block.start)
     label = ":".join(part.label for part in parts)
     return f" {label} alone has {stop - start:,} columns. Is it an identifier?" if stop - start > 100 else ""
-
-
-def _fill_term(out: Floats, parts: Sequence[Part], values: Sequence[Value]) -> None:
-    """Indicators only choose a row's column, so they cost the same for any number of levels."""
-    products: list[tuple[int, Floats | float]] = [(0, 1.0)]
-    target: Integers | None = None
-    active, missing, stride = np.ones(len(out), dtype=bool), np.zeros(len(out), dtype=bool), 1
-    for (_, suffixes, coding), value in zip(parts, values, strict=True):
-        dense: Floats | None
-        if coding is None:
-            assert not isinstance(value, Factor)
-            dense = np.atleast_2d((value if isinstance(value, np.ndarray) else value.values).T)
-        else:
-            codes = as_factor(value).codes.astype(np.intp)
-            missing |= codes < 0
-            dense = None if coding.matrix is None else coding.matrix.T[:, codes]
-            if coding.baseline is not None:
-                active &= codes != coding.baseline
-                codes -= codes > coding.baseline
-        if dense is None:
-            target = stride * codes if target is None else target + stride * codes
-        else:
-            products = [(at + stride * j, known * column) for j, column in enumerate(dense) for at, known in products]
-        stride *= len(suffixes)
-
-    if target is None:
-        for at, product in products:
-            out[:, at] = product
-    else:
-        out[:] = 0
-        rows = np.flatnonzero(active & ~missing)
-        for at, product in products:
-            out[rows, target[rows] + at] = product if isinstance(product, float) else product[rows]
-    if missing.any():
-        out[missing] = np.nan

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.arrays import Booleans, Data, Floats, Integers
 from rlearn.errors import DataError, LimitError, counted, listing, suggest
 from rlearn.formula.columns import as_frame
 from rlearn.formula.contrasts import Coding, contrast, requested_in
-from rlearn.formula.design import Design, Encoding, plan
+from rlearn.formula.design import Design, Encoding, Order, plan, run_length, stack
 from rlearn.formula.evaluate import Memory, Replayer
 from rlearn.formula.terms import Term, Terms
 from rlearn.formula.variables import Factor, Matrix, Value, aligned, as_factor, as_vector, is_missing, to_pandas
 from rlearn.syntax.nodes import Node
 
-_CELLS_PER_CHUNK, _LARGEST = 2**17, 1e150
+_LARGEST = 1e150
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class Blueprint:
             self._codings[label] = contrast(as_factor(self.prototypes[label]), request, label)
         return self._codings[label]
 
-    def frame(self, newdata: Any, keep_missing: bool = False) -> "ModelFrame":
+    def frame(self, newdata: Data, keep_missing: bool = False) -> "ModelFrame":
         """The predictors of new data, encoded as in training. Incomplete rows are left out unless `keep_missing`."""
         data = as_frame(newdata, "newdata")
         replayer = Replayer(data, self.memory)
@@ -86,8 +86,9 @@ class Blueprint:
         factor = aligned(value, trained.levels)
         if (factor.codes >= len(trained.levels)).any():
             unseen = [level for level in factor.without_unused().levels if level not in trained.levels]
+            noun = "levels" if len(unseen) > 1 else "level"
             raise DataError(
-                f"{label} has the level{'s' * (len(unseen) > 1)} {listing(map(repr, unseen), 5)} in newdata, which "
+                f"{label} has the {noun} {listing(map(repr, unseen), 5)} in newdata, which "
                 f"the model never saw.{suggest(unseen[0], trained.levels)} It knows: {listing(trained.levels)}."
             )
         return Factor(factor.codes, trained.levels, trained.kind)
@@ -137,14 +138,9 @@ class ModelFrame:
         """The same rows and variables under other terms."""
         return replace(self, blueprint=replace(self.blueprint, terms=self.terms.with_terms(terms), _designs={}))
 
-    def matrix(self, encoding: Encoding = "contrasts", order: Any = "F") -> Floats:
+    def matrix(self, encoding: Encoding = "contrasts", order: Order = "F") -> Floats:
         """The whole design matrix."""
-        design = self.blueprint.design(encoding)
-        design.check_size(len(self))
-        out = np.empty((len(self), design.width), order=order)
-        for rows in self._slices(design.width if order == "C" else 2):
-            design.fill(out[rows], self.columns, rows)
-        return out
+        return self.blueprint.design(encoding).matrix(self.columns, len(self), order)
 
     def chunks(self, design: Design | None = None, spare: int = 0) -> Iterator[tuple[slice, Floats]]:
         """The design matrix in column-major runs of rows that fit the cache, each with `spare` unset columns after it.
@@ -152,16 +148,13 @@ class ModelFrame:
         One buffer serves every run, so the caller may overwrite it, and must copy what it keeps.
         """
         design = design or self.blueprint.design()
-        width, buffer = design.width + spare, np.empty((0, 0))
-        for rows in self._slices(width):
+        width = design.width + spare
+        buffer = np.empty((0, 0))
+        for rows, columns in design.runs(self.columns, len(self), run_length(width)):
             if len(buffer) != rows.stop - rows.start:
                 buffer = np.empty((rows.stop - rows.start, width), order="F")
-            design.fill(buffer, self.columns, rows)
+            stack(columns, buffer)
             yield rows, buffer
-
-    def _slices(self, width: int) -> list[slice]:
-        step = max(_CELLS_PER_CHUNK // max(width, 1), 2048)
-        return [slice(start, min(start + step, len(self))) for start in range(0, len(self), step)]
 
     def times(self, coefficients: Floats) -> Floats:
         """The design matrix times a vector or matrix, without building it whole."""

@@ -1,14 +1,11 @@
-"""A formula's terms, in R's order. The only file that uses formulaic's parser internals.
-
-formulaic's operators expand the terms. They see numbered placeholders, never the user's text.
-"""
+"""A formula's terms, in R's order."""
 
 import functools
 import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from rlearn.errors import FormulaError, LimitError, warn
 from rlearn.syntax.deparse import deparse
@@ -20,6 +17,7 @@ MAX_INTERACTIONS = 20_000
 
 # A term is the labels of its variables, in their order of first appearance in the formula.
 Term: TypeAlias = tuple[str, ...]
+_TermSet: TypeAlias = dict[frozenset[int], None]
 _OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%")
 
 
@@ -31,7 +29,7 @@ class Formula:
     right: Node
 
     @classmethod
-    def read(cls, text: Any) -> "Formula":
+    def read(cls, text: object) -> "Formula":
         if isinstance(text, Formula):
             return text
         if not isinstance(text, str):
@@ -152,32 +150,22 @@ def _replace_everywhere(node: Node, meaning: Node | None) -> Node:
     return node
 
 
-@functools.cache
-def _formulaic_operators() -> dict[str, Any]:
-    from formulaic.parser import DefaultOperatorResolver
-
-    return {operator.symbol: operator for operator in DefaultOperatorResolver().operators if operator.arity == 2}
-
-
 class _Expansion:
-    """Walks the right side. Sets of terms are dicts, which keep their order."""
+    """Walks the right side. A term is the numbers of its variables, and a set of terms is a dict, which keeps order."""
 
     def __init__(self, formula: Formula) -> None:
-        from formulaic.parser.types import Factor, OrderedSet, Term
-
-        self.factor, self.ordered_set, self.term = Factor, OrderedSet, Term
         self.formula = formula
         self.variables: dict[str, Node] = {}
-        self.placeholders: dict[str, Any] = {}
+        self.numbers: dict[str, int] = {}
         self.intercept = True
 
     def terms(self) -> Terms:
         response = None if self.formula.left is None else deparse(self.formula.left)
         if response is not None:
-            self.placeholders[response] = self.term([self.factor("0")])
+            self.numbers[response] = 0
         found = self.expand(self.formula.right, adding=True)
-        labels = list(self.placeholders)
-        terms = [tuple(labels[i] for i in sorted(int(factor.expr) for factor in term.factors)) for term in found]
+        labels = list(self.numbers)
+        terms = [tuple(labels[number] for number in sorted(term)) for term in found]
         offsets = [
             label for label, node in self.variables.items() if isinstance(node, Call) and node.function == "offset"
         ]
@@ -186,7 +174,7 @@ class _Expansion:
         kept = (term for term in terms if term != (response,) and not any(label in term for label in offsets))
         return Terms(self.formula, self.variables, tuple(sorted(kept, key=len)), tuple(offsets), self.intercept)
 
-    def expand(self, node: Node, adding: bool) -> dict[Any, None]:
+    def expand(self, node: Node, adding: bool) -> _TermSet:
         match node:
             case Group(inner) | Unary("+", inner):
                 return self.expand(inner, adding)
@@ -214,11 +202,9 @@ class _Expansion:
                 raise FormulaError("A formula has a single ~.")
         label = deparse(node)
         self.variables.setdefault(label, node)
-        if label not in self.placeholders:
-            self.placeholders[label] = self.term([self.factor(str(len(self.placeholders)))])
-        return {self.placeholders[label]: None}
+        return {frozenset([self.numbers.setdefault(label, len(self.numbers))]): None}
 
-    def apply(self, operator: str, left: dict[Any, None], operand: Node, adding: bool) -> dict[Any, None]:
+    def apply(self, operator: str, left: _TermSet, operand: Node, adding: bool) -> _TermSet:
         if operator == "^":
             return self.power(left, operand)
         right = self.expand(operand, adding != (operator == "-"))
@@ -228,34 +214,37 @@ class _Expansion:
             for term in right:
                 left.pop(term, None)
         elif operator == "%in%":  # formulaic's own `in` would add the right side as a main effect
-            left = self.cross(":", left, [self.term(factor for term in right for factor in term.factors)])
+            left = _crossed(":", left, {frozenset[int]().union(*right): None})
         elif left:
-            left = self.cross(operator, left, right)
+            left = _crossed(operator, left, right)
         if len(left) > MAX_TERMS:
             raise LimitError(f"The formula has more than {MAX_TERMS:,} terms, which is the limit.")
         return left
 
-    def cross(self, operator: str, left: Any, right: Any) -> dict[Any, None]:
-        _check_interactions(len(right) * (1 if operator == "/" else len(left)))
-        return dict.fromkeys(_formulaic_operators()[operator].to_terms(self.ordered_set(left), self.ordered_set(right)))
-
-    def power(self, base: dict[Any, None], exponent: Node) -> dict[Any, None]:
+    def power(self, base: _TermSet, exponent: Node) -> _TermSet:
         """formulaic's own `^` lists every sequence of terms, which takes for ever on `(a + b + c)^30`."""
         if not isinstance(exponent, Constant) or not isinstance(exponent.value, int | float) or not exponent.value >= 1:
             raise FormulaError(
                 "In a formula, ^ needs a number of at least 1. For a power of a variable, write I(x^0.5)."
             )
         degree = int(min(exponent.value, len(base) + 2))
-        if len(base) > 8 and all(len(term.factors) == 1 for term in base):
+        if len(base) > 8 and all(len(term) == 1 for term in base):
             sizes = range(1, degree + 1)
             for count in itertools.accumulate(math.comb(len(base), size) for size in sizes[1:]):
                 _check_interactions(count)
-            factors = [term.factors[0] for term in base]
-            return {self.term(chosen): None for size in sizes for chosen in itertools.combinations(factors, size)}
+            numbers = [number for term in base for number in term]
+            return {frozenset(chosen): None for size in sizes for chosen in itertools.combinations(numbers, size)}
         terms = base
         for _ in range(degree - 1):
-            terms = self.cross(":", base, terms)
+            terms = _crossed(":", base, terms)
         return terms
+
+
+def _crossed(operator: str, left: _TermSet, right: _TermSet) -> _TermSet:
+    from rlearn.formula.matrix import crossed
+
+    _check_interactions(len(right) if operator == "/" else len(right) * len(left))
+    return dict.fromkeys(crossed(operator, left, right))
 
 
 def _check_interactions(count: int) -> None:

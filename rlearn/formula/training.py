@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.arrays import Booleans, Data, Floats, Integers, PerRow
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing, suggest, warn
 from rlearn.formula.columns import as_frame, as_value, refuse_numbers_as_text
 from rlearn.formula.evaluate import Evaluator, naming
@@ -28,9 +28,9 @@ def model_frame(
     formula: Formula,
     evaluator: Evaluator,
     *,
-    subset: Any = None,
-    weights: Any = None,
-    offset: Any = None,
+    subset: PerRow | None = None,
+    weights: PerRow | None = None,
+    offset: PerRow | None = None,
     contrasts: Mapping[str, Any] | None = None,
     spare_contrasts: bool = False,
     na_action: NaAction = "omit",
@@ -44,7 +44,9 @@ def model_frame(
     """
     data = evaluator.data
     terms = formula.terms(None if data is None else data.columns.tolist())
-    nodes = ({} if formula.left is None else {str(terms.response): formula.left}) | terms.variables
+    nodes = terms.variables
+    if formula.left is not None:
+        nodes = {str(terms.response): formula.left} | nodes
     variables = {label: evaluator.value(node) for label, node in nodes.items()}
     index = _row_labels(evaluator, variables)
     for label, value in variables.items():
@@ -72,21 +74,13 @@ def model_frame(
     if usable is not None:
         positions = usable if positions is None else positions[usable]
 
+    kept = chosen if usable is None else chosen[usable]
     for label, value in variables.items():
         if isinstance(value, Factor):
             if not isinstance(nodes[label], Call):
-                refuse_numbers_as_text(value, label, chosen if usable is None else chosen[usable])
+                refuse_numbers_as_text(value, label, kept)
             with naming(label):
-                variables[label] = as_factor(
-                    value.without_unused() if drop_levels or value.kind == "character" else value
-                )
-    for label, whole in (levels_from or {}).items():
-        if (
-            isinstance(whole, Factor)
-            and isinstance(part := variables.get(label), Factor)
-            and set(part.levels) < set(whole.levels)
-        ):
-            variables[label] = part.with_levels(whole.levels)
+                variables[label] = _with_final_levels(value, drop_levels, (levels_from or {}).get(label))
     columns = {label: variables[label] for label in terms.predictors}
     prototypes = {label: emptied(value) for label, value in columns.items()}
     memory = evaluator.settle(len(index))
@@ -99,9 +93,18 @@ def model_frame(
         response=None if terms.response is None else variables[terms.response],
         weights=None if weights is None else _checked_weights(as_vector(variables["(weights)"])),
         offset=total({label: _numbers(variables[label], label) for label in offsets}),
-        n_missing=unknown + (0 if usable is None else len(chosen) - len(usable)),
+        n_missing=unknown + len(chosen) - len(kept),
         padded=na_action == "exclude",
     )
+
+
+def _with_final_levels(value: Factor, drop_levels: bool, whole: Value | None) -> Factor:
+    if drop_levels or value.kind == "character":
+        value = value.without_unused()
+    factor = as_factor(value)
+    if isinstance(whole, Factor) and set(factor.levels) < set(whole.levels):
+        return factor.with_levels(whole.levels)
+    return factor
 
 
 def _row_labels(evaluator: Evaluator, variables: Mapping[str, Value]) -> pd.Index:
@@ -116,14 +119,14 @@ def _row_labels(evaluator: Evaluator, variables: Mapping[str, Value]) -> pd.Inde
     return next((index for index in indexes if len(index) == rows), pd.RangeIndex(rows))
 
 
-def _argument(given: Any, name: str, evaluator: Evaluator) -> Value:
+def _argument(given: PerRow, name: str, evaluator: Evaluator) -> Value:
     """`weights`, `offset` or `subset`: an R expression in the data's columns, or values in the data's row order."""
     if isinstance(given, str):
         return evaluator.value(parse(given))
     return as_value(evaluator.beside_others(name, given), name)
 
 
-def extra_variable(given: Any, name: str, data: Any, frame: ModelFrame) -> Floats:
+def extra_variable(given: PerRow, name: str, data: Data | None, frame: ModelFrame) -> Floats:
     """Numbers for the rows of a frame: one for all, one for each row of `data`, or an R expression in its columns."""
     evaluator = Evaluator(None if data is None else as_frame(data), {}, {})
     numbers = _numbers(_argument(given, name, evaluator), name)

@@ -86,8 +86,7 @@ def least_squares(frame: ModelFrame, y: Floats) -> tuple[Solution, Floats]:
     """The fit of y on a frame's design, with its weights, and the residuals."""
     design, weights = frame.blueprint.design(), frame.weights
     if is_course_sized(len(frame), design.width) and (weights is None or weights.all()):
-        matrix = np.empty((len(frame), design.width + 1), order="F")
-        design.fill(matrix, frame.columns, slice(None))
+        matrix = design.matrix(frame.columns, len(frame), spare=1)
         solution, residuals = solve_with_residuals(_weighted(matrix, y, weights, slice(None)))
         return solution, residuals if weights is None else residuals / np.sqrt(weights)
     solution = solve(weighted_factor(frame, design, y, weights))
