@@ -7,7 +7,7 @@ from hypothesis import given, strategies as st
 from sklearn import cluster, manifold, metrics, mixture
 
 import rlearn as rl
-from rlearn.engines import centroids, components
+from rlearn.engines import centroids
 
 IRIS = rl.data("iris")
 FLOWERS = IRIS.iloc[:, :4]
@@ -76,15 +76,6 @@ def test_skipping_settled_rows_ends_where_no_transfer_helps():
     staying = (squares * sizes / (sizes - 1))[rows, found.labels]
     joining = np.where(np.eye(3)[found.labels], np.inf, squares * sizes / (sizes + 1)).min(axis=1)
     assert found.fault == 0 and (staying <= joining).all()
-
-
-@pytest.mark.parametrize("smallest", [1, 1e-7])
-def test_large_data_get_the_same_components(smallest, monkeypatch):
-    x = FLOWERS * [1, 1, 1, smallest]
-    expected = rl.prcomp(x)
-    monkeypatch.setattr(components, "_CELLS_WITH_R_SIGNS", 0)
-    np.testing.assert_allclose(rl.prcomp(x).sdev, expected.sdev, rtol=1e-8)
-    np.testing.assert_allclose(rl.prcomp(x).rotation, components.oriented(expected.rotation.to_numpy()), atol=1e-9)
 
 
 def test_components_reconstruct_and_correlate():

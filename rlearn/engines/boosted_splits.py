@@ -44,7 +44,7 @@ class Predictors(NamedTuple):
 def select(keys: Integers, wanted: Booleans, count: int, compiled: bool) -> Integers:
     """The keys of the `count` rows that are `wanted`."""
     if compiled:
-        kept = np.empty(len(keys) * count + 1, np.int64)
+        kept: Integers = np.empty(len(keys) * count + 1, np.int64)
         _select.compiled(keys.ravel(), wanted, kept)
         return kept[:-1].reshape(len(keys), count)
     return keys.compress(wanted.take(keys & _ROW_MASK).ravel()).reshape(len(keys), count)
@@ -103,7 +103,8 @@ def _gain(score: float, known_total: float, known_mass: float, absent_total: flo
 
 @kernel
 def _scan(keys: Integers, pairs: Floats, total: float, mass: float, least: int) -> tuple[Floats, Integers]:
-    gains, places = np.zeros(len(keys)), np.zeros(len(keys), np.int64)
+    gains = np.zeros(len(keys))
+    places: Integers = np.zeros(len(keys), np.int64)
     for j in range(len(keys)):
         line = keys[j]
         missing, absent_total, absent_mass = 0, 0.0, 0.0
@@ -138,7 +139,7 @@ def best_levels(codes: Integers, pairs: Floats, least: int) -> tuple[float, Inte
     """A factor's greatest gain, and the codes to send left: a run of the levels in the order of their means."""
     counts = np.bincount(codes)
     totals, masses = np.bincount(codes, pairs[:, 0]), np.bincount(codes, pairs[:, 1])
-    present = 1 + np.flatnonzero(counts[1:])
+    present: Integers = 1 + np.flatnonzero(counts[1:])
     order = present[np.argsort(totals[present] / masses[present], kind="stable")]
     left_count, left_total, left_mass = counts[order].cumsum(), totals[order].cumsum(), masses[order].cumsum()
     cuts = np.flatnonzero(np.minimum(left_count, len(codes) - counts[0] - left_count) >= least)

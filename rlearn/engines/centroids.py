@@ -26,7 +26,8 @@ def solve(x: Floats, start: Floats, algorithm: str, most: int, runs: int = 1) ->
     """One run from the centres `start`. `runs` is how many such will be made, which decides whether to compile."""
     transfers = algorithm == "Hartigan-Wong" and len(start) > 1
     loop = _hartigan_wong if transfers else _reassign
-    run, labels = loop.sized(runs * x.size * len(start) / 2), np.zeros(len(x), np.int32)
+    run = loop.sized(runs * x.size * len(start) / 2)
+    labels: Integers = np.zeros(len(x), np.int32)
     rows, centres = (x.tolist(), start.tolist()) if run is loop.function else (x, start.copy())
     iterations, fault = run(
         rows, centres, labels, most, *([] if transfers else [algorithm != "Lloyd" or len(start) == 1])
@@ -99,10 +100,10 @@ def _reassign(x: Any, centres: Any, labels: Any, most: int, at_once: bool) -> tu
                     best, least = k, distance
             if best != labels[i]:
                 if at_once and done:
-                    for k, change in ((np.int64(labels[i]), -1.0), (np.int64(best), 1.0)):
-                        sizes[k] += change
-                        for j in range(len(x[i]) if sizes[k] else 0):
-                            centres[k][j] += change * (x[i][j] - centres[k][j]) / sizes[k]
+                    for moved, change in ((np.int64(labels[i]), -1.0), (np.int64(best), 1.0)):
+                        sizes[moved] += change
+                        for j in range(len(x[i]) if sizes[moved] else 0):
+                            centres[moved][j] += change * (x[i][j] - centres[moved][j]) / sizes[moved]
                 labels[i], changed = best, True
         if not changed:
             return done + 1 - at_once, CONVERGED

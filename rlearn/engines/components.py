@@ -1,47 +1,55 @@
-"""Principal axes, and classical scaling."""
+"""Principal axes, and classical scaling, with the signs that LAPACK gives R."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from rlearn.arrays import Floats
 
-_CELLS_WITH_R_SIGNS = 500_000
-
-
-def oriented(axes: Floats) -> Floats:
-    """Each column turned so that its largest entry is positive."""
-    return axes * np.where(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])] < 0, -1, 1)
+_CELLS_WORTH_CONDENSING = 500_000
 
 
 def principal_axes(chunks: Callable[[], Iterable[Floats]], rows: int, width: int) -> tuple[Floats, Floats]:
-    """The singular values and right vectors of the matrix whose runs of rows `chunks()` yields.
+    """The singular values and right vectors of the matrix whose runs of rows `chunks()` yields."""
+    if rows * width > _CELLS_WORTH_CONDENSING and rows > 2 * width:
+        matrix = _condensed(chunks, width)
+    else:
+        matrix = np.concatenate([chunk.copy() for chunk in chunks()])
+    _, sizes, axes = np.linalg.svd(matrix, full_matrices=False)
+    return sizes, axes.T
 
-    Small data go through LAPACK as in R, which gives R's signs. Tall data use their cross-products, unless those
-    would lose digits of the smallest component.
+
+def _condensed(chunks: Callable[[], Iterable[Floats]], width: int) -> Floats:
+    """The first `width` rows, above a square with the cross-products of all the others.
+
+    LAPACK decomposes a tall matrix through its Householder triangle. Rotating the rows below the pivots changes
+    nothing in that triangle, so these few rows have the axes of the whole, signs included.
     """
-    small = rows * width <= _CELLS_WITH_R_SIGNS
-    if not small and rows > width:
-        values, axes = np.linalg.eigh(sum(chunk.T @ chunk for chunk in chunks()))
-        if values[0] > 1e-6 * values[-1]:
-            return np.sqrt(values[::-1]), oriented(axes[:, ::-1])
-    parts = [chunk.copy() if small or rows <= width else np.linalg.qr(chunk, mode="r") for chunk in chunks()]
-    _, sizes, axes = np.linalg.svd(np.concatenate(parts), full_matrices=False)
-    return sizes, axes.T if small else oriented(axes.T)
+    top = np.empty((width, width))
+
+    def lower_rows() -> Iterator[Floats]:
+        filled = 0
+        for chunk in chunks():
+            taken = min(width - filled, len(chunk))
+            top[filled : filled + taken] = chunk[:taken]
+            filled += taken
+            yield chunk[taken:]
+
+    values, axes = np.linalg.eigh(sum(part.T @ part for part in lower_rows()))
+    if values[0] > 1e-6 * values[-1]:  # otherwise cross-products lose digits of the smallest component
+        return np.vstack([top, (axes * np.sqrt(values)).T])
+    triangles = [np.linalg.qr(part, mode="r") for part in lower_rows() if len(part)]
+    return np.vstack([top, *triangles])
 
 
 def classical_scaling(distances: Floats, k: int) -> tuple[Floats, Floats, Floats]:
-    """Torgerson's eigenvalues (all of them for up to 2,000 rows, else k), k vectors, and each row's mean square."""
+    """Torgerson's eigenvalues, the first k vectors, and each row's mean square."""
     from scipy.linalg import eigh
-    from scipy.sparse.linalg import eigsh
 
     products = np.square(distances, out=distances)
     means = products.mean(axis=0)
     products -= means
     products -= (means - means.mean())[:, None]
     products *= -0.5
-    if len(products) <= 2000:
-        values, vectors = eigh(products, driver="evr")
-        return values[::-1], vectors[:, ::-1][:, :k], means
-    values, vectors = eigsh(products, k, which="LA", v0=np.random.default_rng(0).normal(size=len(products)))
-    return values[::-1], oriented(vectors[:, ::-1]), means
+    values, vectors = eigh(products, driver="evr")
+    return values[::-1], vectors[:, ::-1][:, :k], means

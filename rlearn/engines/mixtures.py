@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Floats, Integers
 
 _TOLERANCE, _SINGULAR = 1e-8, 1e-9
 
@@ -37,6 +37,38 @@ def parameter_count(k: int, width: int, covariance: str) -> int:
     return k - 1 + k * width + {"full": k * full, "tied": full, "diag": k * width, "spherical": k}[covariance]
 
 
+def starting_centres(points: Floats, most: int) -> list[Floats]:
+    """Centres for each number of groups up to `most`, by divisive partitioning along principal axes (Boley, 1998).
+
+    They owe nothing to chance, nor to the order of the rows. `points` must have `most` distinct rows.
+    """
+    groups = [points[np.lexsort(points.T)]]
+    cuts = [_best_cut(groups[0])]
+    centres = [groups[0].mean(axis=0, keepdims=True)]
+    while len(groups) < most:
+        best = int(np.argmax([gain for gain, _ in cuts]))
+        divided = groups.pop(best)
+        for rows in cuts.pop(best)[1]:
+            groups.append(divided[rows])
+            cuts.append(_best_cut(groups[-1]))
+        centres.append(np.array([group.mean(axis=0) for group in groups]))
+    return centres
+
+
+def _best_cut(points: Floats) -> tuple[float, list[Integers]]:
+    """The greatest sum of squares between two sides of the first principal axis, and the rows of each side."""
+    count = len(points)
+    if count < 2:
+        return -1.0, []
+    centred = points - points.mean(axis=0)
+    axis = np.linalg.eigh(centred.T @ centred)[1][:, -1]
+    order = np.argsort(centred @ axis, kind="stable")
+    sizes = np.arange(1, count)
+    sums = centred[order[:-1]].cumsum(axis=0)
+    gains = np.square(sums).sum(axis=1) * count / (sizes * (count - sizes))
+    return float(gains.max()), np.split(order, [gains.argmax() + 1])
+
+
 def _maximise(x: Floats, shares: Floats, covariance: str) -> Mixture:
     sizes, identity = shares.sum(axis=1), np.eye(len(x))
     means = shares @ x.T / sizes[:, None]
@@ -60,7 +92,7 @@ def estimate(x: Floats, shares: Floats, covariance: str, most: int) -> tuple[Mix
         if np.linalg.eigvalsh(mixture.covariances / units).min() < _SINGULAR:
             return None
         shares, likelihood = mixture.posterior(x)
-        if likelihood - previous < _TOLERANCE * x.size * (1 if x.shape[1] < 1000 else 100):
+        if likelihood - previous < _TOLERANCE * x.size:
             return mixture, likelihood, True
         previous = likelihood
     return mixture, likelihood, False

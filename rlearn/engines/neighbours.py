@@ -15,6 +15,7 @@ from rlearn.running import each
 T = TypeVar("T")
 TIE = 1 + 1e-4  # class::knn counts squared distances this close as equal
 _GROUP, _TILE, _PAIRS_IN_A_BLOCK = 16, 2048, 8_000_000
+_QUERIES_WORTH_A_TREE = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ def search(
     origin = np.arange(len(train)) if origin is None else origin
     wanted = k if skip is None else k + int(np.bincount(origin).max())
     large = len(train) * len(queries) > _PAIRS_IN_A_BLOCK
-    few_dimensions = large and 6 ** train.shape[1] < len(train) and len(queries) > 1000
+    few_dimensions = large and 6 ** train.shape[1] < len(train) and len(queries) > _QUERIES_WORTH_A_TREE
     candidates = (_by_tree if few_dimensions else _by_products)(train, wanted)
     columns, size = (
         np.ascontiguousarray(train.T),

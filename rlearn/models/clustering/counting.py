@@ -20,7 +20,6 @@ from rlearn.running import each
 if TYPE_CHECKING:
     from plotnine import ggplot
 
-_MOST_ROWS = 5000
 _TITLES = {"elbow": "Within-cluster sum of squares", "silhouette": "Average silhouette width", "gap": "Gap statistic"}
 
 
@@ -55,17 +54,19 @@ def choose_k(
     *,
     nstart: Count = 10,
     b: Annotated[int, Range(2, 1000)] = 20,
+    sample: Annotated[int, Range(3)] | None = None,
     seed: Seed | None = None,
 ) -> ClusterCount:
     """Run k-means for each k up to `k_max`, and choose by the silhouette, the elbow, or the gap to `b` uniform samples.
 
-    More than 5,000 rows are judged by a random sample of 5,000.
+    Every row is judged, or a random `sample` of so many. A silhouette's time grows with the square of the rows.
 
     >>> choose_k(scale(data("faithful")), seed=1).k
     2
     """
     random, points = stream(seed), KMEANS.fit_xy(x, k=1, seed=1)._points()
-    points = points[random.positions(len(points), _MOST_ROWS)] if len(points) > _MOST_ROWS else points
+    if sample is not None and sample < len(points):
+        points = points[random.positions(len(points), sample)]
     counts = pd.RangeIndex(1, min(k_max + 1, len(distinct_rows(points, 3))), name="k")
     runs = len(counts) * (b if method == "gap" else 1)
 

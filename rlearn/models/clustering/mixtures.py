@@ -10,8 +10,8 @@ from rlearn.arguments import Count, checked
 from rlearn.arrays import Floats, Integers
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
-from rlearn.engines import centroids, distances, linkage
-from rlearn.engines.mixtures import Mixture, estimate, parameter_count
+from rlearn.engines import centroids
+from rlearn.engines.mixtures import Mixture, estimate, parameter_count, starting_centres
 from rlearn.errors import DataError, warn
 from rlearn.models.clustering.base import Clustering, distinct_rows, plane
 from rlearn.models.linear.tables import LogLik
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from plotnine import ggplot
 
 Covariance: TypeAlias = Literal["full", "tied", "diag", "spherical"]
-_ROWS_FOR_A_START = 1500
 
 
 @record
@@ -104,13 +103,11 @@ def _learn(
     x = space.points(training.frame)
     counts = [k] if k else list(range(1, min(9, len(distinct_rows(x, 1))) + 1))
     distinct_rows(x, counts[-1])
-    # Ward's tree of an even sample gives every fit a start that owes nothing to chance, nor to the order of the rows.
     scaled, lines = x / x.std(axis=0), np.ascontiguousarray(x.T)
-    sample = scaled[np.lexsort(lines)[:: 1 + len(x) // max(_ROWS_FOR_A_START, 2 * counts[-1])]]
-    merge = linkage.agglomerate(distances.condensed(sample, "euclidean"), len(sample), "ward.D2")[0]
+    starts = starting_centres(scaled, counts[-1])
 
     def attempt(choice: tuple[int, str]) -> Any:
-        centres = pd.DataFrame(sample).groupby(linkage.cut(merge, choice[0])).mean().to_numpy()
+        centres = starts[choice[0] - 1]
         return estimate(lines, np.eye(choice[0])[:, centroids.nearest(scaled, centres)], choice[1], iter_max)
 
     choices = [(count, shape) for count in counts for shape in ([covariance] if covariance else get_args(Covariance))]

@@ -10,6 +10,7 @@ from rlearn.arrays import Floats
 from rlearn.core.copies import origins
 from rlearn.core.request import Training
 from rlearn.describe.inputs import numbers
+from rlearn.engines.components import principal_axes
 from rlearn.errors import ArgumentError, DataError, listing
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import to_pandas
@@ -21,7 +22,7 @@ from rlearn.report.layout import frame_layout, series_layout, vector_lines
 if TYPE_CHECKING:
     from plotnine import ggplot
 
-_TOLERANCE, _MANY_ROWS = 1e-4, 20_000
+_TOLERANCE = 1e-4
 
 
 @record
@@ -116,14 +117,9 @@ def sphering(centred: Floats, df: int, means: pd.DataFrame, where: str) -> Float
     spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / max(len(centred) - 1, 1))
     if (constant := spread <= 1e-10 * np.abs(means.to_numpy()).max(axis=0)).any():
         raise DataError(f"{listing(means.columns[constant])} is constant within {where}. Leave it out.")
-    if (
-        len(centred) > _MANY_ROWS
-    ):  # a factor of the cross-products has the same axes, and the tolerance is far above its error
-        variances, axes = np.linalg.eigh(centred.T @ centred / np.outer(spread, spread) / df)
-        sizes, axes = np.sqrt(variances.clip(0))[::-1], axes.T[::-1]
-    else:
-        _, sizes, axes = np.linalg.svd(centred / (spread * np.sqrt(df)), full_matrices=False)
-    return axes[sizes > _TOLERANCE].T / sizes[sizes > _TOLERANCE] / spread[:, None]
+    scaled = centred / (spread * np.sqrt(df))
+    sizes, axes = principal_axes(lambda: [scaled], *scaled.shape)
+    return axes[:, sizes > _TOLERANCE] / sizes[sizes > _TOLERANCE] / spread[:, None]
 
 
 def class_plot(model: DiscriminantModel, values: pd.DataFrame, title: str) -> "ggplot":

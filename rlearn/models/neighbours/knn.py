@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
     from rlearn.engines.neighbours import Neighbours
 
-_MOST_LEFT_OUT = 2_000
-
 
 @record
 class NeighboursModel(SupervisedModel):
@@ -80,19 +78,17 @@ class NeighboursModel(SupervisedModel):
 
     @functools.cached_property
     def _errors(self) -> pd.Series:
-        """The leave-one-out error for each k near the model's, on a fixed sample if the rows are many."""
+        """The leave-one-out error for each k near the model's."""
         self.training.require_validation()
-        rows = stream(1).positions(len(self.points), min(len(self.points), _MOST_LEFT_OUT))
+        rows = np.arange(len(self.points))
         most_copies = int(np.bincount(origins(self.training)).max())
         top = min(max(25, 2 * self.k), len(self.points) - most_copies)
         ks = sorted({*np.linspace(1, top, 25).astype(int).tolist(), min(self.k, top)}) if top else []
-        found = self._each_k(self.points[rows], ks, rows) if ks else []
+        found = self._each_k(self.points, ks, rows) if ks else []
         if self.task == "regression":
-            return pd.Series(
-                [np.sqrt(np.mean((means - self.training.y[rows]) ** 2)) for means in found], ks, float, "RMSE"
-            )
+            return pd.Series([np.sqrt(np.mean((means - self.training.y) ** 2)) for means in found], ks, float, "RMSE")
         return pd.Series(
-            [np.mean(p.argmax(axis=1) != self.training.outcome.codes[rows]) for p in found], ks, float, "Error rate"
+            [np.mean(p.argmax(axis=1) != self.training.outcome.codes) for p in found], ks, float, "Error rate"
         )
 
     def summary(self) -> Report:

@@ -1,4 +1,4 @@
-"""A multi-layer perceptron that works with its defaults: it scales its data, and picks its own optimiser."""
+"""A multi-layer perceptron that works with its defaults: it scales its data, and picks its own decay."""
 
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -14,8 +14,6 @@ from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.numbers import format_number
 from rlearn.running import one_blas_thread, progress
-
-_MOST_ROWS_FOR_FULL_BATCH = 5_000
 
 
 @record
@@ -47,6 +45,7 @@ def _learn(
     activation: Literal["tanh", "relu", "logistic"] = "tanh",
     decay: NonNegative | None = None,
     maxit: Count = 300,
+    optimiser: Literal["lbfgs", "adam"] = "lbfgs",
     seed: Seed | None = None,
 ) -> MultilayerPerceptron:
     from scipy.optimize import minimize
@@ -75,7 +74,7 @@ def _learn(
             losses.append(value)
             advance(1)
 
-        if rows > _MOST_ROWS_FOR_FULL_BATCH:
+        if optimiser == "adam":
             weights, converged = adam(network, weights, data, decay, maxit, random.integer_seed(), record_loss)
         else:
             found = minimize(
@@ -108,7 +107,7 @@ def mlp(formula: Any, data: Any = None, hidden: Any = 10, **parameters: Any) -> 
     """A network with `hidden` units in one layer, or in each of several, from a formula and its data or from x and y.
 
     The other parameters are `activation="tanh"`, `decay` (0.1, less below 100 rows), `maxit=300`, `weights` and
-    `seed`. It trains by L-BFGS, or by Adam above 5,000 rows.
+    `seed`. It trains by L-BFGS on all rows at once; `optimiser="adam"` takes small batches, which suits many rows.
 
     >>> gate = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}
     >>> predict(mlp("a != b ~ a + b", gate, seed=1)).tolist()

@@ -53,7 +53,7 @@ def _scaled(training: Training, space: Space | None, square: Floats, k: int, **f
     values, vectors, means = classical_scaling(square, k)
     if (kept := int(np.sum(values[:k] > 1e-13 * values[0]))) < k:
         warn(f"These distances span only {counted(kept, 'dimension')}, not {k}.")
-    total = np.abs(values).sum() if len(values) == len(means) else means.sum() / 2
+    total = np.abs(values).sum()
     coordinates, quality = vectors[:, :kept] * np.sqrt(values[:kept]), {"GOF": float(values[:kept].sum() / total)}
     return Scaling(
         training=training,
