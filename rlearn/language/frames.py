@@ -1,45 +1,133 @@
-"""Data frames: pandas frames whose operators have R's meaning, and the passage between columns and vectors."""
+"""The frames and columns that a port holds, and the passage between columns and vectors."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+import functools
+import inspect
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
-from rlearn.errors import suggest, warn
-from rlearn.formula.columns import as_value
-from rlearn.formula.variables import Factor, Logical
+from rlearn.errors import DataError, suggest, warn
 from rlearn.language.clock import DAY, is_time, seconds, time_unit
 from rlearn.language.text import level_text
 from rlearn.language.values import RError, Vector, common_kind, factor_of, listed, matrix_of, objects, recycled, text
 from rlearn.report.layout import pad_all, row_names
 from rlearn.report.numbers import format_numbers
 
+_KIND_OF_OBJECTS = dict.fromkeys(("integer", "floating", "mixed-integer-float", "decimal", "empty"), "double")
+_KIND_OF_OBJECTS["boolean"] = "logical"
+_CALLED_DIRECTLY = ("query", "eval", "pipe")  # these read their caller's variables, or pass their arguments on
 
-class Column(pd.Series):
+
+class _Twinned:
+    """A pandas object with R's operators, which shares all its state with a plain twin.
+
+    pandas writes its methods with operators and `[]`, so each public one runs on the twin, where those are pandas' own.
+    """
+
+    __slots__ = ()
+    _plain: Any
+    loc = property(lambda self: _Indexer(self._plain.loc))
+    iloc = property(lambda self: _Indexer(self._plain.iloc))
+
+    def __init_subclass__(cls) -> None:
+        pandas_class = cls.__bases__[-1]
+        for name in dir(pandas_class):
+            found = inspect.getattr_static(pandas_class, name)
+            if name.startswith("_") or name in vars(_Twinned) or isinstance(found, classmethod):
+                continue
+            is_method = inspect.isfunction(found) and name not in _CALLED_DIRECTLY
+            setattr(cls, name, _method_of_twin(found) if is_method else _attribute_of_twin(name))
+
+    def __new__(cls, *_: Any, **__: Any) -> Self:
+        return cls._sharing(object.__new__(cls.__bases__[-1]))
+
+    @classmethod
+    def _sharing(cls, plain: pd.DataFrame | pd.Series) -> Self:
+        ours = object.__new__(cls)
+        object.__setattr__(ours, "__dict__", vars(plain))
+        object.__setattr__(ours, "_plain", plain)
+        return ours
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._plain[_for_pandas(key)] = _for_pandas(value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._sharing, (self._plain,)
+
+
+class _Indexer:
+    """`loc` or `iloc`, which also takes what R's operators give."""
+
+    def __init__(self, plain: Any) -> None:
+        self._plain = plain
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._plain[_for_pandas(key)]
+
+    __setitem__ = _Twinned.__setitem__
+
+    def __call__(self, axis: int | str | None = None) -> "_Indexer":
+        return _Indexer(self._plain(axis))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._plain, name)
+
+
+def _attribute_of_twin(name: str) -> property:
+    return property(operator.attrgetter(f"_plain.{name}"), lambda self, value: setattr(self._plain, name, value))
+
+
+def _method_of_twin(method: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(method)
+    def call(*arguments: Any, **named: Any) -> Any:
+        return method(*map(_for_pandas, arguments), **{name: _for_pandas(value) for name, value in named.items()})
+
+    return call
+
+
+def _for_pandas(x: Any) -> Any:
+    if isinstance(x, _Twinned):
+        return x._plain
+    if type(x) is tuple:
+        return tuple(map(_for_pandas, x))
+    if not isinstance(x, Vector):
+        return x
+    if x.is_matrix:
+        return x.grid == 1 if x.kind == "logical" else np.asarray(x)
+    return to_column(x)
+
+
+class Column(_Twinned, pd.Series):
     """A Series whose operators recycle, keep NA and do not align, as R's do."""
 
+    __slots__ = ("_plain",)
     __pandas_priority__ = 4500
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._plain[_for_pandas(key)]
 
     def __rlearn__(self) -> pd.Series:
         return pd.Series(self.array, name=self.name)
 
 
-class Frame(pd.DataFrame):
+class Frame(_Twinned, pd.DataFrame):
     """A DataFrame with R's operators, on which `frame["x"]` is R's `frame$x`. pandas' methods give plain frames."""
 
+    __slots__ = ("_plain",)
     __pandas_priority__ = 4600
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
-            return super().__getitem__(np.asarray(key) if isinstance(key, Vector) else key)
+            return self._plain[_for_pandas(key)]
         position = partial_match(key, self.columns.tolist())
         if position is None:
             warn(f"There is no column {key!r}, so it is NULL, as in R.{suggest(key, self.columns)}")
             return None
-        column = self._ixs(position, axis=1)
-        column.__class__ = Column
-        return column
+        return Column._sharing(self._plain._ixs(position, axis=1))
 
 
 def partial_match(name: str, names: Sequence[Any]) -> int | None:
@@ -51,11 +139,11 @@ def partial_match(name: str, names: Sequence[Any]) -> int | None:
 
 
 def as_r_frame(frame: pd.DataFrame) -> Frame:
-    if type(frame) is Frame:
+    if isinstance(frame, Frame):
         return frame
-    ours = frame.copy(deep=False)
-    ours.__class__ = Frame
-    return ours
+    plain = pd.DataFrame(frame, copy=False)
+    plain.attrs = frame.attrs
+    return Frame._sharing(plain)
 
 
 def from_column(column: Any) -> Vector:
@@ -70,27 +158,41 @@ def from_column(column: Any) -> Vector:
     if isinstance(dtype, pd.StringDtype):
         return text(column.to_numpy(object, na_value=None))
     column = pd.Series(column)
-    if is_time(column):
-        unit = time_unit(elapsed := seconds(column))
-        if dtype.kind == "m":
-            return Vector(elapsed / unit, classes=("difftime",), extras={"units": "days" if unit == DAY else "secs"})
-        return Vector(elapsed / unit, classes=("Date",) if unit == DAY else ("POSIXct", "POSIXt"))
+    return _from_times(column) if is_time(column) else _from_objects(column)
+
+
+def _from_times(column: pd.Series) -> Vector:
+    elapsed = seconds(column)
+    unit = time_unit(elapsed)
+    if column.dtype.kind == "m":
+        return Vector(elapsed / unit, classes=("difftime",), extras={"units": "days" if unit == DAY else "secs"})
+    return Vector(elapsed / unit, classes=("Date",) if unit == DAY else ("POSIXct", "POSIXt"))
+
+
+def _from_objects(column: pd.Series) -> Vector:
     if any(isinstance(value, Vector) for value in column):
         return listed(column)
-    return from_value(as_value(column, str(column.name)))
+    if isinstance(column.dtype, pd.ArrowDtype) and hasattr(column.dtype.pyarrow_dtype, "ordered"):
+        return from_column(column.array.__arrow_array__().to_pandas())  # a dictionary array is a categorical
+    if kind := _KIND_OF_OBJECTS.get(infer_dtype(column)):
+        return Vector(column.to_numpy(float, na_value=np.nan), kind)
+    if column.dtype.kind == "c" or not all(map(pd.api.types.is_scalar, column)):
+        raise DataError(f"{column.name} holds complex numbers or containers; a vector needs one real value per row.")
+    codes, distinct = pd.factorize(column)
+    return text(objects([*map(level_text, distinct.tolist()), None])[codes])
 
 
 def from_value(value: Any) -> Vector:
-    """A value of the formula engine."""
-    if isinstance(value, Factor):
-        if value.kind == "character":
-            return text(value.strings())
-        return factor_of(value.codes, value.levels, value.kind == "ordered")
+    """A value of the formula engine: numbers, a factor, logicals or a matrix."""
     if isinstance(value, np.ndarray):
         return Vector(value, "integer" if value.dtype.kind == "i" else "double")
-    return (
-        Vector(value.values, "logical") if isinstance(value, Logical) else matrix_of(value.values, columns=value.names)
-    )
+    if not hasattr(value, "codes"):
+        return (
+            matrix_of(value.values, columns=value.names) if value.values.ndim > 1 else Vector(value.values, "logical")
+        )
+    if value.kind == "character":
+        return text(value.strings())
+    return factor_of(value.codes, value.levels, value.kind == "ordered")
 
 
 def to_column(x: Vector) -> Any:
@@ -111,15 +213,14 @@ def to_column(x: Vector) -> Any:
         return values
     missing = np.isnan(values)
     plain = np.where(missing, 0, values).astype(np.int64 if x.kind == "integer" else bool)
-    return (
-        (pd.arrays.IntegerArray if x.kind == "integer" else pd.arrays.BooleanArray)(plain, missing)
-        if missing.any()
-        else plain
-    )
+    if not missing.any():
+        return plain
+    masked = pd.arrays.IntegerArray if x.kind == "integer" else pd.arrays.BooleanArray
+    return masked(plain, missing)
 
 
 def column_at(frame: pd.DataFrame, position: int) -> Vector:
-    return from_column(frame._ixs(position, axis=1))
+    return from_column(_for_pandas(frame)._ixs(position, axis=1))
 
 
 def columns_of(frame: pd.DataFrame) -> list[Vector]:
@@ -128,20 +229,22 @@ def columns_of(frame: pd.DataFrame) -> list[Vector]:
 
 def arrays_of(frame: pd.DataFrame) -> list[Any]:
     """The columns as they are stored, for `frame_of`."""
-    return [frame._ixs(position, axis=1).values for position in range(frame.shape[1])]
+    return [column.values for _, column in frame.items()]
 
 
-def frame_of(names: Iterable[Any], columns: Sequence[Any], index: pd.Index | None = None, like: Any = None) -> Frame:
+def frame_of(
+    names: Iterable[Any], columns: Sequence[Any], index: pd.Index | None = None, like: pd.DataFrame | None = None
+) -> Frame:
     """From vectors, which are recycled, or stored columns. It is a tibble, with its groups, if `like` is."""
     rows = max(map(len, columns), default=0) if index is None else len(index)
     if uneven := [len(column) for column in columns if len(column) != rows and (not len(column) or rows % len(column))]:
         raise RError(f"A column of {uneven[0]:,} values does not fit a frame of {rows:,} rows.")
     arrays = [to_column(c.like(recycled(c.values, rows))) if isinstance(c, Vector) else c for c in columns]
-    frame = Frame(dict(enumerate(arrays)), pd.RangeIndex(rows) if index is None else index, copy=False)
+    frame = pd.DataFrame(dict(enumerate(arrays)), pd.RangeIndex(rows) if index is None else index, copy=False)
     frame.columns = pd.Index(["NA" if name is None else name for name in names], dtype="str")
     if like is not None:
         frame.attrs = like.attrs
-    return frame
+    return Frame._sharing(frame)
 
 
 def has_row_names(frame: pd.DataFrame) -> bool:

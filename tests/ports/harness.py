@@ -12,8 +12,7 @@ from pathlib import Path
 
 import rlearn
 from rlearn.r import session
-from rlearn.r.graphics import device, palettes
-from rlearn.report.settings import Settings, settings
+from rlearn.r.graphics.device import Device
 
 FOLDER = Path(__file__).parent / "scripts"
 _CALL = re.compile(r"^(Call:[ \n]|Fit: |(Classification|Regression) tree:\n).*?\n\n", re.M | re.S)
@@ -46,18 +45,10 @@ def in_r(source):
 @contextlib.contextmanager
 def fresh_session(present=lambda page: None):
     """What a port prints. Its plots go to `present`."""
-    usual, device._present = device._present, present
     with _beside_the_data(), warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()) as printed:
         warnings.simplefilter("ignore")
-        try:
+        with session.fresh(session.Session(device=Device(present))):
             yield printed
-        finally:
-            device.device.close()
-            device._present = usual
-            session._attached.clear()
-            session._python_names.clear()
-            palettes.palette(rlearn.language.values.text(["default"]))
-            vars(settings).update(vars(Settings()))
 
 
 def in_python(source, **options):

@@ -18,7 +18,7 @@ from rlearn.language.strings import grepl, paste
 from rlearn.language.values import RError, Vector, text, vec
 from rlearn.language.vectors import joined, ordering
 from rlearn.r.exchange import to_frame, to_series
-from rlearn.r.session import evaluated
+from rlearn.r.session.variables import evaluated
 
 selector = package("dplyr")
 
@@ -116,14 +116,6 @@ def subset(x: Any, subset: Masked = True, select: Selection = None, drop: bool =
     return indexing.subset(
         x, rows, True if select is None else Vector(np.add(selected(to_frame(x), select), 1)), drop=drop
     )
-
-
-@base("with", shown="sometimes")
-def with_(data: Any, expr: Masked) -> Any:
-    from rlearn.r.session import attached_for
-
-    with attached_for(data):  # so that a formula inside sees the columns too
-        return evaluated(expr, data)
 
 
 @helper

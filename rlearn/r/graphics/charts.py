@@ -14,12 +14,13 @@ from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import Labels, OfX, base, normal, package
 from rlearn.language.values import RError, Vector, is_data, matrix_of, record_of, recycled, text, time_text, vec
 from rlearn.r.exchange import to_frame, to_rlearn, to_series
-from rlearn.r.graphics.device import device, graphics
+from rlearn.r.graphics import pages  # noqa: F401 (fills the vocabulary)
+from rlearn.r.graphics.device import graphics
 from rlearn.r.graphics.layers import columns_marks, coordinates, marks, titles
 from rlearn.r.graphics.model_pictures import model_plot
 from rlearn.r.graphics.palettes import hexes
-from rlearn.r.output.printing import invisible
 from rlearn.r.session import own_method
+from rlearn.r.session.state import device, invisible
 
 stats = package("stats", shown="no", draws=True)
 
@@ -31,9 +32,9 @@ def axes(x: Any, y: Any, xlim: Any, ylim: Any, layers: list[Any], log: str = "",
     from rlearn.plots.figure import Plot
     from rlearn.plots.style import slide_theme
 
-    if device.overlay:
-        device.overlay = False
-        return device.add(*layers)
+    if device().overlay:
+        device().overlay = False
+        return device().add(*layers)
     limits, scales = [], []
     for name, values, given in (("x", vec(x), xlim), ("y", vec(y), ylim)):
         numbers = (values if given is None else vec(given)).converted("double")
@@ -52,7 +53,7 @@ def axes(x: Any, y: Any, xlim: Any, ylim: Any, layers: list[Any], log: str = "",
     shown = [np.log10(pair) if name in log else pair for name, pair in zip("xy", limits, strict=True)]
     frame = Plot(pd.DataFrame({"x": limits[0], "y": limits[1]}), p9.aes("x", "y")) + p9.geom_blank()
     view = [] if log else [p9.coord_cartesian(*(tuple(pair) if pair[0] < pair[1] else None for pair in shown))]
-    return device.start(
+    return device().start(
         frame + layers + scales + view + titles(**named) + slide_theme(), corner=(limits[0][0], limits[1][0])
     )
 
@@ -119,7 +120,7 @@ def plot(
     named |= {"xlab": _first(xlab, own[0]), "ylab": _first(ylab, own[1])}
     if across.levels is not None:
         pair = frame_of(["x", "y"], [across, up])
-        device.start(rlearn.plot("y ~ x", pair) + titles(**named))
+        device().start(rlearn.plot("y ~ x", pair) + titles(**named))
         return _fill(col) if up.levels is None else None
     return axes(
         across, up, xlim, ylim, marks(across, up, type or "p", _first(col, 1), pch, cex, lty, lwd, bg), log, **named
@@ -128,8 +129,8 @@ def plot(
 
 def _fill(col: Any) -> None:
     """Colour the boxes or bars of the latest plot."""
-    if col is not None and (layer := device.panel.plot.layers[0]).geom.aes_params.get("fill"):
-        count = len(layer.geom.data if layer.geom.data is not None else device.panel.plot.data)
+    if col is not None and (layer := device().panel.plot.layers[0]).geom.aes_params.get("fill"):
+        count = len(layer.geom.data if layer.geom.data is not None else device().panel.plot.data)
         colours = hexes(col)
         layer.geom.aes_params["fill"] = colours[0] if len(colours) == 1 else recycled(np.array(colours), count).tolist()
 
@@ -200,7 +201,7 @@ def hist(
 
 def _bins(bins: Vector, freq: bool, col: Any, xlim: Any, ylim: Any, add: bool, named: dict[str, Any]) -> None:
     edges, counts, densities, _, name, _ = bins.values
-    heights, device.overlay = vec(counts if freq else densities).values, add or device.overlay
+    heights, device().overlay = vec(counts if freq else densities).values, add or device().overlay
     defaults = {"main": f"Histogram of {name}", "xlab": name, "ylab": "Frequency" if freq else "Density"}
     bars = _rectangles(edges.values[:-1], edges.values[1:], 0, heights, hexes(_first(col, "lightgray")))
     axes(
@@ -253,7 +254,7 @@ def barplot(
     axes(along if horiz else across, across if horiz else along, xlim, ylim, [layer], **named)
     given = _first(None if names_arg is None else vec(names_arg).words(), x.axis(1) if x.is_matrix else x.labels)
     words = [""] * bars if given is None or len(given) != bars else [plain(word, 24, 1) for word in given]
-    device.add(
+    device().add(
         (p9.scale_y_continuous if horiz else p9.scale_x_continuous)(breaks=centres.mean(axis=0).tolist(), labels=words),
         p9.theme(**{} if horiz else slanted(words)),
     )
@@ -311,7 +312,7 @@ def boxplot(
     )
     if not plot:
         return result
-    device.start(
+    device().start(
         box_plot(samples, {"x": grouping or "", "y": value_name}, horizontal)
         + titles(main=main, xlab=ylab if horizontal else xlab, ylab=xlab if horizontal else ylab)
     )
@@ -352,13 +353,13 @@ def pairs(x: Any, data: Any = None, *, col: Any = None, bg: Any = None, main: An
         import plotnine as p9
 
         picture += p9.scale_color_manual(dict(zip(groups.words(), hexes(groups), strict=True)), guide=None)
-    device.start(picture, finished=True)
+    device().start(picture, finished=True)
 
 
 @graphics("pie")
 def pie(x: Vector, labels: Vector | None = None, *, main: Any = None) -> None:
     words = _first(None if labels is None else labels.words(), x.labels, range(1, x.size + 1))
-    device.start(rlearn.pie(dict(zip(map(str, words), x.numbers().tolist(), strict=False))) + titles(main=main))
+    device().start(rlearn.pie(dict(zip(map(str, words), x.numbers().tolist(), strict=False))) + titles(main=main))
 
 
 @graphics("curve")
@@ -380,10 +381,10 @@ def curve(
     ylab: Any = "y",
 ) -> None:
     low, high = (
-        device.panel.plot.data["x"] if add and device.panel.corner else (0, 1) if xlim is None else vec(xlim).values
+        device().panel.plot.data["x"] if add and device().panel.corner else (0, 1) if xlim is None else vec(xlim).values
     )
     x = Vector(np.linspace(_first(from_, low), _first(to, high), n))
-    y, device.overlay = vec(expr(x)), add
+    y, device().overlay = vec(expr(x)), add
     axes(x, y, xlim, ylim, marks(x, y, "l", col, 1, 1, lty, lwd, 0), main=main, sub=sub, xlab=xlab, ylab=ylab)
 
 
@@ -405,7 +406,7 @@ def matplot(
     add: bool = False,
 ) -> None:
     x, y = (Vector(np.arange(1, len(as_matrix(x).grid) + 1)), x) if y is None else (x, y)
-    device.overlay = add
+    device().overlay = add
     axes(
         as_matrix(x),
         as_matrix(y),

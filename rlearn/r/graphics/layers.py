@@ -13,8 +13,9 @@ from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import package
 from rlearn.language.values import RError, Vector, is_data, recycled, vec
 from rlearn.r.exchange import to_frame
-from rlearn.r.graphics.device import device, graphics
+from rlearn.r.graphics.device import graphics
 from rlearn.r.graphics.palettes import LINE_TYPES, MARKERS, hexes
+from rlearn.r.session.state import device
 
 _SIDES = {1: ("center", "top"), 2: ("right", "center"), 3: ("center", "bottom"), 4: ("left", "center")}
 
@@ -128,7 +129,7 @@ def _series(
     lwd: Any = 1,
     bg: Any = 0,
 ) -> None:
-    device.add(*marks(*coordinates(x, y, data)[:2], type or default, col, pch, cex, lty, lwd, bg))
+    device().add(*marks(*coordinates(x, y, data)[:2], type or default, col, pch, cex, lty, lwd, bg))
 
 
 graphics("points")(functools.partial(_series, "p"))
@@ -156,7 +157,7 @@ def _columns(
     pch: Any = 1,
     col: Any = range(1, 7),
 ) -> None:
-    device.add(*columns_marks(x, y, type or default, lty, lwd, pch, col))
+    device().add(*columns_marks(x, y, type or default, lty, lwd, pch, col))
 
 
 graphics("matlines")(functools.partial(_columns, "l"))
@@ -182,11 +183,11 @@ def abline(
     if line is not None:
         numbers = np.append(vec(line if is_data(line) else field(line, "coefficients")).numbers(), vec(b).numbers())
         intercept, slope = numbers[:2] if len(numbers) > 1 else (0, numbers[0])
-        device.add(p9.geom_abline(intercept=intercept, slope=slope, **stroke))
+        device().add(p9.geom_abline(intercept=intercept, slope=slope, **stroke))
     if h is not None:
-        device.add(p9.geom_hline(yintercept=h.numbers(), **stroke))
+        device().add(p9.geom_hline(yintercept=h.numbers(), **stroke))
     if v is not None:
-        device.add(p9.geom_vline(xintercept=v.numbers(), **stroke))
+        device().add(p9.geom_vline(xintercept=v.numbers(), **stroke))
 
 
 @package("stats", shown="no", draws=True)("qqline")
@@ -210,7 +211,7 @@ def segments(
 
     ends = np.broadcast_arrays(*(v.numbers() for v in (x0, y0, x0 if x1 is None else x1, y0 if y1 is None else y1)))
     frame = pd.DataFrame(dict(zip(("x", "y", "u", "v"), ends, strict=True)))
-    device.add(
+    device().add(
         p9.geom_segment(p9.aes("x", "y", xend="u", yend="v"), frame, inherit_aes=False, **_stroke(col, lty, lwd))
     )
 
@@ -220,14 +221,16 @@ def polygon(x: Any, y: Any = None, *, border: Any = 1, col: Any = 0) -> None:
     import plotnine as p9
 
     places = _places(*coordinates(x, y)[:2])
-    device.add(p9.geom_polygon(p9.aes("x", "y"), places, inherit_aes=False, fill=hexes(col)[0], color=hexes(border)[0]))
+    device().add(
+        p9.geom_polygon(p9.aes("x", "y"), places, inherit_aes=False, fill=hexes(col)[0], color=hexes(border)[0])
+    )
 
 
 @graphics("rug")
 def rug(x: Vector, *, col: Any = 1) -> None:
     import plotnine as p9
 
-    device.add(p9.geom_rug(p9.aes("x"), _places(x, x), inherit_aes=False, color=hexes(col)[0]))
+    device().add(p9.geom_rug(p9.aes("x"), _places(x, x), inherit_aes=False, color=hexes(col)[0]))
 
 
 @graphics("text")
@@ -254,7 +257,7 @@ def text_(
     places["label"] = [plain(words[i % len(words)]) for i in range(len(places))]
     across, up = _SIDES.get(0 if pos is None else int(pos.values[0]), ("center", "center"))
     size = 10 * (1 if cex is None else cex.values[0])
-    device.add(
+    device().add(
         p9.geom_text(
             p9.aes("x", "y", label="label"),
             places,
@@ -280,20 +283,20 @@ def titles(**given: Any) -> Any:
 
 @graphics("title")
 def title(main: Any = None, sub: Any = None, xlab: Any = None, ylab: Any = None) -> None:
-    device.add(titles(main=main, sub=sub, xlab=xlab, ylab=ylab))
+    device().add(titles(main=main, sub=sub, xlab=xlab, ylab=ylab))
 
 
 graphics("mtext")(lambda text: title(sub=text))
-graphics("grid box")(lambda: device.panel)  # every panel has both
+graphics("grid box")(lambda: device().panel)  # every panel has both
 
 
 @graphics("axis")
 def axis(side: int, at: Vector | None = None, labels: Any = True) -> None:
     import plotnine as p9
 
-    if at is not None and side in (1, 2) and device.panel.corner is not None:
+    if at is not None and side in (1, 2) and device().panel.corner is not None:
         words = vec(at if isinstance(labels, bool) else labels).words()
-        device.add(
+        device().add(
             (p9.scale_x_continuous if side == 1 else p9.scale_y_continuous)(breaks=at.numbers().tolist(), labels=words)
         )
 
@@ -316,10 +319,10 @@ def legend(
 
     from rlearn.plots.style import in_order
 
-    if device.panel.corner is None:
+    if device().panel.corner is None:
         return  # a model's plot has its own
     words = vec(y if legend is None else legend).words()
-    count, (left, bottom) = len(words), device.panel.corner
+    count, (left, bottom) = len(words), device().panel.corner
     keys = pd.DataFrame({"x": left, "y": bottom, "key": in_order(range(count))})
     lined = fill is None and (lty is not None or lwd is not None)
     style: dict[str, Any]
@@ -333,7 +336,7 @@ def legend(
     else:
         style = {"shape": [marker(code) for code in recycled(vec(15 if pch is None else pch).values, count)], "size": 3}
     colours = recycled(np.array(hexes(col if fill is None else fill)), count).tolist()
-    device.add(
+    device().add(
         (p9.geom_path if lined else p9.geom_point)(
             p9.aes("x", "y", color="key"), pd.concat([keys, keys]), inherit_aes=False, alpha=0
         ),

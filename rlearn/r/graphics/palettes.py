@@ -10,10 +10,10 @@ import numpy as np
 from rlearn.errors import suggest
 from rlearn.language.registry import package
 from rlearn.language.values import RError, Vector, recycled, text, vec
+from rlearn.r.graphics.device import DEFAULT_PALETTE
+from rlearn.r.session.state import device, invisible
 
 devices = package("grDevices")
-_DEFAULT = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "gray62")
-_palette = list(_DEFAULT)
 MARKERS = "s o ^ + x D v X * P 8 h H p ^ s o ^ D o . o s D ^ v".split()  # matplotlib's nearest to pch 0 to 25
 LINE_TYPES = ("None", "solid", "dashed", "dotted", "dashdot", "dashed", "dashdot")
 
@@ -30,7 +30,8 @@ def hex_of(colour: Any) -> str:
     if colour is None or colour != colour or colour in ("transparent", "NA", 0):
         return "#FFFFFF00"
     if not isinstance(colour, str) or colour.isdigit():
-        return hex_of(_palette[(int(colour) - 1) % len(_palette)])
+        chosen = device().palette
+        return hex_of(chosen[(int(colour) - 1) % len(chosen)])
     if colour.startswith("#"):
         return colour
     if (name := colour.lower().replace(" ", "")) not in _named():
@@ -102,12 +103,10 @@ def color_ramp_palette(colors: Vector) -> Any:
 
 @devices("palette", shown="sometimes")
 def palette(value: Vector | None = None) -> Any:
-    from rlearn.r.output.printing import invisible
-
-    old = text(list(_palette))
+    old = text(device().palette)
     if value is None:
         return old
-    _palette[:] = _DEFAULT if value.words() == ["default"] else hexes(value)
+    device().palette = DEFAULT_PALETTE if value.words() == ["default"] else tuple(hexes(value))
     return invisible(old)
 
 

@@ -9,9 +9,10 @@ from rlearn.describe.charts import pretty
 from rlearn.language.matrices import as_matrix
 from rlearn.language.values import Vector, vec
 from rlearn.r.graphics.charts import axes
-from rlearn.r.graphics.device import device, graphics
+from rlearn.r.graphics.device import graphics
 from rlearn.r.graphics.layers import marks
 from rlearn.r.graphics.palettes import hexes
+from rlearn.r.session.state import device
 
 
 def _surface(x: Any, y: Any, z: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -61,7 +62,7 @@ def contour(
     path = np.vstack(
         [gap, *(np.asarray(part) for height in heights for line in tracer.lines(height) for part in (line, gap))]
     )
-    device.overlay = add
+    device().overlay = add
     axes(
         xs,
         ys,

@@ -10,22 +10,17 @@ import pandas as pd
 
 from rlearn.describe.summaries import ColumnSummary
 from rlearn.language.frames import columns_of, row_labels
-from rlearn.language.registry import base, helper, last_invisible, normal
+from rlearn.language.registry import base, helper, last_invisible
 from rlearn.language.values import Vector, is_data, text, vec
 from rlearn.r.exchange import Formula, to_rlearn, to_table
 from rlearn.r.output.formatting import cells
 from rlearn.r.session import own_method
+from rlearn.r.session.state import device
 from rlearn.report.layout import Grid, NamedVector, pad_all, text_width, vector_lines
 from rlearn.report.settings import options as set_options, settings
 from rlearn.syntax.deparse import quote, quote_name
 
 MAX_PRINT = 99_999
-
-
-@base("invisible", shown="no")
-def invisible(x: Any = None) -> Any:
-    last_invisible[:] = [x := normal(x)]
-    return x
 
 
 @helper
@@ -51,9 +46,7 @@ def print_(
     if (method := own_method("print", x)) is not None:
         method(x, **options)
     elif type(x).__module__.startswith(("plotnine", "rlearn.ggplot")):
-        from rlearn.r.graphics.device import device
-
-        device.start(x, finished=True)
+        device().start(x, finished=True)
     elif options:
         from rlearn.errors import ArgumentError
 

@@ -21,7 +21,8 @@ from rlearn.language.vectors import complete_cases, duplicated, ifelse, joined, 
 from rlearn.r.exchange import to_table
 from rlearn.r.frames.binding import as_data_frame
 from rlearn.r.frames.subsets import Columns, joined_columns, joined_rows, lengthened, selected, true_rows, where_of
-from rlearn.r.session import evaluated, masks
+from rlearn.r.session.state import current
+from rlearn.r.session.variables import evaluated
 from rlearn.random.stream import stream
 
 verb, dplyr = package("dplyr", gives_frame="always"), package("dplyr")
@@ -302,7 +303,7 @@ verb("anti_join")(functools.partial(_filtering_join, False))
 
 @dplyr("across")
 def across(cols: Selection, fns: Any, **options: Any) -> pd.DataFrame:
-    data, functions = masks[-1].data, fns if isinstance(fns, Vector) else listed([fns], [""])
+    data, functions = current().masked[-1], fns if isinstance(fns, Vector) else listed([fns], [""])
     chosen = [
         (data.columns[i], normal(column_at(data, i)))
         for i in selected(data, cols)
@@ -331,9 +332,9 @@ verb("select_if")(lambda data, predicate: select(data, where_of(predicate)))
 
 @dplyr("n")
 def n() -> Integer:
-    if not masks:
+    if not current().masked:
         raise RError("n() belongs inside summarise, mutate or filter.")
-    return Integer(len(masks[-1].data))
+    return Integer(len(current().masked[-1]))
 
 
 dplyr("row_number")(lambda: Vector(np.arange(1, n() + 1), "integer"))

@@ -1,0 +1,208 @@
+"""A script's variables by their R names, and the data that R puts in front of them and behind them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from types import ModuleType
+from typing import Any
+
+import pandas as pd
+
+from rlearn.core.scope import ABSENT, EXTENDERS, Extension, Scope, Variables
+from rlearn.errors import suggest, warn
+from rlearn.language.frames import column_at
+from rlearn.language.registry import MISSING, VOCABULARY, Labels, Masked, Symbol, base, helper, identifier, normal
+from rlearn.language.values import RError, Vector, text, vec
+from rlearn.language.vectors import sort
+from rlearn.r.loading.datasets import data, offered_by
+from rlearn.r.session.state import current, pushed
+
+RESERVED = ("r", "rl", "gg")
+_NOTEBOOK = ("In", "Out", "get_ipython", "exit", "quit", "open")
+Workspace = Scope.capture
+
+
+class Members(Mapping[str, Any]):
+    """A frame's columns or a list's elements, by their exact names."""
+
+    def __init__(self, container: Any) -> None:
+        self.container = container
+        names = container.columns if isinstance(container, pd.DataFrame) else vec(container).names
+        self.names: list[str] = [] if names is None else names.tolist()
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.names:
+            raise KeyError(name)
+        if isinstance(self.container, pd.DataFrame):
+            return normal(column_at(self.container, self.names.index(name)))
+        return vec(self.container).element(self.names.index(name))
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+class _DataSets(Members):
+    """R's own data sets, which need no `library`. Each is read when it is first used."""
+
+    def __init__(self) -> None:
+        self.names = list(offered_by("datasets"))
+
+    def __getitem__(self, name: str) -> Any:
+        read = current().data_sets
+        if name in self.names and name not in read:
+            read[name] = data(name)
+        return read[name]
+
+
+@helper
+def renamed(names: dict[str, str]) -> None:
+    """Record the Python names of R's variables, for formulas, `get` and `ls`."""
+    current().python_names.update(names)
+
+
+def python_name(name: str) -> str:
+    if name in current().python_names:
+        return current().python_names[name]
+    return f"{name}_" if name in RESERVED else identifier(name)
+
+
+def _spelling(name: str) -> str:
+    """A name in a formula means what it does in Python, unless that is one of the modules that a port imports."""
+    if name in RESERVED:
+        held = replace(Scope.capture(), extension=Extension()).find(name)
+        if held is not ABSENT and not isinstance(held, ModuleType):
+            return name
+    return python_name(name)
+
+
+def _attached() -> list[Variables]:
+    return [members for _, members in reversed(current().attached)]
+
+
+def _extension(script: Variables) -> Extension | None:
+    """What R adds to the scope of a script that has imported `rlearn.r`."""
+    if not any(type(value) is ModuleType and value.__name__ == "rlearn.r" for value in list(script.values())):
+        return None
+    return Extension(current().within[-1:], [*_attached(), _DataSets()], _spelling)
+
+
+EXTENDERS.append(_extension)
+
+
+def lookup(name: str) -> Any:
+    """The script's variable, else an attached column, else MISSING. An argument that was not given is passed over."""
+    spelled = python_name(name)
+    places = [(name, members) for members in current().within[-1:]]
+    places += [(spelled, level.variables) for level in Scope.capture().levels]
+    places += [(name, members) for members in _attached()]
+    for key, variables in places:
+        if (found := variables.get(key, MISSING)) is not MISSING:
+            return found
+    return MISSING
+
+
+def _variables(level: int) -> Any:
+    """Those of the running function (0) or of the script (-1)."""
+    return Scope.capture().levels[level].variables
+
+
+@base("get")
+def get(x: str) -> Any:
+    found = lookup(x)
+    if found is not MISSING:
+        return found
+    if x in (data_sets := _DataSets()):
+        return data_sets[x]
+    if x in VOCABULARY:
+        return VOCABULARY[x].function
+    known = [name for place in (_variables(-1), *_attached()) for name in place]
+    raise RError(f"There is no object {x!r}.{suggest(x, known)}")
+
+
+@base("exists")
+def exists(x: str) -> bool:
+    return lookup(x) is not MISSING or x in VOCABULARY or x in _DataSets()
+
+
+@base("assign", shown="no")
+def assign(x: str, value: Any) -> Any:
+    """Python cannot add to a function's variables, so this always assigns at the top level."""
+    _variables(-1)[python_name(x)] = value
+    renamed({x: python_name(x)})
+    return value
+
+
+@base("ls objects")
+def ls(*, all_names: bool = False) -> Any:
+    r_names = {python: name for name, python in current().python_names.items()}
+    names = [
+        r_names.get(name, name)
+        for name, value in _variables(0).items()
+        if name[0] != "_" and not isinstance(value, ModuleType) and name not in _NOTEBOOK
+    ]
+    return sort(text(name for name in names if all_names or not name.startswith(".")))
+
+
+@base("rm remove", shown="no")
+def rm(*names: Symbol, list: Vector | None = None) -> None:
+    for name in (*names, *vec(list).values):
+        if _variables(0).pop(python_name(name), MISSING) is MISSING:
+            warn(f"There is no object {name!r} to remove.")
+
+
+@base("attach", shown="no", spelled="all")
+def attach(what: Any, *, warn_conflicts: bool = True, called: Labels = None) -> None:
+    members, script = Members(what), _variables(-1)
+    hidden = [name for name in members if python_name(name) in script]
+    if hidden and warn_conflicts:
+        warn(f"The script's own variables hide these attached columns: {', '.join(hidden)}.")
+    current().attached.append((called[0] if called else "", members))
+
+
+@base("detach", shown="no")
+def detach(name: Symbol = None, *, unload: bool = False) -> None:
+    if unload or str(name).startswith("package:"):
+        return  # a port loads no packages
+    attached = current().attached
+    places = [i for i, (label, _) in enumerate(attached) if name in (None, label)]
+    if not places:
+        raise RError(f"{name or 'Nothing'} is not attached.")
+    del attached[places[-1]]
+
+
+class Mask:
+    """The `d` of `lambda d: d["x"] > 1`: a frame's columns, in front of the script's variables."""
+
+    def __init__(self, data: Any, added: Variables) -> None:
+        self.data, self.added = data, added
+
+    def __getitem__(self, name: str) -> Any:
+        found = self.get(name, MISSING)
+        if found is not MISSING:
+            return found
+        if isinstance(self.data, pd.DataFrame) and not exists(name):
+            raise RError(f"There is no column {name!r}.{suggest(name, self.data.columns)}")
+        return get(name)
+
+    def get(self, name: str, variable: Any) -> Any:
+        """The column if there is one, else the script's variable of that name."""
+        return self.added[name] if name in self.added else Members(self.data).get(name, variable)
+
+
+def evaluated(expression: Any, data: Any, added: Variables | None = None) -> Any:
+    """The value of a masked argument. A constant is written without its lambda."""
+    if not callable(expression):
+        return expression
+    with pushed(current().masked, data):
+        return normal(expression(Mask(data, added or {})))
+
+
+@base("with", shown="sometimes")
+def with_(data: Any, expr: Masked) -> Any:
+    with pushed(current().within, Members(data)):  # so that a formula inside sees the columns too
+        return evaluated(expr, data)
