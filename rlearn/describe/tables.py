@@ -178,7 +178,7 @@ def table(
         raise ArgumentError("table() needs at least one column, and as many names in dnn as there are columns.")
     groups = {f"{name or 'column'} ({i + 1})": factor(x, name or "table") for i, (name, x) in enumerate(given)}
     same_length(**groups)
-    return cross_count([_with_missing(group, use_na) for group in groups.values()], names)
+    return cross_count([with_missing(group, use_na) for group in groups.values()], names)
 
 
 def cross_count(groups: Sequence[Factor], names: Sequence[str]) -> Table:
@@ -194,7 +194,7 @@ def cross_count(groups: Sequence[Factor], names: Sequence[str]) -> Table:
     return Table(values=counts, levels=tuple(group.levels for group in groups), names=tuple(names))
 
 
-def _with_missing(group: Factor, use_na: str) -> Factor:
+def with_missing(group: Factor, use_na: str) -> Factor:
     if use_na == "no" or (use_na == "ifany" and (group.codes >= 0).all()):
         return group
     return Factor(np.where(group.codes < 0, len(group.levels), group.codes.astype(np.intp)), (*group.levels, "<NA>"))

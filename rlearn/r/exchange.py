@@ -22,14 +22,11 @@ from rlearn.language.frames import (
     row_labels,
     to_column,
 )
+from rlearn.language.host import Formula
 from rlearn.language.text import level_text
 from rlearn.language.values import RError, Vector, common_kind, is_data, listed, record_of, simplest, text, vec
 
 NA_LEVEL = "<NA>"
-
-
-class Formula(str):
-    """A formula's text, which prints without quotes."""
 
 
 def as_vector(x: Any) -> Vector:

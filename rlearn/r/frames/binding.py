@@ -25,6 +25,11 @@ from rlearn.r.adapter.fields import as_data
 from rlearn.r.exchange import to_table
 
 
+@base("make.names")
+def make_names_(names: Vector, unique: bool = False) -> Vector:
+    return text(make_names(names.words()) if unique else (make_names([name])[0] for name in names.words()))
+
+
 def _spread(name: str, label: str, value: Any) -> tuple[list[str], list[Any], pd.Index | None]:
     """The names, columns and row names that one argument of `data.frame` gives. `label` is its source."""
     value = as_data(value)

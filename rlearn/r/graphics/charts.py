@@ -14,13 +14,13 @@ from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import Labels, OfX, base, normal, package
 from rlearn.language.values import RError, Vector, is_data, matrix_of, record_of, recycled, text, time_text, vec
 from rlearn.r.exchange import to_frame, to_rlearn, to_series
-from rlearn.r.graphics import pages  # noqa: F401 (fills the vocabulary)
 from rlearn.r.graphics.device import graphics
 from rlearn.r.graphics.layers import columns_marks, coordinates, marks, titles
 from rlearn.r.graphics.model_pictures import model_plot
 from rlearn.r.graphics.palettes import hexes
 from rlearn.r.session import own_method
 from rlearn.r.session.state import device, invisible
+from rlearn.r.statistics.tables import table
 
 stats = package("stats", shown="no", draws=True)
 
@@ -107,8 +107,6 @@ def plot(
     if (isinstance(x, pd.DataFrame) and x.shape[1] > 2 and y is None) or (isinstance(x, str) and frame.shape[1] > 2):
         return pairs(x, _first(data, y), col=col, main=main)
     if y is None and isinstance(x, Vector) and (x.levels is not None or x.classes == ("table",)):
-        from rlearn.language.factors import table
-
         barplot(x if x.levels is None else table(x), col=col, main=main, xlab=xlab, ylab=ylab)
         return None
     if isinstance(x, Vector) and "histogram" in x.classes:

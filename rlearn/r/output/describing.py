@@ -11,9 +11,9 @@ from rlearn.describe.structures import column_line
 from rlearn.language.properties import attributes, class_, length, mode
 from rlearn.language.registry import base, utils
 from rlearn.language.values import Vector, is_data, listed, matrix_of, vec
+from rlearn.r import hosting  # noqa: F401 (fills the vocabulary)
 from rlearn.r.adapter.fields import class_of, parts_of
 from rlearn.r.exchange import from_rlearn, to_frame, to_rlearn, to_series, to_table
-from rlearn.r.output import printing  # noqa: F401 (fills the vocabulary)
 from rlearn.r.session import own_method
 from rlearn.report.layout import pad_all
 

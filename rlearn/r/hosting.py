@@ -1,0 +1,18 @@
+"""What `rlearn.r` answers when the language asks about the script, a model or the console."""
+
+from rlearn.language.host import host
+from rlearn.r import exchange, session
+from rlearn.r.adapter import fields
+from rlearn.r.graphics import pages  # noqa: F401 (fills the vocabulary)
+from rlearn.r.output import printing
+from rlearn.r.statistics import tables  # noqa: F401 (fills the vocabulary)
+
+host.lookup = session.lookup
+host.class_of = fields.class_of
+host.field_names = fields.field_names
+host.field_of = fields.field_of
+host.parts_of = fields.parts_of
+host.as_data = fields.as_data
+host.as_vector = exchange.as_vector
+host.to_rlearn = exchange.to_rlearn
+host.lines = printing.lines
