@@ -1,5 +1,6 @@
 """Files as people save them."""
 
+import datetime
 import gzip
 import io
 from pathlib import Path
@@ -11,6 +12,7 @@ from hypothesis import given, settings, strategies as st
 
 import rlearn as rl
 from rlearn.cli import main
+from rlearn.io.cells import plainest
 
 FILES = Path(__file__).with_name("files")
 CLEAN = "nom,poids (kg),pas,jour,ok\nZoé,68.5,9100,2024-01-15,TRUE\n"
@@ -71,6 +73,13 @@ def test_every_saved_form_reads_as_the_clean_one(name):
     ("text", "message"),
     [
         (CLEAN + "Total,1335,28500,,\n", "sums up the others"),
+        (
+            "".join('"' + line.replace(",", '","') + '"\n' for line in (CLEAN + "Total,1335,28500,,").split("\n")),
+            "sums",
+        ),
+        (CLEAN.replace("ok\n", "ok\n-,kg,-,-,-\n"), "units or notes"),
+        (CLEAN.replace("ok\n", "ok\n-,-,-,-,-\n"), "units or notes"),
+        ("```csv\n" + CLEAN + "```\n", "note below the table"),
         (CLEAN + "\nSource: a survey\n", "note below the table"),
         (CLEAN.replace("ok\n", "ok\n,kg,per day,,\n"), "units or notes"),
     ],
@@ -127,6 +136,26 @@ def test_a_stray_word_far_down_is_named_by_the_model(factors):
         rl.lm("y ~ x", frame)
 
 
+def test_repeated_logicals_and_codes_in_a_long_file():
+    text = "ok,code\n" + "TRUE,007\nFALSE,010\n" * 20
+    assert read(text, col_classes={"code": "character"}).tail(2).to_dict("list") == {
+        "ok": [True, False],
+        "code": ["007", "010"],
+    }
+
+
+def test_a_title_above_names_that_could_be_units():
+    assert read("Survey\nsite,day,count\na,1,2\nb,3,4\n").columns.tolist() == ["site", "day", "count"]
+
+
+def test_points_that_may_mark_thousands_are_named(tmp_path):
+    with pytest.warns(rl.RlearnWarning, match="1.200 could have three decimals"):
+        assert read("n\tg\n1.200\ta\n35\tb\n")["n"].tolist() == ["1.200", "35"]
+    pd.DataFrame({"n": ["1.200", 35], "debt": ["(3.75)", 2]}).to_excel(path := tmp_path / "book.xlsx", index=False)
+    with pytest.warns(rl.RlearnWarning, match="1.200 could have three decimals"):
+        assert rl.read_excel(path).to_dict("list") == {"n": ["1.200", "35"], "debt": [-3.75, 2]}
+
+
 def test_r_arguments():
     frame = read(CLEAN, row_names=1, na_strings=["7400"], strings_as_factors=True, check_names=False, nrows=2)
     assert frame.index.tolist() == ["Zoé", "None"] and frame["pas"].isna().tolist() == [False, True]
@@ -168,7 +197,7 @@ def test_r_data_files():
 def test_write_csv_never_overwrites_and_keeps_text_as_text(tmp_path):
     frame = pd.DataFrame({"a": ["=1+1", "@x", 'say "hi", twice', "-5"], "b": [1e5, 0.1 + 0.2, np.nan, 1 / 3]})
     rl.write_csv(frame, path := tmp_path / "out.csv", row_names=False)
-    assert path.read_text().splitlines()[1:3] == ['"\'=1+1",1e+05', '"\'@x",0.3']
+    assert path.read_text().splitlines()[1:3] == ['"\'=1+1",100000.0', '"\'@x",0.30000000000000004']
     pd.testing.assert_frame_equal(rl.read_csv(path), frame)
     with pytest.raises(rl.DataError, match="overwrite=True"):
         rl.write_csv(EXPECTED, path)
@@ -244,24 +273,59 @@ TRICKY = [
     'a"b',
     "e\u0301",
     "VRAI",
+    "NA",
+    "TRUE",
+    "2024-01-15",
 ]
 KINDS = [
-    st.sampled_from(TRICKY),
-    st.integers(-(2**62), 2**62),
-    st.booleans(),
-    st.integers(-999, 999).map(lambda n: n + 0.125),
+    (st.sampled_from(TRICKY) | st.text(st.characters(min_codepoint=1, codec="utf-8")), "str"),
+    (st.integers().map(str), "str"),
+    (st.sampled_from(TRICKY), "category"),
+    (st.integers(-(2**62), 2**62), "Int64"),
+    (st.booleans(), "boolean"),
+    (st.floats(allow_nan=False), "float64"),
+    (st.dates(datetime.date(1700, 1, 1), datetime.date(2200, 1, 1)), "datetime64[us]"),
+    (st.datetimes(datetime.datetime(1700, 1, 1), datetime.datetime(2200, 1, 1)), "datetime64[us]"),
 ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.data(), st.integers(1, 5), st.lists(st.sampled_from(KINDS), min_size=1, max_size=4))
-def test_a_written_frame_comes_back_whole_and_column_by_column(tmp_path_factory, data, rows, kinds):
-    columns = [data.draw(st.lists(kind, min_size=rows, max_size=rows)) for kind in kinds]
-    frame = pd.DataFrame({f"c{i}": column for i, column in enumerate(columns)})
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.data(), st.integers(1, 5), st.lists(st.sampled_from(KINDS), min_size=1, max_size=4), st.booleans())
+def test_a_written_frame_comes_back_whole_and_column_by_column(tmp_path_factory, data, rows, kinds, row_names):
+    frame = pd.DataFrame()
+    for i, (cell, dtype) in enumerate(kinds):
+        cells = [data.draw(cell), *data.draw(st.lists(cell | st.none(), min_size=rows - 1, max_size=rows - 1))]
+        frame[f"c {i}"] = plainest(pd.Series(cells, dtype=dtype))
+    if row_names:
+        frame.index = data.draw(st.sampled_from([frame.index, frame.index * 2 + 3, list("abcde")[:rows]]))
     path = tmp_path_factory.getbasetemp() / "written.csv"
     for part in (frame, *(frame[[name]] for name in frame)):
-        rl.write_csv(part, path, row_names=False, overwrite=True)
-        pd.testing.assert_frame_equal(rl.read_csv(path), part, check_exact=True)
+        rl.write_csv(part, path, row_names=row_names, overwrite=True)
+        expected = part.astype(dict.fromkeys(part.select_dtypes("category"), "str"))
+        pd.testing.assert_frame_equal(rl.read_csv(path), expected, check_exact=True)
+
+
+def test_arguments_apply_to_a_written_file(tmp_path):
+    frame = pd.DataFrame({"a b": ["007", "NA", None], "n": [1, -99, 3], "g": ["x", "y", "x"]})
+    rl.write_csv(frame, path := tmp_path / "out.csv")
+    got = rl.read_csv(path, col_classes={"g": "factor"}, na_strings=-99, check_names=True, nrows=2)
+    assert got.to_dict("list") == {"a.b": ["007", "NA"], "n": [1, None], "g": ["x", "y"]}
+    assert got["g"].dtype == "category"
+    assert rl.read_csv(path, strings_as_factors=True)["a b"].cat.categories.tolist() == ["007", "NA"]
+
+
+@pytest.mark.filterwarnings("ignore::rlearn.RlearnWarning")
+@pytest.mark.parametrize("sep", ",;\t| ")
+def test_no_column_depends_on_another(sep):
+    columns = [("1,2", "3"), ("1.234", "2.500"), ("1,234", "2,500"), ("1.5", "2.25"), ("1,5", "2,25"), ("1.234,5", "2")]
+
+    def first(*chosen):
+        rows = [("a", "b"), *zip(*chosen, strict=False)]
+        return read("".join(sep.join(f'"{cell}"' for cell in row) + "\n" for row in rows))["a"].tolist()
+
+    for column in columns:
+        assert all(first(column, other) == first(column, ("7", "8")) for other in columns)
+    assert first(columns[0], columns[3]) == ([1.2, 3] if sep == ";" else ["1,2", "3"])
 
 
 @pytest.mark.parametrize(("writer", "reader"), [("write_sav", "read_spss"), ("write_dta", "read_stata")])

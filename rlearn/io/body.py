@@ -7,7 +7,7 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
-from rlearn.io.numbers import PLAIN
+from rlearn.io.numbers import PLAIN, hints_at_thousands
 from rlearn.io.splitting import Dialect
 
 SAMPLE_ROWS = 300
@@ -32,14 +32,17 @@ class Body:
         columns = [set(column) for column in zip_longest(*self.sample, [""] * self.width, fillvalue="")]
         text_types = {}
         for i, cells in enumerate(columns[: self.width]):
-            numbers = all(PLAIN[dec].fullmatch(cell.strip()) for cell in cells - {"", *missing})
+            given = cells - {"", *missing}
+            numbers = all(PLAIN[dec].fullmatch(cell.strip()) for cell in given) and not hints_at_thousands(given)
             if coded or as_text(i) or not numbers or self._has_gaps_among_digits(i, cells, missing):
-                text_types[i] = "category" if 2 * len(cells) < len(self.sample) else "object"
+                logical = all(cell.lower() in ("true", "false") for cell in given)
+                repeated_words = 2 * len(cells) < len(self.sample) and not numbers and not logical
+                text_types[i] = "category" if repeated_words else "object"
         content = self.text[self.start :].encode("utf-8", "replace")
         frame = self.dialect.parse(content, self.width, text_types, missing, dec)
         if frame is None:
             return None
-        late = [i for i in range(self.width) if i not in text_types and _needs_its_text(frame[i])]
+        late = [i for i in range(self.width) if text_types.get(i) != "object" and _needs_its_text(frame[i])]
         if late:
             return self.dialect.parse(content, self.width, text_types | dict.fromkeys(late, "object"), missing, dec)
         return frame
@@ -50,7 +53,9 @@ class Body:
 
 
 def _needs_its_text(column: pd.Series) -> bool:
-    """Whether a column that began with plain numbers met a word, or may be whole numbers that pandas made floats."""
+    """Whether pandas converted categories, met a word among numbers, or may have made floats of whole numbers."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.categories.dtype.kind != "O"
     values = column.to_numpy()
     if values.dtype.kind != "f":
         return values.dtype.kind != "i"

@@ -4,18 +4,21 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from rlearn.arguments import choose
 from rlearn.errors import ArgumentError, DataError, suggest, warn
 from rlearn.io.dates import ISO_DATE, date_readings
-from rlearn.io.numbers import plain_numbers, spelled_numbers
+from rlearn.io.numbers import hints_at_thousands, plain_numbers, spelled_numbers
 from rlearn.language.text import collation_key
 
+Values: TypeAlias = np.ndarray | ExtensionArray
+ColumnClasses = str | Sequence[str | None] | Mapping[str, str | None] | None
 CLASSES = ("character", "factor", "numeric", "integer", "logical", "Date", "POSIXct", "NULL")
 _LOGICAL = dict.fromkeys(("true", "vrai", "wahr"), True) | dict.fromkeys(("false", "faux", "falsch"), False)
 _FORMULA = re.compile(r"(?![-+]?[\d.]*\Z)'*[-=+@\t\r]")
@@ -31,18 +34,25 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and is_formula_like(text[1:]) else text
 
 
+def decimal_marks(sep: str | None) -> str:
+    """The marks that a column may use, the usual one first. Only the separator has a say, never another column."""
+    return {",": ".", ";": ",."}.get(sep or "", ".,")
+
+
+def _is_answer_list(text: str) -> bool:
+    """Whether a cell could list the boxes that someone ticked, as "1,3" does."""
+    return re.fullmatch(r"[1-9](,[1-9])?", text) is not None and (len(text) == 1 or text[0] < text[2])
+
+
 @dataclass(frozen=True)
 class Typing:
     """How cells become values."""
 
-    marks: str  # the decimal marks that a column may use
+    marks: str  # the decimal marks that a column may use, the usual one first
     na_strings: tuple[str, ...]
     strings_as_factors: bool = False
-    # The decimal mark to take where a number such as 1,234 has two readings, by the mark in that number.
-    settled: Mapping[str, str] = field(default_factory=dict)
     date_format: str | None = None
-    dates_as_text: bool = True
-    literal: bool = False  # whether the file spells its values as R does, so that all else is text
+    in_workbook: bool = False  # where dates are dates, and no decimal mark is the usual one
     strip: bool = True
 
     def column(self, cells: pd.Series, name: str, wanted: str | None = None) -> pd.Series:
@@ -67,13 +77,11 @@ class Typing:
         return pd.Series(pd.array(words, dtype="str").take(codes.astype(np.intp), allow_fill=True), copy=False)
 
     def tidied(self, texts: list[str]) -> list[str]:
-        if self.literal:
-            return texts
         if self.strip:
             texts = list(map(str.strip, texts))
         return [text if text.isascii() else unicodedata.normalize("NFC", text) for text in texts]
 
-    def _converted(self, texts: list[str], name: str, wanted: str | None) -> Any:
+    def _converted(self, texts: list[str], name: str, wanted: str | None) -> Values | list[str] | None:
         """An array of values, a list of respelled texts, or None to leave the texts as they are."""
         if wanted in ("character", "factor", "NULL"):
             return None
@@ -86,27 +94,22 @@ class Typing:
             raise DataError(f"{name} cannot be read as {wanted}: it holds {bad!r}.")
         return values
 
-    def _inferred(self, texts: list[str], name: str) -> Any:
+    def _inferred(self, texts: list[str], name: str) -> Values | list[str] | None:
         if not texts:
             return np.array([], dtype=float)
         # R also reads a column that is all "F" as logical, though it is far more often a sex.
         if (truths := self._logical(texts, letters=set(texts[:3]) == {"T", "F"})) is not None:
             return truths
-        if self.literal:
-            numbers = plain_numbers(texts, self.marks[0])
-            if numbers is not None and any(re.match(r"0\d", number) for number in numbers):
-                return None
-        else:
-            numbers = self.numbers(texts, name)
-        if numbers is not None:
+        if (numbers := self.numbers(texts, name)) is not None:
             return number_array(numbers)
-        as_typed = self.date_format == "" or (self.literal and not self.date_format)
-        if as_typed or (self.dates_as_text and not self.date_format and all(map(ISO_DATE.fullmatch, texts))):
+        if self.date_format == "":
+            return None
+        if not self.in_workbook and not self.date_format and all(map(ISO_DATE.fullmatch, texts)):
             return None
         dates = self._dates(texts, name, demanded=False)
-        return dates if dates is None or self.dates_as_text else _timestamps(dates)
+        return dates if dates is None or not self.in_workbook else _timestamps(dates)
 
-    def _demanded(self, texts: list[str], name: str, wanted: str) -> Any:
+    def _demanded(self, texts: list[str], name: str, wanted: str) -> Values | None:
         if wanted == "logical":
             return self._logical(texts, letters=True)
         if wanted in ("Date", "POSIXct"):
@@ -122,26 +125,25 @@ class Typing:
             return number_array(numbers)
         return pd.array(values, dtype="Int64") if all(value.is_integer() for value in values) else None
 
-    def _logical(self, texts: list[str], letters: bool) -> Any:
+    def _logical(self, texts: list[str], letters: bool) -> Values | None:
         meanings = _LOGICAL | {"t": True, "f": False} if letters else _LOGICAL
-        if self.literal and not letters and not all(text.lower() in ("true", "false") for text in texts):
-            return None
         if all(text.lower() in meanings for text in texts):
             return pd.array([meanings[text.lower()] for text in texts], dtype="boolean")
         return None
 
     def numbers(self, texts: list[str], name: str | None = None) -> list[str] | None:
         """The one reading of the texts as numbers. A column that has a `name` is warned of if it is in doubt."""
-        readings = {dec: spelled_numbers(texts, dec) for dec in self.marks}
-        found = [reading for reading in readings.values() if reading is not None]
+        plain = plain_numbers(texts, self.marks[0])
+        if plain is not None and (len(self.marks) == 1 or not (self.in_workbook or hints_at_thousands(texts))):
+            return plain
+        readings = [spelled_numbers(texts, dec) for dec in self.marks]
+        found = [reading for reading in readings if reading is not None]
         if len(found) == 2 and found[0] != found[1]:
             example = next(text for text, a, b in zip(texts, *found, strict=True) if a != b)
-            if dec := self.settled.get("," if "," in example else "."):
-                return readings[dec]
             problem = f'{example} could have three decimals or be in the thousands. Pass dec="." or dec=",".'
-        elif found:
+        elif found and not (self.marks == ".," and plain is None and all(map(_is_answer_list, texts))):
             return found[0]
-        elif self.marks == "." and spelled_numbers(texts, ",") and any("," in text for text in texts):
+        elif spelled_numbers(texts, ",") and any("," in text for text in texts):
             example = next(text for text in texts if "," in text)
             problem = f'{example} could be a list or a number. If it is a number, pass dec=",".'
         else:
@@ -150,10 +152,12 @@ class Typing:
             warn(f"{name} stays as it was written: {problem}")
         return None
 
-    def floats(self, cells: Sequence[Any], name: str | None = None) -> np.ndarray | None:
+    def floats(self, cells: Sequence[object], name: str | None = None) -> np.ndarray | None:
         """The values of a column of numbers, some of which may be text."""
         texts = [cell.strip() for cell in cells if isinstance(cell, str)]
         texts = [text for text in dict.fromkeys(texts) if text not in ("", *self.na_strings)]
+        if any(text.startswith("(") for text in texts) and not all(isinstance(cell, str) for cell in cells):
+            texts.append("0")  # beside other numbers, brackets mark a debt
         numbers = self.numbers(texts, name)
         if numbers is None or not all(isinstance(cell, str | int | float) for cell in cells):
             return None
@@ -182,14 +186,14 @@ class Typing:
         return None
 
 
-def _timestamps(dates: list[str]) -> Any:
+def _timestamps(dates: list[str]) -> Values | None:
     try:
         return pd.to_datetime(dates, format="ISO8601").array
     except ValueError:
         return None
 
 
-def number_array(numbers: list[str]) -> Any:
+def number_array(numbers: list[str]) -> Values | None:
     """Integers or floats; None for whole numbers too long to hold, which are identifiers."""
     if not all(map(_WHOLE.fullmatch, numbers)):
         return np.array(numbers, dtype=float)
@@ -199,14 +203,14 @@ def number_array(numbers: list[str]) -> Any:
         return None
 
 
-def column_classes(col_classes: Any, made: list[str], written: list[str]) -> list[str | None]:
+def column_classes(col_classes: ColumnClasses, made: list[str], written: list[str]) -> list[str | None]:
     """The class that R's `colClasses` asks for each column, whose name may be given as made or as written."""
     if isinstance(col_classes, Mapping):
         if unknown := [name for name in col_classes if name not in (*made, *written)]:
             raise ArgumentError(f"col_classes names {unknown[0]!r}, which is not a column.{suggest(unknown[0], made)}")
         wanted = [col_classes.get(a, col_classes.get(b)) for a, b in zip(made, written, strict=True)]
     else:
-        listed = col_classes if isinstance(col_classes, list | tuple) and col_classes else [col_classes]
+        listed = [col_classes] if isinstance(col_classes, str) else col_classes or [None]
         wanted = list(itertools.islice(itertools.cycle(listed), len(made)))
     return [None if kind is None else choose("col_classes", kind, CLASSES) for kind in wanted]
 

@@ -12,14 +12,13 @@ from rlearn.arguments import NonNegativeInt, checked
 from rlearn.errors import ArgumentError, DataError, warn
 from rlearn.io import layout
 from rlearn.io.body import SAMPLE_ROWS, Body
-from rlearn.io.cells import Typing, column_classes, unguarded
-from rlearn.io.sheets import make_names, with_row_names
-from rlearn.io.sniffing import decimal_marks, find_dialect
+from rlearn.io.cells import ColumnClasses, Typing, column_classes, decimal_marks, unguarded
+from rlearn.io.sheets import from_row_names, make_names, with_row_names
+from rlearn.io.sniffing import find_dialect
 from rlearn.io.sources import table_text
 from rlearn.io.splitting import WHITESPACE, Dialect, Row, as_columns, line_number, line_start
+from rlearn.io.written import is_signed, written_columns
 from rlearn.language.text import level_text
-
-_QUOTED_HEADER = re.compile(r'"(?:[^"]|"")*+"(?:,"(?:[^"]|"")*+")*+(?:\n|\Z)')
 
 
 @checked
@@ -37,7 +36,7 @@ def read_csv(
     nrows: NonNegativeInt | None = None,
     skip: NonNegativeInt | None = None,
     keep_rows: bool = False,
-    check_names: bool = True,
+    check_names: bool | None = None,
     strip_white: bool = True,
     comment_char: str = "",
     strings_as_factors: bool = False,
@@ -50,7 +49,8 @@ def read_csv(
     header are found from the file. A column is converted only if every cell has one reading. Units, footnotes and
     totals are left out with a warning, unless `keep_rows`. Only "NA" is missing in text; an empty cell is missing in
     other columns. Dates stay text, as in R, spelled year-month-day; `col_classes={"day": "Date"}` makes them dates,
-    and `date_format=""` leaves them be.
+    and `date_format=""` leaves them be. A file that `write_csv` wrote gives back its frame, with its names unchecked
+    unless `check_names=True`.
 
     >>> from io import StringIO
     >>> read_csv(StringIO("Mesures\\n\\nnom;poids (kg)\\nA;68,5\\nB;\\n"))
@@ -61,6 +61,11 @@ def read_csv(
     if len(sep or "") > 1 or dec not in (None, ".", ",") or len(comment_char) > 1:
         raise ArgumentError('sep and comment_char must be single characters, and dec "." or ",".')
     text = table_text(file, encoding)
+    missing = tuple(map(level_text, [na_strings] if isinstance(na_strings, str | int | float) else na_strings))
+    as_written = header and sep in (None, ",") and quote in (None, '"') and dec != "," and not skip
+    if as_written and is_signed(text) and (written := written_columns(text, missing, nrows)) is not None:
+        typing = Typing(".", (), strings_as_factors, date_format, strip=False)
+        return _written_frame(text, written, typing, col_names, col_classes, row_names, bool(check_names))
     start = line_start(text, skip or 0)
     announced = re.match(r'"?sep=(.)"?[,;\t]*\n', text)  # Excel's way to state the separator
     if announced and not skip:
@@ -68,19 +73,18 @@ def read_csv(
     given = Dialect(",", comment=comment_char, strip=strip_white)
     dialect = find_dialect(text, start, sep, quote, given, header is not False)
     top, body = _find_table(text, start, dialect, header, skip is None, nrows)
-    # A header all in quotes, between commas, is the mark of write.csv, whose cells mean just what they say.
-    literal = isinstance(top, Row) and dialect.sep == "," and _QUOTED_HEADER.match(text, top.start) is not None
-    marks, settled = (dec, {}) if dec else decimal_marks(dialect.sep, body.sample)
-    missing = tuple(map(level_text, [na_strings] if isinstance(na_strings, str | int | float) else na_strings))
-    typing = Typing(marks, missing, strings_as_factors, settled, date_format, literal=literal, strip=strip_white)
+    typing = Typing(dec or decimal_marks(dialect.sep), missing, strings_as_factors, date_format, strip=strip_white)
 
     names = [unguarded(name) for name in typing.tidied(top)]
     if top and _has_row_names(top, body.sample):
         names.insert(0, "row.names")
         row_names = 1 if row_names is None else row_names
-    elif top and col_names is None and not literal:
+    elif top and col_names is None:
         layout.warn_if_data(top, body.sample, "header=False")
-    names = _column_names(names, col_names, body)
+    if not names:
+        widths = [len(row) for row in body.sample if not layout.is_remark(row)]
+        names = [f"V{i + 1}" for i in range(max(widths, default=1))]
+    names = _renamed(names, col_names)
     body = replace(body, width=len(names))
     classes = column_classes(col_classes, make_names(names), names)
     cells = _parsed(body, top, typing, classes, keep_rows) if nrows is None else None
@@ -88,7 +92,7 @@ def read_csv(
         cells = _split(body, top, typing, keep_rows, nrows)
 
     kept = [i for i, name in enumerate(names) if classes[i] != "NULL" and (name or not _is_empty(cells[i]))]
-    labels = make_names(names[i] for i in kept) if check_names else [names[i] for i in kept]
+    labels = make_names(names[i] for i in kept) if check_names is not False else [names[i] for i in kept]
     columns = {
         i: cells[i] if cells[i].dtype.kind in "if" else typing.column(cells[i], label, classes[i])
         for i, label in zip(kept, labels, strict=True)
@@ -130,6 +134,37 @@ def read_table(
     return read_csv(file, header, sep, quote, dec, comment_char=comment_char, **options)
 
 
+def _written_frame(
+    text: str,
+    written: list[pd.Series],
+    typing: Typing,
+    col_names: Sequence[str] | None,
+    col_classes: ColumnClasses,
+    row_names: object,
+    check_names: bool,
+) -> pd.DataFrame:
+    """The frame that `write_csv` was given, changed only as the arguments ask."""
+    header = next(Dialect(",").rows(text))
+    names = _renamed(list(map(unguarded, header)), col_names)
+    labels = make_names(names) if check_names else names
+    columns = {}
+    for i, wanted in enumerate(column_classes(col_classes, make_names(names), names)):
+        column = written[i]
+        is_text = column.dtype.kind == "O"
+        if wanted is None and is_text and typing.strings_as_factors:
+            wanted = "factor"
+        if wanted is not None or (is_text and typing.date_format):
+            column = typing.column(column.astype(object).map(level_text, na_action="ignore"), labels[i], wanted)
+        if wanted != "NULL":
+            columns[i] = column
+    frame = pd.DataFrame(columns).set_axis([labels[i] for i in columns], axis=1)
+    if row_names is None and not names[0] and 0 in columns:
+        index = pd.Index(columns[0]).rename(None)
+        index = index - 1 if index.dtype.kind in "iu" else from_row_names(index)
+        return frame.iloc[:, 1:].set_axis(index)
+    return frame if row_names is None else with_row_names(frame, row_names)
+
+
 def _find_table(
     text: str, start: int, dialect: Dialect, header: bool | None, titles: bool, nrows: int | None
 ) -> tuple[list[str], Body]:
@@ -142,7 +177,7 @@ def _find_table(
         if row and not layout.is_remark(row):
             break
     rows += itertools.islice(source, wanted)
-    if titles and not _is_written_by_r(text, start, rows):
+    if titles:
         rows = rows[layout.first_table_row(rows, header is not False) :]
     rows = [row for row in rows if row]
     if not rows:
@@ -155,23 +190,13 @@ def _find_table(
     return top, Body(text, rows[0].start if rows else len(text), dialect, rows[:nrows], len(top))
 
 
-def _is_written_by_r(text: str, start: int, rows: list[Row]) -> bool:
-    """Whether the first line is all quoted names, one for each column."""
-    if not _QUOTED_HEADER.match(text, start):
-        return False
-    return all(len(row) == len(rows[0]) for row in rows) and (len(rows[0]) == 1 or layout.filled(rows[0]) > 1)
-
-
 def _has_row_names(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
     """R leaves the column of row names without a header."""
     rows = [row for row in rows if layout.filled(row) > 1 and not layout.is_remark(row)]
     return all(len(row) == len(header) + 1 for row in rows) and any(row[-1].strip() for row in rows)
 
 
-def _column_names(names: list[str], col_names: Sequence[str] | None, body: Body) -> list[str]:
-    if not names:
-        widths = [len(row) for row in body.sample if not layout.is_remark(row)]
-        names = [f"V{i + 1}" for i in range(max(widths, default=1))]
+def _renamed(names: list[str], col_names: Sequence[str] | None) -> list[str]:
     if col_names is None:
         return names
     if len(col_names) != len(names):
@@ -183,8 +208,7 @@ def _parsed(
     body: Body, header: list[str], typing: Typing, classes: list[str | None], keep_rows: bool
 ) -> pd.DataFrame | None:
     """The quick way to the cells. None if any row calls for a closer look."""
-    codes = typing.literal and re.compile(r'"0\d+"').search(body.text, body.start) is not None
-    frame = body.parsed(lambda i: codes or classes[i] is not None, typing.na_strings, typing.marks[0])
+    frame = body.parsed(lambda i: classes[i] is not None, typing.na_strings, typing.marks[0])
     if frame is None or frame.empty:
         return None
     texts = {i: pd.unique(frame[i]).tolist() for i in frame if frame[i].dtype.kind not in "if"}
@@ -206,12 +230,9 @@ def _split(body: Body, header: list[str], typing: Typing, keep_rows: bool, nrows
     """The cells, row by row."""
     source = body.dialect.rows(body.text, body.start)
     if nrows is not None:
-        source = itertools.islice(filter(None if keep_rows or typing.literal else any, source), nrows)
+        source = itertools.islice(filter(None if keep_rows else any, source), nrows)
     rows = list(source)
-    if keep_rows or (typing.literal and all(len(row) in (0, body.width) for row in rows)):
-        rows = list(filter(None, rows))
-    else:
-        rows = layout.data_rows(rows, header, typing.floats)
+    rows = list(filter(None, rows)) if keep_rows else layout.data_rows(rows, header, typing.floats)
     for row in rows:
         if len(row) > body.width and layout.filled(row[body.width :]):
             raise DataError(

@@ -11,10 +11,9 @@ import pandas as pd
 from rlearn.arguments import NonNegativeInt, checked
 from rlearn.errors import ArgumentError, DataError, LimitError, listing, suggest
 from rlearn.io import layout
-from rlearn.io.cells import Typing, plainest
+from rlearn.io.cells import Typing, decimal_marks, plainest
 from rlearn.io.layout import filled, is_blank
 from rlearn.io.sheets import make_names
-from rlearn.io.sniffing import decimal_marks
 from rlearn.io.sources import file_content, file_format
 from rlearn.language.text import level_text
 
@@ -58,9 +57,8 @@ def read_excel(
         rows = [[row[i] for i in used] for row in rows]
     header = rows.pop(0) if col_names is True else []
     layout.warn_if_data(header, rows, "col_names=False")
-    marks, settled = (dec, {}) if dec else decimal_marks(None, rows)
     missing = ("", *map(_text, [na] if isinstance(na, str | int | float) else na))
-    typing = Typing(marks, missing, strings_as_factors, settled, date_format, dates_as_text=False)
+    typing = Typing(dec or decimal_marks(None), missing, strings_as_factors, date_format, in_workbook=True)
     if not keep_rows:
         rows = layout.data_rows(rows, header, typing.floats)
 
@@ -112,13 +110,13 @@ def _rows(path: Any, sheet: str | int | None) -> list[list[Any]]:
         raise DataError(f"The file cannot be read as a spreadsheet: {error}") from None
 
 
-def _text(cell: Any) -> str:
+def _text(cell: object) -> str:
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else repr(cell)
     return level_text(cell).strip()
 
 
-def _column(cells: list[Any], name: str, typing: Typing) -> Any:
+def _column(cells: list[Any], name: str, typing: Typing) -> pd.Series | pd.DatetimeIndex:
     codes = pd.to_numeric(pd.Series(typing.na_strings), errors="coerce").dropna().tolist()
     missing = {*typing.na_strings, *codes}
     cells = ["" if cell in missing and not isinstance(cell, bool) else cell for cell in cells]

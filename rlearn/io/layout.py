@@ -20,12 +20,12 @@ _UNIT = re.compile(
     r"|units?|years?|yrs?|months?|days?|hours?|min|sec|h|lbs?|ft|in|mp[gh]|hp|pp[mb]|usd|eur|gbp|mmhg|kcal|percent|count",
     re.IGNORECASE,
 )
-_NOTE = re.compile(r"((data )?sources?|(foot)?notes?|nb|quelle|fuente)\s*:|[*#†]+ |©", re.IGNORECASE)
+_NOTE = re.compile(r"((data )?sources?|(foot)?notes?|nb|quelle|fuente)\s*:|[*#†]+ |©|```|~~~", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|totaux|total général|sum|somme|summe|gesamt) ?:?", re.IGNORECASE)
 _MEAN = re.compile(r"(average|mean|moyenne) ?:?", re.IGNORECASE)
 
 
-def is_blank(cell: Any) -> bool:
+def is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
@@ -38,12 +38,12 @@ def most_common(counts: Iterable[int]) -> int:
     return max(Counter(counts).items(), key=lambda item: item[::-1], default=(0, 0))[0]
 
 
-def is_datum(cell: Any) -> bool:
+def is_datum(cell: object) -> bool:
     """Whether a cell looks like a number or a date."""
     return _DATUM.fullmatch(cell.strip()) is not None if isinstance(cell, str) else cell is not None
 
 
-def _is_word(cell: Any) -> bool:
+def _is_word(cell: object) -> bool:
     return isinstance(cell, str) and not is_datum(cell) and not _NO_VALUE.fullmatch(cell.strip())
 
 
@@ -123,7 +123,9 @@ def _replaces_title(title: Cells, row: Cells, below: Sequence[Cells], set_apart:
     lone = filled(title) == 1 < filled(row)
     if lone and set_apart and (len(title) < len(row) - 1 or not header):
         return any(map(_is_word, title))
-    if not header or filled(row) < max(2, filled(title) + (not set_apart)) or _is_units(row, below):
+    if not header or filled(row) < max(2, filled(title) + (not set_apart)):
+        return False
+    if not lone and _is_units(row, below):
         return False
     if _names_numbers(row, below):
         return True
@@ -141,10 +143,19 @@ def warn_if_data(header: Cells, below: Sequence[Cells], remedy: str) -> None:
         warn(f"The first row ({listing(header, 3)}) gave the names, but looks like data. If it is, pass {remedy}.")
 
 
+def _is_dash(cell: object) -> bool:
+    """A dash stands for no unit, and a run of them underlines a header."""
+    return isinstance(cell, str) and re.fullmatch(r":?[-–—=]+:?", cell.strip()) is not None
+
+
 def _is_units(row: Cells, below: Sequence[Cells]) -> bool:
     tops = [top for top in cells_over_numbers(row, below) if not is_blank(top)]
     if not tops or any(map(is_datum, row)):
         return False
+    if filled(row) > 1 and all(is_blank(cell) or _is_dash(cell) for cell in row):
+        return True
+    if all(is_blank(cell) or _is_dash(cell) or _UNIT.fullmatch(str(cell).strip()) for cell in row):
+        return any(map(_is_word, tops))
     units = [top for top in tops if _is_word(top) and _UNIT.fullmatch(top.strip())]
     return 2 * len(units) >= len(tops) and (len(units) > 1 or filled(row) == len(tops) < len(row))
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from rlearn.errors import DataError, warn
 from rlearn.io.body import SAMPLE_ROWS, Body
-from rlearn.io.cells import Typing, column_classes, unguarded
+from rlearn.io.cells import ColumnClasses, Typing, Values, column_classes, unguarded
 from rlearn.io.numbers import plain_numbers
 from rlearn.io.sheets import make_names, with_row_names
 from rlearn.io.splitting import Dialect, Row, as_columns, line_number, line_start
@@ -23,7 +23,10 @@ _HEXADECIMAL = re.compile(r"[-+]?0[xX][\da-fA-F]+")
 class RTyping(Typing):
     """R's `type.convert`."""
 
-    def _converted(self, texts: list[str], name: str, wanted: str | None) -> Any:
+    def tidied(self, texts: list[str]) -> list[str]:
+        return texts
+
+    def _converted(self, texts: list[str], name: str, wanted: str | None) -> Values | list[str] | None:
         if wanted is not None:
             return super()._converted(texts, name, wanted)
         if all(text in ("T", "F", "TRUE", "FALSE") for text in texts):
@@ -54,7 +57,7 @@ class RTable:
         text: str,
         typing: RTyping,
         col_names: Sequence[str] | None,
-        col_classes: Any,
+        col_classes: ColumnClasses,
         row_names: Any,
         check_names: bool,
     ) -> pd.DataFrame:

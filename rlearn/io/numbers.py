@@ -1,7 +1,7 @@
 """Numbers in the spellings that people use."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 _SPECIAL = r"(?i:[-+]?inf(?:inity)?|nan)"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
@@ -19,6 +19,14 @@ def plain_numbers(texts: Sequence[str], dec: str) -> list[str] | None:
     if not all(map(PLAIN[dec].fullmatch, texts)):
         return None
     return [text.replace(dec, ".") for text in texts]
+
+
+def hints_at_thousands(texts: Collection[str]) -> bool:
+    """Whether a column is like 35 and 1.200: what pads to three decimals would have padded the whole numbers too."""
+    if not all(re.fullmatch(r"-?(0|[1-9]\d{0,2}(\.\d{3})?)", text) for text in texts):
+        return False
+    padded = any("." in text and text.endswith("0") for text in texts)
+    return padded and any("." not in text and text != "0" for text in texts)
 
 
 def spelled_numbers(texts: Sequence[str], dec: str) -> list[str] | None:

@@ -1,9 +1,8 @@
-"""How a text file sets its cells apart and spells its numbers, found from its first rows."""
+"""How a text file sets its cells apart, found from its first rows."""
 
 import contextlib
 import itertools
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from rlearn.errors import DataError
@@ -85,23 +84,3 @@ def _is_spaced_table(table: list[Row], head: str) -> bool:
     columns = itertools.zip_longest(*table[1:])
     has_numbers = any(2 * sum(map(is_datum, column)) > len(column) for column in columns)
     return width > 1 and (has_numbers or '" "' in head or (width > 2 and _fit(table) == len(table)))
-
-
-def decimal_marks(sep: str | None, rows: Sequence[Sequence[object]]) -> tuple[str, dict[str, str]]:
-    """The marks that a column may use, the likelier first, and the one to take for 1.234 and for 1,234.
-
-    No column makes another's 1.234 a thousand. Decimal points only keep a column of 1,2 from being taken for numbers.
-    """
-    if sep == ",":
-        return ".", {}
-    shown = {".": 0, ",": 0}
-    for column in itertools.zip_longest(*rows[:200]):
-        texts = [cell.strip() for cell in column if isinstance(cell, str) and is_datum(cell)]
-        marks = [dec for dec in ".," if spelled_numbers(texts, dec) is not None]
-        if len(marks) == 1:
-            shown[marks[0]] += 1
-    if shown["."] >= max(shown[","], 1):
-        return ("." if shown[","] else ".,"), {".": "."}
-    if sep == ";":
-        return ",.", {",": ","}
-    return ".,", {} if shown[","] else {".": "."}

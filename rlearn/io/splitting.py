@@ -14,6 +14,8 @@ import pandas as pd
 from rlearn.errors import DataError
 
 WHITESPACE = ""
+# Before 3.1, pandas' parser may miss a float's last digit unless it is asked not to.
+EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if re.match(r"2\.|3\.0", pd.__version__) else {}
 
 
 class Row(list[str]):
@@ -138,7 +140,7 @@ class Dialect:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-                frame = pd.read_csv(io.BytesIO(content), **options)
+                frame = pd.read_csv(io.BytesIO(content), **options, **EXACT_FLOATS)
         except (ValueError, OverflowError):
             return None
         return frame if frame.pop(width).isna().all() and isinstance(frame.index, pd.RangeIndex) else None

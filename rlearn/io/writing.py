@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,16 +11,24 @@ from rlearn.arguments import checked
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.columns import as_frame
 from rlearn.io.cells import is_formula_like
+from rlearn.io.written import SIGNATURE
 from rlearn.language.text import level_text
 from rlearn.report.layout import row_names as r_row_names
 
 
 @checked
 def write_csv(
-    x: Any, file: Any = None, *, quote: bool = True, na: str = "NA", row_names: bool = True, overwrite: bool = False
+    x: object,
+    file: object = None,
+    *,
+    quote: bool = True,
+    na: str = "NA",
+    row_names: bool = True,
+    overwrite: bool = False,
 ) -> None:
     """Write a frame as UTF-8, or print it if there is no `file`. An existing file is replaced only with `overwrite`.
 
+    `read_csv` gives the frame back: numbers keep every digit, and an empty last line tells it that quotes mark text.
     Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read_csv` removes.
 
     >>> write_csv(data("PlantGrowth").head(2))
@@ -31,18 +38,26 @@ def write_csv(
     """
     if not isinstance(file, str | Path | None):
         raise ArgumentError(f"file must be a path, not a {type(file).__name__}.")
-    text = "\n".join(map(",".join, delimited_rows(as_frame(x, "x"), quote, na, row_names))) + "\n"
+    rows = delimited_rows(as_frame(x, "x"), quote, na, row_names, exact=True)
+    text = "\n".join(map(",".join, rows)) + "\n"
     if file is None:
         print(text, end="")
         return
+    if quote and na in ("NA", ""):
+        text += SIGNATURE
     write_new(file, text, "Pass overwrite=True to replace it.", overwrite)
 
 
-def delimited_rows(frame: pd.DataFrame, quote: bool, na: str, row_names: bool) -> Iterator[tuple[str, ...]]:
-    """The header and each row, as cells that are ready to be joined."""
-    columns = [[_quoted(name, quote), *_cells(column, quote, na)] for name, column in frame.items()]
+def delimited_rows(
+    frame: pd.DataFrame, quote: bool, na: str, row_names: bool, exact: bool = False
+) -> Iterator[tuple[str, ...]]:
+    """The header and each row, as cells that are ready to be joined. Unless `exact`, numbers have R's 15 digits."""
+    columns = [[_quoted(str(name), quote), *_cells(column, quote, na, exact)] for name, column in frame.items()]
     if row_names:
-        columns.insert(0, [_quoted(label, quote) for label in ("", *r_row_names(frame.index))])
+        index = frame.index
+        numbered = exact and index.dtype.kind in "iu" and index.name is None
+        as_text = quote and (not numbered or index.equals(pd.RangeIndex(len(index))))
+        columns.insert(0, [_quoted("", quote), *(_quoted(label, as_text) for label in r_row_names(index))])
     return zip(*columns, strict=True)
 
 
@@ -64,19 +79,22 @@ def _quoted(text: str, always: bool) -> str:
     return '"' + text.replace('"', '""') + '"' if always or re.search(r'[",\n\r]', text) else text
 
 
-def _cells(column: pd.Series, quote: bool, na: str) -> list[str]:
+def _cells(column: pd.Series, quote: bool, na: str, exact: bool) -> list[str]:
     """Each distinct value is spelled once."""
     codes, distinct = pd.factorize(column)
-    if column.dtype.kind == "f":
+    if exact and isinstance(distinct, pd.CategoricalIndex):
+        distinct = distinct.astype(distinct.categories.dtype)
+    kind = pd.api.types.infer_dtype(distinct)
+    if kind in ("floating", "mixed-integer-float") and exact:
+        spelled = list(map(repr, distinct.astype(float).tolist()))
+        spelled = [text.replace("inf", "Inf") for text in spelled]
+    elif kind == "floating":
         # %.15g is R's spelling, but for very small or round numbers, where R takes the shorter notation.
         spelled = [f"{x:.15g}" if 1e-3 <= abs(x) < 1e15 and x % 1e5 else level_text(x) for x in distinct.tolist()]
-    elif column.dtype.kind == "M":
+    elif kind in ("datetime64", "datetime", "date") or (exact and kind == "timedelta64"):
         spelled = distinct.astype(str).tolist()
+    elif kind in ("boolean", "integer"):
+        spelled = list(map(level_text, distinct.tolist()))
     else:
-        spelled = [level_text(value) for value in distinct.tolist()]
-        spelled = (
-            spelled
-            if column.dtype.kind in "iub" or pd.api.types.infer_dtype(distinct) in ("boolean", "integer")
-            else [_quoted(text, quote) for text in spelled]
-        )
+        spelled = [_quoted(level_text(value), quote) for value in distinct.tolist()]
     return np.array([*spelled, na], dtype=object)[codes].tolist()

@@ -61,7 +61,7 @@ def _read(
     filling = chosen["fill"] or not blank_lines_skip
     table = RTable(dialect, chosen["header"], filling, skip, None if nrows <= 0 else nrows, blank_lines_skip)
     factors = strings_as_factors if as_is is None else not as_is
-    typing = RTyping(chosen["dec"], tuple(na_strings.words()), factors, literal=True)
+    typing = RTyping(chosen["dec"], tuple(na_strings.words()), factors)
     names = None if col_names is None else col_names.words()
     return table.read(content, typing, names, _classes(col_classes), _row_names(row_names), check_names)
 
@@ -132,9 +132,11 @@ def fread(
 
 @utils("write.csv", shown="no")
 def write_csv(x: Any, file: str = "", *, quote: bool = True, na: str = "NA", row_names: bool = True) -> None:
+    from rlearn.io.writing import delimited_rows
     from rlearn.r.frames.binding import as_data_frame
 
-    rlearn.write_csv(as_data_frame(x), file or None, quote=quote, na=na, row_names=row_names, overwrite=True)
+    rows = delimited_rows(as_data_frame(x), quote, na, row_names)
+    write_text("".join(",".join(row) + "\n" for row in rows), file)
 
 
 @utils("write.table", shown="no")
@@ -160,8 +162,11 @@ def write_text(content: str, file: str = "", append: bool = False) -> None:
     if not file:
         sys.stdout.write(content)
         return
-    with Path(file).expanduser().open("a" if append else "w", encoding="utf-8") as output:
-        output.write(content)
+    try:
+        with Path(file).expanduser().open("a" if append else "w", encoding="utf-8", newline="") as output:
+            output.write(content)
+    except OSError as error:
+        raise RError(f"{file} cannot be written: {error.strerror}.") from None
 
 
 @base("writeLines", shown="no")
