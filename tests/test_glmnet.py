@@ -28,7 +28,7 @@ def test_fit_meets_the_optimality_conditions(family, seed):
 
 def test_one_path_answers_for_a_grid():
     models = [rl.fit("Species ~ .", IRIS, "lasso", lambda_=value) for value in (0.05, 0.2)]
-    for model, found in zip(models, models[0]._predict_each_lambda(models[0].frame, [0.05, 0.2]), strict=True):
+    for model, found in zip(models, models[0].path_for(models[0].frame, [0.05, 0.2]), strict=True):
         np.testing.assert_allclose(found, rl.predict(model, type="prob"), atol=1e-6)
 
 

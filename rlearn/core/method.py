@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from rlearn.core.call import spelling
-from rlearn.core.request import SUPERVISED, Request, Task, rules_of
+from rlearn.core.pending import PENDING
+from rlearn.core.request import SUPERVISED, Request, Task, Training, rules_of
+from rlearn.core.tuning import UNTUNED, Tuning
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.terms import Formula
@@ -16,6 +18,18 @@ from rlearn.pairing import check_same_rows
 from rlearn.syntax.nodes import Name
 
 M = TypeVar("M")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class ByDoor(Generic[T]):
+    """A default that depends on the door that a request came through: the R-named function, or `fit`."""
+
+    r: T
+    fit: T
+
+    def of(self, training: Training) -> T:
+        return self.fit if training.request.uniform else self.r
 
 
 @dataclass(frozen=True)
@@ -26,6 +40,10 @@ class Method(Generic[M]):
     annotations are enforced. `accepts` lists which of "weights", "offset" and "contrasts" it honours. `r_name` is the
     function in the Call block, and `call_order` its leading arguments. `keeps_missing` passes rows with missing
     predictors on to the model.
+
+    `updating` and `chunked` name functions as "module:function", which load when first used. The one serves
+    `partial_fit`: it takes a model, new rows and, if it makes gradient steps, `learning_rate` and `epochs`. The other
+    takes a request and an iterable of frames.
     """
 
     name: str
@@ -37,6 +55,12 @@ class Method(Generic[M]):
     call_order: tuple[str, ...] = ("formula", "data", "subset", "weights", "na_action")
     keeps_missing: bool = False
     matrix_response: bool = False
+    tuning: Tuning = UNTUNED
+    updating: str | None = None
+    chunked: str | None = None
+
+    def __post_init__(self) -> None:
+        vars(self).update(PENDING.get(self.name, {}))
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -44,12 +68,15 @@ class Method(Generic[M]):
         return {name: p.default for name, p in list(rules_of(self.learn, self.name).parameters.items())[1:]}
 
     def fit(self, formula: Any, data: Any = None, **arguments: Any) -> M:
-        """Fit for an R-named function. `arguments` may hold `task`, `env`, frame arguments and parameters."""
+        """Fit for an R-named function, whose whole body can be `return METHOD.fit(**locals())`.
+
+        `arguments` may hold `task`, `env`, frame arguments and parameters.
+        """
         return Request.read(self, formula, data, arguments).run()
 
-    def fit_either(self, first: Any, second: Any = None, **arguments: Any) -> M:
+    def fit_either(self, formula: Any, data: Any = None, **arguments: Any) -> M:
         """Fit for a function that takes a formula and its data, or x and y."""
-        return (self.fit if isinstance(first, str | Formula) else self.fit_xy)(first, second, **arguments)
+        return (self.fit if isinstance(formula, str | Formula) else self.fit_xy)(formula, data, **arguments)
 
     def fit_xy(self, x: Any, y: Any = None, **arguments: Any) -> M:
         """Fit for R's `x, y` form, or `x` alone if the method has no response. The Call block shows x and y."""

@@ -1,22 +1,20 @@
 """The base classes of fitted models."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked, choose, unpaired
-from rlearn.arrays import Floats, Integers
-from rlearn.core.classes import Classes
+from rlearn.core.fitted import Fitted
+from rlearn.core.method import ByDoor
 from rlearn.core.request import Task, Training, call_text
 from rlearn.errors import ArgumentError, DataError, counted
 from rlearn.formula.columns import as_frame
-from rlearn.formula.evaluate import Replayer, naming
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
-from rlearn.formula.variables import as_vector
-from rlearn.report.base import Report, record
+from rlearn.report.base import Block, Report, Text, record
 from rlearn.syntax.nodes import names_in
 
 if TYPE_CHECKING:
@@ -32,8 +30,8 @@ def _is_for_users(name: str) -> bool:
 class Model(Report):
     """A fitted model. It is immutable, and exists only once fitted.
 
-    A subclass supplies `blocks` (its printout), `summary`, `predict`, `plot`, `tidy`, `glance` and `augment`. Its
-    public methods are checked against their annotations, like public functions.
+    A subclass supplies `blocks` (its printout), `plot` and `tidy`, and may add `_details` to the summary and `_figures`
+    to the glance. Its public methods are checked against their annotations, like public functions.
 
     >>> model = fit("mpg ~ wt", data("mtcars"))
     >>> isinstance(model, Model), model.task, model.formula
@@ -70,8 +68,17 @@ class Model(Report):
         """The call, as R would print it."""
         return call_text(self.training.request.call())
 
+    def _details(self) -> Iterable[Block]:
+        """What the summary adds to the printout."""
+        return ()
+
+    def _figures(self) -> dict[str, Any]:
+        """What the glance has before the number of rows."""
+        return {}
+
     def summary(self) -> Report:
-        raise NotImplementedError
+        """The printout, with further details."""
+        return Text(content=(*self.blocks(), *self._details()))
 
     def predict(self, newdata: Any = None) -> Any:
         raise NotImplementedError
@@ -85,7 +92,7 @@ class Model(Report):
 
     def glance(self) -> pd.DataFrame:
         """One row about the whole fit."""
-        raise NotImplementedError
+        return pd.DataFrame([self._figures() | {"nobs": self.nobs()}])
 
     def augment(self, newdata: Any = None) -> pd.DataFrame:
         """A row for each observation."""
@@ -101,9 +108,10 @@ class Model(Report):
     def update(self, formula: str | None = None, **changes: Any) -> Self:
         """Fit again with a changed formula, in which a dot stands for what was there, or with other arguments."""
         self.training.require_rows()
-        request = self.training.request
-        if formula is not None:
-            request = request.with_formula(self.frame.terms.formula.updated(Formula.read(formula)))
+        change = None if formula is None else Formula.read(formula)
+        request = self.training.request.asked_again(change, changes)
+        if change is not None:
+            request = request.with_formula(self.frame.terms.formula.updated(change))
         return request.changed(**changes).run()
 
     def frame_for(self, newdata: Any) -> ModelFrame:
@@ -131,85 +139,47 @@ class Model(Report):
 
 
 @record
-class SupervisedModel(Model):
+class SupervisedModel(Model, Fitted):
     """A model of a response. A subclass supplies `response_for` for regression, `probabilities_for` for classification.
 
     Every one answers `predict` with type "response" (regression), or "class" and "prob" (classification).
-    `type_aliases` maps R's own names of these types, and `r_default_type` is what R predicts for a classification.
+    `type_aliases` maps R's own names of these types, and `r_default_type` is what the R-named function's model
+    predicts, if not labels or the response.
     """
 
     type_aliases: ClassVar[Mapping[str, str]] = {}
-    r_default_type: ClassVar[str] = "class"
-
-    @property
-    def classes(self) -> Classes:
-        if self.training.classes is None:
-            raise ArgumentError(f"This {self.method} model is a regression, so it has no classes.")
-        return self.training.classes
-
-    def response_for(self, frame: ModelFrame) -> Floats:
-        raise NotImplementedError
-
-    def probabilities_for(self, frame: ModelFrame) -> Floats:
-        """A row for each row of the frame, and a column for each class."""
-        raise NotImplementedError
-
-    def class_codes_for(self, frame: ModelFrame) -> Integers:
-        return self.probabilities_for(frame).argmax(axis=1)
+    r_default_type: ClassVar[str | None] = None
 
     def predict(self, newdata: Any = None, type: str | None = None) -> Any:
         """Predictions for `newdata`, or for the training rows: response values, labels or probabilities."""
-        return self._predict(self._prediction_type(type), newdata)
+        return self.predictions_for(self._prediction_type(type), newdata)
 
     def _prediction_type(self, type: str | None, *others: str) -> str:
         """The type asked for, or the default of the door that the model came through. `others` are also allowed."""
-        if self.task == "regression":
-            allowed, default = ("response", *others), "response"
-        else:
-            allowed = ("class", "prob", *others)
-            default = "class" if self.training.request.uniform else self.r_default_type
+        plain = ("response",) if self.task == "regression" else ("class", "prob")
+        if type is None:
+            default = ByDoor(r=self.r_default_type, fit=None).of(self.training)
+            if default is None or (default == "prob" and self.task == "regression"):
+                return plain[0]
+            return default
+        allowed = (*plain, *others)
         aliases = {alias: meaning for alias, meaning in self.type_aliases.items() if meaning in allowed}
-        chosen = default if type is None else choose("type", type, dict.fromkeys((*allowed, *aliases)))
-        return chosen if chosen in allowed else aliases.get(chosen, chosen)
+        chosen = choose("type", type, dict.fromkeys((*allowed, *aliases)))
+        return chosen if chosen in allowed else aliases[chosen]
 
     def _predict(self, type: str, newdata: Any) -> Any:
-        frame = self.frame_for(newdata)
-        if type == "response":
-            return frame.label(self.response_for(frame) if len(frame) else np.empty(0))
-        if type == "prob":
-            probabilities = self.probabilities_for(frame) if len(frame) else np.empty((0, len(self.classes)))
-            return frame.label(probabilities, self.classes.levels)
-        return self.classes.label(frame, self.class_codes_for(frame) if len(frame) else np.empty(0, np.intp), newdata)
+        return self.predictions_for(type, newdata)
 
-    def truth_in(self, data: Any) -> pd.Series:
-        """The response in other data: numbers, or R's names of the classes, with NA where it is missing."""
-        data, terms = as_frame(data, "newdata"), self.frame.terms
-        assert terms.formula.left is not None
-        value = Replayer(data, self.frame.blueprint.memory).value(terms.formula.left)
-        with naming(str(terms.response)):
-            truth = as_vector(value) if self.task == "regression" else self.classes.encode(value).strings()
-        return pd.Series(truth, data.index)
+    def path_for(self: Any, frame: ModelFrame, values: Any) -> Any:
+        from dataclasses import replace
 
-    def observed_response(self) -> tuple[Floats, str]:
-        """The response on the scale of `band_for`, and the name of that scale."""
-        name = str(self.frame.terms.response)
-        if self.task == "regression":
-            return self.training.y, name
-        if len(self.classes) > 2:
-            raise ArgumentError(f"One curve cannot show {len(self.classes)} classes.")
-        return self.training.outcome.codes.astype(float), f"Probability that {name} is {self.classes.levels[1]}"
-
-    def band_for(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:  # noqa: ARG002
-        """The curve that `plot_fit` draws: "fit", and "lwr" and "upr" if the model has intervals.
-
-        For two classes it is the probability of the second.
-        """
-        fit = self._predict("response", grid) if self.task == "regression" else self._predict("prob", grid).iloc[:, 1]
-        return fit.to_frame("fit")
+        if hasattr(self, "trees"):
+            return (replace(self, trees=self.trees[:count], cv_error=None, valid_error=None) for count in values)
+        return self._predict_each_k(frame, values)
 
     def fitted(self) -> Any:
         """Predictions for the training rows."""
-        return self._predict("response" if self.task == "regression" else "class", None)
+        return self.predictions_for("response" if self.task == "regression" else "class", None)
 
     def residuals(self) -> Any:
         """The response less the fitted values."""
@@ -220,10 +190,10 @@ class SupervisedModel(Model):
     def augment(self, newdata: Any = None) -> pd.DataFrame:
         """The data with `.fitted`, and `.resid` on the training rows or a `.prob_` column for each class."""
         if self.task == "regression":
-            added = {".fitted": self._predict("response", newdata)}
+            added = {".fitted": self.predictions_for("response", newdata)}
             return self._augmented(newdata, added | ({".resid": self.residuals()} if newdata is None else {}))
-        probabilities = self._predict("prob", newdata).add_prefix(".prob_")
-        return self._augmented(newdata, {".fitted": self._predict("class", newdata), **probabilities})
+        probabilities = self.predictions_for("prob", newdata).add_prefix(".prob_")
+        return self._augmented(newdata, {".fitted": self.predictions_for("class", newdata), **probabilities})
 
 
 def call_block(call: str) -> str:

@@ -108,8 +108,7 @@ class Recombining:
     names: list[str]
 
     def __call__(self, columns: Columns) -> Columns:
-        x = np.empty((len(next(iter(columns.values()))), self.design.width), order="F")
-        self.design.fill(x, columns, slice(None))
+        x = self.design.matrix(columns, len(next(iter(columns.values()))))
         return columns | dict(zip(self.names, x.T if self.rotation is None else self.rotation.T @ x.T, strict=True))
 
 
@@ -286,7 +285,7 @@ def _recombining(frame: ModelFrame, design: Design, setting: float | None) -> Re
     design.check_size(len(frame))
     if setting is None:
         return Recombining(design, None, [name if name in frame.columns else quote_name(name) for name in design.names])
-    design.fill(x := np.empty((len(frame), design.width), order="F"), frame.columns, slice(None))
+    x = design.matrix(frame.columns, len(frame))
     _, sizes, axes = np.linalg.svd(x[~np.isnan(x).any(axis=1)], full_matrices=False)
     count = (
         int(setting) if setting >= 1 else max(2, int(np.searchsorted(np.cumsum(sizes**2), setting * sizes @ sizes)) + 1)

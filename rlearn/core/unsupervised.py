@@ -19,9 +19,11 @@ from rlearn.report.base import record
 M = TypeVar("M")
 
 
-def unsupervised(name: str, title: str, learn: Callable[..., M], task: Task, r_name: str | None = None) -> Method[M]:
+def unsupervised(
+    name: str, title: str, learn: Callable[..., M], task: Task, r_name: str | None = None, updating: str | None = None
+) -> Method[M]:
     """Declare a method without a response. Incomplete rows reach it, so that `Space.of` can name them."""
-    return Method(name, title, learn, (task,), (), r_name, keeps_missing=True)
+    return Method(name, title, learn, (task,), (), r_name, keeps_missing=True, updating=updating)
 
 
 @dataclass(frozen=True, eq=False)

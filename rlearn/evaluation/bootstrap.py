@@ -148,16 +148,10 @@ def cv_glm(
         fitted, held = means(fit, fit.frame.blueprint.prepared(frame)), np.isin(rows, part.test)
         return np.array([measure(y[rows][held], fitted[held]), measure(y[rows], fitted)]) * len(part.test) / count
 
-    whole, family = measure(y, means(model, model.frame)), getattr(model, "family", None)
-    is_least_squares = family is None or (family.family, family.link) == ("gaussian", "identity")
-    if (
-        k == count
-        and cost is None
-        and is_least_squares
-        and training.frame.weights is None
-        and span_ignores_rows(training)
-        and (hat := model._influence.hat).max() < 1 - 1e-8
-    ):
+    whole = measure(y, means(model, model.frame))
+    has_shortcut = k == count and cost is None and training.frame.weights is None and span_ignores_rows(training)
+    hat = model.leverages_for() if has_shortcut else None
+    if hat is not None and hat.max() < 1 - 1e-8:
         deleted = (y - means(model, model.frame)) / (1 - hat)
         held_out, on_all = np.mean(deleted**2), whole + np.mean(hat * deleted**2) / count
     else:

@@ -9,8 +9,9 @@ import pandas as pd
 
 from rlearn.arguments import Level, checked
 from rlearn.arrays import Floats
-from rlearn.core.call import data_label, variable_name, workspace
+from rlearn.core.call import data_label, variable_name
 from rlearn.core.model import SupervisedModel
+from rlearn.core.scope import Scope
 from rlearn.describe.inputs import factor, numbers
 from rlearn.errors import ArgumentError, DataError, FormulaError, listing
 from rlearn.evaluation.confusion import check_paired, known_rows, positive_class
@@ -149,7 +150,7 @@ class OneVersusRest(Report):
 
 def _from_formula(formula: str, data: Any) -> tuple[pd.Series, pd.Series]:
     """The classes and the score of pROC's `classes ~ score`."""
-    frame = model_frame(Formula.read(formula), Evaluator(as_frame(data), {}, workspace())).to_pandas()
+    frame = model_frame(Formula.read(formula), Evaluator(as_frame(data), {}, Scope.capture())).to_pandas()
     if Formula.read(formula).left is None or frame.shape[1] != 2:
         raise FormulaError('A curve needs the classes and one score, as in "outcome ~ score".')
     return frame.iloc[:, 0], frame.iloc[:, 1]
@@ -163,7 +164,7 @@ def _curves(kind: type[Roc], response: Any, predictor: Any, positive: Any, direc
         names = str(model.frame.terms.response), variable_name(model) or model.method
         response, predictor = (
             pd.Categorical(model.truth_in(predictor), model.classes.levels),
-            model._predict("prob", predictor),
+            model.predictions_for("prob", predictor),
         )
     elif predictor is None:
         raise ArgumentError("Give the observed classes and a score for each row, or a model and test data.")

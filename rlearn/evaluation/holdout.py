@@ -81,7 +81,10 @@ def evaluate(model: SupervisedModel, test: Any, *, positive: Any = None) -> Eval
         which = "These are the" if seen == len(data) else f"{seen:,} of these are"
         warn(f"{which} rows that the model learned from, so the scores flatter it. Use split_data or cross_validate.")
     positive = positive_of(model.training.classes, positive)
-    truth, said = model.truth_in(data), model._predict("response" if model.task == "regression" else "class", data)
+    truth, said = (
+        model.truth_in(data),
+        model.predictions_for("response" if model.task == "regression" else "class", data),
+    )
     left_out = int(np.count_nonzero(truth.isna().to_numpy() | said.isna().to_numpy()))
     title = f"The {model.method} model on {counted(len(data) - left_out, 'row')}"
     if left_out:
@@ -99,7 +102,7 @@ def evaluate(model: SupervisedModel, test: Any, *, positive: Any = None) -> Eval
             predictions=pd.DataFrame({"observed": truth.array, "predicted": said.array}, data.index),
         )
     levels = list(dict.fromkeys([*model.classes.levels, *truth.dropna()]))
-    truth, shares = pd.Categorical(truth, levels), model._predict("prob", data)
+    truth, shares = pd.Categorical(truth, levels), model.predictions_for("prob", data)
     confusion = confusion_matrix(said, truth, positive if len(levels) == 2 else None)
     rates = {
         "Precision": scoring.precision,

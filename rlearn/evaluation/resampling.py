@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import choose
-from rlearn.arrays import Integers
-from rlearn.core.model import SupervisedModel
+from rlearn.arrays import Floats, Integers
+from rlearn.core.fitted import Fitted
 from rlearn.core.request import SUPERVISED, Training
+from rlearn.core.tuning import with_parameters
 from rlearn.errors import ArgumentError, DataError, RlearnError, collected_warnings, counted, warn
 from rlearn.evaluation.confusion import positive_of
-from rlearn.evaluation.grids import TUNING
 from rlearn.evaluation.metrics import METRICS, Answers
 from rlearn.evaluation.plans import Round
 from rlearn.formula.frame import ModelFrame
@@ -99,17 +99,18 @@ def divided(training: Training, train: Integers, test: Integers) -> tuple[Traini
     return part, held, test if held.positions is None else test[held.positions]
 
 
-def with_parameters(training: Training, parameters: dict[str, Any]) -> Training:
-    return replace(training, request=training.request.changed(**parameters)) if parameters else training
+def answer(source: Fitted | Floats, frame: ModelFrame, probabilities: bool) -> tuple[Any, Any]:
+    """Numbers or class codes, and the classes' probabilities if they are wanted or cost nothing more.
 
-
-def answer(model: SupervisedModel, frame: ModelFrame, probabilities: bool) -> tuple[Any, Any]:
-    """Numbers or class codes, and the classes' probabilities if they are wanted or cost nothing more."""
-    if model.task == "regression":
-        return model.response_for(frame), None
-    if type(model).class_codes_for is SupervisedModel.class_codes_for:
-        return (shares := model.probabilities_for(frame)).argmax(axis=1), shares
-    return model.class_codes_for(frame), model.probabilities_for(frame) if probabilities else None
+    `source` is a model, or what it predicts: the response or the probabilities.
+    """
+    if not isinstance(source, np.ndarray):
+        if source.training.task == "regression":
+            return source.response_for(frame), None
+        if type(source).class_codes_for is not Fitted.class_codes_for:
+            return source.class_codes_for(frame), source.probabilities_for(frame) if probabilities else None
+        source = source.probabilities_for(frame)
+    return (source, None) if source.ndim == 1 else (source.argmax(axis=1), source)
 
 
 class Outcome(NamedTuple):
@@ -143,33 +144,25 @@ def predict_candidates(
     """Each candidate's outcome. Those that differ only along the method's path share one fit."""
     part, frame, rows = divided(training, train, test)
     _warn_of_unseen_levels(part.frame, frame)
-    tuning, outcomes = TUNING.get(training.request.method.name), [Outcome(rows, np.empty(0))] * len(candidates)
-    part, fixed = part.prepared(), {} if tuning is None else tuning.while_resampling(training)
-    frame, path = (
-        part.frame.blueprint.prepared(frame),
-        tuning.path if tuning and tuning.path and tuning.path.name in candidates[0] else None,
-    )
+    outcomes = [Outcome(rows, np.empty(0))] * len(candidates)
+    part = part.prepared()
+    frame = part.frame.blueprint.prepared(frame)
+    tuning = training.request.method.tuning
+    fixed = tuning.while_resampling(training)
+    path = tuning.path if tuning.path and tuning.path.name in candidates[0] else None
     families: dict[str, list[int]] = {}
     for number, candidate in enumerate(candidates if len(rows) else ()):
         families.setdefault(repr(candidate | ({path.name: 0} if path else {})), []).append(number)
     for members in families.values():
+        parameters = fixed | candidates[members[0]]
         if path is None:
-            found = [answer(with_parameters(part, fixed | candidates[members[0]]).learn(), frame, probabilities)] * len(
-                members
-            )
+            sources = [with_parameters(part, parameters).learn()] * len(members)
         else:
             values = [candidates[number][path.name] for number in members]
-            model = with_parameters(part, fixed | candidates[members[0]] | {path.name: path.fitted_at(values)}).learn()
-            found = [
-                answer(x, frame, probabilities)
-                if isinstance(x, SupervisedModel)
-                else (x, None)
-                if x.ndim == 1
-                else (x.argmax(axis=1), x)
-                for x in path.along(model, frame, values)
-            ]
-        for number, (predicted, shares) in zip(members, found, strict=True):
-            outcomes[number] = Outcome(rows, predicted, shares)
+            model = with_parameters(part, parameters | {path.name: path.fitted_at(values)}).learn()
+            sources = model.path_for(frame, values)
+        for number, source in zip(members, sources, strict=True):
+            outcomes[number] = Outcome(rows, *answer(source, frame, probabilities))
     return outcomes
 
 
@@ -251,14 +244,16 @@ def span_ignores_rows(training: Training) -> bool:
 def _left_out_by_leverage(training: Training, rounds: Sequence[Round], candidates: Sequence[dict[str, Any]]) -> Any:
     """Least squares gives all leave-one-out predictions from one fit."""
     frame, request = training.frame, training.request
-    if request.method.name != "lm" or list(candidates) != [{}] or len(rounds) != len(frame):
+    if not request.method.tuning.least_squares or list(candidates) != [{}] or len(rounds) != len(frame):
         return None
     if any(part.train is not None or part.test[0] != row for row, part in enumerate(rounds)):
         return None
     if not span_ignores_rows(training) or (frame.weights is not None and not frame.weights.all()):
         return None
     model = training.learn()
-    return training.y - model.errors / np.where(model._influence.hat < 1 - 1e-8, model._influence.room, np.nan)
+    leverages = model.leverages_for()
+    errors = training.y - model.response_for(model.frame)
+    return training.y - errors / np.where(leverages < 1 - 1e-8, 1 - leverages, np.nan)
 
 
 def observed(training: Training) -> tuple[Any, int]:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from rlearn.core.request import Training
+from rlearn.core.tuning import Tuning, with_parameters
 from rlearn.errors import ArgumentError, DataError, LimitError, collected_warnings
-from rlearn.evaluation.grids import TUNING
 from rlearn.evaluation.metrics import METRICS
 from rlearn.evaluation.plans import Round
-from rlearn.evaluation.resampling import Outcome, Scoring, resample, score_table, with_parameters
+from rlearn.evaluation.resampling import Outcome, Scoring, resample, score_table
 from rlearn.random.stream import Stream
 
 MAX_CANDIDATES = 10_000
@@ -26,9 +26,8 @@ def candidates_of(training: Training, grid: Any, length: int) -> list[dict[str, 
     """
     request = training.request
     if grid is None:
-        tuning = TUNING.get(request.method.name)
         with collected_warnings():
-            default = {} if tuning is None else tuning.grid(training, length)
+            default = request.method.tuning.grid(training, length)
         grid = {name: values for name, values in default.items() if name not in request.arguments}
     if isinstance(grid, pd.DataFrame):
         candidates = grid.to_dict("records")
@@ -87,16 +86,15 @@ class Search(NamedTuple):
             parts.append(pd.DataFrame([scores.std() for scores in self.scores]).add_suffix("SD"))
         return pd.concat(parts, axis=1)
 
-    def choose(self, method: str, metric: str, one_error: bool = False) -> int:
+    def choose(self, tuning: Tuning, metric: str, one_error: bool = False) -> int:
         """The simplest of the best candidates, or of those within one standard error of the best."""
         losses = np.array([scores[metric].mean() for scores in self.scores]) * (-1 if METRICS[metric].maximize else 1)
         if np.isnan(losses).all():
             raise DataError(f"{metric} is undefined in every round. Use another metric, or larger folds.")
-        tuning = TUNING.get(method)
-        first = () if tuning is None or tuning.path is None else (tuning.path.name,)
+        first = () if tuning.path is None else (tuning.path.name,)
 
         def simplicity(number: int) -> list[Any]:
-            candidate, large = self.candidates[number], () if tuning is None else tuning.simpler_when_large
+            candidate, large = self.candidates[number], tuning.simpler_when_large
             names = [
                 name for name in dict.fromkeys((*first, *candidate)) if isinstance(candidate.get(name), int | float)
             ]

@@ -13,17 +13,19 @@ from rlearn.core.copies import has_copies, origins
 from rlearn.core.model import SupervisedModel
 from rlearn.core.preparation import read_steps
 from rlearn.core.request import Training
+from rlearn.core.tuning import with_parameters
 from rlearn.errors import ArgumentError
 from rlearn.evaluation.confusion import positive_of
 from rlearn.evaluation.metrics import METRICS, positive_note
 from rlearn.evaluation.plans import Control, Round, train_control
 from rlearn.evaluation.preprocess import DESCRIPTIONS
-from rlearn.evaluation.resampling import Scoring, metric_names, prediction_table, with_parameters
+from rlearn.evaluation.resampling import Scoring, metric_names, prediction_table
 from rlearn.evaluation.search import Search, candidates_of
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.functions.factors import cut
 from rlearn.formula.variables import as_factor
 from rlearn.models.fitting import request_for
+from rlearn.models.registry import FUNCTION_NAMES, find_method
 from rlearn.random.stream import Seed, Stream, private_stream, stream
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import Grid, frame_layout, pad_all
@@ -31,16 +33,6 @@ from rlearn.report.numbers import format_number
 
 if TYPE_CHECKING:
     from plotnine import ggplot
-
-_CARET_TITLES = {
-    "lda": "Linear Discriminant Analysis",
-    "qda": "Quadratic Discriminant Analysis",
-    "lm": "Linear Regression",
-    "glm": "Generalized Linear Model",
-    "logistic": "Generalized Linear Model",
-    "rpart": "CART",
-}
-_R_NAMES = {"random_forest": "rf"}
 
 
 def tuning_plot(
@@ -105,7 +97,7 @@ class TrainedModel(SupervisedModel):
             () if self.task == "regression" else self.classes.levels,
         )
         counts = pad_all(map(str, (rows, columns, len(levels))), "right")
-        yield f"{_CARET_TITLES.get(self.method, request.method.title)} \n\n{counts[0]} samples"
+        yield f"{request.method.tuning.caret_title or request.method.title} \n\n{counts[0]} samples"
         yield f"{counts[1]} predictor{'s' * (counts[1][0] != ' ' and counts[1] > '1')}"
         if levels:
             yield f"{counts[2]} classes: {', '.join(f'{level!r}' for level in levels)} "
@@ -138,11 +130,8 @@ class TrainedModel(SupervisedModel):
         if note := positive_note(table.columns, self._positive):
             yield note
         chosen = {name: format_number(v) if isinstance(v, float) else str(v) for name, v in self.best_tune.items()}
-        for name, value in (
-            {"intercept": str(self.frame.terms.intercept).upper()}
-            if self.method == "lm"
-            else {name: chosen[name] for name in constant}
-        ).items():
+        held = self.training.request.method.tuning.caret_constants(self.training)
+        for name, value in (held or {name: chosen[name] for name in constant}).items():
             yield f"Tuning parameter {name!r} was held constant at a value of {value}"
         if len(table) > 1:
             rule = (
@@ -224,10 +213,9 @@ def train(
         raise ArgumentError("tr_control must come from train_control().")
     if tune_grid is not None and tune_length != 3:
         raise ArgumentError("Give tune_grid or tune_length, not both.")
-    # caret gives every method the indicator columns of factors, which changes a tree.
     steps = read_steps(() if pre_process is None else pre_process)
-    if isinstance(method, str) and method == "rpart":
-        steps["dummies"] = None
+    if method is not None:
+        steps |= dict.fromkeys(find_method(method).tuning.caret_steps)
     if control.sampling:
         steps[control.sampling] = None
     training = request_for(formula, data, method, arguments | {"pre_process": steps or None}).prepare()
@@ -246,7 +234,7 @@ def train(
     candidates.sort(key=lambda candidate: [value for value in candidate.values() if isinstance(value, int | float)])
     scoring = Scoring.of(training, metrics, positive, default=0)
     search = Search.run(training, rounds, candidates, scoring, random, control.class_probs)
-    best = search.choose(training.request.method.name, metric, control.selection_function == "oneSE")
+    best = search.choose(training.request.method.tuning, metric, control.selection_function == "oneSE")
     model = _final(training, candidates[best], random)
     return TrainedModel(
         training=model.training,
@@ -322,7 +310,7 @@ def tune(
     name, random = getattr(method, "__name__", method), stream(seed)
     if not isinstance(name, str):
         raise ArgumentError('method must be a function such as svm, or a name such as "knn".')
-    training = request_for(formula, data, _R_NAMES.get(name, name), arguments).prepare()
+    training = request_for(formula, data, FUNCTION_NAMES.get(name, name), arguments).prepare()
     if not 2 <= cross <= (count := len(training.frame)):
         raise ArgumentError(f"cross must be from 2 to the {count:,} rows.")
     order, places = random.positions(count), np.arange(1.0, count + 1)

@@ -116,7 +116,7 @@ def validate(
     training: Training, control: Control, rounds: Sequence[Round], scoring: Scoring, tune: Any, random: Stream
 ) -> Validation:
     request, chosen = training.request, None
-    wanted = request.method.name != "svm" or scoring.needs_probabilities
+    wanted = not request.method.tuning.costly_probabilities or scoring.needs_probabilities
     if tune is None or tune is False:
         (outcomes,) = resample(training, rounds, [{}], wanted, random)
     else:
@@ -128,7 +128,7 @@ def validate(
             # The grid, like everything else, may see only the training rows.
             candidates = candidates_of(divided(training, rows, part.test)[0], None if tune is True else tune, 3)
             search = Search.run(training, inner, candidates, scoring._replace(names=scoring.names[:1]), stream())
-            best = candidates[search.choose(request.method.name, scoring.names[0])]
+            best = candidates[search.choose(request.method.tuning, scoring.names[0])]
             return best, predict_candidates(training, rows, part.test, [best], wanted)[0]
 
         results = run_rounds(rounds, nested, random)
@@ -187,7 +187,7 @@ def cross_validate(
         if data is not None or method is not None:
             raise ArgumentError("A fitted model brings its own data and method.")
         formula.training.require_rows()
-        training = formula.training.request.changed(**arguments).prepare()
+        training = formula.training.request.asked_again(None, arguments).changed(**arguments).prepare()
     else:
         training = request_for(formula, data, method, arguments).prepare()
     check_resamplable(training)

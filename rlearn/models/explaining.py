@@ -50,7 +50,7 @@ def importance(model: Any, data: Any = None, *, repeats: Count = 5, seed: Seed |
     truth, kind = model.truth_in(rows), "response" if model.task == "regression" else "class"
 
     def error(frame: pd.DataFrame) -> float:
-        predicted = model._predict(kind, frame)
+        predicted = model.predictions_for(kind, frame)
         if not (known := (predicted.notna() & truth.notna()).to_numpy()).any():
             raise DataError("No row of the data is complete, so no error can be measured.")
         if kind == "class":
@@ -128,7 +128,7 @@ def partial_dependence(
     def means(start: int) -> pd.DataFrame:
         run = values.iloc[start : start + 50]
         copies = rows.iloc[np.tile(np.arange(len(rows)), len(run))].set_axis(run.index.repeat(len(rows)))
-        predicted = model._predict(kind, copies.assign(**{x: run.array.repeat(len(rows))}))
+        predicted = model.predictions_for(kind, copies.assign(**{x: run.array.repeat(len(rows))}))
         return pd.DataFrame(predicted if kind == "prob" else predicted.rename(response)).groupby(level=0).mean()
 
     table = pd.concat(each(means, range(0, len(values), 50), "Partial dependence", parallel=False))

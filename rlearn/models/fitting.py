@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 from inspect import Parameter
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 import pandas as pd
 
 from rlearn.arguments import checked
-from rlearn.core.call import workspace
 from rlearn.core.request import Request, Task, natural_task
-from rlearn.errors import FormulaError
+from rlearn.core.scope import Scope
+from rlearn.errors import ArgumentError, FormulaError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
 from rlearn.formula.variables import as_factor
-from rlearn.models.registry import METHODS, find_method
+from rlearn.models.registry import DEFAULTS, METHODS, find_method
 
 
 @checked
@@ -57,9 +58,11 @@ def fit(
     framing = {"subset": subset, "weights": weights, "offset": offset, "contrasts": contrasts, "na_action": na_action}
     arguments = {"task": task, "env": env, "pre_process": pre_process, **framing, **parameters}
     if isinstance(data, Iterator) or (isinstance(data, list | tuple) and data and hasattr(data[0], "columns")):
-        from rlearn.models.online.updating import fit_chunks
-
-        return fit_chunks(request_for(formula, None, method or "lm", arguments), data)
+        request = request_for(formula, None, method or DEFAULTS["numbers"], arguments)
+        if request.method.chunked is None:
+            able = " or ".join(f'method="{name}"' for name in METHODS if find_method(name).chunked)
+            raise ArgumentError(f"Only {able} takes its data in chunks. For some others, see partial_fit.")
+        return resolve_name(request.method.chunked)(request, data)
     return request_for(formula, data, method, arguments).run()
 
 
@@ -78,12 +81,12 @@ def request_for(formula: Any, data: Any, method: Any, arguments: dict[str, Any])
 def _default_method(formula: Formula, data: Any, subset: Any, task: Task | None, env: Any) -> str:
     if formula.left is None:
         raise FormulaError('The formula has no response. Write "y ~ x", or choose an unsupervised method.')
-    evaluator = Evaluator(None if data is None else as_frame(data), env or {}, workspace())
+    evaluator = Evaluator(None if data is None else as_frame(data), env or {}, Scope.capture())
     if (task or natural_task(evaluator.value(formula.left))) == "regression":
-        return "lm"
+        return DEFAULTS["numbers"]
     response = model_frame(Formula(formula.left, Formula.read("~ 1").right), evaluator, subset=subset).response
     assert response is not None
-    return "logistic" if len(as_factor(response).levels) <= 2 else "multinom"
+    return DEFAULTS["two classes" if len(as_factor(response).levels) <= 2 else "more classes"]
 
 
 @checked

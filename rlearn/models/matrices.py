@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from rlearn.arguments import checked
-from rlearn.core.call import workspace
 from rlearn.core.model import Model
+from rlearn.core.scope import Scope
 from rlearn.errors import ArgumentError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
@@ -37,7 +37,7 @@ def model_matrix(
 
 def frame_to_encode(formula: str | Model, data: Any, contrasts: Any, env: Mapping[str, Any] | None) -> ModelFrame:
     if not isinstance(formula, Model):
-        evaluator = Evaluator(None if data is None else as_frame(data), env or {}, workspace())
+        evaluator = Evaluator(None if data is None else as_frame(data), env or {}, Scope.capture())
         return model_frame(Formula.read(formula), evaluator, contrasts=contrasts, drop_levels=False)
     if contrasts is not None or env is not None:
         raise ArgumentError("A fitted model keeps the contrasts and variables that it was fitted with.")

@@ -1,6 +1,6 @@
 """The methods that `fit` knows. A method's file is imported when it is first used."""
 
-import importlib
+from pkgutil import resolve_name
 from typing import Any
 
 from rlearn.core.method import Method
@@ -8,6 +8,8 @@ from rlearn.errors import ArgumentError, listing, suggest
 
 METHODS = {
     "lm": "linear.ordinary:LM",
+    "aov": "linear.experiments:AOV",
+    "regsubsets": "subsets.regsubsets:REGSUBSETS",
     "glm": "generalized.glm:GLM",
     "logistic": "generalized.glm:LOGISTIC",
     "multinom": "multinomial.multinom:MULTINOM",
@@ -20,11 +22,15 @@ METHODS = {
     "ridge": "penalised.methods:RIDGE",
     "lasso": "penalised.methods:LASSO",
     "elasticnet": "penalised.methods:ELASTICNET",
+    "glmnet": "penalised.glmnet:GLMNET",
+    "cv_glmnet": "penalised.cv_glmnet:CV_GLMNET",
     "rpart": "trees.rpart:RPART",
     "knn": "neighbours.knn:KNN",
     "svm": "margins.svm:SVM",
     "perceptron": "neural.perceptron:PERCEPTRON",
     "mlp": "neural.mlp:MLP",
+    "nnet": "neural.nnet:NNET",
+    "neuralnet": "neural.neuralnet:NEURALNET",
     "cnn": "deep.cnn:CNN",
     "self_training": "semisupervised.methods:SELF_TRAINING",
     "label_spreading": "semisupervised.methods:LABEL_SPREADING",
@@ -40,6 +46,9 @@ METHODS = {
     "autoencoder": "deep.codes:AUTOENCODER",
     "rbm": "deep.codes:RBM",
 }
+FAMILIES = tuple(dict.fromkeys("rlearn.models." + place.partition(".")[0] for place in METHODS.values()))
+DEFAULTS = {"numbers": "lm", "two classes": "logistic", "more classes": "multinom"}  # by what the response holds
+FUNCTION_NAMES = {"random_forest": "rf"}  # of the functions that `tune` takes, those not named as their method
 
 
 def find_method(name: Any) -> Method[Any]:
@@ -47,5 +56,4 @@ def find_method(name: Any) -> Method[Any]:
         shown = getattr(name, "__name__", name)
         problem = f"There is no method {name!r}." if isinstance(name, str) else "method must be a name in quotes."
         raise ArgumentError(f"{problem}{suggest(shown, METHODS)} The methods are {listing(METHODS, 60)}.")
-    module, _, attribute = METHODS[name].partition(":")
-    return getattr(importlib.import_module(f"rlearn.models.{module}"), attribute)
+    return resolve_name(f"rlearn.models.{METHODS[name]}")

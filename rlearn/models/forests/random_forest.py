@@ -15,6 +15,7 @@ from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
 from rlearn.core.preparation import UNVALIDATED
 from rlearn.core.request import SUPERVISED, Training
+from rlearn.core.tuning import Tuning
 from rlearn.errors import ArgumentError, FormulaError, LimitError, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
@@ -63,7 +64,7 @@ class RandomForest(SupervisedModel):
     def votes(self) -> pd.DataFrame:
         """Each class's share of the out-of-bag votes."""
         self._require("classification", "votes")
-        return self._predict("prob", None)
+        return self.predictions_for("prob", None)
 
     @property
     def err_rate(self) -> pd.DataFrame:
@@ -160,8 +161,8 @@ class RandomForest(SupervisedModel):
     def response_for(self, frame: ModelFrame) -> Floats:
         return self.probabilities_for(frame)[:, 0]
 
-    def _predict(self, type: str, newdata: Any) -> Any:
-        predicted = super()._predict(type, newdata)
+    def predictions_for(self, type: str, newdata: Any) -> Any:
+        predicted = super().predictions_for(type, newdata)
         if type == "class" and newdata is None and not self.oob_counts.all():
             return predicted.where(self.oob_times.to_numpy() > 0)
         return predicted
@@ -172,7 +173,7 @@ class RandomForest(SupervisedModel):
         if kind == "vote" and not norm_votes:
             frame = self.frame_for(newdata)
             return frame.label(self._tally(frame)[0].astype(np.int64), self.classes.levels)
-        return self._predict("prob" if kind == "vote" else kind, newdata)
+        return self.predictions_for("prob" if kind == "vote" else kind, newdata)
 
     def plot(self) -> "ggplot":
         """The out-of-bag error against the number of trees."""
@@ -275,8 +276,21 @@ def _learn(
     )
 
 
+def _grid(training: Training, length: int) -> dict[str, Any]:
+    count = len(training.frame.terms.predictors)
+    spaced = np.linspace(min(2, count), count, length) if count < 500 else np.geomspace(2, count, length)
+    return {"mtry": np.unique(np.floor(spaced + 1e-9).astype(int)) if length > 1 else [max(1, int(count**0.5))]}
+
+
 RF = Method(
-    "rf", "Random forest", _learn, SUPERVISED, accepts=(), r_name="randomForest", call_order=("formula", "data")
+    "rf",
+    "Random forest",
+    _learn,
+    SUPERVISED,
+    accepts=(),
+    r_name="randomForest",
+    call_order=("formula", "data"),
+    tuning=Tuning(_grid, ("nodesize",)),
 )
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from rlearn.arguments import Count, Positive, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import Method
+from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
+from rlearn.core.tuning import Tuning
 from rlearn.engines.scoring import fisher_scoring
 from rlearn.errors import ArgumentError, DataError, counted, listing, warn
 from rlearn.formula.columns import as_value
@@ -22,6 +23,9 @@ from rlearn.models.generalized.submodels import design_chunks
 from rlearn.models.linear.base import report_aliased
 from rlearn.report.numbers import EPSILON
 
+_FAMILY_FOR_CLASSES = ByDoor(r=None, fit=binomial)
+_POOLS_LATER_CLASSES = ByDoor(r=True, fit=False)
+
 
 def _learn(
     training: Training,
@@ -32,8 +36,8 @@ def _learn(
     maxit: Count = 25,
     singular_ok: bool = True,
 ) -> GeneralizedModel:
-    if family is None and training.request.uniform and training.task == "classification":
-        family = binomial
+    if family is None and training.task == "classification":
+        family = _FAMILY_FOR_CLASSES.of(training)
     chosen, spelled = (gaussian(), None) if family is None else read_family(family)
     frame, design = training.frame, training.frame.blueprint.design()
     response = Response.read(training, chosen, epsilon, maxit)
@@ -60,7 +64,7 @@ def _with_settled_task(training: Training, family: Family) -> Training:
         return training
     if family.is_binomial:
         count = f"The response {name} has {len(classes):,} classes"
-        if training.request.uniform:
+        if not _POOLS_LATER_CLASSES.of(training):
             raise DataError(f'{count}, but logistic regression needs two. Use method="multinom".')
         warn(f"{count}. As in R, the model is of all others against {classes.levels[0]!r}. See also multinom().")
     elif training.request.task == "classification":
@@ -103,6 +107,8 @@ def _warn_of_trouble(model: GeneralizedModel) -> None:
 _SHARED: dict[str, Any] = {
     "accepts": ("weights", "offset", "contrasts"),
     "r_name": "glm",
+    "tuning": Tuning(caret_title="Generalized Linear Model"),
+    "updating": "rlearn.models.generalized.online:more_steps",
     "call_order": (
         *("formula", "family", "data", "weights", "subset", "na_action", "start", "offset", "singular_ok", "contrasts"),
     ),

@@ -43,6 +43,8 @@ if TYPE_CHECKING:
 class GeneralizedModel(LinearPredictorModel):
     """A generalized linear model, as `glm` returns it. `spelled_family` is the family in the Call block."""
 
+    r_default_type = "link"
+
     response: Response
     scoring: Fit
     spelled_family: Node | None
@@ -205,12 +207,12 @@ class GeneralizedModel(LinearPredictorModel):
 
     def fitted(self) -> pd.Series:
         """The fitted means; for two classes, the probability of the second."""
-        return self._predict("response", None)
+        return self.predictions_for("response", None)
 
     def _chosen_type(self, type: str | None, *others: str) -> str:
         if type is not None:
             return choose("type", type, ("link", "response", "prob", "class", *others))
-        return self._prediction_type(None) if self.training.request.uniform else "link"
+        return self._prediction_type(None)
 
     def predict(
         self, newdata: Any = None, type: str | None = None, se_fit: bool = False, dispersion: Positive | None = None
@@ -226,7 +228,7 @@ class GeneralizedModel(LinearPredictorModel):
         if type in ("prob", "class"):
             if se_fit:
                 raise ArgumentError('se_fit needs type="link", "response" or "terms".')
-            return self._predict(type, newdata)
+            return self.predictions_for(type, newdata)
         frame = self.frame_for(newdata)
         if type == "terms":
             fit, errors = self._term_contributions(newdata, dispersion)
@@ -251,7 +253,7 @@ class GeneralizedModel(LinearPredictorModel):
         predicted = self.predict(newdata, type, se_fit)
         added = {".fitted": predicted.fit, ".se.fit": predicted.se_fit} if se_fit else {".fitted": predicted}
         if type == "class":
-            added |= dict(self._predict("prob", newdata).add_prefix(".prob_"))
+            added |= dict(self.predictions_for("prob", newdata).add_prefix(".prob_"))
         if newdata is None:
             pearson = self._influence.pearson if type_residuals == "pearson" else None
             added |= {".resid": self.residuals(type_residuals), **self._influence_columns(pearson)}
@@ -289,6 +291,10 @@ class GeneralizedModel(LinearPredictorModel):
             map(self._residuals, ("deviance", "pearson")),
         )
         return Influence(frame, self.solution, self.scoring.weights, next(residuals), next(residuals), self.dispersion)
+
+    def leverages_for(self) -> Floats | None:
+        is_least_squares = (self.family.family, self.family.link) == ("gaussian", "identity")
+        return self._influence.hat if is_least_squares else None
 
     def rstandard(self, type: Literal["deviance", "pearson"] = "deviance") -> pd.Series:
         """Residuals scaled to unit variance."""

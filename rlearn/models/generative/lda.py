@@ -10,6 +10,7 @@ from rlearn.arguments import checked
 from rlearn.arrays import Floats
 from rlearn.core.method import Method
 from rlearn.core.request import Training
+from rlearn.core.tuning import Tuning
 from rlearn.errors import DataError, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.generative.discriminant import DiscriminantModel, class_plot, groups, predictors, sphering
@@ -78,7 +79,13 @@ def _learn(training: Training, *, prior: Any = None) -> LinearDiscriminant:
     return LinearDiscriminant(training=training, scaling=scaling, svd=sizes[:rank], **fields)
 
 
-LDA = Method("lda", "Linear discriminant analysis", _learn, ("classification",))
+LDA = Method(
+    "lda",
+    "Linear discriminant analysis",
+    _learn,
+    ("classification",),
+    tuning=Tuning(caret_title="Linear Discriminant Analysis"),
+)
 
 
 @checked

@@ -88,7 +88,7 @@ class NaiveBayes(GenerativeModel):
         self, newdata: Any = None, type: str | None = None, threshold: NonNegative = 0.001, eps: NonNegative = 0
     ) -> Any:
         """Classes or probabilities. A probability, density or spread of at most `eps` counts as `threshold`."""
-        return replace(self, threshold=threshold, eps=eps)._predict(self._prediction_type(type), newdata)
+        return replace(self, threshold=threshold, eps=eps).predictions_for(self._prediction_type(type), newdata)
 
     def _floored(self, values: Floats) -> Floats:
         return np.where(values > self.eps, values, max(self.threshold, 5e-324))
@@ -145,7 +145,15 @@ def _learn(training: Training, *, laplace: NonNegative = 0) -> NaiveBayes:
     return NaiveBayes(training=training, apriori=apriori, statistics=statistics, laplace=laplace)
 
 
-NAIVE_BAYES = Method("naive_bayes", "Naive Bayes", _learn, ("classification",), (), keeps_missing=True)
+NAIVE_BAYES = Method(
+    "naive_bayes",
+    "Naive Bayes",
+    _learn,
+    ("classification",),
+    (),
+    keeps_missing=True,
+    updating="rlearn.models.generative.online:more_rows",
+)
 
 
 @checked

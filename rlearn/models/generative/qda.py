@@ -10,6 +10,7 @@ from rlearn.arguments import checked
 from rlearn.arrays import Floats
 from rlearn.core.method import Method
 from rlearn.core.request import Training
+from rlearn.core.tuning import Tuning
 from rlearn.errors import DataError
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.generative.discriminant import DiscriminantModel, class_plot, groups, predictors, sphering
@@ -68,7 +69,13 @@ def _learn(training: Training, *, prior: Any = None) -> QuadraticDiscriminant:
     return QuadraticDiscriminant(training=training, scaling=np.stack(spheres, axis=2), **fields)
 
 
-QDA = Method("qda", "Quadratic discriminant analysis", _learn, ("classification",))
+QDA = Method(
+    "qda",
+    "Quadratic discriminant analysis",
+    _learn,
+    ("classification",),
+    tuning=Tuning(caret_title="Quadratic Discriminant Analysis"),
+)
 
 
 @checked

@@ -278,7 +278,7 @@ class LinearPredictorModel(SupervisedModel):
         terms, upper = self.frame.terms.terms, selection.scope_terms(self.frame.terms, scope)
         if not (entering := selection.addable(terms, upper.terms)):
             raise ArgumentError("The scope has no term that the model lacks.")
-        submodels = self._submodels(selection.widened(self.training, upper), scale)
+        submodels = self._submodels(selection.widened(self.training, upper, scope), scale)
         changes = [Change("+", *pair) for pair in zip(entering, submodels.adding(terms, entering), strict=True)]
         return self._change_table("additions", submodels.score(terms), changes, k, scale, test)
 

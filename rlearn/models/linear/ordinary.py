@@ -12,6 +12,7 @@ from rlearn.arrays import Floats
 from rlearn.core.method import Method
 from rlearn.core.model import call_block
 from rlearn.core.request import Training
+from rlearn.core.tuning import Tuning
 from rlearn.errors import ArgumentError, DataError, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.training import extra_variable
@@ -144,6 +145,9 @@ class LinearModel(LinearPredictorModel):
         residuals = self._weighted_residuals()
         return Influence(self.frame, self.solution, self.frame.weights, residuals, residuals, self.dispersion)
 
+    def leverages_for(self) -> Floats:
+        return self._influence.hat
+
     def rstandard(self, type: Literal["sd.1", "predictive"] = "sd.1") -> pd.Series:
         """Residuals scaled to unit variance, or the leave-one-out ("predictive") residuals."""
         influence = self._influence
@@ -171,7 +175,7 @@ class LinearModel(LinearPredictorModel):
 
     def glance(self) -> pd.DataFrame:
         """R-squared, the F test and the information criteria, under broom's names."""
-        summary, likelihood = self.summary(), self.log_lik()
+        summary, likelihood = summarise(self, with_residuals=False), self.log_lik()
         statistic, df = (math.nan, math.nan) if summary.fstatistic is None else summary.fstatistic.iloc[:2]
         row = {"r.squared": summary.r_squared, "adj.r.squared": summary.adj_r_squared, "sigma": summary.sigma}
         row |= {"statistic": statistic, "p.value": summary.p_value, "df": df, "logLik": float(likelihood)}
@@ -235,8 +239,20 @@ def _learn(training: Training, *, singular_ok: bool = True) -> Any:
     return regress(training, singular_ok, LinearModel)
 
 
+def _intercept(training: Training) -> dict[str, str]:
+    return {"intercept": str(training.frame.terms.intercept).upper()}
+
+
 LM = Method(
-    "lm", "Linear regression", _learn, ("regression",), ("weights", "offset", "contrasts"), matrix_response=True
+    "lm",
+    "Linear regression",
+    _learn,
+    ("regression",),
+    ("weights", "offset", "contrasts"),
+    matrix_response=True,
+    tuning=Tuning(least_squares=True, caret_title="Linear Regression", caret_constants=_intercept),
+    updating="rlearn.models.linear.online:more_rows",
+    chunked="rlearn.models.linear.online:from_chunks",
 )
 
 

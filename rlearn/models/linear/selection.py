@@ -45,15 +45,19 @@ def addable(terms: Sequence[Term], upper: Sequence[Term]) -> list[Term]:
     return [term for term in absent if len(term) == 1 or not any(set(other) < set(term) for other in absent)]
 
 
-def scope_terms(current: Terms, scope: Any) -> Terms:
-    """The terms of a scope: a formula whose dot is the current model, a list of term labels, or a fitted model."""
-    if hasattr(scope, "training"):
-        return scope.frame.terms
+def _scope_formula(scope: Any) -> Formula:
     if isinstance(scope, list | tuple) and scope and all(isinstance(label, str) for label in scope):
         scope = " + ".join(f"({label})" for label in scope)
     if not isinstance(scope, str):
         raise ArgumentError('scope must be a formula such as "~ . + x", a list of terms, or a fitted model.')
-    return current.formula.updated(Formula(None, Formula.read(scope if "~" in scope else f"~ {scope}").right)).terms()
+    return Formula(None, Formula.read(scope if "~" in scope else f"~ {scope}").right)
+
+
+def scope_terms(current: Terms, scope: Any) -> Terms:
+    """The terms of a scope: a formula whose dot is the current model, a list of term labels, or a fitted model."""
+    if hasattr(scope, "training"):
+        return scope.frame.terms
+    return current.formula.updated(_scope_formula(scope)).terms()
 
 
 def own_terms(current: Terms, scope: Any) -> list[Term]:
@@ -65,14 +69,15 @@ def own_terms(current: Terms, scope: Any) -> list[Term]:
     return [spelled[frozenset(term)] for term in wanted]
 
 
-def widened(training: Training, upper: Terms) -> Training:
-    """The training data with the variables of `upper` too."""
+def widened(training: Training, upper: Terms, scope: Any) -> Training:
+    """The training data with the variables of `upper` too, which are the terms of the user's `scope`."""
     frame = training.frame
     if frame.columns.keys() >= set(upper.predictors):
         return training
     more = replace(upper, intercept=True, offsets=()).simplified().right
     both = Formula(frame.terms.formula.left, Binary("+", frame.terms.simplified().right, Group(more)))
-    wide = training.request.with_formula(both).prepare()
+    written = None if hasattr(scope, "training") else _scope_formula(scope)
+    wide = training.request.asked_again(written, {}).with_formula(both).prepare()
     if lost := len(frame) - len(wide.frame):
         warn(
             f"The scope's variables are missing in {counted(lost, 'row')} of the model. Models can be compared only on "
@@ -91,10 +96,11 @@ def stepwise(
     if unknown := bounds.keys() - {"lower", "upper"}:
         raise ArgumentError(f'scope has the keys "lower" and "upper", not {unknown.pop()!r}.')
     lower = own_terms(current, bounds["lower"]) if "lower" in bounds else []
-    upper = scope_terms(current, bounds.get("upper", model if direction == "backward" else "~ 1"))
+    widest = bounds.get("upper", model if direction == "backward" else "~ 1")
+    upper = scope_terms(current, widest)
     if "upper" in bounds and (outside := addable(upper.terms, current.terms)):
         raise ArgumentError(f'The model has the term {":".join(outside[0])}, which the scope lacks. Write "~ . + x".')
-    training = model.training if direction == "backward" else widened(model.training, upper)
+    training = model.training if direction == "backward" else widened(model.training, upper, widest)
     variables = training.frame.terms
     submodels = model._submodels(training, scale)
     submodels.columns(variables.terms)  # one pass over the data serves the whole search

@@ -11,6 +11,7 @@ from rlearn.arrays import Floats
 from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import Training
+from rlearn.core.tuning import Tuning
 from rlearn.errors import ArgumentError, DataError, FormulaError, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor, as_numbers
@@ -110,7 +111,7 @@ class Loess(SupervisedModel):
 
         Outside the range of the training data they are NaN, unless the model has surface="direct".
         """
-        fit = self._predict(type, newdata)
+        fit = self.predictions_for(type, newdata)
         if not se:
             return fit
         frame = self.frame_for(newdata)
@@ -213,8 +214,20 @@ def _learn(
     )
 
 
+def _grid(_: Training, length: int) -> dict[str, Any]:
+    return {"span": np.linspace(0.75, 0.3, length)}
+
+
 _CALL_ORDER = ("formula", "data", "weights", "subset", "na_action", "span", "degree", "normalize", "family")
-LOESS = Method("loess", "Local regression", _learn, ("regression",), ("weights",), call_order=_CALL_ORDER)
+LOESS = Method(
+    "loess",
+    "Local regression",
+    _learn,
+    ("regression",),
+    ("weights",),
+    call_order=_CALL_ORDER,
+    tuning=Tuning(_grid, ("span",)),
+)
 
 
 @checked

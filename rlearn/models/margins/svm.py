@@ -13,6 +13,7 @@ from rlearn.core.copies import random_folds
 from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel, call_block
 from rlearn.core.request import SUPERVISED, Training
+from rlearn.core.tuning import Tuning
 from rlearn.errors import ArgumentError, FormulaError, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.language.text import level_text
@@ -126,7 +127,7 @@ class SupportVectorMachine(SupervisedModel):
     def predict(self, newdata: Any = None, type: str | None = None) -> Any:
         """Labels or values; "prob"; or "decision" for decision values, positive for the first class of each pair."""
         if (type := self._prediction_type(type, "decision")) != "decision":
-            return self._predict(type, newdata)
+            return self.predictions_for(type, newdata)
         names = ["/".join(self.classes.levels[self.order[k]] for k in pair) for pair in self.machine.pairs]
         frame = self.frame_for(newdata)
         return frame.label(self._decide(frame), names or ["value"])
@@ -250,7 +251,11 @@ def _learn(
     )
 
 
-SVM = Method("svm", "Support Vector Machines", _learn, SUPERVISED)
+def _grid(_: Training, length: int) -> dict[str, Any]:
+    return {"cost": 2.0 ** np.arange(-2, length - 2)}
+
+
+SVM = Method("svm", "Support Vector Machines", _learn, SUPERVISED, tuning=Tuning(_grid, costly_probabilities=True))
 
 
 @checked

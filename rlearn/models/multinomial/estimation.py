@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from rlearn.arrays import Floats
+from rlearn.core.method import ByDoor
 from rlearn.core.request import Training
 from rlearn.engines import least_squares
 from rlearn.engines.multinomial import Likelihood, newton
@@ -14,6 +15,7 @@ from rlearn.errors import DataError, counted, listing, warn
 from rlearn.formula.frame import ModelFrame
 
 R_MAXIT = 100
+_CARRIES_ON = ByDoor(r=False, fit=True)
 
 
 def likelihood_of(training: Training, decay: float = 0) -> Likelihood:
@@ -56,7 +58,7 @@ def estimate(
             reltol=reltol,
             trace=print if trace else None,
         )
-        carries_on = training.request.uniform and maxit is None
+        carries_on = _CARRIES_ON.of(training) and maxit is None
         tolerance = 1e-3 * likelihood.total_weight / len(training.frame) + 1e-6 * found.value
         best = newton(likelihood, found.point, basis, 0 if carries_on and not found.converged else tolerance)
     # The search's own value counts too: with two classes it rounds extreme probabilities, for better or worse.

@@ -9,9 +9,10 @@ import pandas as pd
 
 from rlearn.arguments import Count, Level, NonNegative, NonNegativeInt, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import Method
+from rlearn.core.method import ByDoor, Method
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import Training
+from rlearn.core.tuning import Tuning, decays
 from rlearn.errors import ArgumentError, FormulaError, LimitError, suggest, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.linear.tables import LogLik
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     from rlearn.engines.multinomial import Likelihood
 
 _MOST_COEFFICIENTS = 3_000
+_TRACE = ByDoor(r=True, fit=False)
+_SATURATES = ByDoor(r=True, fit=False)  # of two classes, R rounds extreme probabilities to 0 and 1
+_TRUNCATES = ByDoor(r=True, fit=False)  # R's covariance leaves out the directions of least information
 
 
 @record
@@ -84,7 +88,7 @@ class MultinomialModel(SupervisedModel):
 
     @property
     def _saturating(self) -> bool:
-        return self._binary and not self.training.request.uniform
+        return self._binary and _SATURATES.of(self.training)
 
     def _by_class(self, values: Floats) -> Any:
         if self._binary:
@@ -105,7 +109,7 @@ class MultinomialModel(SupervisedModel):
 
     @functools.cached_property
     def _covariance(self) -> Floats:
-        if self.training.request.uniform:
+        if not _TRUNCATES.of(self.training):
             return self._likelihood().covariance(self.basis)
         covariance, rank = self._likelihood().truncated_covariance()
         if rank < self.edf:
@@ -240,12 +244,12 @@ class MultinomialModel(SupervisedModel):
         predictors = Predictors(self, "plot")
 
         def reach(name: str) -> float:
-            shares = self._predict("prob", predictors.grid([name], 12)[0])
+            shares = self.predictions_for("prob", predictors.grid([name], 12)[0])
             return float((shares.max() - shares.min()).sum())
 
         x = max(predictors.data, key=reach) if x is None else predictors.check(x)
         grid, held = predictors.grid([x], 200)
-        curves = self._predict("prob", grid).set_axis(pd.Index(grid[x]))
+        curves = self.predictions_for("prob", grid).set_axis(pd.Index(grid[x]))
         observed = None if x in predictors.discrete else (predictors.data[x], self.training.outcome.codes)
         response, title = str(self.frame.terms.response), str(self.training.request.formula)
         return class_probability_plot(curves, observed, {"x": x, "class": response}, title, held)
@@ -273,7 +277,7 @@ def _learn(
         )
     if not np.isfinite(decay):
         raise ArgumentError("decay must be finite.")
-    trace = not training.request.uniform if trace is None else trace
+    trace = _TRACE.of(training) if trace is None else trace
     if trace:  # R counts the weights of the equivalent network, with their unused biases
         print(f"# weights:  {(width + 1) * (classes if classes > 2 else 1)} ({free} variable)")
     basis = orthonormal_basis(training.frame)
@@ -288,6 +292,10 @@ def _learn(
     )
 
 
+def _grid(_: Training, length: int) -> dict[str, Any]:
+    return {"decay": decays(length)}
+
+
 MULTINOM = Method(
     "multinom",
     "Multinomial logistic regression",
@@ -295,6 +303,7 @@ MULTINOM = Method(
     ("classification",),
     ("weights", "contrasts"),
     call_order=("formula", "data", "weights", "subset", "na_action", "contrasts"),
+    tuning=Tuning(_grid, ("decay",)),
 )
 
 

@@ -1,7 +1,7 @@
 """R's `neuralnet`: any hidden layers on unscaled data, trained by resilient back-propagation."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class ResilientNetwork(NetworkModel):
     """A network as `neuralnet` returns it. `reached_threshold` is the steepest slope of the error at the end."""
 
-    r_default_type: ClassVar[str] = "raw"
+    r_default_type = "raw"
 
     reached_threshold: float
 
@@ -67,8 +67,8 @@ class ResilientNetwork(NetworkModel):
 
     def predict(self, newdata: Any = None, type: str | None = None) -> Any:
         """A column for each output ("raw", R's default), or the "response", "class" or "prob"."""
-        if (type := self._prediction_type(type or "raw", "raw")) != "raw":
-            return self._predict(type, newdata)
+        if (type := self._prediction_type(type, "raw")) != "raw":
+            return self.predictions_for(type, newdata)
         frame = self.frame_for(newdata)
         return frame.label(self._outputs(frame), self.output_names)
 

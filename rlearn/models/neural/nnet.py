@@ -2,15 +2,16 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, NonNegative, NonNegativeInt, checked
 from rlearn.arrays import Floats
-from rlearn.core.method import Method
+from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
+from rlearn.core.tuning import Tuning, decays
 from rlearn.errors import ArgumentError, LimitError, warn
 from rlearn.models.neural.base import NetworkModel, examples
 from rlearn.random.stream import Seed, stream
@@ -19,14 +20,16 @@ from rlearn.report.layout import NamedVector
 from rlearn.report.numbers import format_number, format_numbers, round_decimals
 from rlearn.running import progress
 
-MAX_WEIGHTS = 5_000
+MAX_WEIGHTS, _DEFAULT_SIZE = 5_000, 5
+_TRACE = ByDoor(r=True, fit=False)
+_LINEAR_REGRESSION = ByDoor(r=False, fit=True)  # R's output unit is logistic even for a numeric response
 
 
 @record
 class SingleLayerNetwork(NetworkModel):
     """A network as `nnet` returns it."""
 
-    r_default_type: ClassVar[str] = "raw"
+    r_default_type = "raw"
 
     decay: float
 
@@ -60,7 +63,7 @@ class SingleLayerNetwork(NetworkModel):
     def predict(self, newdata: Any = None, type: str | None = None) -> Any:
         """The outputs ("raw", R's default), or the "class" or "prob" of a classification."""
         if (type := self._prediction_type(type, "raw")) != "raw":
-            return self._predict(type, newdata)
+            return self.predictions_for(type, newdata)
         frame = self.frame_for(newdata)
         outputs = self._outputs(frame)
         return frame.label(outputs[:, 0]) if outputs.shape[1] == 1 else frame.label(outputs, self.output_names)
@@ -69,21 +72,25 @@ class SingleLayerNetwork(NetworkModel):
 def _learn(
     training: Training,
     *,
-    size: Count = 0,
+    size: Count | None = None,
     decay: NonNegative = 0,
     maxit: NonNegativeInt = 100,
-    linout: bool = False,
+    linout: bool | None = None,
     rang: NonNegative = 0.7,
     abstol: NonNegative = 1e-4,
     reltol: NonNegative = 1e-8,
-    trace: bool = True,
+    trace: bool | None = None,
     seed: Seed | None = None,
 ) -> SingleLayerNetwork:
     from rlearn.engines.network import Network
     from rlearn.engines.variable_metric import minimise
 
-    x, y, sizes = examples(training, size)
+    x, y, sizes = examples(training, size or _DEFAULT_SIZE)
     classifies = training.task == "classification"
+    if linout is None:
+        linout = _LINEAR_REGRESSION.of(training) and not classifies
+    if trace is None:
+        trace = _TRACE.of(training)
     if linout and classifies:
         raise ArgumentError("linout is for a numeric response.")
     if not linout and not ((y >= 0) & (y <= 1)).all():
@@ -120,7 +127,11 @@ def _learn(
     )
 
 
-NNET = Method("nnet", "Neural Network", _learn, SUPERVISED, ("weights", "contrasts"))
+def _grid(_: Training, length: int) -> dict[str, Any]:
+    return {"size": 1 + 2 * np.arange(length), "decay": decays(length)}
+
+
+NNET = Method("nnet", "Neural Network", _learn, SUPERVISED, ("weights", "contrasts"), tuning=Tuning(_grid, ("decay",)))
 
 
 @checked

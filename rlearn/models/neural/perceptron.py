@@ -190,7 +190,9 @@ def _learn(training: Training, *, learning_rate: Positive = 1, max_epochs: Count
     )
 
 
-PERCEPTRON = Method("perceptron", "Perceptron", _learn, ("classification",))
+PERCEPTRON = Method(
+    "perceptron", "Perceptron", _learn, ("classification",), updating="rlearn.models.neural.online:more_corrections"
+)
 
 
 @checked

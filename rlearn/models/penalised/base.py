@@ -49,6 +49,8 @@ class PenalisedSummary(Report):
 class PenalisedModel(SupervisedModel):
     """A model with an elastic-net penalty. Wherever `s` is taken, it is one lambda or several."""
 
+    r_default_type = "link"
+
     path: "Path"
     options: "Options"
 
@@ -121,13 +123,13 @@ class PenalisedModel(SupervisedModel):
 
         return means(self._link(frame, coefficients), self.options.family)
 
-    def _predict_each_lambda(self, frame: ModelFrame, lambdas: Any) -> list[Floats]:
+    def path_for(self, frame: ModelFrame, values: Any) -> list[Floats]:
         """What `response_for` or `probabilities_for` would give at each lambda, in the order given, from one path."""
-        found = self._means(frame, self._at(self._lambdas(lambdas))).swapaxes(0, 1)
+        found = self._means(frame, self._at(self._lambdas(values))).swapaxes(0, 1)
         return list(found[:, :, 0] if self.task == "regression" else found)
 
     def response_for(self, frame: ModelFrame) -> Floats:
-        return self._predict_each_lambda(frame, None)[0]
+        return self.path_for(frame, None)[0]
 
     probabilities_for = response_for
 
@@ -142,8 +144,6 @@ class PenalisedModel(SupervisedModel):
         if newx is not None and newdata is not None:
             raise ArgumentError("newx and newdata are the same thing. Give only one.")
         newdata = newdata if newx is None else newx
-        if type is None and not self.training.request.uniform:
-            type = "link"
         type = self._prediction_type(type, "link", "response", "coefficients", "nonzero")
         if type == "coefficients":
             return self.coef(s)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, Level, Positive, Proportion, checked
 from rlearn.arrays import Floats, Integers
-from rlearn.core.method import Method
+from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.models.penalised.base import PenalisedModel, variables_in
 from rlearn.models.penalised.setup import (
@@ -21,6 +21,7 @@ from rlearn.models.penalised.setup import (
     prepare,
     warn_unless,
 )
+from rlearn.models.penalised.tuning import PATH_TUNING
 from rlearn.report.base import Block, record
 from rlearn.report.coefficients import anova_blocks
 from rlearn.report.numbers import round_decimals, signif
@@ -29,10 +30,15 @@ from rlearn.report.settings import settings
 if TYPE_CHECKING:
     from plotnine import ggplot
 
+_PREDICTS_WHOLE_PATH = ByDoor(r=True, fit=False)
+
 
 @record
 class GlmnetModel(PenalisedModel):
-    """A path, as `glmnet` returns it. Without `s`, `coef` and `predict` answer for every lambda."""
+    """A path, as `glmnet` returns it. Without `s`, `coef` and `predict` answer for every lambda.
+
+    After `fit()`, which gives one prediction for each row, `predict` uses the smallest.
+    """
 
     @property
     def lambda_(self) -> Floats:
@@ -73,6 +79,15 @@ class GlmnetModel(PenalisedModel):
         if s is not None:
             return super()._selection(s)
         return self.path.coefficients, [f"s{step}" for step in range(len(self.path.lambdas))]
+
+    def predict(  # type: ignore[override]
+        self, newdata: Any = None, s: Any = None, type: str | None = None, *, newx: Any = None
+    ) -> Any:
+        if s is None and not _PREDICTS_WHOLE_PATH.of(self.training):
+            s = self._default_lambda
+        return super().predict(newdata, s, type, newx=newx)
+
+    predict.__doc__ = PenalisedModel.predict.__doc__
 
     def deviance(self) -> Floats:
         """The deviance at each lambda."""
@@ -116,7 +131,13 @@ def _learn(
 
 
 GLMNET = Method(
-    "glmnet", "Elastic-net path", _learn, SUPERVISED, ("weights",), call_order=("formula", "data", "family", "weights")
+    "glmnet",
+    "Elastic-net path",
+    _learn,
+    SUPERVISED,
+    ("weights",),
+    call_order=("formula", "data", "family", "weights"),
+    tuning=PATH_TUNING,
 )
 
 

@@ -17,6 +17,7 @@ from rlearn.errors import ArgumentError
 from rlearn.models.penalised.base import PenalisedModel, variables_in
 from rlearn.models.penalised.cv_glmnet import CvGlmnetModel, FoldCount, TypeMeasure, validate
 from rlearn.models.penalised.setup import MAXIT, THRESH, Family, PathLength, arrays, prepare, warn_unless
+from rlearn.models.penalised.tuning import TUNING
 from rlearn.random.stream import Seed
 from rlearn.report.base import Block, record
 from rlearn.report.numbers import format_number
@@ -147,6 +148,6 @@ def _with_alpha(alpha: float) -> Callable[..., PenalisedFit]:
 
 _learn_ridge, _learn_lasso = _with_alpha(0), _with_alpha(1)
 _ACCEPTS = ("weights", "contrasts")
-RIDGE = Method("ridge", "Ridge regression", _learn_ridge, SUPERVISED, _ACCEPTS)
-LASSO = Method("lasso", "The lasso", _learn_lasso, SUPERVISED, _ACCEPTS)
-ELASTICNET = Method("elasticnet", "The elastic net", _learn, SUPERVISED, _ACCEPTS)
+RIDGE = Method("ridge", "Ridge regression", _learn_ridge, SUPERVISED, _ACCEPTS, tuning=TUNING)
+LASSO = Method("lasso", "The lasso", _learn_lasso, SUPERVISED, _ACCEPTS, tuning=TUNING)
+ELASTICNET = Method("elasticnet", "The elastic net", _learn, SUPERVISED, _ACCEPTS, tuning=TUNING)

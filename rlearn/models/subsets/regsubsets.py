@@ -186,7 +186,7 @@ def _learn(
     return Subsets(training=training, found=found)
 
 
-_REGSUBSETS = Method("regsubsets", "Subset selection", _learn, ("regression",), ("weights", "contrasts"))
+REGSUBSETS = Method("regsubsets", "Subset selection", _learn, ("regression",), ("weights", "contrasts"))
 
 
 def _as_formula(x: Any, y: Any) -> tuple[str, pd.DataFrame]:
@@ -241,4 +241,4 @@ def regsubsets(
     # None would restore the default, so "all sizes" travels as a number.
     sizes = {"nbest": nbest, "nvmax": nvmax or 10_000, "force_in": force_in, "force_out": force_out}
     options = {"intercept": intercept, "method": method, "really_big": really_big}
-    return replace(_REGSUBSETS.fit(x, data, weights=weights, subset=subset, env=env, **sizes, **options), form=form)
+    return replace(REGSUBSETS.fit(x, data, weights=weights, subset=subset, env=env, **sizes, **options), form=form)

@@ -1,7 +1,7 @@
 """A fitted tree."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -58,7 +58,7 @@ class Tree(SupervisedModel):
     """A tree, as `rpart` returns it. R's `$frame` is `nodes`, since `frame` is every model's training data."""
 
     type_aliases: ClassVar[Mapping[str, str]] = {"vector": "response"}
-    r_default_type: ClassVar[str] = "prob"
+    r_default_type = "prob"
 
     root: Node
     variables: tuple[Variable, ...]
@@ -152,6 +152,9 @@ class Tree(SupervisedModel):
     def response_for(self, frame: ModelFrame) -> Floats:
         return self._values[self._places(frame)]
 
+    def path_for(self, frame: ModelFrame, values: Sequence[float]) -> Iterator["Tree"]:  # noqa: ARG002
+        return map(self.prune, values)
+
     def class_codes_for(self, frame: ModelFrame) -> Integers:
         return self._values[self._places(frame)]
 
@@ -162,9 +165,9 @@ class Tree(SupervisedModel):
         """Means, or for classes "prob" (R's default), "class", "vector" (the class from 1) or "matrix" (`yval2`)."""
         type = self._prediction_type(type, "vector", "matrix")
         if type not in ("vector", "matrix"):
-            return self._predict(type, newdata)
+            return self.predictions_for(type, newdata)
         if not self.ylevels:
-            return self._predict("response", newdata)
+            return self.predictions_for("response", newdata)
         frame = self.frame_for(newdata)
         rows = self.yval2[self._places(frame)]
         if type == "vector":

@@ -13,6 +13,7 @@ from rlearn.core.call import spelling
 from rlearn.core.copies import given_folds, random_folds
 from rlearn.core.method import Method
 from rlearn.core.request import Request, Training
+from rlearn.core.tuning import Path, Tuning, with_parameters
 from rlearn.errors import ArgumentError, DataError
 from rlearn.models.trees.inputs import criterion_of, predictors, unordered_levels
 from rlearn.models.trees.model import Growth, Tree
@@ -110,6 +111,26 @@ def _learn(
     return Tree(training=training, root=root, variables=variables, control=settings, cp=settings["cp"], growth=growth)
 
 
+def _grid(training: Training, length: int) -> dict[str, Any]:
+    """caret's: the largest values of the full tree's table, or an even sequence if it has too few."""
+    values = with_parameters(training, {"cp": 0, "xval": 0}).learn().cptable["CP"].to_numpy()
+    return {"cp": values[:length] if len(values) >= length else np.linspace(values.min(), values.max(), length)}
+
+
+def _bare_tree(training: Training) -> dict[str, Any]:
+    """A fold's tree is never shown, so it needs no rival splits, and surrogates only if some row could follow one."""
+    complete = all(isinstance(x, np.ndarray) and not np.isnan(x).any() for x in training.frame.columns.values())
+    return {"xval": 0, "maxcompete": 0} | ({"maxsurrogate": 0} if complete else {})
+
+
+_TUNING = Tuning(
+    _grid,
+    simpler_when_large=("cp", "minsplit", "minbucket"),
+    path=Path("cp", min),
+    while_resampling=_bare_tree,
+    caret_title="CART",
+    caret_steps=("dummies",),  # caret gives every method the indicator columns of factors, which changes a tree
+)
 RPART = Method(
     "rpart",
     "Decision tree",
@@ -118,6 +139,7 @@ RPART = Method(
     ("weights",),
     call_order=("formula", "data", "weights", "subset", "na_action", "method", "parms", "control"),
     keeps_missing=True,
+    tuning=_TUNING,
 )
 
 
