@@ -311,6 +311,7 @@ def test_arguments_apply_to_a_written_file(tmp_path):
     got = rl.read_csv(path, col_classes={"g": "factor"}, na_strings=-99, check_names=True, nrows=2)
     assert got.to_dict("list") == {"a.b": ["007", "NA"], "n": [1, None], "g": ["x", "y"]}
     assert got["g"].dtype == "category"
+    pd.testing.assert_frame_equal(rl.read_csv(path, row_names="X"), frame)
     assert rl.read_csv(path, strings_as_factors=True)["a b"].cat.categories.tolist() == ["007", "NA"]
 
 

@@ -147,6 +147,8 @@ def _written_frame(
     header = next(Dialect(",").rows(text))
     names = _renamed(list(map(unguarded, header)), col_names)
     labels = make_names(names) if check_names else names
+    if not names[0] and "X" not in labels:  # R's name for the column of row names
+        labels = ["X", *labels[1:]]
     columns = {}
     for i, wanted in enumerate(column_classes(col_classes, make_names(names), names)):
         column = written[i]
