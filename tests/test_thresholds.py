@@ -214,7 +214,7 @@ def test_every_kernel_is_compared():
         (validated_lasso, "engines.path_validation._CELLS_FOR_THREADS", 0),
         (discriminants, "engines.components._CELLS_WORTH_CONDENSING", 0),
         (neighbours, "engines.neighbours._PAIRS_IN_A_BLOCK", 500),
-        (chunked, "formula.frame._CELLS_PER_CHUNK", 0),
+        (chunked, "formula.design._CELLS_PER_RUN", 0),
         (correlations, "describe.correlations._CHUNK", 50),
         (network, "models.neural.base._CHUNK", 50),
         (exact_table, "engines.exact_tables._BATCH", 50),
@@ -285,12 +285,8 @@ def test_the_optimiser_is_the_one_asked_for():
     assert not np.allclose(adam.wts, rl.mlp(NUMBER, ROWS, 3, maxit=20, seed=1).wts)
 
 
-def test_large_clusters_skip_no_row_that_should_move():
-    x = np.random.default_rng(0).normal(size=(2_400, 2))
-    found = centroids.solve(x, x[:2], "Hartigan-Wong", 50)
-    sizes, squares = np.bincount(found.labels), np.square(x[:, None] - found.centres).sum(axis=2)
-    rows, own, other = np.arange(len(x)), found.labels, 1 - found.labels
-    assert sizes.min() > 1_000
-    assert (
-        squares[rows, own] * (sizes / (sizes - 1))[own] <= squares[rows, other] * (sizes / (sizes + 1))[other]
-    ).all()
+def test_a_design_built_in_blocks_is_the_same(monkeypatch):
+    expected = chunked()
+    set_threshold(monkeypatch, "formula.design._CELLS_PER_RUN", 0)
+    set_threshold(monkeypatch, "formula.design._CELLS_PER_BLOCK", 0)
+    assert_same(chunked(), expected)

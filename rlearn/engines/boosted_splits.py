@@ -73,7 +73,7 @@ def best_cuts(
     allowed[:, : least - 1] = False
     allowed[:, keys.shape[1] - least :] = False
     absent = np.zeros((len(keys), 2))
-    for j in np.flatnonzero(ranks[:, 0] == 0):
+    for j in np.flatnonzero(ranks[:, 0] == 0).tolist():
         missing = np.count_nonzero(ranks[j] == 0)
         absent[j] = values[j, :missing].cumsum(axis=0)[-1]
         values[j, :missing] = 0

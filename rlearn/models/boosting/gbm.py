@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, NonNegativeInt, Proportion, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Floats, Integers
 from rlearn.core.copies import origins
 from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
@@ -16,7 +16,7 @@ from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor, Matrix, as_vector
-from rlearn.random.stream import Seed, stream
+from rlearn.random.stream import Seed, Stream, stream
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
 from rlearn.running import progress
@@ -170,6 +170,27 @@ def _target(training: Training, distribution: str | None) -> tuple[str, Floats]:
     return distribution, y[None].astype(float)
 
 
+def _one_of_each_first(rows: Integers, classes: Integers) -> Integers:
+    """The order in which R's gbm is seen to draw a multinomial bag: each class's first row, and then the others."""
+    firsts = np.unique(classes[rows], return_index=True)[1]
+    return np.concatenate([rows[firsts], np.delete(rows, firsts)])
+
+
+def _folds(
+    rows: Integers, origin: Integers, classes: Integers, count: int, random: Stream
+) -> list[tuple[Integers, int]]:
+    """Each fold's rows and seed, fitted to what R's gbm draws when it runs the folds in parallel, as by default."""
+    if not count:
+        return []
+    originals = rows[np.sort(np.unique(origin[rows], return_index=True)[1])]
+    fold_of = np.zeros(origin.max() + 1, np.intp)
+    for label in np.unique(classes[originals]):
+        members = originals[classes[originals] == label]
+        fold_of[origin[members]] = random.positions(len(members)) % count
+    seeds = random.uniform(count) * 2**32 - 2**31 + 0.5
+    return [(rows[fold_of[origin[rows]] == fold], int(seed)) for fold, seed in enumerate(seeds)]
+
+
 def _learn(
     training: Training,
     *,
@@ -195,7 +216,8 @@ def _learn(
     if n_trees * len(y) > 1_000_000:
         raise LimitError("gbm grows at most 1,000,000 trees. Lower n_trees.")
     weights = np.ones(len(frame)) if frame.weights is None else frame.weights / frame.weights.mean()
-    rows, held = np.split(live := np.flatnonzero(weights), [np.searchsorted(live, int(len(frame) * train_fraction))])
+    live: Integers = np.flatnonzero(weights)
+    rows, held = np.split(live, [np.searchsorted(live, int(len(frame) * train_fraction))])
     origin = origins(training)  # copies of a row stay on one side of every validation
     held, originals = held[~np.isin(origin[held], origin[rows])], np.unique(origin[rows])
     if cv_folds > len(originals):
@@ -211,6 +233,10 @@ def _learn(
     booster = Booster(family, interaction_depth, n_minobsinnode, shrinkage, bag_fraction)
     data = Predictors.sort(_lines(frame, {}), unordered)
     random, folds = stream(seed), cv_folds if cv_folds > 1 else 0
+    classes = y.argmax(axis=0)  # all 0 unless the loss is multinomial
+    if family == "multinomial":
+        rows = _one_of_each_first(rows, classes)
+    held_out = _folds(rows, origin, classes, folds, random)
     trees, errors = [], np.zeros((3, n_trees))
     with progress(n_trees * (folds + 1), "gbm") as advance:
         run = booster.run(data, y, weights, rows, random)
@@ -218,9 +244,11 @@ def _learn(
             trees.append(grown)
             errors[:2, step] = loss[rows] @ weights[rows], loss[held] @ weights[held]
             advance(1)
-        shuffled = originals[random.positions(len(originals))] if folds else originals
-        for out in (rows[np.isin(origin[rows], shuffled[fold::folds])] for fold in range(folds)):
-            run = booster.run(data, y, weights, np.setdiff1d(rows, out), random)
+        for out, fold_seed in held_out:
+            kept = rows[~np.isin(rows, out)]
+            if family == "multinomial":
+                kept = _one_of_each_first(kept, classes)
+            run = booster.run(data, y, weights, kept, stream(fold_seed))
             for step, (_, loss) in zip(range(n_trees), run, strict=False):
                 errors[2, step] += loss[out] @ weights[out]
                 advance(1)
