@@ -31,7 +31,8 @@ def density(
     if len(values) < 2 or not np.isfinite(values).all():
         raise RError("density needs at least two values, none of them missing. Add na.rm = TRUE.")
     width = adjust * (bw or smoothing.silverman_bandwidth(values))
-    low, high = values.min() - 3 * width if from_ is None else from_, values.max() + 3 * width if to is None else to
+    low = values.min() - 3 * width if from_ is None else from_
+    high = values.max() + 3 * width if to is None else to
     at = np.linspace(low, high, n)
     curve = pd.DataFrame({"x": at, "y": smoothing.binned_density(values, np.ones(len(values)), width, at)})
     name = (called or ["x"])[0]
@@ -53,14 +54,16 @@ def lowess(x: Any, y: Any = None, f: float = 2 / 3, iter: int = 3, delta: float 
 
 
 def _knot_count(n: int) -> int:
-    """All of a few distinct values; of more, a number that grows ever more slowly."""
-    if n < 50:
-        return n
-    return (
-        int(2 ** np.interp(n, [50, 200, 800, 3200], np.log2([50, 100, 140, 200])))
-        if n < 3200
-        else int(200 + (n - 3200) ** 0.2)
-    )
+    """The knots for `n` distinct values, by a rule fitted to the sizes at which R was observed to gain a knot.
+
+    Every value is a knot up to 49. Between the landmarks, the size that gains a knot is linear in the log of the
+    knot's number. After the last, the gains come 1, 32, 243, ... values later, which are the fifth powers.
+    """
+    landmarks = {50: 50.001, 100: 200.001, 140: 800, 200: 3200}  # the first two gains come just after a round size
+    early = np.arange(1, 50)
+    middle = np.interp(np.log(np.arange(50, 201)), np.log(list(landmarks)), list(landmarks.values()))
+    late = middle[-1] + np.arange(1, 100) ** 5
+    return int(np.count_nonzero(np.concatenate([early, middle, late]) <= n))
 
 
 @stats("smooth.spline")
@@ -90,29 +93,30 @@ def smooth_spline(
     def criterion(spar: float) -> float:
         coefficients, leverages = solved(spar)
         errors = y.numbers() - (basis @ coefficients)[group]
-        return float(
-            np.mean((errors / (1 - (leverages / weights)[group] if cv else 1 - leverages.sum() / x.size)) ** 2)
-        )
+        own_share = (leverages / weights)[group] if cv else leverages.sum() / x.size
+        return float(np.mean((errors / (1 - own_share)) ** 2))
 
     if spar is None and df is not None and solved(1.5)[1].sum() < df < solved(-1.5)[1].sum():
         spar = brentq(lambda s: solved(s)[1].sum() - df, -1.5, 1.5)
+    elif spar is None and df is not None:
+        spar = 1.5 if df < 3 else -1.5
     elif spar is None:
-        spar = minimize_scalar(criterion, bounds=(-1.5, 1.5)).x if df is None else 1.5 if df < 3 else -1.5
+        spar = minimize_scalar(criterion, bounds=(-1.5, 1.5)).x
     coefficients, leverages = solved(spar)
     figures = {"df": leverages.sum(), "spar": spar, "lambda": ratio * 256 ** (3 * spar - 1), "cv.crit": criterion(spar)}
     shown = {name: format_number(value) for name, value in figures.items()}
     printout = f"Smoothing Parameter  spar= {shown['spar']}  lambda= {shown['lambda']}\n"
     printout += f"Equivalent Degrees of Freedom (Df): {shown['df']}\n"
     printout += f"{'PRESS(l.o.o. CV)' if cv else 'GCV'}: {shown['cv.crit']}"
-    fields = {"x": Vector(at), "y": Vector(basis @ coefficients)} | {
-        name: Vector([value]) for name, value in figures.items()
-    }
+    fields = {"x": Vector(at), "y": Vector(basis @ coefficients)}
+    fields |= {name: Vector([value]) for name, value in figures.items()}
     curve = BSpline(knots, coefficients, 3)
 
     def predicted(new: Any = None) -> Vector:
         """Beyond the data, the curve goes on straight."""
         points = at if new is None else vec(new).numbers()
-        inside = np.clip(scaled := (points - at[0]) / np.ptp(at), 0, 1)
+        scaled = (points - at[0]) / np.ptp(at)
+        inside = np.clip(scaled, 0, 1)
         return record_of({"x": Vector(points), "y": Vector(curve(inside) + (scaled - inside) * curve(inside, nu=1))})
 
     return record_of(fields, classes=("printout", "smooth.spline"), extras={"text": printout, "predict": predicted})
