@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 
-from rlearn.plots.distributions import few_breaks, titled
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import colours, in_order, plain, slide_theme
+from rlearn.plots.style import colours, few_breaks, in_order, plain, slide_theme, titled
 
 MOST_PANELS = 12
 _BARS_AT = -7.3e9  # far from any data, so that the shared scale can tell which panels need no ticks
@@ -32,15 +31,11 @@ def class_density_plot(
             middles = _BARS_AT + np.arange(table.shape[1])
             for k, (label, shares) in enumerate(table.iterrows()):
                 left = middles - 0.4 + k * width
-                bars.append(
-                    pd.DataFrame(
-                        {"panel": name, "label": label, "x": left, "right": left + width, "y": shares.to_numpy()}
-                    )
-                )
+                bar = pd.DataFrame({"x": left, "right": left + width, "y": shares.to_numpy()})
+                bars.append(bar.assign(panel=name, label=label))
             words = [plain(level, max(4, 28 // len(middles)), 1) for level in table.columns]
-            labels.append(
-                pd.DataFrame({"panel": name, "x": middles, "y": table.max().to_numpy() + 0.06, "text": words})
-            )
+            tops = table.max().to_numpy() + 0.06
+            labels.append(pd.DataFrame({"panel": name, "x": middles, "y": tops, "text": words}))
     classes, count = next(iter(tables.values())).index, min(len(tables), MOST_PANELS)
 
     def joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
@@ -50,19 +45,15 @@ def class_density_plot(
 
     plot = Plot(mapping=p9.aes("x", "y"))
     if curves:
-        plot += p9.geom_area(
-            p9.aes(fill="label"), joined(curves), position="identity", alpha=0.55, color="#444444", size=0.3
-        )
+        style = {"position": "identity", "alpha": 0.55, "color": "#444444", "size": 0.3}
+        plot += p9.geom_area(p9.aes(fill="label"), joined(curves), **style)
     if bars:
         plot += p9.geom_rect(p9.aes(xmin="x", xmax="right", ymin=0, ymax="y", fill="label"), joined(bars), alpha=0.7)
         plot += p9.geom_text(p9.aes(label="text"), joined(labels), size=8)
     across = math.ceil(math.sqrt(count))
-    plot = (
-        plot
-        + p9.facet_wrap("panel", ncol=across, scales="free")
-        + p9.scale_x_continuous(breaks=lambda ends: [] if ends[0] < _BARS_AT < ends[1] else few_breaks(ends))
-    )
-    plot = plot + p9.scale_fill_manual(colours(len(classes)))
+    plot += p9.facet_wrap("panel", ncol=across, scales="free")
+    plot += p9.scale_x_continuous(breaks=lambda ends: [] if ends[0] < _BARS_AT < ends[1] else few_breaks(ends))
+    plot += p9.scale_fill_manual(colours(len(classes)))
     plot += p9.labs(caption=f"The first {count} of {len(tables):,} predictors." if count < len(tables) else None)
     theme = slide_theme(max(7, 1.6 + 2.8 * across), max(4.8, 0.8 + 2.1 * math.ceil(count / across)))
     return titled(plot, {"title": title, "x": "", "y": "Density or share", "fill": response}, theme)

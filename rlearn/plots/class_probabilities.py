@@ -1,12 +1,11 @@
 """The probability of each class along one predictor."""
 
-import numpy as np
 import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Integers
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import colours, evenly, in_order, plain, slide_theme
+from rlearn.plots.style import colours, evenly, in_order, long_form, plain, slide_theme, titled
 
 _MOST_TICKS = 1_500
 
@@ -19,14 +18,8 @@ def class_probability_plot(
     A numeric predictor gets curves, over a row of ticks for each class at its `observed` values and class codes. A
     discrete one, with no `observed`, gets stacked bars.
     """
-    count, classes = len(curves), in_order(curves.columns, width=24)
-    long = pd.DataFrame(
-        {
-            "x": curves.index[np.tile(np.arange(count), len(classes))],
-            "y": curves.to_numpy().ravel("F"),
-            "group": classes.repeat(count),
-        }
-    ).dropna()
+    classes = in_order(curves.columns, width=24)
+    long = long_form(curves, "x", "group", "y", width=24).dropna()
     palette, legend = colours(len(classes)), plain(names["class"], 20)
     elements, caption = {}, None
     if observed is None:
@@ -43,7 +36,8 @@ def class_probability_plot(
         plot = Plot(long, p9.aes("x", "y", color="group")) + p9.geom_line(size=1.1)
         plot += p9.geom_segment(p9.aes(xend="x", yend="end"), ticks.dropna(), alpha=0.6, show_legend=False)
         plot += p9.scale_color_manual(palette, name=legend)
-        caption = f"Ticks mark {'a sample of ' * (len(rows) < len(observed[1]))}the observed rows of each class."
-    titles = {"title": plain(title, 60), "subtitle": plain(subtitle, 80) or None, "caption": caption}
+        which = "a sample of the" if len(rows) < len(observed[1]) else "the"
+        caption = f"Ticks mark {which} observed rows of each class."
+    titles = {"title": title, "subtitle": subtitle, "caption": caption}
     plot += p9.scale_y_continuous(breaks=[0, 0.25, 0.5, 0.75, 1])
-    return plot + p9.labs(x=plain(names["x"], 45), y="Probability", **titles) + slide_theme(**elements)
+    return titled(plot + p9.labs(x=plain(names["x"], 45), y="Probability"), titles, slide_theme(**elements))

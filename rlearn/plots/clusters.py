@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 
-from rlearn.arrays import Floats, Integers
-from rlearn.plots.distributions import few_breaks, titled
+from rlearn.arrays import Column, Floats, Integers
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import INK, colours, evenly, in_order, point_alpha, slide_theme
+from rlearn.plots.style import INK, colours, evenly, few_breaks, in_order, point_alpha, slide_theme, titled
 
 
 def centre_marks(centres: Floats, **columns: Any) -> p9.geom_point:
@@ -20,8 +19,11 @@ def centre_marks(centres: Floats, **columns: Any) -> p9.geom_point:
 
 def steps_plot(points: Floats, steps: Sequence[tuple[Integers, Floats]], titles: Sequence[str]) -> p9.ggplot:
     """A panel for each of the first five passes and the last: the centres, and the rows nearest to each."""
-    shown, rows, k = sorted({*range(min(5, len(steps))), len(steps) - 1}), evenly(len(points), 1500), len(steps[0][1])
-    panels = [f"Step {number + 1}" + ": no change" * (number == len(steps) - 1 < 99) for number in shown]
+    shown = sorted({*range(min(5, len(steps))), len(steps) - 1})
+    rows, k = evenly(len(points), 1500), len(steps[0][1])
+    panels = [f"Step {number + 1}" for number in shown]
+    if len(steps) < 100:
+        panels[-1] += ": no change"
     frame = pd.DataFrame(np.tile(points[rows], (len(shown), 1)), columns=["x", "y"])
     frame["cluster"] = pd.Categorical(np.concatenate([steps[number][0][rows] + 1 for number in shown]), range(1, k + 1))
     plot = (
@@ -36,7 +38,7 @@ def steps_plot(points: Floats, steps: Sequence[tuple[Integers, Floats]], titles:
     return titled(plot, named, slide_theme(9, 3.4 if len(shown) <= 3 else 5.8))
 
 
-def silhouette_plot(widths: Floats, labels: Any) -> p9.ggplot:
+def silhouette_plot(widths: Floats, labels: Column) -> p9.ggplot:
     """A bar for each row, widest first within each cluster."""
     frame = pd.DataFrame({"width": widths, "label": labels}).sort_values(["label", "width"], ascending=[True, False])
     names = {label: f"{label}: n = {len(w):,}, mean {w.mean():.2f}" for label, w in frame.groupby("label")["width"]}

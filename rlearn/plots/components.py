@@ -8,9 +8,9 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Floats
-from rlearn.plots.distributions import scatter_plot, titled
+from rlearn.plots.distributions import scatter_plot
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import ACCENT, INK, LINE, MUTED, plain, slide_theme
+from rlearn.plots.style import ACCENT, INK, LINE, MUTED, Titles, plain, slide_theme, titled
 
 _MOST_ARROWS, _MOST_BARS = 25, 15
 _SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
@@ -26,9 +26,8 @@ def _placed(points: Floats, names: Sequence[Any], span: Floats, arrows: int = 0)
         text, is_arrow = plain(name, 18, 1), number < arrows
         half = np.array([(0.0085 if is_arrow else 0.0062) * len(text) + 0.004, 0.021 if is_arrow else 0.017])
         sides = _SIDES[np.argsort(-_SIDES @ point / np.hypot(*_SIDES.T))] if is_arrow else _SIDES
-        for offset in (
-            side * (half + 0.006) * (1, far) for far in range(1, 12 if is_arrow else 2, 2) for side in sides
-        ):
+        distances = range(1, 12, 2) if is_arrow else [1]
+        for offset in (side * (half + 0.006) * (1, far) for far in distances for side in sides):
             if not (np.abs(boxes[:, :2] - point - offset) < boxes[:, 2:] + half).all(axis=1).any():
                 boxes = np.vstack([boxes, [*(point + offset), *half]])
                 rows.append((*((point + offset) * span), text, is_arrow, half[0] * span[0]))
@@ -59,7 +58,7 @@ def _arrows(tips: pd.DataFrame, mapping: Mapping[str, str], **style: Any) -> p9.
     return p9.geom_segment(ends, tips.reset_index(drop=True), arrow=p9.arrow(20, 0.1), size=0.7, **style)
 
 
-def map_plot(points: Floats, names: Sequence[str] | None, titles: Mapping[str, Any]) -> p9.ggplot:
+def map_plot(points: Floats, names: Sequence[str] | None, titles: Titles) -> p9.ggplot:
     plot = scatter_plot(points[:, 0], points[:, 1], titles)
     return plot if names is None else plot + _texts(_placed(points, names, _span(points))) + slide_theme(8, 6)
 
@@ -77,7 +76,8 @@ def biplot_plot(points: Floats, names: Sequence[str] | None, arrows: pd.DataFram
 
 def circle_plot(correlations: pd.DataFrame, titles: Sequence[str]) -> p9.ggplot:
     """Each variable's correlations with two components, coloured by the share of it that they show."""
-    (tips, note), angles = _longest(correlations), np.linspace(0, 2 * np.pi, 200)
+    tips, note = _longest(correlations)
+    angles = np.linspace(0, 2 * np.pi, 200)
     labels = _placed(tips.to_numpy(), tips.index, np.array([3.0, 2.3]), len(tips))
     plot = (
         Plot(pd.DataFrame({"x": np.cos(angles), "y": np.sin(angles)}), p9.aes("x", "y"))
@@ -86,9 +86,8 @@ def circle_plot(correlations: pd.DataFrame, titles: Sequence[str]) -> p9.ggplot:
         + p9.scale_color_gradient("#CCCCCC", LINE, limits=(0, 1))
         + _texts(labels)
         + p9.coord_fixed()
-        + p9.labs(caption=note)
     )
-    named = {"title": "Correlation circle", "x": titles[0], "y": titles[1], "color": "cos²"}
+    named = {"title": "Correlation circle", "x": titles[0], "y": titles[1], "color": "cos²", "caption": note}
     return titled(plot, named, slide_theme(8, 6.2))
 
 
@@ -104,4 +103,4 @@ def scree_plot(shares: Floats) -> p9.ggplot:
         + p9.scale_x_continuous(breaks=frame["x"].tolist())
         + p9.labs(caption="The line is the running total.")
     )
-    return titled(plot, {"title": "Scree plot", "x": "Component", "y": "Share of the variance (%)"}, slide_theme())
+    return titled(plot, {"title": "Scree plot", "x": "Component", "y": "Share of the variance (%)"})

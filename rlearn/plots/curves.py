@@ -1,19 +1,17 @@
 """Curves of a loss or a score against an iteration or a parameter."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotnine as p9
 
-from rlearn.plots.distributions import slanted, titled
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import MUTED, colours, in_order, slide_theme
+from rlearn.plots.style import MUTED, Titles, colours, in_order, long_form, slanted, slide_theme, titled
 
 
 def curve_plot(
-    curves: pd.DataFrame, titles: Mapping[str, Any], mark: Any = None, spreads: pd.DataFrame | None = None
+    curves: pd.DataFrame, titles: Titles, mark: Any = None, spreads: pd.DataFrame | None = None
 ) -> p9.ggplot:
     """A line for each column against the index, with a band of ± `spreads`, and a dashed line at `mark`.
 
@@ -21,10 +19,9 @@ def curve_plot(
     """
     count, x = curves.shape[1], curves.index
     numeric = x.dtype.kind in "iuf"
-    frame = pd.DataFrame(
-        {"x": x.repeat(count) if numeric else in_order(x.repeat(count), width=20), "y": curves.to_numpy(float).ravel()}
-    )
-    frame["curve"] = in_order(np.tile(curves.columns.astype(object), len(x)), width=30)
+    frame = long_form(curves.astype(float), "x", "curve", "y", width=30)
+    if not numeric:
+        frame["x"] = in_order(frame["x"], width=20)
     plot = Plot(frame.dropna(), p9.aes("x", "y", color="curve", group="curve"))
     if spreads is not None:
         band = frame.assign(spread=spreads.to_numpy(float).ravel()).dropna()

@@ -7,9 +7,8 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Floats, Integers
-from rlearn.plots.distributions import titled
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import ACCENT, INK, LINE, colours, plain, slide_theme
+from rlearn.plots.style import ACCENT, INK, LINE, colours, plain, slide_theme, titled
 
 _MOST_LEAVES, _LEAVES_OF_A_TOP = 200, 60
 
@@ -25,7 +24,8 @@ def _layout(merge: Integers, height: Floats, codes: Integers, leaves: int) -> tu
         row.append(row[left])
     tips, waiting = [], [2 * count - 2]
     while waiting:
-        if (node := waiting.pop()) < 2 * count - leaves:
+        node = waiting.pop()
+        if node < 2 * count - leaves:
             tips.append(node)
         else:
             waiting += nodes[node - count][::-1]
@@ -46,10 +46,9 @@ def dendrogram_plot(
     count, k = len(codes), int(codes.max()) + 1
     leaves = count if count <= _MOST_LEAVES else _LEAVES_OF_A_TOP
     lines, tips = _layout(merge, height, codes if k > 1 else codes - 1, leaves)
-    labels = [
-        f"({size:,})" if size > 1 else "" if names is None else plain(names[row], 24, 1)
-        for row, size in tips.to_numpy()
-    ]
+    labels = [f"({size:,})" if size > 1 else "" for size in tips["size"]]
+    if names is not None:
+        labels = [label or plain(names[row], 24, 1) for label, row in zip(labels, tips["row"], strict=True)]
     lines["cluster"] = pd.Categorical((lines["code"] + 1).where(lines["code"] >= 0), range(1, k + 1))
     segments = p9.aes("x", "y", xend="xend", yend="yend")
     plot = Plot(lines, segments) + p9.geom_segment(data=lines[lines["code"] < 0], color=INK, size=0.5)
@@ -57,11 +56,11 @@ def dendrogram_plot(
         plot += p9.geom_segment(p9.aes(color="cluster"), lines.dropna(), size=0.6, show_legend=k <= 12)
         plot += p9.scale_color_manual(colours(k), drop=False)
     note = f"The top of a tree of {count:,} rows. Brackets count the rows of a branch." if leaves < count else None
-    plot = plot + p9.scale_x_continuous(breaks=range(leaves), labels=labels, expand=(0, 1)) + p9.labs(caption=note)
-    width, blank = min(18, max(7, 1.5 + 0.15 * leaves)), p9.element_blank()
+    plot += p9.scale_x_continuous(breaks=range(leaves), labels=labels, expand=(0, 1))
+    width = min(18, max(7, 1.5 + 0.15 * leaves))
     text = p9.element_text(angle=90, size=min(10, 58 * (width - 1.5) / leaves), ha="center", va="top")
-    theme = slide_theme(width, max(5.2, width / 2.6), axis_text_x=text, axis_ticks_x=blank, panel_grid_major_x=blank)
-    return titled(plot, {"title": title, "x": "", "y": "Height", "color": "Cluster"}, theme)
+    theme = slide_theme(width, max(5.2, width / 2.6), ("axis_ticks_x", "panel_grid_major_x"), axis_text_x=text)
+    return titled(plot, {"title": title, "x": "", "y": "Height", "color": "Cluster", "caption": note}, theme)
 
 
 def heatmap_plot(table: pd.DataFrame, *trees: tuple[Integers, Floats], centred: bool, title: str | None) -> p9.ggplot:
@@ -75,20 +74,14 @@ def heatmap_plot(table: pd.DataFrame, *trees: tuple[Integers, Floats], centred: 
     branches[0].columns = ["y", "yend", "x", "xend", "code"]
     table = table.iloc[orders[0], orders[1]]
     y, x = np.divmod(np.arange(table.size), width)
-    fill = p9.scale_fill_gradient2(LINE, "white", ACCENT) if centred else p9.scale_fill_gradient("white", LINE)
-    scales = [
-        scale(breaks=range(len(shown)), labels=shown, expand=(0.005, 0))
-        for scale, names in ((p9.scale_y_continuous, table.index), (p9.scale_x_continuous, table.columns))
-        for shown in [[plain(name, 22, 1) for name in names] if len(names) <= 80 else []]
-    ]
-    plot = (
-        Plot(pd.DataFrame({"x": x, "y": y, "value": table.to_numpy().ravel()}), p9.aes("x", "y"))
-        + p9.geom_raster(p9.aes(fill="value"))
-        + p9.geom_segment(p9.aes(xend="xend", yend="yend"), pd.concat(branches), color=INK, size=0.4)
-        + [fill, *scales]
-    )
-    bare = dict.fromkeys(("panel_grid_major", "panel_border", "axis_ticks"), p9.element_blank())
+    plot = Plot(pd.DataFrame({"x": x, "y": y, "value": table.to_numpy().ravel()}), p9.aes("x", "y"))
+    plot += p9.geom_raster(p9.aes(fill="value"))
+    plot += p9.geom_segment(p9.aes(xend="xend", yend="yend"), pd.concat(branches), color=INK, size=0.4)
+    plot += p9.scale_fill_gradient2(LINE, "white", ACCENT) if centred else p9.scale_fill_gradient("white", LINE)
+    for scale, names in ((p9.scale_y_continuous, table.index), (p9.scale_x_continuous, table.columns)):
+        shown = [plain(name, 22, 1) for name in names] if len(names) <= 80 else []
+        plot += scale(breaks=range(len(shown)), labels=shown, expand=(0.005, 0))
     texts = {"axis_text_x": p9.element_text(angle=90, size=9), "axis_text_y": p9.element_text(size=9)}
-    sides = (max(6, 2.5 + 0.16 * count) if count <= 80 else 8 for count in (width, height))
-    theme = slide_theme(next(sides) + 1.5, next(sides), **bare, **texts)
+    wide, high = (max(6, 2.5 + 0.16 * count) if count <= 80 else 8 for count in (width, height))
+    theme = slide_theme(wide + 1.5, high, ("panel_grid_major", "panel_border", "axis_ticks"), **texts)
     return titled(plot, {"title": title, "x": "", "y": "", "fill": "z-score" if centred else "Value"}, theme)

@@ -11,18 +11,9 @@ from scipy.special import ndtri
 from rlearn.arrays import Floats
 from rlearn.engines.smoothing import lowess
 from rlearn.errors import ArgumentError, DataError
+from rlearn.plots import style
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import (
-    ACCENT,
-    INK,
-    MOST_POINTS,
-    MUTED,
-    plain,
-    point_alpha,
-    slide_theme,
-    thinned,
-    thinning_note,
-)
+from rlearn.plots.style import ACCENT, INK, MUTED, plain, slide_theme, titled
 from rlearn.report.layout import row_names
 
 
@@ -74,37 +65,29 @@ def diagnostic_plot(values: Diagnostics, which: int | Sequence[int], id_n: int, 
         return frame.assign(panel=pd.Categorical(frame["panel"], strips))
 
     plot = Plot(layer("points"), p9.aes("x", "y"))
+    alpha = style.point_alpha(len(values.labels))
     for name, geom, mapping, options in (
         ("guides", p9.geom_path, p9.aes(group="line"), {"color": MUTED, "linetype": "dashed"}),
         ("spikes", p9.geom_segment, p9.aes(xend="x", yend=0), {"color": INK}),
-        (
-            "points",
-            p9.geom_point,
-            None,
-            {"color": INK, "alpha": point_alpha(len(values.labels)), "stroke": 0, "size": 2},
-        ),
+        ("points", p9.geom_point, None, {"color": INK, "alpha": alpha, "stroke": 0, "size": 2}),
         ("smooth", p9.geom_line, None, {"color": ACCENT, "size": 0.8}),
         ("labels", p9.geom_text, p9.aes(label="label", ha="side"), {"size": 8, "color": "#444444"}),
     ):
         if len(data := layer(name)):
             plot += geom(mapping, data, **options)
-    note = thinning_note(len(values.labels))
+    plot += p9.labs(caption=style.thinning_note(len(values.labels)))
     if len(panels) == 1:
-        names = {"x": panels[0].x_name, "y": panels[0].y_name, "title": panels[0].title}
-        return plot + p9.labs(**names, subtitle=plain(model_name, 80), caption=note) + slide_theme()
+        [panel] = panels
+        return titled(plot, {"x": panel.x_name, "y": panel.y_name, "title": panel.title, "subtitle": model_name})
+    plot += p9.facet_wrap("panel", ncol=2, scales="free")
     size = slide_theme(10, 0.6 + 3.5 * ((len(panels) + 1) // 2), strip_text=p9.element_text(size=10, linespacing=1.3))
-    return (
-        plot
-        + p9.facet_wrap("panel", ncol=2, scales="free")
-        + p9.labs(x="", y="", title=plain(model_name, 90), caption=note)
-        + size
-    )
+    return plot + p9.labs(x="", y="", title=plain(model_name, 90)) + size
 
 
 def _layers(panel: _Panel, labels: pd.Index, id_n: int) -> dict[str, pd.DataFrame]:
     usable = np.flatnonzero(np.isfinite(panel.x) & np.isfinite(panel.y))
     x, y = panel.x[usable], panel.y[usable]
-    drawn = thinned(x, y)
+    drawn = style.thinned(x, y)
     layers = {"points": pd.DataFrame({"x": x[drawn], "y": y[drawn]})}
     if not len(usable):
         return layers
@@ -122,7 +105,7 @@ def _layers(panel: _Panel, labels: pd.Index, id_n: int) -> dict[str, pd.DataFram
 
 def _lowess(x: Floats, y: Floats) -> pd.DataFrame:
     at, curve = lowess(x, y)
-    drawn = np.linspace(0, len(at) - 1, min(len(at), MOST_POINTS)).astype(np.intp)
+    drawn = np.linspace(0, len(at) - 1, min(len(at), style.MOST_POINTS)).astype(np.intp)
     return pd.DataFrame({"x": at[drawn], "y": curve[drawn]}).drop_duplicates("x")
 
 
@@ -134,15 +117,12 @@ def _labels(x: Floats, y: Floats, rows: np.ndarray, names: list[str]) -> pd.Data
     on_right = frame["x"] > x.min() + width / 2
     frame["side"] = np.where(on_right, "right", "left")
     frame["x"] += np.where(on_right, -0.02, 0.02) * width
-    middle = frame["x"] + np.where(on_right, -1, 1) * (half := 0.009 * width * frame["label"].str.len())
+    half = 0.009 * width * frame["label"].str.len()
+    middle = frame["x"] + np.where(on_right, -half, half)
     for i in frame.index:
         near = (frame.index < i) & ((middle - middle[i]).abs() < half + half[i])
         frame.loc[i, "y"] = min([frame.loc[i, "y"], *(frame.loc[near, "y"] - 0.055 * height)])
     return frame
-
-
-def _level_line(x: Floats) -> tuple[Floats, Floats]:
-    return np.array([np.nanmin(x), np.nanmax(x)]), np.zeros(2)
 
 
 def _fitted_name(values: Diagnostics) -> str:
@@ -154,14 +134,17 @@ def _pearson_name(values: Diagnostics) -> str:
 
 
 def _residuals(values: Diagnostics) -> _Panel:
-    x, y, name = values.fitted, values.residuals, "Pearson residuals" if values.generalized else "Residuals"
-    return _Panel("Residuals vs Fitted", _fitted_name(values), name, x, y, np.abs(y), [_level_line(x)])
+    x, y = values.fitted, values.residuals
+    name = "Pearson residuals" if values.generalized else "Residuals"
+    level = np.array([np.nanmin(x), np.nanmax(x)]), np.zeros(2)
+    return _Panel("Residuals vs Fitted", _fitted_name(values), name, x, y, np.abs(y), [level])
 
 
 def _quantiles(values: Diagnostics) -> _Panel:
     """Normal quantiles; for a generalized model half-normal ones, against absolute deviance residuals."""
     y = np.abs(values.standardized) if values.generalized else values.standardized
-    order = np.argsort(y)[: (count := int(np.isfinite(y).sum()))]
+    count = int(np.isfinite(y).sum())
+    order = np.argsort(y)[:count]
     shift = 3 / 8 if count <= 10 else 1 / 2
     shares = np.append((np.arange(1, count + 1) - shift) / (count + 1 - 2 * shift), [0.25, 0.75])
     expected = ndtri((1 + shares) / 2 if values.generalized else shares)
@@ -181,9 +164,8 @@ def _scale_location(values: Diagnostics) -> _Panel:
 
 def _cooks_distance(values: Diagnostics) -> _Panel:
     y = values.cooks_distance
-    return _Panel(
-        "Cook's distance", "Obs. number", "Cook's distance", np.arange(1.0, len(y) + 1), y, y, smooth=False, spikes=True
-    )
+    x = np.arange(1.0, len(y) + 1)
+    return _Panel("Cook's distance", "Obs. number", "Cook's distance", x, y, y, smooth=False, spikes=True)
 
 
 def _leverage(values: Diagnostics) -> _Panel:
@@ -196,15 +178,13 @@ def _leverage(values: Diagnostics) -> _Panel:
         contour = np.sqrt(distance * values.rank * (1 - grid) / np.maximum(grid, 1e-300))
         if (near := contour <= 1.15 * np.nanmax(np.abs(y))).sum() > 1:
             guides += [(grid[near], contour[near]), (grid[near], -contour[near])]
-    title = "Residuals vs Leverage" + " (dashed: Cook's D = 0.5, 1)" * (len(guides) > 1)
+    title = "Residuals vs Leverage (dashed: Cook's D = 0.5, 1)" if len(guides) > 1 else "Residuals vs Leverage"
     return _Panel(title, "Leverage", _pearson_name(values), x, y, values.cooks_distance, guides)
 
 
-def _cook_against_leverage(values: Diagnostics) -> _Panel:
+def _cook_by_leverage(values: Diagnostics) -> _Panel:
     x, y = values.leverage / np.where(values.leverage < 1, 1 - values.leverage, np.nan), values.cooks_distance
     return _Panel("Cook's distance vs Leverage", "Leverage / (1 - leverage)", "Cook's distance", x, y, y)
 
 
-_PANELS = dict(
-    enumerate((_residuals, _quantiles, _scale_location, _cooks_distance, _leverage, _cook_against_leverage), 1)
-)
+_PANELS = {1: _residuals, 2: _quantiles, 3: _scale_location, 4: _cooks_distance, 5: _leverage, 6: _cook_by_leverage}

@@ -1,60 +1,35 @@
 """Charts of one or two variables: histograms, box plots, bars, pies and scatter plots."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Floats, quantiles
+from rlearn.plots import style
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import INK, LINE, colours, in_order, plain, point_alpha, slide_theme, thinned, thinning_note
+from rlearn.plots.style import BARE, INK, LINE, Titles, colours, in_order, plain, slanted, slide_theme, titled
 
 _FILL = "#9ECAE1"
 
 
-def titled(plot: p9.ggplot, titles: Mapping[str, Any], theme: p9.theme) -> p9.ggplot:
-    """Add the titles of the plot, its axes and its legend, as safe text."""
-    widths = {"title": 60, "fill": 20, "color": 20}
-    return (
-        plot
-        + p9.labs(**{role: plain(text, widths.get(role, 50)) for role, text in titles.items() if text is not None})
-        + theme
-    )
-
-
-def slanted(labels: Any, room: int = 55) -> dict[str, Any]:
-    """Theme elements that slant the labels of the x axis if they would touch."""
-    crowded = len(labels) * (max(map(len, labels), default=0) + 1) > room
-    return {"axis_text_x": p9.element_text(angle=90 if len(labels) > 25 else 45, ha="right")} if crowded else {}
-
-
-def histogram_plot(bins: pd.DataFrame, titles: Mapping[str, Any], shared_axes: bool) -> p9.ggplot:
+def histogram_plot(bins: pd.DataFrame, titles: Titles, shared_axes: bool) -> p9.ggplot:
     """`bins` has left, right, height and panel."""
     bins = bins.assign(panel=in_order(bins["panel"], width=26))
-    plot = Plot(bins) + p9.geom_rect(
-        p9.aes(xmin="left", xmax="right", ymin=0, ymax="height"), fill=_FILL, color=INK, size=0.3
-    )
-    if (count := len(bins["panel"].cat.categories)) == 1:
-        return titled(plot, titles, slide_theme())
+    plot = Plot(bins)
+    plot += p9.geom_rect(p9.aes(xmin="left", xmax="right", ymin=0, ymax="height"), fill=_FILL, color=INK, size=0.3)
+    count = len(bins["panel"].cat.categories)
+    if count == 1:
+        return titled(plot, titles)
     across = 1 if shared_axes and count <= 4 else min(4, int(np.ceil(np.sqrt(count))))
     plot += p9.facet_wrap("panel", ncol=across, scales="fixed" if shared_axes else "free")
-    plot += p9.scale_x_continuous(breaks=few_breaks) if across > 1 else None
+    if across > 1:
+        plot += p9.scale_x_continuous(breaks=style.few_breaks)
     return titled(plot, titles, slide_theme(max(7, 2.8 * across), max(4.8, 0.8 + 1.9 * np.ceil(count / across))))
 
 
-def few_breaks(limits: tuple[float, float]) -> Floats:
-    """Three or so ticks, clear of the ends, for a narrow panel."""
-    from mizani.breaks import breaks_extended
-
-    low, high = limits
-    ticks = np.asarray(breaks_extended(n=4)((low, high)))
-    ticks = ticks[(ticks > low + 0.06 * (high - low)) & (ticks < high - 0.06 * (high - low))]
-    return ticks[:: 1 + (len(ticks) > 3)]
-
-
-def box_plot(samples: Mapping[str, Floats], titles: Mapping[str, Any], horizontal: bool) -> p9.ggplot:
+def box_plot(samples: Mapping[str, Floats], titles: Titles, horizontal: bool) -> p9.ggplot:
     """Tukey's boxes, from hinges as in R: whiskers reach the last values within 1.5 box lengths."""
     boxes, outliers = [], []
     for label, x in samples.items():
@@ -63,11 +38,9 @@ def box_plot(samples: Mapping[str, Floats], titles: Mapping[str, Any], horizonta
         inside = (x >= lower - 1.5 * (upper - lower)) & (x <= upper + 1.5 * (upper - lower))
         boxes.append((label, x[inside].min(), lower, middle, upper, x[inside].max()))
         far = np.unique(x[~inside])
-        outliers.append(pd.DataFrame({"group": label, "y": far[thinned(far, most=300)]}))
-    frame, points = (
-        pd.DataFrame(boxes, columns=["group", "ymin", "lower", "middle", "upper", "ymax"]),
-        pd.concat(outliers),
-    )
+        outliers.append(pd.DataFrame({"group": label, "y": far[style.thinned(far, most=300)]}))
+    frame = pd.DataFrame(boxes, columns=["group", "ymin", "lower", "middle", "upper", "ymax"])
+    points = pd.concat(outliers)
     order = list(samples)[:: -1 if horizontal else 1]
     frame["group"], points["group"] = (in_order(part["group"], order, width=24) for part in (frame, points))
     mapping = p9.aes("group", **{name: name for name in frame.columns[1:]})
@@ -77,14 +50,14 @@ def box_plot(samples: Mapping[str, Floats], titles: Mapping[str, Any], horizonta
     return _with_groups(plot, frame["group"], titles, horizontal)
 
 
-def _with_groups(plot: p9.ggplot, groups: pd.Series, titles: Mapping[str, Any], horizontal: bool) -> p9.ggplot:
+def _with_groups(plot: p9.ggplot, groups: pd.Series, titles: Titles, horizontal: bool) -> p9.ggplot:
     labels = groups.cat.categories
     if horizontal:
         return titled(plot + p9.coord_flip(), titles, slide_theme(7, max(3.5, 1.2 + 0.25 * len(labels))))
     return titled(plot, titles, slide_theme(max(7, 0.22 * len(labels)), **slanted(labels)))
 
 
-def bar_plot(heights: pd.DataFrame, titles: Mapping[str, Any], beside: bool, horizontal: bool) -> p9.ggplot:
+def bar_plot(heights: pd.DataFrame, titles: Titles, beside: bool, horizontal: bool) -> p9.ggplot:
     """A bar for each column; several rows are stacked, or set side by side."""
     frame = pd.DataFrame({"height": heights.to_numpy().ravel()})
     frame["group"] = in_order(np.tile(heights.columns, len(heights)), heights.columns[:: -1 if horizontal else 1], 24)
@@ -108,10 +81,10 @@ def pie_plot(sizes: pd.Series, title: str | None) -> p9.ggplot:
         pd.DataFrame({"x": np.append(0, np.cos(arc)), "y": np.append(0, np.sin(arc)), "slice": str(i).zfill(3)})
         for i, arc in enumerate(arcs)
     )
-    middle = ((ends[:-1] + ends[1:]) / 2)[large := shares >= 0.05]
-    labels = pd.DataFrame(
-        {"x": 0.65 * np.cos(middle), "y": 0.65 * np.sin(middle), "text": [f"{s:.0%}" for s in shares[large]]}
-    )
+    large = shares >= 0.05
+    middle = ((ends[:-1] + ends[1:]) / 2)[large]
+    texts = [f"{share:.0%}" for share in shares[large]]
+    labels = pd.DataFrame({"x": 0.65 * np.cos(middle), "y": 0.65 * np.sin(middle), "text": texts})
     plot = (
         Plot(slices, p9.aes("x", "y"))
         + p9.geom_polygon(p9.aes(fill="slice"), color="white", size=0.8)
@@ -119,14 +92,11 @@ def pie_plot(sizes: pd.Series, title: str | None) -> p9.ggplot:
         + p9.scale_fill_manual(colours(len(shares)), labels=names)
         + p9.coord_fixed()
     )
-    bare = dict.fromkeys(
-        ("axis_text", "axis_ticks", "axis_title", "panel_grid_major", "panel_border"), p9.element_blank()
-    )
-    return titled(plot, {"title": title, "fill": ""}, slide_theme(**bare))
+    return titled(plot, {"title": title, "fill": ""}, slide_theme(blank=BARE))
 
 
-def scatter_plot(x: Floats, y: Floats, titles: Mapping[str, Any]) -> p9.ggplot:
-    drawn = thinned(x, y)
+def scatter_plot(x: Floats, y: Floats, titles: Titles) -> p9.ggplot:
+    drawn = style.thinned(x, y)
     plot = Plot(pd.DataFrame({"x": x[drawn], "y": y[drawn]}), p9.aes("x", "y"))
-    plot += p9.geom_point(color=INK, alpha=point_alpha(len(x)), stroke=0, size=2.2)
-    return titled(plot + p9.labs(caption=thinning_note(len(x))), titles, slide_theme())
+    plot += p9.geom_point(color=INK, alpha=style.point_alpha(len(x)), stroke=0, size=2.2)
+    return titled(plot, {"caption": style.thinning_note(len(x)), **titles})

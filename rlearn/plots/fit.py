@@ -1,28 +1,25 @@
 """A fitted curve, with its band, over the data."""
 
-import numpy as np
 import pandas as pd
 import plotnine as p9
 
-from rlearn.plots.distributions import slanted, titled
+from rlearn.plots import style
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import INK, LINE, colours, in_order, plain, point_alpha, slide_theme, thinned, thinning_note
+from rlearn.plots.style import INK, LINE, colours, in_order, long_form, plain, slanted, slide_theme, titled
 
 
 def fit_plot(points: pd.DataFrame, curve: pd.DataFrame, names: dict[str, str], title: str, subtitle: str) -> p9.ggplot:
     """`points` has x and y, and `curve` x, fit and perhaps lwr and upr. Both have a group if `names` has a color."""
     discrete, grouped = isinstance(points["x"].dtype, pd.CategoricalDtype), "color" in names
     count = len(points)
-    points = points.iloc[thinned(points["y"].to_numpy())]
-    labels = [column for column, wanted in (("x", discrete), ("group", grouped)) if wanted]
-    points, curve = (
-        frame.assign(**{name: in_order(frame[name], curve[name].unique(), width=24) for name in labels})
-        for frame in (points, curve)
-    )
+    points = points.iloc[style.thinned(points["y"].to_numpy())]
+    for name, is_label in (("x", discrete), ("group", grouped)):
+        if is_label:
+            order = curve[name].unique()
+            points, curve = (part.assign(**{name: in_order(part[name], order, 24)}) for part in (points, curve))
     colour = {} if grouped else {"color": LINE}
-    dots = {"alpha": point_alpha(count) * (0.5 if discrete else 1), "stroke": 0, "size": 2.2} | (
-        {} if grouped else {"color": INK}
-    )
+    dots: dict[str, object] = {} if grouped else {"color": INK}
+    dots |= {"alpha": style.point_alpha(count) * (0.5 if discrete else 1), "stroke": 0, "size": 2.2}
     plot = Plot(curve, p9.aes("x", "fit", **({"color": "group", "fill": "group"} if grouped else {})))
     if discrete:
         spread = p9.position_jitterdodge(0.15, 0, 0.6, random_state=0) if grouped else p9.position_jitter(0.12, 0, 0)
@@ -41,15 +38,14 @@ def fit_plot(points: pd.DataFrame, curve: pd.DataFrame, names: dict[str, str], t
         palette = colours(len(curve["group"].cat.categories))
         plot = plot + p9.scale_color_manual(palette) + p9.scale_fill_manual(palette) + p9.labs(fill=titles["color"])
     slant = slanted(curve["x"].cat.categories if discrete else ())
-    notes = {"subtitle": plain(subtitle, 80) or None, "caption": thinning_note(count)}
-    return plot + p9.labs(**titles, title=plain(title, 60), **notes) + slide_theme(**slant)
+    notes = {"title": title, "subtitle": subtitle, "caption": style.thinning_note(count)}
+    return titled(plot + p9.labs(**titles), notes, slide_theme(**slant))
 
 
 def dependence_plot(table: pd.DataFrame, deciles: pd.Series | None, response: str) -> p9.ggplot:
     """`table` has the predictor, then the curves. Without `deciles` the predictor is discrete."""
     x, curves = table.iloc[:, 0], table.iloc[:, 1:]
-    frame = pd.DataFrame({"x": x.array.repeat(curves.shape[1]), "y": curves.to_numpy().ravel()})
-    frame["curve"] = in_order(np.tile(curves.columns, len(x)), width=24)
+    frame = long_form(curves.set_axis(x), "x", "curve", "y", width=24)
     if deciles is None:
         frame["x"] = in_order(frame["x"], width=24)
     plot = Plot(frame, p9.aes("x", "y", color="curve")) + p9.scale_color_manual(colours(curves.shape[1]))

@@ -1,18 +1,16 @@
 """A forest's error curves and variable importance."""
 
-import numpy as np
 import pandas as pd
 import plotnine as p9
 
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import INK, LINE, colours, in_order, plain, slide_theme
+from rlearn.plots.style import INK, LINE, colours, in_order, long_form, plain, slide_theme
 
 
 def error_plot(errors: pd.DataFrame, label: str) -> p9.ggplot:
     """A line for each column against the number of trees."""
     count, width = errors.shape
-    long = pd.DataFrame({"trees": np.tile(np.arange(1, count + 1), width), "error": errors.to_numpy().T.ravel()})
-    long["curve"] = in_order(errors.columns.repeat(count), width=24)
+    long = long_form(errors.set_axis(range(1, count + 1)), "trees", "curve", "error", width=24)
     return (
         Plot(long.dropna(), p9.aes("trees", "error", colour="curve"))
         + (p9.geom_line if count > 1 else p9.geom_point)(size=0.8, show_legend=width > 1)
@@ -24,9 +22,8 @@ def error_plot(errors: pd.DataFrame, label: str) -> p9.ggplot:
 
 def importance_plot(table: pd.DataFrame, title: str | None) -> p9.ggplot:
     """A dot chart for each measure, with the first variable on top."""
-    long = pd.DataFrame({"value": table.to_numpy().ravel()})
-    long["variable"] = in_order(table.index.repeat(table.shape[1]), table.index[::-1], width=28)
-    long["measure"] = in_order(list(table.columns) * len(table))
+    long = long_form(table, "variable", "measure", "value")
+    long["variable"] = in_order(long["variable"], table.index[::-1], width=28)
     return (
         Plot(long, p9.aes("value", "variable"))
         + p9.geom_point(colour=LINE, size=3)

@@ -23,9 +23,6 @@ def interval_plot(table: pd.DataFrame, axis: str, title: str, reference: float =
     if "panel" in frame:
         frame["panel"] = in_order(table["panel"], width=24)
         plot += p9.facet_grid("panel", scales="free_y", space="free_y")
-    return (
-        plot
-        + p9.geom_point(color=LINE, size=2.5)
-        + p9.labs(x=axis, y="", title=plain(title, 55), caption=caption)
-        + slide_theme(7, max(3.2, 1.5 + 0.26 * len(frame)), strip_text_y=p9.element_text(angle=0))
-    )
+    plot += p9.geom_point(color=LINE, size=2.5)
+    plot += p9.labs(x=axis, y="", title=plain(title, 55), caption=caption)
+    return plot + slide_theme(7, max(3.2, 1.5 + 0.26 * len(frame)), strip_text_y=p9.element_text(angle=0))

@@ -7,9 +7,20 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Floats
-from rlearn.plots.distributions import few_breaks, titled
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import ACCENT, INK, LINE, colours, evenly, in_order, plain, slide_theme
+from rlearn.plots.style import (
+    ACCENT,
+    BARE,
+    INK,
+    LINE,
+    colours,
+    evenly,
+    few_breaks,
+    in_order,
+    plain,
+    slide_theme,
+    titled,
+)
 
 _MOST_UNITS = 16
 
@@ -27,9 +38,8 @@ def network_plot(layers: Sequence[Floats], inputs: Sequence[str], outputs: Seque
     ).set_axis(["x", "y", "xend", "yend", "weight"], axis=1)
     links = links.assign(size=links["weight"].abs(), sign=np.where(links["weight"] < 0, "negative", "positive"))
     plot = Plot(units, p9.aes("x", "y"))
-    plot += p9.geom_segment(
-        p9.aes(xend="xend", yend="yend", size="size", color="sign"), links.sort_values("size"), alpha=0.6
-    )
+    strokes = p9.aes(xend="xend", yend="yend", size="size", color="sign")
+    plot += p9.geom_segment(strokes, links.sort_values("size"), alpha=0.6)
     plot += p9.geom_point(size=8, fill="white", color=INK, stroke=0.8)
     room = []
     for names, depth, side, direction in ((inputs, 0, "right", -1), (outputs, len(layers), "left", 1)):
@@ -37,36 +47,29 @@ def network_plot(layers: Sequence[Floats], inputs: Sequence[str], outputs: Seque
         words = pd.DataFrame({"x": depth + direction * 0.11, "y": heights[depth], "text": labels})
         plot += p9.geom_text(p9.aes(label="text"), words, ha=side, size=10)
         room.append(0.15 + 0.045 * max(map(len, labels)))
-    plot = (
-        plot
-        + p9.scale_size_continuous(range=(0.1, 2.2), guide=None)
-        + p9.scale_color_manual({"negative": ACCENT, "positive": LINE})
-    )
-    plot += p9.coord_cartesian(
-        (-room[0], len(layers) + room[1]), (units["y"].min() - 0.6, units["y"].max() + 0.6), expand=False
-    )
-    plot += p9.labs(caption=f"Biases{f', and units past {_MOST_UNITS},' * (max(sizes) > _MOST_UNITS)} are not drawn.")
-    blank = dict.fromkeys(
-        ("axis_text", "axis_ticks", "axis_title", "panel_grid_major", "panel_border"), p9.element_blank()
-    )
-    theme = slide_theme(
-        min(24, max(6, 1.3 + 2.1 * (len(layers) + sum(room)))),
-        max(3.5, 1 + 0.42 * min(max(sizes), _MOST_UNITS)),
-        **blank,
-    )
+    plot += p9.scale_size_continuous(range=(0.1, 2.2), guide=None)
+    plot += p9.scale_color_manual({"negative": ACCENT, "positive": LINE})
+    upright = units["y"].min() - 0.6, units["y"].max() + 0.6
+    plot += p9.coord_cartesian((-room[0], len(layers) + room[1]), upright, expand=False)
+    hidden = f"Biases, and units past {_MOST_UNITS}," if max(sizes) > _MOST_UNITS else "Biases"
+    plot += p9.labs(caption=f"{hidden} are not drawn.")
+    width = min(24, max(6, 1.3 + 2.1 * (len(layers) + sum(room))))
+    theme = slide_theme(width, max(3.5, 1 + 0.42 * min(max(sizes), _MOST_UNITS)), BARE)
     return titled(plot, {"title": f"A {'-'.join(map(str, sizes))} network", "color": "Weight"}, theme)
+
+
+def _padded_grid(values: pd.Series) -> Floats:
+    pad = 0.15 * (np.ptp(values) or 1)
+    return np.linspace(values.min() - pad, values.max() + pad, 90)
 
 
 def steps_plot(points: pd.DataFrame, steps: pd.DataFrame, names: Sequence[str]) -> p9.ggplot:
     """`points` has x, y and label. A step has a panel, the line b + u x + v y = 0, and its example's x and y."""
     points, steps = points.iloc[evenly(len(points), 1000)], steps.assign(panel=in_order(steps["panel"]))
     points = points.assign(label=in_order(points["label"], points["label"].cat.categories, 24))
-    x, y = (
-        np.linspace(v.min() - (pad := 0.15 * (np.ptp(v) or 1)), v.max() + pad, 90) for v in (points["x"], points["y"])
-    )
-    cells = steps[["panel", "b", "u", "v"]].merge(
-        pd.DataFrame({"x": np.tile(x, len(y)), "y": y.repeat(len(x))}), "cross"
-    )
+    x, y = _padded_grid(points["x"]), _padded_grid(points["y"])
+    grid = pd.DataFrame({"x": np.tile(x, len(y)), "y": y.repeat(len(x))})
+    cells = steps[["panel", "b", "u", "v"]].merge(grid, "cross")
     side = (cells["b"] + cells["u"] * cells["x"] + cells["v"] * cells["y"] > 0).astype(int)
     cells["label"] = pd.Categorical.from_codes(side, points["label"].cat.categories)
     sloped, upright = steps[steps["v"] != 0], steps[(steps["v"] == 0) & (steps["u"] != 0)]
@@ -77,16 +80,13 @@ def steps_plot(points: pd.DataFrame, steps: pd.DataFrame, names: Sequence[str]) 
     if len(upright):
         plot += p9.geom_vline(p9.aes(xintercept="-b / u"), upright)
     plot = plot + p9.geom_point(size=2.8, stroke=0.3) + p9.geom_point(data=steps, fill="none", size=6.5, stroke=0.7)
-    plot = plot + p9.facet_wrap("panel", ncol=(across := min(3, len(steps)))) + p9.scale_fill_manual(colours(2))
-    plot = plot + p9.scale_x_continuous(breaks=few_breaks) + p9.scale_y_continuous(breaks=few_breaks)
-    plot = (
-        plot
-        + p9.coord_cartesian((x[0], x[-1]), (y[0], y[-1]), expand=False)
-        + p9.labs(caption="The ring marks the example that was just corrected for.")
-    )
-    theme = slide_theme(
-        max(6, 1.8 + 2.4 * across), max(4.5, 1.2 + 2.2 * -(-len(steps) // across)), panel_grid_major=p9.element_blank()
-    )
+    across = min(3, len(steps))
+    plot += [p9.facet_wrap("panel", ncol=across), p9.scale_fill_manual(colours(2))]
+    plot += [p9.scale_x_continuous(breaks=few_breaks), p9.scale_y_continuous(breaks=few_breaks)]
+    plot += p9.coord_cartesian((x[0], x[-1]), (y[0], y[-1]), expand=False)
+    plot += p9.labs(caption="The ring marks the example that was just corrected for.")
+    height = max(4.5, 1.2 + 2.2 * np.ceil(len(steps) / across))
+    theme = slide_theme(max(6, 1.8 + 2.4 * across), height, ["panel_grid_major"])
     return titled(
-        plot, {"title": "The perceptron, step by step", **dict(zip(("x", "y", "fill"), names, strict=True))}, theme
+        plot, {"title": "The perceptron, step by step", "x": names[0], "y": names[1], "fill": names[2]}, theme
     )

@@ -30,9 +30,8 @@ def path_plot(
     ranked = np.argsort(-sizes, kind="stable")[: max(min(np.count_nonzero(sizes), _MOST_CURVES), 1)]
     rows = -(-slopes.shape[1] // 3)
     named = ranked[: _MOST_LABELS if rows == 1 else 6]
-    colour = np.array(
-        [_COLOURS[rank % len(_COLOURS)] if rank < len(named) else "#BBBBBB" for rank in range(len(ranked))]
-    )
+    colour = np.full(len(ranked), "#BBBBBB")
+    colour[: len(named)] = np.resize(_COLOURS, len(named))
     step, panel, rank = np.indices((*slopes.shape[:2], len(ranked))).reshape(3, -1)
     titles = in_order(panels or [""], width=24)
     curves = {"x": along[step], "y": slopes[step, panel, ranked[rank]], "curve": -rank, "colour": colour[rank]}
@@ -44,9 +43,7 @@ def path_plot(
         + slide_theme(10 if panels else 7, 4.8 if rows == 1 else min(3 * rows, 24))
     )
     if label:
-        texts = np.array(
-            [plain(names[j], 16, lines=1) if " " in names[j][:16] else plain(names[j][:16]) for j in named]
-        )
+        texts = np.array([plain(names[j], 16, lines=1) if " " in names[j][:16] else names[j][:16] for j in named])
         reach, gap = along[-1] - along[0], (np.ptp(np.append(slopes, 0)) or 1) / (20 if rows == 1 else 12)
         ends = slopes[-1][:, named]
         panel, rank = np.nonzero(np.abs(slopes[:, :, named]).max(axis=0))

@@ -6,7 +6,7 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import slide_theme
+from rlearn.plots.style import BARE, slide_theme, titled
 
 _ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 _PLACES = {"#": ("", "#555555"), "G": ("Goal", "#7FCFB5"), "X": ("Trap", "#EFA06B")}
@@ -26,14 +26,8 @@ def policy_plot(cells: Mapping[Cell, str], actions: Mapping[Cell, str], values: 
         plot += p9.geom_text(p9.aes(label="value"), format_string="{:.2f}", size=9 * side, nudge_y=-0.28)
     for mark, (word, colour) in _PLACES.items():
         if len(places := frame[frame["mark"] == mark]):
-            plot += [
-                p9.geom_tile(data=places, fill=colour, color="white", size=1, width=1, height=1),
-                p9.geom_text(data=places, label=word, size=12 * side),
-            ]
-    blank = dict.fromkeys(("axis_text", "axis_ticks", "axis_title", "panel_grid", "panel_border"), p9.element_blank())
-    plot = plot + p9.scale_fill_gradient(low="#F7FBFF", high="#6BAED6") + p9.coord_fixed()
-    return (
-        plot
-        + p9.labs(title="The best action in each state", fill="Value")
-        + slide_theme(max(4, side * width) + 1.5, max(2, side * height) + 0.7, **blank)
-    )
+            plot += p9.geom_tile(data=places, fill=colour, color="white", size=1, width=1, height=1)
+            plot += p9.geom_text(data=places, label=word, size=12 * side)
+    plot += [p9.scale_fill_gradient(low="#F7FBFF", high="#6BAED6"), p9.coord_fixed()]
+    theme = slide_theme(max(4, side * width) + 1.5, max(2, side * height) + 0.7, BARE)
+    return titled(plot, {"title": "The best action in each state", "fill": "Value"}, theme)

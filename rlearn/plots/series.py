@@ -1,15 +1,13 @@
 """Series against time, and correlations against lag."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotnine as p9
 
-from rlearn.plots.distributions import titled
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import ACCENT, INK, LINE, MOST_POINTS, MUTED, in_order, slide_theme
+from rlearn.plots.style import ACCENT, INK, LINE, MOST_POINTS, MUTED, Titles, in_order, slide_theme, titled
 
 
 def _outline(line: pd.Series) -> pd.Series:
@@ -21,30 +19,25 @@ def _outline(line: pd.Series) -> pd.Series:
 
 
 def series_plot(
-    lines: Mapping[str, pd.Series], titles: Mapping[str, Any], band: pd.DataFrame | None = None, stacked: bool = False
+    lines: Mapping[str, pd.Series], titles: Titles, band: pd.DataFrame | None = None, stacked: bool = False
 ) -> p9.ggplot:
     """The lines together, or `stacked` in panels. `band` has the columns lower and upper."""
-    frame = (
-        pd.concat({name: _outline(line) for name, line in lines.items()}, names=["line", "x"]).rename("y").reset_index()
-    )
+    outlines = {name: _outline(line) for name, line in lines.items()}
+    frame = pd.concat(outlines, names=["line", "x"]).rename("y").reset_index()
     frame["line"] = in_order(frame["line"])
     plot = Plot(frame, p9.aes("x", "y"))
     if band is not None:
         limits = p9.aes("x", ymin="lower", ymax="upper")
         shown = band.rename_axis("x").reset_index()
-        plot += (
-            p9.geom_ribbon(limits, shown, inherit_aes=False, fill=LINE, alpha=0.2)
-            if len(band) > 1
-            else p9.geom_pointrange(p9.aes(y="mean", **limits), shown, color=LINE)
-        )
+        if len(band) > 1:
+            plot += p9.geom_ribbon(limits, shown, inherit_aes=False, fill=LINE, alpha=0.2)
+        else:
+            plot += p9.geom_pointrange(p9.aes(y="mean", **limits), shown, color=LINE)
     if frame["x"].dtype.kind == "M" and frame["x"].dt.year.nunique() > 5:
         plot += p9.scale_x_datetime(date_labels="%Y")
     if stacked:
-        return titled(
-            plot + p9.geom_line(color=LINE, na_rm=True) + p9.facet_grid("line", scales="free_y"),
-            {"x": "", **titles},
-            slide_theme(8, 6),
-        )
+        plot += [p9.geom_line(color=LINE, na_rm=True), p9.facet_grid("line", scales="free_y")]
+        return titled(plot, {"x": "", **titles}, slide_theme(8, 6))
     plot = plot + p9.geom_line(p9.aes(color="line"), size=0.7, na_rm=True) + p9.scale_color_manual([INK, LINE, ACCENT])
     return titled(plot, {"x": "", "color": "", **titles}, slide_theme(8.5))
 
@@ -52,9 +45,6 @@ def series_plot(
 def spike_plot(values: pd.Series, band: float, title: str) -> p9.ggplot:
     frame = pd.DataFrame({"lag": values.index, "value": values.to_numpy()})
     plot = Plot(frame, p9.aes("lag", "value")) + p9.geom_hline(yintercept=0, color=MUTED)
-    plot = plot + p9.geom_hline(yintercept=[-band, band], linetype="dashed", color=ACCENT)
-    return titled(
-        plot + p9.geom_segment(p9.aes(xend="lag", yend=0), color=LINE, size=1.2),
-        {"title": title, "x": "Lag", "y": "Correlation"},
-        slide_theme(),
-    )
+    plot += p9.geom_hline(yintercept=[-band, band], linetype="dashed", color=ACCENT)
+    plot += p9.geom_segment(p9.aes(xend="lag", yend=0), color=LINE, size=1.2)
+    return titled(plot, {"title": title, "x": "Lag", "y": "Correlation"})

@@ -15,7 +15,8 @@ def has_screen() -> bool:
 
 def saved(plot: Any, folder: Path) -> Path:
     """Write the plot as the first of Rplot001.png, Rplot002.png, ... that does not exist."""
-    path = next(path for number in itertools.count(1) if not (path := folder / f"Rplot{number:03}.png").exists())
+    paths = (folder / f"Rplot{number:03}.png" for number in itertools.count(1))
+    path = next(path for path in paths if not path.exists())
     picture = plot.draw()
     with path.open("xb") as file:
         picture.savefig(file, format="png", dpi=110)

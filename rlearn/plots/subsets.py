@@ -38,12 +38,11 @@ def tile_plot(which: pd.DataFrame, scale: str, values: pd.Series) -> p9.ggplot:
 
 def criteria_plot(criteria: dict[str, pd.Series]) -> p9.ggplot:
     """A panel for each criterion, whose values are labelled by size. A line joins the best of each size."""
-    parts = [
-        pd.DataFrame({"size": values.index, "value": values.to_numpy(), "badness": _badness(scale, values)}).assign(
-            panel=f"{_TITLES[scale]}: best at size {values.index[_badness(scale, values).argmin()]}"
-        )
-        for scale, values in criteria.items()
-    ]
+    parts = []
+    for scale, values in criteria.items():
+        badness = _badness(scale, values)
+        panel = f"{_TITLES[scale]}: best at size {values.index[badness.argmin()]}"
+        parts.append(pd.DataFrame({"size": values.index, "value": list(values), "badness": badness, "panel": panel}))
     points = pd.concat(parts, ignore_index=True)
     points["panel"] = in_order(points["panel"])
     ranked, largest = points.sort_values("badness", kind="stable"), int(points["size"].max())

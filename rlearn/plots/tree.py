@@ -11,7 +11,7 @@ from matplotlib.colors import to_hex, to_rgb
 
 from rlearn.errors import LimitError
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import INK, LINE, MUTED, colours, in_order, plain, slide_theme
+from rlearn.plots.style import BARE, INK, LINE, MUTED, colours, in_order, plain, slide_theme
 
 MAX_LEAVES = 128
 _FONT = 9
@@ -78,6 +78,10 @@ def _leaf_count(node: TreeNode) -> int:
     return sum(map(_leaf_count, node.children)) or 1
 
 
+def _tint(colour: str, strength: float) -> str:
+    return to_hex(1 - (0.12 + 0.53 * strength) * (1 - np.array(to_rgb(colour))))
+
+
 def tree_plot(root: TreeNode, classes: Sequence[str] = (), title: str | None = None) -> p9.ggplot:
     """The figure grows with the tree, so that the text keeps its size. `classes` is empty for a regression."""
     if (leaves := _leaf_count(root)) > MAX_LEAVES:
@@ -93,11 +97,9 @@ def tree_plot(root: TreeNode, classes: Sequence[str] = (), title: str | None = N
             "half": placed.box_width / 2,
             "top": tops[placed.depth],
             "bottom": tops[placed.depth] - box,
-            "text": plain("\n".join(placed.node.lines)),
-            "question": plain("\n".join(placed.question)),
-            "tint": to_hex(
-                1 - (0.12 + 0.53 * placed.node.strength) * (1 - np.array(to_rgb(palette[placed.node.group])))
-            ),
+            "text": "\n".join(placed.node.lines),
+            "question": "\n".join(placed.question),
+            "tint": _tint(palette[placed.node.group], placed.node.strength),
             "group": placed.node.group,
         }
         for placed in nodes
@@ -113,44 +115,28 @@ def tree_plot(root: TreeNode, classes: Sequence[str] = (), title: str | None = N
         for number, placed in enumerate(nodes[1:]):
             assert placed.parent is not None
             fork = tops[placed.depth] + 0.22
-            corners = [
-                (placed.parent.x, tops[placed.depth - 1] - box - len(placed.parent.question) * _LINE - 0.07),
-                (placed.parent.x, fork),
-                (placed.x, fork),
-                (placed.x, fork - 0.22),
-            ]
-            paths += [(number, *corner) for corner in corners]
+            start = tops[placed.depth - 1] - box - len(placed.parent.question) * _LINE - 0.07
+            paths += [(number, placed.parent.x, y) for y in (start, fork)]
+            paths += [(number, placed.x, y) for y in (fork, fork - 0.22)]
         first, second = (placed for placed in nodes if placed.depth == 1)
         answers = pd.DataFrame({"x": [first.x - 0.05, second.x + 0.05], "y": tops[1] + 0.12, "text": ["yes", "no"]})
-        plot += p9.geom_path(
-            p9.aes("x", "y", group="branch"), pd.DataFrame(paths, columns=["branch", "x", "y"]), color=MUTED
-        )
-        plot += p9.geom_text(
-            p9.aes("x", "y", label="text"), answers, ha=["right", "left"], size=font, fontstyle="italic"
-        )
+        branches = pd.DataFrame(paths, columns=["branch", "x", "y"])
+        plot += p9.geom_path(p9.aes("x", "y", group="branch"), branches, color=MUTED)
+        words = p9.aes("x", "y", label="text")
+        plot += p9.geom_text(words, answers, ha=["right", "left"], size=font, fontstyle="italic")
         plot += p9.geom_text(p9.aes("x", "bottom - 0.05", label="question"), va="top", size=font, fontweight="bold")
     sides = p9.aes(xmin="x - half", xmax="x + half", ymin="bottom", ymax="top", fill="tint")
     plot = plot + p9.geom_rect(sides, color=INK, size=0.4) + p9.scale_fill_identity()
     plot += p9.geom_text(p9.aes("x", "(top + bottom) / 2", label="text"), size=font, lineheight=1.15)
     if classes:
         key = pd.DataFrame({"x": 0, "y": -box / 2, "name": in_order(classes, width=20)})
-        plot = (
-            plot
-            + p9.geom_point(p9.aes("x", "y", color="name"), key, alpha=0, shape="s")
-            + p9.scale_color_manual(palette)
-        )
-        plot += p9.guides(
-            color=p9.guide_legend(override_aes={"alpha": 0.7, "size": 5}, nrow=1 + (len(classes) - 1) // 6)
-        )
+        plot += [p9.geom_point(p9.aes("x", "y", color="name"), key, alpha=0, shape="s"), p9.scale_color_manual(palette)]
+        legend = p9.guide_legend(override_aes={"alpha": 0.7, "size": 5}, nrow=1 + (len(classes) - 1) // 6)
+        plot += p9.guides(color=legend)
     width = max(5.5, (high - low) * zoom + 0.3)
     spare = ((width - 0.3) / zoom - (high - low)) / 2
-    blank = ("axis_text", "axis_ticks", "axis_title", "panel_grid_major", "panel_border", "legend_title", "legend_key")
-    theme = slide_theme(
-        width,
-        -bottom * zoom + 0.35 + 0.5 * bool(classes) + 0.35 * bool(title),
-        legend_position="bottom",
-        plot_margin=0.1 / width,
-        **dict.fromkeys(blank, p9.element_blank()),
-    )
+    height = -bottom * zoom + 0.35 + 0.5 * bool(classes) + 0.35 * bool(title)
+    blank = (*BARE, "legend_title", "legend_key")
+    theme = slide_theme(width, height, blank, legend_position="bottom", plot_margin=0.1 / width)
     view = p9.coord_cartesian((low - spare, high + spare), (bottom, 0.05), expand=False)
     return plot + view + p9.labs(title=None if title is None else plain(title, 70)) + theme
