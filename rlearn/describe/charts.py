@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.describe.correlations import cor
@@ -33,7 +33,7 @@ def _check_count(count: int, limit: int, what: str) -> None:
         raise LimitError(f"The chart would have {count:,} {what}; more than {limit} cannot be read. Choose fewer.")
 
 
-def _columns(x: Any, data: Any) -> pd.DataFrame:
+def _columns(x: Any, data: Data | None) -> pd.DataFrame:
     if inputs.is_formula(x):
         return inputs.variables(x, data).to_pandas()
     inputs.refuse_formula_arguments(data, None)
@@ -44,10 +44,14 @@ def _is_discrete(column: pd.Series) -> bool:
     return isinstance(as_value(column, str(column.name)), Factor | Logical)
 
 
-def samples_of(x: Any, data: Any) -> tuple[dict[str, Floats], str, str | None]:
+def _has_response(x: object) -> bool:
+    return inputs.is_formula(x) and not str(x).strip().startswith("~")
+
+
+def samples_of(x: Any, data: Data | None) -> tuple[dict[str, Floats], str, str | None]:
     """A sample for each group of "y ~ g", or for each numeric column; the name of the values; that of the groups."""
     frame, grouping = _columns(x, data), None
-    if inputs.is_formula(x) and not str(x).strip().startswith("~") and frame.shape[1] > 1:
+    if _has_response(x) and frame.shape[1] > 1:
         groups = crossed([inputs.factor(column, name) for name, column in frame.iloc[:, 1:].items()], ".", True)
         samples = inputs.split(inputs.numbers(frame.iloc[:, 0], frame.columns[0]), groups)
         name, grouping = frame.columns[0], " : ".join(frame.columns[1:])
@@ -55,7 +59,8 @@ def samples_of(x: Any, data: Any) -> tuple[dict[str, Floats], str, str | None]:
         chosen = {name: column for name, column in frame.items() if frame.shape[1] == 1 or not _is_discrete(column)}
         samples = {name: inputs.numbers(column, name) for name, column in chosen.items()}
         name = frame.columns[0] if frame.shape[1] == 1 else ""
-    samples = {label: finite for label, values in samples.items() if len(finite := values[np.isfinite(values)])}
+    samples = {label: values[np.isfinite(values)] for label, values in samples.items()}
+    samples = {label: values for label, values in samples.items() if len(values)}
     if not samples:
         raise DataError("There are no numbers to draw.")
     return samples, name, grouping
@@ -93,7 +98,7 @@ def bin_counts(x: Floats, edges: Floats, right: bool) -> np.ndarray:
 @checked
 def hist(
     x: Any,
-    data: Any = None,
+    data: Data | None = None,
     *,
     breaks: Any = None,
     freq: bool | None = None,
@@ -122,7 +127,8 @@ def hist(
         counts = bin_counts(values, edges, right)
         heights = counts if freq else counts / (len(values) * widths)
         bins.append(pd.DataFrame({"left": edges[:-1], "right": edges[1:], "height": heights, "panel": label}))
-    title = main or (f"Histogram of {name}{f' by {grouping}' * bool(grouping)}" if name else None)
+    subject = f"{name} by {grouping}" if grouping else name
+    title = main or (f"Histogram of {subject}" if name else None)
     titles = {"title": title, "x": xlab or name, "y": ylab or ("Frequency" if freq else "Density")}
     return histogram_plot(pd.concat(bins, ignore_index=True), titles, shared_axes=bool(grouping))
 
@@ -130,7 +136,7 @@ def hist(
 @checked
 def boxplot(
     x: Any,
-    data: Any = None,
+    data: Data | None = None,
     *,
     horizontal: bool = False,
     main: str | None = None,
@@ -150,18 +156,17 @@ def boxplot(
     return box_plot(samples, {"title": main, "x": across or grouping or "", "y": along or name}, horizontal)
 
 
-def _heights(x: Any, data: Any) -> tuple[Table, str]:
+def _heights(x: Any, data: Data | None) -> tuple[Table, str]:
     """What bars or slices show, and its name: counts of levels, or the values themselves."""
     if isinstance(x, Table) or (isinstance(x, dict) and np.isscalar(next(iter(x.values()), None))):
         counts = as_table(x)
         return counts, "Count" if counts.values.dtype.kind == "i" else ""
     frame = _columns(x, data)
-    if inputs.is_formula(x) and not str(x).strip().startswith("~") and not _is_discrete(frame.iloc[:, 0]):
+    if _has_response(x) and not _is_discrete(frame.iloc[:, 0]):
         groups = [inputs.factor(column, name) for name, column in frame.iloc[:, 1:].items()]
         if not groups or (cells := cross_count(groups, list(frame.columns[1:]))).values.max() > 1:
-            raise DataError(
-                '"y ~ group" needs one row for each group: use aggregate first. To count rows, write "~ group".'
-            )
+            advice = 'use aggregate first. To count rows, write "~ group".'
+            raise DataError(f'"y ~ group" needs one row for each group: {advice}')
         values = np.zeros(cells.shape)
         values[tuple(group.codes for group in groups)] = inputs.numbers(frame.iloc[:, 0], frame.columns[0])
         return Table(values=values, levels=cells.levels, names=cells.names), frame.columns[0]
@@ -173,7 +178,7 @@ def _heights(x: Any, data: Any) -> tuple[Table, str]:
 @checked
 def barplot(
     x: Any,
-    data: Any = None,
+    data: Data | None = None,
     *,
     beside: bool = False,
     horiz: bool = False,
@@ -194,9 +199,8 @@ def barplot(
     if len(counts.shape) > 2 or not counts.values.size:
         raise DataError("A bar chart shows one or two factors, with at least one level each.")
     _check_count(counts.shape[-1], MAX_GROUPS, "bars")
-    heights = pd.DataFrame(
-        np.atleast_2d(counts.values), counts.levels[0] if len(counts.shape) == 2 else [""], counts.levels[-1]
-    )
+    parts = counts.levels[0] if len(counts.shape) == 2 else [""]
+    heights = pd.DataFrame(np.atleast_2d(counts.values), parts, counts.levels[-1])
     _check_count(len(heights), MAX_SLICES, "colours")
     across, along = (ylab, xlab) if horiz else (xlab, ylab)
     titles = {"title": main, "x": across or counts.names[-1], "y": along or name, "fill": counts.names[0]}
@@ -204,7 +208,7 @@ def barplot(
 
 
 @checked
-def pie(x: Any, data: Any = None, *, main: str | None = None) -> "ggplot":
+def pie(x: Any, data: Data | None = None, *, main: str | None = None) -> "ggplot":
     """A pie of a table, of labelled numbers, or of the counts of a factor ("~ a").
 
     >>> picture = pie("~ Species", data("iris"))
@@ -219,7 +223,7 @@ def pie(x: Any, data: Any = None, *, main: str | None = None) -> "ggplot":
 
 
 @checked
-def pairs(x: Any, data: Any = None, *, col: Any = None, main: str | None = None) -> "ggplot":
+def pairs(x: Any, data: Data | None = None, *, col: Any = None, main: str | None = None) -> "ggplot":
     """Scatter plots of every pair of a frame's columns, or of a formula's variables. Factors show as their codes.
 
     `col` colours the points: the name of a column, which then gets no panel, or one group for each row.
@@ -242,18 +246,18 @@ def pairs(x: Any, data: Any = None, *, col: Any = None, main: str | None = None)
     if frame.shape[1] < 2 or not len(frame):
         raise DataError("pairs needs at least two columns, and some rows.")
     _check_count(frame.shape[1], MAX_PAIRS, "variables")
-    values = (
-        inputs.factor(column, name) if _is_discrete(column) else as_value(column, name)
-        for name, column in frame.items()
-    )
-    return pairs_plot(
-        pd.DataFrame(np.array([as_numeric(value) for value in values]).T, columns=frame.columns), groups, main
-    )
+    values = [inputs.factor(part, name) if _is_discrete(part) else as_value(part, name) for name, part in frame.items()]
+    codes = np.column_stack([as_numeric(value) for value in values])
+    return pairs_plot(pd.DataFrame(codes, columns=frame.columns), groups, main)
 
 
 @checked
 def corrplot(
-    x: Any, data: Any = None, *, order: Literal["original", "hclust", "alphabet"] = "original", main: str | None = None
+    x: Any,
+    data: Data | None = None,
+    *,
+    order: Literal["original", "hclust", "alphabet"] = "original",
+    main: str | None = None,
 ) -> "ggplot":
     """A heat map of a correlation matrix, or of the correlations of a frame's numeric columns or a formula's variables.
 
@@ -268,26 +272,22 @@ def corrplot(
     _check_count(frame.shape[1], MAX_TILES, "variables")
     frame = in_order_of(frame.index, frame)
     values = frame.to_numpy()
-    is_matrix = (
-        len(frame) == frame.shape[1]
-        and np.allclose(values, values.T, equal_nan=True)
-        and np.allclose(values.diagonal(), 1)
-    )
+    is_symmetric = len(frame) == frame.shape[1] and np.allclose(values, values.T, equal_nan=True)
+    is_matrix = is_symmetric and np.allclose(values.diagonal(), 1)
     matrix = frame.set_axis(frame.columns) if is_matrix else cor(frame, use="pairwise.complete.obs")
+    positions = list(range(len(matrix)))
     if order == "hclust":
         from scipy.cluster.hierarchy import leaves_list, linkage
 
         positions = leaves_list(linkage(1 - matrix.fillna(0).to_numpy()[np.triu_indices(len(matrix), 1)], "complete"))
-    else:
-        positions = sorted(
-            range(len(matrix)), key=lambda i: collation_key(matrix.columns[i]) if order == "alphabet" else i
-        )
+    elif order == "alphabet":
+        positions.sort(key=lambda i: collation_key(matrix.columns[i]))
     return correlation_plot(matrix.iloc[positions, positions], main)
 
 
 @checked
 def default_plot(
-    x: Any, data: Any = None, *, main: str | None = None, xlab: str | None = None, ylab: str | None = None
+    x: Any, data: Data | None = None, *, main: str | None = None, xlab: str | None = None, ylab: str | None = None
 ) -> "ggplot":
     """What R's `plot` draws for data. `data` may also be y, for `plot(x, y)`."""
     from rlearn.plots.distributions import scatter_plot
@@ -296,14 +296,13 @@ def default_plot(
         raise ArgumentError(f"plot() is not defined for a {type(x).__name__}.")
     if inputs.is_formula(x) or data is None:
         frame = _columns(x, data)
-        if inputs.is_formula(x) and not str(x).strip().startswith("~"):
-            frame = frame.iloc[:, ::-1] if frame.shape[1] == 2 else frame
+        if _has_response(x) and frame.shape[1] == 2:
+            frame = frame.iloc[:, ::-1]
     else:
         first, second = inputs.as_column(x), inputs.as_column(data, "y")
         inputs.same_length(x=first, y=second)
-        frame = pd.DataFrame({0: first.array, 1: second.array}).set_axis(
-            [data_label(x, "x"), data_label(data, "y")], axis=1
-        )
+        frame = pd.DataFrame({0: first.array, 1: second.array})
+        frame.columns = [data_label(x, "x"), data_label(data, "y")]
     if frame.shape[1] > 2:
         if xlab or ylab:
             raise FormulaError("xlab and ylab apply to a plot of one or two variables.")

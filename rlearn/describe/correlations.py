@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Proportion, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats
 from rlearn.describe.inputs import is_tabular, numeric_frame, same_length
 from rlearn.engines.selection import too_correlated
 from rlearn.errors import ArgumentError, DataError, listing, warn
@@ -50,11 +50,13 @@ def _association(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
     same_length(x=left, y=right)
     a = left.to_numpy()
     b = a if y is None else right.to_numpy()
-    if use != "everything" and (incomplete := np.isnan(a).any(axis=1) | np.isnan(b).any(axis=1)).any():
+    incomplete = np.False_ if use == "everything" else np.isnan(a).any(axis=1) | np.isnan(b).any(axis=1)
+    if incomplete.any():
         if use == "all.obs" or (use == "complete.obs" and incomplete.all()):
             raise DataError(f"{incomplete.sum():,} of the {len(a):,} rows have missing values.")
         if use != "pairwise.complete.obs":
-            a, b = (a[~incomplete],) * 2 if y is None else (a[~incomplete], b[~incomplete])
+            a = a[~incomplete]
+            b = a if y is None else b[~incomplete]
     with np.errstate(invalid="ignore", divide="ignore"):
         one_by_one = method == "kendall" or (use == "pairwise.complete.obs" and incomplete.any())
         values = _pairs(a, b, method, scaled, use) if one_by_one else _moments(a, b, method, scaled)
@@ -78,23 +80,23 @@ def _moments(a: Floats, b: Floats, method: str, scaled: bool) -> Floats:
     if method == "spearman":
         a = _ranked(a)
         b = a if alone else _ranked(b)
-    means = [x.mean(axis=0) for x in (a, b)[alone:]]
+    mean_a = a.mean(axis=0)
+    mean_b = mean_a if alone else b.mean(axis=0)
     products, squares_a, squares_b = np.zeros((a.shape[1], b.shape[1])), np.zeros(a.shape[1]), np.zeros(b.shape[1])
     for start in range(0, len(a), _CHUNK):
-        u = a[start : start + _CHUNK] - means[0]
-        v = u if alone else b[start : start + _CHUNK] - means[-1]
+        u = a[start : start + _CHUNK] - mean_a
+        v = u if alone else b[start : start + _CHUNK] - mean_b
         products += u.T @ v
         if not alone:
             squares_a += np.einsum("ij,ij->j", u, u)
             squares_b += np.einsum("ij,ij->j", v, v)
     if not scaled:
         return products / (len(a) - 1)
-    lengths = [np.sqrt(products.diagonal())] * 2 if alone else [np.sqrt(squares_a), np.sqrt(squares_b)]
-    # What is left of a constant column is only the rounding error of its mean.
-    u, v = (
-        np.where(size > 4e-16 * np.abs(mean) * len(a) ** 0.5, size, np.nan)
-        for size, mean in zip(lengths, (means[0], means[-1]), strict=True)
-    )
+    if alone:
+        squares_a = squares_b = products.diagonal()
+    noise = 4e-16 * len(a) ** 0.5  # what is left of a constant column is only the rounding error of its mean
+    u = np.where(np.sqrt(squares_a) > noise * np.abs(mean_a), np.sqrt(squares_a), np.nan)
+    v = np.where(np.sqrt(squares_b) > noise * np.abs(mean_b), np.sqrt(squares_b), np.nan)
     return np.clip(products / np.outer(u, v), -1, 1)
 
 
@@ -106,11 +108,10 @@ def _pairs(a: Floats, b: Floats, method: str, scaled: bool, use: str) -> Floats:
             values[i, j] = values[j, i]
         elif complete.sum() > 1 and (use != "everything" or complete.all()):
             u, v = a[complete, i], b[complete, j]
-            values[i, j] = (
-                kendall(u, v)[not scaled]
-                if method == "kendall"
-                else _moments(u[:, None], v[:, None], method, scaled).item()
-            )
+            if method == "kendall":
+                values[i, j] = kendall(u, v)[0 if scaled else 1]
+            else:
+                values[i, j] = _moments(u[:, None], v[:, None], method, scaled).item()
     return values
 
 
@@ -130,7 +131,7 @@ def kendall(x: Floats, y: Floats) -> tuple[float, float]:
 
 
 @checked
-def find_correlation(x: Any, cutoff: Proportion = 0.9, names: bool = False, exact: bool | None = None) -> list[Any]:
+def find_correlation(x: Data, cutoff: Proportion = 0.9, names: bool = False, exact: bool | None = None) -> list[Any]:
     """The columns to remove so that no two of the rest correlate above `cutoff`, as caret picks them.
 
     `x` is a correlation matrix. The result is 0-based positions or, with `names`, column names. `exact`, the default

@@ -6,9 +6,10 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import DTypeLike
 
 from rlearn.arguments import Positive, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats
 from rlearn.core.call import variable_name
 from rlearn.describe.inputs import numeric_frame
 from rlearn.engines import distances
@@ -71,7 +72,7 @@ class Dist(Report):
         i, j = np.arange(self.size)[rows, None], np.arange(self.size)
         return np.where(i == j, 0, self.given[distances.offsets(self.size)[np.minimum(i, j)] + np.maximum(i, j)])
 
-    def __array__(self, dtype: Any = None, copy: Any = None) -> Floats:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
         return self.condensed()
 
     def to_frame(self) -> pd.DataFrame:
@@ -103,7 +104,7 @@ class Dist(Report):
 
 
 @checked
-def dist(x: Any, method: Metric = "euclidean", diag: bool = False, upper: bool = False, p: Positive = 2) -> Dist:
+def dist(x: Data, method: Metric = "euclidean", diag: bool = False, upper: bool = False, p: Positive = 2) -> Dist:
     """The distances between rows. A column that either row lacks is left out, and the sum is scaled up to match.
 
     >>> dist(data("USArrests").head(3))
@@ -128,9 +129,8 @@ def as_dist(m: Any) -> Dist:
     if isinstance(m, Dist):
         return m
     square = numeric_frame(m, "m")
-    if len(square) != square.shape[1]:
-        raise DataError(
-            f"as_dist needs a square matrix, not {len(square):,} by {square.shape[1]:,}. Use dist for data."
-        )
+    rows, columns = square.shape
+    if rows != columns:
+        raise DataError(f"as_dist needs a square matrix, not {rows:,} by {columns:,}. Use dist for data.")
     lower = in_order_of(square.index, square).to_numpy().T[np.triu_indices(len(square), 1)]
     return Dist(rows=square.iloc[:, :0], method=None, given=lower, source=variable_name(m) or "m")

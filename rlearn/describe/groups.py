@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked, choose
+from rlearn.arrays import Data, PerRow
 from rlearn.describe.inputs import as_column, factor, is_formula, is_tabular, numeric_frame, same_length, variables
 from rlearn.describe.summaries import ColumnSummary
 from rlearn.errors import ArgumentError, DataError, FormulaError
@@ -22,7 +23,13 @@ _IN_PANDAS = {"mean": "mean", "median": "median", "sum": "sum", "min": "min", "m
 
 @checked
 def aggregate(
-    x: Any, by: Any = None, fun: Any = None, *, data: Any = None, subset: Any = None, na_rm: bool = False
+    x: Any,
+    by: Any = None,
+    fun: Any = None,
+    *,
+    data: Data | None = None,
+    subset: PerRow | None = None,
+    na_rm: bool = False,
 ) -> pd.DataFrame:
     """A row for each group that occurs, in R's order, with `fun` of each variable.
 
@@ -56,9 +63,8 @@ def aggregate(
     examples = np.empty(cell.max() + 1, dtype=np.intp)
     examples[cell] = rows
     keys = pd.DataFrame({name: group.array[examples] for name, group in groups.items()}, range(len(examples)))
-    return pd.concat(
-        [keys, _statistics(values if len(rows) == len(values) else values.iloc[rows], cell, fun, na_rm)], axis=1
-    )
+    grouped = values if len(rows) == len(values) else values.iloc[rows]
+    return pd.concat([keys, _statistics(grouped, cell, fun, na_rm)], axis=1)
 
 
 def _named(by: Any) -> dict[str, pd.Series]:
@@ -68,7 +74,9 @@ def _named(by: Any) -> dict[str, pd.Series]:
     return {f"Group.{number}": as_column(group, "by") for number, group in enumerate(listed, 1)}
 
 
-def _from_formula(formula: Formula, data: Any, subset: Any) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+def _from_formula(
+    formula: Formula, data: Data | None, subset: PerRow | None
+) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
     if isinstance(formula.left, Name) and formula.left.name == "." and data is not None:
         rest = [name for name in as_frame(data) if name not in names_in(formula.right)]
         formula = Formula(Call("cbind", tuple(Argument(None, Name(name)) for name in rest)), formula.right)
@@ -80,7 +88,8 @@ def _from_formula(formula: Formula, data: Any, subset: Any) -> tuple[pd.DataFram
         values = pd.DataFrame(frame.response.values, columns=names, copy=False)
     else:
         values = pd.DataFrame({str(frame.terms.response).strip("`"): to_pandas(frame.response)})
-    source, rows = as_frame({} if data is None else data), slice(None) if frame.positions is None else frame.positions
+    source = as_frame({} if data is None else data)
+    rows = slice(None) if frame.positions is None else frame.positions
     groups = {label.strip("`"): pd.Series(to_pandas(value)) for label, value in frame.columns.items()}
     return values, {name: source[name].iloc[rows] if name in source else group for name, group in groups.items()}
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats
-from rlearn.core.call import workspace
+from rlearn.arrays import Data, Floats, PerRow
+from rlearn.core.scope import Scope
 from rlearn.errors import ArgumentError, DataError, FormulaError, listing
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.evaluate import Evaluator, naming
@@ -18,16 +18,16 @@ from rlearn.formula.variables import Factor, as_factor, as_vector
 from rlearn.report.base import Report
 
 
-def is_formula(x: Any) -> bool:
+def is_formula(x: object) -> bool:
     return isinstance(x, str | Formula)
 
 
-def is_tabular(x: Any) -> bool:
+def is_tabular(x: object) -> bool:
     """Whether data have columns, rather than being one."""
     return isinstance(x, dict) or hasattr(x, "columns") or len(getattr(x, "shape", ())) == 2 or _is_nested(x)
 
 
-def _is_nested(x: Any) -> bool:
+def _is_nested(x: object) -> bool:
     return isinstance(x, list | tuple) and bool(x) and pd.api.types.is_list_like(x[0])
 
 
@@ -36,7 +36,9 @@ def as_column(x: Any, name: str = "x") -> pd.Series:
         return x
     if isinstance(x, Report | str) or not (pd.api.types.is_list_like(x) or pd.api.types.is_scalar(x)) or is_tabular(x):
         raise ArgumentError(f"{name} must be a column of values, not a {type(x).__name__}.")
-    return pd.Series(x.to_pandas() if hasattr(x, "to_pandas") else list(x) if isinstance(x, set) else x)
+    if hasattr(x, "to_pandas"):
+        return pd.Series(x.to_pandas())
+    return pd.Series(list(x) if isinstance(x, set) else x)
 
 
 def numbers(x: Any, name: str) -> Floats:
@@ -82,31 +84,30 @@ def numeric_frame(x: Any, name: str = "x") -> pd.DataFrame:
     values = [as_value(column, label) for label, column in frame.items()]
     if words := [label for label, value in zip(frame, values, strict=True) if isinstance(value, Factor)]:
         remedy = f"Leave out such columns, as with .drop(columns={words[:5]!r}) or .select_dtypes('number')."
-        raise DataError(
-            f"{name} must be numeric, but {listing(words, 5)} {'is' if len(words) == 1 else 'are'} not. {remedy}"
-        )
+        verb = "is" if len(words) == 1 else "are"
+        raise DataError(f"{name} must be numeric, but {listing(words, 5)} {verb} not. {remedy}")
     return pd.DataFrame(np.array([as_vector(value) for value in values]).T, frame.index, frame.columns, copy=False)
 
 
-def variables(formula: Any, data: Any, subset: Any = None) -> ModelFrame:
+def variables(formula: str | Formula, data: Data | None, subset: PerRow | None = None) -> ModelFrame:
     """A formula's variables on the complete rows."""
-    evaluator = Evaluator(None if data is None else as_frame(data), {}, workspace())
+    evaluator = Evaluator(None if data is None else as_frame(data), {}, Scope.capture())
     return model_frame(Formula.read(formula), evaluator, subset=subset)
 
 
-def formula_data(y: Any, data: Any) -> Any:
+def formula_data(y: Any, data: Data | None) -> Any:
     """In the formula form, data may stand second, where the vector form has y."""
     if y is not None and data is not None:
         raise ArgumentError("With a formula, give the data once.")
     return data if y is None else y
 
 
-def refuse_formula_arguments(data: Any, subset: Any) -> None:
+def refuse_formula_arguments(data: Data | None, subset: PerRow | None) -> None:
     if data is not None or subset is not None:
         raise ArgumentError('data and subset go with a formula, such as "y ~ group".')
 
 
-def grouped(formula: Any, data: Any, subset: Any) -> tuple[dict[str, Floats], str]:
+def grouped(formula: str | Formula, data: Data | None, subset: PerRow | None) -> tuple[dict[str, Floats], str]:
     """The response of `y ~ group` for each level, and R's name for these data. `y ~ 1` gives one group."""
     frame = variables(formula, data, subset)
     if frame.response is None or len(frame.columns) > 1:

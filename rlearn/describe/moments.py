@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Column, Data, Floats
 from rlearn.describe.inputs import is_tabular, numeric_frame
 from rlearn.errors import DataError
 from rlearn.formula.columns import as_value
@@ -18,7 +18,7 @@ from rlearn.pairing import in_order_of
 
 
 @checked
-def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
+def scale(x: Data | Column, center: Any = True, scale: Any = True) -> Any:
     """Each column less its mean, over its standard deviation.
 
     `center` and `scale` may be False, or one number for each column.
@@ -40,7 +40,7 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     return result
 
 
-def _shape(x: Any, power: int, na_rm: bool, adjust: Callable[[float, int], float]) -> Any:
+def _shape(x: Data | Column, power: int, na_rm: bool, adjust: Callable[[float, int], float]) -> Any:
     """The standardised moment of each column, adjusted for the sample's size."""
 
     def statistic(values: Floats) -> float:
@@ -59,7 +59,7 @@ def _shape(x: Any, power: int, na_rm: bool, adjust: Callable[[float, int], float
 
 
 @checked
-def skewness(x: Any, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
+def skewness(x: Data | Column, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
     """The skewness of a column, or of each column, as in e1071. Type 1 is the moments package's, and 2 is pandas'.
 
     >>> round(skewness(data("mtcars")["mpg"]), 4)
@@ -73,7 +73,7 @@ def skewness(x: Any, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
 
 
 @checked
-def kurtosis(x: Any, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
+def kurtosis(x: Data | Column, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
     """The excess kurtosis of a column, or of each column, as in e1071.
 
     Type 2 is pandas'; the moments package gives type 1 plus 3.

@@ -1,12 +1,12 @@
 """R's `str`: a line about each column."""
 
 import itertools
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked
+from rlearn.arrays import Column, Data
 from rlearn.describe.inputs import as_column, is_tabular
 from rlearn.describe.summaries import moments
 from rlearn.formula.columns import as_frame, as_value
@@ -20,7 +20,7 @@ from rlearn.syntax.deparse import quote
 
 
 @checked
-def structure(x: Any) -> Text:
+def structure(x: Data | Column) -> Text:
     """The type and first values of each column of a frame, or of one column, as R's `str` shows them.
 
     >>> structure(data("ToothGrowth"))
@@ -33,17 +33,18 @@ def structure(x: Any) -> Text:
         return Text(content=(column_line(as_column(x), "x", alone=True),))
     frame = as_frame(x)
     rows, count = frame.shape
-    title = f"'data.frame':\t{rows} obs. of  {count} variable{'s' * (count != 1)}{':' * (count > 0)}"
+    noun = "variable" if count == 1 else "variables"
+    title = f"'data.frame':\t{rows} obs. of  {count} {noun}{':' if count else ''}"
     lines = [column_line(column, name, alone=False) for name, column in frame.items()]
     return Text(content=(title, *(f" $ {name}:{line}" for name, line in zip(pad_all(frame), lines, strict=True))))
 
 
 def column_line(column: pd.Series, name: str, alone: bool, nested: bool = False) -> str:
     rows = len(column)
-    extent = "(0) " if not rows else " " if rows == 1 else f" [1:{rows}] " if alone else "  "
+    extent = {0: "(0) ", 1: " "}.get(rows, f" [1:{rows}] " if alone else "  ")
 
     def first(cells: list[str], count: int) -> str:
-        return " ".join(cells[:count]) + " ..." * (rows > count)
+        return " ".join(cells[:count]) + (" ..." if rows > count else "")
 
     value = as_value(column if column.dtype == object else column.iloc[:30], name)
     if isinstance(value, Factor) and value.kind != "character":
@@ -56,9 +57,11 @@ def column_line(column: pd.Series, name: str, alone: bool, nested: bool = False)
     if isinstance(value, Logical):
         return f" logi{extent}" + first([{0: "FALSE", 1: "TRUE"}.get(x, "NA") for x in value.values[:6]], 6)
     if is_time(column) and column.dtype.kind != "m":
-        unit, count = time_unit(elapsed := seconds(column)), 5 if alone else 2
+        elapsed = seconds(column)
+        unit, count = time_unit(elapsed), 5 if alone else 2
         cells = [text if text == "NA" else quote(text) for text in moments(elapsed[:count] / unit, column)]
-        return f" {'Date' if unit == DAY else 'POSIXct'}{extent.strip() * alone}, format: {first(cells, count)}"
+        kind = "Date" if unit == DAY else "POSIXct"
+        return f" {kind}{extent.strip() if alone else ''}, format: {first(cells, count)}"
     x = as_vector(value)[:10]
     if column.dtype.kind in "iu":
         return f" int{extent}" + first(["NA" if np.isnan(number) else str(int(number)) for number in x], 10)
@@ -76,6 +79,7 @@ def _levels(factor: Factor) -> str:
     count, joint = len(factor.levels), "<" if factor.kind == "ordered" else ","
     widths = itertools.accumulate(3 + text_width(level) for level in factor.levels[:14])
     shown = next((position for position, width in enumerate(widths, 1) if width > 13), count)
-    levels = joint.join([*map(quote, factor.levels[:shown]), *[".."] * (shown < count)])
+    levels = joint.join(map(quote, factor.levels[:shown])) + (f"{joint}.." if shown < count else "")
     kind = "Ord.factor" if factor.kind == "ordered" else "Factor"
-    return f" {kind} w/ {count} level{'s' * (count != 1)}{' ' * bool(count)}{levels}: "
+    noun = "level" if count == 1 else "levels"
+    return f" {kind} w/ {count} {noun} {levels}".rstrip() + ": "

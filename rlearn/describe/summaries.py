@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import DTypeLike
 
 from rlearn.arguments import Count, checked
 from rlearn.arrays import mean, quantiles
@@ -34,7 +35,7 @@ class ColumnSummary(Report):
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
 
-    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.values, dtype=dtype)
 
     def cells(self) -> list[str]:
@@ -90,9 +91,9 @@ def summarise(x: Any, maxsum: Count | None = None, digits: Count | None = None) 
 
 def _summarise_column(column: pd.Series, name: str, maxsum: int, digits: int, exact: bool = False) -> ColumnSummary:
     def summary(kind: Any, figures: dict[str, Any], missing: int = 0) -> ColumnSummary:
-        values = pd.Series(
-            figures | ({_MISSING: missing} if missing else {}), dtype=object if kind == "dates" else None
-        )
+        if missing:
+            figures[_MISSING] = missing
+        values = pd.Series(figures, dtype=object if kind == "dates" else None)
         return ColumnSummary(values=values, kind=kind, digits=digits)
 
     value = None if isinstance(column.dtype, pd.StringDtype) else as_value(column, name)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Level, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.describe.correlations import Kind, cor, kendall, tie_sizes
@@ -23,7 +23,7 @@ _NAMES = {
 }
 
 
-def two_variables(x: Any, y: Any, data: Any, subset: Any) -> tuple[Any, Any, str]:
+def two_variables(x: Any, y: Any, data: Data | None, subset: PerRow | None) -> tuple[Any, Any, str]:
     """x and y, or the two variables of a formula, with R's name for them."""
     if not inputs.is_formula(x):
         inputs.refuse_formula_arguments(data, subset)
@@ -46,8 +46,8 @@ def cor_test(
     conf_level: Level = 0.95,
     continuity: bool = False,
     *,
-    data: Any = None,
-    subset: Any = None,
+    data: Data | None = None,
+    subset: PerRow | None = None,
 ) -> HypothesisTest:
     """Test whether two variables are correlated. `x` may be a formula, "~ a + b", with its data.
 
@@ -80,9 +80,10 @@ def cor_test(
         if exact and min(len(tie_sizes(a)), len(tie_sizes(b))) < n:
             warn("Ties rule out an exact p-value, so an approximation is used. Pass exact=False to ask for it.")
             exact = False
-        figures, tails = (
-            _kendall(a, b, exact, continuity) if method == "kendall" else _spearman(r, n, exact, continuity)
-        )
+        if method == "kendall":
+            figures, tails = _kendall(a, b, exact, continuity)
+        else:
+            figures, tails = _spearman(r, n, exact, continuity)
     title, symbol = _NAMES[method]
     return HypothesisTest(
         method=title,

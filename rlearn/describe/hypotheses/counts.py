@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Level, Positive, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.describe.hypotheses.association import two_variables
@@ -35,7 +35,7 @@ class CountTest(HypothesisTest):
     stdres: Table
 
 
-def _counts(x: Any, y: Any, data: Any, subset: Any) -> tuple[Table, str]:
+def _counts(x: Any, y: Any, data: Data | None, subset: PerRow | None) -> tuple[Table, str]:
     if y is None and not inputs.is_formula(x):
         inputs.refuse_formula_arguments(data, subset)
         counts, name = as_table(x), data_label(x, "x")
@@ -89,8 +89,8 @@ def chisq_test(
     simulate_p_value: bool = False,
     b: Count = 2000,
     *,
-    data: Any = None,
-    subset: Any = None,
+    data: Data | None = None,
+    subset: PerRow | None = None,
     seed: Seed | None = None,
 ) -> CountTest:
     """Pearson's test of independence in a table, or of the probabilities `p` for a row of counts.
@@ -115,7 +115,7 @@ def chisq_test(
         variance = expected * np.outer(1 - counts.sum(axis=1) / total, 1 - counts.sum(axis=0) / total)
         if correct and df == 1 and not simulate_p_value:
             yates = min(0.5, np.abs(counts - expected).min())
-        method = "Pearson's Chi-squared test" + " with Yates' continuity correction" * bool(yates)
+        method = "Pearson's Chi-squared test" + (" with Yates' continuity correction" if yates else "")
     else:
         p = in_order_of(observed.levels[0], p)
         shares = np.full(len(counts), 1 / len(counts)) if p is None else inputs.numbers(p, "p")
@@ -128,6 +128,7 @@ def chisq_test(
         variance, method = expected * (1 - expected / total), "Chi-squared test for given probabilities"
     statistic = float(((np.abs(counts - expected) - yates) ** 2 / expected).sum())
     if simulate_p_value:
+        method += _simulation_note(b)
         p_value = _simulated(counts, expected, lambda tables: (tables - expected) ** 2 / expected, b, seed)
     else:
         p_value = float(chdtrc(df, statistic))
@@ -136,7 +137,7 @@ def chisq_test(
                 "Some expected counts are below 5, so the p-value may be off. Try fisher_test or simulate_p_value=True."
             )
     return CountTest(
-        method=method + _simulation_note(b) * simulate_p_value,
+        method=method,
         data_name=name,
         figures={"X-squared": statistic, "df": math.nan if simulate_p_value else df},
         p_value=p_value,
@@ -158,8 +159,8 @@ def fisher_test(
     conf_level: Level = 0.95,
     simulate_p_value: bool = False,
     b: Count = 2000,
-    data: Any = None,
-    subset: Any = None,
+    data: Data | None = None,
+    subset: PerRow | None = None,
     seed: Seed | None = None,
 ) -> HypothesisTest:
     """Fisher's exact test of independence, on a table, two factors, or a formula "~ a + b" with its data.
@@ -180,10 +181,8 @@ def fisher_test(
             raise ArgumentError("or_ and alternative apply to a 2 x 2 table.")
         counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
         if simulate_p_value:
-            p, method = (
-                _simulated(counts, counts, lambda tables: gammaln(tables + 1), b, seed),
-                method + _simulation_note(b),
-            )
+            p = _simulated(counts, counts, lambda tables: gammaln(tables + 1), b, seed)
+            method += _simulation_note(b)
         else:
             p = table_tail(counts) if min(counts.shape) > 1 else 1.0
         return HypothesisTest(method=method, data_name=name, p_value=p, alternative=alternative)
@@ -206,7 +205,9 @@ def fisher_test(
     null, share = mass(or_), tail_share(conf_level, alternative)
     extreme = {"less": change <= 0, "greater": change >= 0, "two.sided": null <= null[change == 0] * (1 + 1e-7)}
     lowest, highest = change[0] == 0, change[-1] == 0
-    estimate = 0 if lowest else math.inf if highest else odds_where(lambda odds: float(mass(odds) @ change))
+    estimate = 0 if lowest else math.inf
+    if not lowest and not highest:
+        estimate = odds_where(lambda odds: float(mass(odds) @ change))
     low = 0 if lowest else odds_where(lambda odds: float(mass(odds)[change >= 0].sum()) - share)
     high = math.inf if highest else odds_where(lambda odds: share - float(mass(odds)[change <= 0].sum()))
     return HypothesisTest(

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from rlearn.arguments import Level, checked, unpaired
-from rlearn.arrays import mean
+from rlearn.arrays import Data, PerRow, mean
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.describe.hypotheses.result import Alternative, HypothesisTest, Samples, one_sided, p_value, tail_share
@@ -33,8 +33,8 @@ def t_test(
     var_equal: bool = False,
     conf_level: Level = 0.95,
     *,
-    data: Any = None,
-    subset: Any = None,
+    data: Data | None = None,
+    subset: PerRow | None = None,
 ) -> MeanTest:
     """Student's t test of one sample, of pairs, or of two samples (Welch's, unless `var_equal`).
 
@@ -87,7 +87,7 @@ def t_test(
 
 
 @checked
-def shapiro_test(x: Any, data: Any = None, *, subset: Any = None) -> HypothesisTest:
+def shapiro_test(x: Any, data: Data | None = None, *, subset: PerRow | None = None) -> HypothesisTest:
     """The Shapiro-Wilk test of normality, for 3 to 5,000 values. `x` may be a formula, "~ y", with its data.
 
     >>> round(shapiro_test(data("mtcars")["mpg"]).p_value, 4)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Level, checked, unpaired
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.describe.correlations import tie_sizes
@@ -53,9 +53,8 @@ class _Wilcoxon:
     def exact_interval(self, mass: Floats, share: float) -> tuple[float, float, float, float]:
         """The limits, the estimate, and the probability beyond each limit."""
         x, y = self.x, self.y
-        shifts = np.sort(
-            (np.add.outer(x, x) / 2)[np.triu_indices(len(x))] if y is None else np.subtract.outer(x, y), None
-        )
+        pairs = (np.add.outer(x, x) / 2)[np.triu_indices(len(x))] if y is None else np.subtract.outer(x, y)
+        shifts = np.sort(pairs, axis=None)
         cumulative = np.cumsum(mass)
         outside = max(1, int(np.searchsorted(cumulative, share - 1e-14)))
         return shifts[outside - 1], shifts[-outside], float(np.median(shifts)), cumulative[outside - 1]
@@ -87,8 +86,8 @@ def wilcox_test(
     conf_int: bool = False,
     conf_level: Level = 0.95,
     *,
-    data: Any = None,
-    subset: Any = None,
+    data: Data | None = None,
+    subset: PerRow | None = None,
 ) -> HypothesisTest:
     """Wilcoxon's signed rank test of one sample or of pairs, or his rank sum (Mann-Whitney) test of two samples.
 
@@ -113,15 +112,16 @@ def wilcox_test(
     if exact and not tied:
         if largest > MAX_EXACT:
             raise LimitError(f"The exact test takes at most {MAX_EXACT} values in a sample. Pass exact=False.")
-        mass = (
-            rank_distributions.signed_rank(len(first))
-            if second is None
-            else rank_distributions.rank_sum(len(first), len(second))
-        )
-        method, tails = method + " exact test", (mass[: int(statistic) + 1].sum(), mass[int(statistic) :].sum())
+        if second is None:
+            mass = rank_distributions.signed_rank(len(first))
+        else:
+            mass = rank_distributions.rank_sum(len(first), len(second))
+        method += " exact test"
+        tails = mass[: int(statistic) + 1].sum(), mass[int(statistic) :].sum()
         interval = test.exact_interval(mass, share) if conf_int else None
     else:
-        method, tails = method + " test" + " with continuity correction" * correct, (ndtr(score), ndtr(-score))
+        method += " test with continuity correction" if correct else " test"
+        tails = ndtr(score), ndtr(-score)
         nonzero = replace(test, x=first[first != mu]) if second is None else test
         interval = nonzero.normal_interval(share) if conf_int else None
     result = HypothesisTest(
@@ -143,7 +143,7 @@ def wilcox_test(
 
 
 @checked
-def kruskal_test(x: Any, g: Any = None, *, data: Any = None, subset: Any = None) -> HypothesisTest:
+def kruskal_test(x: Any, g: Any = None, *, data: Data | None = None, subset: PerRow | None = None) -> HypothesisTest:
     """The Kruskal-Wallis test, of "y ~ group" with its data, of values with their groups, or of a list of samples.
 
     >>> round(kruskal_test("weight ~ group", data("PlantGrowth")).p_value, 5)
@@ -165,8 +165,10 @@ def kruskal_test(x: Any, g: Any = None, *, data: Any = None, subset: Any = None)
             values, levels = inputs.numbers(x, "x"), inputs.factor(g, "g")
             inputs.same_length(x=values, g=levels)
             groups, name = inputs.split(values, levels), f"{name} and {data_label(g, 'g')}"
-    samples = [sample for group in groups.values() if len(sample := group[~np.isnan(group)])]
-    if len(samples) < 2 or len(ties := tie_sizes(pooled := np.concatenate(samples))) < 2:
+    samples = [group[~np.isnan(group)] for group in groups.values() if not np.isnan(group).all()]
+    pooled = np.concatenate([np.empty(0), *samples])
+    ties = tie_sizes(pooled)
+    if len(samples) < 2 or len(ties) < 2:
         raise DataError("The test needs at least two groups, and values that are not all equal.")
     sizes, n = np.array([len(sample) for sample in samples]), float(len(pooled))
     sums = np.add.reduceat(rank(pooled), np.cumsum(sizes) - sizes)

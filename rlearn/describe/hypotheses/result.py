@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.errors import ArgumentError, DataError, listing
@@ -50,10 +50,10 @@ class HypothesisTest(Report):
         yield "\n" + "\n".join("\t" + line for line in textwrap.wrap(self.method, width)) + "\n"
         yield f"data:  {self.data_name}"
         p = format_p_values([self.p_value], max(1, settings.digits - 3))[0]
-        figures = [
-            f"{name} = {format_number(value, max(1, settings.digits - 2))}" for name, value in self.figures.items()
-        ]
-        yield textwrap.fill(", ".join([*figures, f"p-value {'= ' * (p[0] != '<')}{p}"]), width, break_on_hyphens=False)
+        digits = max(1, settings.digits - 2)
+        figures = [f"{name} = {format_number(value, digits)}" for name, value in self.figures.items()]
+        figures.append(f"p-value {p}" if p.startswith("<") else f"p-value = {p}")
+        yield textwrap.fill(", ".join(figures), width, break_on_hyphens=False)
         if self.alternative is not None:
             claim = self.alternative
             if self.null is not None:
@@ -82,9 +82,8 @@ class HypothesisTest(Report):
 
 def p_value(lower: float, upper: float, alternative: str) -> float:
     """From the probabilities of a result this low, and this high."""
-    return float(
-        {"less": lower, "greater": upper, "two.sided": np.minimum(1, 2 * np.minimum(lower, upper))}[alternative]
-    )
+    both = np.minimum(1, 2 * np.minimum(lower, upper))
+    return float({"less": lower, "greater": upper, "two.sided": both}[alternative])
 
 
 def tail_share(conf_level: float, alternative: str) -> float:
@@ -107,7 +106,7 @@ class Samples(NamedTuple):
     groups: list[str] | None = None
 
     @classmethod
-    def read(cls, x: Any, y: Any, data: Any, subset: Any, paired: bool) -> "Samples":
+    def read(cls, x: Any, y: Any, data: Data | None, subset: PerRow | None, paired: bool) -> "Samples":
         if inputs.is_formula(x):
             if paired:
                 raise ArgumentError("A formula does not say which rows are pairs. Pass the two columns as x and y.")
