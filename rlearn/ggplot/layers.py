@@ -10,11 +10,13 @@ import plotnine
 from plotnine.stats.smoothers import predictdf
 
 from rlearn.arguments import Count, Level, Positive, checked
+from rlearn.arrays import Floats
 from rlearn.engines.smoothing import penalised_spline
 from rlearn.errors import ArgumentError, DataError, warn
 from rlearn.formula.terms import Formula
 from rlearn.models.fitting import fit
 from rlearn.models.registry import METHODS
+from rlearn.syntax.nodes import Name
 
 _LOESS_LIMIT = 1000
 _GGPLOT2_BLUE = "#3366FF"
@@ -42,9 +44,7 @@ def facet_wrap(facets: Any = None, **options: Any) -> plotnine.facet_wrap:
     """
     if isinstance(facets, str) and "~" in facets:
         formula = Formula.read(facets)
-        sides = [
-            side for side in (formula.left, formula.right) if side is not None and getattr(side, "name", "") != "."
-        ]
+        sides = [side for side in (formula.left, formula.right) if side is not None and side != Name(".")]
         facets = [label.strip("`") for side in sides for label in Formula(None, side).terms().variables]
     return plotnine.facet_wrap(facets, **options)
 
@@ -72,7 +72,7 @@ class stat_r_bin(plotnine.stat_bin):
             self.params = params
 
 
-def stat_bin(mapping: Any = None, data: Any = None, **options: Any) -> Any:
+def stat_bin(mapping: plotnine.aes | None = None, data: Any = None, **options: Any) -> Any:
     """Counts in ggplot2's bins.
 
     >>> layer = stat_bin(bins=10, geom="point")
@@ -80,7 +80,7 @@ def stat_bin(mapping: Any = None, data: Any = None, **options: Any) -> Any:
     return stat_r_bin(mapping, data, **_spelled(options))
 
 
-def geom_histogram(mapping: Any = None, data: Any = None, **options: Any) -> Any:
+def geom_histogram(mapping: plotnine.aes | None = None, data: Any = None, **options: Any) -> Any:
     """A histogram with ggplot2's bins.
 
     >>> layer = geom_histogram(bins=20, col="white")
@@ -88,7 +88,7 @@ def geom_histogram(mapping: Any = None, data: Any = None, **options: Any) -> Any
     return plotnine.geom_histogram(mapping, data, **{"stat": stat_r_bin} | _spelled(options))
 
 
-def geom_freqpoly(mapping: Any = None, data: Any = None, **options: Any) -> Any:
+def geom_freqpoly(mapping: plotnine.aes | None = None, data: Any = None, **options: Any) -> Any:
     """A frequency polygon with ggplot2's bins.
 
     >>> layer = geom_freqpoly(bins=20)
@@ -113,22 +113,21 @@ class stat_r_smooth(plotnine.stat_smooth):
             self.params["method"] = functools.partial(_plotnine_curve, method)
 
 
-def _plotnine_curve(method: Any, data: pd.DataFrame, at: np.ndarray, params: dict[str, Any]) -> pd.DataFrame:
+def _plotnine_curve(method: Any, data: pd.DataFrame, at: Floats, params: dict[str, Any]) -> pd.DataFrame:
     return predictdf(data, at, params | {"method": method, "method_args": dict(params["method_args"])})
 
 
-def _spline_curve(data: pd.DataFrame, at: np.ndarray, params: dict[str, Any]) -> pd.DataFrame:
+def _spline_curve(data: pd.DataFrame, at: Floats, params: dict[str, Any]) -> pd.DataFrame:
     from scipy.special import ndtri
 
     x, y, weights = data.assign(weight=data.get("weight", 1))[["x", "y", "weight"]].to_numpy(dtype=float).T
     curve, errors = penalised_spline(x, y, weights, np.asarray(at, dtype=float))
     margin = ndtri((1 + params["level"]) / 2) * errors
-    return pd.DataFrame(
-        {"x": at, "y": curve} | ({"ymin": curve - margin, "ymax": curve + margin} if params["se"] else {})
-    )
+    band = pd.DataFrame({"x": at, "y": curve, "ymin": curve - margin, "ymax": curve + margin})
+    return band if params["se"] else band[["x", "y"]]
 
 
-def _loess_curve(data: pd.DataFrame, at: np.ndarray, params: dict[str, Any]) -> pd.DataFrame:
+def _loess_curve(data: pd.DataFrame, at: Floats, params: dict[str, Any]) -> pd.DataFrame:
     settings = {"span": params["span"], **params["method_args"]}
     try:
         return _model_curve("loess", data, at, params | {"method_args": settings})
@@ -137,17 +136,16 @@ def _loess_curve(data: pd.DataFrame, at: np.ndarray, params: dict[str, Any]) -> 
         return pd.DataFrame({"x": [], "y": []})
 
 
-def _model_curve(method: str, data: pd.DataFrame, at: np.ndarray, params: dict[str, Any]) -> pd.DataFrame:
+def _model_curve(method: str, data: pd.DataFrame, at: Floats, params: dict[str, Any]) -> pd.DataFrame:
     model = fit(params["formula"] or "y ~ x", data, method, weights=data.get("weight"), **params["method_args"])
-    band = model.band_for(pd.DataFrame({"x": at}), params["level"]).rename(
-        columns={"fit": "y", "lwr": "ymin", "upr": "ymax"}
-    )
+    band = model.band_for(pd.DataFrame({"x": at}), params["level"])
+    band = band.rename(columns={"fit": "y", "lwr": "ymin", "upr": "ymax"})
     return (band if params["se"] else band[["y"]]).assign(x=at)
 
 
 @checked
 def geom_smooth(
-    mapping: Any = None,
+    mapping: plotnine.aes | None = None,
     data: Any = None,
     *,
     method: Any = "auto",
