@@ -3,10 +3,10 @@
 import math
 import warnings
 from collections.abc import Iterator
-from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rlearn.arguments import Count, checked
 from rlearn.arrays import Floats
@@ -18,7 +18,7 @@ from rlearn.report.base import Block, record
 from rlearn.report.layout import frame_layout
 from rlearn.report.numbers import format_number, round_decimals
 from rlearn.timeseries.base import SeriesModel
-from rlearn.timeseries.series import Series
+from rlearn.timeseries.series import Series, SeriesLike
 
 MAX_STATES = 400
 
@@ -47,19 +47,17 @@ class Arima(SeriesModel):
         return super().tidy().assign(**{"std.error": pd.Series(self.var_coef.to_numpy().diagonal()) ** 0.5})
 
     def blocks(self) -> Iterator[Block]:
-        seasonal = f", seasonal = c{self.seasonal}" * any(self.seasonal)
+        seasonal = f", seasonal = c{self.seasonal}" if any(self.seasonal) else ""
         yield call_block(f"arima(x = {self.series.name}, order = c{self.order}{seasonal})")
         if len(self.coefficients):
             table = round_decimals(self.tidy().iloc[:, 1:].T, 4)
-            yield from (
-                "Coefficients:",
-                frame_layout(pd.DataFrame(table, ["", "s.e."], self.coefficients.index), gap=2),
-            )
+            yield "Coefficients:"
+            yield frame_layout(pd.DataFrame(table, ["", "s.e."], self.coefficients.index), gap=2)
         figures = format_number(self.sigma2, 4), format_number(round(self.loglik, 2)), format_number(round(self.aic, 2))
         yield "\nsigma^2 estimated as {}:  log likelihood = {},  aic = {}".format(*figures)
 
-    def refit(self, series: Series) -> Self:
-        return arima(series, self.order, self.seasonal, include_mean="intercept" in self.coefficients)  # type: ignore[return-value]
+    def refit(self, series: Series) -> "Arima":
+        return arima(series, self.order, self.seasonal, include_mean="intercept" in self.coefficients)
 
     def _ahead(self, h: int, level: float) -> tuple[Floats, Floats, Floats]:
         from scipy.special import ndtri
@@ -70,7 +68,7 @@ class Arima(SeriesModel):
         return middle, middle - margin, middle + margin
 
 
-def _orders(given: Any, name: str) -> tuple[int, ...]:
+def _orders(given: ArrayLike, name: str) -> tuple[int, ...]:
     values = np.ravel(given)
     if values.dtype.kind not in "iuf" or len(values) != 3 or not ((values >= 0) & (values % 1 == 0)).all():
         raise ArgumentError(f"{name} must be three whole numbers: autoregression, differences and moving average.")
@@ -79,7 +77,12 @@ def _orders(given: Any, name: str) -> tuple[int, ...]:
 
 @checked
 def arima(
-    x: Any, order: Any = (0, 0, 0), seasonal: Any = (0, 0, 0), *, period: Count | None = None, include_mean: bool = True
+    x: SeriesLike,
+    order: ArrayLike = (0, 0, 0),
+    seasonal: ArrayLike = (0, 0, 0),
+    *,
+    period: Count | None = None,
+    include_mean: bool = True,
 ) -> Arima:
     """An ARIMA model of `order` (p, d, q) and `seasonal` (P, D, Q), as in R. Missing values and gaps are allowed.
 
@@ -97,7 +100,9 @@ def arima(
         raise LimitError(f"The model reaches back more than {MAX_STATES} steps.")
     counts = {"ar": order[0], "ma": order[2], "sar": seasonal[0], "sma": seasonal[2]}
     has_mean, used = include_mean and not lost, int(np.isfinite(values).sum()) - lost
-    names = [f"{kind}{i + 1}" for kind, count in counts.items() for i in range(count)] + ["intercept"] * has_mean
+    names = [f"{kind}{i + 1}" for kind, count in counts.items() for i in range(count)]
+    if has_mean:
+        names.append("intercept")
     if used <= len(names) + 1 or not np.nanstd(values):
         raise DataError(f"{series.name} is constant, or has too few values for this model.")
     form = Orders(order, seasonal, period)

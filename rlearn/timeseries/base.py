@@ -1,7 +1,7 @@
 """Forecasts, and what the models of one series share."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ class Forecast(Report):
     history: Series
 
     @classmethod
-    def of(cls, history: Series, columns: Any, level: float) -> "Forecast":
+    def of(cls, history: Series, columns: Sequence[Floats], level: float) -> "Forecast":
         table = pd.DataFrame(np.column_stack(columns), history.future(len(columns[0])), ["mean", "lower", "upper"])
         return cls(table=table, level=level, history=history)
 
@@ -75,7 +75,7 @@ class SeriesModel(Report):
     errors: Floats
     likelihood: LogLik
 
-    def refit(self, series: Series) -> Self:
+    def refit(self, series: Series) -> "SeriesModel":
         """The same form of model, estimated on another series."""
         raise NotImplementedError
 
@@ -125,7 +125,4 @@ class SeriesModel(Report):
 
     def plot(self) -> "ggplot":
         """The series, and its one-step forecasts."""
-        from rlearn.plots.series import series_plot
-
-        lines = {"observed": self.series.labelled(self.series.values), "fitted": self.fitted()}
-        return series_plot(lines, {"title": "One-step forecasts", "y": self.series.name})
+        return self.series.plot("One-step forecasts", {"fitted": self.fitted()})

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Level, checked
+from rlearn.arrays import Data
 from rlearn.errors import ArgumentError, DataError, counted
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @checked
-def forecast(model: Any, h: Count = 10, level: Level = 0.95, *, newdata: Any = None) -> Forecast:
+def forecast(model: Any, h: Count = 10, level: Level = 0.95, *, newdata: Data | None = None) -> Forecast:
     """The next `h` values with their intervals, from `arima`, `ets`, or any regression on `lag` terms.
 
     A regression feeds its forecasts back in, and its intervals come from paths with resampled errors. `newdata` gives
@@ -61,15 +62,8 @@ class Backtest(Report):
 
     def plot(self) -> "ggplot":
         """The series, with the forecasts that were made without seeing it."""
-        from rlearn.plots.series import series_plot
-
         made = self.forecasts.set_index("time")
-        lines = {
-            "observed": self.series.labelled(self.series.values),
-            "model": made["model"],
-            made.columns[-1]: made.iloc[:, -1],
-        }
-        return series_plot(lines, {"title": "Forecasts from rolling origins", "y": self.series.name})
+        return self.series.plot("Forecasts from rolling origins", dict(made[["model", made.columns[-1]]]))
 
 
 @checked
@@ -86,11 +80,10 @@ def backtest(model: Any, h: Count = 1, origins: Count = 5, *, period: Count | No
     source = model if isinstance(model, SeriesModel) else Lagged(model)
     series = source.series
     values, period = series.values, period or series.period
-    if (first := len(values) - h * origins) <= max(period, getattr(source, "reach", 0) + 2):
-        raise DataError(
-            f"{len(values):,} values are too few for {counted(origins, 'origin')} of {counted(h, 'step')}, with a "
-            "past to learn from."
-        )
+    first = len(values) - h * origins
+    if first <= max(period, getattr(source, "reach", 0) + 2):
+        asked = f"{counted(origins, 'origin')} of {counted(h, 'step')}"
+        raise DataError(f"{len(values):,} values are too few for {asked}, with a past to learn from.")
 
     def from_origin(count: int) -> pd.DataFrame:
         if isinstance(source, Lagged):
@@ -98,13 +91,12 @@ def backtest(model: Any, h: Count = 1, origins: Count = 5, *, period: Count | No
         else:
             made = source.refit(series.head(count)).forecast(h).mean.to_numpy()
         past = pd.Series(values[:count]).ffill().to_numpy()
-        places = {
-            "origin": series.times[count - 1],
-            "step": np.arange(1, h + 1),
-            "time": series.times[count : count + h],
-        }
-        rivals = {"naive": past[-1]} | ({"seasonal naive": np.resize(past[-period:], h)} if period > 1 else {})
-        return pd.DataFrame(places | {"observed": values[count : count + h], "model": made} | rivals)
+        ahead = slice(count, count + h)
+        table = pd.DataFrame({"origin": series.times[count - 1], "step": np.arange(1, h + 1)})
+        table = table.assign(time=series.times[ahead], observed=values[ahead], model=made, naive=past[-1])
+        if period > 1:
+            table["seasonal naive"] = np.resize(past[-period:], h)
+        return table
 
     parts = each(from_origin, range(first, len(values), h), "Origins", parallel=False)
     return Backtest(forecasts=pd.concat(parts, ignore_index=True), series=series)

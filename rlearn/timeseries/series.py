@@ -1,17 +1,20 @@
 """One evenly spaced series, from a column, a Series or a frame."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Column, Data, Floats
 from rlearn.core.call import data_label
 from rlearn.describe.inputs import as_column, is_tabular, numbers
 from rlearn.errors import ArgumentError, DataError, listing
 from rlearn.formula.columns import as_frame
 from rlearn.formula.times import clock_of, times_of
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,7 @@ class Series:
     name: str
 
     @classmethod
-    def read(cls, x: Any, period: int | None = None, least: int = 3) -> "Series":
+    def read(cls, x: "SeriesLike", period: int | None = None, least: int = 3) -> "Series":
         if isinstance(x, Series):
             return x
         data = as_frame(x, "x") if is_tabular(x) else as_column(x)
@@ -47,11 +50,10 @@ class Series:
         return cls(values, index, period or _saved_period(data, index) or clock.period, name)
 
     def complete(self, method: str) -> Floats:
-        if (absent := np.isnan(self.values)).any():
-            raise DataError(
-                f"{method} needs every value, but {self.name} has none at {self.times[absent.argmax()]}. Fill it "
-                "in, or use arima."
-            )
+        absent = self.times[np.isnan(self.values)]
+        if len(absent):
+            problem = f"{method} needs every value, but {self.name} has none at {absent[0]}."
+            raise DataError(f"{problem} Fill it in, or use arima.")
         return self.values
 
     def head(self, count: int) -> "Series":
@@ -60,8 +62,17 @@ class Series:
     def future(self, count: int) -> pd.Index:
         return clock_of(self.times.to_series()).at(len(self.values) + np.arange(count))
 
-    def labelled(self, values: Any) -> pd.Series:
+    def labelled(self, values: Floats) -> pd.Series:
         return pd.Series(values, self.times, name=self.name)
+
+    def plot(self, title: str, others: dict[str, pd.Series]) -> "ggplot":
+        """The series, under other lines."""
+        from rlearn.plots.series import series_plot
+
+        return series_plot({"observed": self.labelled(self.values), **others}, {"title": title, "y": self.name})
+
+
+SeriesLike: TypeAlias = Data | Column | Series
 
 
 def _saved_period(data: pd.Series, times: pd.Index) -> int | None:

@@ -15,7 +15,7 @@ from rlearn.errors import DataError, LimitError, counted
 from rlearn.kernels import kernel
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
-from rlearn.timeseries.series import Series
+from rlearn.timeseries.series import Series, SeriesLike
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -38,26 +38,20 @@ class Segments(Report):
     def table(self) -> pd.DataFrame:
         parts, times = np.split(self.series.values, self.edges[1:-1]), self.series.times
         ends = {"start": times[self.edges[:-1]], "end": times[self.edges[1:] - 1], "n": np.diff(self.edges)}
-        return pd.DataFrame(
-            ends | {"mean": [part.mean() for part in parts], "sd": [pd.Series(part).std() for part in parts]}
-        )
+        means, spreads = [part.mean() for part in parts], [pd.Series(part).std() for part in parts]
+        return pd.DataFrame(ends).assign(mean=means, sd=spreads)
 
     def tidy(self) -> pd.DataFrame:
         return self.table
 
     def blocks(self) -> Iterator[Block]:
-        yield from (
-            f"{counted(len(self.edges) - 2, 'change point')} in {self.series.name}\n",
-            frame_layout(self.table, 4),
-        )
+        yield f"{counted(len(self.edges) - 2, 'change point')} in {self.series.name}\n"
+        yield frame_layout(self.table, 4)
 
     def plot(self) -> "ggplot":
         """The series, with each segment's mean."""
-        from rlearn.plots.series import series_plot
-
-        level = np.repeat(self.table["mean"].to_numpy(), np.diff(self.edges))
-        lines = {"observed": self.series.labelled(self.series.values), "segment mean": self.series.labelled(level)}
-        return series_plot(lines, {"title": counted(len(self.edges) - 2, "change point"), "y": self.series.name})
+        level = self.series.labelled(np.repeat(self.table["mean"].to_numpy(), np.diff(self.edges)))
+        return self.series.plot(counted(len(self.edges) - 2, "change point"), {"segment mean": level})
 
 
 @kernel
@@ -73,9 +67,8 @@ def _last_changes(sums: Floats, squares: Floats, penalty: float, least: int, spr
         for i in range(count):
             start = starts[i]
             scatter = squares[end] - squares[start] - (sums[end] - sums[start]) ** 2 / (end - start)
-            costs[i] = best[start] + (
-                (end - start) * math.log(max(scatter / (end - start), 1e-3)) if spread else scatter
-            )
+            misfit = (end - start) * math.log(max(scatter / (end - start), 1e-3)) if spread else scatter
+            costs[i] = best[start] + misfit
             if costs[i] + penalty < best[end]:
                 best[end], last[end] = costs[i] + penalty, start
         kept = 0
@@ -91,7 +84,7 @@ def _last_changes(sums: Floats, squares: Floats, penalty: float, least: int, spr
 
 @checked
 def segment_series(
-    x: Any, change: Literal["mean", "both"] = "mean", *, penalty: Positive | None = None, min_size: Count = 5
+    x: SeriesLike, change: Literal["mean", "both"] = "mean", *, penalty: Positive | None = None, min_size: Count = 5
 ) -> Segments:
     """The best split of a series where its mean changes, or `"both"` its mean and variance.
 
@@ -106,10 +99,9 @@ def segment_series(
         raise LimitError(f"segment_series takes up to {MAX_SEGMENTED:,} values. Average them over windows first.")
     noise = np.diff(values).std() / math.sqrt(2) if len(values) > 1 else 0  # differences hardly see the changes
     z = (values - values.mean()) / (noise or values.std() or 1)
-    penalty = penalty or (3 + (change == "both")) * math.log(len(z))
-    last = _last_changes.sized(len(z) ** 2)(
-        np.append(0, z.cumsum()), np.append(0, (z * z).cumsum()), penalty, min_size, change == "both"
-    )
+    penalty = penalty or (4 if change == "both" else 3) * math.log(len(z))
+    sums, squares = np.append(0, z.cumsum()), np.append(0, (z * z).cumsum())
+    last = _last_changes.sized(len(z) ** 2)(sums, squares, penalty, min_size, change == "both")
     edges = [len(z)]
     while edges[-1]:
         edges.append(last[edges[-1]])
@@ -118,6 +110,7 @@ def segment_series(
 
 @kernel
 def _warped(values: Floats, edges: Integers, window: int) -> Floats:
+    """Dynamic time warping within a band (Sakoe and Chiba, 1978), for each pair of series."""
     count = len(edges) - 1
     out, at = np.empty(count * (count - 1) // 2), 0
     for first in range(count):
@@ -149,19 +142,17 @@ def dtw(series: Any, window: NonNegativeInt | None = None) -> Dist:
         given = series if isinstance(series, Mapping) else dict(enumerate(series))
         labels, parts = pd.Index(list(given)), [numbers(part, f"The series {name!r}") for name, part in given.items()]
     else:
-        labels, parts = (frame := numeric_frame(series, "series")).index, list(frame.to_numpy())
+        frame = numeric_frame(series, "series")
+        labels, parts = frame.index, list(frame.to_numpy())
     if len(parts) < 2 or not all(len(part) and np.isfinite(part).all() for part in parts):
         raise DataError("dtw needs at least two series, none of them empty or with missing values.")
     edges = np.append(0, np.cumsum([len(part) for part in parts]))
     longest = int(np.diff(edges).max())
     window = longest if window is None else window
-    if (steps := len(parts) * float(edges[-1]) * min(2 * window + 1, longest) / 2) > MAX_WARPING_STEPS:
+    steps = len(parts) * float(edges[-1]) * min(2 * window + 1, longest) / 2
+    if steps > MAX_WARPING_STEPS:
         raise LimitError(
             f"That is more than {MAX_WARPING_STEPS:,.0f} steps of warping. Set a window, or use window_features."
         )
-    return Dist(
-        rows=pd.DataFrame(index=labels),
-        method="dtw",
-        given=_warped.sized(steps)(np.concatenate(parts), edges, window),
-        source="series",
-    )
+    distances = _warped.sized(steps)(np.concatenate(parts), edges, window)
+    return Dist(rows=pd.DataFrame(index=labels), method="dtw", given=distances, source="series")

@@ -4,7 +4,7 @@ import itertools
 import re
 import warnings
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from rlearn.models.linear.tables import LogLik
 from rlearn.report.base import Block, record
 from rlearn.report.layout import series_layout
 from rlearn.timeseries.base import SeriesModel
-from rlearn.timeseries.series import Series
+from rlearn.timeseries.series import Series, SeriesLike
 
 _KINDS = {"N": None, "A": "add", "M": "mul"}
 _NAMES = {"smoothing_level": "alpha", "smoothing_trend": "beta", "smoothing_seasonal": "gamma", "damping_trend": "phi"}
@@ -34,15 +34,15 @@ class Smoothing(SeriesModel):
     @property
     def method(self) -> str:
         error, trend, season = tuple(self.components)
-        return f"ETS({error},{trend}{'d' * self.damped},{season})"
+        return f"ETS({error},{trend}{'d' if self.damped else ''},{season})"
 
     def blocks(self) -> Iterator[Block]:
         yield f"{self.method} for {self.series.name}\n\n  Smoothing parameters:"
         yield from (f"    {name} = {value:.4f}" for name, value in self.coefficients.items())
         yield from ("", series_layout(self.glance().iloc[0][["AIC", "BIC"]]))
 
-    def refit(self, series: Series) -> Self:
-        return ets(series, self.components, damped=self.damped)  # type: ignore[return-value]
+    def refit(self, series: Series) -> "Smoothing":
+        return ets(series, self.components, damped=self.damped)
 
     def _ahead(self, h: int, level: float) -> tuple[Floats, Floats, Floats]:
         unit, count = _unit(self.series), len(self.series.values)
@@ -62,9 +62,8 @@ def _model(series: Series, components: str, damped: bool) -> Any:
     from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
     error, trend, season = (_KINDS[letter] for letter in components)
-    return ETSModel(
-        pd.Series(series.values / _unit(series)), error, trend, damped, season, series.period if season else None
-    )
+    values = pd.Series(series.values / _unit(series))
+    return ETSModel(values, error, trend, damped, season, series.period if season else None)
 
 
 def _likelihood(fit: Any, series: Series) -> LogLik:
@@ -82,7 +81,7 @@ def _corrected_aic(likelihood: LogLik) -> float:
 
 
 @checked
-def ets(x: Any, model: str = "ZZZ", *, damped: bool | None = None, period: Count | None = None) -> Smoothing:
+def ets(x: SeriesLike, model: str = "ZZZ", *, damped: bool | None = None, period: Count | None = None) -> Smoothing:
     """Exponential smoothing. `model` names the error, trend and season: None, Additive, Multiplicative, or Z for the
     one with the best AICc.
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from rlearn.errors import DataError
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout, series_layout
 from rlearn.report.numbers import round_decimals
-from rlearn.timeseries.series import Series
+from rlearn.timeseries.series import Series, SeriesLike
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -58,17 +58,18 @@ def _reported(series: Series, values: Floats, first: int, title: str) -> Autocor
 
 
 @checked
-def acf(x: Any, lag_max: Count | None = None) -> Autocorrelations:
+def acf(x: SeriesLike, lag_max: Count | None = None) -> Autocorrelations:
     """The correlation of a series with its own past. `x` is a column, a Series, or a frame of times and values.
 
     >>> acf(data("Nile"), 2).acf.round(3).tolist()
     [1.0, 0.498, 0.385]
     """
-    return _reported(series := Series.read(x), _correlations(series, lag_max, "acf"), 0, "Autocorrelations")
+    series = Series.read(x)
+    return _reported(series, _correlations(series, lag_max, "acf"), 0, "Autocorrelations")
 
 
 @checked
-def pacf(x: Any, lag_max: Count | None = None) -> Autocorrelations:
+def pacf(x: SeriesLike, lag_max: Count | None = None) -> Autocorrelations:
     """The correlation at each lag that the shorter lags leave unexplained.
 
     >>> pacf(data("Nile"), 2).acf.round(3).tolist()
@@ -76,7 +77,8 @@ def pacf(x: Any, lag_max: Count | None = None) -> Autocorrelations:
     """
     from statsmodels.tsa.stattools import levinson_durbin
 
-    plain = _correlations(series := Series.read(x), lag_max, "pacf")
+    series = Series.read(x)
+    plain = _correlations(series, lag_max, "pacf")
     return _reported(series, levinson_durbin(plain, len(plain) - 1, isacov=True)[2][1:], 1, "Partial autocorrelations")
 
 
@@ -88,10 +90,8 @@ class Decomposition(Report):
     series: str
 
     def blocks(self) -> Iterator[Block]:
-        yield from (
-            f"Components of {self.series}\n",
-            frame_layout(self.time_series.agg(["min", "median", "max", "std"]), 4),
-        )
+        yield f"Components of {self.series}\n"
+        yield frame_layout(self.time_series.agg(["min", "median", "max", "std"]), 4)
 
     def tidy(self) -> pd.DataFrame:
         return self.time_series.reset_index()
@@ -106,7 +106,7 @@ class Decomposition(Report):
 
 @checked
 def stl(
-    x: Any,
+    x: SeriesLike,
     s_window: Literal["periodic"] | Annotated[int, Range(3)] = "periodic",
     *,
     period: Count | None = None,
@@ -125,11 +125,8 @@ def stl(
     if period < 2 or len(values) <= 2 * period:
         raise DataError("stl needs more than two whole seasons. Say how many steps one has with period=.")
     seasonal = 10 * len(values) + 1 if isinstance(s_window, str) else s_window
-    spans = {
-        "seasonal": seasonal | 1,
-        "trend": math.ceil(1.5 * period / (1 - 1.5 / seasonal)) | 1,
-        "low_pass": (period + 1) | 1,
-    }
+    trend = math.ceil(1.5 * period / (1 - 1.5 / seasonal))
+    spans = {"seasonal": seasonal | 1, "trend": trend | 1, "low_pass": (period + 1) | 1}  # each made odd
     jumps = {f"{name}_jump": math.ceil(span / 10) for name, span in spans.items()}
     fit = STL(values, period, seasonal_deg=0, robust=robust, **spans, **jumps).fit(*((1, 15) if robust else (2, 0)))
     phase = np.arange(len(values)) % period

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
 
 from rlearn.arguments import Count, Range, checked
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Data, Floats, Integers
 from rlearn.describe.inputs import numeric_frame
 from rlearn.errors import DataError, LimitError, counted, suggest, warn
 from rlearn.formula.columns import as_frame
@@ -18,26 +19,14 @@ from rlearn.running import each
 
 MAX_CELLS = 1_000_000_000
 _CHUNK, _BANDS = 2**17, 4
-FEATURES = (
-    "mean",
-    "sd",
-    "min",
-    "q25",
-    "median",
-    "q75",
-    "max",
-    "skewness",
-    "kurtosis",
-    "zero_crossings",
-    "dominant_frequency",
-    *(f"band{i + 1}" for i in range(_BANDS)),
-    "spectral_entropy",
-)
+_LEVELS = ("mean", "sd", "min", "q25", "median", "q75", "max")
+_SHAPES = ("skewness", "kurtosis", "zero_crossings", "dominant_frequency")
+FEATURES = (*_LEVELS, *_SHAPES, *(f"band{i + 1}" for i in range(_BANDS)), "spectral_entropy")
 
 
 @checked
 def window_features(
-    data: Any,
+    data: Data,
     width: Annotated[int, Range(2)] | None,
     step: Count | None = None,
     *,
@@ -63,33 +52,30 @@ def window_features(
     signals = numeric_frame(frame.drop(columns=roles), "Each column but by, time and label")
     if not signals.size or np.isinf(signals.to_numpy()).any() or (raw and width is None):
         raise DataError("window_features needs at least one signal, with no infinite values, and a width for raw.")
-    series = (
-        frame.groupby(keys, observed=True, dropna=False).ngroup().to_numpy() if keys else np.zeros(len(frame), np.intp)
-    )
+    series = np.zeros(len(frame), np.intp)
+    if keys:
+        series = frame.groupby(keys, observed=True, dropna=False).ngroup().to_numpy()
     order, edges, interval = _runs(series, None if time is None else as_times(frame[time]), width is not None)
     starts, sizes = _windows(edges, width, step or width or 1)
     if len(starts) * signals.shape[1] * (width if raw and width else len(FEATURES)) > MAX_CELLS:
         raise LimitError(f"{len(starts):,} windows would give more than {MAX_CELLS:,} cells. Use a larger step.")
     names = range(width or 0) if raw else FEATURES
     parts = [_described(column.to_numpy()[order], starts, sizes, interval, raw) for _, column in signals.items()]
-    result = pd.DataFrame(
-        np.hstack(parts), columns=[f"{signal}_{name}" for signal in signals for name in names], copy=False
-    )
+    columns = [f"{signal}_{name}" for signal in signals for name in names]
+    result = pd.DataFrame(np.hstack(parts), columns=columns, copy=False)
     rows = np.arange(len(frame))[order]
     if label is not None:
         result[label] = _commonest(frame[label].iloc[rows], starts, sizes)
     places = [frame[key].array[rows[starts]] for key in keys]
-    return result.set_axis(
-        pd.MultiIndex.from_arrays(
-            [*places, starts, starts + sizes - 1],
-            names=[*(key + "_series" * (key == label) for key in keys), "window_start", "window_end"],
-        )
-    )
+    levels = [f"{key}_series" if key == label else key for key in keys] + ["window_start", "window_end"]
+    return result.set_axis(pd.MultiIndex.from_arrays([*places, starts, starts + sizes - 1], names=levels))
 
 
 def _runs(series: Integers, times: pd.Series | None, split_at_gaps: bool) -> tuple[Any, Integers, float]:
     """The order of the rows, where unbroken runs begin and end in it, and the time from one row to the next."""
-    moments = None if times is None else seconds(times) if is_time(times) else times.to_numpy(float)
+    moments = None
+    if times is not None:
+        moments = seconds(times) if is_time(times) else times.to_numpy(float)
     jumps = np.diff(series)
     in_order = (jumps >= 0).all() and (moments is None or (np.diff(moments)[jumps == 0] > 0).all())
     order: Any = slice(None) if in_order else np.lexsort([series] if moments is None else [moments, series])
@@ -97,10 +83,8 @@ def _runs(series: Integers, times: pd.Series | None, split_at_gaps: bool) -> tup
     if moments is not None and times is not None and not breaks.all():
         gaps = np.diff(moments[order])
         if (repeated := (gaps == 0) & ~breaks).any():
-            raise DataError(
-                f"{times.name} has {times.iloc[order].iloc[repeated.argmax()]} twice in one series. Name the "
-                "series with by=."
-            )
+            moment = times.iloc[order].iloc[repeated.argmax()]
+            raise DataError(f"{times.name} has {moment} twice in one series. Name the series with by=.")
         interval = float(np.median(gaps[~breaks]))
         breaks |= (gaps > 1.5 * interval) & split_at_gaps
     return order, np.concatenate([[0], np.flatnonzero(breaks) + 1, [len(series)]]), interval
@@ -114,7 +98,8 @@ def _windows(edges: Integers, width: int | None, step: int) -> tuple[Integers, I
     if short := int((counts == 0).sum()):
         warn(f"{counted(short, 'run')} of rows, between gaps or series, cannot fill a window and give none.")
     within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-    return np.repeat(edges[:-1], counts) + step * within, np.repeat(lengths * 0 + width if width else lengths, counts)
+    sizes = np.full(counts.sum(), width) if width else np.repeat(lengths, counts)
+    return np.repeat(edges[:-1], counts) + step * within, sizes
 
 
 def _described(signal: Floats, starts: Integers, sizes: Integers, interval: float, raw: bool) -> Floats:
@@ -125,16 +110,10 @@ def _described(signal: Floats, starts: Integers, sizes: Integers, interval: floa
     def fill(rows: Integers) -> None:
         out[rows] = _features(sliding_window_view(signal, sizes[rows[0]])[starts[rows]], interval).T
 
-    alike = pd.Series(sizes).groupby(sizes).indices
-    each(
-        fill,
-        [
-            part
-            for size, rows in alike.items()
-            for part in np.array_split(rows, min(len(rows), 1 + len(rows) * size // _CHUNK))
-        ],
-        "Windows",
-    )
+    chunks = []
+    for size, rows in pd.Series(sizes).groupby(sizes).indices.items():
+        chunks += np.array_split(rows, min(len(rows), 1 + len(rows) * size // _CHUNK))
+    each(fill, chunks, "Windows")
     return out
 
 
@@ -158,11 +137,8 @@ def _features(windows: Floats, interval: float) -> Floats:
     above = centred > 0
     crossings = np.count_nonzero(above[:, 1:] != above[:, :-1], axis=1)
     bands = [band.sum(axis=1) for band in np.array_split(power, _BANDS, axis=1)]
-    shape = np.where(
-        variance == 0,
-        0,
-        [skewness, kurtosis, crossings, (power.argmax(axis=1) + 1) / (width * interval), *bands, entropy],
-    )
+    dominant = (power.argmax(axis=1) + 1) / (width * interval)
+    shape = np.where(variance == 0, 0, [skewness, kurtosis, crossings, dominant, *bands, entropy])
     return np.where(np.isnan(mean), np.nan, np.vstack([mean, np.sqrt(variance * width / (width - 1)), five.T, shape]))
 
 
