@@ -16,18 +16,12 @@ _BINS, _GREYS, _HOG_SIDE = 8, 16, 16
 _SHAPE = ("eccentricity", "solidity", "extent", "euler_number")
 
 
-def _intensity(image: Floats) -> dict[str, Any]:
+def _intensity(image: Floats) -> dict[str, float]:
     grey = greyscale(image)
     low, median, high = np.quantile(grey, [0.1, 0.5, 0.9])
     shares = _shares(grey, _GREYS)
-    return {
-        "mean": grey.mean(),
-        "sd": grey.std(),
-        "q10": low,
-        "median": median,
-        "q90": high,
-        "entropy": -shares @ np.log2(shares + 1e-300),
-    }
+    entropy = -shares @ np.log2(shares + 1e-300)
+    return {"mean": grey.mean(), "sd": grey.std(), "q10": low, "median": median, "q90": high, "entropy": entropy}
 
 
 def _levels(values: Floats, count: int) -> np.ndarray:
@@ -38,24 +32,23 @@ def _shares(values: Floats, bins: int) -> Floats:
     return np.bincount(_levels(values, bins).ravel(), minlength=bins) / values.size
 
 
-def _colour(image: Floats) -> dict[str, Any]:
+def _colour(image: Floats) -> dict[str, float]:
     channels = zip(("red", "green", "blue") if image.shape[2] == 3 else ("grey",), image.T, strict=True)
     return {f"{name}{i + 1}": share for name, values in channels for i, share in enumerate(_shares(values, _BINS))}
 
 
-def _texture(image: Floats) -> dict[str, Any]:
+def _texture(image: Floats) -> dict[str, float]:
     from skimage.feature import graycomatrix, graycoprops, local_binary_pattern
 
     grey = greyscale(image)
     pairs = graycomatrix(_levels(grey, _GREYS), [1], np.arange(4) * np.pi / 4, _GREYS, symmetric=True, normed=True)
     patterns = local_binary_pattern(_levels(grey, 256), 8, 1, "uniform").astype(int)
-    found = {
-        f"glcm_{name}": graycoprops(pairs, name).mean() for name in ("contrast", "homogeneity", "energy", "correlation")
-    }
+    properties = ("contrast", "homogeneity", "energy", "correlation")
+    found = {f"glcm_{name}": graycoprops(pairs, name).mean() for name in properties}
     return found | {f"lbp{i}": count / grey.size for i, count in enumerate(np.bincount(patterns.ravel(), minlength=10))}
 
 
-def _edges(image: Floats) -> dict[str, Any]:
+def _edges(image: Floats) -> dict[str, float]:
     from skimage.feature import canny, corner_harris, peak_local_max
     from skimage.filters import sobel
 
@@ -74,8 +67,8 @@ def gradients(grey: Floats, side: int = _HOG_SIDE, visualize: bool = False) -> A
     return hog(grey, 9, cell, (2, 2), visualize=visualize)
 
 
-def _hog(image: Floats) -> dict[str, Any]:
-    return dict(enumerate(gradients(greyscale(image)).tolist(), 1))  # type: ignore[arg-type]
+def _hog(image: Floats) -> dict[str, float]:
+    return {str(number): value for number, value in enumerate(gradients(greyscale(image)).tolist(), 1)}
 
 
 def foreground(grey: Floats) -> np.ndarray:
@@ -86,23 +79,21 @@ def foreground(grey: Floats) -> np.ndarray:
     return bright ^ (np.concatenate([bright[0], bright[-1], bright[:, 0], bright[:, -1]]).mean() > 0.5)
 
 
-def _shape(image: Floats) -> dict[str, Any]:
+def _shape(image: Floats) -> dict[str, float]:
     """Of the largest object."""
     from skimage.measure import label, regionprops
 
-    mask = foreground(grey := greyscale(image))
-    if not (regions := regionprops(label(mask))):
+    grey = greyscale(image)
+    regions = regionprops(label(foreground(grey)))
+    if not regions:
         return dict.fromkeys(("objects", "area", "perimeter", *_SHAPE, *(f"hu{i + 1}" for i in range(7))), 0)
     largest = max(regions, key=lambda region: region.area)
-    sizes = {"objects": len(regions), "area": largest.area / grey.size, "perimeter": largest.perimeter / grey.size**0.5}
-    return (
-        sizes
-        | {name: largest[name] for name in _SHAPE}
-        | {f"hu{i + 1}": moment for i, moment in enumerate(largest.moments_hu)}
-    )
+    found = {"objects": len(regions), "area": largest.area / grey.size, "perimeter": largest.perimeter / grey.size**0.5}
+    found |= {name: largest[name] for name in _SHAPE}
+    return found | {f"hu{i + 1}": moment for i, moment in enumerate(largest.moments_hu)}
 
 
-_FAMILIES: dict[str, Callable[[Floats], dict[str, Any]]] = {
+_FAMILIES: dict[str, Callable[[Floats], dict[str, float]]] = {
     "intensity": _intensity,
     "colour": _colour,
     "texture": _texture,

@@ -29,14 +29,11 @@ def opened(path: Path, size: tuple[int, int] | None = None) -> Floats:
             picture = ImageOps.exif_transpose(stored)
             if picture.mode[0] in "IF":  # more than 8 bits, which Pillow would clip
                 deep = np.asarray(picture, dtype=float)
-                picture = Image.fromarray(
-                    (255 * (deep / (65535 if picture.mode[0] == "I" else max(deep.max(), 1))).clip(0, 1))
-                    .round()
-                    .astype(np.uint8)
-                )
-            picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")).convert(
-                "RGB"
-            )
+                brightest = 65535 if picture.mode[0] == "I" else max(deep.max(), 1)
+                levels = 255 * (deep / brightest).clip(0, 1)
+                picture = Image.fromarray(levels.round().astype(np.uint8))
+            paper = Image.new("RGBA", picture.size, "white")
+            picture = Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise DataError(f"{path} cannot be read as an image: {error}") from None
     return np.asarray(picture if size is None else picture.resize(size), dtype=np.float32) / 255
@@ -56,14 +53,10 @@ def read_images(
     rlearn.errors.DataError: There are no images in no such folder...
     """
     root = Path(folder).expanduser()
-    paths = {
-        path.relative_to(root).as_posix(): path
-        for path in root.rglob("*")
-        if path.suffix.lower() in _SUFFIXES and path.is_file()
-    }
-    names = sorted(
-        (name for name in paths if "/." not in f"/{name}" and not name.startswith("__MACOSX")), key=collation_key
-    )
+    found = (path for path in root.rglob("*") if path.suffix.lower() in _SUFFIXES and path.is_file())
+    paths = {path.relative_to(root).as_posix(): path for path in found}
+    names = [name for name in paths if "/." not in f"/{name}" and not name.startswith("__MACOSX")]
+    names.sort(key=collation_key)
     if not names:
         raise DataError(f"There are no images in {folder}. It must be a folder of files such as .png or .jpg.")
     shape = (size, size) if size else _shared_size([paths[name] for name in names])
@@ -84,10 +77,8 @@ def read_images(
         raise DataError(f"No image can be read: {listing(unreadable)}.")
     if unreadable:
         warn(f"{counted(len(unreadable), 'file')} cannot be read, and left out: {listing(unreadable, 50)}.")
-    pixels, files = (
-        np.array([image for image in images.values() if image is not None]),
-        [name for name in names if images[name] is not None],
-    )
+    files = [name for name in names if images[name] is not None]
+    pixels = np.array([images[name] for name in files])
     is_grey = bool((pixels == pixels[:, :1]).all())
     if grey or (grey is None and is_grey):
         pixels = pixels[:, :1] if is_grey else greyscale(pixels.transpose(0, 2, 3, 1))[:, None]
@@ -119,14 +110,13 @@ def as_images(images: Any) -> tuple[Floats, pd.DataFrame]:
     if isinstance(images, str | os.PathLike):
         images = opened(Path(images).expanduser())[None]
     if isinstance(images, np.ndarray | list):
-        stack = (
-            np.asarray(images)
-            if isinstance(images, np.ndarray) or len(set(map(np.shape, images))) == 1
-            else np.empty(0)
-        )
-        is_one = stack.ndim == 2 or (stack.ndim == 3 and stack.shape[2] == 3 and isinstance(images, np.ndarray))
-        stack = stack[None] if is_one else stack
-        stack, others = stack[..., None] if stack.ndim == 3 else stack, pd.DataFrame(index=range(len(stack)))
+        is_array = isinstance(images, np.ndarray)
+        stack = np.asarray(images if is_array or len(set(map(np.shape, images))) == 1 else [])
+        if stack.ndim == 2 or (stack.ndim == 3 and stack.shape[2] == 3 and is_array):
+            stack = stack[None]
+        if stack.ndim == 3:
+            stack = stack[..., None]
+        others = pd.DataFrame(index=range(len(stack)))
     else:
         frame = images.to_frame().T.infer_objects() if isinstance(images, pd.Series) else as_frame(images, "images")
         layout = layout_of(frame.columns.tolist())
@@ -135,13 +125,8 @@ def as_images(images: Any) -> tuple[Floats, pd.DataFrame]:
         cells = layout.positions.ravel()
         stack = frame.iloc[:, cells].to_numpy(float).reshape(len(frame), *layout.positions.shape).transpose(0, 2, 3, 1)
         others = frame.drop(columns=frame.columns[cells])
-    if (
-        stack.ndim != 4
-        or not stack.size
-        or stack.dtype.kind not in "buif"
-        or stack.shape[3] not in (1, 3)
-        or min(stack.shape[1:3]) < 2
-    ):
+    is_stack = stack.ndim == 4 and stack.size and stack.dtype.kind in "buif"
+    if not is_stack or stack.shape[3] not in (1, 3) or min(stack.shape[1:3]) < 2:
         raise DataError("The images must share one size, of at least 2 by 2, with one channel or three.")
     stack = stack / (256**stack.itemsize - 1 if stack.dtype.kind == "u" else 1)
     if not ((stack >= 0) & (stack <= 1 + 1e-6)).all():

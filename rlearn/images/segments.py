@@ -40,10 +40,8 @@ class ImageSegments(Report):
         return groups.agg(pixels="size", brightness="mean").rename_axis("segment").reset_index()
 
     def blocks(self) -> Iterator[Block]:
-        yield from (
-            f"{counted(int(self.labels.max()), 'segment')} by {self.method}\n",
-            frame_layout(self.tidy().set_index("segment"), 3),
-        )
+        yield f"{counted(int(self.labels.max()), 'segment')} by {self.method}\n"
+        yield frame_layout(self.tidy().set_index("segment"), 3)
 
     def plot(self) -> "ggplot":
         """The image beside its segments."""
@@ -78,11 +76,8 @@ def segment_image(
     stack = as_images(image)[0]
     if len(stack) != 1:
         raise ArgumentError(f"segment_image takes one image, not {len(stack):,}. Pick one with .iloc[0].")
-    if (
-        (method == "watershed" and k)
-        or (method != "kmeans" and seed is not None)
-        or (method == "threshold" and (k or 2) > 5)
-    ):
+    most_k = {"watershed": 0, "threshold": 5, "kmeans": 50}[method]
+    if (k or 0) > most_k or (method != "kmeans" and seed is not None):
         raise ArgumentError("A watershed takes no k, thresholds take a k of at most 5, and only kmeans takes a seed.")
     grey = greyscale(stack[0])
     if method == "kmeans":
@@ -97,9 +92,8 @@ def segment_image(
     elif np.count_nonzero(np.histogram(grey, 256)[0]) < (k or 2):
         raise DataError(f"The image has fewer than {k or 2} shades.")
     else:
-        labels = (
-            np.digitize(grey, threshold_multiotsu(grey, k) if k and k > 2 else [threshold_otsu(grey)], right=True) + 1
-        )
+        cuts = threshold_multiotsu(grey, k) if k and k > 2 else [threshold_otsu(grey)]
+        labels = np.digitize(grey, cuts, right=True) + 1
     return ImageSegments(image=stack[0], labels=labels, method=method)
 
 
@@ -123,20 +117,15 @@ def plot_images(images: Any, n: Annotated[int, Range(1, 100)] = 24, *, label: An
     from rlearn.plots.pixels import image_grid
 
     stack, others = as_images(images.head(n) if isinstance(images, pd.DataFrame) else images)
-    if isinstance(label, str) and label not in others:
-        raise ArgumentError(f"label must name a column, and there is no {label!r}.")
-    titles = (
-        others[label]
-        if isinstance(label, str)
-        else label
-        if label is not None
-        else others.iloc[:, 0]
-        if others.shape[1]
-        else others.index
-    )
-    if len(titles) < len(stack[:n]):
+    if isinstance(label, str):
+        if label not in others:
+            raise ArgumentError(f"label must name a column, and there is no {label!r}.")
+        label = others[label]
+    elif label is None:
+        label = others.iloc[:, 0] if others.shape[1] else others.index
+    if len(label) < len(stack[:n]):
         raise ArgumentError("label needs a value for each image.")
-    return image_grid([_shown(image) for image in stack[:n]], list(titles))
+    return image_grid([_shown(image) for image in stack[:n]], list(label))
 
 
 @checked
@@ -150,12 +139,9 @@ def plot_hog(images: Any, n: Annotated[int, Range(1, 8)] = 4) -> "ggplot":
 
     from rlearn.plots.pixels import image_grid
 
-    greys = [
-        _shown(grey)
-        for grey in greyscale(as_images(images.head(n) if isinstance(images, pd.DataFrame) else images)[0][:n])
-    ]
+    stack, _ = as_images(images.head(n) if isinstance(images, pd.DataFrame) else images)
+    greys = [_shown(grey) for grey in greyscale(stack[:n])]
     strokes = [gradients(grey, 80, visualize=True)[1] for grey in greys]
-    pictures = [resize(grey, strokes[0].shape, order=0) for grey in greys] + [
-        (part / (part.max() or 1)) ** 0.6 for part in strokes
-    ]
+    pictures = [resize(grey, strokes[0].shape, order=0) for grey in greys]
+    pictures += [(part / (part.max() or 1)) ** 0.6 for part in strokes]
     return image_grid(pictures, ["Image"] * len(greys) + ["HOG"] * len(greys), columns=len(greys))
