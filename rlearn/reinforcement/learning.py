@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Count, Proportion, Range, checked
+from rlearn.arguments import Count, Proportion, Range, checked, choose
 from rlearn.describe.inputs import is_tabular, numbers
 from rlearn.errors import ArgumentError, DataError, LimitError, counted, listing
 from rlearn.formula.columns import as_frame
@@ -69,22 +69,17 @@ class Policy(Report):
             raise DataError(f"No action was ever taken in the state {listing(map(repr, unseen), 3)}.")
         if not many:
             return known[_key(states)]
-        return pd.Series(
-            [known[_key(state)] for state in states],
-            states.index if isinstance(states, pd.Series) else None,
-            name="action",
-        )
+        index = states.index if isinstance(states, pd.Series) else None
+        return pd.Series([known[_key(state)] for state in states], index, name="action")
 
     @checked
     def plot(self, which: str | None = None) -> "ggplot":
         """The "policy" on a grid world, or the "rewards" by episode."""
-        from rlearn.arguments import choose
         from rlearn.plots.curves import curve_plot
         from rlearn.plots.policies import policy_plot
 
-        which = choose(
-            "which", which or ("policy" if self.world else "rewards"), ["rewards", *["policy"] * bool(self.world)]
-        )
+        offered = ["rewards", "policy"] if self.world else ["rewards"]
+        which = choose("which", which or offered[-1], offered)
         if which == "policy" and self.world is not None:
             return policy_plot(self.world.cells, self.policy.to_dict(), self.values.to_dict())
         smooth = self.history.rolling(max(1, len(self.history) // 25), min_periods=1).mean()
@@ -112,26 +107,24 @@ class _Table:
 
     def learn(self, state: Any, action: int, reward: float, following: Any, ended: bool) -> float:
         """Move one value towards the reward and the best that follows. Returns the size of the move."""
-        values, future = self.q[state], 0.0 if ended or following not in self.q else max(self.q[following])
+        values = self.q[state]
+        future = 0.0 if ended or following not in self.q else max(self.q[following])
         self.visits[state, action] += 1
         old = values[action] if values[action] > -math.inf else 0.0
-        move = (self.alpha or self.visits[state, action] ** -0.6) * (
-            reward + self.gamma * (future if future > -math.inf else 0) - old
-        )
+        target = reward + self.gamma * (future if future > -math.inf else 0)
+        move = (self.alpha or self.visits[state, action] ** -0.6) * (target - old)
         values[action] = old + move
         return abs(move)
 
     def frame(self) -> pd.DataFrame:
         states = sorted(self.q, key=lambda state: (type(state).__name__, state))
-        return pd.DataFrame(
-            [self.q[state] for state in states], pd.Index(states, tupleize_cols=False, name="state"), list(self.actions)
-        ).replace(-math.inf, np.nan)
+        index = pd.Index(states, tupleize_cols=False, name="state")
+        return pd.DataFrame([self.q[state] for state in states], index, list(self.actions)).replace(-math.inf, np.nan)
 
 
 def _transitions(data: Any, needed: Sequence[str]) -> pd.DataFrame:
-    frame = as_frame(data).rename(
-        columns=lambda name: _SPELLINGS.get(plain := "".join(filter(str.isalpha, name.lower())), plain)
-    )
+    frame = as_frame(data).rename(columns=lambda name: "".join(filter(str.isalpha, name.lower())))
+    frame = frame.rename(columns=_SPELLINGS)
     if absent := [name for name in needed if name not in frame]:
         raise DataError(f"The frame needs the columns {listing(needed)}, and has no {absent[0]}.")
     return frame
@@ -145,9 +138,8 @@ def _from_records(data: Any, episodes: int, alpha: float | None, gamma: float, d
     codes, actions = pd.factorize(frame["action"], sort=True)
     ended = frame["next_state"].isna() | (numbers(frame["done"], "done") == 1 if "done" in frame else False)
     following = (None if end else _key(state) for state, end in zip(frame["next_state"], ended, strict=True))
-    steps = list(
-        zip(map(_key, frame["state"]), codes.tolist(), rewards.tolist(), following, ended.tolist(), strict=True)
-    )
+    states = map(_key, frame["state"])
+    steps = list(zip(states, codes.tolist(), rewards.tolist(), following, ended.tolist(), strict=True))
     table = _Table(actions.tolist(), alpha, gamma)
     moves: list[float] = []
     with progress(episodes, "Replays") as advance:
@@ -155,14 +147,14 @@ def _from_records(data: Any, episodes: int, alpha: float | None, gamma: float, d
             draws.shuffle(steps)
             moves.append(sum(table.learn(*step) for step in steps) / len(steps))
             advance(1)
-    return Policy(
-        q=table.frame(), history=pd.Series(moves, 1 + np.arange(len(moves)), name="Change in value"), world=None
-    )
+    history = pd.Series(moves, 1 + np.arange(len(moves)), name="Change in value")
+    return Policy(q=table.frame(), history=history, world=None)
 
 
 def _actions(environment: Any) -> Sequence[Any]:
-    if hasattr(space := getattr(environment, "action_space", None), "n"):
-        return range(first := int(getattr(space, "start", 0)), first + int(space.n))  # type: ignore[union-attr]
+    if hasattr(getattr(environment, "action_space", None), "n"):
+        first = int(getattr(environment.action_space, "start", 0))
+        return range(first, first + int(environment.action_space.n))
     if not all(hasattr(environment, name) for name in ("reset", "step", "actions")):
         raise ArgumentError(
             "q_learning needs a frame of transitions, or an environment with reset, step, and a discrete "
@@ -195,21 +187,23 @@ def q_learning(
     if is_tabular(source):
         if epsilon is not None or max_steps != 1000:
             raise ArgumentError("A frame's actions have been taken already, so epsilon and max_steps do not apply.")
-        return _from_records(
-            source, episodes or int(np.clip(1e6 // max(len(as_frame(source)), 1), 10, 200)), alpha, gamma, draws
-        )
-    table, totals = _Table(actions := _actions(source), alpha, gamma), []
+        replays = episodes or int(np.clip(1e6 // max(len(as_frame(source)), 1), 10, 200))
+        return _from_records(source, replays, alpha, gamma, draws)
+    actions = _actions(source)
+    table, totals = _Table(actions, alpha, gamma), []
     epsilon = 0.2 if epsilon is None else epsilon
     with progress(episodes or 2000, "Episodes") as advance:
         for episode in range(episodes or 2000):
-            state, total = _key(source.reset(**{} if episode else {"seed": draws.randrange(2**31)})[0]), 0.0
+            start = source.reset() if episode else source.reset(seed=draws.randrange(2**31))
+            state, total = _key(start[0]), 0.0
             for _ in range(max_steps):
                 values = table.q[state]
                 wanted = -math.inf if -math.inf in values else max(values)
                 choices = [i for i, value in enumerate(values) if value == wanted]
                 action = draws.randrange(len(actions)) if draws.random() < epsilon else draws.choice(choices)
                 following, reward, ended, cut_short, _ = source.step(actions[action])
-                table.learn(state, action, float(reward), following := _key(following), bool(ended))
+                following = _key(following)
+                table.learn(state, action, float(reward), following, bool(ended))
                 state, total = following, total + float(reward)
                 if ended or cut_short:
                     break

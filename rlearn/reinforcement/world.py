@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Proportion, Range, checked
@@ -34,16 +35,12 @@ class GridWorld:
         """The probability, next state, reward and end of each result. A slip goes to either side."""
         down, across = MOVES[action]
         results = []
-        for share, (i, j) in (
-            (1 - self.slip, (down, across)),
-            (self.slip / 2, (across, down)),
-            (self.slip / 2, (-across, -down)),
-        ):
+        shares = 1 - self.slip, self.slip / 2, self.slip / 2
+        for share, (i, j) in zip(shares, [(down, across), (across, down), (-across, -down)], strict=True):
             target = (state[0] + i, state[1] + j)
             target = state if self.cells.get(target, "#") == "#" else target
-            results.append(
-                (share, target, ENDINGS.get(self.cells[target], self.step_reward), self.cells[target] in ENDINGS)
-            )
+            mark = self.cells[target]
+            results.append((share, target, ENDINGS.get(mark, self.step_reward), mark in ENDINGS))
         return results
 
     def reset(self, *, seed: int | None = None) -> tuple[Cell, dict[str, Any]]:
@@ -68,12 +65,8 @@ def grid_world(
     .#X
     """
     marks = "".join(map(str, rows))
-    if (
-        isinstance(rows, str)
-        or len(set(map(len, rows))) != 1
-        or not {".", "G"} <= set(marks) <= set(".#GX")
-        or len(marks) > MAX_CELLS
-    ):
+    is_rectangle = not isinstance(rows, str) and len(set(map(len, rows))) == 1
+    if not is_rectangle or not {".", "G"} <= set(marks) <= set(".#GX") or len(marks) > MAX_CELLS:
         raise ArgumentError(
             'rows must be strings of one length, of ".", "#", "G" and "X", with a free cell and a goal, '
             f"and up to {MAX_CELLS:,} cells."
@@ -88,19 +81,12 @@ def value_iteration(world: GridWorld, gamma: Discount = 0.9) -> pd.DataFrame:
     >>> value_iteration(grid_world()).idxmax(axis=1).iloc[0]
     'right'
     """
-    import numpy as np
-
     if not isinstance(world, GridWorld):
         raise ArgumentError("value_iteration needs the rules of a grid_world.")
     number = {state: i for i, state in enumerate(world.states)}
-    rules = [
-        [
-            [(p, number.get(to, 0), reward, ended) for p, to, reward, ended in world.outcomes(s, a)]
-            for a in world.actions
-        ]
-        for s in world.states
-    ]
-    shares, targets, rewards, ended = np.moveaxis(np.array(rules, dtype=float), -1, 0)
+    outcomes = [outcome for state in world.states for move in MOVES for outcome in world.outcomes(state, move)]
+    rules = np.array([(share, number.get(to, 0), reward, ended) for share, to, reward, ended in outcomes], dtype=float)
+    shares, targets, rewards, ended = rules.T.reshape(4, len(number), len(MOVES), -1)
     q = np.zeros(shares.shape[:2])
     for _ in range(100_000):
         q, old = (shares * (rewards + gamma * (1 - ended) * q.max(axis=1)[targets.astype(int)])).sum(axis=2), q
