@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rlearn.arguments import checked
 from rlearn.arrays import Floats
@@ -59,7 +60,7 @@ def _compute(function: str, lower_tail: bool, log: bool, **arguments: Any) -> An
 
 
 @checked
-def dnorm(x: Any, mean: Any = 0, sd: Any = 1, log: bool = False) -> Any:
+def dnorm(x: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1, log: bool = False) -> Any:
     """The density of the normal distribution.
 
     >>> round(dnorm(1), 4)
@@ -69,7 +70,7 @@ def dnorm(x: Any, mean: Any = 0, sd: Any = 1, log: bool = False) -> Any:
 
 
 @checked
-def pnorm(q: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+def pnorm(q: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
     """The cumulative probability of the normal distribution.
 
     >>> round(pnorm(1.96), 4)
@@ -79,7 +80,7 @@ def pnorm(q: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bo
 
 
 @checked
-def qnorm(p: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qnorm(p: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
     """The quantiles of the normal distribution.
 
     >>> round(qnorm(0.975), 4)
@@ -89,7 +90,7 @@ def qnorm(p: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bo
 
 
 @checked
-def dt(x: Any, df: Any, ncp: Any = None, log: bool = False) -> Any:
+def dt(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool = False) -> Any:
     """The density of Student's t distribution.
 
     >>> round(dt(1, 10), 4)
@@ -99,7 +100,7 @@ def dt(x: Any, df: Any, ncp: Any = None, log: bool = False) -> Any:
 
 
 @checked
-def pt(q: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
+def pt(q: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, lower_tail: bool = True, log_p: bool = False) -> Any:
     """The cumulative probability of Student's t distribution.
 
     >>> round(pt(2, 10), 4)
@@ -109,7 +110,7 @@ def pt(q: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = 
 
 
 @checked
-def qt(p: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qt(p: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, lower_tail: bool = True, log_p: bool = False) -> Any:
     """The quantiles of Student's t distribution.
 
     >>> round(qt(0.975, 10), 4)
@@ -119,7 +120,7 @@ def qt(p: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = 
 
 
 @checked
-def df(x: Any, df1: Any, df2: Any, ncp: Any = None, log: bool = False) -> Any:
+def df(x: ArrayLike, df1: ArrayLike, df2: ArrayLike, ncp: ArrayLike | None = None, log: bool = False) -> Any:
     """The density of the F distribution.
 
     >>> round(df(1, 2, 27), 4)
@@ -129,7 +130,14 @@ def df(x: Any, df1: Any, df2: Any, ncp: Any = None, log: bool = False) -> Any:
 
 
 @checked
-def pf(q: Any, df1: Any, df2: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
+def pf(
+    q: ArrayLike,
+    df1: ArrayLike,
+    df2: ArrayLike,
+    ncp: ArrayLike | None = None,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Any:
     """The cumulative probability of the F distribution.
 
     >>> round(pf(4.846, 2, 27), 4)
@@ -139,7 +147,14 @@ def pf(q: Any, df1: Any, df2: Any, ncp: Any = None, lower_tail: bool = True, log
 
 
 @checked
-def qf(p: Any, df1: Any, df2: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qf(
+    p: ArrayLike,
+    df1: ArrayLike,
+    df2: ArrayLike,
+    ncp: ArrayLike | None = None,
+    lower_tail: bool = True,
+    log_p: bool = False,
+) -> Any:
     """The quantiles of the F distribution.
 
     >>> round(qf(0.95, 2, 27), 4)
@@ -149,7 +164,7 @@ def qf(p: Any, df1: Any, df2: Any, ncp: Any = None, lower_tail: bool = True, log
 
 
 @checked
-def dchisq(x: Any, df: Any, ncp: Any = None, log: bool = False) -> Any:
+def dchisq(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool = False) -> Any:
     """The density of the chi-squared distribution.
 
     >>> round(dchisq(1, 2), 4)
@@ -159,7 +174,9 @@ def dchisq(x: Any, df: Any, ncp: Any = None, log: bool = False) -> Any:
 
 
 @checked
-def pchisq(q: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
+def pchisq(
+    q: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, lower_tail: bool = True, log_p: bool = False
+) -> Any:
     """The cumulative probability of the chi-squared distribution.
 
     >>> round(pchisq(3.84, 1), 4)
@@ -169,7 +186,9 @@ def pchisq(q: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: boo
 
 
 @checked
-def qchisq(p: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qchisq(
+    p: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, lower_tail: bool = True, log_p: bool = False
+) -> Any:
     """The quantiles of the chi-squared distribution.
 
     >>> round(qchisq(0.95, 1), 4)
@@ -179,7 +198,7 @@ def qchisq(p: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: boo
 
 
 @checked
-def dbinom(x: Any, size: Any, prob: Any, log: bool = False) -> Any:
+def dbinom(x: ArrayLike, size: ArrayLike, prob: ArrayLike, log: bool = False) -> Any:
     """The probability mass of the binomial distribution.
 
     >>> round(dbinom(3, 10, 0.5), 4)
@@ -189,7 +208,7 @@ def dbinom(x: Any, size: Any, prob: Any, log: bool = False) -> Any:
 
 
 @checked
-def pbinom(q: Any, size: Any, prob: Any, lower_tail: bool = True, log_p: bool = False) -> Any:
+def pbinom(q: ArrayLike, size: ArrayLike, prob: ArrayLike, lower_tail: bool = True, log_p: bool = False) -> Any:
     """The cumulative probability of the binomial distribution.
 
     >>> round(pbinom(3, 10, 0.5), 4)
@@ -199,7 +218,7 @@ def pbinom(q: Any, size: Any, prob: Any, lower_tail: bool = True, log_p: bool = 
 
 
 @checked
-def qbinom(p: Any, size: Any, prob: Any, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qbinom(p: ArrayLike, size: ArrayLike, prob: ArrayLike, lower_tail: bool = True, log_p: bool = False) -> Any:
     """The quantiles of the binomial distribution.
 
     >>> round(qbinom(0.9, 10, 0.5), 4)

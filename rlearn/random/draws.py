@@ -1,10 +1,12 @@
 """R's functions that draw random values. Each takes `seed=` to leave the shared stream alone."""
 
 import numbers
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rlearn.arguments import NonNegative, checked
 from rlearn.arrays import Floats, Integers
@@ -22,45 +24,46 @@ def _count(n: float) -> int:
     return int(n)  # R drops the fraction, as in sample(150, 0.7 * 151)
 
 
-def _parameter(name: str, value: Any, n: float, low: float = -np.inf, high: float = np.inf) -> Floats:
+def _parameter(name: str, value: ArrayLike, n: float, low: float = -np.inf, high: float = np.inf) -> Floats:
     """A parameter's value for each draw, recycled as in R."""
     try:
         values = np.asarray(value, dtype=float).ravel()
     except (TypeError, ValueError):
         values = np.empty(0)
     if not len(values) or not (np.isfinite(values) & (values >= low) & (values <= high)).all():
-        bounds = "" if low == -np.inf else f" from {low:g}" + (" up" if high == np.inf else f" to {high:g}")
-        raise ArgumentError(f"{name} must be finite numbers{bounds}.")
+        bounds = f" from {low:g} up" if high == np.inf else f" from {low:g} to {high:g}"
+        raise ArgumentError(f"{name} must be finite numbers{bounds if low > -np.inf else ''}.")
     return np.broadcast_to(values, _count(n)) if len(values) == 1 else np.resize(values, _count(n))
 
 
-def _shifted(draw: Any, origin: Floats, scale: Floats) -> Floats:
+def _shifted(draw: Callable[[int], Floats], origin: Floats, scale: Floats) -> Floats:
     """origin + scale * draws. As in R, a value with no spread uses none."""
     if scale[: None if scale.strides[0] else 1].all():  # a single value is broadcast, and needs one look
         values = draw(len(scale))
     else:
         values = np.zeros(len(scale))
-        values[scale != 0] = draw(np.count_nonzero(scale))
+        values[scale != 0] = draw(int(np.count_nonzero(scale)))
     values *= scale
     values += origin
     return values
 
 
 @checked
-def runif(n: NonNegative, min: Any = 0, max: Any = 1, *, seed: Seed | None = None) -> Floats:
+def runif(n: NonNegative, min: ArrayLike = 0, max: ArrayLike = 1, *, seed: Seed | None = None) -> Floats:
     """Uniform draws.
 
     >>> runif(2, 0, 10, seed=1).round(3).tolist()
     [2.655, 3.721]
     """
-    low = _parameter("min", min, n)
-    high, single = _parameter("max", max, n), np.size(min) == np.size(max) == 1
-    width = high[:1] - low[:1] if single and len(low) else high - low if len(low) else 0
+    low, high = _parameter("min", min, n), _parameter("max", max, n)
+    if not len(low):
+        return np.empty(0)
+    width = high[:1] - low[:1] if np.size(min) == np.size(max) == 1 else high - low
     return _shifted(stream(seed).uniform, low, _parameter("max - min", width, n, low=0))
 
 
 @checked
-def rnorm(n: NonNegative, mean: Any = 0, sd: Any = 1, *, seed: Seed | None = None) -> Floats:
+def rnorm(n: NonNegative, mean: ArrayLike = 0, sd: ArrayLike = 1, *, seed: Seed | None = None) -> Floats:
     """Normal draws.
 
     >>> rnorm(2, seed=1).round(4).tolist()
@@ -70,7 +73,7 @@ def rnorm(n: NonNegative, mean: Any = 0, sd: Any = 1, *, seed: Seed | None = Non
 
 
 @checked
-def rexp(n: NonNegative, rate: Any = 1, *, seed: Seed | None = None) -> Floats:
+def rexp(n: NonNegative, rate: ArrayLike = 1, *, seed: Seed | None = None) -> Floats:
     """Exponential draws.
 
     >>> rexp(2, seed=1).round(4).tolist()
@@ -81,7 +84,7 @@ def rexp(n: NonNegative, rate: Any = 1, *, seed: Seed | None = None) -> Floats:
 
 
 @checked
-def rbinom(n: NonNegative, size: Any, prob: Any, *, seed: Seed | None = None) -> Integers:
+def rbinom(n: NonNegative, size: ArrayLike, prob: ArrayLike, *, seed: Seed | None = None) -> Integers:
     """Binomial draws.
 
     >>> rbinom(5, 10, 0.5, seed=1).tolist()
@@ -95,7 +98,7 @@ def rbinom(n: NonNegative, size: Any, prob: Any, *, seed: Seed | None = None) ->
 
 
 @checked
-def rpois(n: NonNegative, lambda_: Any, *, seed: Seed | None = None) -> Integers:
+def rpois(n: NonNegative, lambda_: ArrayLike, *, seed: Seed | None = None) -> Integers:
     """Poisson draws.
 
     >>> rpois(5, 3, seed=1).tolist()
@@ -130,7 +133,8 @@ def sample(
     if prob is not None:
         if np.size(prob) != len(x):
             raise ArgumentError(f"prob has {np.size(prob):,} values, but x has {len(x):,}.")
-        available = int(np.count_nonzero(prob := _parameter("prob", prob, len(x), low=0)))
+        prob = _parameter("prob", prob, len(x), low=0)
+        available = int(np.count_nonzero(prob))
     if size > available and not (replace and available):
         hint = " Pass replace=True to draw with replacement." if available else ""
         raise ArgumentError(f"{size:,} values cannot be drawn from {available:,}.{hint}")

@@ -66,6 +66,7 @@ class Law:
     """A subclass's fields are its parameters, each as long as the points that its methods get."""
 
     counts: ClassVar[bool] = False
+    ends: ClassVar[tuple[float, float]] = 0, np.inf  # of the support, unless that depends on the parameters
     least_inverted: ClassVar[float] = 1e-30  # scipy's inverses can fail further out, so those are searched for
 
     def __getitem__(self, chosen: np.ndarray) -> "Law":
@@ -74,7 +75,7 @@ class Law:
         return type(self)(*(values[chosen] for values in vars(self).values()))
 
     def support(self) -> tuple[Floats | float, Floats | float]:
-        return 0, np.inf
+        return self.ends
 
     def log_density(self, x: Floats) -> Floats:
         raise NotImplementedError
@@ -128,9 +129,7 @@ class Normal(Law):
     mean: Floats
     sd: Floats
     least_inverted = 1e-300
-
-    def support(self) -> tuple[float, float]:
-        return -np.inf, np.inf
+    ends = -np.inf, np.inf
 
     def log_density(self, x: Floats) -> Floats:
         return -(((x - self.mean) / self.sd) ** 2) / 2 - np.log(self.sd) - _LOG_ROOT_TWO_PI
@@ -191,9 +190,7 @@ class Gamma(Law):
 class Beta(Law):
     a: Floats
     b: Floats
-
-    def support(self) -> tuple[float, float]:
-        return 0, 1
+    ends = 0, 1
 
     def log_density(self, x: Floats) -> Floats:
         return _log_beta_density(x, 1 - x, self.a, self.b)
@@ -211,9 +208,7 @@ class Beta(Law):
 @dataclass
 class Student(Law):
     df: Floats
-
-    def support(self) -> tuple[float, float]:
-        return -np.inf, np.inf
+    ends = -np.inf, np.inf
 
     def _log_odds(self, x: Floats) -> Floats:
         """Of df / (df + x^2), which has a beta distribution."""
@@ -328,9 +323,7 @@ class NoncentralStudent(_Noncentral):
     df: Floats
     ncp: Floats
     name = "nct"
-
-    def support(self) -> tuple[float, float]:
-        return -np.inf, np.inf
+    ends = -np.inf, np.inf
 
 
 @dataclass
@@ -362,9 +355,7 @@ class NoncentralBeta(Law):
     b: Floats
     ncp: Floats
     least_inverted = _Noncentral.least_inverted
-
-    def support(self) -> tuple[float, float]:
-        return 0, 1
+    ends = 0, 1
 
     def _fisher(self) -> NoncentralFisher:
         return NoncentralFisher(2 * self.a, 2 * self.b, self.ncp)

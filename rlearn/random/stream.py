@@ -28,7 +28,8 @@ class Stream:
     def __init__(self, seed: int) -> None:
         words = []
         for _ in range(51 + 624):  # R scrambles the seed 50 times, and keeps its position in the next word
-            words.append(seed := (69069 * seed + 1) % 2**32)
+            seed = (69069 * seed + 1) % 2**32
+            words.append(seed)
         self._twister = np.random.MT19937(0)
         self._twister.state = {"bit_generator": "MT19937", "state": {"key": np.uint32(words[51:]), "pos": 624}}  # type: ignore[arg-type, typeddict-item]
         self._ahead: Floats = np.empty(0)
