@@ -6,15 +6,17 @@ import functools
 import inspect
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
+from rlearn.core.r_view import Link
 from rlearn.formula.functions import FUNCTIONS
+from rlearn.language.matching import matched
 from rlearn.language.operators import OPERATORS
 from rlearn.language.registry import VOCABULARY, Entry, identifier, python_spelling, snake
 from rlearn.porter.code import Binds, Code, NotPortedError, call, literal, strings
 from rlearn.porter.expressions import Expressions
 from rlearn.porter.survey import nodes_in
-from rlearn.r.adapter.links import LINKS
+from rlearn.r.adapter.functions import LINKS, RIVALS
 from rlearn.r.graphics import gg
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Group, Name, Unary
@@ -23,48 +25,9 @@ from rlearn.syntax.script import Function
 _BUILT_IN = ("base", "stats", "utils", "graphics", "grDevices")
 _TIDYVERSE = ("dplyr", "tidyr", "tibble", "tidyselect", "readr", "ggplot2")
 # Packages whose function of the same name does something else.
-_RIVALS = {"moments": ("skewness", "kurtosis"), "FNN": ("knn",), "plyr": ("count", "rename"), "ranger": ("importance",)}
+_RIVALS = RIVALS | {"plyr": {"count", "rename"}}
 _QPLOT_SETTINGS = ("data", "geom", "main", "xlab", "ylab", "xlim", "ylim", "bins", "binwidth", "facets")
 _PARAMETER = inspect.Parameter
-
-
-class Matched(NamedTuple):
-    """The arguments by formal, the formals that were named, and what is left for `...`."""
-
-    bound: dict[str, Any]
-    named: set[str]
-    rest: list[Argument]
-
-
-def matched(
-    arguments: Sequence[Argument],
-    leading: Sequence[str],
-    others: Sequence[str],
-    exact: Sequence[str] = (),
-    spell: Any = snake,
-) -> Matched:
-    """Exact names, then unique prefixes, then positions. Only `leading` take positions, and `exact` take no prefix."""
-    bound: dict[str, Any] = {}
-    left = list(arguments)
-    for partial in (False, True):
-        for argument in [argument for argument in left if argument.name]:
-            name = spell(argument.name)
-            free = [formal for formal in (*leading, *others, *(() if partial else exact)) if formal not in bound]
-            found = [formal for formal in free if (formal.startswith(name) if partial else formal == name)]
-            if len(found) == 1:
-                bound[found[0]] = argument.value
-                left = [other for other in left if other is not argument]
-    named, slots, rest = set(bound), [formal for formal in leading if formal not in bound], []
-    for argument in left:
-        if argument.name or not slots:
-            rest.append(argument)
-        else:
-            bound[slots.pop(0)] = argument.value
-    return Matched(
-        {formal: value for formal, value in bound.items() if value is not None},
-        named,
-        [a for a in rest if a.value is not None],
-    )
 
 
 def _is_dots(node: Any) -> bool:
@@ -323,43 +286,44 @@ class Calls(Expressions):
 
     def _linked(self, node: Call, entry: Entry) -> Code:
         link = LINKS[node.function]
-        words = link.formals.split()
-        formals = {
-            snake(word.rstrip("?!")): word for word in words if word not in ("*", "/", "...") and "=" not in word
-        }
-        aliases = dict(word.split("=")[::-1] for word in words if "=" in word)
-        arguments = [
-            Argument(aliases.get(name, name) if name else None, value) for name, value in _with_control_spread(node)
-        ]
-        bound, _, rest = matched(
-            arguments, () if "*" in words else list(formals), list(formals) if "*" in words else ()
-        )
+        formals = str(link.formals).split()
+        bound, others = self._linked_arguments(node, link, formals)
+        leading = [] if formals[0] == "..." else [snake(name) for name in formals[: link.unnamed]]
+        positional = _positional_run(leading, bound, set(), [])
+        written = {name: self._model_argument(name, value, bound.get("data")).text for name, value in bound.items()}
+        parts = [written.pop(name) for name in positional]
+        parts += [self.value(value).text for value in others]
+        parts += [f"{name}={text}" for name, text in written.items()]
+        parts += self._own_functions(node)
+        parts += self._labels(entry, [bound[name] for name in positional], {})
+        return call(self.builtin(entry.name).text, *parts)
+
+    def _linked_arguments(self, node: Call, link: Link, formals: list[str]) -> tuple[dict[str, Any], list[Any]]:
+        """The arguments that reach rlearn: those with names, and the values of a leading `...`."""
+        spelled = {snake(name): name for name in formals if name not in ("...", "**")}
+        takes_values = formals[0] == "..."
+        arguments = [(link.aliases.get(name or "", name), value) for name, value in _with_control_spread(node, link)]
+        if takes_values:
+            bound, _, rest = matched(arguments, (), list(spelled))
+        else:
+            bound, _, rest = matched(arguments, list(spelled), ())
         for name, value in rest:
-            if _is_dots(value) or ("..." if name else "*") not in words:
-                raise NotPortedError(f"the argument {name or deparse(value)[:40]} of {entry.name}", name or entry.name)
-            if name:
-                self.notes.append(f"{entry.name}'s {name}, which R ignores")
+            is_allowed = formals[-1] in ("...", "**") if name else takes_values
+            if _is_dots(value) or not is_allowed:
+                what = f"the argument {name or deparse(value)[:40]} of {node.function}"
+                raise NotPortedError(what, name or node.function)
+            if name and formals[-1] == "**":
+                bound[snake(name)] = value
+            elif name:
+                self.notes.append(f"{node.function}'s {name}, which R ignores")
         for name in list(bound):
-            if formals[name].endswith("!"):
-                raise NotPortedError(f"the argument {formals[name][:-1]} of {entry.name}", formals[name][:-1])
-            if formals[name].endswith("?"):
-                self.notes.append(f"{entry.name}'s {formals[name][:-1]}, which changes no result here")
+            formal = spelled.get(name, name)
+            if formal in link.unsupported.split():
+                raise NotPortedError(f"the argument {formal} of {node.function}", formal)
+            if formal in link.ignored.split():
+                self.notes.append(f"{node.function}'s {formal}, which changes no result here")
                 del bound[name]
-        positional = _positional_run(list(formals)[: words.index("/")] if "/" in words else [], bound, set(), [])
-        data = bound.get("data")
-        written = {name: self._model_argument(name, value, data).text for name, value in bound.items()}
-        parts = [
-            *(written.pop(name) for name in positional),
-            *(self.value(value).text for name, value in rest if not name),
-        ]
-        parts += [
-            *(f"{name}={text}" for name, text in written.items()),
-            *self._own_functions(node),
-            *self._labels(entry, [bound[name] for name in positional], {}),
-        ]
-        return call(
-            f"r.{python_spelling(entry.name)}" if link.result else f"rl.{link.target or snake(entry.name)}", *parts
-        )
+        return bound, [value for name, value in rest if not name]
 
     def _model_argument(self, name: str, node: Any, data: Any) -> Code:
         if _is_formula(node):
@@ -400,6 +364,8 @@ class Calls(Expressions):
         )
 
     def _ggplot(self, node: Call) -> Code:
+        smoother = dict(node.arguments).get("method") if node.function.endswith("smooth") else None
+
         def write(value: Any) -> str:
             if node.function == "aes" or (
                 node.function == "qplot" and any(value is v for n, v in node.arguments if n not in _QPLOT_SETTINGS)
@@ -407,7 +373,7 @@ class Calls(Expressions):
                 return self._aesthetic(value).text
             if node.function.startswith("facet") and isinstance(value, Call) and value.function == "vars":
                 return strings(deparse(part) for _, part in value.arguments if part is not None)
-            if node.function.endswith("smooth") and isinstance(value, Name) and value.name in ("lm", "glm", "loess"):
+            if value is smoother and isinstance(value, Name) and value.name in LINKS:
                 return repr(value.name)
             return (self.formula(value) if _is_formula(value) else self.value(value)).text
 
@@ -460,10 +426,10 @@ def _positional_run(
     return run
 
 
-def _with_control_spread(node: Call) -> list[Argument]:
+def _with_control_spread(node: Call, link: Link) -> list[Argument]:
     """`control = list(maxit = 50)` as `maxit = 50`, which is how rlearn takes it."""
     arguments: list[Argument] = []
     for name, value in node.arguments:
-        is_control = name == "control" and isinstance(value, Call) and value.function in ("list", "glm.control")
+        is_control = name == "control" and isinstance(value, Call) and value.function in link.control.split()
         arguments += value.arguments if is_control else [Argument(name, value)]
     return arguments

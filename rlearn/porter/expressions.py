@@ -7,11 +7,11 @@ from typing import Any, cast
 from rlearn.datasets import catalogue
 from rlearn.formula.functions import FUNCTIONS
 from rlearn.language.operators import OPERATORS
-from rlearn.language.registry import VOCABULARY, python_spelling, snake
+from rlearn.language.registry import VOCABULARY, python_spelling
 from rlearn.porter.code import Binds, Code, NotPortedError, call, literal
 from rlearn.porter.survey import PIPES, Survey, is_assignment, nodes_in
 from rlearn.r import CONSTANTS
-from rlearn.r.adapter.links import LINKS
+from rlearn.r.adapter.functions import LINKS
 from rlearn.r.loading.datasets import offered_by
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Unary
@@ -293,7 +293,7 @@ class Expressions:
         if name in OPERATORS:
             return call("r.match_fun", repr(name))
         if name in LINKS and LINKS[name].result is None:
-            return Code(f"rl.{LINKS[name].target or snake(name)}")
+            return Code(f"rl.{LINKS[name].target}")
         if name in VOCABULARY:
             return Code(f"r.{python_spelling(name)}")
         if self.survey.calls & {"load", "assign", "attach"}:

@@ -11,18 +11,19 @@ Each function has R's name in snake_case, and R's meaning. `at`, `item` and `fie
 
 import math as _math
 import string as _string
+from collections.abc import Iterable as _Iterable
 from typing import Any as _Any
 
 from rlearn.language import assigning as _assigning, looping as _looping, maths as _maths, values as _values  # noqa: F401 (each fills the vocabulary)
 from rlearn.language.registry import HELPERS, MISSING, VOCABULARY, python_spelling
-from rlearn.r.adapter import links as _links, models as _models, predicting as _predicting  # noqa: F401 (each fills the vocabulary)
+from rlearn.r import session as _session  # noqa: F401 (fills the vocabulary)
+from rlearn.r.adapter import functions as _views, models as _models, predicting as _predicting  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.exchange import Formula
 from rlearn.r.frames import binding as _binding  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.graphics import charts as _charts, gg, surfaces as _surfaces  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.loading import datasets as _datasets, files as _files  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.output import describing as _describing, formatting as _formatting  # noqa: F401 (each fills the vocabulary)
-from rlearn.r.session import Workspace
-from rlearn.r.statistics import randomness as _randomness, resampling as _resampling, smoothing as _smoothing  # noqa: F401 (each fills the vocabulary)
+from rlearn.r.statistics import randomness as _randomness, smoothing as _smoothing  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.tidyverse import tibbles as _tibbles, verbs as _verbs  # noqa: F401 (each fills the vocabulary)
 from rlearn.report.console import spell_out_unprintable as _spell_out_unprintable
 
@@ -41,13 +42,31 @@ CONSTANTS = {
     "month.abb": _values.text(month[:3] for month in _MONTHS),
 }
 Integer = _values.Integer
-globals().update({python_spelling(name): entry.function for name, entry in VOCABULARY.items()} | HELPERS)
+
+
+def _functions() -> dict[str, _Any]:
+    return {python_spelling(name): entry.function for name, entry in VOCABULARY.items()} | HELPERS
+
+
+_views.load_views()
+globals().update(_functions())
 globals().update({name.replace(".", "_"): value for name, value in CONSTANTS.items()})
-__all__ = ["MISSING", "Formula", "Integer", "Workspace", "gg"]
+__all__ = ["MISSING", "Formula", "Integer", "gg"]
 _spell_out_unprintable()
 
 
 def __getattr__(name: str) -> _Any:
+    """A function of a family's view, which is loaded when it is first asked for."""
     from rlearn.errors import UnknownNameError, suggest
 
-    raise UnknownNameError(f"rlearn.r has no {name!r}.{suggest(name, [key for key in globals() if key[0] != '_'])}")
+    if not name.startswith("_"):
+        _views.load_views(lambda: name in _functions())
+        globals().update(_functions())
+    if name not in globals():
+        raise UnknownNameError(f"rlearn.r has no {name!r}.{suggest(name, [key for key in globals() if key[0] != '_'])}")
+    return globals()[name]
+
+
+def __dir__() -> _Iterable[str]:
+    _views.load_views()
+    return {*globals(), *_functions()}

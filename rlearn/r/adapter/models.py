@@ -5,18 +5,24 @@ from typing import Any
 import pandas as pd
 
 import rlearn
+from rlearn.core.r_view import Link
 from rlearn.describe.inputs import variables
 from rlearn.formula.functions import bases
-from rlearn.language.factors import factor, to_factor
 from rlearn.language.frames import from_value
 from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import base, helper, normal, package, stats
-from rlearn.language.values import Integer, RError, Vector, is_data, matrix_of, record_of, text, vec
+from rlearn.language.values import Integer, Vector, is_data, matrix_of, record_of, text, vec
 from rlearn.r.adapter.fields import field_of
+from rlearn.r.adapter.functions import enter_link
 from rlearn.r.exchange import Formula, from_rlearn, to_frame, to_series, to_value
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import names_in
 from rlearn.syntax.parser import parse
+
+enter_link(
+    Link("set.seed", "base", "seed kind normal.kind sample.kind", unsupported="kind normal.kind sample.kind"),
+    shown=False,
+)
 
 
 @stats("as.formula formula")
@@ -140,21 +146,3 @@ def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> A
     if y is None and use is None and not isinstance(x, pd.DataFrame) and not vec(x).is_matrix:
         return statistic("var", vec(x), na_rm)
     return _association("cov", x, y, use or ("complete.obs" if na_rm else "everything"), "pearson")
-
-
-@package("class")("knn")
-def knn(train: Any, test: Any, cl: Any, k: int = 1, l: int = 0, prob: bool = False) -> Vector:  # noqa: E741
-    classes, points, queries = to_factor(vec(cl)), as_matrix(train).grid, as_matrix(test)
-    rows = queries.grid if isinstance(test, pd.DataFrame) or vec(test).is_matrix else queries.grid.T
-    if points.dtype == object:
-        raise RError("knn needs numeric columns only.")
-    labels = rlearn.knn(points, rows, to_series(classes), k, l, prob)
-    return factor(vec(labels), text(classes.levels or ())).but(
-        extras={"prob": Vector(labels.attrs["prob"])} if prob else {}
-    )
-
-
-@package("rpart")("printcp", shown="no")
-def printcp(x: Any, digits: int | None = None) -> Any:
-    print(rlearn.printcp(x, digits))
-    return field_of(x, "cptable")

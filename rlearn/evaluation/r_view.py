@@ -1,0 +1,220 @@
+"""The resampling, tuning and metrics of boot, e1071, caret and pROC, as R sees them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import rlearn
+from rlearn.core.r_values import from_rlearn, to_frame, to_rlearn, to_series
+from rlearn.core.r_view import (
+    CaretMethod,
+    Link,
+    Options,
+    RClass,
+    are_classes,
+    class_factor,
+    predicted,
+    unnamed,
+    unnumbered,
+    view_in,
+    with_printout,
+)
+from rlearn.language.registry import normal, package, snake
+from rlearn.language.values import Vector, listed, matrix_of, text, vec
+from rlearn.models.registry import FAMILIES
+
+caret = package("caret")
+
+
+@package("boot")("boot")
+def boot(data: Any, statistic: Any, r: int, **options: Any) -> Any:
+    def value(_: Any, positions: np.ndarray) -> Any:
+        result = vec(statistic(data, Vector(positions + 1, "integer"), **options))
+        return result.numbers() if result.labels is None else pd.Series(result.numbers(), result.labels)
+
+    value.__name__ = getattr(statistic, "__name__", "statistic")
+    return rlearn.boot(data if isinstance(data, pd.DataFrame) else vec(data).grid, value, r)
+
+
+@package("boot")("cv.glm")
+def cv_glm(data: Any, glmfit: Any, cost: Any = None, k: int | None = None) -> Any:
+    def loss(observed: np.ndarray, fitted: np.ndarray) -> float:
+        return float(vec(cost(Vector(observed), Vector(fitted))))
+
+    return rlearn.cv_glm(data, glmfit, None if cost is None else loss, k)
+
+
+def _formula_and_data(x: Any, y: Any, data: Any) -> tuple[str, Any]:
+    if isinstance(x, str):
+        return x, y if data is None else data
+    return ".outcome ~ .", to_frame(x).assign(**{".outcome": to_series(y).array})
+
+
+@package("e1071")("tune")
+def tune(
+    method: Any,
+    train_x: Any,
+    train_y: Any = None,
+    data: Any = None,
+    *,
+    ranges: Vector | None = None,
+    tunecontrol: int = 10,
+    **options: Any,
+) -> Any:
+    grid = {} if ranges is None else {snake(name): [*map(to_rlearn, vec(values))] for name, values in ranges.pairs()}
+    name = method if isinstance(method, str) else method.__name__
+    return rlearn.tune(
+        getattr(rlearn, snake(name)),
+        *_formula_and_data(train_x, train_y, data),
+        grid,
+        cross=tunecontrol,
+        **{snake(key): value for key, value in options.items()},
+    )
+
+
+package("e1071")("tune.control")(lambda *, cross=10: int(cross))
+
+
+def _caret_methods() -> dict[str, CaretMethod]:
+    return {name: method for family in FAMILIES for name, method in getattr(view_in(family), "CARET", {}).items()}
+
+
+@caret("train")
+def train(
+    x: Any = None,
+    y: Any = None,
+    *,
+    form: Any = None,
+    data: Any = None,
+    method: str = "rf",
+    pre_process: Any = None,
+    metric: str | None = None,
+    tr_control: Any = None,
+    tune_grid: Any = None,
+    tune_length: int = 3,
+    **options: Any,
+) -> Any:
+    known = _caret_methods().get(method, CaretMethod(method))
+    if tune_grid is not None:
+        tune_grid = to_frame(tune_grid).rename(columns=lambda name: known.parameters.get(name.lstrip("."), snake(name)))
+    settings = {snake(name): value for name, value in options.items() if name not in ("verbose", "trace")} | known.fixed
+    return rlearn.train(
+        *_formula_and_data(form or x, y, data),
+        known.method,
+        pre_process=pre_process,
+        metric=metric,
+        tr_control=tr_control,
+        tune_grid=tune_grid,
+        tune_length=tune_length,
+        **settings,
+    )
+
+
+@caret("confusionMatrix")
+def confusion_matrix(
+    data: Vector, reference: Vector | None = None, positive: str | None = None, *, mode: Any = "sens_spec"
+) -> Any:
+    if reference is None:
+        return rlearn.confusion_matrix(data, positive=positive, mode=mode)
+    return rlearn.confusion_matrix(to_series(data), to_series(reference), positive, mode=mode)
+
+
+@caret("createDataPartition")
+def create_data_partition(y: Vector, times: int = 1, p: float = 0.5, list: bool = True, groups: int = 5) -> Vector:
+    parts = np.atleast_2d(rlearn.create_data_partition(to_series(y), times, p, groups)) + 1
+    names = [f"Resample{i + 1:0{len(str(times))}}" for i in range(times)]
+    if not list:
+        return matrix_of(parts.T, "integer", columns=names)
+    return listed((Vector(part, "integer") for part in parts), names)
+
+
+@caret("createFolds")
+def create_folds(y: Vector, k: int = 10, list: bool = True, return_train: bool = False) -> Vector:
+    folds = rlearn.create_folds(to_series(y), k, return_train=return_train and list)
+    if not list:
+        numbers = np.repeat(np.arange(1, len(folds) + 1), [len(fold) for fold in folds])
+        return Vector(numbers[np.argsort(np.concatenate(folds))], "integer")
+    return listed(
+        (Vector(fold + 1, "integer") for fold in folds), [f"Fold{i + 1:0{len(str(k))}}" for i in range(len(folds))]
+    )
+
+
+caret("RMSE")(lambda pred, obs: rlearn.rmse(to_series(pred), to_series(obs)))
+caret("MAE")(lambda pred, obs: rlearn.mae(to_series(pred), to_series(obs)))
+caret("R2")(lambda pred, obs: rlearn.post_resample(to_series(pred), to_series(obs))["Rsquared"])
+
+
+@caret("findCorrelation")
+def find_correlation(x: Any, cutoff: float = 0.9, *, names: bool = False) -> Any:
+    found = rlearn.find_correlation(to_frame(x), cutoff, names)
+    return text(found) if names else Vector(np.add(found, 1), "integer")
+
+
+def _predict_trained(model: Any, rows: Any, options: Options) -> Any:
+    if options.get("type") == "raw":
+        del options["type"]
+    result = predicted(model, rows, options)
+    if isinstance(result, pd.DataFrame):
+        renumbered = [known.method for known in _caret_methods().values() if known.renumbers_rows]
+        return result.reset_index(drop=True) if model.method in renumbered else result
+    return class_factor(model, result) if are_classes(model, result) else from_rlearn(result)
+
+
+def _best_row(table: pd.DataFrame, best: dict[str, Any]) -> pd.DataFrame:
+    is_best = (table[list(best)] == pd.Series(best)).all(axis=1)
+    return table.loc[is_best, list(best)].head(1)
+
+
+def _by_class(matrix: Any) -> Any:
+    return from_rlearn(matrix.by_class.iloc[0] if len(matrix.by_class) == 1 else matrix.by_class)
+
+
+CLASSES = {
+    "GlmValidation": RClass("list", "call K delta seed"),
+    "Bootstrap": RClass(
+        "boot",
+        read={
+            "t": lambda m: matrix_of(m.t.to_numpy()),
+            "t0": lambda m: unnamed(m.t0) if m.t0.index[0] == "t1" else from_rlearn(m.t0),
+        },
+    ),
+    "Tuned": RClass(
+        "tune",
+        "best.parameters best.performance method nparcomb train.ind sampling performances best.model",
+        read={
+            "performances": lambda m: m.performances,
+            "best.parameters": lambda m: _best_row(m.performances, m.best_parameters),
+        },
+    ),
+    "TrainedModel": RClass(
+        "train train.formula",
+        read={
+            "results": lambda m: m.results,
+            "resample": lambda m: m.resample,
+            "pred": lambda m: m.pred,
+            "bestTune": lambda m: _best_row(m.results, m.best_tune),
+        },
+        predict=_predict_trained,
+    ),
+    "ConfusionMatrix": RClass("confusionMatrix", "positive table overall byClass mode dots", {"byClass": _by_class}),
+    "PreProcess": RClass(
+        "preprocess", predict=lambda model, rows, _: normal(model.predict(to_frame(rows))), takes_raw_rows=True
+    ),
+}
+FUNCTIONS = [
+    Link(
+        "trainControl",
+        "caret",
+        "method number repeats p search initialWindow horizon fixedWindow verboseIter returnData returnResamp "
+        "savePredictions classProbs summaryFunction selectionFunction sampling allowParallel",
+        unnamed=1,
+        ignored="verboseIter returnData returnResamp savePredictions allowParallel",
+        unsupported="search summaryFunction",
+    ),
+    Link("preProcess", "caret", "x method"),
+    Link("postResample", "caret", "pred obs", result=from_rlearn),
+    Link("sample.split", "caTools", "Y SplitRatio", unnamed=1, result=unnumbered),
+    Link("roc", "pROC", "response predictor direction quiet plot", ignored="quiet plot"),
+    Link("auc", "pROC", "response predictor", result=with_printout),
+]

@@ -1,0 +1,68 @@
+"""Clusterings, as R sees them."""
+
+from typing import Any
+
+import pandas as pd
+
+import rlearn
+from rlearn.core.r_values import from_rlearn, to_frame, to_series
+from rlearn.core.r_view import Link, Options, Picture, RClass, unnamed, unnumbered
+from rlearn.language.matrices import data_matrix
+from rlearn.language.values import Vector, text, vec
+from rlearn.report.layout import row_names
+
+
+def _centers(model: Any) -> Vector:
+    numbers = [str(i + 1) for i in range(model.k)]
+    return vec(from_rlearn(model.centers)).but(dimnames=(numbers, model.centers.columns))
+
+
+def _leaf_labels(tree: Any) -> Vector | None:
+    return None if isinstance(tree.labels, pd.RangeIndex) else text(row_names(tree.labels))
+
+
+def _dendrogram_options(_: Any, named: Options) -> Options:
+    if isinstance(named.get("labels", True), bool):
+        return named
+    return named | {"labels": vec(named["labels"]).words()}
+
+
+def _widths(silhouette: Any) -> Vector:
+    columns = {name: getattr(silhouette, name) for name in ("cluster", "neighbor", "sil_width")}
+    return vec(unnumbered(pd.DataFrame(columns)))
+
+
+def _coloured_clusters(tree: Any, k: int | None = None, *, h: float | None = None) -> Any:
+    return tree.plot(k=k, h=h)
+
+
+def _clusplot(x: Any, clus: Vector) -> Any:
+    points = to_frame(data_matrix(x)).reset_index(drop=True)
+    return rlearn.plot_clusters(to_series(clus), points, ellipses=True)
+
+
+CLASSES = {
+    "KMeans": RClass(
+        "kmeans",
+        "cluster centers totss withinss tot.withinss betweenss size iter ifault",
+        read={"cluster": lambda m: unnumbered(m.cluster), "centers": _centers},
+        fitted=lambda m, **options: m.fitted(**options).set_axis(m.cluster.astype(str)),
+        summarised_as_list=True,
+    ),
+    "Hierarchy": RClass(
+        "hclust",
+        "merge height order labels method call dist.method",
+        read={"order": lambda m: unnamed(m.order + 1), "method": lambda m: m.linkage, "labels": _leaf_labels},
+        plot_options=_dendrogram_options,
+    ),
+    "Silhouette": RClass("silhouette", as_data=_widths),
+}
+FUNCTIONS = [
+    Link("kmeans", "stats", "x centers iter.max nstart algorithm trace", ignored="trace"),
+    Link("hclust", "stats", "d method members", unnamed=1, unsupported="members"),
+    Link("cutree", "stats", "tree k h", result=unnumbered),
+    Link("silhouette", "cluster", "x dist"),
+    Picture("heatmap", "stats", "heatmap"),
+    Picture("rect.hclust", "stats", _coloured_clusters, redraws=True),
+    Picture("clusplot", "cluster", _clusplot),
+]

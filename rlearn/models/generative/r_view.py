@@ -1,0 +1,46 @@
+"""Discriminant analysis and naive Bayes, as R sees them."""
+
+from typing import Any
+
+from rlearn.core.r_values import from_rlearn
+from rlearn.core.r_view import X_AND_Y, CaretMethod, Link, Options, RClass, class_factor, predicted, unnamed_predictions
+from rlearn.language.values import Vector, record_of
+
+
+def _discriminate(model: Any, rows: Any, options: Options) -> Vector:
+    options.pop("type", None)
+    result = predicted(model, rows, options)
+    parts = {"class": class_factor(model, result.class_), "posterior": from_rlearn(result.posterior)}
+    if result.x is not None:
+        parts["x"] = from_rlearn(result.x)
+    return record_of(parts)
+
+
+def _class_counts(model: Any) -> Vector:
+    counts = model.apriori
+    return Vector(counts, "integer", dim=counts.shape, dimnames=[model.levels], titles=("Y",), classes=("table",))
+
+
+CLASSES = {
+    "LinearDiscriminant": RClass(
+        "lda", "prior counts means scaling lev svd N call terms xlevels", predict=_discriminate
+    ),
+    "QuadraticDiscriminant": RClass(
+        "qda", "prior counts means scaling ldet lev N call terms xlevels", predict=_discriminate
+    ),
+    "Prediction": RClass("list", "class posterior x"),
+    "NaiveBayes": RClass(
+        "naiveBayes", "apriori tables levels isnumeric call", {"apriori": _class_counts}, predict=unnamed_predictions
+    ),
+}
+FUNCTIONS = [
+    Link("naiveBayes", "e1071", "formula data laplace subset na.action ...", aliases=X_AND_Y),
+    Link(
+        "lda qda",
+        "MASS",
+        "formula data subset na.action prior tol method CV nu ...",
+        unsupported="tol method nu",
+        aliases={"x": "formula", "grouping": "data"},
+    ),
+]
+CARET = {"nb": CaretMethod("naive_bayes", renumbers_rows=True)}

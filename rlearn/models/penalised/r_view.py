@@ -1,0 +1,97 @@
+"""glmnet's paths, as R sees them."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import rlearn
+from rlearn.core.r_values import from_rlearn, to_rlearn
+from rlearn.core.r_view import CaretMethod, Link, Options, RClass, known_options, unnumbered
+from rlearn.language.matrices import as_matrix
+from rlearn.language.values import Vector, record_of, vec
+from rlearn.report.numbers import format_number
+
+_PATH = (
+    "alpha nlambda lambda.min.ratio lambda standardize intercept thresh penalty.factor maxit offset dfmax pmax exclude "
+    "lower.limits upper.limits relax control type.multinomial trace.it"
+)
+_UNSUPPORTED = "offset dfmax pmax exclude lower.limits upper.limits relax type.multinomial"
+
+
+def _by_lambda(model: Any, values: Any, s: Any) -> Vector:
+    """A column for each lambda, under glmnet's names."""
+    matrix = as_matrix(unnumbered(values))
+    if s is None and hasattr(model, "lambda_1se"):
+        names = ["lambda.1se"]
+    elif s is None:
+        names = [f"s{i}" for i in range(matrix.grid.shape[1])]
+    elif isinstance(s, str):
+        names = [s]
+    else:
+        names = [f"s={format_number(value)}" for value in np.ravel(s)]
+    return matrix.but(dimnames=(matrix.axis(0), names))
+
+
+def _coef(model: Any, s: Any = None, **options: Any) -> Vector:
+    result = rlearn.coef(model, s, **options)
+
+    def sparse(values: Any) -> Vector:
+        return _by_lambda(model, values, to_rlearn(s)).but(classes=("dgCMatrix",))
+
+    if isinstance(result, dict) or model.family == "multinomial":
+        return record_of({name: sparse(values) for name, values in result.items()})
+    return sparse(result)
+
+
+def _path_through(model: Any, s: Any, x: Any, y: Any) -> Any:
+    lambdas = np.unique(np.append(model.lambda_, s))[::-1]
+    return rlearn.glmnet(x, y, **{**model.training.request.arguments, "lambda_": lambdas})
+
+
+def _predict(model: Any, newx: Any, options: Options) -> Vector:
+    newx = options.pop("newx", newx)
+    s, kind = options.pop("s", None), options.pop("type", "link")
+    exact, x, y = (options.pop(name, None) for name in ("exact", "x", "y"))
+    known_options(model, options)  # only to refuse the others, or warn of them
+    if exact and s is not None:
+        model = _path_through(model, s, x, y)
+    if "coefficients".startswith(kind) and len(kind) > 1:
+        return _coef(model, s)
+    rows = newx if isinstance(newx, pd.DataFrame | np.ndarray) else to_rlearn(as_matrix(newx))
+    result = model.predict(np.asarray(rows), s=s, type=kind)
+    if isinstance(rows, pd.DataFrame):
+        result = result.set_axis(rows.index)
+    return _by_lambda(model, result, s)
+
+
+_VALIDATED = RClass(
+    "cv.glmnet",
+    "lambda cvm cvsd cvup cvlo nzero call name glmnet.fit lambda.min lambda.1se index",
+    predict=_predict,
+    predict_formals="s type exact x y",
+    takes_raw_rows=True,
+    coef=_coef,
+)
+CLASSES = {
+    "CvGlmnetModel": _VALIDATED,
+    "GlmnetModel": dataclasses.replace(
+        _VALIDATED,
+        classes="glmnet",
+        fields="a0 beta df dim lambda dev.ratio nulldev npasses jerr offset call nobs",
+        read={"beta": lambda m: vec(from_rlearn(m.beta)).but(classes=("dgCMatrix",))},
+        plot_options=lambda xvar, named: named if xvar is None else named | {"xvar": xvar},
+    ),
+}
+FUNCTIONS = [
+    Link("glmnet", "glmnet", f"x y family weights {_PATH} ...", ignored="trace.it", unsupported=_UNSUPPORTED),
+    Link(
+        "cv.glmnet",
+        "glmnet",
+        f"x y weights type.measure nfolds foldid family grouped keep parallel {_PATH} ...",
+        ignored="keep parallel trace.it",
+        unsupported=f"grouped {_UNSUPPORTED}",
+    ),
+]
+CARET = {"glmnet": CaretMethod("elasticnet")}

@@ -1,0 +1,23 @@
+"""R's generic functions of models."""
+
+import pandas as pd
+
+from rlearn.core.r_values import from_rlearn
+from rlearn.core.r_view import Link, with_printout
+from rlearn.language.registry import normal
+
+
+def _tibble(frame: pd.DataFrame) -> pd.DataFrame:
+    frame.attrs = {"tibble": True}
+    return normal(frame)
+
+
+FUNCTIONS = [
+    Link("update", "stats", "object formula data subset weights family"),
+    Link("tidy glance augment", "broom", "x conf.int conf.level exponentiate", unnamed=1, result=_tibble),
+    Link("residuals resid", "stats", "object type", unnamed=1, target="residuals", result=from_rlearn),
+    Link("vcov deviance nobs sigma", "stats", "object", result=from_rlearn),
+    Link("confint", "stats", "object parm level", unnamed=1, result=from_rlearn),
+    Link("logLik", "stats", "object", result=with_printout),
+    Link("AIC BIC", "stats", "... k", result=normal),
+]
