@@ -22,7 +22,7 @@ def fit_plot(points: pd.DataFrame, curve: pd.DataFrame, names: dict[str, str], t
     dots |= {"alpha": style.point_alpha(count) * (0.5 if discrete else 1), "stroke": 0, "size": 2.2}
     plot = Plot(curve, p9.aes("x", "fit", **({"color": "group", "fill": "group"} if grouped else {})))
     if discrete:
-        spread = p9.position_jitterdodge(0.15, 0, 0.6, random_state=0) if grouped else p9.position_jitter(0.12, 0, 0)
+        spread = p9.position_jitterdodge(0.15, 0, 0.6, random_state=0) if grouped else p9.position_jitter(0.12, 0, 1)
         beside = p9.position_dodge(0.6)
         plot += p9.geom_point(p9.aes(y="y"), points, position=spread, **dots)
         if "lwr" in curve:

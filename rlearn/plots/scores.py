@@ -78,7 +78,7 @@ def fold_plot(scores: pd.DataFrame, metric: str, title: str) -> p9.ggplot:
     means = pd.DataFrame({"score": scores.mean().to_numpy(), "error": scores.sem().fillna(0).to_numpy()})
     means["model"] = in_order(scores.columns, order, 36)
     plot = Plot(means, p9.aes("score", "model"))
-    spread = p9.position_jitter(0, 0.15, 0)
+    spread = p9.position_jitter(0, 0.15, random_state=1)  # plotnine takes 0 for no seed
     plot += p9.geom_point(data=points.dropna(), color=MUTED, alpha=0.5, stroke=0, size=2.2, position=spread)
     plot += p9.geom_segment(p9.aes(x="score - error", xend="score + error", yend="model"), color=LINE, size=1.3)
     plot += p9.geom_point(color=LINE, size=3.5)
