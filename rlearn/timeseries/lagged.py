@@ -101,10 +101,10 @@ class Lagged:
     def errors(self) -> Floats:
         """One-step errors on the last third of the series, by a fit to the rest. Residuals would be too small."""
         model, start = self.model, self.reach + 2 * (len(self.data) - self.reach) // 3
-        if model.method == "lm":
+        if model.training.request.method.tuning.least_squares:
             return model.residuals().dropna().to_numpy() * np.sqrt(model.nobs() / max(model.df_residual, 1))
         earlier = self.until(min(start, len(self.data) - 2)).model
-        errors = (earlier.truth_in(self.data) - earlier._predict("response", self.data)).to_numpy()[start:]
+        errors = (earlier.truth_in(self.data) - earlier.predictions_for("response", self.data)).to_numpy()[start:]
         return errors[np.isfinite(errors)]
 
     def ahead(self, h: int, level: float, newdata: Data | None) -> tuple[Floats, Floats, Floats]:

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike
 
 from rlearn.arguments import Count, Range, checked
 from rlearn.arrays import Data, Floats, Integers
@@ -71,14 +70,15 @@ def window_features(
     return result.set_axis(pd.MultiIndex.from_arrays([*places, starts, starts + sizes - 1], names=levels))
 
 
-def _runs(series: Integers, times: pd.Series | None, split_at_gaps: bool) -> tuple[Any, Integers, float]:
+def _runs(series: Integers, times: pd.Series | None, split_at_gaps: bool) -> tuple[Integers | slice, Integers, float]:
     """The order of the rows, where unbroken runs begin and end in it, and the time from one row to the next."""
     moments = None
     if times is not None:
         moments = seconds(times) if is_time(times) else times.to_numpy(float)
     jumps = np.diff(series)
     in_order = (jumps >= 0).all() and (moments is None or (np.diff(moments)[jumps == 0] > 0).all())
-    order: Any = slice(None) if in_order else np.lexsort([series] if moments is None else [moments, series])
+    sort_keys = [series] if moments is None else [moments, series]
+    order: Integers | slice = slice(None) if in_order else np.lexsort(sort_keys)
     breaks, interval = np.diff(series[order]) != 0, 1.0
     if moments is not None and times is not None and not breaks.all():
         gaps = np.diff(moments[order])
