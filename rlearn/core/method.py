@@ -39,7 +39,7 @@ class Method(Generic[M]):
     `learn(training, *, ...)` returns the model. Its keyword parameters are the method's parameters, and their
     annotations are enforced. `accepts` lists which of "weights", "offset" and "contrasts" it honours. `r_name` is the
     function in the Call block, and `call_order` its leading arguments. `keeps_missing` passes rows with missing
-    predictors on to the model.
+    predictors on to the model. A method that `uses_unlabelled` also learns from rows whose response is missing.
 
     `updating` and `chunked` name functions as "module:function", which load when first used. The one serves
     `partial_fit`: it takes a model, new rows and, if it makes gradient steps, `learning_rate` and `epochs`. The other
@@ -55,6 +55,7 @@ class Method(Generic[M]):
     call_order: tuple[str, ...] = ("formula", "data", "subset", "weights", "na_action")
     keeps_missing: bool = False
     matrix_response: bool = False
+    uses_unlabelled: bool = False
     tuning: Tuning = UNTUNED
     updating: str | None = None
     chunked: str | None = None

@@ -93,10 +93,12 @@ class Shifting:
     scales: dict[str, tuple[Any, Any]]
 
     def __call__(self, columns: Columns) -> Columns:
-        moved = {label: (as_numbers(columns[label]) - a) / b for label, (a, b) in self.scales.items()}
-        return columns | {
-            k: Matrix(v, old.names) if isinstance(old := columns[k], Matrix) else v for k, v in moved.items()
-        }
+        moved = dict(columns)
+        for label, (centre, spread) in self.scales.items():
+            old = columns[label]
+            numbers = (as_numbers(old) - centre) / spread
+            moved[label] = Matrix(numbers, old.names) if isinstance(old, Matrix) else numbers
+        return moved
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,10 +145,12 @@ def prepare(frame: ModelFrame, steps: Mapping[str, Any], classes: Factor | None)
     inner, transforms = frame.blueprint, []
     selected = False
 
-    def advance(transform: Any = None, terms: Terms | None = None) -> None:
+    def advance(transform: Callable[[Columns], Columns] | None = None, terms: Terms | None = None) -> None:
         nonlocal frame
-        columns = frame.columns if transform is None else transform(frame.columns)
-        transforms.extend([transform] * (transform is not None))
+        columns = frame.columns
+        if transform is not None:
+            columns = transform(columns)
+            transforms.append(transform)
         prototypes = {label: emptied(value) for label, value in columns.items()}
         parts = terms or frame.terms, inner.memory, prototypes, inner.requested_contrasts, inner.offsets
         blueprint = PreparedBlueprint(*parts, inner=inner, transforms=transforms, selected=selected)
@@ -183,10 +187,8 @@ def prepare(frame: ModelFrame, steps: Mapping[str, Any], classes: Factor | None)
 
 def balanced_rows(classes: Factor, direction: str) -> Integers:
     """Rows that give each class the size of the largest ("up") or of the smallest ("down")."""
-    groups, random = (
-        [rows for code in range(len(classes.levels)) if len(rows := np.flatnonzero(classes.codes == code))],
-        stream(),
-    )
+    groups = [np.flatnonzero(classes.codes == code) for code in np.flatnonzero(classes.counts())]
+    random = stream()
     if direction == "down":
         return np.concatenate([rows[random.positions(len(rows), min(map(len, groups)))] for rows in groups])
     extra = (rows[random.positions(len(rows), max(map(len, groups)) - len(rows), replace=True)] for rows in groups)
@@ -194,7 +196,8 @@ def balanced_rows(classes: Factor, direction: str) -> Integers:
 
 
 def _typical(value: Value, label: str) -> Value:
-    if not len(known := value[~is_missing(value)]):
+    known = value[~is_missing(value)]
+    if not len(known):
         raise DataError(f"{label} is missing in every training row, so it cannot be imputed.")
     if isinstance(known, Factor | Logical):
         levels = as_factor(known)
@@ -208,12 +211,11 @@ def _scale(step: str, x: Floats) -> tuple[Any, Any]:
     low, width = np.nanmin(x, axis=0), np.nanmax(x, axis=0) - np.nanmin(x, axis=0)
     if step == "center":
         return np.nanmean(x, axis=0), 1
-    spread = (
-        width
-        if step == "range"
-        else np.sqrt(np.nanvar(x, axis=0) * (n := (~np.isnan(x)).sum(axis=0)) / np.maximum(n - 1, 1))
-    )
-    return low * (step == "range"), np.where(width > 0, spread, 1)
+    if step == "range":
+        return low, np.where(width > 0, width, 1)
+    count = (~np.isnan(x)).sum(axis=0)
+    spread = np.sqrt(np.nanvar(x, axis=0) * count / np.maximum(count - 1, 1))
+    return 0, np.where(width > 0, spread, 1)
 
 
 def _unwanted(step: str, setting: Any, used: Columns, numeric: dict[str, Floats], response: Any) -> set[str]:
@@ -226,7 +228,10 @@ def _unwanted(step: str, setting: Any, used: Columns, numeric: dict[str, Floats]
         return set(sorted(used, key=lambda label: -_association(used[label], response))[int(setting) :])
     labels = [label for label in numeric if label in single and not _is_nearly_constant(used[label], False)]
     x = np.array([numeric[label].ravel() for label in labels]).T
-    if len(labels) < 2 or len(x := x[~np.isnan(x).any(axis=1)]) < 3:
+    if len(labels) < 2:
+        return set()
+    x = x[~np.isnan(x).any(axis=1)]
+    if len(x) < 3:
         return set()
     return {labels[i] for i in too_correlated(np.abs(np.nan_to_num(np.corrcoef(x.T))), setting, len(labels) < 100)}
 
@@ -287,7 +292,7 @@ def _recombining(frame: ModelFrame, design: Design, setting: float | None) -> Re
         return Recombining(design, None, [name if name in frame.columns else quote_name(name) for name in design.names])
     x = design.matrix(frame.columns, len(frame))
     _, sizes, axes = np.linalg.svd(x[~np.isnan(x).any(axis=1)], full_matrices=False)
-    count = (
-        int(setting) if setting >= 1 else max(2, int(np.searchsorted(np.cumsum(sizes**2), setting * sizes @ sizes)) + 1)
-    )
+    count = int(setting)
+    if setting < 1:
+        count = max(2, int(np.searchsorted(np.cumsum(sizes**2), setting * sizes @ sizes)) + 1)
     return Recombining(design, axes[:count].T, [f"PC{i + 1}" for i in range(len(axes[:count]))])

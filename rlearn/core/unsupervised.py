@@ -31,8 +31,8 @@ class Space:
     """The numeric columns of a formula, less `center` and over `scale` if those are given."""
 
     names: list[str]
-    center: Any = None
-    scale: Any = None
+    center: Floats | None = None
+    scale: Floats | None = None
 
     @classmethod
     def of(cls, training: Training, scale: bool = False, center: bool | None = None) -> "Space":
@@ -60,7 +60,8 @@ class Space:
         means, squares, constant = np.array([_moments(x) for x in plain.columns(frame)]).T
         if center is False:
             squares = squares + len(frame) * means**2
-        if scale and (flat := np.flatnonzero(squares == 0 if center is False else constant)).size:
+        flat = np.flatnonzero(squares == 0 if center is False else constant)
+        if scale and flat.size:
             names = listing((plain.names[j] for j in flat), 5)
             raise DataError(f"{names} cannot be scaled, being constant. Leave out such columns, or use scale=False.")
         spreads = np.sqrt(squares / (len(frame) - 1))
@@ -91,7 +92,8 @@ class Space:
 
 def _moments(x: Floats) -> tuple[float, float, bool]:
     mean = x.mean()
-    squares = (gaps := x - mean) @ gaps
+    gaps = x - mean
+    squares = gaps @ gaps
     return float(mean), float(squares), bool(squares <= len(x) * (1e-14 * mean) ** 2 and x.min() == x.max())
 
 

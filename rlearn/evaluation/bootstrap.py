@@ -76,11 +76,10 @@ def boot(data: Any, statistic: Callable[[Any, Any], Any], r: Count, *, seed: See
         raise LimitError(f"{r:,} samples of {len(data):,} rows are more than {MAX_DRAWS:,} draws.")
     samples = stream(seed).positions(len(data), r * len(data), replace=True).reshape(len(data), r).T
     original = statistic(data, np.arange(len(data)))
-    t0 = (
-        original.astype(float)
-        if isinstance(original, pd.Series)
-        else pd.Series(np.ravel(original), dtype=float).rename(lambda i: f"t{i + 1}")
-    )
+    if isinstance(original, pd.Series):
+        t0 = original.astype(float)
+    else:
+        t0 = pd.Series(np.ravel(original), dtype=float).rename(lambda i: f"t{i + 1}")
     draws = each(lambda rows: statistic(data, rows), samples, "Bootstrap", parallel=False)
     # A sample can lack a level, and so a coefficient: labels keep the others in their places.
     rows = [
@@ -89,10 +88,8 @@ def boot(data: Any, statistic: Callable[[Any, Any], Any], r: Count, *, seed: See
     ]
     if any(len(row) != len(t0) for row in rows):
         raise DataError("The statistic must give the same number of values for every sample.")
-    call = (
-        f"boot(data = {variable_name(data) or 'data'}, statistic = {getattr(statistic, '__name__', 'statistic')}, R = "
-        f"{r})"
-    )
+    function = getattr(statistic, "__name__", "statistic")
+    call = f"boot(data = {variable_name(data) or 'data'}, statistic = {function}, R = {r})"
     return Bootstrap(call=call, t0=t0, t=pd.DataFrame(np.array(rows, dtype=float), columns=t0.index))
 
 
@@ -128,10 +125,12 @@ def cv_glm(
     if lags_in(training.request.formula.right) or window_places(training.request.data) is not None:
         raise ArgumentError("cv_glm shuffles rows, which leaks with lags or windows. Use cross_validate.")
     model, count = training.learn(), len(training.frame)
-    if not 2 <= (asked := k or count) <= count:
+    asked = k or count
+    if not 2 <= asked <= count:
         raise ArgumentError(f"k must be from 2 to the {count:,} rows.")
     even = np.unique(np.rint(count / np.arange(1, count // 2 + 1)))[::-1]  # the numbers of folds of nearly equal size
-    if (k := int(even[np.abs(even - asked).argmin()])) != asked:
+    k = int(even[np.abs(even - asked).argmin()])
+    if k != asked:
         warn(f"k is set to {k}, which divides the rows more evenly than {asked}.")
     folds = random.positions(k * math.ceil(count / k), count) % k
     y = model.observed_response()[0]
@@ -139,20 +138,19 @@ def cv_glm(
     def measure(observed: Floats, fitted: Floats) -> float:
         return float(np.mean((observed - fitted) ** 2) if cost is None else cost(observed, fitted))
 
-    def means(fit: Any, frame: Any) -> Floats:
-        return fit.response_for(frame) if fit.task == "regression" else fit.probabilities_for(frame)[:, 1]
-
     def work(part: Round) -> Floats:
         rest, frame, rows = divided(training, part.training_rows(count), np.arange(count))
         fit = rest.learn()
-        fitted, held = means(fit, fit.frame.blueprint.prepared(frame)), np.isin(rows, part.test)
+        fitted = fit.response_for(fit.frame.blueprint.prepared(frame))
+        held = np.isin(rows, part.test)
         return np.array([measure(y[rows][held], fitted[held]), measure(y[rows], fitted)]) * len(part.test) / count
 
-    whole = measure(y, means(model, model.frame))
+    on_own_rows = model.response_for(model.frame)
+    whole = measure(y, on_own_rows)
     has_shortcut = k == count and cost is None and training.frame.weights is None and span_ignores_rows(training)
     hat = model.leverages_for() if has_shortcut else None
     if hat is not None and hat.max() < 1 - 1e-8:
-        deleted = (y - means(model, model.frame)) / (1 - hat)
+        deleted = (y - on_own_rows) / (1 - hat)
         held_out, on_all = np.mean(deleted**2), whole + np.mean(hat * deleted**2) / count
     else:
         rounds = [Round(f"Fold{fold + 1}", np.flatnonzero(folds == fold)) for fold in np.unique(folds)]

@@ -1,13 +1,13 @@
 """Underfitting and overfitting: the training and validation errors as data, or a model's capacity, grow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked
-from rlearn.arrays import Integers
+from rlearn.arrays import Floats, Integers
 from rlearn.core.request import Training
 from rlearn.errors import ArgumentError
 from rlearn.evaluation.metrics import METRICS, positive_note
@@ -69,25 +69,21 @@ class ErrorCurve(Report):
 
 def _both_scores(
     training: Training, rounds: Sequence[Round], candidates: list[dict[str, Any]], scoring: Scoring, random: Stream
-) -> Any:
+) -> Floats:
     """Scores by candidate, round, and training or validation."""
     truth = observed(training)
 
     def work(part: Round) -> list[list[float]]:
         rows = part.training_rows(len(training.frame))
-        outcomes = predict_candidates(
-            training, rows, np.append(rows, part.test), candidates, scoring.needs_probabilities
-        )
+        both = np.append(rows, part.test)
+        outcomes = predict_candidates(training, rows, both, candidates, scoring.needs_probabilities)
         held = np.isin(outcomes[0].rows, part.test)
-        return [
-            [type(o)(*(x if x is None else x[side] for x in o)).scores(*truth, scoring)[0] for side in (~held, held)]
-            for o in outcomes
-        ]
+        return [[outcome.among(side).scores(*truth, scoring)[0] for side in (~held, held)] for outcome in outcomes]
 
     return np.swapaxes(run_rounds(rounds, work, random), 0, 1)
 
 
-def _curve(title: str, scoring: Scoring, values: pd.Index, scores: Any) -> ErrorCurve:
+def _curve(title: str, scoring: Scoring, values: pd.Index, scores: Iterable[Floats]) -> ErrorCurve:
     tables = [pd.DataFrame(part, columns=["training", "validation"]) for part in scores]
     means, errors = (pd.DataFrame([getattr(table, name)() for table in tables], values) for name in ("mean", "sem"))
     return ErrorCurve(title=title, metric=scoring.names[0], table=means, errors=errors, positive=scoring.positive)
@@ -124,11 +120,10 @@ def validation_curve(
     """
     if not isinstance(over, dict) or len(over) != 1 or not pd.api.types.is_list_like(*over.values()):
         raise ArgumentError('over must name one parameter and its values, such as {"k": [1, 3, 5]}.')
-    ((name, values),), random = over.items(), stream(seed)
-    index, in_formula = (
-        pd.Index(list(values), name=name, tupleize_cols=False),
-        name in names_in(Formula.read(formula).node),
-    )
+    ((name, values),) = over.items()
+    random = stream(seed)
+    index = pd.Index(list(values), name=name, tupleize_cols=False)
+    in_formula = name in names_in(Formula.read(formula).node)
     env = arguments.pop("env", None) or {}
     settings = [{name: value} for value in values] if in_formula else [{}]
     trainings = [
@@ -177,12 +172,9 @@ def learning_curve(
 
     orders = [shuffled(part.training_rows(len(training.frame))) for part in rounds]
     counts = sorted({max(2, round(share * min(map(len, orders)))) for share in sizes})
-    parts = (
-        [
-            Round(f"{part.name} with {count} rows", part.test, order[:count])
-            for part, order in zip(rounds, orders, strict=True)
-        ]
-        for count in counts
-    )
-    scores = np.concatenate([_both_scores(training, part, [{}], scoring, random) for part in parts])
+    scores = []
+    for count in counts:
+        pairs = zip(rounds, orders, strict=True)
+        shortened = [Round(f"{part.name} with {count} rows", part.test, order[:count]) for part, order in pairs]
+        scores.extend(_both_scores(training, shortened, [{}], scoring, random))
     return _curve("Learning curve", scoring, pd.Index(counts, name="Training rows"), scores)

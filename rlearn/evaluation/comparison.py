@@ -11,14 +11,7 @@ from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, counted, warn
 from rlearn.evaluation.metrics import METRICS, positive_note
 from rlearn.evaluation.plans import Round
-from rlearn.evaluation.resampling import (
-    Outcome,
-    Scoring,
-    check_resamplable,
-    metric_names,
-    observed,
-    score_table,
-)
+from rlearn.evaluation.resampling import Outcome, Scoring, check_resamplable, metric_names, observed, score_table
 from rlearn.evaluation.validation import DEFAULT_METRICS, Validation, plan, validate
 from rlearn.models.fitting import request_for
 from rlearn.random.stream import Seed, stream
@@ -69,24 +62,18 @@ def _contenders(formula: Any, methods: Any) -> dict[str, tuple[Any, dict[str, An
         )
     if not isinstance(methods, str | Iterable | None):
         raise ArgumentError('methods must be a list of names, such as ["lda", "knn"], or a dict of settings.')
-    formulas = (
-        formula
-        if isinstance(formula, Mapping)
-        else {f: f for f in ([formula] if isinstance(formula, str) else formula)}
-    )
-    named = (
-        methods
-        if isinstance(methods, Mapping)
-        else {name: {} for name in ([methods] if isinstance(methods, str | None) else methods)}
-    )
+    texts = [formula] if isinstance(formula, str) else formula
+    formulas = texts if isinstance(texts, Mapping) else {text: text for text in texts}
+    names = [methods] if isinstance(methods, str | None) else methods
+    named = names if isinstance(names, Mapping) else {name: {} for name in names}
     contenders = {}
     for label, text in formulas.items():
         for name, settings in named.items():
             if not isinstance(settings, str | Mapping):
                 raise ArgumentError(f"In methods, {name!r} needs a method's name or a dict of arguments.")
             settings = {"method": settings} if isinstance(settings, str) else {"method": name, **settings}
-            parts = [str(name)] * (len(named) > 1 or len(formulas) == 1) + [str(label)] * (len(formulas) > 1)
-            contenders[": ".join(parts)] = text, settings
+            title = f"{name}: {label}" if len(named) > 1 else str(label)
+            contenders[title if len(formulas) > 1 else str(name)] = text, settings
     if not contenders or (methods is None and len(formulas) == 1):
         raise ArgumentError("compare needs several methods or several formulas.")
     return contenders
@@ -94,14 +81,15 @@ def _contenders(formula: Any, methods: Any) -> dict[str, tuple[Any, dict[str, An
 
 def _baseline(training: Training, rounds: Sequence[Round]) -> list[Outcome]:
     """Always the training rows' mean, or their commonest class."""
-    (truth, classes), outcomes = observed(training), []
+    truth, classes = observed(training)
+    outcomes = []
     for part in rounds:
         known, size = truth[part.training_rows(len(truth))], len(part.test)
-        shares = np.bincount(known, minlength=classes) / len(known) if classes else None
-        guess = known.mean() if shares is None else shares.argmax()
-        outcomes.append(
-            Outcome(part.test, np.full(size, guess), None if shares is None else np.tile(shares, (size, 1)))
-        )
+        if classes:
+            shares = np.bincount(known, minlength=classes) / len(known)
+            outcomes.append(Outcome(part.test, np.full(size, shares.argmax()), np.tile(shares, (size, 1))))
+        else:
+            outcomes.append(Outcome(part.test, np.full(size, known.mean())))
     return outcomes
 
 
@@ -145,22 +133,20 @@ def compare(
             name: t.with_frame(t.frame.take(np.flatnonzero(np.isin(rows, common))))
             for (name, t), rows in zip(trainings.items(), used, strict=True)
         }
-    check_resamplable(first := next(iter(trainings.values())))
+    first = next(iter(trainings.values()))
+    check_resamplable(first)
     control, random = plan(first, folds, repeats, stratify, group, time), stream(seed)
     rounds, names = control.rounds(first, random), metric_names(metrics, first.task, DEFAULT_METRICS[first.task])
     scoring = Scoring.of(first, names, positive)
     runs = {
         name: validate(training, control, rounds, scoring, tunes[name], random) for name, training in trainings.items()
     }
-    tables = {name: run.scores for name, run in runs.items()} | {
-        "baseline": score_table(first, rounds, _baseline(first, rounds), scoring)
-    }
+    tables = {name: run.scores for name, run in runs.items()}
+    tables["baseline"] = score_table(first, rounds, _baseline(first, rounds), scoring)
     scores = pd.DataFrame({name: table[names[0]] for name, table in tables.items()})
     order = scores.mean().sort_values(ascending=not METRICS[names[0]].maximize, kind="stable").index
-    table, gaps = (
-        pd.DataFrame({name: table.mean() for name, table in tables.items()}).T,
-        scores.sub(scores[order[0]], axis=0),
-    )
+    table = pd.DataFrame({name: table.mean() for name, table in tables.items()}).T
+    gaps = scores.sub(scores[order[0]], axis=0)
     if len(scores) > 1:
         # Folds share training rows, so repeating them shrinks no error below that of one pass.
         spreads = {"SE": scores.std(), "gap": gaps.mean().abs() * np.sqrt(len(scores) / repeats), "gap SE": gaps.std()}

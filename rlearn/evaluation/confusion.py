@@ -23,7 +23,11 @@ from rlearn.report.numbers import format_number, format_numbers, format_p_values
 if TYPE_CHECKING:
     from plotnine import ggplot
 
-_PRECISION_RECALL = ["Precision", "Recall", "F1"]
+_HIDDEN = {
+    "sens_spec": ["Precision", "Recall", "F1"],
+    "prec_recall": ["Sensitivity", "Specificity", "Pos Pred Value", "Neg Pred Value"],
+    "everything": [],
+}
 
 
 def check_paired(**inputs: Any) -> None:
@@ -87,12 +91,8 @@ def cohen_kappa(counts: Floats) -> float:
 @np.errstate(invalid="ignore", divide="ignore")
 def class_rates(counts: Table) -> pd.DataFrame:
     """Each class against all the others. Rows of `counts` are predictions."""
-    hits, said, are, total = (
-        counts.values.diagonal(),
-        counts.values.sum(axis=1),
-        counts.values.sum(axis=0),
-        counts.values.sum(),
-    )
+    hits, total = counts.values.diagonal(), counts.values.sum()
+    said, are = counts.values.sum(axis=1), counts.values.sum(axis=0)
     recall, precision, rejected = hits / are, hits / said, total - said - are + hits
     specificity = rejected / (total - are)
     rates = {"Sensitivity": recall, "Specificity": specificity, "Pos Pred Value": precision}
@@ -117,15 +117,11 @@ class ConfusionMatrix(Report):
         yield from self.table.blocks()
         shown = [format_number(x) for x in round_decimals(self.overall.iloc[:5], 4)]
         p_values = format_p_values(self.overall.iloc[5:], 4)
-        rows = [
-            ("Accuracy :", shown[0]),
-            ("95% CI :", f"({shown[2]}, {shown[3]})"),
-            ("No Information Rate :", shown[4]),
-        ]
+        rows = [("Accuracy :", shown[0]), ("95% CI :", f"({shown[2]}, {shown[3]})")]
+        rows += [("No Information Rate :", shown[4])]
         rows += [("P-Value [Acc > NIR] :", p_values[0]), ("", ""), ("Kappa :", shown[1].replace("NA", "NaN")), ("", "")]
         rows += [("Mcnemar's Test P-Value :", p_values[1]), ("", "")]
-        hidden = {"sens_spec": _PRECISION_RECALL, "everything": []}.get(self.mode)
-        hidden = ["Sensitivity", "Specificity", "Pos Pred Value", "Neg Pred Value"] if hidden is None else hidden
+        hidden = _HIDDEN[self.mode]
         if self.positive is None:
             yield "\nOverall Statistics"
         else:
@@ -138,11 +134,8 @@ class ConfusionMatrix(Report):
             rates = self.by_class.drop(columns=hidden).T
             grid = frame_layout(rates, 4)
             yield "Statistics by Class:\n"
-            yield Grid(
-                grid.rows,
-                grid.headers,
-                [_spelled(rates[name], cells) for name, cells in zip(rates, grid.columns, strict=True)],
-            )
+            columns = [_spelled(rates[name], column) for name, column in zip(rates, grid.columns, strict=True)]
+            yield Grid(grid.rows, grid.headers, columns)
 
     def tidy(self) -> pd.DataFrame:
         """A row of rates for each class."""
@@ -185,11 +178,10 @@ def confusion_matrix(
     """
     from scipy.special import betainc, betaincinv, chdtrc
 
-    table = (
-        as_table(data)
-        if reference is None
-        else cross_count(paired_classes(data, reference), ("Prediction", "Reference"))
-    )
+    if reference is None:
+        table = as_table(data)
+    else:
+        table = cross_count(paired_classes(data, reference), ("Prediction", "Reference"))
     if len(table.shape) != 2 or table.levels[0] != table.levels[1] or len(table.levels[0]) < 2:
         raise DataError("A confusion matrix needs at least two classes, the same in its rows and its columns.")
     counts, levels = table.values, table.levels[0]
@@ -204,6 +196,7 @@ def confusion_matrix(
     overall["AccuracyUpper"] = betaincinv(right + 1, n - right, 0.975) if right < n else 1
     overall |= {"AccuracyNull": commonest, "AccuracyPValue": betainc(right, n - right + 1, commonest) if right else 1}
     overall["McnemarPValue"] = chdtrc(len(sums), (gaps**2 / sums).sum()) if sums.all() else math.nan
-    level, rates = positive_class(levels, positive, 0) if len(levels) == 2 else None, class_rates(table)
+    level = positive_class(levels, positive, 0) if len(levels) == 2 else None
+    rates = class_rates(table)
     by_class = rates.rename("Class: {}".format) if level is None else rates.loc[level].rename(None)
     return ConfusionMatrix(table=table, positive=level, overall=pd.Series(overall), by_class=by_class, mode=mode)

@@ -61,10 +61,8 @@ class Roc(Report):
         found, false = (len(side) - side.searchsorted(lowest) for side in (cases, controls))
         thresholds = np.concatenate([[-np.inf], values[:-1] / 2 + values[1:] / 2, [np.inf]])
         table = {"threshold": thresholds if self.direction == "<" else -thresholds, "sensitivity": found / len(cases)}
-        table |= {
-            "specificity": 1 - false / len(controls),
-            "precision": found / np.where(found + false, found + false, np.nan),
-        }
+        table["specificity"] = 1 - false / len(controls)
+        table["precision"] = found / np.where(found + false, found + false, np.nan)
         return pd.DataFrame(table)
 
     @property
@@ -156,21 +154,26 @@ def _from_formula(formula: str, data: Any) -> tuple[pd.Series, pd.Series]:
     return frame.iloc[:, 0], frame.iloc[:, 1]
 
 
-def _curves(kind: type[Roc], response: Any, predictor: Any, positive: Any, direction: str) -> Any:
+def _scored(response: Any, predictor: Any) -> tuple[Any, Any, tuple[str, str]]:
+    """The classes, their scores and the names of both, from any form that `roc` takes."""
     names = data_label(response, "response"), data_label(predictor, "predictor")
-    if isinstance(model := response, SupervisedModel):
+    if isinstance(response, SupervisedModel):
+        model = response
         if predictor is None:
             raise ArgumentError("Give the test data too: a model always looks better on the rows that it learned from.")
         names = str(model.frame.terms.response), variable_name(model) or model.method
-        response, predictor = (
-            pd.Categorical(model.truth_in(predictor), model.classes.levels),
-            model.predictions_for("prob", predictor),
-        )
+        response = pd.Categorical(model.truth_in(predictor), model.classes.levels)
+        predictor = model.predictions_for("prob", predictor)
     elif predictor is None:
         raise ArgumentError("Give the observed classes and a score for each row, or a model and test data.")
     elif isinstance(response, str):
         response, predictor = _from_formula(response, predictor)
         names = str(response.name), str(predictor.name)
+    return response, predictor, names
+
+
+def _curves(kind: type[Roc], response: Any, predictor: Any, positive: Any, direction: str) -> Any:
+    response, predictor, names = _scored(response, predictor)
     truth = factor(response, "response")
     check_paired(predictor=predictor, response=response)
     present = truth.without_unused().levels
@@ -298,7 +301,7 @@ def _several(kind: type[Roc], models: Any, data: Any, positive: Any) -> "ggplot"
         if data is not None:
             raise ArgumentError("A comparison brings its own held-out predictions, so it takes no data.")
         positive = models.positive if positive is None else positive
-        held = {name: run._scored_classes() for name, run in models.validations.items()}
+        held = {name: run.scored_classes() for name, run in models.validations.items()}
         models = {name: _curves(kind, truth, shares, positive, "<") for name, (truth, shares) in held.items()}
     elif not isinstance(models, Mapping):
         listed = models if isinstance(models, list | tuple) else [models]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked
+from rlearn.arrays import Data
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, counted, distinct_warnings, warn
 from rlearn.evaluation import metrics as scoring
@@ -52,19 +53,19 @@ class Evaluation(Report):
 def _rows_learned_from(model: SupervisedModel, data: pd.DataFrame) -> int:
     """The number of rows that have the label and the values of a training row."""
     known, positions = model.training.request.data, model.frame.positions
-    if known is None or not known.columns.equals(data.columns):
+    if known is None or not set(known.columns) <= set(data.columns):
         return 0
     if positions is not None:
         known = known.iloc[positions]
     known = known[~known.index.duplicated()]
-    shared = data[data.index.isin(known.index)]
+    shared = data.loc[data.index.isin(known.index), known.columns.unique()]
     # Two frames that each count from 0 share labels, and agree in some rows by chance, but not in all.
     return len(shared) if len(shared) and shared.equals(known.loc[shared.index]) else 0
 
 
 @checked
 @distinct_warnings()
-def evaluate(model: SupervisedModel, test: Any, *, positive: Any = None) -> Evaluation:
+def evaluate(model: SupervisedModel, test: Data, *, positive: Any = None) -> Evaluation:
     """The fitting scores of a model on test data: RMSE, MAE and R², or accuracy, rates, AUC and log loss.
 
     Of two classes the second is `positive` by default: the one whose probability a logistic model gives. Of more,
@@ -89,18 +90,11 @@ def evaluate(model: SupervisedModel, test: Any, *, positive: Any = None) -> Eval
     title = f"The {model.method} model on {counted(len(data) - left_out, 'row')}"
     if left_out:
         title += f" ({left_out:,} more left out for missing values)"
+    predictions = pd.DataFrame({"observed": truth.array, "predicted": said.array}, data.index)
     if model.task == "regression":
-        scores = {
-            "RMSE": scoring.rmse(said, truth),
-            "MAE": scoring.mae(said, truth),
-            "R2": scoring.r_squared(said, truth),
-        }
-        return Evaluation(
-            title=title,
-            scores=pd.Series(scores),
-            confusion=None,
-            predictions=pd.DataFrame({"observed": truth.array, "predicted": said.array}, data.index),
-        )
+        measures = {"RMSE": scoring.rmse, "MAE": scoring.mae, "R2": scoring.r_squared}
+        errors = pd.Series({name: measure(said, truth) for name, measure in measures.items()})
+        return Evaluation(title=title, scores=errors, confusion=None, predictions=predictions)
     levels = list(dict.fromkeys([*model.classes.levels, *truth.dropna()]))
     truth, shares = pd.Categorical(truth, levels), model.predictions_for("prob", data)
     confusion = confusion_matrix(said, truth, positive if len(levels) == 2 else None)
@@ -117,10 +111,7 @@ def evaluate(model: SupervisedModel, test: Any, *, positive: Any = None) -> Eval
     has_curve = len(present) > 1 and (positive is None or positive in present)
     scores["AUC"] = float(roc(truth, shares, positive=positive).auc) if has_curve else np.nan
     scores["logLoss"] = scoring.log_loss(shares, truth)
+    predictions["observed"] = truth
     return Evaluation(
-        title=title,
-        scores=pd.Series(scores),
-        confusion=confusion,
-        positive=positive,
-        predictions=pd.DataFrame({"observed": truth, "predicted": said.array}, data.index),
+        title=title, scores=pd.Series(scores), confusion=confusion, positive=positive, predictions=predictions
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Floats, Integers
 from rlearn.describe.inputs import factor, numbers
 from rlearn.describe.tables import Table, cross_count
 from rlearn.errors import ArgumentError, DataError, listing
@@ -52,14 +52,13 @@ class Answers(NamedTuple):
     whole: Any = None  # all the observed values, if these are a fold, whose own variance would be too noisy for R²
     positive: int | None = None  # the code of the class that rates are of; without it, they are means over classes
 
-    def counts(self) -> Any:
-        return np.bincount(self.predicted * self.classes + self.observed, minlength=self.classes**2).reshape(
-            self.classes, -1
-        )
+    def counts(self) -> Integers:
+        cells = self.predicted * self.classes + self.observed
+        return np.bincount(cells, minlength=self.classes**2).reshape(self.classes, -1)
 
 
 class Metric(NamedTuple):
-    compute: Callable[[Answers], Any]
+    compute: Callable[[Answers], float]
     task: str
     maximize: bool
     needs_probabilities: bool = False
@@ -77,9 +76,9 @@ def _explained(a: Answers) -> float:
 def area_under(scores: Floats, is_case: np.ndarray) -> float:
     """The chance that a case scores above a control, with ties counting half."""
     cases, controls = int(is_case.sum()), int((~is_case).sum())
-    return (
-        (rank(scores)[is_case].sum() - cases * (cases + 1) / 2) / (cases * controls) if cases and controls else math.nan
-    )
+    if not cases or not controls:
+        return math.nan
+    return (rank(scores)[is_case].sum() - cases * (cases + 1) / 2) / (cases * controls)
 
 
 def _mean_area(a: Answers) -> float:
@@ -228,11 +227,11 @@ def _per_class(
         return Noted(rates[level], f"{rates[level]:.7g} (positive class: {level})")
     if average == "none":
         return rates.rename(None)
-    sizes = (
-        table.sum(axis=0) * 1.0
-        if average == "weighted"
-        else (table.sum(axis=0) + table.sum(axis=1) > 0)[: len(rates)] | (average == "micro")
-    )
+    sizes = None
+    if average == "weighted":
+        sizes = table.sum(axis=0)
+    elif average != "micro":
+        sizes = table.sum(axis=0) + table.sum(axis=1) > 0
     value = np.average(rates.fillna(0), weights=sizes)  # a class that is never predicted has earned no precision
     return Noted(value, f"{value:.7g} ({average or 'macro'} average of {len(levels)} classes)")
 

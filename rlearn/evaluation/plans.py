@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Level, checked
-from rlearn.arrays import Integers
+from rlearn.arrays import Integers, PerRow
 from rlearn.core.copies import first_rows, has_copies, origins
 from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, LimitError
@@ -61,16 +61,25 @@ class Control(Report):
 
     @property
     def title(self) -> str:
-        folds = f"{self.number} fold" + f", repeated {self.repeats} times" * (self.method == "repeatedcv")
+        folds = f"{self.number} fold"
+        if self.method == "repeatedcv":
+            folds += f", repeated {self.repeats} times"
+        if self.group is not None:
+            folds += ", by group"
         return {
             "boot": f"Bootstrapped ({self.number} reps)",
             "LOOCV": "Leave-One-Out Cross-Validation" if self.group is None else "Leave-One-Group-Out Cross-Validation",
             "LGOCV": f"Repeated Train/Test Splits Estimated ({self.number} reps, {100 * self.p:g}%)",
             "timeslice": "Rolling Forecasting Origin Resampling",
-        }.get(self.method, f"Cross-Validated ({folds}{', by group' * (self.group is not None)})")
+        }.get(self.method, f"Cross-Validated ({folds})")
 
     def blocks(self) -> Iterator[Block]:
         yield f"Resampling: {self.title}"
+
+    def without_rows(self) -> "Control":
+        """For a fitted model to keep. Values of `group` and `time` would cover rows that took no part in the fit."""
+        given = {name: getattr(self, name) for name in ("group", "time")}
+        return replace(self, **{name: "<values>" for name, value in given.items() if pd.api.types.is_list_like(value)})
 
     def suited_to(self, training: Training) -> "Control":
         """This plan, or the nearest one under which these rows cannot leak into their own test."""
@@ -81,14 +90,15 @@ class Control(Report):
                 "The formula has lags, so shuffled folds would train on the future. Use a rolling origin: time=True, "
                 'train_control("timeslice"), or backtest.'
             )
-        if self.group is not None or (places := window_places(training.request.data)) is None:
+        places = window_places(training.request.data)
+        if self.group is not None or places is None:
             return self
         folds = self.number if self.method in ("cv", "repeatedcv") else 10
         blocks = (places["start"].rank(method="first") - 1) * folds // len(places)
         plan = replace(
             self, method=self.method if self.method == "repeatedcv" else "cv", group=places.get("subject", blocks)
         )
-        units = plan._per_row(training, plan.group, "group").nunique()
+        units = per_row(training, plan.group, "group").nunique()
         return replace(plan, number=units if self.method == "LOOCV" else min(folds, units))
 
     def rounds(self, training: Training, random: Stream) -> list[Round]:
@@ -98,18 +108,18 @@ class Control(Report):
             rounds = [part.with_copies(origin) for part in plan._rounds(originals, random)]
         else:
             rounds = plan._rounds(training, random)
-        if self.index is not None or (places := window_places(training.request.data)) is None:
+        places = window_places(training.request.data)
+        if self.index is not None or places is None:
             return rounds
-        places, count = (
-            places if training.frame.positions is None else places.iloc[training.frame.positions],
-            len(training.frame),
-        )
+        if training.frame.positions is not None:
+            places = places.iloc[training.frame.positions]
+        count = len(training.frame)
         return [part._replace(train=clear_of(places, part.training_rows(count), part.test)) for part in rounds]
 
     def _rounds(self, training: Training, random: Stream) -> list[Round]:
         count, y = len(training.frame), training.frame.response if training.classes is None else training.outcome
         assert y is not None
-        if max(self.number * self.repeats, count * (self.method == "LOOCV") // 100) > MAX_ROUNDS:
+        if self.number * self.repeats > MAX_ROUNDS or (self.method == "LOOCV" and count // 100 > MAX_ROUNDS):
             raise LimitError(f"That is more than {MAX_ROUNDS:,} rounds of resampling.")
         if self.index is not None:
             trains = [np.asarray(rows) for rows in self.index]
@@ -131,15 +141,11 @@ class Control(Report):
         )
         return [part for part in parts if len(part.test)]
 
-    def _per_row(self, training: Training, given: Any, name: str) -> pd.Series:
-        column, positions = column_of(training.request.data, given, name), training.frame.positions
-        return column if positions is None else column.iloc[positions]
-
     def _folds(self, training: Training, y: Any, random: Stream, repeat: int) -> Iterator[Round]:
         count = len(training.frame)
-        units = (
-            np.arange(count) if self.group is None else pd.factorize(self._per_row(training, self.group, "group"))[0]
-        )
+        units = np.arange(count)
+        if self.group is not None:
+            units = pd.factorize(per_row(training, self.group, "group"))[0]
         k = units.max() + 1 if self.method == "LOOCV" else self.number
         if not 2 <= k <= units.max() + 1:
             raise ArgumentError(
@@ -154,16 +160,14 @@ class Control(Report):
             folds = (random.positions(int(units.max()) + 1) % k)[units]
         sizes = np.bincount(folds)
         tests = [rows for rows in np.split(folds.argsort(kind="stable"), sizes.cumsum()[:-1]) if len(rows)]
-        suffix = f".{_names('Rep', self.repeats)[repeat]}" * (self.method == "repeatedcv")
+        suffix = f".{_names('Rep', self.repeats)[repeat]}" if self.method == "repeatedcv" else ""
         return (Round(name + suffix, rows) for name, rows in zip(_names("Fold", len(tests)), tests, strict=True))
 
     def _origins(self, training: Training) -> list[Round]:
         """Each round tests the `horizon` times after its training window. By default there are `number` such rounds."""
-        times = (
-            np.arange(len(training.frame))
-            if self.time is None
-            else time_ranks(self._per_row(training, self.time, "time"))
-        )
+        times = np.arange(len(training.frame))
+        if self.time is not None:
+            times = time_ranks(per_row(training, self.time, "time"))
         count = times.max() + 1
         horizon = self.horizon or (1 if self.initial_window else max(1, count // 2 // self.number))
         first = self.initial_window or count - self.number * horizon
@@ -172,14 +176,18 @@ class Control(Report):
         origins = range(first, count - horizon + 1, 1 if self.initial_window else horizon)
         if len(origins) * len(times) > 2e8:
             raise LimitError(f"{len(origins):,} origins on so many rows are too many. Leave out initial_window.")
-        return [
-            Round(
-                name,
-                np.flatnonzero((times >= at) & (times < at + horizon)),
-                np.flatnonzero((times < at) & (times >= (at - first) * self.fixed_window)),
-            )
-            for name, at in zip(_names("Origin", len(origins)), origins, strict=True)
-        ]
+        rounds = []
+        for name, at in zip(_names("Origin", len(origins)), origins, strict=True):
+            start = at - first if self.fixed_window else 0
+            test = np.flatnonzero((times >= at) & (times < at + horizon))
+            rounds.append(Round(name, test, np.flatnonzero((times >= start) & (times < at))))
+        return rounds
+
+
+def per_row(training: Training, given: PerRow, name: str) -> pd.Series:
+    """A column, or its name, on the rows in use."""
+    column, positions = column_of(training.request.data, given, name), training.frame.positions
+    return column if positions is None else column.iloc[positions]
 
 
 def _names(stem: str, count: int) -> list[str]:
@@ -212,6 +220,7 @@ def train_control(
     >>> train_control("repeatedcv", 5, 3)
     Resampling: Cross-Validated (5 fold, repeated 3 times)
     """
+    settings = dict(locals())
     misplaced = {
         "repeats": repeats > 1 and method != "repeatedcv",
         "p": p != 0.75 and method != "LGOCV",
@@ -222,17 +231,7 @@ def train_control(
         raise ArgumentError(f"{names[0]} has no meaning with method={method!r}.")
     if index is not None and not pd.api.types.is_list_like(index):
         raise ArgumentError("index must be a list of training sets, each of positions.")
-    number = len(index) if index is not None else number or (25 if method in ("boot", "LGOCV") else 10)
-    windows: dict[str, Any] = {
-        "initial_window": initial_window,
-        "horizon": horizon,
-        "fixed_window": fixed_window and bool(initial_window),
-    }
-    choices: dict[str, Any] = {
-        "sampling": sampling,
-        "selection_function": selection_function,
-        "class_probs": class_probs,
-    }
-    return Control(
-        method=method, number=number, repeats=repeats, p=p, index=index, group=group, time=time, **windows, **choices
-    )
+    default = 25 if method in ("boot", "LGOCV") else 10
+    settings["number"] = number or default if index is None else len(index)
+    settings["fixed_window"] = fixed_window and initial_window is not None
+    return Control(**settings)

@@ -41,12 +41,13 @@ class PreProcess(Report):
         result = self.blueprint.terms.predictors
         kept = len(self.blueprint.transforms[-1].design.names) if "pca" in self.steps else len(result)  # type: ignore[attr-defined]
         counts = {DESCRIPTIONS[step]: kept for step in self.steps if step in DESCRIPTIONS}
-        counts |= {"ignored": self.shape[1] - len(self.numeric)} | (
-            {"removed": len(self.numeric) - kept} if kept < len(self.numeric) else {}
-        )
+        counts["ignored"] = self.shape[1] - len(self.numeric)
+        if kept < len(self.numeric):
+            counts["removed"] = len(self.numeric) - kept
         yield f"Created from {self.shape[0]} samples and {self.shape[1]} variables\n\nPre-processing:"
         yield from (f"  - {name} ({count})" for name, count in sorted(counts.items()))
-        if 0 < (share := self.steps.get("pca", 0)) < 1:
+        share = self.steps.get("pca", 0)
+        if 0 < share < 1:
             yield f"\nPCA needed {len(result)} components to capture {100 * share:g} percent of the variance"
         elif share:
             yield f"\nPCA used {len(result)} components as specified"

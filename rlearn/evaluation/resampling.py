@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import choose
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.core.fitted import Fitted
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import with_parameters
@@ -78,9 +78,7 @@ def divided(training: Training, train: Integers, test: Integers) -> tuple[Traini
     frame, request = replace(training.frame, padded=False), training.request
     if not _learns_from_rows(training):
         return training.with_frame(frame.take(train)), frame.take(test), test
-    if request.data is None or not request.data.columns.unique().intersection(list(training.sources)).size == len(
-        training.sources
-    ):
+    if request.data is None or not set(training.sources) <= set(request.data.columns):
         raise DataError("To learn its transforms in each fold, the formula must use only columns of the data.")
     kept = np.arange(len(frame)) if frame.positions is None else frame.positions
     arguments = {name: value for name, value in request.arguments.items() if name != "subset"}
@@ -116,7 +114,7 @@ def answer(source: Fitted | Floats, frame: ModelFrame, probabilities: bool) -> t
 class Outcome(NamedTuple):
     """One candidate's predictions for some `rows`."""
 
-    rows: Any
+    rows: Integers
     predicted: Any
     probabilities: Any = None
 
@@ -124,17 +122,14 @@ class Outcome(NamedTuple):
     def pooled(cls, parts: Sequence["Outcome"]) -> "Outcome":
         return cls(*(None if column[0] is None else np.concatenate(column) for column in zip(*parts, strict=True)))
 
+    def among(self, chosen: Booleans) -> "Outcome":
+        return Outcome(*(None if column is None else column[chosen] for column in self))
+
     def scores(self, observed: Any, classes: int, scoring: Scoring) -> list[float]:
         known = np.isfinite(self.predicted)
         shares = None if self.probabilities is None else self.probabilities[known]
-        answers = Answers(
-            self.predicted[known].astype(np.intp if classes else float),
-            observed[self.rows[known]],
-            classes,
-            shares,
-            observed,
-            scoring.code,
-        )
+        predicted = self.predicted[known].astype(np.intp if classes else float)
+        answers = Answers(predicted, observed[self.rows[known]], classes, shares, observed, scoring.code)
         return [float(METRICS[name].compute(answers)) if known.any() else np.nan for name in scoring.names]
 
 
@@ -222,7 +217,8 @@ def resample(
         if needed := np.flatnonzero(np.isnan(shortcut)).tolist():
             for row, (outcome,) in zip(needed, run_rounds([rounds[row] for row in needed], work, random), strict=True):
                 outcomes[0][row] = outcome
-    if lost := sum(len(part.test) for part in rounds) - int(np.isfinite(Outcome.pooled(outcomes[0]).predicted).sum()):
+    predicted = int(np.isfinite(Outcome.pooled(outcomes[0]).predicted).sum())
+    if lost := sum(len(part.test) for part in rounds) - predicted:
         warn(
             f"The scores leave out {counted(lost, 'held-out row')} that the model of the other rows could not predict."
         )
@@ -241,7 +237,9 @@ def span_ignores_rows(training: Training) -> bool:
     return alone and affine and not memory.functions and "pre_process" not in training.request.arguments
 
 
-def _left_out_by_leverage(training: Training, rounds: Sequence[Round], candidates: Sequence[dict[str, Any]]) -> Any:
+def _left_out_by_leverage(
+    training: Training, rounds: Sequence[Round], candidates: Sequence[dict[str, Any]]
+) -> Floats | None:
     """Least squares gives all leave-one-out predictions from one fit."""
     frame, request = training.frame, training.request
     if not request.method.tuning.least_squares or list(candidates) != [{}] or len(rounds) != len(frame):
@@ -258,9 +256,9 @@ def _left_out_by_leverage(training: Training, rounds: Sequence[Round], candidate
 
 def observed(training: Training) -> tuple[Any, int]:
     """The response as scores read it, and the number of classes."""
-    return (
-        (training.y, 0) if training.classes is None else (training.outcome.codes.astype(np.intp), len(training.classes))
-    )
+    if training.classes is None:
+        return training.y, 0
+    return training.outcome.codes.astype(np.intp), len(training.classes)
 
 
 def score_table(
@@ -286,7 +284,6 @@ def prediction_table(training: Training, rounds: Sequence[Round], outcomes: Sequ
         "predicted": predicted if classes is None else classes.labels.take(predicted.astype(np.intp)),
     }
     if classes is not None and whole.probabilities is not None:
-        table |= {
-            f"prob_{level}": column for level, column in zip(classes.levels, whole.probabilities[order].T, strict=True)
-        }
+        names = [f"prob_{level}" for level in classes.levels]
+        table.update(zip(names, whole.probabilities[order].T, strict=True))
     return pd.DataFrame(table, training.frame.index[rows])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from rlearn.core.request import Training
 from rlearn.core.tuning import Tuning, with_parameters
@@ -32,15 +33,11 @@ def candidates_of(training: Training, grid: Any, length: int) -> list[dict[str, 
     if isinstance(grid, pd.DataFrame):
         candidates = grid.to_dict("records")
     elif isinstance(grid, Mapping):
-        lists = {
-            name: list(values) if pd.api.types.is_list_like(values) else [values]
-            for name, values in reversed(list(grid.items()))
-        }
+        lists = {name: list(values) if is_list_like(values) else [values] for name, values in grid.items()}
         if math.prod(map(len, lists.values())) > MAX_CANDIDATES:
             raise LimitError(f"The grid has more than {MAX_CANDIDATES:,} combinations.")
-        candidates = [
-            dict(reversed(list(zip(lists, values, strict=True)))) for values in itertools.product(*lists.values())
-        ]
+        combinations = itertools.product(*reversed(lists.values()))
+        candidates = [dict(zip(lists, reversed(values), strict=True)) for values in combinations]
     else:
         raise ArgumentError(
             'The grid must be a dict such as {"k": [1, 3, 5]}, or a frame with a row for each candidate.'
@@ -94,11 +91,10 @@ class Search(NamedTuple):
         first = () if tuning.path is None else (tuning.path.name,)
 
         def simplicity(number: int) -> list[Any]:
-            candidate, large = self.candidates[number], tuning.simpler_when_large
-            names = [
-                name for name in dict.fromkeys((*first, *candidate)) if isinstance(candidate.get(name), int | float)
-            ]
-            return [-candidate[name] if name in large else candidate[name] for name in names]
+            candidate = self.candidates[number]
+            numbers = {name: value for name, value in candidate.items() if isinstance(value, int | float)}
+            names = sorted(numbers, key=lambda name: name not in first)
+            return [-numbers[name] if name in tuning.simpler_when_large else numbers[name] for name in names]
 
         order = sorted(range(len(losses)), key=simplicity)
         best = next(number for number in order if losses[number] <= np.nanmin(losses) + 1e-14)

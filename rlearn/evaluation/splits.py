@@ -29,18 +29,16 @@ def strata(y: Value, breaks: int) -> Factor:
     if isinstance(y, Factor | Logical):
         return as_factor(y)
     x = as_vector(y)
-    if len(ends := np.unique(quantiles(x, np.linspace(0, 1, max(breaks, 2))))) < 2:
+    ends = np.unique(quantiles(x, np.linspace(0, 1, max(breaks, 2))))
+    if len(ends) < 2:
         return as_factor(x)
     return as_factor(cut(x, ends, include_lowest=True)(x))
 
 
 def partition(y: Value, p: float, random: Stream, groups: int = 5) -> Integers:
     parts = split(np.arange(len(y)), strata(y, min(groups, len(y)))).values()
-    return np.sort(
-        np.concatenate(
-            [rows[random.positions(len(rows), math.ceil(len(rows) * p))] if len(rows) > 1 else rows for rows in parts]
-        )
-    )
+    drawn = [rows[random.positions(len(rows), math.ceil(len(rows) * p))] if len(rows) > 1 else rows for rows in parts]
+    return np.sort(np.concatenate(drawn))
 
 
 def fold_numbers(y: Value, k: int, random: Stream) -> Integers:
@@ -48,7 +46,9 @@ def fold_numbers(y: Value, k: int, random: Stream) -> Integers:
     if k >= len(y):
         return np.arange(len(y))
     folds = np.empty(len(y), dtype=np.intp)
-    for rows in split(np.arange(len(y)), as_factor(as_character(strata(y, min(max(len(y) // k, 2), 5))))).values():
+    breaks = min(max(len(y) // k, 2), 5)
+    labels = as_factor(as_character(strata(y, breaks)))
+    for rows in split(np.arange(len(y)), labels).values():
         rounds, spare = divmod(len(rows), k)
         dealt = np.append(np.tile(np.arange(k), rounds), random.positions(k, spare))
         folds[rows] = dealt[random.positions(len(rows))] if rounds else dealt
@@ -91,7 +91,8 @@ def sample_split(y: Any, split_ratio: Level = 2 / 3, *, seed: Seed | None = None
     """
     if isinstance(y, pd.DataFrame):
         raise ArgumentError("y must be one column. Given a frame, R splits its columns, which is never what is meant.")
-    (codes, distinct), random = pd.factorize(pd.Series(y), use_na_sentinel=False), stream(seed)
+    codes, distinct = pd.factorize(pd.Series(y), use_na_sentinel=False)
+    random = stream(seed)
     chosen = np.zeros(len(codes), dtype=bool)
     if 2 * len(distinct) > len(codes) or len(distinct) == 1:
         chosen[random.uniform(len(codes)).argsort()[: max(1, int(split_ratio * len(codes) + 1e-10))]] = True
@@ -141,6 +142,12 @@ def clear_of(places: pd.DataFrame, rows: Integers, others: Integers) -> Integers
     return rows[begun == np.searchsorted(ends, places["start"].to_numpy()[rows])]
 
 
+def _unit_places(units: Integers) -> Floats:
+    """For each row, the middle of its unit between 0 and 1, when the units are laid end to end."""
+    sizes = np.bincount(units)
+    return ((sizes.cumsum() - sizes / 2) / len(units))[units]
+
+
 def _random_places(frame: pd.DataFrame, stratify: Any, random: Stream) -> Floats:
     """For each row, a place between 0 and 1, evenly spread within each stratum. Copies share one."""
     origin = origins_in(frame)
@@ -181,20 +188,17 @@ def split_data(
         raise ArgumentError(
             "Choose one of stratify, group and time. A split by time is not random, so it takes no seed."
         )
-    if (places := window_places(frame)) is not None and time is None and group is None:
+    places = window_places(frame)
+    if places is not None and time is None and group is None:
         if stratify is not None:
             raise ArgumentError("Windows overlap, so they are split by subject or by time, and cannot be stratified.")
         group, time = (places["subject"], None) if "subject" in places else (None, places["start"])
     ends = [end for end in shares.cumsum() if end < 1 - 1e-9]
-    if time is not None or group is not None:
-        units = (
-            pd.factorize(column_of(frame, group, "group"))[0]
-            if time is None
-            else time_ranks(column_of(frame, time, "time"))
-        )
-        units = stream(seed).positions(units.max(initial=0) + 1)[units] if time is None else units
-        sizes = np.bincount(units)
-        place = ((sizes.cumsum() - sizes / 2) / len(frame))[units]
+    if time is not None:
+        place = _unit_places(time_ranks(column_of(frame, time, "time")))
+    elif group is not None:
+        groups = pd.factorize(column_of(frame, group, "group"))[0]
+        place = _unit_places(stream(seed).positions(groups.max(initial=0) + 1)[groups])
     else:
         place = _random_places(frame, stratify, stream(seed))
     which = np.searchsorted(ends, place)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.copies import has_copies, origins
 from rlearn.core.model import SupervisedModel
 from rlearn.core.preparation import read_steps
@@ -25,7 +25,7 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.formula.functions.factors import cut
 from rlearn.formula.variables import as_factor
 from rlearn.models.fitting import request_for
-from rlearn.models.registry import FUNCTION_NAMES, find_method
+from rlearn.models.registry import DEFAULTS, FUNCTION_NAMES, find_method
 from rlearn.random.stream import Seed, Stream, private_stream, stream
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import Grid, frame_layout, pad_all
@@ -34,6 +34,8 @@ from rlearn.report.numbers import format_number
 if TYPE_CHECKING:
     from plotnine import ggplot
 
+_UNLISTED = ("dummies", "up", "down")
+
 
 def tuning_plot(
     results: pd.DataFrame, parameters: list[str], metric: str, spread: pd.Series | None, best: Mapping[str, Any]
@@ -41,26 +43,22 @@ def tuning_plot(
     """The score against the parameter with most values, with a line for each combination of the others."""
     from rlearn.plots.curves import curve_plot
 
-    varied = sorted(
-        (name for name in parameters if results[name].astype(str).nunique() > 1),
-        key=lambda name: -results[name].astype(str).nunique(),
-    )
+    sizes = {name: results[name].astype(str).nunique() for name in parameters}
+    varied = sorted((name for name in parameters if sizes[name] > 1), key=lambda name: -sizes[name])
     if not varied:
         raise ArgumentError("No parameter was tuned, so there is no curve. Plot model.final_model instead.")
-    x = results[varied[0]] if results[varied[0]].dtype.kind in "iuf" else results[varied[0]].astype(str)
-    lines = (
-        results[varied[1:]].map(lambda v: f"{v:.3g}" if isinstance(v, float) else str(v)).agg(", ".join, axis=1)
-        if varied[1:]
-        else metric
-    )
+    along, *others = varied
+    x = results[along] if results[along].dtype.kind in "iuf" else results[along].astype(str)
+    shown = results[others].map(lambda value: f"{value:.3g}" if isinstance(value, float) else str(value))
+    lines = shown.agg(", ".join, axis=1) if others else metric
     wide = (
         pd.DataFrame({"x": x, "line": lines, "score": results[metric], "spread": np.nan if spread is None else spread})
         .drop_duplicates(["x", "line"])
         .pivot_table(index="x", columns="line", dropna=False, sort=False)
         .sort_index()
     )
-    titles = {"title": "Tuning by resampling", "x": varied[0], "y": metric, "color": ", ".join(varied[1:])}
-    return curve_plot(wide["score"], titles, best[varied[0]], None if spread is None or varied[1:] else wide["spread"])
+    titles = {"title": "Tuning by resampling", "x": along, "y": metric, "color": ", ".join(others)}
+    return curve_plot(wide["score"], titles, best[along], None if spread is None or others else wide["spread"])
 
 
 @record
@@ -70,7 +68,7 @@ class TrainedModel(SupervisedModel):
     `resample` and `pred` are the best candidate's scores in each round and its held-out predictions.
     """
 
-    final_model: Any
+    final_model: SupervisedModel
     results: pd.DataFrame
     best_tune: dict[str, Any]
     resample: pd.DataFrame
@@ -91,24 +89,19 @@ class TrainedModel(SupervisedModel):
         return [part.training_rows(self.shape[0]) for part in self.rounds]
 
     def blocks(self) -> Iterator[Block]:
-        request, (rows, columns), levels = (
-            self.training.request,
-            self.shape,
-            () if self.task == "regression" else self.classes.levels,
-        )
+        request, (rows, columns) = self.training.request, self.shape
+        levels = () if self.task == "regression" else self.classes.levels
         counts = pad_all(map(str, (rows, columns, len(levels))), "right")
         yield f"{request.method.tuning.caret_title or request.method.title} \n\n{counts[0]} samples"
-        yield f"{counts[1]} predictor{'s' * (counts[1][0] != ' ' and counts[1] > '1')}"
+        yield f"{counts[1]} predictors" if counts[1] > "1" else f"{counts[1]} predictor"  # caret compares the text
         if levels:
-            yield f"{counts[2]} classes: {', '.join(f'{level!r}' for level in levels)} "
-        steps = [
-            step
-            for step in read_steps(request.arguments.get("pre_process", ()))
-            if step not in ("dummies", "up", "down")
-        ]
+            yield f"{counts[2]} classes: {', '.join(map(repr, levels))} "
+        steps = [step for step in read_steps(request.arguments.get("pre_process", ())) if step not in _UNLISTED]
         done = ", ".join(f"{DESCRIPTIONS[step]} ({columns})" if step in DESCRIPTIONS else step for step in steps)
         yield f"\nPre-processing: {done} " if steps else "\nNo pre-processing"
-        sizes = [str(len(part.training_rows(rows))) for part in self.rounds[:6]] + ["..."] * (len(self.rounds) > 5)
+        sizes = [str(len(part.training_rows(rows))) for part in self.rounds[:6]]
+        if len(self.rounds) > 5:
+            sizes.append("...")
         yield f"Resampling: {self.control.title} \nSummary of sample sizes: {', '.join(sizes)} "
         if self.control.sampling:
             yield f"Addtional sampling using {self.control.sampling}-sampling\n"  # caret's spelling
@@ -119,13 +112,8 @@ class TrainedModel(SupervisedModel):
         table = self.results.drop(columns=[*constant, *(name for name in self.results if name.endswith("SD"))])
         grid = frame_layout(table, na="NaN")
         yield "Resampling results across tuning parameters:\n" if len(table) > 1 else "Resampling results:\n"
-        yield Grid(
-            [""] * len(table),
-            grid.headers,
-            [pad_all(cells, "right") for cells in grid.columns],
-            left=range(table.shape[1]),
-            gap=2,
-        )
+        cells = [pad_all(column, "right") for column in grid.columns]
+        yield Grid([""] * len(table), grid.headers, cells, left=range(table.shape[1]), gap=2)
         yield ""
         if note := positive_note(table.columns, self._positive):
             yield note
@@ -133,19 +121,17 @@ class TrainedModel(SupervisedModel):
         held = self.training.request.method.tuning.caret_constants(self.training)
         for name, value in (held or {name: chosen[name] for name in constant}).items():
             yield f"Tuning parameter {name!r} was held constant at a value of {value}"
-        if len(table) > 1:
-            rule = (
-                " the one SE rule"
-                if self.control.selection_function == "oneSE"
-                else f"the {'largest' if METRICS[self.metric].maximize else 'smallest'} value"
-            )
-            *others, last = (f"{name} = {value}" for name, value in chosen.items())
-            yield f"{self.metric} was used to select the optimal model using {rule}."
-            yield (
-                f"The final values used for the model were {', '.join(others)} and {last}."
-                if others
-                else f"The final value used for the model was {last}."
-            )
+        if len(table) == 1:
+            return
+        rule = "the largest value" if METRICS[self.metric].maximize else "the smallest value"
+        if self.control.selection_function == "oneSE":
+            rule = " the one SE rule"
+        yield f"{self.metric} was used to select the optimal model using {rule}."
+        *others, last = (f"{name} = {value}" for name, value in chosen.items())
+        if others:
+            yield f"The final values used for the model were {', '.join(others)} and {last}."
+        else:
+            yield f"The final value used for the model was {last}."
 
     def summary(self) -> Report:
         """The summary of the final model."""
@@ -178,7 +164,7 @@ class TrainedModel(SupervisedModel):
         return subtitled(picture, positive_note([self.metric], self._positive))
 
 
-def _final(training: Training, parameters: dict[str, Any], random: Stream) -> Any:
+def _final(training: Training, parameters: dict[str, Any], random: Stream) -> SupervisedModel:
     with private_stream(random.integer_seed()):
         return with_parameters(training, parameters).learn()
 
@@ -186,8 +172,8 @@ def _final(training: Training, parameters: dict[str, Any], random: Stream) -> An
 @checked
 def train(
     formula: str,
-    data: Any = None,
-    method: Any = "rf",
+    data: Data | None = None,
+    method: Any = DEFAULTS["train"],
     *,
     pre_process: Any = None,
     metric: str | None = None,
@@ -208,7 +194,8 @@ def train(
     >>> model.results.columns.tolist()
     ['k', 'Accuracy', 'Kappa', 'AccuracySD', 'KappaSD']
     """
-    control, random = train_control() if tr_control is None else tr_control, stream(seed)
+    control = train_control() if tr_control is None else tr_control
+    random = stream(seed)
     if not isinstance(control, Control):
         raise ArgumentError("tr_control must come from train_control().")
     if tune_grid is not None and tune_length != 3:
@@ -221,13 +208,8 @@ def train(
     training = request_for(formula, data, method, arguments | {"pre_process": steps or None}).prepare()
     default = ["RMSE", "Rsquared", "MAE"] if training.task == "regression" else ["Accuracy", "Kappa"]
     (metric,) = metric_names(metric, training.task, default[:1])
-    metrics = (
-        default
-        if metric in default
-        else ["ROC", "Sens", "Spec"]
-        if metric in ("ROC", "Sens", "Spec")
-        else [metric, *default]
-    )
+    groups = (default, ["ROC", "Sens", "Spec"])  # caret reports these together
+    metrics = next((group for group in groups if metric in group), [metric, *default])
     control = control.suited_to(training)
     rounds = control.rounds(training, Stream(random.integer_seed()))
     candidates = candidates_of(training, tune_grid, tune_length)
@@ -244,7 +226,7 @@ def train(
         resample=search.scores[best].assign(Resample=search.scores[best].index).reset_index(drop=True),
         pred=prediction_table(training, rounds, search.outcomes[best]),
         metric=metric,
-        control=control,
+        control=control.without_rows(),
         rounds=rounds,
         shape=(len(training.frame), len(training.frame.terms.predictors)),
         positive=scoring.positive,
@@ -260,7 +242,7 @@ class Tuned(Report):
     best_parameters: dict[str, Any]
     best_performance: float
     performances: pd.DataFrame
-    best_model: Any
+    best_model: SupervisedModel
 
     def blocks(self) -> Iterator[Block]:
         if not self.best_parameters:
@@ -280,7 +262,7 @@ class Tuned(Report):
         """The printout, and every candidate's performance."""
         return Text(content=(*self.blocks(), "- Detailed performance results:", frame_layout(self.performances), ""))
 
-    def predict(self, newdata: Any = None, **options: Any) -> Any:
+    def predict(self, newdata: Data | None = None, **options: Any) -> Any:
         return self.best_model.predict(newdata, **options)
 
     def tidy(self) -> pd.DataFrame:
@@ -295,7 +277,7 @@ class Tuned(Report):
 def tune(
     method: Any,
     formula: str,
-    data: Any = None,
+    data: Data | None = None,
     ranges: Any = None,
     *,
     cross: Count = 10,
@@ -311,7 +293,8 @@ def tune(
     if not isinstance(name, str):
         raise ArgumentError('method must be a function such as svm, or a name such as "knn".')
     training = request_for(formula, data, FUNCTION_NAMES.get(name, name), arguments).prepare()
-    if not 2 <= cross <= (count := len(training.frame)):
+    count = len(training.frame)
+    if not 2 <= cross <= count:
         raise ArgumentError(f"cross must be from 2 to the {count:,} rows.")
     order, places = random.positions(count), np.arange(1.0, count + 1)
     folds = as_factor(cut(places, np.array([float(cross)]))(places)).codes
@@ -319,7 +302,8 @@ def tune(
     plan = Control(method="cv", number=cross).suited_to(training)
     if plan.group is not None or has_copies(origins(training)):
         rounds, cross = plan.rounds(training, random), plan.number
-    metric, candidates = "MSE" if training.task == "regression" else "Error", candidates_of(training, ranges or {}, 0)
+    metric = "MSE" if training.task == "regression" else "Error"
+    candidates = candidates_of(training, ranges or {}, 0)
     random = Stream(int(random.peek(1)[0] * 2**31))  # R's tune of an svm draws nothing but the folds
     table = Search.run(training, rounds, candidates, Scoring([metric]), random).table()
     table = table.rename(columns={metric: "error", metric + "SD": "dispersion"})

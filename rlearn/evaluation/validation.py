@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked
+from rlearn.arrays import Data
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, counted
 from rlearn.evaluation.metrics import positive_note
-from rlearn.evaluation.plans import Control, Round
+from rlearn.evaluation.plans import Control, Round, per_row
 from rlearn.evaluation.resampling import (
     Outcome,
     Scoring,
@@ -65,12 +66,11 @@ class Validation(Report):
             yield "\n" + note
         if self.chosen is not None:
             counts = self.chosen.map(lambda v: f"{v:.4g}" if isinstance(v, float) else str(v)).value_counts()
-            yield from (
-                "\nChosen by tuning within the folds:",
-                frame_layout(counts.rename("folds").reset_index().head(5)),
-            )
+            yield "\nChosen by tuning within the folds:"
+            yield frame_layout(counts.rename("folds").reset_index().head(5))
 
-    def _scored_classes(self) -> tuple[Any, pd.DataFrame]:
+    def scored_classes(self) -> tuple[pd.Series, pd.DataFrame]:
+        """The observed class of each held-out row, and its probabilities."""
         shares = self.predictions.filter(regex="^prob_").rename(columns=lambda name: name.removeprefix("prob_"))
         if shares.empty:
             raise ArgumentError('There are no probabilities. For svm, ask for them with metrics=["ROC"].')
@@ -93,14 +93,21 @@ class Validation(Report):
         return subtitled(picture, positive_note([metric], self.positive))
 
 
-def plan(training: Training, k: Any, repeats: int, stratify: bool | None, group: Any, time: Any) -> Control:
+def plan(
+    training: Training, k: int | Literal["loo"], repeats: int, stratify: bool | None, group: Any, time: Any
+) -> Control:
     if (time is not None and (group is not None or k == "loo")) or (repeats > 1 and (time is not None or k == "loo")):
         raise ArgumentError(
             "A rolling origin takes neither groups nor k='loo', and neither of those two can be repeated."
         )
     if stratify and (group is not None or time is not None):
         raise ArgumentError("Folds by group or by time cannot be stratified too.")
-    method = "timeslice" if time is not None else "LOOCV" if k == "loo" else "repeatedcv" if repeats > 1 else "cv"
+    if time is not None:
+        method = "timeslice"
+    elif k == "loo":
+        method = "LOOCV"
+    else:
+        method = "repeatedcv" if repeats > 1 else "cv"
     stratify = training.task == "classification" if stratify is None else stratify
     return Control(
         method=method,
@@ -134,11 +141,9 @@ def validate(
         results = run_rounds(rounds, nested, random)
         outcomes = [outcome for _, outcome in results]
         chosen = pd.DataFrame([best for best, _ in results], [part.name for part in rounds]) if results[0][0] else None
+    scheme = control.title if chosen is None else f"{control.title}, nested"
     return Validation(
-        title=(
-            f"{request.method.name}: {request.formula}\n{control.title}{', nested' * bool(chosen is not None)}, on "
-            f"{counted(len(training.frame), 'row')}"
-        ),
+        title=f"{request.method.name}: {request.formula}\n{scheme}, on {counted(len(training.frame), 'row')}",
         scores=score_table(training, rounds, outcomes, scoring),
         predictions=prediction_table(training, rounds, outcomes),
         chosen=chosen,
@@ -149,7 +154,7 @@ def validate(
 def _inner_rounds(training: Training, outer: Control, rows: np.ndarray) -> list[Round]:
     """Five folds of the same kind within a training part, as positions in the whole."""
     part = training.with_frame(training.frame.take(rows))
-    units = len(rows) if outer.group is None else outer._per_row(part, outer.group, "group").nunique()
+    units = len(rows) if outer.group is None else per_row(part, outer.group, "group").nunique()
     control = replace(
         outer, method="timeslice" if outer.method == "timeslice" else "cv", number=min(5, units), repeats=1
     )
@@ -159,7 +164,7 @@ def _inner_rounds(training: Training, outer: Control, rows: np.ndarray) -> list[
 @checked
 def cross_validate(
     formula: Any,
-    data: Any = None,
+    data: Data | None = None,
     method: Any = None,
     *,
     folds: Count | Literal["loo"] = 10,

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked, unpaired
+from rlearn.arrays import Data
 from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, DataError, listing, suggest
 from rlearn.formula.columns import as_frame
@@ -30,7 +31,9 @@ def _some_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
 
 @checked
 @unpaired("data")
-def importance(model: Any, data: Any = None, *, repeats: Count = 5, seed: Seed | None = None, **options: Any) -> Any:
+def importance(
+    model: Any, data: Data | None = None, *, repeats: Count = 5, seed: Seed | None = None, **options: Any
+) -> Any:
     """How much each predictor matters: by the model's own measure if it has one, else by permutation.
 
     By permutation, it is how much the error rate or the mean squared error grows when the predictor is shuffled,
@@ -51,7 +54,8 @@ def importance(model: Any, data: Any = None, *, repeats: Count = 5, seed: Seed |
 
     def error(frame: pd.DataFrame) -> float:
         predicted = model.predictions_for(kind, frame)
-        if not (known := (predicted.notna() & truth.notna()).to_numpy()).any():
+        known = (predicted.notna() & truth.notna()).to_numpy()
+        if not known.any():
             raise DataError("No row of the data is complete, so no error can be measured.")
         if kind == "class":
             return float(np.mean(predicted[known].map(level_text).to_numpy(object) != truth[known].to_numpy(object)))
@@ -70,7 +74,7 @@ def importance(model: Any, data: Any = None, *, repeats: Count = 5, seed: Seed |
 
 @checked
 @unpaired("data")
-def plot_importance(model: Any, data: Any = None, *, most: Count = 25, **options: Any) -> "ggplot":
+def plot_importance(model: Any, data: Data | None = None, *, most: Count = 25, **options: Any) -> "ggplot":
     """Bars of `importance`, for the `most` important predictors.
 
     >>> picture = plot_importance(lm("mpg ~ .", data("mtcars")), seed=1)
@@ -119,11 +123,10 @@ def partial_dependence(
     >>> picture = plot(partial_dependence(lm("mpg ~ poly(hp, 2) + wt", data("mtcars")), "hp"))
     """
     predictors = Predictors(model, "partial_dependence")
-    values, rows = (
-        pd.Series(predictors.span(predictors.check(x), n_pt)),
-        _some_rows(predictors.data, _MOST_AVERAGED_ROWS),
-    )
-    kind, response = "response" if model.task == "regression" else "prob", str(model.frame.terms.response)
+    values = pd.Series(predictors.span(predictors.check(x), n_pt))
+    rows = _some_rows(predictors.data, _MOST_AVERAGED_ROWS)
+    kind = "response" if model.task == "regression" else "prob"
+    response = str(model.frame.terms.response)
 
     def means(start: int) -> pd.DataFrame:
         run = values.iloc[start : start + 50]
@@ -133,7 +136,8 @@ def partial_dependence(
 
     table = pd.concat(each(means, range(0, len(values), 50), "Partial dependence", parallel=False))
     if which_class is not None:
-        if (level := level_text(which_class)) not in (levels := model.classes.levels):
+        level, levels = level_text(which_class), model.classes.levels
+        if level not in levels:
             raise ArgumentError(f"There is no class {level!r}.{suggest(level, levels)} There are {listing(levels)}.")
         table = table[[level]]
     table.insert(0, x, values, allow_duplicates=True)

@@ -101,7 +101,7 @@ def methods() -> pd.DataFrame:
             "title": method.title,
             "tasks": ", ".join(method.tasks),
             "parameters": ", ".join(
-                parameter + f"={default!r}" * (default is not Parameter.empty)
+                parameter if default is Parameter.empty else f"{parameter}={default!r}"
                 for parameter, default in method.parameters.items()
             ),
         }

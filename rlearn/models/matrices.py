@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from rlearn.arguments import checked
+from rlearn.arrays import Data
 from rlearn.core.model import Model
 from rlearn.core.scope import Scope
 from rlearn.errors import ArgumentError
@@ -19,7 +20,7 @@ from rlearn.formula.training import model_frame
 @checked
 def model_matrix(
     formula: str | Model,
-    data: Any = None,
+    data: Data | None = None,
     contrasts: Mapping[str, Any] | None = None,
     *,
     env: Mapping[str, Any] | None = None,

@@ -65,14 +65,14 @@ class Predictors:
 
     def grid(self, names: list[str], count: int, margin: float = 0) -> tuple[pd.DataFrame, str]:
         """All combinations of these predictors with the others held typical, and a sentence that says so."""
-        grid = pd.MultiIndex.from_product([self.span(name, count, margin) for name in names], names=names).to_frame(
-            index=False
-        )
+        spans = [self.span(name, count, margin) for name in names]
+        grid = pd.MultiIndex.from_product(spans, names=names).to_frame(index=False)
         held = {name: self.typical(name) for name in self.data if name not in names}
         shown = (
             f"{name} = {value:.3g}" if isinstance(value, float) else f"{name} = {value}" for name, value in held.items()
         )
-        return pd.concat([grid, pd.DataFrame(held, index=grid.index)], axis=1), f"At {listing(shown, 4)}" * bool(held)
+        sentence = f"At {listing(shown, 4)}" if held else ""
+        return pd.concat([grid, pd.DataFrame(held, index=grid.index)], axis=1), sentence
 
 
 @checked
@@ -165,14 +165,11 @@ def boundary(
     for axis, name in (("x", x), ("y", y)):
         for part, source in ((cells, grid), (points, predictors.data)):
             value = as_value(source[name], name)
-            order = (
-                as_factor(as_value(grid[name], name)).without_unused().levels if name in predictors.discrete else None
-            )
-            part[axis] = as_vector(value) if order is None else to_pandas(replace(aligned(value, order), kind="factor"))
-    titles = {
-        "title": f"Decision regions of the {model.method} model",
-        "x": x,
-        "y": y,
-        "fill": model.frame.terms.response,
-    }
+            if name in predictors.discrete:
+                order = as_factor(as_value(grid[name], name)).without_unused().levels
+                part[axis] = to_pandas(replace(aligned(value, order), kind="factor"))
+            else:
+                part[axis] = as_vector(value)
+    title = f"Decision regions of the {model.method} model"
+    titles = {"title": title, "x": x, "y": y, "fill": model.frame.terms.response}
     return region_plot(cells, points.dropna(), levels, titles, held), frame, points

@@ -47,8 +47,21 @@ METHODS = {
     "rbm": "deep.codes:RBM",
 }
 FAMILIES = tuple(dict.fromkeys("rlearn.models." + place.partition(".")[0] for place in METHODS.values()))
-DEFAULTS = {"numbers": "lm", "two classes": "logistic", "more classes": "multinom"}  # by what the response holds
+# The method where none is named: in `fit`, by what the response holds; in `train`; and within self-training.
+DEFAULTS = {
+    "numbers": "lm",
+    "two classes": "logistic",
+    "more classes": "multinom",
+    "train": "rf",
+    "self-training": "knn",
+}
 FUNCTION_NAMES = {"random_forest": "rf"}  # of the functions that `tune` takes, those not named as their method
+CARET_METHODS: dict[str, tuple[str, dict[str, str]]] = {  # caret's names in a ported `train`, with what they imply
+    "glmnet": ("elasticnet", {}),
+    "nb": ("naive_bayes", {}),
+    "svmLinear": ("svm", {"kernel": "linear"}),
+    "svmRadial": ("svm", {}),
+}
 
 
 def find_method(name: Any) -> Method[Any]:

@@ -29,9 +29,9 @@ def regression_table(
     """
     if len(models) == 1 and isinstance(models[0], Mapping | list | tuple):
         given = models[0]
-        names, models = (
-            (names or list(given), tuple(given.values())) if isinstance(given, Mapping) else (names, (*given,))
-        )
+        models = tuple(given)
+        if isinstance(given, Mapping):
+            names, models = names or list(given), tuple(given.values())
     if not models or not all(isinstance(model, LinearPredictorModel) for model in models):
         raise ArgumentError("regression_table needs models from lm or glm.")
     if names is not None and len(names) != len(models):
@@ -53,5 +53,5 @@ def regression_table(
     keys = list(dict.fromkeys(key for cells in (*estimates, *figures) for key in cells))
     columns = [[(a | b).get(key, "") for key in keys] for a, b in zip(estimates, figures, strict=True)]
     headers = [f"{name}   " for name in names or (f"({i + 1})" for i in range(len(models)))]
-    grid = Grid([name * (kind != "error") for name, kind in keys], headers, columns)
+    grid = Grid(["" if kind == "error" else name for name, kind in keys], headers, columns)
     return Text(content=(grid, "Standard errors in brackets. *** p < 0.001, ** p < 0.01, * p < 0.05"))

@@ -23,9 +23,8 @@ def batch_of(training: Training, rows: pd.DataFrame) -> Training:
         raise ArgumentError("Gradient steps cannot use weights or offsets.")
     frame = replace(training.frame.blueprint.frame(rows), padded=False)
     if left is not None:
-        response = Replayer(rows, frame.blueprint.memory).value(left)[
-            slice(None) if frame.positions is None else frame.positions
-        ]
+        rows_used = slice(None) if frame.positions is None else frame.positions
+        response = Replayer(rows, frame.blueprint.memory).value(left)[rows_used]
         missing_rows({str(frame.terms.response): response}, frame.index)
         frame = replace(frame, response=response).take(np.flatnonzero(~is_missing(response)))
     if not len(frame):
