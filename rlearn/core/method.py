@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from rlearn.core.call import spelling
-from rlearn.core.pending import PENDING
 from rlearn.core.request import SUPERVISED, Request, Task, Training, rules_of
 from rlearn.core.tuning import UNTUNED, Tuning
 from rlearn.errors import ArgumentError, DataError
@@ -59,9 +58,6 @@ class Method(Generic[M]):
     tuning: Tuning = UNTUNED
     updating: str | None = None
     chunked: str | None = None
-
-    def __post_init__(self) -> None:
-        vars(self).update(PENDING.get(self.name, {}))
 
     @property
     def parameters(self) -> dict[str, Any]:

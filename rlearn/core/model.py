@@ -170,13 +170,6 @@ class SupervisedModel(Model, Fitted):
     def _predict(self, type: str, newdata: Any) -> Any:
         return self.predictions_for(type, newdata)
 
-    def path_for(self: Any, frame: ModelFrame, values: Any) -> Any:
-        from dataclasses import replace
-
-        if hasattr(self, "trees"):
-            return (replace(self, trees=self.trees[:count], cv_error=None, valid_error=None) for count in values)
-        return self._predict_each_k(frame, values)
-
     def fitted(self) -> Any:
         """Predictions for the training rows."""
         return self.predictions_for("response" if self.task == "regression" else "class", None)

@@ -16,6 +16,10 @@ class Path(NamedTuple):
     fitted_at: Callable[[Sequence[Any]], Any]
 
 
+class AliasWarning(str):
+    """The message that a column has no effect of its own. Resampling drops it if a level missing from a fold is why."""
+
+
 def _nothing(*_: object) -> dict[str, Any]:
     return {}
 

@@ -1,8 +1,8 @@
 """Gradient boosted trees, as R's `gbm`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,10 @@ import pandas as pd
 from rlearn.arguments import Count, NonNegativeInt, Proportion, checked
 from rlearn.arrays import Floats, Integers
 from rlearn.core.copies import origins
-from rlearn.core.method import Method
+from rlearn.core.method import ByDoor, Method
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import SUPERVISED, Training
+from rlearn.core.tuning import Path, Tuning
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor, Matrix, as_vector
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from rlearn.engines.boosting import Tree
 
 Distribution: TypeAlias = Literal["gaussian", "bernoulli", "multinomial", "laplace", "poisson"]
+_FOR_ZEROS_AND_ONES = ByDoor(r="bernoulli", fit="gaussian")
 
 
 @record
@@ -43,7 +45,7 @@ class RelativeInfluence(Report):
 class BoostedModel(SupervisedModel):
     """A sum of small trees, as `gbm` returns it. The errors hold the loss after each iteration."""
 
-    r_default_type: ClassVar[str] = "link"
+    r_default_type = "link"
 
     distribution: str
     init_f: float
@@ -107,13 +109,17 @@ class BoostedModel(SupervisedModel):
         shares = self._scores(frame)
         return (shares if len(shares) > 1 else np.vstack([1 - shares, shares])).T
 
+    def _stopped_at(self, n_trees: int | None) -> "BoostedModel":
+        return replace(self, trees=self._first(n_trees), cv_error=None, valid_error=None)
+
+    def path_for(self, frame: ModelFrame, values: Sequence[int]) -> Iterator["BoostedModel"]:  # noqa: ARG002
+        return map(self._stopped_at, values)
+
     def predict(self, newdata: Any = None, type: str | None = None, n_trees: Count | None = None) -> Any:
         """The "link", "response", "class" or "prob" from `n_trees` iterations: by default the best, or else all."""
-        if type is None and not self.training.request.uniform:
-            type = "link"
         type = self._prediction_type(type, "link", "response")
         if type in ("class", "prob"):
-            return replace(self, trees=self._first(n_trees), cv_error=None, valid_error=None)._predict(type, newdata)
+            return self._stopped_at(n_trees).predictions_for(type, newdata)
         frame = self.frame_for(newdata)
         scores = self._scores(frame, n_trees, type == "link")
         return frame.label(scores[0]) if len(scores) == 1 else frame.label(scores.T, self.classes.levels)
@@ -162,7 +168,7 @@ def _target(training: Training, distribution: str | None) -> tuple[str, Floats]:
         y = (training.outcome.codes == np.arange(count)[:, None]).astype(float)
         return distribution, y[1:] if distribution == "bernoulli" else y
     y, binary = training.y, np.isin(training.y, (0, 1)).all()
-    distribution = distribution or ("bernoulli" if binary and not training.request.uniform else "gaussian")
+    distribution = distribution or (_FOR_ZEROS_AND_ONES.of(training) if binary else "gaussian")
     if distribution == "multinomial" or (distribution == "bernoulli" and not binary):
         raise DataError(f"The {distribution} distribution needs classes. Put factor() around the response.")
     if distribution == "poisson" and ((y < 0) | (y % 1 != 0)).any():
@@ -264,8 +270,21 @@ def _learn(
     )
 
 
+def _grid(_: Training, length: int) -> dict[str, Any]:
+    return {"interaction_depth": 1 + np.arange(length), "n_trees": 50 * (1 + np.arange(length))}
+
+
 _ORDER = ("formula", "distribution", "data", "weights")
-GBM = Method("gbm", "Gradient boosting", _learn, SUPERVISED, ("weights",), call_order=_ORDER, keeps_missing=True)
+GBM = Method(
+    "gbm",
+    "Gradient boosting",
+    _learn,
+    SUPERVISED,
+    ("weights",),
+    call_order=_ORDER,
+    keeps_missing=True,
+    tuning=Tuning(_grid, path=Path("n_trees", max)),
+)
 
 
 @checked

@@ -170,7 +170,9 @@ def _learn(
     )
 
 
-KMEANS = unsupervised("kmeans", "K-means clustering", _learn, "clustering")
+KMEANS = unsupervised(
+    "kmeans", "K-means clustering", _learn, "clustering", updating="rlearn.models.clustering.online:more_rows"
+)
 
 
 @checked

@@ -14,6 +14,7 @@ from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel, call_block
 from rlearn.core.preparation import UNVALIDATED
 from rlearn.core.request import SUPERVISED, Training
+from rlearn.core.tuning import Path, Tuning
 from rlearn.describe.inputs import is_formula, numeric_frame
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing
 from rlearn.formula.frame import ModelFrame
@@ -67,12 +68,12 @@ class NeighboursModel(SupervisedModel):
         blocks = search(self.points, queries, max(ks), summarise, skip, origin)
         return [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
 
-    def _predict_each_k(self, frame: ModelFrame, ks: Sequence[int]) -> list[Floats]:
+    def path_for(self, frame: ModelFrame, values: Sequence[int]) -> list[Floats]:
         x = frame.matrix("predictors", "C")
-        return self._each_k(x if self.spread is None else x / self.spread, ks)
+        return self._each_k(x if self.spread is None else x / self.spread, values)
 
     def response_for(self, frame: ModelFrame) -> Floats:
-        return self._predict_each_k(frame, [self.k])[0]
+        return self.path_for(frame, [self.k])[0]
 
     probabilities_for = response_for
 
@@ -126,7 +127,11 @@ def _learn(training: Training, *, k: Count = 5, scale: bool = False) -> Neighbou
     return NeighboursModel(training=training, k=k, points=x if spread is None else x / spread, spread=spread)
 
 
-KNN = Method("knn", "k-Nearest Neighbors", _learn, SUPERVISED)
+def _grid(_: Training, length: int) -> dict[str, Any]:
+    return {"k": 5 + 2 * np.arange(length)}
+
+
+KNN = Method("knn", "k-Nearest Neighbors", _learn, SUPERVISED, tuning=Tuning(_grid, ("k",), Path("k", max)))
 
 
 def _fit_and_match(train: Any, test: Any, y: Any, k: int, task: str) -> tuple[NeighboursModel, ModelFrame]:

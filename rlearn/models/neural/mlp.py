@@ -9,6 +9,7 @@ from rlearn.arguments import Count, NonNegative, checked
 from rlearn.core.method import Method
 from rlearn.core.model import call_block
 from rlearn.core.request import SUPERVISED, Training
+from rlearn.core.tuning import Tuning
 from rlearn.models.neural.base import NetworkModel, examples
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, Text, record
@@ -99,7 +100,19 @@ def _learn(
     )
 
 
-MLP = Method("mlp", "Multi-Layer Perceptron", _learn, SUPERVISED, ("weights", "contrasts"))
+def _grid(_: Training, length: int) -> dict[str, Any]:
+    return {"hidden": 2 ** (1 + np.arange(min(length, 6))), "decay": np.geomspace(0.01, 1, length)}
+
+
+MLP = Method(
+    "mlp",
+    "Multi-Layer Perceptron",
+    _learn,
+    SUPERVISED,
+    ("weights", "contrasts"),
+    tuning=Tuning(_grid, ("decay",)),
+    updating="rlearn.models.neural.online:more_steps",
+)
 
 
 @checked

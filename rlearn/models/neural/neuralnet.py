@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Positive, checked
-from rlearn.core.method import Method
+from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, FormulaError, warn
 from rlearn.formula.terms import Formula
@@ -21,6 +21,9 @@ from rlearn.syntax.nodes import Binary
 
 if TYPE_CHECKING:
     from plotnine import ggplot
+
+_HIDDEN = ByDoor(r=1, fit=3)  # one unit cannot tell three classes apart
+_LINEAR_FOR_CLASSES = ByDoor(r=True, fit=False)
 
 
 @record
@@ -80,16 +83,20 @@ class ResilientNetwork(NetworkModel):
 def _learn(
     training: Training,
     *,
-    hidden: Any = 1,
+    hidden: Any = None,
     threshold: Positive = 0.01,
     stepmax: Count = 100_000,
     err_fct: Literal["sse", "ce"] = "sse",
     act_fct: Literal["logistic", "tanh"] = "logistic",
-    linear_output: bool = True,
+    linear_output: bool | None = None,
     seed: Seed | None = None,
 ) -> ResilientNetwork:
     from rlearn.engines.network import Network, resilient
 
+    if hidden is None:
+        hidden = _HIDDEN.of(training)
+    if linear_output is None:
+        linear_output = training.task == "regression" or _LINEAR_FOR_CLASSES.of(training)
     x, y, sizes = examples(training, hidden, one_output_for_two=isinstance(training.frame.response, Logical))
     if err_fct == "ce" and (linear_output or act_fct != "logistic" or not np.isin(y, (0, 1)).all()):
         raise ArgumentError('err_fct="ce" needs a response of classes, logistic units and linear_output=False.')
@@ -134,4 +141,9 @@ def neuralnet(formula: str, data: Any = None, hidden: Any = 1, **parameters: Any
         raise FormulaError(
             'R reads "a + b ~ x" as two outputs, but rlearn fits one response. For classes, use a factor.'
         )
+    # The Call block leaves out R's defaults, which None stands for.
+    if np.isscalar(hidden) and hidden == _HIDDEN.r:
+        hidden = None
+    if parameters.get("linear_output") is True:
+        del parameters["linear_output"]
     return NEURALNET.fit(formula, data, hidden=hidden, **parameters)
