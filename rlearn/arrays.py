@@ -40,3 +40,14 @@ def quantiles(values: Floats, shares: ArrayLike) -> Floats:
     low, high = ordered[np.floor(position).astype(int) - 1], ordered[np.ceil(position).astype(int) - 1]
     with np.errstate(invalid="ignore"):
         return np.where(low == high, low, (1 - position % 1) * low + position % 1 * high)
+
+
+def tukey_box(values: Floats) -> tuple[Floats, Floats]:
+    """The five numbers of a box plot and its outliers (Tukey 1977): whiskers reach values within 1.5 box lengths."""
+    ordered = np.sort(values)
+    hinge = (len(values) + 3) // 2 / 2 - 1
+    depths = np.array([hinge, (len(values) - 1) / 2, len(values) - 1 - hinge])
+    lower, middle, upper = (ordered[np.floor(depths).astype(int)] + ordered[np.ceil(depths).astype(int)]) / 2
+    reach = 1.5 * (upper - lower)
+    inside = (values >= lower - reach) & (values <= upper + reach)
+    return np.array([values[inside].min(), lower, middle, upper, values[inside].max()]), values[~inside]

@@ -1,6 +1,5 @@
 """Contingency tables."""
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,7 +16,7 @@ from rlearn.formula.columns import as_frame
 from rlearn.formula.variables import Factor
 from rlearn.language.text import level_text
 from rlearn.report.base import Block, Report, Text, record
-from rlearn.report.layout import Grid, NamedVector
+from rlearn.report.layout import NamedVector, array_blocks, pad_all
 from rlearn.report.numbers import format_number, format_numbers, format_p_values, round_decimals, zap_small
 
 if TYPE_CHECKING:
@@ -119,7 +118,8 @@ class Table(Report, np.lib.mixins.NDArrayOperatorsMixin):
                 "Test for independence of all factors:",
                 f"\tChisq = {format_number(zap_small(statistic, 4).item())}, df = {df}, p-value = {p}",
             ]
-            lines += ["\tChi-squared approximation may be incorrect"] * bool((expected < 5).any())
+            if (expected < 5).any():
+                lines.append("\tChi-squared approximation may be incorrect")
         return Text(content=tuple(lines))
 
     def blocks(self) -> Iterator[Block]:
@@ -130,20 +130,11 @@ class Table(Report, np.lib.mixins.NDArrayOperatorsMixin):
             flat = format_numbers(self.values, na="" if len(self.shape) > 1 else "NaN")
         else:
             flat = [str(value).upper() for value in self.values.ravel().tolist()]
-        cells = np.array(flat, dtype=object).reshape(self.shape)
         if len(self.shape) == 1:
             yield from (self.names[0], NamedVector(self.levels[0], flat))
-            return
-        width = max(map(len, flat))
-        for layer in itertools.product(*map(range, self.shape[:1:-1])):
-            where = layer[::-1]
-            if where:
-                parts = (f"{self.names[axis]} = {self.levels[axis][i]}" for axis, i in enumerate(where, 2))
-                yield f", , {', '.join(parts)}\n"
-            columns = [[cell.rjust(width) for cell in column] for column in cells.T[layer]]
-            yield Grid(self.levels[0], self.levels[1], columns, row_title=self.names[0], column_title=self.names[1])
-            if where:
-                yield ""
+        else:
+            cells = np.array(pad_all(flat, "right"), dtype=object).reshape(self.shape)
+            yield from array_blocks(cells, self.levels, self.names)
 
 
 def expected_counts(counts: np.ndarray) -> np.ndarray:
@@ -173,7 +164,7 @@ def table(
         given = list(as_frame(factors[0]).items())
     else:
         given = [*((variable_name(x) or "", x) for x in factors), *named.items()]
-    names = tuple(name for name, _ in given) if dnn is None else (dnn,) if isinstance(dnn, str) else tuple(dnn)
+    names = [name for name, _ in given] if dnn is None else np.ravel(dnn).tolist()
     if not given or len(names) != len(given):
         raise ArgumentError("table() needs at least one column, and as many names in dnn as there are columns.")
     groups = {f"{name or 'column'} ({i + 1})": factor(x, name or "table") for i, (name, x) in enumerate(given)}

@@ -3,6 +3,7 @@
 from rlearn.language.host import host
 from rlearn.r import exchange, session
 from rlearn.r.adapter import fields
+from rlearn.r.frames import joining, reshaping  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.graphics import pages  # noqa: F401 (fills the vocabulary)
 from rlearn.r.output import printing
 from rlearn.r.statistics import tables  # noqa: F401 (fills the vocabulary)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, dataclass_transform
 
 from rlearn.errors import UnknownNameError, suggest
 from rlearn.report import markup
-from rlearn.report.layout import Layout
+from rlearn.report.layout import Layout, lines_of
 
 Block: TypeAlias = str | Layout
 T = TypeVar("T")
@@ -20,8 +20,7 @@ class Report:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        parts = ([block] if isinstance(block, str) else block.lines() for block in self.blocks())
-        return "\n".join(line for part in parts for line in part)
+        return "\n".join(lines_of(self.blocks()))
 
     def _repr_html_(self) -> str:
         return markup.as_html(self.blocks())

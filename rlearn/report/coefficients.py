@@ -56,8 +56,10 @@ def _blocks(
     if has_p:
         p = values[:, -1]
         p_cells = format_p_values(p, test_digits, na=na)
-        columns.append([c if not estimates or c != na or missing[i, 0] else "NaN" for i, c in enumerate(p_cells)])
-        if starred := bool((p < 0.1).any()):
+        undefined = np.isnan(p) & ~missing[:, 0] & bool(estimates)
+        columns.append(np.where(undefined, "NaN", p_cells).tolist())
+        starred = bool((p < 0.1).any())
+        if starred:
             headers.append("")
             columns.append(pad_all(next((mark for cut, mark in _STARS if x <= cut), " ") for x in p))
     yield Grid([str(row) for row in table.index], headers, columns)

@@ -1,10 +1,12 @@
-"""How R lays out vectors and matrices of already formatted cells."""
+"""How R lays out vectors, matrices and arrays of already formatted cells."""
 
+import itertools
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+import numpy as np
 import pandas as pd
 
 from rlearn.report.markup import Cells
@@ -121,6 +123,49 @@ def vector_lines(cells: Sequence[str], side: Side = "right") -> list[str]:
     ]
 
 
+def array_blocks(
+    cells: np.ndarray,
+    labels: Sequence[Sequence[str] | None],
+    titles: Sequence[str] | None = None,
+    *,
+    side: Side = "right",
+    most_rows: int | None = None,
+) -> Iterator[str | Grid]:
+    """A matrix, or an array page by page. Each dimension has its `labels`, or is numbered, and may have a title."""
+    rows, columns = cells.shape[:2]
+    width = len(f"[{rows + 1},]")  # R leaves room for one row more
+    names = [f"[{i + 1},]".rjust(width) for i in range(rows)] if labels[0] is None else labels[0]
+    shown = names[:most_rows]
+    headers = [f"[,{j + 1}]" for j in range(columns)] if labels[1] is None else labels[1]
+    left = range(columns) if side == "left" else ()
+    row_title, column_title = titles[:2] if titles else (None, None)
+    for page in itertools.product(*map(range, cells.shape[:1:-1])):
+        if page:
+            yield _page_heading(page[::-1], labels[2:], titles and titles[2:])
+        body = cells.T[page][:, :most_rows].tolist()
+        yield Grid(shown, headers, body, left=left, row_title=row_title, column_title=column_title)
+        if len(shown) < rows:
+            yield omission(rows - len(shown), "rows")
+        if page:
+            yield ""
+
+
+def _page_heading(page: Sequence[int], labels: Sequence[Sequence[str] | None], titles: Sequence[str] | None) -> str:
+    places = [str(i + 1) if names is None else names[i] for i, names in zip(page, labels, strict=True)]
+    if titles:
+        places = [f"{title} = {place}" for title, place in zip(titles, places, strict=True)]
+    return f", , {', '.join(places)}\n"
+
+
+def omission(count: int, parts: str) -> str:
+    return f" [ reached 'max' / getOption(\"max.print\") -- omitted {count} {parts} ]"
+
+
+def lines_of(blocks: Iterable[str | Layout]) -> Iterator[str]:
+    for block in blocks:
+        yield from [block] if isinstance(block, str) else block.lines()
+
+
 def row_names(index: pd.Index) -> list[str]:
     """Row labels as R prints them. pandas numbers rows from 0 and R from 1, so an unnamed integer index gains one."""
     numbered = index.dtype.kind in "iu" and index.name is None
@@ -140,7 +185,8 @@ def frame_layout(frame: pd.DataFrame, digits: int | None = None, *, na: str = "N
             return format_numbers(column, digits, na=na)
         if column.dtype.kind == "b":
             return [str(value).upper().strip("<>") for value in column]
-        return [("NA" if column.dtype.kind in "iu" else "<NA>") if pd.isna(value) else str(value) for value in column]
+        missing = "NA" if column.dtype.kind in "iu" else "<NA>"
+        return [missing if pd.isna(value) else str(value) for value in column]
 
     columns = [cells(column) for _, column in frame.items()]
     return Grid(row_names(frame.index), [str(name) for name in frame.columns], columns, gap=gap)

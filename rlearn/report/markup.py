@@ -28,6 +28,10 @@ class Cells(NamedTuple):
     rows: Iterable[Sequence[str]]
     labelled: bool
 
+    def alignment(self, left: str, right: str) -> str:
+        """A mark for each column. Only the rows' names stand to the left."""
+        return "".join(left if self.labelled and i == 0 else right for i in range(len(self.headers)))
+
 
 def _parts(blocks: Iterable[Any]) -> Iterable[str | Cells]:
     """Each run of text as one string, and each table. A long vector reads better as R wraps it."""
@@ -69,7 +73,7 @@ def as_markdown(blocks: Iterable[Any]) -> str:
         if isinstance(part, str):
             fence = "`" * max(3, 1 + max(map(len, re.findall("`+", part)), default=0))
             return f"{fence}\n{part}\n{fence}"
-        rule = "|" + ":---|" * part.labelled + "---:|" * (len(part.headers) - part.labelled)
+        rule = "|" + part.alignment(":---|", "---:|")
         return "\n".join([row(part.headers), rule, *map(row, part.rows)])
 
     return "\n\n".join(map(rendered, _parts(blocks))) + "\n"
@@ -88,7 +92,7 @@ def as_latex(blocks: Iterable[Any]) -> str:
                 escaped(line.rstrip().expandtabs()).replace(" ", r"\ ") for line in part.splitlines() if line.strip()
             )
             return r"\noindent{\ttfamily\small " + "\\\\\n".join(rf"\mbox{{{line}}}" for line in lines) + "}"
-        sides = "l" * part.labelled + "r" * (len(part.headers) - part.labelled)
+        sides = part.alignment("l", "r")
         body = [row(part.headers), r"\hline", *map(row, part.rows)]
         return "\n".join([rf"\begin{{tabular}}{{{sides}}}", r"\hline", *body, r"\hline", r"\end{tabular}"])
 

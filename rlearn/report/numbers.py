@@ -68,9 +68,9 @@ def number_text(value: float) -> str:
     """R's `as.character` of a number: up to 15 significant digits."""
     if isinstance(value, int | np.integer):
         return str(value)
-    return (
-        format(value + 0.0, _common_style([value], 15, 0, None)) if math.isfinite(value) else _non_finite(value, "NA")
-    )
+    if not math.isfinite(value):
+        return _non_finite(value, "NA")
+    return format(value + 0.0, _common_style([value], 15, 0, None))
 
 
 def format_c(value: float, digits: int) -> str:
@@ -106,7 +106,7 @@ def percent_labels(shares: Iterable[float]) -> list[str]:
 
 
 def _non_finite(value: float, na: str) -> str:
-    return na if math.isnan(value) else "Inf" if value > 0 else "-Inf"
+    return {math.inf: "Inf", -math.inf: "-Inf"}.get(value, na)
 
 
 def _common_style(finite: list[float], digits: int, nsmall: int, scientific: bool | None) -> str:

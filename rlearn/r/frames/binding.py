@@ -37,25 +37,18 @@ def _spread(name: str, label: str, value: Any) -> tuple[list[str], list[Any], pd
         x = vec(value)
         if x.classes == ("table",) and x.dim:
             value = to_table(x).tidy()
+        elif x.is_matrix and x.axis(1) is None and x.grid.shape[1] == 1:
+            value = matrix_as_frame(x).set_axis([name or label], axis=1)
         elif x.is_matrix:
-            if x.axis(1) is None and (name or x.grid.shape[1] == 1):
-                value = matrix_as_frame(x, "").set_axis(
-                    [name or label] if x.grid.shape[1] == 1 else range(1, x.grid.shape[1] + 1), axis=1
-                )
-            else:
-                value = matrix_as_frame(x, "" if label else "V")
+            value = matrix_as_frame(x, "" if label else "V")
         elif x.kind == "list":
-            labels = [""] * x.size if x.names is None else x.names
-            value = _framed([(n, n or _source(part), part) for n, part in zip(labels, x.values, strict=True)])
+            value = _framed([(own, own or _source(part), part) for own, part in x.pairs()])
         else:
             usable = x.labels is not None and len(set(x.labels)) == x.size and all(x.labels)
             return [name or label], [x], index_of(x.labels) if usable else None
     names = [f"{name}.{own}" if name and value.shape[1] > 1 else str(own) for own in value.columns]
-    return (
-        names,
-        columns_of(value) if len(value) == 1 else arrays_of(value),
-        value.index if has_row_names(value) else None,
-    )
+    columns = columns_of(value) if len(value) == 1 else arrays_of(value)
+    return names, columns, value.index if has_row_names(value) else None
 
 
 def _source(value: Any) -> str:
@@ -136,10 +129,8 @@ def expand_grid(*dots: Any, strings_as_factors: bool = True, **named: Any) -> pd
         parts = [factor(part, text(dict.fromkeys(part.values))) if part.kind == "character" else part for part in parts]
     sizes = [part.size for part in parts]
     picks = np.unravel_index(np.arange(checked_length(np.prod(sizes, dtype=float))), sizes, order="F")
-    return frame_of(
-        [name or f"Var{i}" for i, (name, _) in enumerate(pairs, 1)],
-        [p.take(i) for p, i in zip(parts, picks, strict=True)],
-    )
+    names = [name or f"Var{i}" for i, (name, _) in enumerate(pairs, 1)]
+    return frame_of(names, [part.take(rows) for part, rows in zip(parts, picks, strict=True)])
 
 
 def _column_names(x: Vector) -> list[str]:
@@ -205,10 +196,8 @@ def stacked(pairs: list[tuple[str, Any]], fill: bool = False) -> pd.DataFrame:
     parts = [(name, x) for name, x in frames if (x.size if isinstance(x, pd.DataFrame) else vec(x).size)]
     template = next((x for _, x in (*parts, *frames) if isinstance(x, pd.DataFrame)))
     if not template.shape[1] and parts:
-        template = data_frame(
-            *(first := vec(parts[0][1])),
-            called=[_source(part) if first.kind != "character" else f'"{part}"' for part in first],
-        )
+        first = vec(parts[0][1])
+        template = data_frame(*first, called=[f'"{x}"' if first.kind == "character" else _source(x) for x in first])
     if not parts:
         return template
     names = list(dict.fromkeys(n for _, x in parts for n in x.columns)) if fill else template.columns.tolist()
@@ -235,16 +224,17 @@ def stacked(pairs: list[tuple[str, Any]], fill: bool = False) -> pd.DataFrame:
 
 
 def _end_to_end(parts: list[Vector]) -> Vector:
-    if parts[0].levels is not None:
-        parts = [
-            to_factor(part)
-            if part.kind in ("character", "logical") or part.levels is not None
-            else factor(part, text(parts[0].levels))
-            for part in parts
-        ]
-    else:
-        parts = [part if part.levels is None else text(part.texts()) for part in parts]
-    return joined([("", part) for part in parts], use_names=False)
+    """The first part decides whether the column is a factor. Numbers add no levels to one."""
+    levels = parts[0].levels
+
+    def alike(part: Vector) -> Vector:
+        if levels is None:
+            return part if part.levels is None else text(part.texts())
+        if part.kind in ("character", "logical") or part.levels is not None:
+            return to_factor(part)
+        return factor(part, text(levels))
+
+    return joined([("", alike(part)) for part in parts], use_names=False)
 
 
 dplyr = package("dplyr", gives_frame="always")
@@ -252,9 +242,8 @@ dplyr = package("dplyr", gives_frame="always")
 
 @dplyr("bind_rows")
 def bind_rows(*frames: Any) -> pd.DataFrame:
-    return stacked(
-        [("", part) for x in frames for part in ([x] if isinstance(x, pd.DataFrame) else vec(x).values)], fill=True
-    )
+    parts = [part for x in frames for part in ([x] if isinstance(x, pd.DataFrame) else vec(x).values)]
+    return stacked([("", part) for part in parts], fill=True)
 
 
 dplyr("bind_cols")(lambda *dots, **named: cbind(*dots, **named))

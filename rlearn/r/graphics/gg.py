@@ -47,18 +47,8 @@ NAMES = {
     *"scale_size scale_size_continuous scale_alpha scale_shape".split(),
 }
 _FUNCTIONS = {"geom_density2d": "geom_density_2d", "geom_bin2d": "geom_bin_2d"}
-_ARGUMENTS = {
-    "colour": "color",
-    "col": "color",
-    "pch": "shape",
-    "lty": "linetype",
-    "lwd": "size",
-    "cex": "size",
-    "linewidth": "size",
-    "colours": "colors",
-    "hjust": "ha",
-    "vjust": "va",
-}
+_ARGUMENTS = {"colour": "color", "col": "color", "colours": "colors", "pch": "shape", "lty": "linetype"}
+_ARGUMENTS |= {"lwd": "size", "cex": "size", "linewidth": "size", "hjust": "ha", "vjust": "va"}
 _COLOURS = re.compile(r"(outlier_)?(colou?r|fill)|low|mid|high|colors|na_value")
 _ALIGNMENT = {"ha": ("left", "center", "right"), "va": ("bottom", "center", "top")}
 
@@ -70,13 +60,10 @@ class _Layout:
 def _value(function: str, name: str, value: Any) -> Any:
     if function == "aes" and isinstance(value, Vector | pd.Series):
         return to_series(value)
-    if (
-        isinstance(value, pd.DataFrame)
-        or function in ("ggplot", "aes")
-        or not isinstance(value, Vector | pd.Series | str | int | float)
-    ):
+    if function in ("ggplot", "aes") or not isinstance(value, Vector | pd.Series | str | int | float):
         return value
-    x, role = vec(str(value) if isinstance(value, str) else value), function.split("_")[1] if name == "values" else name
+    x = vec(str(value) if isinstance(value, str) else value)
+    role = function.split("_")[1] if name == "values" else name
     items: list[Any]
     if function in ("labs", "guides"):
         items = [" ".join(x.words())] if function == "labs" else ["none" if value is False else value]
@@ -89,7 +76,7 @@ def _value(function: str, name: str, value: Any) -> Any:
     elif name == "size" and function in ("geom_text", "geom_label", "annotate"):
         items = [2.85 * float(x)]  # millimetres to points
     else:
-        items = to_series(x).tolist() if x.classes else [None if part is None else to_rlearn(part) for part in x]
+        items = to_series(x).tolist() if x.classes else [to_rlearn(part) for part in x]
     if name in ("values", "labels") and x.names is not None:
         return dict(zip(x.names, items, strict=True))
     return items[0] if len(items) == 1 and name not in ("values", "breaks", "labels") else items
@@ -102,15 +89,8 @@ def _accepted(function: Any, options: dict[str, Any]) -> set[str] | None:
     if hasattr(function, "DEFAULT_PARAMS"):
         partner = "stat" if "stat" in function.DEFAULT_PARAMS else "geom"
         other = getattr(plotnine, f"{partner}_{options.get(partner, function.DEFAULT_PARAMS[partner])}", function)
-        return {
-            "mapping",
-            "data",
-            "show_legend",
-            "inherit_aes",
-            "ha",
-            "va",
-            *(name for part in (function, other) for name in (*part.DEFAULT_PARAMS, *part.aesthetics())),
-        }
+        own = {name for part in (function, other) for name in (*part.DEFAULT_PARAMS, *part.aesthetics())}
+        return own | {"mapping", "data", "show_legend", "inherit_aes", "ha", "va"}
     parameters = inspect.signature(function).parameters
     return None if any(p.kind is p.VAR_KEYWORD for p in parameters.values()) else set(parameters)
 
@@ -122,6 +102,8 @@ def _call(name: str, *arguments: Any, **named: Any) -> Any:
         return _Layout()
     if name == "qplot":
         return _quick_plot(*arguments, **named)
+    if name == "ggtitle":
+        return _call("labs", **dict(zip(("title", "subtitle"), arguments, strict=False)), **named)
     function = getattr(rlearn.ggplot, _FUNCTIONS.get(name, name))
     renamed = {
         key if name.startswith("element") and "just" in key else _ARGUMENTS.get(key, key): value
@@ -136,22 +118,13 @@ def _call(name: str, *arguments: Any, **named: Any) -> Any:
     if name in ("xlim", "ylim") and len(values) == 1:
         values = values[0]
     if name == "facet_grid" and values and "~" in values[0]:
-        options |= {
-            side: [word for word in re.findall(r"[\w.]+", part) if word != "."] or None
-            for side, part in zip(("rows", "cols"), values.pop(0).split("~"), strict=True)
-        }
-    if name == "ggtitle":
-        function, options = (
-            functools.partial(_call, "labs"),
-            options | dict(zip(("title", "subtitle"), values, strict=False)),
-        )
-        values = []
+        for side, part in zip(("rows", "cols"), values.pop(0).split("~"), strict=True):
+            options[side] = [word for word in re.findall(r"[\w.]+", part) if word != "."] or None
     if name == "ggplot" and "data" in options:
         values.insert(0, options.pop("data"))
     known = _accepted(function, options)
-    for key in [
-        key for key, value in options.items() if isinstance(value, _Layout) or (known is not None and key not in known)
-    ]:
+    unknown = [key for key in options if isinstance(options[key], _Layout) or (known is not None and key not in known)]
+    for key in unknown:
         warn(f"plotnine's {name} has no setting like {key}, which is left out.")
         del options[key]
     return function(*values, **options)

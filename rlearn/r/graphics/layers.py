@@ -1,6 +1,7 @@
 """What base graphics add to a plot: points, lines, text and legends, as plotnine layers."""
 
 import functools
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ def _places(x: Vector, y: Vector) -> pd.DataFrame:
     return pd.DataFrame({"x": x.converted("double"), "y": y.converted("double")})
 
 
-def _each(values: Any, count: int) -> Any:
+def each(values: Iterable[Any], count: int) -> Any:
     """One setting for a layer, or one for each of its rows."""
     values = list(values)
     return values[0] if len(set(values)) == 1 else [values[i % len(values)] for i in range(count)]
@@ -49,70 +50,53 @@ def _each(values: Any, count: int) -> Any:
 
 def line_type(lty: Any) -> str:
     code = vec(lty).values[0]
-    return (
-        {"blank": "None", "dotdash": "dashdot", "longdash": "dashed", "twodash": "dashdot"}.get(code, code)
-        if isinstance(code, str)
-        else LINE_TYPES[(int(code) - 1) % 6 + 1 if code else 0]
-    )
+    if isinstance(code, str):
+        return {"blank": "None", "dotdash": "dashdot", "longdash": "dashed", "twodash": "dashdot"}.get(code, code)
+    return LINE_TYPES[(int(code) - 1) % 6 + 1 if code else 0]
 
 
-def marker(code: Any) -> str:
-    return (
-        {".": ".", "+": "+", "x": "x", "*": "*"}.get(code, "o")
-        if isinstance(code, str)
-        else MARKERS[int(code) % len(MARKERS)]
-        if code == code
-        else "None"
-    )
+def marker(code: str | float) -> str:
+    if isinstance(code, str):
+        return code if code in (".", "+", "x", "*") else "o"
+    return "None" if np.isnan(code) else MARKERS[int(code) % len(MARKERS)]
+
+
+def _layer(geom: str, data: pd.DataFrame, mapping: dict[str, Any] | None = None, **settings: Any) -> Any:
+    """A layer of its own data, in which each column is the aesthetic of that name."""
+    import plotnine as p9
+
+    aesthetics = p9.aes(**{name: name for name in data.columns} | (mapping or {}))
+    return getattr(p9, f"geom_{geom}")(aesthetics, data, inherit_aes=False, **settings)
 
 
 def _stroke(col: Any, lty: Any, lwd: Any) -> dict[str, Any]:
     return {"color": hexes(col)[0], "linetype": line_type(lty), "size": 0.55 * vec(lwd).values[0]}
 
 
-def marks(x: Vector, y: Vector, type: str, col: Any, pch: Any, cex: Any, lty: Any, lwd: Any, bg: Any) -> list[Any]:
+def marks(
+    x: Vector, y: Vector, type: str, col: Any, pch: Any = 1, cex: Any = 1, lty: Any = 1, lwd: Any = 1, bg: Any = 0
+) -> list[Any]:
     """The layers of one series."""
-    import plotnine as p9
-
     places, layers = _places(x, y), []
-    common = {"mapping": p9.aes("x", "y"), "inherit_aes": False, "na_rm": True}
     if type in "lbosc" and len(places) > 1:
-        layers.append((p9.geom_step if type == "s" else p9.geom_path)(data=places, **common, **_stroke(col, lty, lwd)))
+        layers.append(_layer("step" if type == "s" else "path", places, na_rm=True, **_stroke(col, lty, lwd)))
     if type == "h":
-        layers.append(
-            p9.geom_segment(
-                data=places, **common | {"mapping": p9.aes("x", "y", xend="x", yend=0)}, **_stroke(col, lty, lwd)
-            )
-        )
+        layers.append(_layer("segment", places, {"xend": "x", "yend": 0}, na_rm=True, **_stroke(col, lty, lwd)))
     if type in "pbo" and len(places):
-        count = len(places)
-        style = pd.DataFrame(
-            {
-                name: recycled(np.array(values, dtype=object), count)
-                for name, values in {
-                    "color": hexes(col),
-                    "bg": hexes(bg),
-                    "pch": vec(pch).values,
-                    "size": 2 * vec(cex).values,
-                }.items()
-            }
-        )
-        for code, part in style.groupby("pch", sort=False):
-            is_solid = isinstance(code, str) or 15 <= code <= 20
-            settings = {
-                "color": part["color"],
-                "fill": part["color" if is_solid else "bg"] if is_solid or code > 20 else ["#FFFFFF00"],
-                "size": part["size"],
-            }
-            layers.append(
-                p9.geom_point(
-                    data=places.loc[part.index],
-                    **common,
-                    shape=marker(code),
-                    **{name: _each(values, len(part)) for name, values in settings.items()},
-                )
-            )
+        layers += _points(places, color=hexes(col), fill=hexes(bg), pch=vec(pch).values, size=2 * vec(cex).values)
     return layers
+
+
+def _points(places: pd.DataFrame, **given: Any) -> Iterator[Any]:
+    """A layer for each symbol. R's 0 to 14 are hollow, 15 to 20 solid, and the others have a fill of their own."""
+    style = pd.DataFrame({name: recycled(np.array(values, object), len(places)) for name, values in given.items()})
+    for code, part in style.groupby("pch", sort=False):
+        settings = {name: each(part[name], len(part)) for name in ("color", "fill", "size")}
+        if isinstance(code, str) or 15 <= code <= 20:
+            settings["fill"] = settings["color"]
+        elif code < 15:
+            settings["fill"] = "#FFFFFF00"
+        yield _layer("point", places.loc[part.index], na_rm=True, shape=marker(code), **settings)
 
 
 def _series(
@@ -207,30 +191,19 @@ def segments(
     lty: Any = 1,
     lwd: Any = 1,
 ) -> None:
-    import plotnine as p9
-
     ends = np.broadcast_arrays(*(v.numbers() for v in (x0, y0, x0 if x1 is None else x1, y0 if y1 is None else y1)))
-    frame = pd.DataFrame(dict(zip(("x", "y", "u", "v"), ends, strict=True)))
-    device().add(
-        p9.geom_segment(p9.aes("x", "y", xend="u", yend="v"), frame, inherit_aes=False, **_stroke(col, lty, lwd))
-    )
+    frame = pd.DataFrame(dict(zip(("x", "y", "xend", "yend"), ends, strict=True)))
+    device().add(_layer("segment", frame, **_stroke(col, lty, lwd)))
 
 
 @graphics("polygon")
 def polygon(x: Any, y: Any = None, *, border: Any = 1, col: Any = 0) -> None:
-    import plotnine as p9
-
-    places = _places(*coordinates(x, y)[:2])
-    device().add(
-        p9.geom_polygon(p9.aes("x", "y"), places, inherit_aes=False, fill=hexes(col)[0], color=hexes(border)[0])
-    )
+    device().add(_layer("polygon", _places(*coordinates(x, y)[:2]), fill=hexes(col)[0], color=hexes(border)[0]))
 
 
 @graphics("rug")
 def rug(x: Vector, *, col: Any = 1) -> None:
-    import plotnine as p9
-
-    device().add(p9.geom_rug(p9.aes("x"), _places(x, x), inherit_aes=False, color=hexes(col)[0]))
+    device().add(_layer("rug", _places(x, x)[["x"]], color=hexes(col)[0]))
 
 
 @graphics("text")
@@ -244,8 +217,6 @@ def text_(
     cex: Vector | None = None,
     col: Any = 1,
 ) -> None:
-    import plotnine as p9
-
     from rlearn.plots.style import plain
 
     if not is_data(x) and not isinstance(x, str):
@@ -257,17 +228,7 @@ def text_(
     places["label"] = [plain(words[i % len(words)]) for i in range(len(places))]
     across, up = _SIDES.get(0 if pos is None else int(pos.values[0]), ("center", "center"))
     size = 10 * (1 if cex is None else cex.values[0])
-    device().add(
-        p9.geom_text(
-            p9.aes("x", "y", label="label"),
-            places,
-            inherit_aes=False,
-            ha=across,
-            va=up,
-            size=size,
-            color=_each(hexes(col), len(places)),
-        )
-    )
+    device().add(_layer("text", places, ha=across, va=up, size=size, color=each(hexes(col), len(places))))
 
 
 def titles(**given: Any) -> Any:
@@ -276,9 +237,8 @@ def titles(**given: Any) -> Any:
     from rlearn.plots.style import plain
 
     roles = {"main": "title", "sub": "caption", "xlab": "x", "ylab": "y"}
-    return p9.labs(
-        **{roles[name]: plain(" ".join(vec(words).words()), 70) for name, words in given.items() if words is not None}
-    )
+    texts = {roles[name]: " ".join(vec(words).words()) for name, words in given.items() if words is not None}
+    return p9.labs(**{role: plain(words, 70) for role, words in texts.items()})
 
 
 @graphics("title")
@@ -296,9 +256,8 @@ def axis(side: int, at: Vector | None = None, labels: Any = True) -> None:
 
     if at is not None and side in (1, 2) and device().panel.corner is not None:
         words = vec(at if isinstance(labels, bool) else labels).words()
-        device().add(
-            (p9.scale_x_continuous if side == 1 else p9.scale_y_continuous)(breaks=at.numbers().tolist(), labels=words)
-        )
+        scale = p9.scale_x_continuous if side == 1 else p9.scale_y_continuous
+        device().add(scale(breaks=at.numbers().tolist(), labels=words))
 
 
 @graphics("legend")
@@ -323,23 +282,16 @@ def legend(
         return  # a model's plot has its own
     words = vec(y if legend is None else legend).words()
     count, (left, bottom) = len(words), device().panel.corner
-    keys = pd.DataFrame({"x": left, "y": bottom, "key": in_order(range(count))})
+    keys = pd.DataFrame({"x": left, "y": bottom, "color": in_order(range(count))})
     lined = fill is None and (lty is not None or lwd is not None)
     style: dict[str, Any]
     if lined:
-        style = {
-            "linetype": [
-                line_type(code)
-                for code in recycled(vec(lty or 1 if not isinstance(lty, Vector) else lty).values, count)
-            ]
-        }
+        style = {"linetype": [line_type(code) for code in recycled(vec(1 if lty is None else lty).values, count)]}
     else:
         style = {"shape": [marker(code) for code in recycled(vec(15 if pch is None else pch).values, count)], "size": 3}
     colours = recycled(np.array(hexes(col if fill is None else fill)), count).tolist()
     device().add(
-        (p9.geom_path if lined else p9.geom_point)(
-            p9.aes("x", "y", color="key"), pd.concat([keys, keys]), inherit_aes=False, alpha=0
-        ),
+        _layer("path" if lined else "point", pd.concat([keys, keys]), alpha=0),
         p9.scale_color_manual(colours, labels=words, name=title or " "),
         p9.guides(color=p9.guide_legend(override_aes={"alpha": 1} | style)),
     )

@@ -20,9 +20,8 @@ LINE_TYPES = ("None", "solid", "dashed", "dotted", "dashdot", "dashed", "dashdot
 
 @functools.cache
 def _named() -> dict[str, str]:
-    return dict(
-        line.split(",") for line in files("rlearn._data").joinpath("r_colours.csv").read_text("utf-8").split()[1:]
-    )
+    _, *rows = files("rlearn._data").joinpath("r_colours.csv").read_text("utf-8").split()
+    return dict(row.split(",") for row in rows)
 
 
 def hex_of(colour: Any) -> str:
@@ -75,19 +74,22 @@ def rainbow(
 def heat_colors(n: int, alpha: float | None = None) -> Vector:
     pale = n // 4
     fading = np.linspace(1 - 1 / (2 * pale), 1 / (2 * pale), pale) if pale else np.empty(0)
-    return _from_hsv(
-        np.append(np.linspace(0, 1 / 6, n - pale), [1 / 6] * pale), np.append([1] * (n - pale), fading), 1, alpha
-    )
+    hues = np.append(np.linspace(0, 1 / 6, n - pale), np.full(pale, 1 / 6))
+    return _from_hsv(hues, np.append(np.ones(n - pale), fading), 1, alpha)
 
 
-devices("gray grey")(lambda level: _codes(np.repeat(vec(level).numbers()[:, None], 3, axis=1)))
-devices("gray.colors grey.colors")(
-    lambda n: _codes(np.repeat((np.linspace(0.3**2.2, 0.9**2.2, int(n)) ** (1 / 2.2))[:, None], 3, axis=1))
-)
+@devices("gray grey")
+def gray(level: Vector) -> Vector:
+    return _codes([(share, share, share) for share in level.numbers()])
+
+
+@devices("adjustcolor")
+def adjustcolor(col: Any, alpha_f: float = 1) -> Vector:
+    return _codes([(*channels, alpha_f) for channels in _channels(col) / 255])
+
+
+devices("gray.colors grey.colors")(lambda n: gray(Vector(np.linspace(0.3**2.2, 0.9**2.2, int(n)) ** (1 / 2.2))))
 devices("colors colours")(lambda: text(_named()))
-devices("adjustcolor")(
-    lambda col, alpha_f=1: _codes(np.column_stack([levels := _channels(col) / 255, [alpha_f] * len(levels)]))
-)
 
 
 @devices("colorRampPalette")

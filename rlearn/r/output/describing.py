@@ -1,5 +1,6 @@
 """`summary` and `str`."""
 
+import inspect
 from collections.abc import Iterator
 from typing import Any
 
@@ -71,20 +72,17 @@ def str_(object: Any) -> None:
 def _structure(x: Any, indent: str) -> Iterator[str]:
     """The first line continues the caller's; the others begin with `indent`."""
     if callable(x):
-        import inspect
-
         yield f"function ({', '.join(inspect.signature(x).parameters)})  "
     elif isinstance(x, pd.DataFrame):
         yield from _frame(x, indent)
     elif (x := vec(x) if is_data(x) else parts_of(x)).kind == "NULL":
         yield " NULL"
     else:
-        yield from (
-            _members(x, f"List of {x.size}" if x.size else " list()", indent)
-            if x.kind == "list"
-            else [_atomic(x, indent)]
-        )
-        hidden = ("dim", "levels", "tzone", *("names",) * (x.kind == "list"), *("class",) * (x.kind != "list"))
+        if x.kind == "list":
+            yield from _members(x, f"List of {x.size}" if x.size else " list()", indent)
+        else:
+            yield _atomic(x, indent)
+        hidden = ("dim", "levels", "tzone", "names" if x.kind == "list" else "class")
         if (found := attributes(x)) is not None:
             yield from _attributes({n: v for n, v in found.pairs() if n not in hidden}, indent)
 
@@ -105,10 +103,12 @@ def _members(x: Vector, title: str, indent: str) -> Iterator[str]:
 def _atomic(x: Vector, indent: str) -> str:
     line = column_line(to_series(x.like(x.values)), "x", alone=True, nested=indent != " ")
     if x.dim is not None:
-        extents = ", ".join(f"1:{size}" if size != 1 else "1" for size in x.dim) + "(1d)" * (len(x.dim) == 1)
-        line = line.replace(f"[1:{x.size}]", f"[{extents}]", 1)
+        extents = ", ".join(f"1:{size}" if size != 1 else "1" for size in x.dim)
+        line = line.replace(f"[1:{x.size}]", f"[{extents}(1d)]" if len(x.dim) == 1 else f"[{extents}]", 1)
+    if x.names is not None and x.levels is None:
+        line = " Named" + line
     kind = f" '{x.classes[0]}'" if x.classes and x.levels is None and not x.is_time else ""
-    return kind + " Named" * (x.names is not None and x.levels is None) + line
+    return kind + line
 
 
 def _frame(frame: pd.DataFrame, indent: str) -> Iterator[str]:

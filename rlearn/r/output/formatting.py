@@ -10,7 +10,7 @@ import pandas as pd
 
 from rlearn.language.dates import strftime
 from rlearn.language.frames import columns_of, frame_of
-from rlearn.language.registry import base
+from rlearn.language.registry import base, items
 from rlearn.language.values import RError, Vector, is_nan, recycled, text, vec
 from rlearn.r.exchange import Formula
 from rlearn.report.layout import pad, pad_all
@@ -57,10 +57,8 @@ def format_(
     format: str = "",
 ) -> Any:
     if isinstance(x, pd.DataFrame):
-        parts = [
-            format_(c, trim, digits, nsmall, justify, width, scientific=scientific, big_mark=big_mark)
-            for c in columns_of(x)
-        ]
+        style: dict[str, Any] = {"scientific": scientific, "big_mark": big_mark}
+        parts = [format_(column, trim, digits, nsmall, justify, width, **style) for column in columns_of(x)]
         return frame_of(x.columns, parts, x.index)
     if isinstance(x, Formula):
         return str(x)
@@ -69,12 +67,10 @@ def format_(
     if x.kind == "character" or x.levels is not None:
         words, side = x.words(), justify
     else:
-        style: dict[str, Any] = {"nsmall": nsmall, "scientific": None if scientific is None else scientific is True}
+        style = {"nsmall": nsmall, "scientific": None if scientific is None else scientific is True}
         shown = cells(x.but(kind="double") if x.kind == "integer" and scientific is True else x, digits, **style)
-        words, side = (
-            [_marked(cell.strip(), big_mark) for cell in shown],
-            "none" if trim or x.kind == "list" else "right",
-        )
+        words = [_marked(cell.strip(), big_mark) for cell in shown]
+        side = "none" if trim or x.kind == "list" else "right"
     if side != "none":
         words = pad_all([*words, " " * (width or 0)], side)[:-1]  # type: ignore[arg-type]
     return x.shaped(words, "character").but(classes=(), extras={})
@@ -101,9 +97,8 @@ def format_c(
     else:
         precision = "" if digits is None or code in "ds" else f".{digits}"
         padding = str(abs(width)) if "0" in flag else ""
-        words = sprintf(
-            text([f"%{flag}{padding}{precision}{code}"]), x.but(np.rint(x.values)) if code == "d" else x
-        ).words()
+        numbers = x.but(np.rint(x.values)) if code == "d" else x
+        words = sprintf(text([f"%{flag}{padding}{precision}{code}"]), numbers).words()
     side = "left" if width < 0 or "-" in flag else "right"
     return x.shaped([pad(_marked(word, big_mark), abs(width), side) for word in words], "character")  # type: ignore[arg-type]
 
@@ -125,7 +120,7 @@ def sprintf(fmt: Vector, *values: Any) -> Vector:
             if (position := int(place) - 1 if place else next(unused)) >= len(columns):
                 raise RError("sprintf has too few values for its format.")
             kind, column, source = columns[position]
-            value, as_text = column[i], f"%{'-' * ('-' in flags)}{width}s"
+            value = column[i]
             if code == "s":
                 return f"%{flags}{width}{precision}s" % source.like([value]).words()[0]
             if kind == "list":
@@ -133,7 +128,7 @@ def sprintf(fmt: Vector, *values: Any) -> Vector:
             if kind == "character" or code not in "dixXofeEgG":
                 raise RError(f"The format {found[0]} does not suit a value of type {kind}.")
             if not math.isfinite(value):
-                return as_text % Vector([value]).words()[0]
+                return pad(Vector([value]).words()[0], int(width or 0), "left" if "-" in flags else "right")
             if code in "dixXo" and value % 1:
                 raise RError(f"The format {found[0]} needs a whole number, not {number_text(value)}. Use %f or %g.")
             return f"%{flags}{width}{precision}{code}" % (int(value) if code in "dixXo" else value)
@@ -161,12 +156,11 @@ def cat_words(parts: Any) -> list[str]:
 def cat(
     *dots: Any, sep: Vector = text([" "]), fill: bool = False, file: str = "", append: bool = False, **named: Any
 ) -> None:
-    from rlearn.language.registry import items
     from rlearn.r.loading.files import write_text
 
     words, gaps = cat_words(value for _, value in items(dots, named)), sep.words()
     line = "".join(word + (gaps[i % len(gaps)] if i < len(words) - 1 else "") for i, word in enumerate(words))
-    write_text(line + "\n" * (fill and not line.endswith("\n")), file, append)
+    write_text(line.removesuffix("\n") + "\n" if fill else line, file, append)
 
 
 @base("message", shown="no")

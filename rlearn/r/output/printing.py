@@ -2,23 +2,38 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rlearn.core.request import call_text
 from rlearn.describe.summaries import ColumnSummary
+from rlearn.errors import ArgumentError, counted
 from rlearn.language.frames import columns_of, row_labels
+from rlearn.language.properties import class_, length
 from rlearn.language.registry import base, helper, last_invisible
 from rlearn.language.values import Vector, is_data, text, vec
 from rlearn.r.exchange import Formula, to_rlearn, to_table
 from rlearn.r.output.formatting import cells
 from rlearn.r.session import own_method
 from rlearn.r.session.state import device
-from rlearn.report.layout import Grid, NamedVector, pad_all, text_width, vector_lines
+from rlearn.r.tidyverse.tibbles import tibble_lines
+from rlearn.report.layout import (
+    Grid,
+    NamedVector,
+    Side,
+    array_blocks,
+    lines_of,
+    omission,
+    pad_all,
+    text_width,
+    vector_lines,
+)
 from rlearn.report.settings import options as set_options, settings
 from rlearn.syntax.deparse import quote, quote_name
+from rlearn.syntax.parser import parse
 
 MAX_PRINT = 99_999
 
@@ -48,8 +63,6 @@ def print_(
     elif type(x).__module__.startswith(("plotnine", "rlearn.ggplot")):
         device().start(x, finished=True)
     elif options:
-        from rlearn.errors import ArgumentError
-
         raise ArgumentError(f"print has no argument {next(iter(options))!r} here.")
     else:
         with set_options(digits=digits or settings.digits):  # type: ignore[attr-defined]
@@ -67,9 +80,6 @@ def lines(x: Any, quoted: bool = True, right: bool = False, prefix: str = "") ->
     if isinstance(x, pd.DataFrame):
         yield from frame_lines(x)
     elif isinstance(x, Formula):
-        from rlearn.core.request import call_text
-        from rlearn.syntax.parser import parse
-
         yield call_text(parse(x))
     elif not is_data(x):
         yield f"<function {getattr(x, '__name__', '')}>" if callable(x) else repr(x)
@@ -78,8 +88,8 @@ def lines(x: Any, quoted: bool = True, right: bool = False, prefix: str = "") ->
     else:
         yield from _plain(x, quoted, right, prefix)
         for name, value in (x.extras | ({"class": text(x.classes)} if x.classes else {})).items():
-            yield (path := f'{prefix}attr(,"{name}")')
-            yield from lines(value, prefix=path)
+            path = f'{prefix}attr(,"{name}")'
+            yield from (path, *lines(value, prefix=path))
 
 
 def _plain(x: Vector, quoted: bool, right: bool = False, prefix: str = "") -> Iterator[str]:
@@ -88,30 +98,24 @@ def _plain(x: Vector, quoted: bool, right: bool = False, prefix: str = "") -> It
     elif len(x.dim or ()) > 1:
         yield from _array(x, quoted, right)
     elif not x.size:
-        yield "named " * (x.names is not None) + (
-            "list()" if x.kind == "list" else f"{x.kind.replace('double', 'numeric')}(0)"
-        )
+        empty = "list()" if x.kind == "list" else f"{x.kind.replace('double', 'numeric')}(0)"
+        yield empty if x.names is None else f"named {empty}"
     elif x.kind == "list":
-        for position, value in enumerate(x.values):
-            name = "" if x.labels is None else x.labels[position]
-            yield (
-                path := prefix
-                + (f"[[{position + 1}]]" if name == "" else "$" + ("<NA>" if name is None else quote_name(name)))
-            )
-            yield from lines(value, quoted, right, path)
-            yield ""
+        for number, (name, value) in enumerate(x.pairs(), 1):
+            spelled = "<NA>" if name is None else quote_name(name)
+            path = f"{prefix}[[{number}]]" if name == "" else f"{prefix}${spelled}"
+            yield from (path, *lines(value, quoted, right, path), "")
     else:
         part = x if x.size <= MAX_PRINT + 1 else x.take(np.arange(MAX_PRINT))
         shown = _escaped(part, quoted)
         if x.labels is None:
-            yield from vector_lines(
-                shown, "left" if (x.kind == "character" or x.levels is not None) and not right else "right"
-            )
+            is_text = x.kind == "character" or x.levels is not None
+            yield from vector_lines(shown, "left" if is_text and not right else "right")
         else:
             yield from x.titles or ()
             yield from NamedVector(_labels(part.labels), shown).lines()
         if part is not x:
-            yield f" [ reached 'max' / getOption(\"max.print\") -- omitted {x.size - MAX_PRINT} entries ]"
+            yield omission(x.size - MAX_PRINT, "entries")
 
 
 def _escaped(x: Vector, quoted: bool) -> list[str]:
@@ -124,54 +128,30 @@ def _labels(names: Any) -> list[str]:
 
 
 def _list_cell(value: Any, quoted: bool) -> str:
-    from rlearn.language.properties import class_, length
-
-    if value is None or (
-        is_data(value) and not isinstance(value, pd.DataFrame) and vec(value).size == 1 and vec(value).kind != "list"
-    ):
-        return "NULL" if value is None else cells(vec(value), quoted=quoted)[0]
+    if value is None:
+        return "NULL"
+    if is_data(value) and vec(value).size == 1 and vec(value).kind != "list":
+        return cells(vec(value), quoted=quoted)[0]
     return f"{class_(value).values[0]},{length(value)}"
 
 
 def _array(x: Vector, quoted: bool, right: bool = False, zero: str | None = None) -> Iterator[str]:
-    assert x.dim is not None
-    rows, columns = x.dim[:2]
+    """Each column is formatted by itself. `zero` is the mark that stands for 0."""
+    grid = x.grid
+    rows, columns = grid.shape[:2]
+    labels = [None if x.axis(axis) is None else _labels(x.axis(axis)) for axis in range(grid.ndim)]
     if not rows and not columns:
         yield "<0 x 0 matrix>"
-        return
-    row_labels = (
-        pad_all([*(f"[{i + 1},]" for i in range(rows)), f"[{rows + 1},]"[: 3 + len(str(rows + 1))]], "right")[:-1]
-        if x.axis(0) is None
-        else _labels(x.axis(0))
-    )
-    headers = [f"[,{j + 1}]" for j in range(columns)] if x.axis(1) is None else _labels(x.axis(1))
-    left = range(columns) if x.values.dtype == object and not right else ()
-    titles = x.titles or (None, None)
-    if not rows and x.titles is None:
-        yield "     " + " ".join(headers)
-        return
-    shown = min(rows, MAX_PRINT // max(columns, 1))
-    for layer in itertools.product(*map(range, x.dim[:1:-1])):
-        if where := layer[::-1]:
-            places = [i + 1 if (names := x.axis(axis)) is None else names[i] for axis, i in enumerate(where, 2)]
-            yield ", , " + ", ".join(
-                f"{x.titles[axis]} = {place}" if x.titles else str(place) for axis, place in enumerate(places, 2)
-            )
-            yield ""
-        page = x.grid.T[layer]
-        if x.kind == "list":
-            body = [[_list_cell(value, quoted) for value in column] for column in page]
-        else:
-            body = [_escaped(x.like(column), quoted)[:shown] for column in page]
-        if zero is not None:
-            body = [_with_zero(column, cell, zero) for column, cell in zip(page, body, strict=True)]
-        yield from Grid(
-            row_labels[:shown], headers, body, left=left, row_title=titles[0], column_title=titles[1]
-        ).lines()
-        if shown < rows:
-            yield f" [ reached 'max' / getOption(\"max.print\") -- omitted {rows - shown} rows ]"
-        if where:
-            yield ""
+    elif not rows and x.titles is None:
+        yield "     " + " ".join(labels[1] or (f"[,{j + 1}]" for j in range(columns)))
+    else:
+        shown = np.empty(grid.shape, dtype=object)
+        for place in np.ndindex(grid.T.shape[:-1]):
+            column = grid.T[place]
+            words = [_list_cell(v, quoted) for v in column] if x.kind == "list" else _escaped(x.like(column), quoted)
+            shown.T[place] = words if zero is None else _with_zero(column, words, zero)
+        side: Side = "left" if grid.dtype == object and not right else "right"
+        yield from lines_of(array_blocks(shown, labels, x.titles, side=side, most_rows=MAX_PRINT // max(columns, 1)))
 
 
 def _with_zero(values: np.ndarray, shown: list[str], mark: str) -> list[str]:
@@ -186,11 +166,9 @@ def frame_lines(
     frame: pd.DataFrame, row_names: bool = True, right: bool = True, n: float | None = None
 ) -> Iterator[str]:
     if frame.attrs.get("tibble"):
-        from rlearn.r.tidyverse.tibbles import tibble_lines
-
         yield from tibble_lines(frame, n)
     elif not frame.shape[1]:
-        yield f"data frame with 0 columns and {len(frame)} row{'s' * (len(frame) != 1)}"
+        yield f"data frame with 0 columns and {counted(len(frame), 'row').replace(',', '')}"
     elif not len(frame):
         yield from (*vector_lines(frame.columns.tolist(), "left"), "<0 rows> (or 0-length row.names)")
     else:
@@ -201,7 +179,7 @@ def frame_lines(
         labels = row_labels(part).tolist() if row_names else [""] * len(part)
         yield from Grid(labels, frame.columns.tolist(), columns, left=() if right else range(len(columns))).lines()
         if len(part) < len(frame):
-            yield f" [ reached 'max' / getOption(\"max.print\") -- omitted {len(frame) - len(part)} rows ]"
+            yield omission(len(frame) - len(part), "rows")
 
 
 def _factor(x: Vector) -> Iterator[str]:
@@ -215,7 +193,8 @@ def _factor(x: Vector) -> Iterator[str]:
         yield "Levels: " + gap.join(levels)
     else:
         most = max(1, next(i for i, end in enumerate(ends) if end > room))
-        yield f"{len(levels)} Levels: " + gap.join([*levels[: max(1, most - 1)], "...", *levels[-1:] * (most > 1)])
+        shown = [*levels[: most - 1], "...", levels[-1]] if most > 1 else [levels[0], "..."]
+        yield f"{len(levels)} Levels: " + gap.join(shown)
 
 
 def _table(x: Vector, zero: str = "0") -> Iterator[str]:
@@ -225,8 +204,7 @@ def _table(x: Vector, zero: str = "0") -> Iterator[str]:
         shown = np.array(pad_all(cells(x), "right"), dtype=object)
         yield from _plain(Vector(shown, "character", dim=x.dim, dimnames=x.dimnames), False, right=True)
     else:
-        printed = repr(to_table(x))
-        yield printed if zero == "0" else "\n".join(_array(x, False, zero=zero))
+        yield from lines_of(to_table(x).blocks()) if zero == "0" else _array(x, False, zero=zero)
 
 
 def _summary(x: Vector) -> Iterator[str]:
@@ -261,14 +239,10 @@ def _sparse(x: Vector) -> Iterator[str]:
     yield from _array(x, False, zero=".")
 
 
-def _condition(x: Vector) -> list[str]:
-    return [f"<{x.classes[0]}: {x.values[0]}>"]
-
-
-_CLASSES: dict[str, Any] = {
+_CLASSES: dict[str, Callable[[Vector], Iterable[str]]] = {
     **dict.fromkeys(("factor", "ordered"), _factor),
     **dict.fromkeys(("Date", "POSIXct"), _times),
-    **dict.fromkeys(("simpleError", "simpleWarning"), _condition),
+    **dict.fromkeys(("simpleError", "simpleWarning"), lambda x: [f"<{x.classes[0]}: {x.values[0]}>"]),
     "table": _table,
     "summaryDefault": _summary,
     "difftime": _difftime,

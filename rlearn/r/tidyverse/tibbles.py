@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlearn.errors import counted
 from rlearn.language.frames import columns_of
 from rlearn.language.registry import package
 from rlearn.language.values import Vector
 from rlearn.r.output.formatting import cells
 from rlearn.report.layout import pad_all, text_width
+from rlearn.report.numbers import number_text
 from rlearn.report.settings import settings
 from rlearn.syntax.deparse import quote_name
 
@@ -29,24 +31,23 @@ def _numbers(values: np.ndarray) -> list[str]:
     parts = []
     for x in values.tolist():
         if not math.isfinite(x):
-            parts.append(("NA" if x != x else "Inf" if x > 0 else "-Inf", ""))
+            parts.append((number_text(x), ""))
             continue
         decimals = max(0, 2 - int(f"{x:.2e}".partition("e")[2])) if x else 0
         whole, _, fraction = f"{x:.{decimals}f}".partition(".")
         exact = abs(float(f"{whole}.{fraction}") - x) <= 1e-14 * abs(x)
         fraction = fraction.rstrip("0") if exact else fraction
         parts.append((whole, f".{fraction}" if fraction or not exact else ""))
-    wholes, fractions = (pad_all((part[i] for part in parts), side) for i, side in enumerate(("right", "left")))  # type: ignore[arg-type]
+    wholes = pad_all((whole for whole, _ in parts), "right")
+    fractions = pad_all(fraction for _, fraction in parts)
     fixed = [whole + fraction for whole, fraction in zip(wholes, fractions, strict=True)]
     if max(map(len, fixed), default=0) <= 13:
         return fixed
-    split = [f"{x:.2e}".partition("e") for x in values.tolist()]
-    mantissas = _numbers(
-        np.array([x / 10.0 ** int(power or 0) for x, (_, _, power) in zip(values, split, strict=True)])
-    )
-    powers = [int(power or 0) for _, _, power in split]
-    width, signed = max(len(str(abs(power))) for power in powers), min(powers) < 0
-    return [f"{m}e{('-' if p < 0 else '+') * signed}{abs(p):{width}}" for m, p in zip(mantissas, powers, strict=True)]
+    powers = [int(f"{x:.2e}".partition("e")[2] or 0) for x in values.tolist()]
+    mantissas = _numbers(values / np.array([10.0**power for power in powers]))
+    style = "=+" if min(powers) < 0 else ""
+    width = max(len(format(power, style)) for power in powers)
+    return [f"{mantissa}e{power:{style}{width}}" for mantissa, power in zip(mantissas, powers, strict=True)]
 
 
 def _groups(frame: pd.DataFrame) -> str | None:
@@ -58,7 +59,8 @@ def tibble_lines(frame: pd.DataFrame, n: float | None = None) -> Iterator[str]:
     yield f"# A tibble: {len(frame):,} × {frame.shape[1]:,}"
     if groups := _groups(frame):
         yield f"# Groups:   {groups}"
-    shown = int(min(len(frame), (len(frame) if len(frame) <= 20 else 10) if n is None else n))
+    usual = 20 if len(frame) <= 20 else 10
+    shown = int(min(len(frame), usual if n is None else n))
     rows = pad_all(["", "", *map(str, range(1, shown + 1))], "right")
     hidden: list[str] = []
     for name, column in zip(map(quote_name, frame.columns), columns_of(frame.iloc[:shown]), strict=True):
@@ -71,9 +73,9 @@ def tibble_lines(frame: pd.DataFrame, n: float | None = None) -> Iterator[str]:
             rows = [f"{row} {cell}" for row, cell in zip(rows, padded, strict=True)]
     yield from rows
     if rest := len(frame) - shown:
-        yield f"# ℹ {rest:,} more row{'s' * (rest > 1)}"
+        yield f"# ℹ {counted(rest, 'more row')}"
     if hidden:
-        note = f"ℹ {len(hidden)} more variable{'s' * (len(hidden) > 1)}: {', '.join(hidden)}"
+        note = f"ℹ {counted(len(hidden), 'more variable')}: {', '.join(hidden)}"
         wrapped = textwrap.wrap(
             note, settings.width, initial_indent="# ", subsequent_indent="#   ", break_on_hyphens=False
         )
@@ -85,9 +87,8 @@ def glimpse(x: Any) -> Any:
     print(f"Rows: {len(x):,}\nColumns: {x.shape[1]:,}")
     if groups := _groups(x):
         print(f"Groups: {groups}")
-    for name, column in zip(
-        pad_all(map(quote_name, x.columns)), columns_of(x.iloc[: settings.width // 3]), strict=True
-    ):
+    names = pad_all(map(quote_name, x.columns))
+    for name, column in zip(names, columns_of(x.iloc[: settings.width // 3]), strict=True):
         values = column.words() if column.levels is not None else [c.strip() for c in cells(column, quoted=True)]
         line = f"$ {name} {_type(column)} {', '.join(values)}"
         print(line if len(line) <= settings.width else line[: settings.width - 1] + "…")
