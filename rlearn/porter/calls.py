@@ -4,38 +4,27 @@ functions.
 
 import functools
 import inspect
+import itertools
 import re
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import Any
 
 from rlearn.core.r_view import Link
-from rlearn.formula.functions import FUNCTIONS
 from rlearn.language.matching import matched
 from rlearn.language.operators import OPERATORS
-from rlearn.language.registry import VOCABULARY, Entry, identifier, python_spelling, snake
-from rlearn.porter.code import Binds, Code, NotPortedError, call, literal, strings
-from rlearn.porter.expressions import Expressions
-from rlearn.porter.survey import nodes_in
+from rlearn.language.registry import VOCABULARY, Entry, python_spelling, snake
+from rlearn.porter.arguments import Arguments, is_dots, is_formula
+from rlearn.porter.code import Binds, Code, NotPortedError, call, strings
 from rlearn.r.adapter.functions import LINKS, RIVALS
 from rlearn.r.graphics import gg
 from rlearn.syntax.deparse import deparse
-from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Group, Name, Unary
+from rlearn.syntax.nodes import Argument, Call, Name
 from rlearn.syntax.script import Function
 
 _BUILT_IN = ("base", "stats", "utils", "graphics", "grDevices")
 _TIDYVERSE = ("dplyr", "tidyr", "tibble", "tidyselect", "readr", "ggplot2")
-# Packages whose function of the same name does something else.
-_RIVALS = RIVALS | {"plyr": {"count", "rename"}}
 _QPLOT_SETTINGS = ("data", "geom", "main", "xlab", "ylab", "xlim", "ylim", "bins", "binwidth", "facets")
 _PARAMETER = inspect.Parameter
-
-
-def _is_dots(node: Any) -> bool:
-    return isinstance(node, Name) and node.name == "..."
-
-
-def _is_formula(node: Any) -> bool:
-    return isinstance(node, Unary | Binary) and node.operator == "~"
 
 
 @functools.cache
@@ -43,7 +32,7 @@ def _parameters(entry: Entry) -> list[inspect.Parameter]:
     return [p for p in inspect.signature(entry.function).parameters.values() if p.name != "called" and p.name[0] != "_"]
 
 
-class Calls(Expressions):
+class Calls(Arguments):
     notes: list[str]
 
     def special(self, node: Call) -> Code | None:
@@ -81,7 +70,7 @@ class Calls(Expressions):
     def _entry(self, node: Call) -> Entry:
         name, entry = node.function, VOCABULARY.get(node.function)
         source = node.package or next(
-            (library for library in self.libraries[::-1] if name in _RIVALS.get(library, ())), None
+            (library for library in self.libraries[::-1] if name in RIVALS.get(library, ())), None
         )
         if (
             source is None
@@ -97,11 +86,9 @@ class Calls(Expressions):
         return entry
 
     def own_call(self, function: Code, arguments: tuple[Argument, ...], definition: Function | None) -> Code:
-        names = (
-            []
-            if definition is None or any(_is_dots(v) for _, v in arguments)
-            else [str(n) for n, _ in definition.parameters]
-        )
+        names = []
+        if definition is not None and not any(is_dots(value) for _, value in arguments):
+            names = [str(name) for name, _ in definition.parameters]
         cut = names.index("...") if "..." in names else len(names)
         bound, named, rest = matched(arguments, names[:cut], (), names[cut + 1 :], spell=str)
         if names and rest and cut == len(names):
@@ -115,30 +102,6 @@ class Calls(Expressions):
         ]
         return call(function.within(Binds.ATOM), *written, *self._passed_on(rest, keywords))
 
-    def _passed_on(self, rest: list[Argument], keywords: list[str], write: Any = None) -> list[str]:
-        """The arguments of `...` in Python's order."""
-        write = write or (lambda value: self.value(value).text)
-        unnamed = ["*args" if _is_dots(value) else write(value) for name, value in rest if not name]
-        named = {identifier(name): write(value) for name, value in rest if name}
-        if len(named) < sum(bool(name) for name, _ in rest) or any(
-            word.partition("=")[0] in named for word in keywords
-        ):
-            raise NotPortedError("an argument that is given twice")
-        if "*args" in unnamed and not any("..." in scope.own for scope in self._scopes()):
-            raise NotPortedError("... outside a function that has it")
-        return [
-            *unnamed,
-            *keywords,
-            *(f"{name}={text}" for name, text in named.items()),
-            *["**kwargs"] * ("*args" in unnamed),
-        ]
-
-    def _scopes(self) -> list[Any]:
-        scopes = [self.scope]
-        while scopes[-1].outer is not None:
-            scopes.append(scopes[-1].outer)
-        return scopes
-
     def _vocabulary(self, node: Call, entry: Entry, piped: bool) -> Code:
         parameters = {p.name: p for p in _parameters(entry)}
         kinds = {p.kind: p for p in parameters.values()}
@@ -149,22 +112,14 @@ class Calls(Expressions):
             if p.kind < p.VAR_POSITIONAL
         ]
         keyword_only = [p.name for p in parameters.values() if p.kind is p.KEYWORD_ONLY]
-        passes_dots = [argument for argument in node.arguments if _is_dots(argument.value)]
-        arguments = [argument for argument in node.arguments if not _is_dots(argument.value)]
+        passes_dots = [argument for argument in node.arguments if is_dots(argument.value)]
+        arguments = [argument for argument in node.arguments if not is_dots(argument.value)]
         bound, named, rest = matched(arguments, leading, () if dots else keyword_only, keyword_only if dots else ())
-        for name, value in [argument for argument in rest if not (extra if argument.name else dots)]:
-            if not entry.draws:
-                raise NotPortedError(f"the argument {name or deparse(value)[:40]} of {entry.name}", name or entry.name)
-            self.notes.append(f"{entry.name}'s {name or 'last'} setting")
-        rest = [argument for argument in rest if (extra if argument.name else dots)]
-        if not passes_dots and (
-            absent := [
-                name
-                for name in leading
-                if name not in bound and parameters[name.lstrip(".")].default is _PARAMETER.empty
-            ]
-        ):
-            raise NotPortedError(f"a call of {entry.name} without its argument {absent[0].lstrip('.')}", entry.name)
+        rest = self._accepted(rest, entry, takes_values=dots is not None, takes_names=extra is not None)
+        required = [name for name in leading if parameters[name.lstrip(".")].default is _PARAMETER.empty]
+        absent = [name.lstrip(".") for name in required if name not in bound]
+        if absent and not passes_dots:
+            raise NotPortedError(f"a call of {entry.name} without its argument {absent[0]}", entry.name)
 
         def write(value: Any, parameter: Any) -> str:
             return self._argument(value, parameter, entry).text
@@ -200,89 +155,20 @@ class Calls(Expressions):
         self.has_attached |= entry.name == "attach"
         return call(f"r.{python_spelling(entry.name)}", *written, *tail)
 
+    def _accepted(self, rest: list[Any], entry: Entry, takes_values: bool, takes_names: bool) -> list[Any]:
+        """What a function's `...` can take. Only one that draws may leave the others out."""
+        accepted = []
+        for name, value in rest:
+            if takes_names if name else takes_values:
+                accepted.append(Argument(name, value))
+            elif entry.draws:
+                self.notes.append(f"{entry.name}'s {name or 'last'} setting")
+            else:
+                raise NotPortedError(f"the argument {name or deparse(value)[:40]} of {entry.name}", name or entry.name)
+        return accepted
+
     def _receiver(self, text: str) -> str:
         return text if re.fullmatch(r"[\w.]+([(\[].*[)\]])?", text, re.S) else f"({text})"
-
-    def _data_arguments(self, rest: list[Argument], keywords: list[str], reserved: set[str], write: Any) -> list[str]:
-        """Names that are data become keywords if they all can, and otherwise the keys of dicts."""
-        names = [name for name, _ in rest if name]
-        if (
-            all(name for name, _ in rest[len(rest) - len(names) :])
-            and len({*names} - reserved) == len(names)
-            and all(identifier(name) == name for name in names)
-        ):
-            return self._passed_on(rest, keywords, write)
-        parts: list[Any] = []
-        for name, value in rest:
-            if name and parts and isinstance(parts[-1], dict) and name not in parts[-1]:
-                parts[-1][name] = write(value)
-            else:
-                parts.append({name: write(value)} if name else "*args, kwargs" if _is_dots(value) else write(value))
-        return [
-            *(
-                part if isinstance(part, str) else "{" + ", ".join(f"{n!r}: {text}" for n, text in part.items()) + "}"
-                for part in parts
-            ),
-            *keywords,
-        ]
-
-    def _labels(self, entry: Entry, values: list[Any], bound: dict[str, Any]) -> list[str]:
-        """`called=`: R labels some results by the source of their arguments."""
-        if entry.spelled == "none" or {"xlab", "ylab"} <= bound.keys() or any(map(_is_formula, values[:1])):
-            return []
-        if entry.name != "attach" and (
-            all(map(self.is_frame, values))
-            or (entry.name in ("group_by", "count") and all(isinstance(v, Name) for v in values))
-        ):
-            return []
-        labels = [
-            value.name if isinstance(value, Name) else deparse(value) if entry.spelled == "all" else ""
-            for value in values
-        ]
-        return [f"called={strings(labels)}"] if any(labels) else []
-
-    def _argument(self, node: Any, parameter: Any, entry: Entry) -> Code:
-        style = get_args(getattr(parameter, "annotation", None))[-1:]
-        match style, node:
-            case (("masked",) | ("key",), Constant(value)) if not (isinstance(value, str) and style == ("key",)):
-                return self.value(node)
-            case ("key",) | ("symbol",), Name(name):
-                return literal(name)
-            case ("symbol",), Binary(":"):
-                return literal(deparse(node))
-            case ("masked",) | ("key",), _:
-                return self.masked(node)
-            case ("selection",), _:
-                return self._selection(node)
-            case ("lazy",), _:
-                return self.function(Function((), node), "one_run") if entry.name == "replicate" else self.lazy(node)
-            case ("of x",), Call() | Binary() | Unary() | Group():
-                return self.function(Function((Argument("x", None),), node))
-            case _, Binary("~", test, value) if entry.name == "case_when":
-                return Code(f"({self.value(test).text}, {self.value(value).text})")
-            case _, Unary("~", body) if entry.package == "dplyr":
-                dot = ".x" if any(isinstance(part, Name) and part.name == ".x" for part in nodes_in(body)) else "."
-                return self.function(Function((Argument(dot, None),), body))
-        return self.formula(node) if _is_formula(node) and entry.package != "base" else self.value(node)
-
-    def masked(self, node: Any) -> Code:
-        return self.function(Function((), node), "with_columns", masked=True)
-
-    def _selection(self, node: Any) -> Code:
-        match node:
-            case Group(inner):
-                return self._selection(inner)
-            case Name(name):
-                return call("r.column_or", repr(name), self.survey.name(name)) if self.is_known(name) else literal(name)
-            case Unary("-" | "!", inner):
-                return call("r.without", self._selection(inner))
-            case Binary(":", Unary("-", first), Unary("-", last)):
-                return call("r.without", call("r.through", self._selection(first), self._selection(last)))
-            case Binary(":", first, last):
-                return call("r.through", self._selection(first), self._selection(last))
-            case Call("c" | "vars", arguments) if all(value is not None and not name for name, value in arguments):
-                return Code(f"[{', '.join(self._selection(value).text for _, value in arguments)}]")
-        return self.value(node)
 
     def _linked(self, node: Call, entry: Entry) -> Code:
         link = LINKS[node.function]
@@ -309,7 +195,7 @@ class Calls(Expressions):
             bound, _, rest = matched(arguments, list(spelled), ())
         for name, value in rest:
             is_allowed = formals[-1] in ("...", "**") if name else takes_values
-            if _is_dots(value) or not is_allowed:
+            if is_dots(value) or not is_allowed:
                 what = f"the argument {name or deparse(value)[:40]} of {node.function}"
                 raise NotPortedError(what, name or node.function)
             if name and formals[-1] == "**":
@@ -325,44 +211,6 @@ class Calls(Expressions):
                 del bound[name]
         return bound, [value for name, value in rest if not name]
 
-    def _model_argument(self, name: str, node: Any, data: Any) -> Code:
-        if _is_formula(node):
-            return self.formula(node, is_model=True)
-        if (
-            name in ("na_action", "link")
-            and isinstance(node, Name | Constant)
-            and isinstance(node[0], str)
-            and not self.is_known(node[0])
-        ):
-            if name == "na_action" and node[0] not in ("na.omit", "na.exclude", "na.fail"):
-                raise NotPortedError(f"na.action = {node[0]}", node[0])
-            return literal(node[0].removeprefix("na."))
-        if name == "family" and isinstance(node, Name) and not self.is_known(node.name):
-            return self.builtin(node.name)
-        if name not in ("subset", "weights", "offset"):
-            return self.value(node)
-        names = [part.name for part in nodes_in(node) if isinstance(part, Name)]
-        source = [] if data is None else [self.value(data)]
-        if source and not all(map(self.is_known, names)):
-            return (
-                call("r.rows", self.masked(node), *source)
-                if name == "subset"
-                else call("r.with_", *source, self.masked(node))
-            )
-        return call("r.rows", self.value(node), *source) if name == "subset" else self.value(node)
-
-    def _own_functions(self, node: Call) -> list[str]:
-        formulas = [value for _, value in node.arguments if _is_formula(value)]
-        own = {
-            part.function: None
-            for formula in formulas
-            for part in nodes_in(formula)
-            if isinstance(part, Call) and part.function in self.survey.functions
-        }
-        return (
-            [f"env=r.functions({{{', '.join(f'{name!r}: {self.survey.name(name)}' for name in own)}}})"] if own else []
-        )
-
     def _ggplot(self, node: Call) -> Code:
         smoother = dict(node.arguments).get("method") if node.function.endswith("smooth") else None
 
@@ -375,52 +223,25 @@ class Calls(Expressions):
                 return strings(deparse(part) for _, part in value.arguments if part is not None)
             if value is smoother and isinstance(value, Name) and value.name in LINKS:
                 return repr(value.name)
-            return (self.formula(value) if _is_formula(value) else self.value(value)).text
+            return (self.formula(value) if is_formula(value) else self.value(value)).text
 
         return call(
             f"gg.{node.function}", *self._passed_on([a for a in node.arguments if a.value is not None], [], write)
         )
-
-    def _aesthetic(self, node: Any) -> Code:
-        calls = {part.function for part in nodes_in(node) if isinstance(part, Call)} - {
-            *FUNCTIONS,
-            "after_stat",
-            "stat",
-        }
-        if calls and all(
-            self.is_known(part.name) or part.name in self.data_sets for part in nodes_in(node) if isinstance(part, Name)
-        ):
-            return self.value(node)  # such as a model's predictions, which no column is needed for
-        text = self.formula(node).text
-        self.exposed |= {part.name for part in nodes_in(node) if isinstance(part, Name)}
-        if (
-            isinstance(node, Call)
-            and node.function in ("after_stat", "stat")
-            and node.arguments
-            and node.arguments[0].value
-        ):
-            return call("gg.after_stat", repr(deparse(node.arguments[0].value)))
-        if re.search(r"\.\.\w+\.\.", text):
-            return call("gg.after_stat", re.sub(r"\.\.(\w+)\.\.", r"\1", text))
-        return self.value(node) if isinstance(node, Constant) and not isinstance(node.value, str) else Code(text)
 
 
 def _positional_run(
     leading: Sequence[str], bound: dict[str, Any], named: set[str], rest: list[Argument], keep_order: bool = False
 ) -> list[str]:
     """The formals to write without names: those that R's call did, as far as Python allows; before dots, all."""
-    if any(not name or keep_order for name, _ in rest):
-        return (
-            list(leading)
-            if any(not name for name, _ in rest)
-            else [name for name in leading[:1] if name in bound]
-            + [name for name in leading[1:2] if name in bound and leading[0] in bound]
-        )
+    if any(not name for name, _ in rest):
+        return list(leading)
+    if rest and keep_order:
+        return list(itertools.takewhile(bound.__contains__, leading[:2]))
     run: list[str] = []
-    for name in leading:
-        if name not in bound or (
-            name in named and not any(later in bound and later not in named for later in leading[len(run) :])
-        ):
+    for position, name in enumerate(leading):
+        precedes_unnamed = any(later in bound and later not in named for later in leading[position:])
+        if name not in bound or not precedes_unnamed:
             break
         run.append(name)
     return run

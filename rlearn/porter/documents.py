@@ -1,5 +1,6 @@
 """Whole scripts and R Markdown documents, ported."""
 
+import bisect
 import re
 import subprocess
 import sys
@@ -10,7 +11,10 @@ from rlearn.arguments import checked
 from rlearn.errors import LimitError
 from rlearn.io.notebooks import notebook
 from rlearn.language.registry import identifier
-from rlearn.porter.statements import Remark, Translator
+from rlearn.porter.statements import Remark
+from rlearn.porter.translator import Translator
+from rlearn.r.adapter.functions import load_views
+from rlearn.r.loading.datasets import offered_by
 from rlearn.r.session import RESERVED
 from rlearn.syntax.script import parse_script
 
@@ -72,17 +76,16 @@ def _document(text: str) -> Port:
             prose.append(text[end : chunk.start()])
             code += ["\n" * text.count("\n", end, chunk.start(2)), chunk[2]]
             line += len(code[-2])
-            ranges.append((line, (line := line + chunk[2].count("\n")) - chunk[2].endswith("\n")))
+            ranges.append((line, line + chunk[2].removesuffix("\n").count("\n")))
+            line += chunk[2].count("\n")
             end = chunk.end()
     translator, parts = _translated("".join(code), ranges)
     prose.append(text[end:])
-    if front := re.match(r"---\n(.*?)\n---\n", prose[0], re.S):
+    front = re.match(r"---\n(.*?)\n---\n", prose[0], re.S)
+    if front:
         fields = dict(re.findall(r"^(title|subtitle|author|date): *[\"']?(.*?)[\"']? *$", front[1], re.M))
-        prose[0] = (
-            "\n\n".join(("# " if name == "title" else "") + value for name, value in fields.items())
-            + "\n"
-            + prose[0][front.end() :]
-        )
+        heading = [f"# {value}" if name == "title" else value for name, value in fields.items()]
+        prose[0] = "\n\n".join(heading) + "\n" + prose[0][front.end() :]
     seam = translator.survey.fresh("_next_cell")
     header, *cells = _formatted(f"\n{seam}()\n".join(parts) + "\n").split(f"\n{seam}()\n")
     pairs = [
@@ -97,10 +100,7 @@ def _translated(
     text: str, ranges: list[tuple[int, int]], existing: Container[str] = (), libraries: list[str] | None = None
 ) -> tuple[Translator, list[str]]:
     """The imports, then the Python for each range of lines."""
-    import bisect
-
-    from rlearn.r.loading.datasets import offered_by
-
+    load_views()
     parsed = parse_script(text)
     starts = [statement.first_line for statement in parsed.statements]
     try:
@@ -108,41 +108,37 @@ def _translated(
         translator.libraries = [] if libraries is None else libraries
         for library in translator.libraries:
             translator.data_sets |= offered_by(library)
-        parts = [
-            "\n".join(
-                translator.section(
-                    parsed.statements[bisect.bisect_left(starts, first) : bisect.bisect_right(starts, last)],
-                    first,
-                    last,
-                )
-            )
-            for first, last in ranges
-        ]
-        compile(body := "\n".join(parts), "the port", "exec", dont_inherit=True)
+        parts = []
+        for first, last in ranges:
+            statements = parsed.statements[bisect.bisect_left(starts, first) : bisect.bisect_right(starts, last)]
+            parts.append("\n".join(translator.section(statements, first, last)))
+        body = "\n".join(parts)
+        compile(body, "the port", "exec", dont_inherit=True)
     except (RecursionError, MemoryError):
         raise LimitError("An expression of the script is too long or too deeply nested for Python.") from None
     except SyntaxError as error:
         if "too many" not in error.msg:
             raise
         raise LimitError(f"The script is nested too deeply for Python: {error.msg}.") from None
-    header = (
-        ["import rlearn as rl"] * ("rl." in body)
-        + ["from rlearn import r"]
-        + ["from rlearn.r import gg"] * ("gg." in body)
-    )
-    survey, lists = translator.survey, bool(translator.survey.calls & {"ls", "objects"})
-    names = {
-        name: python
-        for name, python in survey.python.items()
-        if name in survey.globals
-        and python != name
-        and (
-            lists
-            or (name in translator.exposed and "gg." in body)
-            or python != identifier(name) + "_" * (name in RESERVED)
-        )
-    }
-    return translator, ["\n".join([*header, *["", f"r.renamed({names!r})"] * bool(names)]), *parts]
+    return translator, [_header(translator, body), *parts]
+
+
+def _header(translator: Translator, body: str) -> str:
+    lines = ["import rlearn as rl"] if "rl." in body else []
+    lines.append("from rlearn import r")
+    if "gg." in body:
+        lines.append("from rlearn.r import gg")
+    survey = translator.survey
+    lists_variables = bool(survey.calls & {"ls", "objects"})
+    renamed = {}
+    for name, python in survey.python.items():
+        usual = f"{name}_" if name in RESERVED else identifier(name)
+        is_needed = lists_variables or (name in translator.exposed and "gg." in body) or python != usual
+        if name in survey.globals and python != name and is_needed:
+            renamed[name] = python
+    if renamed:
+        lines += ["", f"r.renamed({renamed!r})"]
+    return "\n".join(lines)
 
 
 def _formatted(code: str) -> str:

@@ -15,7 +15,7 @@ from rlearn.r.adapter.functions import LINKS
 from rlearn.r.loading.datasets import offered_by
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Unary
-from rlearn.syntax.script import Apply, Block, Foreign, Function, If, Loop
+from rlearn.syntax.script import Apply, Block, Foreign, Function, If, Loop, Statement
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _INFIX = {
@@ -84,14 +84,41 @@ class Expressions:
                 return literal(value)
             case Name(name):
                 return self.variable(name)
-            case Group(inner):
+            case Group(inner) | Block((Statement(inner),)):
                 return self.value(inner)
+            case Unary() | Binary():
+                return self._operator(node)
+            case Field() | Index():
+                return self._part(node)
+            case Call():
+                return self.call(node)
+            case Apply(callee, arguments):
+                return self.own_call(self.value(callee), arguments, None)
+            case Function():
+                return self.function(node)
+            case If(test, then, otherwise) if not any(map(_needs_statements, (then, otherwise))):
+                first = self.value(then).within(Binds.OR)
+                condition = self.condition(test).within(Binds.OR)
+                second = self.value(otherwise or Constant(None)).within(Binds.OR)
+                return Code(f"{first} if {condition} else {second}", Binds.CONDITIONAL)
+            case Foreign(what):
+                raise NotPortedError(what)
+        return self.run_as_function(node)
+
+    def run_as_function(self, node: Any) -> Code:
+        """The value of what Python can write only as statements."""
+        return call(self.lazy(node).within(Binds.ATOM))
+
+    def _operator(self, node: Unary | Binary) -> Code:
+        match node:
             case Unary("~") | Binary("~"):
                 return call("r.Formula", self.formula(node))
             case Unary("!", operand):
                 return call("r.not_", self.value(operand))
             case Unary("+" | "-" as sign, operand):
                 return Code(sign + self.value(operand).within(Binds.SIGN), Binds.SIGN)
+            case Unary():
+                raise NotPortedError("a request for help inside an expression")
             case Binary("<-", Name(name), right):
                 assigned = self.value(right).text
                 self.scope.frames.discard(name)
@@ -101,41 +128,20 @@ class Expressions:
                 return test if _is_logical(node) else call("r.as_logical", call("r.not_", call("r.not_", test)))
             case Binary(operator) if operator in PIPES:
                 return self._pipe(node)
-            case Binary() if not is_assignment(node):
-                return self._chain(node)
-            case Field(target, name):
-                container = self.value(target)
-                return (
-                    Code(f"{container.text}[{name!r}]")
-                    if self.is_frame(target)
-                    else call("r.field", container, repr(name))
-                )
-            case Index(target, arguments, True):
-                return call("r.item", self.value(target), *self.subscripts(arguments))
-            case Index(target, arguments):
-                drop = [f"drop={self.value(value).text}" for name, value in arguments if name == "drop"]
-                places = self.subscripts(tuple(argument for argument in arguments if argument.name != "drop"))
-                return Code(f"{call('r.at', self.value(target), *drop).text}[{', '.join(places)}]")
-            case Call():
-                return self.call(node)
-            case Apply(callee, arguments):
-                return self.own_call(self.value(callee), arguments, None)
-            case Function():
-                return self.function(node)
-            case Block((only,)):
-                return self.value(only.node)
-            case If(test, then, otherwise) if not any(map(_needs_statements, (then, otherwise))):
-                parts = (
-                    self.value(then),
-                    self.condition(test),
-                    literal(None) if otherwise is None else self.value(otherwise),
-                )
-                return Code("{} if {} else {}".format(*(part.within(Binds.OR) for part in parts)), Binds.CONDITIONAL)
-            case Foreign(what):
-                raise NotPortedError(what)
-            case Unary():
-                raise NotPortedError("a request for help inside an expression")
-        return Code(f"{self.lazy(node).within(Binds.ATOM)}()")
+        return self.run_as_function(node) if is_assignment(node) else self._chain(node)
+
+    def _part(self, node: Field | Index) -> Code:
+        if isinstance(node, Field):
+            container = self.value(node.target)
+            if self.is_frame(node.target):
+                return Code(f"{container.text}[{node.name!r}]")
+            return call("r.field", container, repr(node.name))
+        target, arguments, is_double = node
+        if is_double:
+            return call("r.item", self.value(target), *self.subscripts(arguments))
+        drop = [f"drop={self.value(value).text}" for name, value in arguments if name == "drop"]
+        places = self.subscripts(tuple(argument for argument in arguments if argument.name != "drop"))
+        return Code(f"{call('r.at', self.value(target), *drop).text}[{', '.join(places)}]")
 
     def condition(self, node: Any) -> Code:
         """A value that is only tested, so that Python's `and`, `or` and `not` mean what R's do."""
@@ -153,9 +159,8 @@ class Expressions:
         return self.value(node)
 
     def subscripts(self, arguments: tuple[Argument, ...]) -> list[str]:
-        return [":" if value is None else self.value(value).within(Binds.CONDITIONAL) for _, value in arguments] or [
-            ":"
-        ]
+        places = [":" if value is None else self.value(value).within(Binds.CONDITIONAL) for _, value in arguments]
+        return places or [":"]
 
     def _chain(self, node: Binary) -> Code:
         """Operators from left to right, in a loop, since a ggplot or a sum can be long."""
@@ -193,11 +198,9 @@ class Expressions:
         ):
             return call("r.operate", left, repr(operator), right)
         binds = _INFIX[operator]
-        sides = (
-            left.within(binds + (binds in (Binds.POWER, Binds.COMPARISON))),
-            right.within(Binds.SIGN if operator == "^" else binds + 1),
-        )
-        return Code(f" {_SPELLING.get(operator, operator)} ".join(sides), binds)
+        left_binds = binds + 1 if binds in (Binds.POWER, Binds.COMPARISON) else binds
+        right_binds = Binds.SIGN if operator == "^" else binds + 1
+        return Code(f"{left.within(left_binds)} {_SPELLING.get(operator, operator)} {right.within(right_binds)}", binds)
 
     def _pipe(self, node: Binary) -> Code:
         source, step = node.left, cast(Any, node.right)
@@ -257,11 +260,14 @@ class Expressions:
         package = package or self.data_sets[name]
         self.loads.append(f"{self.survey.name(name)} = {self.data_set(name, package).text}")
         self.script.known.add(name)
-        self.script.frames |= {name} if name in catalogue() or (package != "datasets" and name != "NCI60") else set()
+        if name in catalogue() or (package != "datasets" and name != "NCI60"):
+            self.script.frames.add(name)
         return True
 
     def data_set(self, name: str, package: str) -> Code:
-        return call("r.data", repr(name), *[repr(package)] * (package != "datasets"))
+        if package == "datasets":
+            return call("r.data", repr(name))
+        return call("r.data", repr(name), repr(package))
 
     def variable(self, name: str) -> Code:
         package, _, short = name.rpartition("::")

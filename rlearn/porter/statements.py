@@ -1,4 +1,4 @@
-"""Statements, functions, and the comments and blank lines between them."""
+"""Statements, and the comments and blank lines between them."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from rlearn.porter.calls import Calls
 from rlearn.porter.code import Binds, Code, NotPortedError, call, comment, indented, literal
 from rlearn.porter.expressions import Scope
-from rlearn.porter.survey import COMMENTED, Survey, assigned_in, is_assignment, nodes_in, target_name
+from rlearn.porter.survey import COMMENTED, Survey, assigned_in, is_assignment
 from rlearn.r.loading.datasets import offered_by
 from rlearn.syntax.deparse import deparse
-from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Unary
+from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Name, Unary
 from rlearn.syntax.script import Apply, Block, Function, If, Loop, Script, Statement
 
 # Where a statement's value goes. Any other sink is the text of an assignment's left side, such as "x = ".
@@ -26,13 +26,7 @@ class Remark(NamedTuple):
     text: str
 
 
-class _Ready(NamedTuple):
-    """Python that stands in a tree for a value that has been translated already."""
-
-    code: Code
-
-
-class Translator(Calls):
+class Statements(Calls):
     """`problems` lists what was not ported, and `omissions` the settings that were left out."""
 
     def __init__(self, script: Script, text: str, existing: Container[str] = ()) -> None:
@@ -80,7 +74,8 @@ class Translator(Calls):
             for number in range(max(first, self.line - 1), last + 1)
             if owns_comments and number in self.comments
         ]
-        if notes_here := list(dict.fromkeys(self.notes)):
+        notes_here = list(dict.fromkeys(self.notes))
+        if notes_here:
             self.omissions += [Remark(first, note) for note in notes_here]
             self.out.append(comment(f"Left out: {'; '.join(notes_here)}"))
         if len(lines) == len(remarks) == 1:
@@ -129,23 +124,13 @@ class Translator(Calls):
     def deliver(self, node: Any, sink: str) -> None:
         """Write the statements that work out a value and send it to the sink."""
         match node:
-            case Block(statements, last_line) if statements:
-                self.line = (
-                    max(self.line, self.current.first_line + 1)
-                    if self.current.first_line not in self.comments
-                    else self.line
-                )
-                for statement in statements:
-                    self.statement(statement, sink if statement is statements[-1] else DISCARD)
-                self._catch_up(last_line)
             case Block():
-                self._finish(literal(None), sink, "yes")
+                self._block(node, sink)
             case _ if _is_console_only(node):
-                self.out += (
-                    self._as_comments()
-                    if node is self.current.node and ";" not in self.source[self.current.first_line - 1]
-                    else [comment(deparse(node))]
-                )
+                if node is self.current.node and ";" not in self.source[self.current.first_line - 1]:
+                    self.out += self._as_comments()
+                else:
+                    self.out.append(comment(deparse(node)))
                 self._nothing(sink)
             case If():
                 self._branches(node, sink)
@@ -159,13 +144,26 @@ class Translator(Calls):
             case _ if is_assignment(node):
                 self._finish(self._assign(node), sink if sink != SHOW else DISCARD, "assigned")
             case Name("break" | "next" as word):
-                if not self.scope.loops:
-                    raise NotPortedError(f"a {word} that is not directly inside its loop", word)
-                self.out.append("break" if word == "break" else "continue")
+                self._jump(word)
             case Call(function) if function not in self.survey.functions and self._command(node, sink):
                 pass
             case _:
                 self._finish(self.value(node), sink, self.survey.shown(node))
+
+    def _block(self, node: Block, sink: str) -> None:
+        statements, last_line = node
+        if not statements:
+            return self._finish(literal(None), sink, "yes")
+        if self.current.first_line not in self.comments:
+            self.line = max(self.line, self.current.first_line + 1)
+        for statement in statements:
+            self.statement(statement, sink if statement is statements[-1] else DISCARD)
+        return self._catch_up(last_line)
+
+    def _jump(self, word: str) -> None:
+        if not self.scope.loops:
+            raise NotPortedError(f"a {word} that is not directly inside its loop", word)
+        self.out.append("break" if word == "break" else "continue")
 
     def _command(self, node: Call, sink: str) -> bool:
         """The calls that are statements in Python. Returns whether this was one."""
@@ -177,8 +175,11 @@ class Translator(Calls):
                 self.deliver(values[0] if values else Constant(None), RETURN)
             case "switch" if values:
                 self._switch(node.arguments, sink)
-            case "library" | "require" | "data" if values:
-                (self._data if node.function == "data" else self._library)(node)
+            case "data" if values:
+                self._data(node)
+                self._nothing(sink)
+            case "library" | "require" if values:
+                self._library(node)
                 self._nothing(sink)
             case name if (
                 name in _QUIET and len(values) == 1 and getattr(values[0], "function", "") in ("library", "require")
@@ -189,10 +190,12 @@ class Translator(Calls):
         return True
 
     def _finish(self, code: Code, sink: str, shown: str) -> None:
-        if sink == SHOW:
-            self.out.append(
-                code.text if shown == "no" else call("r.show", code, *["if_visible=True"] * (shown != "yes")).text
-            )
+        if sink == SHOW and shown == "no":
+            self.out.append(code.text)
+        elif sink == SHOW and shown == "yes":
+            self.out.append(call("r.show", code).text)
+        elif sink == SHOW:
+            self.out.append(call("r.show", code, "if_visible=True").text)
         elif sink == RETURN and shown == "assigned" and self.scope.marks_invisible:
             self.out.append(sink + call("r.invisible", code).text)
         elif sink != DISCARD or (shown != "assigned" and code.text != "None"):
@@ -200,9 +203,9 @@ class Translator(Calls):
 
     def _nothing(self, sink: str) -> None:
         """R's invisible NULL."""
-        if sink == RETURN:
-            self.out += ["return r.invisible()"] * self.scope.marks_invisible
-        elif sink != SHOW:
+        if sink == RETURN and self.scope.marks_invisible:
+            self.out.append("return r.invisible()")
+        elif sink not in (RETURN, SHOW):
             self._finish(literal(None), sink, "assigned")
 
     def _branches(self, node: If, sink: str) -> None:
@@ -224,12 +227,10 @@ class Translator(Calls):
             header = f"while {self.condition(node.over).text}:"
         else:
             over: Any = node.over.inner if isinstance(node.over, Group) else node.over
-            is_range = isinstance(over, Binary) and over.operator == ":"
-            values = (
-                call("r.span", self.value(over.left), self.value(over.right))
-                if is_range
-                else call("r.each", self.value(over))
-            )
+            if isinstance(over, Binary) and over.operator == ":":
+                values = call("r.span", self.value(over.left), self.value(over.right))
+            else:
+                values = call("r.each", self.value(over))
             header = f"for {self.declare(node.variable)} in {values.text}:"
             self.scope.frames.discard(node.variable)
         self.scope.loops += 1
@@ -243,21 +244,25 @@ class Translator(Calls):
         by_name, has_default = any(name for name, _ in cases), False
         with self._captured() as lines:
             for number, (name, value) in enumerate(cases, 1):
-                labels.append(repr(name) if name else "_" if by_name else str(number))
+                if by_name:
+                    labels.append(repr(name) if name else "_")
+                else:
+                    labels.append(str(number))
                 if value is not None and not has_default:
                     has_default = "_" in labels
                     self._suite(f"case {'_' if has_default else ' | '.join(labels)}:", value, sink)
                     labels = []
             with self._captured() as otherwise:
                 self._nothing(sink)
-            lines += ["case _:", *indented(otherwise)] if not has_default and (otherwise or not lines) else []
+            if not has_default and (otherwise or not lines):
+                lines += ["case _:", *indented(otherwise)]
         self.out += [f"match {subject.text}:", *indented(lines)]
 
     def _library(self, node: Call) -> None:
         first = node.arguments[0].value
-        if isinstance(first, Name | Constant) and isinstance(name := first[0], str):
-            self.libraries.append(name)
-            self.data_sets |= offered_by(name)
+        if isinstance(first, Name | Constant) and isinstance(first[0], str):
+            self.libraries.append(first[0])
+            self.data_sets |= offered_by(first[0])
         self.out.append(comment(deparse(node)))
 
     def _data(self, node: Call) -> None:
@@ -275,21 +280,22 @@ class Translator(Calls):
                 raise NotPortedError(f"the data set {name}", name)
             for member in family:
                 self.load(member, offered[member])
-                self.out += [self.loads.pop()] if self.scope is self.script else []
+                if self.scope is self.script:
+                    self.out.append(self.loads.pop())
 
     def special(self, node: Call) -> Code | None:
         """Calls that do not evaluate their arguments."""
         values = [value for _, value in node.arguments if value is not None]
         match node.function, values:
-            case (("switch" | "return"), _):
-                if node.function == "return":
-                    raise NotPortedError("a return inside an expression", "return")
-                return Code(f"{self.lazy(node).within(Binds.ATOM)}()") if values else None
+            case "return", _:
+                raise NotPortedError("a return inside an expression", "return")
+            case "switch", [_, *_]:
+                return self.run_as_function(node)
             case (("require" | "library" | "requireNamespace"), [_, *_]):
                 self._library(node)
                 return literal(True)
             case "missing", [Name(name)]:
-                if self.scope.function and dict(self.scope.function.parameters).get(name):
+                if self._default_of(name):
                     return Code(self.survey.name(f"{name} is missing"))
                 return Code(f"{self.survey.name(name)} is r.MISSING", Binds.COMPARISON)
             case (("expression" | "bquote"), [label]):  # a plot's label
@@ -301,160 +307,23 @@ class Translator(Calls):
                     return call("r.within", self.value(data), *columns)
             case "local", [body]:
                 return Code(f"{self.function(Function((), body), 'local').within(Binds.ATOM)}()")
-            case "match.arg", [Name(name)] if self.scope.function and (
-                choices := dict(self.scope.function.parameters).get(name)
-            ):
-                return call("r.match_arg", self.variable(name), self.value(choices))
+            case "match.arg", [Name(name)] if self._default_of(name):
+                return call("r.match_arg", self.variable(name), self.value(self._default_of(name)))
             case (("rm" | "remove"), _):
-                self.scope.known -= (
-                    set(self.scope.known)
-                    if any(name == "list" for name, _ in node.arguments) and "ls(" in deparse(node)
-                    else {v.name for v in values if isinstance(v, Name)}
-                )
-                self.scope.frames &= self.scope.known
+                self._forget(node)
         return None
 
-    def value(self, node: Any) -> Code:
-        return node.code if isinstance(node, _Ready) else super().value(node)
+    def _forget(self, node: Call) -> None:
+        if any(name == "list" for name, _ in node.arguments) and "ls(" in deparse(node):
+            self.scope.known.clear()
+        self.scope.known -= {value.name for _, value in node.arguments if isinstance(value, Name)}
+        self.scope.frames &= self.scope.known
 
-    def declare(self, name: str, operator: str = "<-") -> str:
-        """The Python name to assign, after any `global` or `nonlocal` that it needs."""
-        home = self.scope
-        while home.open and home.outer is not None:
-            home = home.outer
-        if operator == "<<-" and home.outer is not None:
-            if name in home.own:
-                raise NotPortedError(f"{name} being assigned with both <- and <<- in one function", name)
-            home = next(
-                scope for scope in self._scopes() if scope.outer is None or (name in scope.own and not scope.open)
-            )
-        python = self.survey.name(name)
-        if home is not self.scope:
-            self.scope.declarations[python] = "global" if home is self.script else "nonlocal"
-            if home is not self.script and name not in home.known:
-                home.declarations[python] = "unset"
-        home.known.add(name)
-        home.frames &= home.frames if home is self.scope else home.frames - {name}
-        return python
+    def _default_of(self, parameter: str) -> Any:
+        return self.scope.function and dict(self.scope.function.parameters).get(parameter)
 
     def _assign(self, node: Binary) -> Code:
-        """Write an assignment, and return what reads its value."""
-        operator, target, source = node
-        if (name := target_name(target)) is None:
-            raise NotPortedError("an assignment to something that is not a variable")
-        is_whole = isinstance(target, Name | Constant)
-        if is_whole and isinstance(source, Function):
-            self.function(source, defined=self.declare(name, operator))
-            return Code(self.survey.name(name))
-        if is_whole and _is_compound(source):
-            self.deliver(source, f"{self.survey.name(name)} = ")
-            self.scope.frames.discard(name)
-            return Code(self.declare(name, operator))
-        code = self._assign(source) if is_assignment(source) else self.value(source)
-        is_frame = self.is_frame(source if is_whole else Name(name)) and not (
-            isinstance(target, Call) and target.function in ("class", "dim")
-        )
-        while not isinstance(target, Name | Constant):
-            code, target = self._replacement(target, code)
-        self.out.append(f"{self.declare(name, operator)} = {code.text}")
-        (self.scope.frames.add if is_frame and operator == "<-" and not self.scope.open else self.scope.frames.discard)(
-            name
-        )
-        return Code(self.survey.name(name))
-
-    def _replacement(self, target: Any, value: Code) -> tuple[Code, Any]:
-        """The changed copy that one level of a target stands for, and the target that is left."""
-        match target:
-            case Field(inner, name):
-                return call("r.with_field", self.value(inner), repr(name), value), inner
-            case Index(inner, arguments, True):
-                return call("r.with_item", self.value(inner), *self.subscripts(arguments), value), inner
-            case Index(inner, arguments):
-                return call(
-                    f"r.changed({self.value(inner).text})[{', '.join(self.subscripts(arguments))}].to", value
-                ), inner
-        arguments = (*target.arguments, Argument("value" if len(target.arguments) > 1 else None, _Ready(value)))
-        return self.call(Call(f"{target.function}<-", arguments)), target.arguments[0].value
-
-    def function(self, node: Function, stem: str = "function", defined: str | None = None, **traits: Any) -> Code:
-        """A lambda if one will do; else a `def` before the current statement, and its name."""
-        names = [str(name) for name, _ in node.parameters]
-        scope = Scope(self.scope, own={*names} | assigned_in(node.body), known={*names}, function=node, **traits)
-        scope.function = self.scope.function if scope.open else node
-        scope.may_return = scope.may_return or (scope.open and self.current.node is not None and self._is_last())
-        scope.marks_invisible = self.survey.body_shown(node) == "sometimes" or scope.open
-        with self._captured(scope) as lines:
-            signature = ", ".join([self.mask] if scope.masked else self._signature(node))
-            self.deliver(node.body, RETURN)
-        declared = [
-            f"{name} = r.MISSING" if word == "unset" else f"{word} {name}" for name, word in scope.declarations.items()
-        ]
-        if (
-            defined is None
-            and not declared
-            and len(lines) == 1
-            and lines[0].startswith(RETURN)
-            and "  #" not in lines[0]
-        ):
-            return Code(f"lambda {signature}: {lines[0].removeprefix(RETURN)}", Binds.LAMBDA)
-        name = defined or self.survey.fresh(f"_{stem}")
-        self.out += [f"def {name}({signature}):", *indented([*declared, *lines])]
-        return Code(name)
-
-    def _is_last(self) -> bool:
-        """Whether the current statement's value is its function's, so that a `return` within it may end it alone."""
-        body = getattr(self.scope.function, "body", None)
-        return (
-            isinstance(self.current.node, Call)
-            and (body.statements[-1].node if isinstance(body, Block) and body.statements else body) is self.current.node
-        )
-
-    def _signature(self, node: Function) -> list[str]:
-        """The parameters. A default that is not a constant is worked out in the body, as R does it."""
-        tested = {
-            a.value.name
-            for p in nodes_in(node.body)
-            if isinstance(p, Call) and p.function == "missing"
-            for a in p.arguments
-            if isinstance(a.value, Name)
-        }
-        words, optional = [], False
-        for name, default in node.parameters:
-            python = self.survey.name(str(name))
-            if name == "...":
-                words.append("*args")
-            elif name not in tested and (
-                isinstance(default, Constant) or (isinstance(default, Name) and default.name in ("T", "F"))
-            ):
-                words.append(f"{python}={self.value(default).text}")
-            else:
-                words.append(
-                    f"{python}=r.MISSING"
-                    if optional or default is not None or name in tested or name in self._omitted(node)
-                    else python
-                )
-                if default is not None and name in tested:
-                    self.out.append(f"{self.survey.name(f'{name} is missing')} = {python} is r.MISSING")
-                if default is not None:
-                    self._suite(f"if {python} is r.MISSING:", Binary("<-", Name(str(name)), default), DISCARD)
-            optional = optional or "=" in words[-1]
-        return words + ["**kwargs"] * ("*args" in words)
-
-    def _omitted(self, node: Function) -> set[str]:
-        """R lets a call leave out a parameter that the body never reads."""
-        read = {
-            part.name if isinstance(part, Name) else getattr(part, "function", None) for part in nodes_in(node.body)
-        }
-        return set() if "UseMethod" in read else {str(name) for name, _ in node.parameters[1:]} - read
-
-
-def _is_compound(node: Any) -> bool:
-    """Whether a value takes several statements."""
-    return (
-        isinstance(node, Block | Loop)
-        or getattr(node, "function", "") == "switch"
-        or (isinstance(node, If) and any(isinstance(part, Block) for part in node[1:]))
-    )
+        raise NotImplementedError
 
 
 def _is_console_only(node: Any) -> bool:

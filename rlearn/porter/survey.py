@@ -6,7 +6,7 @@ from typing import Any, TypeGuard
 
 from rlearn.language.registry import VOCABULARY, identifier
 from rlearn.r.session import RESERVED
-from rlearn.syntax.nodes import Binary, Call, Constant, Field, Group, Index, Name, Unary, children, unchain
+from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Unary, children, unchain
 from rlearn.syntax.script import Block, Function, If, Loop, Statement
 
 ASSIGNMENTS = ("<-", "<<-")
@@ -47,7 +47,8 @@ def nodes_in(node: Any, enter_functions: bool = True) -> Iterator[Any]:
     """A node and everything below it, each link of a chain of operators included."""
     pending = [node]
     while pending:
-        yield (current := pending.pop())
+        current = pending.pop()
+        yield current
         if isinstance(current, Binary):
             pending += (current.right, current.left)
         elif enter_functions or not isinstance(current, Function):
@@ -116,14 +117,15 @@ class Survey:
 
     def name(self, name: str) -> str:
         if name not in self.python:
-            self.python[name] = self.fresh(identifier(name) + "_" * (name in RESERVED))
+            self.python[name] = self.fresh(f"{name}_" if name in RESERVED else identifier(name))
         return self.python[name]
 
     def fresh(self, stem: str) -> str:
         """A Python name that nothing else has."""
         name, number = stem, len(self._taken) if f"{stem}_99" in self._taken else 1
         while name in self._taken:
-            name = f"{stem}_{(number := number + 1)}"
+            number += 1
+            name = f"{stem}_{number}"
         self._taken.add(name)
         return name
 
@@ -157,24 +159,23 @@ class Survey:
             case Call(function, _, None) if function in self.functions:
                 return self._function_shown(function)
             case Call(function, arguments) if function in _PASSES_ON:
-                parts = [value for _, value in arguments[_PASSES_ON[function]] if value is not None]
-                found = [self.body_shown(part) if isinstance(part, Function) else self.shown(part) for part in parts]
-                return _either([*(found or ["yes"]), *["no"] * (function in ("try", "switch"))])
+                return self._passed_on_shown(function, arguments)
             case Call(function) if function in VOCABULARY:
                 return VOCABULARY[function].shown
-            case Call(function):
-                return (
-                    "no"
-                    if function in (*COMMENTED, "library", "require", "data")
-                    else "sometimes"
-                    if function in self.variables
-                    else "yes"
-                )
-        return (
-            "no"
-            if isinstance(node, Loop) or is_assignment(node) or (isinstance(node, Binary) and node.operator == "%<>%")
-            else "yes"
-        )
+            case Call(function) if function in (*COMMENTED, "library", "require", "data"):
+                return "no"
+            case Call(function) if function in self.variables:
+                return "sometimes"
+            case Loop() | Binary("<-" | "<<-" | "%<>%"):
+                return "no"
+        return "yes"
+
+    def _passed_on_shown(self, function: str, arguments: tuple[Argument, ...]) -> str:
+        parts = [value for _, value in arguments[_PASSES_ON[function]] if value is not None]
+        found = [self.body_shown(part) if isinstance(part, Function) else self.shown(part) for part in parts] or ["yes"]
+        if function in ("try", "switch"):  # which may give nothing
+            found.append("no")
+        return _either(found)
 
     def body_shown(self, function: Function) -> str:
         returns = [
@@ -190,4 +191,5 @@ class Survey:
 
 
 def _either(answers: Iterable[str]) -> str:
-    return distinct.pop() if len(distinct := set(answers)) == 1 else "sometimes"
+    distinct = set(answers)
+    return distinct.pop() if len(distinct) == 1 else "sometimes"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from rlearn.language.registry import VOCABULARY
+from rlearn.r.adapter.functions import load_views
 from rlearn.r.graphics import gg
 
 # Written as Python's own syntax, by statements.py.
@@ -10,6 +11,7 @@ _SYNTAX = ("data", "expression", "library", "local", "missing", "require", "retu
 
 
 def supported_table() -> str:
+    load_views()
     names = defaultdict(list, {"base": list(_SYNTAX), "ggplot2": list(gg.NAMES)})
     for name, entry in VOCABULARY.items():
         names[entry.package].append(name)

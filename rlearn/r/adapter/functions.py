@@ -18,7 +18,7 @@ from rlearn.r.graphics.layers import titles
 from rlearn.r.session.state import device
 
 LINKS: dict[str, Link] = {}
-RIVALS: dict[str, set[str]] = {}
+RIVALS = {"plyr": {"count", "rename"}}  # by package, functions that share a name with ours and mean something else
 
 
 def load_views(is_enough: Callable[[], bool] = lambda: False) -> None:

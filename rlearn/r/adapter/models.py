@@ -27,11 +27,9 @@ enter_link(
 
 @stats("as.formula formula")
 def as_formula(object: Any) -> Formula:
-    return Formula(
-        deparse(
-            parse(vec(object).words()[0] if is_data(object) else object if isinstance(object, str) else object.formula)
-        )
-    )
+    if is_data(object):
+        object = vec(object).words()[0]
+    return Formula(deparse(parse(object if isinstance(object, str) else object.formula)))
 
 
 @stats("reformulate")
@@ -58,25 +56,17 @@ def model_matrix(object: Any, data: Any = None, *, env: Any = None) -> Vector:
     from rlearn.models.matrices import frame_to_encode
 
     frame = frame_to_encode(object, None if data is None else to_frame(data), None, env)
-    design, matrix = (
-        frame.blueprint.design(),
-        vec(from_rlearn(frame.label(frame.matrix(), frame.blueprint.design().names))),
-    )
-    kinds = {
-        label: getattr(value, "kind", "logical")
+    design = frame.blueprint.design()
+    matrix = vec(from_rlearn(frame.label(frame.matrix(), design.names)))
+    contrasts = {
+        label: "contr.poly" if getattr(value, "kind", "") == "ordered" else "contr.treatment"
         for label, value in frame.columns.items()
         if type(value).__name__ in ("Factor", "Logical")
     }
-    contrasts = (
-        {
-            "contrasts": record_of(
-                {label: "contr.poly" if kind == "ordered" else "contr.treatment" for label, kind in kinds.items()}
-            )
-        }
-        if kinds
-        else {}
-    )
-    return matrix.but(extras={"assign": Vector(design.assign, "integer")} | contrasts)
+    extras = {"assign": Vector(design.assign, "integer")}
+    if contrasts:
+        extras["contrasts"] = record_of(contrasts)
+    return matrix.but(extras=extras)
 
 
 stats("model.frame", gives_frame="always")(
@@ -115,18 +105,24 @@ def _basis(spline: Any, x: Vector) -> Vector:
 
 
 def _association(name: str, x: Any, y: Any, use: str, method: str) -> Any:
-    tabular = [isinstance(v, pd.DataFrame) or vec(v).is_matrix for v in (x, y)]
-    if y is None and not tabular[0]:
+    if y is None and not _is_table(x):
         y = x
-    given = [
-        None if v is None else to_frame(v) if is_table else to_series(v)
-        for v, is_table in zip((x, y), tabular, strict=True)
-    ]
-    result = getattr(rlearn, name)(*given, use, method)
+    result = getattr(rlearn, name)(_variables(x), None if y is None else _variables(y), use, method)
     if not isinstance(result, pd.DataFrame):
         return result
-    labels = [as_matrix(v).axis(1) if is_table else None for v, is_table in zip((x, y), tabular, strict=True)]
-    return matrix_of(result.to_numpy(), rows=labels[0], columns=labels[y is not None])
+    return matrix_of(result.to_numpy(), rows=_column_names(x), columns=_column_names(x if y is None else y))
+
+
+def _is_table(x: Any) -> bool:
+    return isinstance(x, pd.DataFrame) or vec(x).is_matrix
+
+
+def _variables(x: Any) -> pd.DataFrame | pd.Series:
+    return to_frame(x) if _is_table(x) else to_series(x)
+
+
+def _column_names(x: Any) -> Any:
+    return as_matrix(x).axis(1) if _is_table(x) else None
 
 
 @stats("cor")

@@ -1,0 +1,182 @@
+"""How each kind of argument is written: as a value, a name, a selection, a function of the columns or a formula."""
+
+import re
+from typing import Any, get_args
+
+from rlearn.formula.functions import FUNCTIONS
+from rlearn.language.registry import Entry, identifier
+from rlearn.porter.code import Code, NotPortedError, call, literal, strings
+from rlearn.porter.expressions import Expressions
+from rlearn.porter.survey import nodes_in
+from rlearn.syntax.deparse import deparse
+from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Group, Name, Unary
+from rlearn.syntax.script import Function
+
+
+def is_dots(node: Any) -> bool:
+    return isinstance(node, Name) and node.name == "..."
+
+
+def is_formula(node: Any) -> bool:
+    return isinstance(node, Unary | Binary) and node.operator == "~"
+
+
+class Arguments(Expressions):
+    def _passed_on(self, rest: list[Argument], keywords: list[str], write: Any = None) -> list[str]:
+        """The arguments of `...` in Python's order."""
+        write = write or (lambda value: self.value(value).text)
+        unnamed = ["*args" if is_dots(value) else write(value) for name, value in rest if not name]
+        named = {identifier(name): write(value) for name, value in rest if name}
+        if len(named) < sum(bool(name) for name, _ in rest) or any(
+            word.partition("=")[0] in named for word in keywords
+        ):
+            raise NotPortedError("an argument that is given twice")
+        if "*args" in unnamed and not any("..." in scope.own for scope in self._scopes()):
+            raise NotPortedError("... outside a function that has it")
+        written = [*unnamed, *keywords, *(f"{name}={text}" for name, text in named.items())]
+        return [*written, "**kwargs"] if "*args" in unnamed else written
+
+    def _scopes(self) -> list[Any]:
+        scopes = [self.scope]
+        while scopes[-1].outer is not None:
+            scopes.append(scopes[-1].outer)
+        return scopes
+
+    def _data_arguments(self, rest: list[Argument], keywords: list[str], reserved: set[str], write: Any) -> list[str]:
+        """Names that are data become keywords if they all can, and otherwise the keys of dicts."""
+        names = [name for name, _ in rest if name]
+        if (
+            all(name for name, _ in rest[len(rest) - len(names) :])
+            and len({*names} - reserved) == len(names)
+            and all(identifier(name) == name for name in names)
+        ):
+            return self._passed_on(rest, keywords, write)
+        parts: list[Any] = []
+        for name, value in rest:
+            if name and parts and isinstance(parts[-1], dict) and name not in parts[-1]:
+                parts[-1][name] = write(value)
+            elif name:
+                parts.append({name: write(value)})
+            else:
+                parts.append("*args, kwargs" if is_dots(value) else write(value))
+        return [
+            *(
+                part if isinstance(part, str) else "{" + ", ".join(f"{n!r}: {text}" for n, text in part.items()) + "}"
+                for part in parts
+            ),
+            *keywords,
+        ]
+
+    def _labels(self, entry: Entry, values: list[Any], bound: dict[str, Any]) -> list[str]:
+        """`called=`: R labels some results by the source of their arguments."""
+        if entry.spelled == "none" or {"xlab", "ylab"} <= bound.keys() or any(map(is_formula, values[:1])):
+            return []
+        if entry.name != "attach" and (
+            all(map(self.is_frame, values))
+            or (entry.name in ("group_by", "count") and all(isinstance(v, Name) for v in values))
+        ):
+            return []
+        spell_out = deparse if entry.spelled == "all" else lambda _: ""
+        labels = [value.name if isinstance(value, Name) else spell_out(value) for value in values]
+        return [f"called={strings(labels)}"] if any(labels) else []
+
+    def _argument(self, node: Any, parameter: Any, entry: Entry) -> Code:
+        style = get_args(getattr(parameter, "annotation", None))[-1:]
+        match style, node:
+            case (("masked",) | ("key",), Constant(value)) if not (isinstance(value, str) and style == ("key",)):
+                return self.value(node)
+            case ("key",) | ("symbol",), Name(name):
+                return literal(name)
+            case ("symbol",), Binary(":"):
+                return literal(deparse(node))
+            case ("masked",) | ("key",), _:
+                return self.masked(node)
+            case ("selection",), _:
+                return self._selection(node)
+            case ("lazy",), _:
+                return self.function(Function((), node), "one_run") if entry.name == "replicate" else self.lazy(node)
+            case ("of x",), Call() | Binary() | Unary() | Group():
+                return self.function(Function((Argument("x", None),), node))
+            case _, Binary("~", test, value) if entry.name == "case_when":
+                return Code(f"({self.value(test).text}, {self.value(value).text})")
+            case _, Unary("~", body) if entry.package == "dplyr":
+                dot = ".x" if any(isinstance(part, Name) and part.name == ".x" for part in nodes_in(body)) else "."
+                return self.function(Function((Argument(dot, None),), body))
+        return self.formula(node) if is_formula(node) and entry.package != "base" else self.value(node)
+
+    def masked(self, node: Any) -> Code:
+        return self.function(Function((), node), "with_columns", masked=True)
+
+    def _selection(self, node: Any) -> Code:
+        match node:
+            case Group(inner):
+                return self._selection(inner)
+            case Name(name):
+                return call("r.column_or", repr(name), self.survey.name(name)) if self.is_known(name) else literal(name)
+            case Unary("-" | "!", inner):
+                return call("r.without", self._selection(inner))
+            case Binary(":", Unary("-", first), Unary("-", last)):
+                return call("r.without", call("r.through", self._selection(first), self._selection(last)))
+            case Binary(":", first, last):
+                return call("r.through", self._selection(first), self._selection(last))
+            case Call("c" | "vars", arguments) if all(value is not None and not name for name, value in arguments):
+                return Code(f"[{', '.join(self._selection(value).text for _, value in arguments)}]")
+        return self.value(node)
+
+    def _model_argument(self, name: str, node: Any, data: Any) -> Code:
+        if is_formula(node):
+            return self.formula(node, is_model=True)
+        if (
+            name in ("na_action", "link")
+            and isinstance(node, Name | Constant)
+            and isinstance(node[0], str)
+            and not self.is_known(node[0])
+        ):
+            if name == "na_action" and node[0] not in ("na.omit", "na.exclude", "na.fail"):
+                raise NotPortedError(f"na.action = {node[0]}", node[0])
+            return literal(node[0].removeprefix("na."))
+        if name == "family" and isinstance(node, Name) and not self.is_known(node.name):
+            return self.builtin(node.name)
+        if name not in ("subset", "weights", "offset"):
+            return self.value(node)
+        names = [part.name for part in nodes_in(node) if isinstance(part, Name)]
+        source = [] if data is None else [self.value(data)]
+        if source and not all(map(self.is_known, names)):
+            masked = self.masked(node)
+            return call("r.rows", masked, *source) if name == "subset" else call("r.with_", *source, masked)
+        return call("r.rows", self.value(node), *source) if name == "subset" else self.value(node)
+
+    def _own_functions(self, node: Call) -> list[str]:
+        formulas = [value for _, value in node.arguments if is_formula(value)]
+        own = {
+            part.function: None
+            for formula in formulas
+            for part in nodes_in(formula)
+            if isinstance(part, Call) and part.function in self.survey.functions
+        }
+        return (
+            [f"env=r.functions({{{', '.join(f'{name!r}: {self.survey.name(name)}' for name in own)}}})"] if own else []
+        )
+
+    def _aesthetic(self, node: Any) -> Code:
+        calls = {part.function for part in nodes_in(node) if isinstance(part, Call)} - {
+            *FUNCTIONS,
+            "after_stat",
+            "stat",
+        }
+        if calls and all(
+            self.is_known(part.name) or part.name in self.data_sets for part in nodes_in(node) if isinstance(part, Name)
+        ):
+            return self.value(node)  # such as a model's predictions, which no column is needed for
+        text = self.formula(node).text
+        self.exposed |= {part.name for part in nodes_in(node) if isinstance(part, Name)}
+        if (
+            isinstance(node, Call)
+            and node.function in ("after_stat", "stat")
+            and node.arguments
+            and node.arguments[0].value
+        ):
+            return call("gg.after_stat", repr(deparse(node.arguments[0].value)))
+        if re.search(r"\.\.\w+\.\.", text):
+            return call("gg.after_stat", re.sub(r"\.\.(\w+)\.\.", r"\1", text))
+        return self.value(node) if isinstance(node, Constant) and not isinstance(node.value, str) else Code(text)
