@@ -1,6 +1,7 @@
 # The public names. Editors read this file, and `__init__.py` imports each name from it on first use.
 
 from .core.model import Model as Model
+from .core.store import load_model as load_model, save_model as save_model
 from .datasets import data as data
 from .describe.charts import (
     barplot as barplot,

@@ -54,10 +54,10 @@ def test_models_pickled_by_another_process_answer_the_same(tmp_path):
     check(pickle.loads(lzma.decompress(path.read_bytes())), 1e-10)
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-@pytest.mark.parametrize("path", sorted((ROOT / "tests/stored").glob("*.pickle.xz")), ids=lambda path: path.name)
-def test_models_stored_by_each_release_still_answer(path):
-    check(pickle.loads(lzma.decompress(path.read_bytes())), 1e-6)
+def test_every_method_pickled_by_the_first_release_still_answers(tmp_path):
+    path = tmp_path / "models"
+    path.write_bytes(lzma.decompress((ROOT / "tests/stored/0.1.0.pickle.xz").read_bytes()))
+    check(rl.load_model(path), 1e-6)
 
 
 THREADED = """

@@ -13,6 +13,7 @@ from rlearn.arrays import Floats
 from rlearn.core.call import EXPRESSION_ARGUMENTS, spelling
 from rlearn.core.classes import Classes
 from rlearn.core.preparation import UNVALIDATED, PreparedBlueprint, prepare, read_steps
+from rlearn.core.remnant import Remnant
 from rlearn.core.scope import Scope
 from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.columns import as_frame
@@ -50,7 +51,8 @@ class Request:
     `uniform` marks a request made through `fit()`. `arguments` holds only what differs from the defaults, and
     `spelled` how the Call block shows it. `scope` holds the caller's variables until the formula is evaluated;
     then `env` gains those that it used, and `captured` names them.
-    `reformulated` says that the formula has changed since `contrasts` were given.
+    `reformulated` says that the formula has changed since `contrasts` were given. In a model that was stored,
+    `remnant` says what is missing from `data` and `env`.
     """
 
     method: "Method[Any]"
@@ -65,6 +67,7 @@ class Request:
     reformulated: bool = False
     scope: Scope | None = None
     captured: frozenset[str] = frozenset()
+    remnant: Remnant | None = None
 
     @classmethod
     def read(
@@ -75,6 +78,10 @@ class Request:
 
     def changed(self, **changes: Any) -> "Request":
         """The request with other arguments. None restores a default."""
+        if self.remnant is not None and self.remnant.rows is not None:
+            self.remnant.rows.check_changes(changes)
+        if self.remnant is not None and changes.get("data") is not None:
+            return self._for_new_data().changed(**changes)
         added = changes.pop("env", None)
         if not isinstance(added, Mapping | None):
             raise ArgumentError('env must be a dict such as {"k": 3}.')
@@ -98,10 +105,20 @@ class Request:
         request = replace(self, data=data, arguments=arguments, spelled=spelled, env=env, task=task, captured=captured)
         return replace(request, reformulated=False) if "contrasts" in changes else request
 
+    def _for_new_data(self) -> "Request":
+        """The request of a stored model, with its subset as that was first given."""
+        assert self.remnant is not None
+        arguments = dict(self.arguments)
+        if self.remnant.rows is not None:
+            arguments.pop("subset", None)
+            if self.remnant.rows.subset is not None:
+                arguments["subset"] = self.remnant.rows.subset
+        return replace(self, arguments=arguments, remnant=None)
+
     def asked_again(self, formula: Formula | None, arguments: Mapping[str, Any]) -> "Request":
         """For a new public call. Names in its own text mean what they mean at its line; others keep their values."""
         scope = Scope.capture()
-        nodes = [parse(text) for name in EXPRESSION_ARGUMENTS if isinstance(text := arguments.get(name), str)]
+        nodes = _expressions_in(arguments)
         if formula is not None:
             nodes.append(formula.node)
         current = scope.pick(self.captured & {name for node in nodes for name in names_in(node)})
@@ -147,14 +164,8 @@ class Request:
         if (self.formula.left is None) == (method.tasks[0] in SUPERVISED):
             example = '"y ~ x", with a response' if self.formula.left is None else '"~ x + z", with no response'
             raise FormulaError(f"The method {method.name!r} needs a formula such as {example} on the left.")
-        evaluator = Evaluator(self.data, self.env, {} if self.scope is None else self.scope)
-        frame = model_frame(
-            self.formula,
-            evaluator,
-            spare_contrasts=self.reformulated,
-            levels_from=None if within is None else within.frame.blueprint.prototypes,
-            **options,
-        )
+        levels = None if within is None else within.frame.blueprint.prototypes
+        frame, evaluator = self._frame(spare_contrasts=self.reformulated, levels_from=levels, **options)
         if frame.offset is not None and "offset" not in method.accepts:
             raise FormulaError(f"The method {method.name!r} cannot use an offset.")
         evaluator.beside_others("foldid", self.arguments.get("foldid"))
@@ -166,6 +177,27 @@ class Request:
         task = self._task(frame)
         classes = Classes.of(frame, inputs) if task == "classification" else None
         return Training(request=request, frame=frame, task=task, classes=classes, sources=inputs)
+
+    def _frame(self, **options: Any) -> tuple[ModelFrame, Evaluator]:
+        scope: Mapping[str, Any] = {} if self.scope is None else self.scope
+        if self.remnant is None:
+            evaluator = Evaluator(self.data, self.env, scope)
+            return model_frame(self.formula, evaluator, **options), evaluator
+        if self.scope is not None and self.remnant.lost_columns:  # any other name may be that of a lost column
+            scope = self.scope.pick(self.captured)
+        evaluator = Evaluator(self.remnant.padded(self.data, self.formula), self.env, scope)
+        build = functools.partial(model_frame, self.formula, evaluator, **options)
+        if self.data is self.remnant.data:
+            frame = self.remnant.frame(evaluator, build, [self.formula.node, *self.expressions()], self.keeps_missing)
+        else:  # a fold, or a chunk
+            frame = build()
+        for name in self.remnant.removed:
+            frame.blueprint.memory.inputs.pop(name, None)
+        return frame, evaluator
+
+    def expressions(self) -> list[Node]:
+        """The arguments that were given as R expressions."""
+        return _expressions_in(self.arguments)
 
     def _task(self, frame: ModelFrame) -> Task:
         method, response = self.method, frame.response
@@ -190,6 +222,10 @@ def natural_task(response: Value | None) -> Task:
     if response is None:
         return "clustering"
     return "classification" if isinstance(response, Factor | Logical) else "regression"
+
+
+def _expressions_in(arguments: Mapping[str, Any]) -> list[Node]:
+    return [parse(arguments[name]) for name in EXPRESSION_ARGUMENTS if isinstance(arguments.get(name), str)]
 
 
 def _snapshot(value: Any) -> Any:

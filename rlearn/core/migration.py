@@ -1,0 +1,133 @@
+"""Pickles of rlearn 0.1.0, which named each class by its module. Nothing else in the package knows of them."""
+
+import dataclasses
+import importlib
+import io
+import pickle
+import pkgutil
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlearn.core.naming import named
+from rlearn.errors import DataError
+
+# Classes that share their name with another. All the rest are found by name, wherever they have moved.
+_AMBIGUOUS = {
+    "core.grids.Layout": "channels positions",
+    "engines.boosting.Split": "gain node variable branch threshold",
+    "engines.boosting.Tree": "splits values",
+    "engines.cart.growth.Grower": "x levels criterion limits",
+    "engines.cart.nodes.Split": "variable improve count cut low_left sides adj",
+    "engines.elastic_net.Options": "family alpha lambdas nlambda",
+    "engines.elastic_net.Path": "lambdas coefficients dev_ratio",
+    "engines.least_squares.Solution": "width kept r effects rss aliased_effects",
+    "engines.margins.Settings": "type kernel degree gamma",
+    "formula.design.Block": "parts start stop",
+    "formula.functions.bases.Scaling": "center scale",
+    "formula.terms.Formula": "left right",
+    "formula.values.Factor": "codes levels kind",
+    "formula.values.Logical": "values",
+    "formula.values.Matrix": "values names",
+    "models.deep.descent.Descent": "weights history",
+    "models.reduction.embeddings.Scaling": "training eig mean_squares",
+    "models.subsets.search.Search": "algorithm nbest nvmax",
+    "models.trees.model.Tree": "training root variables",
+    "models.trees.rules.Rules": "table",
+}
+
+
+class _Method:
+    """Stands for a method's declaration, of which only the name counts."""
+
+    name: str
+
+
+class _Unpickler(pickle.Unpickler):
+    is_rlearn = False
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.partition(".")[0] != "rlearn":
+            return super().find_class(module, name)
+        self.is_rlearn = True
+        if module == "rlearn":
+            return super().find_class(module, name)
+        if name == "Method":
+            return _Method
+        if name.startswith("_learn") or name in ("_self_training", "_label_spreading"):  # part of a Method
+            return None
+        fields = _AMBIGUOUS.get(f"{module.removeprefix('rlearn.')}.{name}")
+        if fields is None:
+            try:
+                return getattr(importlib.import_module(module), name)
+            except (ImportError, AttributeError):
+                return named(f"{name}()")
+        return named(f"{name}({fields})")
+
+
+def read_any_release(content: bytes) -> Any:
+    """Unpickle. Objects of 0.1.0 are then brought up to date in place, innermost first."""
+    unpickler = _Unpickler(io.BytesIO(content))
+    result = unpickler.load()
+    if not unpickler.is_rlearn:
+        raise DataError("The file is a pickle, but holds no model of rlearn's.")
+    for _, value in sorted(unpickler.memo.copy().items(), reverse=True):  # type: ignore[attr-defined]
+        if dataclasses.is_dataclass(value) and type(value).__module__.startswith("rlearn."):
+            _upgrade(value)
+    return result
+
+
+def _upgrade(value: Any) -> None:
+    state = vars(value)
+    for cls in type(value).__mro__:
+        if cls.__name__ in _UPGRADES:
+            _UPGRADES[cls.__name__](state)
+    fields = {field.name: field for field in dataclasses.fields(value)}
+    for name in state.keys() - fields.keys():  # cached properties too
+        del state[name]
+    for name, field in fields.items():
+        if field.default_factory is not dataclasses.MISSING and (name not in state or name.startswith("_")):
+            state[name] = field.default_factory()
+
+
+def _request(state: dict[str, Any]) -> None:
+    if isinstance(state["method"], _Method):
+        state["method"] = pkgutil.resolve_name("rlearn.models.registry:find_method")(state["method"].name)
+
+
+def _training(state: dict[str, Any]) -> None:
+    """Whether the step 'select' dropped a predictor was not recorded."""
+    steps, blueprint = state["request"].arguments.get("pre_process", ()), state["frame"].blueprint
+    if "select" in steps and blueprint.source is not blueprint:
+        vars(blueprint)["selected"] = not set(blueprint.terms.predictors) >= set(blueprint.source.terms.predictors)
+
+
+def _validation(state: dict[str, Any]) -> None:
+    """Rates were of the first class."""
+    levels = state.pop("levels", ())
+    if len(levels) == 2:
+        state["positive"] = levels[0]
+
+
+def _boosted_model(state: dict[str, Any]) -> None:
+    """A split of a number sent bins left or right, where bin k ended at the k-th cut."""
+    cuts = state.get("cuts")
+    if not cuts:
+        return
+    labels = state["training"].frame.terms.predictors
+    for tree in (tree for trees in state["trees"] for tree in trees):
+        for place, split in enumerate(tree.splits):
+            if labels[split.variable] in cuts and split.branch is not None:
+                edges = np.concatenate([[-np.inf], cuts[labels[split.variable]], [np.inf]])
+                threshold = edges[min(np.count_nonzero(split.branch == 0), len(edges) - 1)]
+                tree.splits[place] = split._replace(branch=None, threshold=float(threshold))
+    state["cuts"] = {}
+
+
+_UPGRADES: dict[str, Callable[[dict[str, Any]], None]] = {
+    "Request": _request,
+    "Training": _training,
+    "Validation": _validation,
+    "BoostedModel": _boosted_model,
+}
