@@ -7,25 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlearn.core.r_values import from_rlearn, to_frame, to_series
 from rlearn.describe.distances import Dist
 from rlearn.describe.tables import Table
 from rlearn.formula.columns import as_value
 from rlearn.formula.variables import Logical, Matrix, Value
 from rlearn.language.frames import (
-    as_r_frame,
     columns_of,
     frame_as_matrix,
     from_column,
-    has_row_names,
     index_of,
     matrix_as_frame,
-    row_labels,
     to_column,
 )
 from rlearn.language.host import Formula
-from rlearn.language.text import level_text
-from rlearn.language.values import RError, Vector, common_kind, is_data, listed, record_of, simplest, text, vec
+from rlearn.language.values import RError, Vector, common_kind, is_data, listed, record_of, text, vec
 
+__all__ = ["Formula", "as_vector", "from_rlearn", "to_frame", "to_rlearn", "to_series", "to_table"]
 NA_LEVEL = "<NA>"
 
 
@@ -61,32 +59,10 @@ def as_vector(x: Any) -> Vector:
     raise RError(f"Data are needed here, not a {'function' if callable(x) else type(x).__name__}.")
 
 
-def from_rlearn(x: Any, automatic_names: bool = True) -> Any:
-    """A result as R gives it: a Series has names, and a frame of numbers is a matrix.
-
-    Without `automatic_names`, rows that are only numbered stay unnamed.
-    """
-    if isinstance(x, pd.Series | pd.DataFrame):
-        labels = row_labels(x) if automatic_names or has_row_names(x) else None
-        if isinstance(x, pd.Series):
-            return simplest(from_column(x).but(names=labels))
-        return frame_as_matrix(x).but(dimnames=(labels, [*map(level_text, x.columns)]))
-    if isinstance(x, int | np.integer) and not isinstance(x, bool):
-        return simplest(Vector([x], "integer"))
-    if (
-        isinstance(x, np.ndarray | np.generic | Table | dict | list | tuple | pd.Index | pd.Categorical)
-        or type(x) is float
-    ):
-        return simplest(vec(x))
-    return x
-
-
 def to_table(x: Vector) -> Table:
     assert x.dim is not None
-    levels = tuple(
-        tuple(_letters(size) if (names := x.axis(axis)) is None else (NA_LEVEL if n is None else n for n in names))
-        for axis, size in enumerate(x.dim)
-    )
+    given = [_letters(size) if x.axis(axis) is None else x.axis(axis) for axis, size in enumerate(x.dim)]
+    levels = tuple(tuple(NA_LEVEL if name is None else name for name in names) for names in given)  # type: ignore[union-attr]
     return Table(values=np.asarray(x), levels=levels, names=x.titles or ("",) * len(x.dim))
 
 
@@ -103,12 +79,9 @@ def to_rlearn(x: Any) -> Any:
     if x.classes == ("dist",):
         return dataclasses.replace(x.extras["source"], given=x.values)
     if x.kind == "list":
-        items = [to_rlearn(item) for item in x.values]
-        return (
-            items
-            if x.names is None
-            else {name or f"Group.{i}": item for i, (name, item) in enumerate(zip(x.names, items, strict=True), 1)}
-        )
+        if x.names is None:
+            return [to_rlearn(item) for item in x.values]
+        return {name or f"Group.{i}": to_rlearn(item) for i, (name, item) in enumerate(x.pairs(), 1)}
     if x.is_matrix:
         return pd.DataFrame(matrix_as_frame(x)) if x.dimnames is not None or x.kind == "character" else np.asarray(x)
     if x.size == 1 and x.is_plain:
@@ -118,21 +91,6 @@ def to_rlearn(x: Any) -> Any:
     if x.labels is None and x.is_plain and (x.kind == "double" or not x.missing().any()):
         return np.asarray(x)
     return pd.Series(to_column(x), index_of(x.labels))
-
-
-def to_series(x: Any) -> pd.Series:
-    """A vector of any length as a column."""
-    return pd.Series(to_column(vec(x)))
-
-
-def to_frame(x: Any) -> pd.DataFrame:
-    """A frame, a matrix, a list of columns or a single one, as a frame."""
-    if isinstance(x, pd.DataFrame):
-        return x
-    x = vec(x)
-    if x.kind == "list":
-        return as_r_frame(pd.DataFrame({name: to_series(part) for name, part in x.pairs()}))
-    return matrix_as_frame(x if x.is_matrix else x.like(x.values, dim=(x.size, 1), dimnames=(x.labels, None)))
 
 
 def to_value(x: Any) -> Value:

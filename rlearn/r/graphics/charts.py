@@ -13,12 +13,12 @@ from rlearn.language.frames import frame_of
 from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import Labels, OfX, base, normal, package
 from rlearn.language.values import Vector, is_data, record_of, vec
+from rlearn.r.adapter.pictures import model_plot
 from rlearn.r.exchange import to_frame, to_series
 from rlearn.r.graphics.axes import axes, first_given
 from rlearn.r.graphics.device import graphics
 from rlearn.r.graphics.distributions import barplot, draw_bins, fill_in
 from rlearn.r.graphics.layers import columns_marks, coordinates, marks, titles
-from rlearn.r.graphics.model_pictures import model_plot
 from rlearn.r.graphics.palettes import hexes
 from rlearn.r.session import own_method
 from rlearn.r.session.state import device

@@ -27,10 +27,9 @@ def _present(page: Any) -> None:
 
 @dataclass
 class Panel:
-    """A plotnine plot, the model that it shows if any, and the corner at which its data begin."""
+    """A plotnine plot and the corner at which its data begin."""
 
     plot: Any
-    model: Any = None
     corner: tuple[float, float] | None = None
 
 

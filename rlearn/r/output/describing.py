@@ -11,9 +11,9 @@ import rlearn
 from rlearn.describe.structures import column_line
 from rlearn.language.properties import attributes, class_, length, mode
 from rlearn.language.registry import base, utils
-from rlearn.language.values import Vector, is_data, listed, matrix_of, vec
+from rlearn.language.values import Vector, is_data, matrix_of, vec
 from rlearn.r import hosting  # noqa: F401 (fills the vocabulary)
-from rlearn.r.adapter.fields import class_of, parts_of
+from rlearn.r.adapter.fields import parts_of, summary_of
 from rlearn.r.exchange import from_rlearn, to_frame, to_rlearn, to_series, to_table
 from rlearn.r.session import own_method
 from rlearn.report.layout import pad_all
@@ -24,44 +24,31 @@ def summary(object: Any, **options: Any) -> Any:
     if (method := own_method("summary", object)) is not None:
         return method(object, **options)
     options = {name: to_rlearn(value) for name, value in options.items()}
-    if class_of(object) == ["kmeans"]:  # R has no method, and lists the fields
-        object = parts_of(object)
     if isinstance(object, pd.DataFrame) or not is_data(object):
-        return _of_model(object, options)
+        result = summary_of(object, options)
+        if result is not NotImplemented:
+            return result
+        object = parts_of(object)
     x = vec(object)
     if x.classes == ("table",):
         return to_table(x).summary()
     if x.kind == "list":
-        sizes = pad_all((str(length(part)) for part in x.values), "right")
-        classes = [
-            class_(part).values[0]
-            if not is_data(part) or isinstance(part, pd.DataFrame) or vec(part).classes
-            else "-none-"
-            for part in x.values
-        ]
-        grid = np.array([sizes, classes, [mode(part) for part in x.values]], dtype="O").T
-        return matrix_of(
-            grid,
-            "character",
-            [""] * x.size if x.names is None else x.names,
-            ["Length", "Class", "Mode"],
-            classes=("noquote",),
-        )
+        return _of_list(x)
     result = rlearn.summary(to_frame(x) if x.is_matrix else to_series(x), **options)
     if x.is_matrix or result.kind in ("dates", "words") or "digits" in options:
         return result
     return vec(from_rlearn(result.values)).but(classes=("summaryDefault", "table") if result.kind == "numbers" else ())
 
 
-def _of_model(model: Any, options: dict[str, Any]) -> Any:
-    if type(model).__name__ == "BoostedModel":  # R's is a frame, and draws unless told not to
-        options.pop("plotit", None)
-        table = model.importance(**options)
-        return pd.DataFrame({"var": table.index, "rel.inf": table.to_numpy()}, table.index.rename(None))
-    result = rlearn.summary(model, **options)
-    if class_of(model)[0] == "aov":  # a list of one table
-        return listed([result], classes=("printout",), extras={"text": repr(result)})
-    return result
+def _of_list(x: Vector) -> Vector:
+    def own_class(part: Any) -> str:
+        is_bare = is_data(part) and not isinstance(part, pd.DataFrame) and vec(part).is_plain
+        return "-none-" if is_bare else class_(part).values[0]
+
+    sizes = pad_all((str(length(part)) for part in x.values), "right")
+    grid = np.array([sizes, [*map(own_class, x.values)], [*map(mode, x.values)]], dtype=object).T
+    names = [name for name, _ in x.pairs()]
+    return matrix_of(grid, "character", names, ["Length", "Class", "Mode"], classes=("noquote",))
 
 
 @utils("str", shown="no")

@@ -10,7 +10,8 @@ import pandas as pd
 from rlearn.core.scope import ABSENT, EXTENDERS, Extension, Scope, Variables
 from rlearn.errors import suggest, warn
 from rlearn.language.frames import column_at
-from rlearn.language.registry import MISSING, VOCABULARY, Labels, Masked, Symbol, base, helper, identifier, normal
+from rlearn.language.host import host
+from rlearn.language.registry import MISSING, Labels, Masked, Symbol, base, helper, identifier, normal
 from rlearn.language.values import RError, Vector, text, vec
 from rlearn.language.vectors import sort
 from rlearn.r.loading.datasets import data, offered_by
@@ -18,7 +19,6 @@ from rlearn.r.session.state import current, pushed
 
 RESERVED = ("r", "rl", "gg")
 _NOTEBOOK = ("In", "Out", "get_ipython", "exit", "quit", "open")
-Workspace = Scope.capture
 
 
 class Members(Mapping[str, Any]):
@@ -118,15 +118,15 @@ def get(x: str) -> Any:
         return found
     if x in (data_sets := _DataSets()):
         return data_sets[x]
-    if x in VOCABULARY:
-        return VOCABULARY[x].function
+    if callable(function := host.lookup(x)):
+        return function
     known = [name for place in (_variables(-1), *_attached()) for name in place]
     raise RError(f"There is no object {x!r}.{suggest(x, known)}")
 
 
 @base("exists")
 def exists(x: str) -> bool:
-    return lookup(x) is not MISSING or x in VOCABULARY or x in _DataSets()
+    return lookup(x) is not MISSING or x in _DataSets() or callable(host.lookup(x))
 
 
 @base("assign", shown="no")

@@ -6,7 +6,6 @@ from inspect import Parameter, Signature
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 import rlearn
 from rlearn.errors import ArgumentError, warn
@@ -20,13 +19,8 @@ from rlearn.language.vectors import seq_len
 
 @base("sample sample.int")
 def sample(x: Any, size: float | None = None, replace: bool = False, prob: Vector | None = None) -> Any:
-    if (
-        not isinstance(x, pd.DataFrame)
-        and vec(x).size == 1
-        and vec(x).kind in ("integer", "double")
-        and vec(x).is_plain
-        and float(vec(x)) >= 1
-    ):
+    given = vec(x)
+    if given.size == 1 and given.kind in ("integer", "double") and given.is_plain and float(given) >= 1:
         x = seq_len(int(x))
     picks = rlearn.sample(range(1, int(length(x)) + 1), size, replace, None if prob is None else prob.numbers())
     return subset(x, Vector(picks))
@@ -34,12 +28,8 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Vecto
 
 def _draws(name: str, kind: str, n: Vector, *parameters: Vector) -> Vector:
     count = int(n) if n.size == 1 else n.size
-    return Vector(
-        getattr(rlearn, name)(
-            count, *(p.numbers()[0] if p.size == 1 else recycled(p.numbers(), count) for p in parameters)
-        ),
-        kind,
-    )
+    numbers = (p.numbers()[0] if p.size == 1 else recycled(p.numbers(), count) for p in parameters)
+    return Vector(getattr(rlearn, name)(count, *numbers), kind)
 
 
 @stats("rnorm")
