@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, dataclass_transform
 from rlearn.errors import UnknownNameError, suggest
 from rlearn.report import markup
 from rlearn.report.layout import Layout, lines_of
+from rlearn.report.storable import Storable
 
 Block: TypeAlias = str | Layout
 T = TypeVar("T")
 
 
-class Report:
+class Report(Storable):
     """A value with named fields. Its `blocks` say what it shows; text, HTML, Markdown and LaTeX render them."""
 
     def blocks(self) -> Iterable[Block]:
