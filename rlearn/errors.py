@@ -80,12 +80,12 @@ class RlearnWarning(UserWarning):
     """
 
 
-def user_frame() -> tuple[FrameType, int]:
-    """The innermost frame outside rlearn, and how many frames above our caller it lies."""
-    frame, depth = sys._getframe(1), 0
+def _users_depth() -> int:
+    """The `stacklevel` at which our caller's warning points to the innermost line outside rlearn."""
+    frame, depth = sys._getframe(1), 1
     while frame.f_back is not None and is_ours(frame):
         frame, depth = frame.f_back, depth + 1
-    return frame, depth
+    return depth
 
 
 def is_ours(frame: FrameType) -> bool:
@@ -137,7 +137,7 @@ def warn(message: str) -> None:
     if (collected := getattr(_collector, "messages", None)) is not None:
         collected.append(message)
         return
-    warnings.warn(message, RlearnWarning, stacklevel=user_frame()[1] + 1)
+    warnings.warn(message, RlearnWarning, stacklevel=_users_depth())
 
 
 def require(module: str, user: str, extra: str) -> None:

@@ -197,7 +197,7 @@ def test_r_data_files():
 def test_write_csv_never_overwrites_and_keeps_text_as_text(tmp_path):
     frame = pd.DataFrame({"a": ["=1+1", "@x", 'say "hi", twice', "-5"], "b": [1e5, 0.1 + 0.2, np.nan, 1 / 3]})
     rl.write_csv(frame, path := tmp_path / "out.csv", row_names=False)
-    assert path.read_text().splitlines()[1:3] == ['"\'=1+1",100000.0', '"\'@x",0.30000000000000004']
+    assert path.read_text().splitlines()[1:3] == ['"\'=1+1",1e+05', '"\'@x",0.30000000000000004']
     pd.testing.assert_frame_equal(rl.read_csv(path), frame)
     with pytest.raises(rl.DataError, match="overwrite=True"):
         rl.write_csv(EXPECTED, path)

@@ -1,27 +1,18 @@
 """R's spelling of the user's arguments, for the Call block and other labels."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rlearn.core.scope import EXTENDERS, Scope, Variables, mentioned_names
+from rlearn.core.scope import Scope, Variables, mentioned_names
 from rlearn.datasets import bundled_name
-from rlearn.errors import user_frame
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Call, Constant, Field, Name, Node, Unary
 from rlearn.syntax.parser import parse
 
 EXPRESSION_ARGUMENTS = ("subset", "weights", "offset")
 _LONGEST_LITERAL = 12
-
-
-def workspace() -> Mapping[str, Any]:
-    frame = user_frame()[0]
-    if not EXTENDERS and getattr(ported := frame.f_globals.get("r"), "__name__", None) == "rlearn.r":
-        return ported.Workspace()  # type: ignore[union-attr]
-    return Scope.capture()
 
 
 def spelling(name: str, value: Any, env: Variables) -> Node:

@@ -95,9 +95,6 @@ class Design:
             stack(columns, out[run])
         return out
 
-    def fill(self, out: Floats, columns: Mapping[str, Value], rows: slice) -> None:
-        out[:, : self.width] = self.matrix(columns, len(out))
-
 
 def run_length(width: int) -> int:
     """The number of rows that fit the cache."""

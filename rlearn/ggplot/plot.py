@@ -9,7 +9,6 @@ import pandas as pd
 import plotnine
 from plotnine.exceptions import PlotnineError
 
-from rlearn.core.call import workspace
 from rlearn.core.scope import Scope
 from rlearn.errors import FormulaError, RlearnError
 from rlearn.formula.columns import as_frame
@@ -31,9 +30,9 @@ class _REnvironment:
     """Stands in for plotnine's `Environment`, which would run a mapping as Python."""
 
     def __init__(self, variables: Mapping[str, Any], rows: pd.Index | None = None, ported: bool = False) -> None:
-        self.variables = variables.frozen() if isinstance(variables, Scope) else dict(variables)
+        self.variables = variables
         self.rows = rows
-        self.ported = ported or is_ported(variables)
+        self.ported = ported
 
     def with_outer_namespace(self, _: Any) -> "_REnvironment":
         return self
@@ -73,7 +72,8 @@ class ggplot(Plot):
         if isinstance(data, plotnine.aes):
             data, mapping = mapping, data
         super().__init__(None if data is None else as_frame(data), mapping)
-        self.environment = _REnvironment(workspace(), None if data is None else self.data.index, is_ported(data))
+        rows = None if data is None else self.data.index
+        self.environment = _REnvironment(Scope.capture().frozen(), rows, is_ported(data))
 
     def layer_data(self, layer: int = 0) -> pd.DataFrame:
         """What a layer draws, after its statistics, as ggplot2's `layer_data` gives it."""

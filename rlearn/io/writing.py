@@ -28,7 +28,7 @@ def write_csv(
 ) -> None:
     """Write a frame as UTF-8, or print it if there is no `file`. An existing file is replaced only with `overwrite`.
 
-    `read_csv` gives the frame back: numbers keep every digit, and an empty last line tells it that quotes mark text.
+    `read_csv` gives the frame back: in a file, numbers keep every digit, and an empty last line marks it as ours.
     Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read_csv` removes.
 
     >>> write_csv(data("PlantGrowth").head(2))
@@ -38,7 +38,7 @@ def write_csv(
     """
     if not isinstance(file, str | Path | None):
         raise ArgumentError(f"file must be a path, not a {type(file).__name__}.")
-    rows = delimited_rows(as_frame(x, "x"), quote, na, row_names, exact=True)
+    rows = delimited_rows(as_frame(x, "x"), quote, na, row_names, exact=file is not None)
     text = "\n".join(map(",".join, rows)) + "\n"
     if file is None:
         print(text, end="")
@@ -85,12 +85,8 @@ def _cells(column: pd.Series, quote: bool, na: str, exact: bool) -> list[str]:
     if exact and isinstance(distinct, pd.CategoricalIndex):
         distinct = distinct.astype(distinct.categories.dtype)
     kind = pd.api.types.infer_dtype(distinct)
-    if kind in ("floating", "mixed-integer-float") and exact:
-        spelled = list(map(repr, distinct.astype(float).tolist()))
-        spelled = [text.replace("inf", "Inf") for text in spelled]
-    elif kind == "floating":
-        # %.15g is R's spelling, but for very small or round numbers, where R takes the shorter notation.
-        spelled = [f"{x:.15g}" if 1e-3 <= abs(x) < 1e15 and x % 1e5 else level_text(x) for x in distinct.tolist()]
+    if kind in ("floating", "mixed-integer-float"):
+        spelled = _numbers(distinct.astype(float).tolist(), exact)
     elif kind in ("datetime64", "datetime", "date") or (exact and kind == "timedelta64"):
         spelled = distinct.astype(str).tolist()
     elif kind in ("boolean", "integer"):
@@ -98,3 +94,14 @@ def _cells(column: pd.Series, quote: bool, na: str, exact: bool) -> list[str]:
     else:
         spelled = [_quoted(level_text(value), quote) for value in distinct.tolist()]
     return np.array([*spelled, na], dtype=object)[codes].tolist()
+
+
+def _numbers(values: list[float], exact: bool) -> list[str]:
+    """R's spelling. If `exact`, Python's takes over where R's would read back as another number, or as integers."""
+    # %.15g is R's spelling, but for very small or round numbers, where R takes the shorter notation.
+    spelled = [f"{x:.15g}" if 1e-3 <= abs(x) < 1e15 and x % 1e5 else level_text(x) for x in values]
+    if not exact:
+        return spelled
+    if all(text.lstrip("-").isdigit() for text in spelled):
+        return list(map(repr, values))
+    return [text if float(text) == x else repr(x) for text, x in zip(spelled, values, strict=True)]
