@@ -20,6 +20,7 @@ HOMONYMS = {
     "describe/charts.py": {"hclust"},
     "datasets.py": {"rpart"},
     "r/loading/datasets.py": {"rpart"},
+    "models/multinomial/r_view.py": {"nnet"},
     "engines/elastic_net.py": {"glmnet"},
     "engines/path_validation.py": {"cv_glmnet"},
 }

@@ -172,7 +172,7 @@ def learning_curve(
 
     orders = [shuffled(part.training_rows(len(training.frame))) for part in rounds]
     counts = sorted({max(2, round(share * min(map(len, orders)))) for share in sizes})
-    scores = []
+    scores: list[Floats] = []
     for count in counts:
         pairs = zip(rounds, orders, strict=True)
         shortened = [Round(f"{part.name} with {count} rows", part.test, order[:count]) for part, order in pairs]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Floats, Integers
 from rlearn.core.classes import Classes
 from rlearn.describe.inputs import factor, same_length
 from rlearn.describe.tables import Table, as_table, cross_count
@@ -83,7 +83,7 @@ def positive_of(classes: Classes | None, positive: Any, default: int = 1) -> str
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def cohen_kappa(counts: Floats) -> float:
+def cohen_kappa(counts: Floats | Integers) -> float:
     chance = counts.sum(axis=0) @ counts.sum(axis=1).astype(float) / float(counts.sum()) ** 2
     return float((counts.trace() / counts.sum() - chance) / (1 - chance))
 

@@ -78,8 +78,8 @@ class Control(Report):
 
     def without_rows(self) -> "Control":
         """For a fitted model to keep. Values of `group` and `time` would cover rows that took no part in the fit."""
-        given = {name: getattr(self, name) for name in ("group", "time")}
-        return replace(self, **{name: "<values>" for name, value in given.items() if pd.api.types.is_list_like(value)})
+        group, time = ("<values>" if pd.api.types.is_list_like(given) else given for given in (self.group, self.time))
+        return replace(self, group=group, time=time)
 
     def suited_to(self, training: Training) -> "Control":
         """This plan, or the nearest one under which these rows cannot leak into their own test."""
@@ -143,7 +143,7 @@ class Control(Report):
 
     def _folds(self, training: Training, y: Any, random: Stream, repeat: int) -> Iterator[Round]:
         count = len(training.frame)
-        units = np.arange(count)
+        units: Integers = np.arange(count)
         if self.group is not None:
             units = pd.factorize(per_row(training, self.group, "group"))[0]
         k = units.max() + 1 if self.method == "LOOCV" else self.number
@@ -165,7 +165,7 @@ class Control(Report):
 
     def _origins(self, training: Training) -> list[Round]:
         """Each round tests the `horizon` times after its training window. By default there are `number` such rounds."""
-        times = np.arange(len(training.frame))
+        times: Integers = np.arange(len(training.frame))
         if self.time is not None:
             times = time_ranks(per_row(training, self.time, "time"))
         count = times.max() + 1

@@ -114,7 +114,7 @@ def answer(source: Fitted | Floats, frame: ModelFrame, probabilities: bool) -> t
 class Outcome(NamedTuple):
     """One candidate's predictions for some `rows`."""
 
-    rows: Integers
+    rows: Any
     predicted: Any
     probabilities: Any = None
 
