@@ -73,16 +73,18 @@ def read_any_release(content: bytes) -> Any:
     if not unpickler.is_rlearn:
         raise DataError("The file is a pickle, but holds no model of rlearn's.")
     for _, value in sorted(unpickler.memo.copy().items(), reverse=True):  # type: ignore[attr-defined]
-        if dataclasses.is_dataclass(value) and type(value).__module__.startswith("rlearn."):
+        if type(value).__module__.startswith("rlearn."):
             _upgrade(value)
     return result
 
 
 def _upgrade(value: Any) -> None:
-    state = vars(value)
+    state = getattr(value, "__dict__", {})
     for cls in type(value).__mro__:
         if cls.__name__ in _UPGRADES:
             _UPGRADES[cls.__name__](state)
+    if not dataclasses.is_dataclass(value):
+        return
     fields = {field.name: field for field in dataclasses.fields(value)}
     for name in state.keys() - fields.keys():  # cached properties too
         del state[name]
@@ -110,6 +112,20 @@ def _validation(state: dict[str, Any]) -> None:
         state["positive"] = levels[0]
 
 
+def _evaluation(state: dict[str, Any]) -> None:
+    if state["confusion"] is not None:
+        state.setdefault("positive", state["confusion"].positive)
+
+
+def _comparison(state: dict[str, Any]) -> None:
+    state.setdefault("positive", next(iter(state["validations"].values())).positive)
+
+
+def _estimator(state: dict[str, Any]) -> None:
+    if "parameters" in state:
+        state["_parameters"] = state.pop("parameters")
+
+
 def _boosted_model(state: dict[str, Any]) -> None:
     """A split of a number sent bins left or right, where bin k ended at the k-th cut."""
     cuts = state.get("cuts")
@@ -129,5 +145,8 @@ _UPGRADES: dict[str, Callable[[dict[str, Any]], None]] = {
     "Request": _request,
     "Training": _training,
     "Validation": _validation,
+    "Evaluation": _evaluation,
+    "Comparison": _comparison,
+    "FormulaEstimator": _estimator,
     "BoostedModel": _boosted_model,
 }

@@ -216,7 +216,7 @@ def _rows_to_keep(training: Training) -> _Rows | None:
         last = chosen.max() + 1
         rows = _Rows(whole, np.arange(last), chosen, np.arange(last))
     else:
-        used = chosen if getattr(request.method, "uses_unlabelled", False) else _positions(whole)
+        used = chosen if request.method.uses_unlabelled else _positions(whole)
         kept = np.unique(chosen if whole.padded else used)
         rows = _Rows(whole, kept, used, np.where(np.isin(kept, used), kept, used[0]))
     return None if np.array_equal(rows.source, np.arange(len(whole.all_rows))) else rows
