@@ -4,26 +4,26 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from rlearn.errors import DataError, FormulaError, RlearnError, counted, listing, suggest, warn
-from rlearn.formula import operators
 from rlearn.formula.columns import as_frame, as_value
-from rlearn.formula.functions import FUNCTIONS, RFunction
-from rlearn.formula.functions.lags import check_clock
-from rlearn.formula.functions.vectors import cbind
-from rlearn.formula.variables import Factor, Logical, Matrix, Value, aligned, character, emptied, is_missing, to_pandas
+from rlearn.formula.lags import check_clock
+from rlearn.formula.variables import Factor, Logical, Value, aligned, emptied, to_pandas, to_variable, to_vector
 from rlearn.language.clock import is_time, seconds, time_unit
+from rlearn.language.values import NA, Integer, Vector, vec
 from rlearn.pairing import check_same_rows, is_ported
 from rlearn.syntax.deparse import deparse, quote_name
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Node, Unary, unchain
 
+if TYPE_CHECKING:
+    from rlearn.formula.calling import Bound
+
 T = TypeVar("T")
 _BUILT_IN = {"pi": math.pi, "T": True, "F": False, "NaN": math.nan}
-_PACKAGES = (None, "base", "stats", "splines", "dplyr")
 # Functions that are undefined for some inputs. Losing rows to them deserves a warning.
 _PARTIAL = {"sqrt", "log", "log2", "log10", "log1p", "asin", "acos", "acosh", "atanh", "qlogis", "qnorm"}
 _PARTIAL |= {"as.numeric", "as.double", "as.integer"}
@@ -72,7 +72,10 @@ class Evaluator:
         if isinstance(node, Name):
             return self._input(node)
         with naming(deparse(node)), np.errstate(all="ignore"):
-            return self._evaluate(node)
+            return self._stored(node)
+
+    def _stored(self, node: Node) -> Value:
+        return self._input(node) if isinstance(node, Name | Field | Index) else to_variable(self._evaluate(node))
 
     def beside_others(self, name: str, source: T) -> T:
         """An input from outside the data, once its row labels are known to match those of all other inputs."""
@@ -81,23 +84,28 @@ class Evaluator:
             check_same_rows(self._labelled)
         return source
 
-    def _evaluate(self, node: Node) -> Value:
+    def _evaluate(self, node: Node) -> Vector:
+        from rlearn.formula import calling  # loads the table of functions, which bare columns do without
+
         match node:
             case Name() | Field() | Index():
-                return self._input(node)
+                return to_vector(self._input(node))
             case Constant(value):
                 return _literal(value)
             case Group(inner):
                 return self._evaluate(inner)
             case Unary(operator, operand):
-                return operators.unary(operator, self._evaluate(operand))
+                return calling.unary(operator, self._evaluate(operand))
             case Binary():
                 first, steps = unchain(node)
                 result = self._evaluate(first)
                 for operator, operand in steps:
-                    result = operators.binary(operator, result, self._evaluate(operand))
+                    result = calling.binary(operator, result, self._evaluate(operand))
                 return result
-        return self._call(node)
+        own = self._own_function(node.function) if node.package is None else None
+        if own is not None:
+            return self._call_own(own, node)
+        return self._apply(calling.bind(calling.entry_for(node), self._spelled_out(node)), deparse(node))
 
     def _input(self, node: Name | Field | Index) -> Value:
         """A column or variable, read once. `df$x` and `df[["x"]]` count as an input called x."""
@@ -136,11 +144,19 @@ class Evaluator:
             case Field(target, name) | Index(target, (Argument(None, Constant(str(name))),), True):
                 return self.beside_others(deparse(node), _member(self._source(target), name, deparse(target)))
             case Index(target, arguments):
-                picks = [None if value is None else self._evaluate(value) for _, value in arguments]
-                label = deparse(target)
-                source = None if label in self._values else self._source(target)
-                return _subscript(source if isinstance(source, pd.DataFrame) else self._evaluate(target), picks, label)
-        return self._evaluate(node)
+                return self._subscript(target, arguments)
+        return self._stored(node)
+
+    def _subscript(self, target: Node, arguments: tuple[Argument, ...]) -> pd.DataFrame | pd.Series | Value:
+        from rlearn.formula.calling import subscript
+
+        picks = [None if value is None else self._evaluate(value) for _, value in arguments]
+        label = deparse(target)
+        is_unread = isinstance(target, Name | Field | Index) and label not in self._values
+        source = self._source(target) if is_unread else None
+        if isinstance(source, pd.DataFrame):
+            return subscript(source, picks, label)
+        return to_variable(subscript(self._evaluate(target), picks, label))
 
     def _column(self, name: str) -> pd.Series:
         assert self.data is not None
@@ -158,52 +174,49 @@ class Evaluator:
         columns = self.data.columns
         raise FormulaError(f"There is no column {name!r}.{suggest(name, columns)} The columns are {listing(columns)}.")
 
-    def _call(self, node: Call) -> Value:
-        if node.package is None and (own := self._own_function(node.function)):
-            values = [(name, to_pandas(self._evaluate(value))) for name, value in node.arguments if value is not None]
-            result = own(*(v for name, v in values if name is None), **{name: v for name, v in values if name})
-            return as_value(result, deparse(node))
-        if node.function == "C" and node.arguments and node.arguments[0].value is not None:
-            node = Call("as.factor", node.arguments[:1])  # the blueprint reads the contrasts that C() names
-        if node.function == "cbind":
-            given = [(name, value) for name, value in node.arguments if value is not None]
-            return cbind([(name or (v.name if isinstance(v, Name) else ""), self._evaluate(v)) for name, v in given])
-        if node.function not in FUNCTIONS or node.package not in _PACKAGES:
-            raise FormulaError(
-                f"There is no function {node.function!r} for formulas.{suggest(node.function, FUNCTIONS)} "
-                f"To use your own, pass env={{{node.function!r}: function}}."
-            )
-        return self._apply(FUNCTIONS[node.function], node)
+    def _call_own(self, function: Callable[..., Any], node: Call) -> Vector:
+        values = [(name, to_pandas(self._stored(value))) for name, value in node.arguments if value is not None]
+        result = function(*(v for name, v in values if name is None), **{name: v for name, v in values if name})
+        return to_vector(as_value(result, deparse(node)))
 
     def _own_function(self, name: str) -> Callable[..., Any] | None:
         if callable(self.env.get(name)):
             self.memory.functions[name] = self.env[name]
         return self.memory.functions.get(name)
 
-    def _apply(self, function: RFunction, node: Call) -> Value:
-        key, learned = deparse(node), self.memory.learned
-        if function.kind == "summary" and key in learned:
-            return learned[key]
-        arguments = [(name, self._argument(value)) for name, value in _spelled_out(node, self._is_single)]
-        positional, named = function.match(arguments)
-        if function.name == "lag":
-            check_clock(self.data, named["by"])
-        if function.kind == "summary":
-            return learned.setdefault(key, function.compute(*positional, **named))
-        if function.kind == "learner":
+    def _apply(self, bound: "Bound", key: str) -> Vector:
+        from rlearn.formula.calling import computing
+
+        kind, learned = bound.entry.pure, self.memory.learned
+        if kind == "summary":
             if key not in learned:
-                learned[key] = function.compute(*positional, **named)
-            result = learned[key](*positional[: None if function.name.startswith("poly") else 1])
-        else:
-            result = function.compute(*positional, **named)
-        if function.name in _PARTIAL and len(result) == len(positional[0]):
-            lost = int(is_missing(result).sum() - is_missing(positional[0]).sum())
-            if lost > 0:
-                warn(f"{key} has no value in {counted(lost, 'row')}; such rows count as missing.")
+                learned[key] = to_variable(bound.call(self._evaluate))
+            return to_vector(learned[key])
+        if kind == "learner" and key in learned:
+            variables = [self._evaluate(node) for node in bound.variables()]
+            with computing():
+                return learned[key](*variables)
+        arguments: dict[int, Vector] = {}
+        result = bound.call(lambda node: arguments.setdefault(id(node), self._evaluate(node)))
+        if result.recipe is not None and kind == "learner":
+            learned[key] = result.recipe
+        if bound.entry.name == "lag":
+            check_clock(self.data, arguments.get(id(bound.named.get("by"))))
+        if bound.entry.name in _PARTIAL:
+            _warn_of_lost_rows(key, arguments[id(bound.variables()[0])], result)
         return result
 
-    def _argument(self, node: Node | None) -> Value | None:
-        return None if node is None or (isinstance(node, Constant) and node.value is None) else self._evaluate(node)
+    def _spelled_out(self, call: Call) -> list[Argument]:
+        """The arguments, with the degree of `poly(x, 2)` named: one row of new data would look like a degree."""
+        arguments = list(call.arguments)
+        if call.function == "C":
+            return arguments[:1]
+        unnamed = [place for place, argument in enumerate(arguments) if argument.name is None]
+        if call.function in ("poly", "polym") and unnamed and unnamed[-1] > 0:
+            last = arguments[unnamed[-1]].value
+            if last is not None and self._is_single(last) and not any(name == "degree" for name, _ in arguments):
+                arguments[unnamed[-1]] = Argument("degree", last)
+        return arguments
 
     def _is_single(self, node: Node) -> bool:
         return len(self._evaluate(node)) == 1 and not (isinstance(node, Name) and node.name in self.memory.inputs)
@@ -226,10 +239,10 @@ class Replayer(Evaluator):
             raise DataError(f"newdata has no column {name!r}, which the model needs.{suggest(name, self.data.columns)}")
         return self._column(name)
 
-    def _apply(self, function: RFunction, node: Call) -> Value:
-        if function.kind == "across rows":
+    def _apply(self, bound: "Bound", key: str) -> Vector:
+        if bound.entry.pure == "across rows":
             raise FormulaError("it depends on the other rows, so it has no value on new data. Make it a column first.")
-        return super()._apply(function, node)
+        return super()._apply(bound, key)
 
     def _note(self, key: str, name: str, value: Value, source: Any) -> None:
         """Give a column the type and level order that it had in training."""
@@ -252,19 +265,17 @@ class Replayer(Evaluator):
             self._values[key] = value.values
 
 
-def _spelled_out(call: Call, is_single: Callable[[Node], bool]) -> list[Argument]:
-    """Arguments that R reads from the call's text, made explicit."""
-    arguments = list(call.arguments)
-    unnamed = [position for position, argument in enumerate(arguments) if argument.name is None]
-    if call.function == "poly" and unnamed:
-        last = arguments[unnamed[-1]].value
-        if unnamed[-1] > 0 and last is not None and is_single(last):
-            arguments[unnamed[-1]] = Argument("degree", last)
-    elif call.function == "reorder":
-        for position, (name, value) in enumerate(arguments):
-            if isinstance(value, Name) and (name == "FUN" or (name is None and position == 2)):
-                arguments[position] = Argument("fun", Constant(value.name))
-    return arguments
+def _warn_of_lost_rows(label: str, given: Vector, result: Vector) -> None:
+    lost = _incomplete_rows(result)
+    if lost and result.rows == given.rows:
+        lost -= _incomplete_rows(given)
+        if lost > 0:
+            warn(f"{label} has no value in {counted(lost, 'row')}; such rows count as missing.")
+
+
+def _incomplete_rows(x: Vector) -> int:
+    missing = x.missing()
+    return int(np.count_nonzero(missing.reshape(x.dim, order="F").any(axis=1) if x.is_matrix else missing))
 
 
 def _input_name(node: Name | Field | Index) -> str | None:
@@ -274,14 +285,10 @@ def _input_name(node: Name | Field | Index) -> str | None:
     return None
 
 
-def _literal(value: bool | int | float | str | None) -> Value:
-    if value is None:
-        return np.empty(0)
-    if isinstance(value, str):
-        return character([value])
-    return (
-        Logical(np.array([value], dtype=float)) if isinstance(value, bool) or math.isnan(value) else np.array([value])
-    )
+def _literal(value: bool | int | float | str | None) -> Vector:
+    if isinstance(value, float) and math.isnan(value):
+        return NA
+    return vec(Integer(value) if type(value) is int else value)
 
 
 def _is_data(value: Any) -> bool:
@@ -307,20 +314,3 @@ def _member(container: Any, name: str, label: str) -> Any:
     if isinstance(container, pd.DataFrame) and isinstance(container[name], pd.DataFrame):
         raise DataError(f"{label} has several columns named {name!r}. Rename or drop all but one.")
     return container[name]
-
-
-def _subscript(source: pd.DataFrame | Value, picks: list[Value | None], label: str) -> Any:
-    if isinstance(source, pd.DataFrame) and len(picks) in (1, 2):
-        rows = operators.positions(picks[0] if len(picks) == 2 else None, len(source))
-        columns = operators.positions(picks[-1], source.shape[1], tuple(map(str, source.columns)))
-        return source.iloc[rows, columns[0] if len(columns) == 1 else columns]
-    value = as_value(source, label)
-    if len(picks) != 1 + isinstance(value, Matrix):
-        raise FormulaError(f"{label} has the wrong number of subscripts.")
-    value = value[operators.positions(picks[0], len(value))]
-    if not isinstance(value, Matrix):
-        return value
-    columns = operators.positions(picks[1], len(value.names), value.names)
-    if len(columns) == 1:
-        return value.values[:, columns[0]]
-    return Matrix(value.values[:, columns], tuple(value.names[j] for j in columns))

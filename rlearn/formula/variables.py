@@ -1,6 +1,5 @@
-"""R's kinds of vector, and the conversions between them."""
+"""How a model frame stores its variables, compactly. `to_vector` and `to_variable` lead to and from R's values."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
@@ -9,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Booleans, Floats, Integers
-from rlearn.errors import DataError, LimitError
+from rlearn.errors import DataError
+from rlearn.language.strict import MAX_LEVELS as MAX_LEVELS, check_level_count, strictly
 from rlearn.language.text import collation_key, to_number
+from rlearn.language.values import Coded, Vector, factor_of, labelled_factor, matrix_of, text
 from rlearn.report.numbers import number_text
-
-MAX_LEVELS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,17 +80,55 @@ class Matrix:
 Value: TypeAlias = np.ndarray | Factor | Logical | Matrix
 
 
-def character(strings: Iterable[str | None]) -> Factor:
-    codes, levels = pd.factorize(np.array(list(strings), dtype=object))
-    return Factor(codes, tuple(levels), "character")
+class _Identifiers(Vector):
+    """Whole numbers too long for a double, which must stay distinct as levels."""
+
+    exact: Integers
+
+    def coded(self) -> tuple[Integers, Vector]:
+        codes, pool = pd.factorize(self.exact, sort=True)
+        return codes, factor_of(np.arange(len(pool)), [str(number) for number in pool])
+
+
+def to_vector(value: Value) -> Vector:
+    if isinstance(value, Factor):
+        if value.kind == "character":
+            return Coded(value.codes, text(value.levels))
+        return labelled_factor(value.codes, value.levels, value.kind == "ordered")
+    if isinstance(value, Logical):
+        return Vector(value.values, "logical")
+    if isinstance(value, Matrix):
+        return matrix_of(value.values, columns=value.names)
+    if value.dtype.kind != "i":
+        return Vector(value)
+    if len(value) and max(value.max(), -value.min()) > 2**53:
+        return _Identifiers(value, "integer", exact=value)
+    return Vector(value, "integer")
+
+
+def to_variable(x: Vector) -> Value:
+    if x.kind == "list" or (x.is_textual and x.size != x.rows):
+        raise DataError("it must give one column, or a matrix of numbers.")
+    if x.levels is not None:
+        return Factor(x.coded()[0], x.levels, "ordered" if "ordered" in x.classes else "factor")
+    if x.kind == "character":
+        codes, pool = x.coded()
+        return labelled(codes, pool.values, "character")
+    if x.kind == "logical" and x.size == x.rows:
+        return Logical(x.values)
+    if x.is_matrix:
+        names = x.axis(1)
+        return Matrix(x.grid, tuple(map(str, range(1, x.grid.shape[1] + 1)) if names is None else names))
+    if isinstance(x, _Identifiers):
+        return x.exact
+    return x.values.astype(np.int64) if x.kind == "integer" and (np.abs(x.values) <= 2**53).all() else x.values
 
 
 def as_numbers(value: Value) -> Floats:
     """The numbers in a value, for arithmetic. Text and factors are refused, as in R."""
     if isinstance(value, Factor):
-        found = next((level for level in value.levels if math.isnan(to_number(level))), None)
-        example = "" if found is None else f" such as {found!r}"
-        raise DataError(f"it needs numbers, but got {'text' if value.kind == 'character' else 'a factor'}{example}.")
+        with strictly():
+            return to_vector(value).numbers()
     return np.asarray(value if isinstance(value, np.ndarray) else value.values, dtype=float)
 
 
@@ -108,12 +145,12 @@ def as_factor(value: Value) -> Factor:
     if isinstance(value, Factor):
         if value.kind != "character":
             return value
-        _check_level_count(len(value.levels))
+        check_level_count(len(value.levels))
         return replace(value.with_levels(sorted(value.levels, key=collation_key)), kind="factor")
     if isinstance(value, Logical):
         return Factor(np.nan_to_num(value.values, nan=-1).astype(np.int8), ("FALSE", "TRUE"))
     codes, distinct = pd.factorize(value if isinstance(value, np.ndarray) else as_vector(value), sort=True)
-    _check_level_count(len(distinct))
+    check_level_count(len(distinct))
     return labelled(codes, map(number_text, distinct.tolist()))
 
 
@@ -163,11 +200,3 @@ def to_pandas(value: Value) -> Any:
     if isinstance(value, Matrix):
         return value.values[:, 0] if len(value.names) == 1 else value.values
     return value
-
-
-def _check_level_count(count: int) -> None:
-    if count > MAX_LEVELS:
-        raise LimitError(
-            f"it has {count:,} distinct values, and a factor may have {MAX_LEVELS:,} levels. "
-            "Is it an identifier? Leave it out of the formula."
-        )

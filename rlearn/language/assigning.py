@@ -1,6 +1,5 @@
 """R's `[<-`, `[[<-` and `$<-`. Each returns a changed copy, so no other variable sees the change."""
 
-import dataclasses
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -18,10 +17,10 @@ from rlearn.language.frames import (
     index_of,
     row_labels,
 )
+from rlearn.language.host import host
 from rlearn.language.indexing import Brackets, cells, flat_positions, one_cell, positions
-from rlearn.language.registry import helper, normal
+from rlearn.language.registry import base, helper, normal
 from rlearn.language.values import KINDS, RError, Vector, common_kind, is_data, kind_of, listed, objects, recycled, vec
-from rlearn.r.adapter.fields import class_of, parts_of
 
 
 class _Target(NamedTuple):
@@ -42,12 +41,10 @@ def with_item(x: Any, *subscripts_and_value: Any) -> Any:
     if isinstance(x, pd.DataFrame):
         whole = len(subscripts) == 1 and value is not None
         return replaced(x, tuple(subscripts), listed([_one_column(value)]) if whole else value)
-    if class_of(x)[0] == "prcomp" and subscripts[0] in ("rotation", "x"):  # as when a script flips the signs
-        old = getattr(x, subscripts[0])
-        changed = dataclasses.replace(x)
-        vars(changed).update({"x": x.x, subscripts[0]: pd.DataFrame(vec(value).grid, old.index, old.columns)})
-        return changed
-    x = vec(x) if is_data(x) else parts_of(x)
+    model = None if is_data(x) else host.with_part(x, subscripts[0], value)
+    if model is not None:
+        return model
+    x = vec(x) if is_data(x) else host.parts_of(x)
     if value is not None and (x.kind == "list" or not is_data(value) or vec(value).size != 1 or x.kind == "NULL"):
         if x.kind not in ("list", "NULL") and is_data(value):
             raise RError("[[ can replace one element of a vector by one value only.")
@@ -83,6 +80,11 @@ def replaced(x: Any, subscripts: tuple[Any, ...], value: Any) -> Any:
     if value is None and x.kind == "list":
         return x.take(np.setdiff1d(np.arange(x.size), picked)).but(classes=x.classes)
     return normal(_at_positions(x, picked, vec(value) if is_data(value) else listed([value]), added))
+
+
+@base("replace", gives_frame="if given one")
+def replace(x: Any, list: Any, values: Any) -> Any:
+    return replaced(x, (list,), values)
 
 
 def _at_positions(x: Vector, picked: np.ndarray, value: Vector, added: list[str] | None = None) -> Vector:
@@ -146,13 +148,10 @@ def _in_frame(frame: pd.DataFrame, subscripts: tuple[Any, ...], value: Any) -> p
             arrays[target] = part if isinstance(rows, slice) else arrays[target]
             continue
         old = arrays[target]
-        old = (
-            part.take(np.full(len(index), -1))
-            if old is None
-            else old
-            if isinstance(old, Vector)
-            else from_column(pd.Series(old))
-        )
+        if old is None:
+            old = part.take(np.full(len(index), -1))
+        elif not isinstance(old, Vector):
+            old = from_column(pd.Series(old))
         arrays[target] = _at_positions(old, picked, part)
     return frame_of(names, arrays, index, frame)
 

@@ -1,32 +1,83 @@
-"""Factors and tables."""
+"""Making and rearranging factors."""
 
-import dataclasses
+import itertools
+import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rlearn.describe import tables
-from rlearn.describe.inputs import variables
-from rlearn.formula.contrasts import contrast
-from rlearn.formula.functions import factors as engine
-from rlearn.formula.variables import Factor, as_factor, as_vector
-from rlearn.language.frames import columns_of, frame_of, from_value
-from rlearn.language.properties import as_array
-from rlearn.language.registry import Labels, base, items, stats
-from rlearn.language.values import NA, Integer, RError, Vector, factor_of, marked, matrix_of, recycled, text, vec
+from rlearn.arrays import Floats
+from rlearn.errors import FormulaError, LimitError, listing, suggest
+from rlearn.language.frames import columns_of, frame_of
+from rlearn.language.registry import base, stats
+from rlearn.language.strict import MAX_LEVELS, check_level_count, is_strict
+from rlearn.language.values import (
+    NA,
+    Coded,
+    Integer,
+    RError,
+    Vector,
+    check_lengths,
+    factor_of,
+    labelled_factor,
+    learned,
+    recycled,
+    text,
+    vec,
+)
 from rlearn.language.vectors import ordering, unlist
-from rlearn.r.exchange import NA_LEVEL, to_table, to_value
+from rlearn.report.numbers import number_text
 
 _EMPTY = text([])
 
 
 def codes_of(x: Vector) -> np.ndarray:
     """A factor's codes from 0, with -1 for NA."""
-    return np.nan_to_num(x.values).astype(np.intp) - 1
+    return x.coded()[0]
 
 
-@base("factor")
+def _occurring(codes: np.ndarray, pool: Vector) -> Vector:
+    return pool.take(np.flatnonzero(np.bincount(codes.astype(np.intp) + 1)[1:]))
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The levels chosen in training. Unless they are `closed`, new ones follow, for the blueprint to refuse by name."""
+
+    levels: tuple[str, ...]
+    kind: str = "factor"
+    labels: tuple[str, ...] | None = None
+    closed: bool = False
+    ranked: bool = False  # whether the order was learned from the data
+
+    def __call__(self, x: Vector) -> Vector:
+        codes, pool = x.coded()
+        places = {level: place for place, level in enumerate(self.levels)}
+        words = _spelled_as(places, pool)
+        labels = list(self.labels or self.levels)
+        if not self.closed and not all(word in places for word in words):
+            for word in _spelled_as(places, _occurring(codes, pool)):
+                if word not in places:
+                    places[word] = len(labels)
+                    labels.append(word)
+        recode = np.array([*(places.get(word, -1) for word in words), -1], dtype=np.int32)
+        return labelled_factor(recode[codes], labels, self.kind == "ordered", x.labels)
+
+
+def _spelled_as(levels: dict[str, int], x: Vector) -> list[str]:
+    """Values as text. 100000 and 1e+05 are one level."""
+    words = x.words()
+    if x.kind in ("integer", "double") and x.is_plain:
+        for place, number in enumerate(x.values.tolist()):
+            if words[place] not in levels and number.is_integer():
+                spellings = (str(int(number)), number_text(number))
+                words[place] = next((word for word in spellings if word in levels), words[place])
+    return words
+
+
+@base("factor", pure="learner")
 def factor(
     x: Vector = _EMPTY,
     levels: Vector | None = None,
@@ -35,38 +86,50 @@ def factor(
     ordered: bool | None = None,
 ) -> Vector:
     x = unlist(x)
-    codes, distinct = pd.factorize(x.values)
-    found = x.like(distinct)
-    chosen = [*dict.fromkeys((found.take(ordering([found])) if levels is None else levels).texts())]
-    chosen = [level for level in chosen if level is not None and level not in set(exclude.texts())]
-    recode = np.append(pd.Index(chosen, dtype=object).get_indexer(found.texts()), -1)
+    is_closed = levels is not None or exclude is not NA
+    if levels is None:
+        x = Coded(*x.coded(), x.labels)  # searched for its distinct values only once
+        found = _occurring(*x.coded())
+        if is_strict() and x.levels is None:
+            check_level_count(found.size)
+        levels = found.take(ordering([found]))
+    elif is_strict() and (levels.missing().any() or len(set(levels.texts())) < levels.size):
+        raise FormulaError("levels has a repeated or missing value.")
+    excluded = {None, *exclude.texts()}
+    chosen = tuple(level for level in dict.fromkeys(levels.texts()) if level not in excluded)
+    names = None if labels is None else _labels(labels, len(chosen))
     ordered = "ordered" in x.classes if ordered is None else ordered
-    result = factor_of(recode[codes], chosen, ordered, names=x.labels)
-    if labels is None:
-        return result
-    if labels.size == 1 and len(chosen) > 1:
-        labels = text(f"{labels.texts()[0]}{i + 1}" for i in range(len(chosen)))
-    if labels.size != len(chosen):
-        raise RError(f"There are {labels.size} labels for {len(chosen)} levels.")
-    return set_levels(result, labels)
+    return learned(Levels(chosen, "ordered" if ordered else "factor", names, is_closed), x)
 
 
-@base("as.factor")
+def _labels(labels: Vector, count: int) -> tuple[str, ...]:
+    if labels.size == 1 and count > 1:
+        return tuple(f"{labels.texts()[0]}{number}" for number in range(1, count + 1))
+    if labels.size != count:
+        raise RError(f"There are {labels.size} labels for {count} levels.")
+    return tuple(labels.texts())
+
+
+@base("as.factor", pure="learner")
 def to_factor(x: Vector) -> Vector:
-    return x if x.levels is not None else factor(x)
+    if x.levels is None:
+        return factor(x)
+    same = x.but()
+    same.recipe = Levels(x.levels, "ordered" if "ordered" in x.classes else "factor")
+    return same
 
 
-@base("ordered as.ordered")
+@base("ordered as.ordered", pure="learner")
 def ordered(x: Vector, levels: Vector | None = None, labels: Vector | None = None) -> Vector:
     return factor(x, levels, labels, ordered=True)
 
 
-@base("levels")
+@base("levels", pure="summary")
 def levels(x: Any) -> Vector | None:
     return text(x.levels) if isinstance(x, Vector) and x.levels is not None else None
 
 
-@base("nlevels")
+@base("nlevels", pure="summary")
 def nlevels(x: Any) -> Integer:
     return Integer(len(vec(levels(x))))
 
@@ -87,7 +150,7 @@ def set_levels(x: Vector, value: Vector) -> Vector:
     return factor_of(recode[codes_of(x)], wanted, "ordered" in x.classes, names=x.names)
 
 
-@base("droplevels", gives_frame="if given one")
+@base("droplevels", pure="learner", gives_frame="if given one")
 def droplevels(x: Any) -> Any:
     if not isinstance(x, pd.DataFrame):
         return factor(vec(x))
@@ -100,126 +163,119 @@ def gl(n: int, k: int, length: int | None = None, labels: Vector | None = None, 
     return factor_of(codes, (Vector(np.arange(1, n + 1)) if labels is None else labels).words(), ordered)
 
 
-@base("cut")
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    breaks: Floats
+    labels: tuple[str, ...] | None
+    right: bool
+    include_lowest: bool
+    ordered: bool
+
+    def __call__(self, x: Vector) -> Vector:
+        numbers, count = x.numbers(), len(self.breaks) - 1
+        codes = np.searchsorted(self.breaks, numbers, side="left" if self.right else "right") - 1
+        if self.include_lowest:
+            codes[numbers == self.breaks[0 if self.right else -1]] = 0 if self.right else count - 1
+        codes[codes >= count] = -1
+        if self.labels is None:
+            return Vector(np.where(codes < 0, np.nan, codes + 1), "integer")
+        return labelled_factor(codes, self.labels, self.ordered)
+
+
+@base("cut", pure="learner")
 def cut(
     x: Vector,
     breaks: Vector,
-    labels: Any = None,
+    labels: Vector | None = None,
     include_lowest: bool = False,
     right: bool = True,
     dig_lab: int = 3,
     ordered_result: bool = False,
 ) -> Vector:
-    names = None if labels is None else to_value(labels)
-    cutter = engine.cut(x.numbers(), breaks.numbers(), names, include_lowest, right, dig_lab, ordered_result)
-    return from_value(cutter(x.numbers())).but(kind="integer")
+    numbers, ends = x.numbers(), breaks.numbers()
+    ends = _even_breaks(numbers, ends[0]) if len(ends) == 1 else np.sort(ends[~np.isnan(ends)])
+    if not 2 <= len(ends) <= MAX_LEVELS or (ends[1:] == ends[:-1]).any():
+        raise FormulaError(f"breaks must be from 2 to {MAX_LEVELS:,} distinct numbers.")
+    names: tuple[str, ...] | None
+    if labels is None:
+        names = _interval_labels(ends, right, include_lowest, dig_lab)
+    elif labels.kind == "logical" and labels.values.tolist() == [0]:
+        names = None
+    elif labels.size == len(ends) - 1:
+        names = tuple(labels.texts())
+    else:
+        raise FormulaError(f"there are {labels.size} labels for {len(ends) - 1} intervals.")
+    return learned(Intervals(ends, names, right, include_lowest, ordered_result), x)
 
 
-@base("findInterval")
+def _even_breaks(x: Floats, count: float) -> Floats:
+    """Equal intervals over the range, with the outer limits moved out by a thousandth of it."""
+    x = x[np.isfinite(x)]
+    if not 2 <= count < MAX_LEVELS or not len(x):
+        raise FormulaError(f"it needs some finite values, and from 2 to {MAX_LEVELS:,} intervals.")
+    low, high = x.min(), x.max()
+    margin = (high - low or abs(low) or 1) / 1000
+    if low == high:
+        return np.linspace(low - margin, high + margin, int(count) + 1)
+    return np.array([low - margin, *np.linspace(low, high, int(count) + 1)[1:-1], high + margin])
+
+
+def _interval_labels(breaks: Floats, right: bool, include_lowest: bool, digits: int) -> tuple[str, ...]:
+    """Labels such as "(0,5]", with as many more digits as it takes to tell the breaks apart."""
+    for precision in range(max(digits, 1), max(digits, 12) + 1):
+        spelled = {-math.inf: "-Inf", math.inf: " Inf" if breaks[0] == -math.inf else "Inf"}
+        ends = [spelled.get(x, f"{x + 0:.{precision}g}") for x in breaks]
+        if len(set(ends)) == len(ends):
+            break
+    else:
+        return tuple(f"Range_{position}" for position in range(1, len(breaks)))
+    labels = [f"({low},{high}]" if right else f"[{low},{high})" for low, high in itertools.pairwise(ends)]
+    if include_lowest:
+        closed = 0 if right else -1
+        labels[closed] = f"[{labels[closed][1:-1]}]"
+    return tuple(labels)
+
+
+@base("findInterval", pure="by row")
 def find_interval(x: Vector, vec: Vector) -> Vector:
     return Vector(np.where(x.missing(), np.nan, np.searchsorted(vec.numbers(), x.numbers(), side="right")), "integer")
 
 
-@stats("relevel")
-def relevel(x: Vector, ref: Any) -> Vector:
-    return from_value(engine.relevel(to_value(x), to_value(ref))(to_value(x))).but(names=x.names)
+@stats("relevel", pure="learner")
+def relevel(x: Vector, ref: Vector) -> Vector:
+    if not x.is_textual or "ordered" in x.classes:
+        raise FormulaError("relevel needs an unordered factor. Write relevel(factor(x, ordered = FALSE), ref).")
+    levels = x.levels or factor(x).levels or ()
+    if ref.size != 1:
+        raise FormulaError("ref must be a single level.")
+    if ref.is_textual:
+        first = ref.words()[0]
+    elif 1 <= float(ref) <= len(levels):
+        first = levels[int(ref) - 1]
+    else:
+        raise FormulaError(f"a numeric ref is a position from 1 to {len(levels)}. To name a level, put it in quotes.")
+    if first not in levels:
+        raise FormulaError(f"{first!r} is not a level.{suggest(first, levels)} The levels are {listing(levels)}.")
+    return learned(Levels(tuple(dict.fromkeys((first, *levels)))), x)
 
 
-@stats("reorder")
-def reorder(x: Vector, by: Vector, fun: Any = None, *, decreasing: bool = False) -> Vector:
-    from rlearn.language.looping import tapply
-
-    x = to_factor(x)
-    return factor(x, text(x.levels or ()).take(ordering([tapply(by, x, fun or "mean")], decreasing)))
-
-
-def engine_factor(x: Any) -> Factor:
-    x = to_factor(vec(x))
-    return Factor(codes_of(x), x.levels or ())
-
-
-@base("interaction")
+@base("interaction", pure="by row")
 def interaction(*factors: Any, drop: bool = False, sep: str = ".") -> Vector:
-    parts = [part for x in factors for part in (vec(x).values if vec(x).kind == "list" else [x])]
-    crossed = from_value(engine.crossed([engine_factor(part) for part in parts], sep, first_fastest=True))
-    return factor(crossed) if drop else crossed
+    parts = [vec(part) for x in factors for part in (vec(x).values if vec(x).kind == "list" else [x])]
+    result = crossed(parts, sep, first_fastest=True)
+    return factor(result) if drop else result
 
 
-@base("table", spelled="names")
-def table(
-    *dots: Any, exclude: Vector = NA, use_na: str = "no", dnn: Vector | None = None, called: Labels = None, **named: Any
-) -> Vector:
-    pairs = items(dots, named, called)
-    if len(pairs) == 1 and (only := vec(pairs[0][1])).kind == "list":
-        pairs = only.pairs()
-    if len({vec(value).size for _, value in pairs}) != 1:
-        raise RError(f"table needs arguments of one length, not {[vec(value).size for _, value in pairs]}.")
-    use_na = "ifany" if use_na == "no" and not exclude.missing().any() else use_na
-    groups = [engine_factor(x if exclude is NA else factor(vec(x), exclude=exclude)) for _, x in pairs]
-    for position, group in enumerate(groups):
-        if "always".startswith(use_na) or ("ifany".startswith(use_na) and (group.codes < 0).any()):
-            groups[position] = Factor(
-                np.where(group.codes < 0, len(group.levels), group.codes), (*group.levels, NA_LEVEL)
-            )
-    return vec(tables.cross_count(groups, [name for name, _ in pairs] if dnn is None else unlist(dnn).words()))
-
-
-@base("tabulate")
-def tabulate(bin: Vector, nbins: int | None = None) -> Vector:
-    return Vector(
-        np.bincount(bin.values[bin.values >= 1].astype(np.intp), minlength=(nbins or 1) + 1)[1:][:nbins], "integer"
-    )
-
-
-@stats("xtabs")
-def xtabs(formula: str, data: Any = None) -> Vector:
-    frame = variables(formula, data)
-    groups = [as_factor(value) for value in frame.columns.values()]
-    counts = tables.cross_count(groups, list(frame.columns))
-    if frame.response is not None:
-        cell = np.ravel_multi_index([group.codes for group in groups], counts.shape)
-        sums = np.bincount(cell, as_vector(frame.response), counts.values.size).reshape(counts.shape)
-        counts = dataclasses.replace(counts, values=sums)
-    return vec(counts)
-
-
-@base("as.table")
-def as_table(x: Vector) -> Vector:
-    x = x if x.dim else x.but(dim=(x.size,), dimnames=(x.names,), names=None)
-    return vec(to_table(x)).but(titles=x.titles)
-
-
-def _margin_sums(x: Vector, margin: Vector | None) -> tuple[np.ndarray, list[int]]:
-    kept = [] if margin is None else [(x.titles or ()).index(m) if isinstance(m, str) else int(m) - 1 for m in margin]
-    return x.grid.sum(tuple(axis for axis in range(x.grid.ndim) if axis not in kept), keepdims=True), kept
-
-
-@base("prop.table proportions")
-def prop_table(x: Any, margin: Vector | None = None) -> Vector:
-    x = as_array(x)
-    return x.shaped(marked(x.grid / (sums := _margin_sums(x, margin)[0]), sums))
-
-
-@base("margin.table marginSums")
-def margin_table(x: Vector, margin: Vector | None = None) -> Vector:
-    sums, kept = _margin_sums(x, margin)
-    if not kept:
-        return Vector(sums, x.kind)
-    values = np.moveaxis(sums, kept, range(len(kept)))
-    titles = x.titles and tuple(x.titles[axis] for axis in kept)
-    return x.but(values, dim=values.shape[: len(kept)], dimnames=[x.axis(axis) for axis in kept], titles=titles)
-
-
-@stats("addmargins")
-def addmargins(a: Vector, margin: Vector | None = None) -> Vector:
-    result = vec(tables.addmargins(to_table(a), None if margin is None else margin.values.tolist()))
-    return result.but(kind="double", classes=a.classes, titles=a.titles)
-
-
-@stats("contrasts")
-def contrasts(x: Vector) -> Vector:
-    levels = engine_factor(x).levels
-    ordered = "ordered" in x.classes
-    coding = contrast(Factor(np.arange(0), levels), "poly" if ordered else None, "The factor")
-    matrix = np.eye(len(levels))[:, 1:] if coding.matrix is None else coding.matrix
-    return matrix_of(matrix, rows=None if ordered else levels, columns=coding.suffixes)
+def crossed(parts: list[Vector], sep: str, first_fastest: bool) -> Vector:
+    """One level for each combination of the parts' levels."""
+    check_lengths(*parts)
+    order = slice(None, None, -1 if first_fastest else 1)
+    factors = [part if part.levels is not None else factor(part) for part in parts[order]]
+    levels = [part.levels or () for part in factors]
+    count = math.prod(map(len, levels))
+    if count > MAX_LEVELS:
+        raise LimitError(f"it has {count:,} levels; the limit is {MAX_LEVELS:,}.")
+    codes = np.zeros(1, dtype=np.int64)
+    for own, names in zip(map(codes_of, factors), levels, strict=True):
+        codes = np.where((codes < 0) | (own < 0), -1, codes * len(names) + own)
+    return labelled_factor(codes, (sep.join(names[order]) for names in itertools.product(*levels)))

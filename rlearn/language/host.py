@@ -18,13 +18,14 @@ def _only_data(x: object, *_: object) -> NoReturn:
 @dataclass
 class Host:
     # The script's variable of a name.
-    lookup: Callable[[str], Any] = lambda name: None
+    lookup: Callable[[str], Any] = lambda _: None
     # A model or report as R sees it.
     class_of: Callable[[Any], list[str]] = _only_data
     field_names: Callable[[Any], list[str]] = _only_data
     field_of: Callable[[Any, str], Any] = _only_data
     parts_of: Callable[[Any], Any] = _only_data
     as_data: Callable[[Any], Any] = lambda x: x
+    with_part: Callable[[Any, Any, Any], Any] = lambda *_: None  # None if it must become a list
     # Values on their way from and to the rest of rlearn, and to the console.
     as_vector: Callable[[Any], Any] = _only_data
     to_rlearn: Callable[[Any], Any] = lambda x: x

@@ -16,7 +16,9 @@ from rlearn.language.frames import (
     row_labels,
     take_rows,
 )
+from rlearn.language.host import host
 from rlearn.language.registry import helper, normal
+from rlearn.language.strict import is_strict
 from rlearn.language.values import (
     Integer,
     Number,
@@ -24,12 +26,13 @@ from rlearn.language.values import (
     Vector,
     checked_length,
     is_data,
+    labelled_factor,
+    objects,
     recycled,
     scalar,
     simplest,
     vec,
 )
-from rlearn.r.adapter.fields import as_data, field_of, parts_of
 
 NUMBERS = (int, float, Number, Integer)
 MISSING_POSITION = -1
@@ -50,6 +53,8 @@ def positions(subscript: Any, size: int, names: Any = None, added: list[str] | N
             known |= {name: size + i for i, name in enumerate(added)}
         return np.array([known.get(name, MISSING_POSITION) for name in x.values], dtype=np.intp)
     if x.kind == "logical":
+        if is_strict() and x.size not in (1, size):
+            raise RError(f"its parts have different lengths: {x.size} and {size}.")
         truth = recycled(x.values, max(size, x.size)) if x.size else x.values
         picked = np.flatnonzero(truth)
         return np.where(np.isnan(truth[picked]), MISSING_POSITION, picked)
@@ -113,9 +118,11 @@ def one_cell(x: Vector, subscripts: tuple[Any, ...]) -> int | None:
 
 def subset(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
     """R's `[`."""
-    if type(x) is not Vector and isinstance(x := as_data(x), pd.DataFrame):
+    if not isinstance(x, Vector):
+        x = host.as_data(x)
+    if isinstance(x, pd.DataFrame):
         return _frame_subset(x, subscripts, drop)
-    x = vec(x) if is_data(x) else parts_of(x)
+    x = vec(x) if is_data(x) else host.parts_of(x)
     is_bare = x.names is None and x.dimnames is None and not x.classes and x.kind != "list" and drop is None
     if is_bare and (position := one_cell(x, subscripts)) is not None:
         return scalar(x.item(position), x.kind)
@@ -129,9 +136,11 @@ def subset(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
     if x.classes == ("summaryDefault", "table"):
         return taken
     if drop and x.levels is not None:
-        from rlearn.language.factors import factor
-
-        return factor(taken)
+        codes = taken.coded()[0]
+        used = np.isin(np.arange(len(x.levels)), codes)
+        return labelled_factor(
+            codes, np.where(used, objects(x.levels), objects([None])), "ordered" in x.classes, taken.names
+        )
     return simplest(taken)
 
 
@@ -177,14 +186,15 @@ def _frame_subset(frame: pd.DataFrame, subscripts: tuple[Any, ...], drop: bool |
 
 def element(x: Any, *subscripts: Any) -> Any:
     """R's `[[`."""
-    if isinstance(x := as_data(x), pd.DataFrame):
+    x = host.as_data(x)
+    if isinstance(x, pd.DataFrame):
         if len(subscripts) == 2:
             return subset(x, *subscripts, drop=True)
         position = _position(subscripts[0], x.shape[1], x.columns)
         return None if position is None else simplest(column_at(x, position))
     if not is_data(x) and isinstance(subscripts[0], str):
-        return field_of(x, subscripts[0])
-    x = vec(x) if is_data(x) else parts_of(x)
+        return host.field_of(x, subscripts[0])
+    x = vec(x) if is_data(x) else host.parts_of(x)
     if (position := one_cell(x, subscripts)) is None and x.kind != "NULL":
         position = cells(x, subscripts)[0].item() if len(subscripts) > 1 else _position(subscripts[0], x.size, x.labels)
         if position is None and x.kind != "list":
@@ -229,7 +239,7 @@ def field(x: Any, name: str) -> Any:
     if isinstance(x, pd.DataFrame):
         return normal(as_r_frame(x)[name])
     if not is_data(x):
-        return field_of(x, name)
+        return host.field_of(x, name)
     if (x := vec(x)).kind not in ("list", "NULL"):
         raise RError(f"${name} needs a list or a data frame. For a vector or matrix, use brackets.")
     position = None if x.names is None else partial_match(name, x.names.tolist())

@@ -1,6 +1,9 @@
 """Calling a function over elements, margins and groups."""
 
 import functools
+import inspect
+import itertools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,14 +11,15 @@ import numpy as np
 import pandas as pd
 
 from rlearn.language import indexing
-from rlearn.language.factors import codes_of, interaction, to_factor
+from rlearn.language.factors import Levels, codes_of, interaction, to_factor
 from rlearn.language.frames import take_rows
+from rlearn.language.host import host
 from rlearn.language.operators import OPERATORS
 from rlearn.language.properties import as_array, as_list
-from rlearn.language.registry import VOCABULARY, Labels, Lazy, base, identifier, items, normal, stats
-from rlearn.language.values import RError, Vector, checked_length, is_data, listed, recycled, vec
-from rlearn.language.vectors import unlist
-from rlearn.r.session import lookup
+from rlearn.language.registry import VOCABULARY, Labels, Lazy, base, identifier, items, normal, stats, utils
+from rlearn.language.strict import is_strict
+from rlearn.language.values import RError, Vector, checked_length, is_data, learned, listed, recycled, vec
+from rlearn.language.vectors import ordering, seq_len, unlist
 
 OPERATORS |= {"[": indexing.subset, "[[": indexing.element, "$": indexing.field}
 
@@ -23,12 +27,24 @@ OPERATORS |= {"[": indexing.subset, "[[": indexing.element, "$": indexing.field}
 @base("match.fun")
 def as_function(fun: Any) -> Callable[..., Any]:
     """A function, or the one that a string names."""
+    if is_strict():
+        if not isinstance(fun, str) or fun not in VOCABULARY or VOCABULARY[fun].pure != "summary":
+            raise RError(f"{fun} is not a summary such as mean or median.")
+        return VOCABULARY[fun].function
     if isinstance(fun, str):
-        own = lookup(fun)
-        fun = own if callable(own) else OPERATORS.get(fun) or (VOCABULARY[fun].function if fun in VOCABULARY else fun)
+        fun = _named_function(fun)
     if not callable(fun):
         raise RError(f"A function is needed, and {fun if isinstance(fun, str) else 'this value'!r} is not one.")
     return fun
+
+
+def _named_function(name: str) -> Any:
+    own = host.lookup(name)
+    if callable(own):
+        return own
+    if name in OPERATORS:
+        return OPERATORS[name]
+    return VOCABULARY[name].function if name in VOCABULARY else name
 
 
 @base("lapply")
@@ -90,8 +106,6 @@ def map_(f: Any, *dots: Any, **named: Any) -> Vector:
 
 
 def _called(fun: Callable[..., Any], pairs: list[tuple[str, Any]]) -> Any:
-    import inspect
-
     if "named" in (parameters := inspect.signature(fun).parameters):  # the names are data, but for its own options
         own = {identifier(name): value for name, value in pairs if identifier(name) in parameters}
         return fun(*({name: value} if name else value for name, value in pairs if identifier(name) not in own), **own)
@@ -113,8 +127,6 @@ def replicate(n: int, expr: Lazy, simplify: bool = True) -> Vector:
 
 @base("Reduce")
 def reduce(f: Any, x: Any, init: Any = None, *, accumulate: bool = False) -> Any:
-    import itertools
-
     parts, f = [*([] if init is None else [init]), *as_list(x).values], as_function(f)
     if not accumulate:
         return functools.reduce(f, parts) if parts else None
@@ -210,3 +222,21 @@ def ave(x: Vector, *groups: Any, fun: Any = "mean") -> Vector:
     for part in rows:
         values[part] = vec(as_function(fun)(normal(x.take(part)))).values
     return x.shaped(values)
+
+
+@stats("reorder", pure="learner")
+def reorder(x: Vector, by: Vector, fun: Any = "mean", *, decreasing: bool = False, **options: Any) -> Vector:
+    groups = to_factor(x)
+    levels = groups.levels or ()
+    order = ordering([tapply(by, groups, fun, **options)], decreasing)
+    kind = "ordered" if "ordered" in x.classes and not is_strict() else "factor"
+    return learned(Levels(tuple(levels[place] for place in order), kind, ranked=True), x)
+
+
+@utils("combn")
+def combn(x: Vector, m: int, fun: Any = None, simplify: bool = True) -> Any:
+    x = seq_len(int(x)) if x.size == 1 and x.kind != "character" else x
+    checked_length(math.comb(x.size, m) * m)
+    parts = [normal(x.like(x.values[list(picks)])) for picks in itertools.combinations(range(x.size), m)]
+    results = listed(parts if fun is None else map(fun, parts))
+    return simplified(results) if simplify else results

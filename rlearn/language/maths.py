@@ -1,4 +1,4 @@
-"""Elementary functions and summaries. Those that formulas also have come from the formula engine's table."""
+"""Elementary functions and summaries."""
 
 import functools
 import math
@@ -9,14 +9,28 @@ import numpy as np
 import pandas as pd
 
 from rlearn import arrays
-from rlearn.errors import warn
-from rlearn.formula.functions import vectors as engine
+from rlearn.arrays import Floats
+from rlearn.errors import FormulaError, warn
+from rlearn.language import bases, distributions  # noqa: F401 (each fills the table with more mathematics)
 from rlearn.language.frames import columns_of, frame_of
 from rlearn.language.indexing import subset
-from rlearn.language.operators import binary
+from rlearn.language.operators import binary, paired
 from rlearn.language.properties import as_array
-from rlearn.language.registry import base, stats
-from rlearn.language.values import NA, NOT_A_NUMBER, RError, Vector, common_kind, marked, recycled, vec
+from rlearn.language.registry import VOCABULARY, base, stats
+from rlearn.language.strict import is_strict
+from rlearn.language.values import (
+    NA,
+    NOT_A_NUMBER,
+    Number,
+    RError,
+    Vector,
+    check_lengths,
+    common_kind,
+    marked,
+    record_of,
+    recycled,
+    vec,
+)
 from rlearn.language.vectors import joined, ordering
 from rlearn.report.numbers import format_number, round_decimals, signif, zap_small
 
@@ -38,39 +52,67 @@ def _applied(compute: Callable[[Any], Any], keeps_integers: bool, x: Any) -> Any
     return elementwise(compute, x, keeps_integers)
 
 
-for _name, _compute in engine.ELEMENTWISE.items():
-    if _name not in ("pnorm", "qnorm"):
-        base(_name)(functools.partial(_applied, _compute, _name == "abs"))
-base("factorial")(lambda x: elementwise(lambda n: engine.ELEMENTWISE["gamma"](n + 1), x))
+def _special(name: str) -> Callable[[Floats], Floats]:
+    def compute(x: Floats) -> Floats:
+        from scipy import special
+
+        return getattr(special, name)(x)
+
+    return compute
+
+
+_ELEMENTWISE: dict[str, Callable[[Floats], Floats]] = {
+    **{name: getattr(np, name) for name in ("abs", "sqrt", "exp", "expm1", "log2", "log10", "log1p", "sign", "floor")},
+    **{name: getattr(np, name) for name in ("trunc", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    "ceiling": np.ceil,
+    "gamma": _special("gamma"),
+    "lgamma": _special("gammaln"),
+    "plogis": _special("expit"),
+    "qlogis": _special("logit"),
+    "factorial": lambda n: _special("gamma")(n + 1),
+}
+for _name, _compute in _ELEMENTWISE.items():
+    base(_name, pure="by row")(functools.partial(_applied, _compute, _name == "abs"))
 base("zapsmall")(lambda x, digits=None: elementwise(lambda numbers: zap_small(numbers, digits), x))
 
 
-@base("log")
+@base("log", pure="by row")
 def log(x: Any, base: Vector | None = None) -> Any:
-    return elementwise(lambda numbers: engine.log(numbers, None if base is None else base.numbers()), x)
+    if base is None:
+        return elementwise(np.log, x)
+    check_lengths(vec(x), base)
+    return elementwise(lambda numbers: _logarithm(*paired(numbers, base.numbers())), x)
 
 
-@base("round", gives_frame="if given one")
+def _logarithm(x: Floats, base: Floats) -> Floats:
+    """Exact for powers of 10 and of 2."""
+    return np.select([base == 10, base == 2], [np.log10(x), np.log2(x)], np.log(x) / np.log(base))
+
+
+@base("round", pure="by row", gives_frame="if given one")
 def round_(x: Any, digits: int = 0) -> Any:
     return elementwise(lambda numbers: round_decimals(numbers, digits), x, True)
 
 
-@base("signif", gives_frame="if given one")
+@base("signif", pure="by row", gives_frame="if given one")
 def signif_(x: Any, digits: int = 6) -> Any:
     return elementwise(lambda numbers: signif(numbers, digits), x, True)
 
 
-@base("choose")
+@base("choose", pure="by row")
 def choose(n: Vector, k: Vector) -> Vector:
     from scipy.special import binom
 
+    check_lengths(n, k)
     values = binom(n.numbers(), k.numbers())
     return Vector(np.where(n.numbers() % 1 == 0, np.rint(values), values))
 
 
-@base("atan2")
+@base("atan2", pure="by row")
 def atan2(y: Vector, x: Vector) -> Vector:
-    return Vector(np.arctan2(y.numbers(), x.numbers()))
+    check_lengths(y, x)
+    return Vector(np.arctan2(*paired(y.numbers(), x.numbers())))
 
 
 def _pooled(parts: tuple[Any, ...], na_rm: bool) -> Vector:
@@ -80,7 +122,7 @@ def _pooled(parts: tuple[Any, ...], na_rm: bool) -> Vector:
     return x.like(x.values[~x.missing()]) if na_rm else x
 
 
-@base("sum")
+@base("sum", pure="summary")
 def sum_(*parts: Any, na_rm: bool = False) -> Vector:
     x = _pooled(parts, na_rm)
     total = x.numbers().sum(dtype=np.longdouble)
@@ -89,13 +131,15 @@ def sum_(*parts: Any, na_rm: bool = False) -> Vector:
     )
 
 
-@base("prod")
+@base("prod", pure="summary")
 def prod(*parts: Any, na_rm: bool = False) -> Vector:
     return Vector([_pooled(parts, na_rm).numbers().prod(dtype=np.longdouble)])
 
 
 def _extremes(ends: tuple[int, ...], *parts: Any, na_rm: bool = False) -> Vector:
     x = _pooled(parts, na_rm)
+    if not x.size and is_strict():
+        return Vector(np.full(len(ends), np.nan))
     if not x.size:
         warn("There are no values, so the minimum is Inf and the maximum -Inf, as in R.")
         return Vector(np.array([math.inf, -math.inf])[list(ends)])
@@ -107,41 +151,61 @@ def _extremes(ends: tuple[int, ...], *parts: Any, na_rm: bool = False) -> Vector
 
 
 for _name, _ends in {"min": (0,), "max": (-1,), "range": (0, -1)}.items():
-    base(_name)(functools.partial(_extremes, _ends))
+    base(_name, pure="summary")(functools.partial(_extremes, _ends))
 
 
 def _settled(decisive: int, *parts: Any, na_rm: bool = False) -> Any:
     truth = _pooled(parts, na_rm).converted("logical")
-    return bool(decisive) if (truth == decisive).any() else NA if np.isnan(truth).any() else not decisive
+    if (truth == decisive).any():
+        return bool(decisive)
+    return NA if np.isnan(truth).any() else not decisive
 
 
-base("any")(functools.partial(_settled, 1))
-base("all")(functools.partial(_settled, 0))
+base("any", pure="summary")(functools.partial(_settled, 1))
+base("all", pure="summary")(functools.partial(_settled, 0))
 
 
-@base("mean")
+@base("mean", pure="summary")
 def mean(x: Vector, trim: float = 0, na_rm: bool = False) -> Vector:
-    if x.values.dtype == object or x.levels is not None:
+    if (x.is_textual or x.kind == "list") and not is_strict():
         warn("The mean of something other than numbers is NA, as in R.")
         return Vector([np.nan])
-    values = _pooled((x,), na_rm).values
-    if trim and not np.isnan(values).any():
+    values = _pooled((x,), na_rm).numbers()
+    if trim > 0 and not np.isnan(values).any():
         cut = min(int(len(values) * trim), (len(values) - 1) // 2)
         values = np.sort(values)[cut : len(values) - cut]
     return x.like([arrays.mean(values) if len(values) else NOT_A_NUMBER]).but(kind="double")
 
 
+_STATISTICS: dict[str, Callable[[Floats], Any]] = {
+    "median": np.median,
+    "var": lambda x: x.var(ddof=1) if len(x) > 1 else math.nan,
+    "sd": lambda x: x.std(ddof=1) if len(x) > 1 else math.nan,
+    "IQR": lambda x: np.subtract(*arrays.quantiles(x, [0.75, 0.25])),
+}
+
+
 def statistic(name: str, x: Vector, na_rm: bool = False) -> Vector:
     x = _pooled((x,), na_rm)
-    value = engine.SUMMARIES[name](x.numbers()) if x.size else np.nan
+    value = _STATISTICS[name](x.numbers()) if x.size else np.nan
     return x.like([value]) if name == "median" and (x.kind == "double" or x.size % 2) else Vector([value])
 
 
 for _name in ("median", "sd", "IQR"):
-    stats(_name)(functools.partial(statistic, _name))
+    stats(_name, pure="summary")(functools.partial(statistic, _name))
 
 
-@stats("mad")
+@stats("var", pure="summary")
+def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> Any:
+    is_one_column = not isinstance(x, pd.DataFrame) and vec(x).size == vec(x).rows
+    if y is None and use is None and is_one_column and (is_strict() or not vec(x).is_matrix):
+        return statistic("var", vec(x), na_rm)
+    if is_strict():
+        raise FormulaError("it takes one column, and na.rm.")
+    return VOCABULARY["cov"].function(x, y, use or ("complete.obs" if na_rm else "everything"))
+
+
+@stats("mad", pure="summary")
 def mad(x: Vector, *, constant: float = 1.4826, na_rm: bool = False) -> Any:
     values = _pooled((x,), na_rm).numbers()
     return constant * np.median(np.abs(values - np.median(values)))
@@ -153,14 +217,18 @@ def weighted_mean(x: Vector, w: Vector, na_rm: bool = False) -> Any:
     return (x.numbers() * w.numbers())[kept].sum() / w.numbers()[kept].sum()
 
 
-@stats("quantile")
+@stats("quantile", pure="summary")
 def quantile(x: Vector, probs: Vector | None = None, na_rm: bool = False, names: bool = True) -> Vector:
     shares = np.linspace(0, 1, 5) if probs is None else probs.numbers()
+    if not ((shares >= 0) & (shares <= 1)).all():
+        raise FormulaError("probs must lie between 0 and 1.")
+    if not na_rm and x.missing().any():
+        raise FormulaError("it has missing values. Add na.rm = TRUE.")
     labels = [f"{format_number(100 * share, 7)}%" for share in shares]
-    return Vector(engine.quantile(x.numbers(), shares, na_rm), names=labels if names else None)
+    return Vector(arrays.quantiles(_pooled((x,), True).numbers(), shares), names=labels if names else None)
 
 
-@stats("fivenum")
+@stats("fivenum", pure="summary")
 def fivenum(x: Vector) -> Vector:
     values = np.sort(_pooled((x,), True).numbers())
     hinge = (len(values) + 3) // 2 / 2
@@ -174,37 +242,36 @@ def _running(step: np.ufunc, x: Vector) -> Vector:
 
 
 for _name, _step in {"sum": np.add, "prod": np.multiply, "min": np.minimum, "max": np.maximum}.items():
-    base(f"cum{_name}")(functools.partial(_running, _step))
+    base(f"cum{_name}", pure="across rows")(functools.partial(_running, _step))
 
 
 def _parallel(steps: tuple[np.ufunc, np.ufunc], *parts: Any, na_rm: bool = False) -> Vector:
     vectors = [vec(part) for part in parts]
-    size = max(part.size for part in vectors)
+    check_lengths(*vectors)
+    sizes = [part.size for part in vectors]
+    size = max(sizes) if all(sizes) else 0
     values = functools.reduce(steps[na_rm], (recycled(part.numbers(), size) for part in vectors))
     return (vectors[0].shaped if vectors[0].size == size else Vector)(values, common_kind(vectors))
 
 
-base("pmin")(functools.partial(_parallel, (np.minimum, np.fmin)))
-base("pmax")(functools.partial(_parallel, (np.maximum, np.fmax)))
+base("pmin", pure="by row")(functools.partial(_parallel, (np.minimum, np.fmin)))
+base("pmax", pure="by row")(functools.partial(_parallel, (np.maximum, np.fmax)))
 
 
 @base("diff")
 def diff(x: Vector, lag: int = 1, differences: int = 1) -> Any:
     for _ in range(differences):
-        rows, rest = np.arange(1, (x.dim or [x.size])[0] + 1), [slice(None)] * x.is_matrix
-        x = vec(
-            binary(
-                "-", subset(x, Vector(rows[lag:]), *rest, drop=False), subset(x, Vector(rows[:-lag]), *rest, drop=False)
-            )
-        )
+        rows = np.arange(1, x.rows + 1)
+        columns = [slice(None)] if x.is_matrix else []
+        later = subset(x, Vector(rows[lag:]), *columns, drop=False)
+        earlier = subset(x, Vector(rows[:-lag]), *columns, drop=False)
+        x = vec(binary("-", later, earlier))
     return x
 
 
 @stats("optimize optimise")
 def optimize(f: Any, interval: Vector, *, maximum: bool = False, tol: float = 2**-13, **options: Any) -> Any:
     from scipy.optimize import minimize_scalar
-
-    from rlearn.language.values import Number, record_of
 
     sign = -1 if maximum else 1
     found = minimize_scalar(

@@ -7,13 +7,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.language.frames import frame_as_matrix
+from rlearn.language.assigning import replaced
+from rlearn.language.factors import to_factor
+from rlearn.language.frames import columns_of, frame_as_matrix, frame_of
+from rlearn.language.indexing import subset
 from rlearn.language.looping import as_function
 from rlearn.language.operators import OPERATORS
 from rlearn.language.properties import as_array, set_dimnames
-from rlearn.language.registry import base, stats
-from rlearn.language.values import NA, RError, Vector, checked_length, marked, matrix_of, record_of, recycled, vec
+from rlearn.language.registry import VOCABULARY, Labels, base, items, stats
+from rlearn.language.values import (
+    NA,
+    RError,
+    Vector,
+    check_lengths,
+    checked_length,
+    common_kind,
+    marked,
+    matrix_of,
+    record_of,
+    recycled,
+    vec,
+)
+from rlearn.random.stream import stream
 from rlearn.report.layout import row_names
+from rlearn.syntax.deparse import is_syntactic
 
 
 @base("matrix")
@@ -54,8 +71,6 @@ def as_matrix(x: Any) -> Vector:
 
 @base("data.matrix")
 def data_matrix(frame: Any) -> Vector:
-    from rlearn.language.factors import to_factor
-    from rlearn.language.frames import columns_of, frame_of
 
     if not isinstance(frame, pd.DataFrame):
         return as_matrix(frame)
@@ -76,7 +91,6 @@ def t(x: Any) -> Vector:
 
 @base("drop")
 def drop(x: Vector) -> Any:
-    from rlearn.language.indexing import subset
 
     return subset(x, *[slice(None)] * len(x.dim)) if x.dim else x
 
@@ -98,7 +112,6 @@ def diag(x: Vector = Vector([1]), nrow: int | None = None, ncol: int | None = No
 
 @base("diag<-")
 def set_diag(x: Vector, value: Any) -> Any:
-    from rlearn.language.assigning import replaced
 
     return replaced(x, (Vector(np.arange(min(x.grid.shape)) * (len(x.grid) + 1) + 1),), value)
 
@@ -135,7 +148,6 @@ for _axis, _side in enumerate(("row", "col")):
 @base("max.col")
 def max_col(m: Any, ties_method: str = "random") -> Vector:
     """As in R, near ties are settled by the random stream, going along each row."""
-    from rlearn.random.stream import stream
 
     grid = as_matrix(m).grid
     if ties_method != "random":
@@ -232,29 +244,6 @@ def sweep(x: Any, margin: int, stats: Vector, fun: Any = "-") -> Any:
     return as_function(fun)(x, matrix_of(np.broadcast_to(values[:, None] if margin == 1 else values, shape)))
 
 
-@base("scale")
-def scale(x: Any, center: Vector = Vector([1], "logical"), scale: Vector = Vector([1], "logical")) -> Vector:
-    """Unlike `rlearn.scale`, this turns a constant column into NaN, as R does."""
-    x = as_matrix(x)
-    grid, used = x.numbers().reshape(x.grid.shape, order="F"), {}
-    for name, given, step in (("center", center, np.subtract), ("scale", scale, np.divide)):
-        if given.kind == "logical":
-            if not given:
-                continue
-            counts = (~np.isnan(grid)).sum(axis=0)
-            if name == "center":
-                learned = np.nansum(grid, axis=0, dtype=np.longdouble) / counts
-            else:
-                learned = np.sqrt(
-                    np.nansum(grid**2, axis=0, dtype=np.longdouble).astype(float) / np.maximum(counts - 1, 1)
-                )
-            given = Vector(learned, names=x.axis(1))
-        if len(numbers := given.numbers()) != grid.shape[1]:
-            raise RError(f"{name} needs one number for each of the {grid.shape[1]} columns.")
-        grid, used[f"scaled:{name}"] = marked(step(grid, numbers), grid), given
-    return x.but(grid, "double", classes=(), extras=used)
-
-
 @stats("cov2cor")
 def cov2cor(v: Vector) -> Vector:
     return v.shaped(v.grid / np.sqrt(np.outer(v.grid.diagonal(), v.grid.diagonal())))
@@ -265,3 +254,40 @@ def norm(x: Any, type: str = "O") -> Any:
     grid = as_matrix(x).grid
     orders: dict[str, Any] = {"O": 1, "1": 1, "I": np.inf, "F": "fro", "E": "fro", "2": 2}
     return np.abs(grid).max() if type.upper() == "M" else np.linalg.norm(grid, orders[type.upper()])
+
+
+def _column_names(x: Vector) -> list[str]:
+    return [""] * x.grid.shape[1] if (names := x.axis(1)) is None else names.tolist()
+
+
+def side_by_side(pairs: list[tuple[str, Any]]) -> Vector | None:
+    """Vectors and matrices side by side."""
+    vectors = [(name, vec(value)) for name, value in pairs]
+    parts = [(name, x.but(levels=None, classes=())) for name, x in vectors if x.size or x.is_matrix]
+    if not parts:
+        return None
+    check_lengths(*(x for _, x in parts))
+    heights = {len(x.grid) for _, x in parts if x.is_matrix}
+    if len(heights) > 1:
+        raise RError(f"The matrices do not fit together: their sizes are {sorted(heights)}.")
+    height = heights.pop() if heights else max(x.size for _, x in parts)
+    kind = common_kind(x for _, x in parts)
+    values = np.concatenate(
+        [x.converted(kind) if x.is_matrix else recycled(x.converted(kind), height) for _, x in parts]
+    )
+    names = [n for name, x in parts for n in (_column_names(x) if x.is_matrix else [name])]
+    labels = [x.axis(0) for _, x in parts if x.is_matrix] + [
+        x.labels for _, x in parts if x.size == height and not x.is_matrix
+    ]
+    rows = next((found for found in labels if found is not None), None)
+    return Vector(values, kind, dim=(height, len(names)), dimnames=(rows, names if any(names) else None))
+
+
+@base("cbind", spelled="all", gives_frame="if given one", pure="by row")
+def cbind(*dots: Any, called: Labels = None, strings_as_factors: bool = False, **named: Any) -> Any:
+    if any(isinstance(value, pd.DataFrame) for _, value in items(dots, named)):
+        return VOCABULARY["cbind.data.frame"].function(
+            *dots, strings_as_factors=strings_as_factors, called=called, **named
+        )
+    symbols = [label if is_syntactic(label) else "" for label in called or ()]  # only a plain name labels a column
+    return side_by_side(items(dots, named, symbols))

@@ -2,20 +2,37 @@
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rlearn.errors import warn
-from rlearn.formula.operators import ARITHMETIC, COMPARISONS, three_valued
 from rlearn.language.dates import as_time, time_result
 from rlearn.language.frames import Column, Frame, columns_of, frame_as_matrix, frame_of
 from rlearn.language.registry import base, helper
+from rlearn.language.strict import is_strict, tolerate
 from rlearn.language.text import collation_key
-from rlearn.language.values import Integer, Number, RError, Vector, marked, recycled, simplest, vec
+from rlearn.language.values import Integer, Number, RError, Vector, check_lengths, marked, recycled, simplest, vec
 
+ARITHMETIC: dict[str, np.ufunc] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+    "%%": np.mod,
+    "%/%": np.floor_divide,
+}
+COMPARISONS: dict[str, np.ufunc] = {
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+}
 _KEEPS_INTEGERS = ("+", "-", "*", "%%", "%/%")
 _METHODS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "^": "pow", "%%": "mod", "%/%": "floordiv"}
 _METHODS |= {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge", "&": "and", "|": "or"}
@@ -27,31 +44,41 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
     a, b = vec(left), vec(right)
     if a.is_time or b.is_time:
         a, b = as_time(a, b), as_time(b, a)
+    check_lengths(a, b)
     if a.dim and b.dim and a.dim != b.dim and a.size != 1 and b.size != 1:
         raise RError(f"The two sides of {symbol} have different dimensions: {a.dim} and {b.dim}.")
     with np.errstate(all="ignore"):
         if symbol in ARITHMETIC:
             values, kind = _arithmetic(symbol, a, b)
-        elif symbol in COMPARISONS:
-            x, y = _paired(*_comparable(symbol, a, b))
-            values, kind = np.where(np.isnan(x) | np.isnan(y), np.nan, COMPARISONS[symbol](x, y)), "logical"
         else:
-            values, kind = (
-                three_valued(symbol, *_paired(*(np.where(v.missing(), np.nan, v.numbers() != 0) for v in (a, b)))),
-                "logical",
-            )
-    whole = [v for v in (a, b) if v.size == len(values)]
-    source = next((v for v in whole if v.dim), None) if a.dim or b.dim else None
-    source = next((v for v in whole if v.names is not None or v.extras), None) if source is None else source
-    result = Vector(values, kind) if source is None else source.shaped(values, kind)
-    if a.dim == b.dim and a.dimnames is None and b.dimnames is not None:
-        result = result.but(dimnames=b.dimnames, titles=b.titles, classes=a.classes or b.classes)
+            values, kind = _truth(symbol, a, b), "logical"
+    result = _in_shape(values, kind, a, b)
     if kind == "logical":
         return simplest(result.but(classes=(), extras={}) if result.classes or result.extras else result)
     return simplest(time_result(symbol, a, b, result) if a.classes or b.classes else result)
 
 
-def _paired(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _in_shape(values: np.ndarray, kind: str, a: Vector, b: Vector) -> Vector:
+    """A result with the dimensions of a side that is as long, or else with its names."""
+    whole = [side for side in (a, b) if side.size == len(values)]
+    sources = [side for side in whole if side.dim] or [side for side in whole if side.names is not None or side.extras]
+    result = sources[0].shaped(values, kind) if sources else Vector(values, kind)
+    if a.dim == b.dim and a.dimnames is None and b.dimnames is not None:
+        return result.but(dimnames=b.dimnames, titles=b.titles, classes=a.classes or b.classes)
+    return result
+
+
+def _truth(symbol: str, a: Vector, b: Vector) -> np.ndarray:
+    """A comparison, `&` or `|`, as 1, 0 and NaN. TRUE | NA is TRUE, and FALSE & NA is FALSE."""
+    if symbol in COMPARISONS:
+        x, y = paired(*_comparable(symbol, a, b))
+        return np.where(np.isnan(x) | np.isnan(y), np.nan, COMPARISONS[symbol](x, y))
+    x, y = paired(*(np.abs(np.sign(side.numbers())) for side in (a, b)))
+    decisive = float(symbol == "|")
+    return np.where((x == decisive) | (y == decisive), decisive, x * y)
+
+
+def paired(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if len(x) == len(y) or 1 in (len(x), len(y)):
         return x, y
     length = max(len(x), len(y))
@@ -63,14 +90,14 @@ def _paired(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _arithmetic(symbol: str, a: Vector, b: Vector) -> tuple[np.ndarray, str]:
-    if a.levels is not None or b.levels is not None:
+    if (a.levels is not None or b.levels is not None) and not is_strict():
         warn(f"{symbol} has no meaning for a factor, so the result is NA.")
         return np.full(max(a.size, b.size), np.nan), "logical"
     if "list" in (a.kind, b.kind):
         raise RError(f"{symbol} needs numbers, not a list.")
-    x, y = _paired(a.numbers(), b.numbers())
+    x, y = paired(a.numbers(), b.numbers())
     values = ARITHMETIC[symbol](x, y[0] if len(y) == 1 else y)
-    if symbol in _KEEPS_INTEGERS and "double" not in (a.kind, b.kind):
+    if symbol in _KEEPS_INTEGERS and "double" not in (a.kind, b.kind) and not is_strict():
         if (np.abs(values) >= 2**31).any():
             if symbol != "%/%":
                 warn("Some results are too large for R's integers, and became NA.")
@@ -81,29 +108,32 @@ def _arithmetic(symbol: str, a: Vector, b: Vector) -> tuple[np.ndarray, str]:
 
 def _comparable(symbol: str, a: Vector, b: Vector) -> tuple[np.ndarray, np.ndarray]:
     """Both sides as numbers that compare as they do."""
-    a, b = (
-        Vector(v.converted(kind := vec(v.values[0]).kind), kind) if v.kind == "list" and v.size else v for v in (a, b)
-    )
-    if "character" not in (a.kind, b.kind) and a.levels is None and b.levels is None:
+    a, b = _unlisted(a), _unlisted(b)
+    if not a.is_textual and not b.is_textual:
         return a.values, b.values
+    codes, pools = zip(a.coded(), b.coded(), strict=True)
+    words = [pool.texts() for pool in pools]
     factor = a if a.levels is not None else b
-    if symbol in ("==", "!=") or "ordered" in factor.classes:
-        order = dict.fromkeys(factor.levels or ())
+    order: Iterable[str]
+    if symbol in ("==", "!="):
+        order = np.concatenate(words)
+    elif "ordered" in factor.classes:
+        order = factor.levels or ()
     elif factor.levels is not None:
-        warn(f"{symbol} has no meaning for an unordered factor, so the result is NA.")
-        return np.full(a.size, np.nan), np.full(b.size, np.nan)
+        tolerate(f"{symbol} has no meaning for an unordered factor")
+        order = ()
     else:
-        order = dict.fromkeys(sorted({*a.texts(), *b.texts()} - {None}, key=collation_key))
-    rank = {word: float(position) for position, word in enumerate(order)}
+        order = sorted(np.concatenate(words), key=collation_key)
+    rank = {word: position for position, word in enumerate(order)}
+    ranks = [np.array([*(rank.get(word, np.nan) for word in side), np.nan]) for side in words]
+    return ranks[0][codes[0]], ranks[1][codes[1]]
 
-    def ranks(side: Vector) -> np.ndarray:
-        if side.levels is None:
-            codes, words = pd.factorize(side.texts())
-        else:
-            codes, words = np.nan_to_num(side.values).astype(np.intp) - 1, side.levels
-        return np.array([*(rank.setdefault(word, len(rank)) for word in words), np.nan])[codes]
 
-    return ranks(a), ranks(b)
+def _unlisted(x: Vector) -> Vector:
+    if x.kind != "list" or not x.size:
+        return x
+    kind = vec(x.values[0]).kind
+    return Vector(x.converted(kind), kind)
 
 
 def _on_frames(symbol: str, left: Any, right: Any) -> Any:
@@ -190,7 +220,7 @@ def _number_method(symbol: str, name: str, flipped: bool) -> Callable[[Any, Any]
 def _install() -> None:
     for symbol, word in _METHODS.items():
         for flipped in (False,) if symbol in COMPARISONS else (False, True):
-            name = f"__{'r' * flipped}{word}__"
+            name = f"__r{word}__" if flipped else f"__{word}__"
             for cls in (Vector, Column, Frame, Number):
                 quick = cls is Number and hasattr(float, name)
                 setattr(cls, name, _number_method(symbol, name, flipped) if quick else _method(symbol, flipped))
@@ -213,6 +243,6 @@ OPERATORS: dict[str, Callable[..., Any]] = {symbol: functools.partial(binary, sy
 OPERATORS |= {"%*%": _matrix_product, "!": not_}
 
 
-@base("xor")
+@base("xor", pure="by row")
 def xor(x: Vector, y: Vector) -> Any:
     return binary("!=", not_(x), not_(y))

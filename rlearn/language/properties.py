@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from rlearn.language.frames import arrays_of, columns_of, frame_as_matrix, frame_of, has_row_names, index_of, row_labels
-from rlearn.language.registry import base
+from rlearn.language.host import Formula, host
+from rlearn.language.indexing import field
+from rlearn.language.registry import base, items, stats
 from rlearn.language.values import (
     Integer,
     RError,
@@ -22,8 +24,6 @@ from rlearn.language.values import (
     text,
     vec,
 )
-from rlearn.r.adapter.fields import class_of, field_names, parts_of
-from rlearn.r.exchange import Formula
 
 _MODES = {"numeric": "double"} | {kind: kind for kind in ("logical", "integer", "double", "character", "list")}
 
@@ -37,11 +37,13 @@ def _text_or_null(labels: Any) -> Vector | None:
     return None if labels is None else text(labels)
 
 
-@base("length")
+@base("length", pure="summary")
 def length(x: Any) -> Integer:
     if isinstance(x, pd.DataFrame):
         return Integer(x.shape[1])
-    return Integer(vec(x).size if is_data(x) or isinstance(x, Formula) else 1 if callable(x) else len(field_names(x)))
+    if is_data(x) or isinstance(x, Formula):
+        return Integer(vec(x).size)
+    return Integer(1 if callable(x) else len(host.field_names(x)))
 
 
 @base("lengths")
@@ -58,7 +60,7 @@ def set_length(x: Vector, value: int) -> Vector:
 def names(x: Any) -> Vector | None:
     if isinstance(x, pd.DataFrame):
         return text(x.columns)
-    return _text_or_null(vec(x).labels if is_data(x) else field_names(x))
+    return _text_or_null(vec(x).labels if is_data(x) else host.field_names(x))
 
 
 @base("names<- setNames", gives_frame="if given one")
@@ -159,24 +161,19 @@ def set_dimnames(x: Any, value: Vector) -> Any:
 @base("class")
 def class_(x: Any) -> Vector:
     if isinstance(x, pd.DataFrame):
-        return text(
-            ["grouped_df"] * bool(x.attrs.get("groups"))
-            + ["tbl_df", "tbl"] * bool(x.attrs.get("tibble"))
-            + ["data.frame"]
-        )
+        grouped = ["grouped_df"] if x.attrs.get("groups") else []
+        tibble = ["tbl_df", "tbl"] if x.attrs.get("tibble") else []
+        return text([*grouped, *tibble, "data.frame"])
+    if isinstance(x, Formula):
+        return text(["formula"])
     if not is_data(x):
-        return text(["formula"] if isinstance(x, Formula) else ["function"] if callable(x) else class_of(x))
+        return text(["function"] if callable(x) else host.class_of(x))
     x = vec(x)
-    return text(
-        x.classes
-        or (
-            ("matrix", "array")
-            if x.is_matrix
-            else ("array",)
-            if x.dim
-            else (mode(x) if x.kind == "double" else x.kind,)
-        )
-    )
+    if x.classes:
+        return text(x.classes)
+    if x.dim:
+        return text(["matrix", "array"] if x.is_matrix else ["array"])
+    return text(["numeric" if x.kind == "double" else x.kind])
 
 
 @base("class<-")
@@ -188,7 +185,7 @@ def set_class(x: Vector, value: Vector) -> Vector:
 
 @base("unclass")
 def unclass(x: Any) -> Vector:
-    x = vec(x) if is_data(x) else parts_of(x)
+    x = vec(x) if is_data(x) else host.parts_of(x)
     return x.but(classes=(), levels=None, extras=x.extras | ({} if x.levels is None else {"levels": text(x.levels)}))
 
 
@@ -199,14 +196,17 @@ def inherits(x: Any, what: Vector) -> bool:
 
 @base("typeof")
 def typeof(x: Any) -> str:
-    return vec(x).kind if is_data(x) else "language" if isinstance(x, Formula) else "closure" if callable(x) else "list"
+    if is_data(x):
+        return vec(x).kind
+    if isinstance(x, Formula):
+        return "language"
+    return "closure" if callable(x) else "list"
 
 
 @base("mode")
 def mode(x: Any) -> str:
-    return {"integer": "numeric", "double": "numeric", "closure": "function", "language": "call"}.get(
-        kind := typeof(x), kind
-    )
+    kind = typeof(x)
+    return {"integer": "numeric", "double": "numeric", "closure": "function", "language": "call"}.get(kind, kind)
 
 
 @base("attributes")
@@ -227,8 +227,6 @@ def attributes(x: Any) -> Vector | None:
 
 @base("attr")
 def attr(x: Any, which: str) -> Any:
-    from rlearn.language.indexing import field
-
     return field(attributes(x), which)
 
 
@@ -245,8 +243,6 @@ def set_attr(x: Any, which: str, value: Any) -> Any:
 
 @base("structure")
 def structure(data: Any, /, *dots: Any, **named: Any) -> Any:
-    from rlearn.language.registry import items
-
     for name, value in items(dots, named):
         data = set_attr(data, name, value)
     return data
@@ -257,19 +253,13 @@ def _as_kind(kind: str, x: Vector) -> Vector:
 
 
 def _blank(kind: str, length: int = 0) -> Vector:
-    return Vector(
-        np.full(
-            checked_length(length),
-            {"character": "", "list": None}.get(kind, 0),
-            dtype=object if kind in ("character", "list") else float,
-        ),
-        kind,
-    )
+    blank = {"character": "", "list": None}.get(kind, 0)
+    return Vector(np.full(checked_length(length), blank), kind)
 
 
 for _name, _kind in _MODES.items():
     if _kind != "list":
-        base(f"as.{_name}")(functools.partial(_as_kind, _kind))
+        base(f"as.{_name}", pure="by row")(functools.partial(_as_kind, _kind))
         base(_name)(functools.partial(_blank, _kind))
 
 
@@ -280,16 +270,20 @@ def vector(mode: str = "logical", length: int = 0) -> Vector:
     return _blank(_MODES[mode], length)
 
 
-@base("as.vector")
+@base("as.vector", pure="by row")
 def as_vector(x: Vector, mode: str = "any") -> Vector:
     if x.kind == "list" and mode in ("any", "list"):
         return x
     return _as_kind(_MODES.get(mode) or ("character" if x.levels is not None else x.kind), x)
 
 
+base("I", pure="by row")(lambda x: x)
+stats("offset", pure="by row")(lambda object: object)
+
+
 @base("as.list")
 def as_list(x: Any) -> Vector:
-    x = vec(x) if is_data(x) else parts_of(x)
+    x = vec(x) if is_data(x) else host.parts_of(x)
     return listed(x.converted("list"), x.labels)
 
 
@@ -321,7 +315,7 @@ base("isTRUE")(functools.partial(_is, lambda x: x.kind == "logical" and x.values
 base("isFALSE")(functools.partial(_is, lambda x: x.kind == "logical" and x.values.tolist() == [0]))
 
 
-@base("is.na")
+@base("is.na", pure="by row")
 def is_na(x: Any) -> Any:
     if isinstance(x, pd.DataFrame):
         return frame_as_matrix(x.isna())
@@ -339,7 +333,7 @@ def _each_number(test: Callable[[np.ndarray], Any], x: Vector) -> Vector:
 
 _CHECKS: dict[str, Any] = {"nan": is_nan, "finite": np.isfinite, "infinite": np.isinf}
 for _name, _check in _CHECKS.items():
-    base(f"is.{_name}")(functools.partial(_each_number, _check))
+    base(f"is.{_name}", pure="by row")(functools.partial(_each_number, _check))
 
 
 @base("identical")

@@ -1,4 +1,4 @@
-"""The table of R functions that a ported script can call.
+"""The table of R functions that a ported script can call. A formula can call the `pure` ones.
 
 The porter binds R's arguments to a function's own signature, so parameters have R's order, and R's names in snake_case.
 `**named` takes names that are data, as in `c(a = 1)`, and `**options` takes arguments to pass on. A parameter's
@@ -29,6 +29,7 @@ Selection: TypeAlias = Annotated[Any, "selection"]  # names, ranges and exclusio
 Lazy: TypeAlias = Annotated[Any, "lazy"]  # lambda: ...
 OfX: TypeAlias = Annotated[Any, "of x"]  # lambda x: ...
 Symbol: TypeAlias = Annotated[Any, "symbol"]  # a bare name, written as a string
+Purity: TypeAlias = Literal["by row", "summary", "learner", "across rows"]
 Labels: TypeAlias = list[str] | None  # `called`: how the script spelled the unnamed data arguments
 
 
@@ -37,6 +38,10 @@ class Entry:
     """`shown` says whether R prints the result. `spelled` says which arguments the function labels by their source.
 
     A function that `draws` may be given arguments of pure style that it lacks; the porter says that it left them out.
+
+    A `pure` function reads nothing but its arguments and changes nothing. The value says what a formula does with it on
+    new data. "by row" (`log`) is computed again. A "summary" (`mean`) keeps its value from training. A "learner"
+    (`poly`) returns `values.learned`, whose recipe is applied. One that works "across rows" (`rank`) is refused.
     """
 
     name: str
@@ -46,6 +51,7 @@ class Entry:
     gives_frame: Literal["always", "if given one", "no"] = "no"
     spelled: Literal["names", "all", "none"] = "none"
     draws: bool = False
+    pure: Purity | None = None
 
 
 _CLASHING = {
@@ -73,7 +79,7 @@ def identifier(name: str) -> str:
     """An R name as a Python one, with its letter case kept."""
     plain = "".join(c if f"x{c}".isidentifier() else "_" for c in unicodedata.normalize("NFKC", name))
     plain = plain if plain.isidentifier() and not plain.startswith("__") else f"x{plain}"
-    return plain + "_" * keyword.iskeyword(plain)
+    return f"{plain}_" if keyword.iskeyword(plain) else plain
 
 
 @functools.cache
@@ -159,7 +165,9 @@ def package(title: str, **shared: Any) -> Callable[..., Callable[[F], F]]:
     def named(names: str, **traits: Any) -> Callable[[F], F]:
         def register(function: F) -> F:
             wrapped = callable_from_r(function, (shared | traits).get("shown") != "no")
-            VOCABULARY.update({name: Entry(name, wrapped, title, **shared | traits) for name in names.split()})
+            for name in names.split():
+                if name not in VOCABULARY or not VOCABULARY[name].pure:  # a formula means the same whatever is loaded
+                    VOCABULARY[name] = Entry(name, wrapped, title, **shared | traits)
             return function
 
         return register

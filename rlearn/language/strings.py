@@ -1,30 +1,33 @@
 """Pasting, searching and cutting text."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from rlearn.io.sheets import make_names
+from rlearn.arguments import choose
 from rlearn.language.frames import make_unique
 from rlearn.language.registry import base, normal
-from rlearn.language.values import RError, Vector, listed, recycled, text, vec
+from rlearn.language.values import Coded, RError, Vector, check_lengths, listed, recycled, text, vec
 
 _CLASSES = {"alpha": "a-zA-ZÀ-ÖØ-öø-ÿ", "digit": "0-9", "upper": "A-ZÀ-ÖØ-Þ", "lower": "a-zß-öø-ÿ", "space": r"\s"}
 _CLASSES |= {"alnum": "0-9" + _CLASSES["alpha"], "punct": r"!-/:-@\[-`{-~", "blank": r" \t", "cntrl": r"\x00-\x1f"}
 
 
-@base("paste")
+@base("paste", pure="by row")
 def paste(*parts: Any, sep: str = " ", collapse: str | None = None) -> Any:
-    columns = [vec(part).words() for part in parts]
-    size = max(map(len, columns), default=0)
-    rows = [sep.join(column[i % len(column)] if column else "" for column in columns) for i in range(size)]
+    vectors = [vec(part) for part in parts]
+    check_lengths(*vectors)
+    size = max(map(len, vectors), default=0)
+    columns = [itertools.cycle(part.words() or [""]) for part in vectors]
+    rows = map(sep.join, itertools.islice(zip(*columns, strict=False), size))
     return text(rows) if collapse is None else collapse.join(rows)
 
 
-@base("paste0")
+@base("paste0", pure="by row")
 def paste0(*parts: Any, collapse: str | None = None) -> Any:
     return paste(*parts, sep="", collapse=collapse)
 
@@ -35,14 +38,18 @@ base("toString")(lambda x, collapse=", ": paste(x, collapse=collapse))
 
 def mapped(x: Any, change: Callable[[str], Any], kind: str = "character") -> Vector:
     """A function of each string. NA stays NA."""
-    x, absent = vec(x), None if kind == "character" else np.nan
+    x = vec(x)
+    if isinstance(x, Coded) and x.levels is None:
+        codes, pool = x.coded()
+        return Coded(codes, mapped(pool, change, kind))
+    absent = None if kind == "character" else np.nan
     known = functools.cache(change)
     return x.shaped([absent if word is None else known(word) for word in x.texts()], kind)
 
 
-base("toupper")(lambda x: mapped(x, str.upper))
-base("tolower")(lambda x: mapped(x, str.lower))
-base("nchar")(lambda x: mapped(x, len, "integer"))
+base("toupper", pure="by row")(lambda x: mapped(x, str.upper))
+base("tolower", pure="by row")(lambda x: mapped(x, str.lower))
+base("nchar", pure="by row")(lambda x: mapped(x, len, "integer"))
 base("nzchar")(lambda x: mapped(x, bool, "logical"))
 base("basename")(lambda path: mapped(path, lambda word: word.rstrip("/").rpartition("/")[2]))
 base("startsWith")(lambda x, prefix: mapped(x, lambda word: word.startswith(prefix), "logical"))
@@ -52,18 +59,15 @@ base("strrep")(lambda x, times: _zipped(lambda word, count: word * int(count), v
 base("make.unique")(lambda names: text(make_unique(vec(names).words())))
 
 
-@base("make.names")
-def make_names_(names: Vector, unique: bool = False) -> Vector:
-    return text(make_names(names.words()) if unique else (make_names([name])[0] for name in names.words()))
-
-
-@base("trimws")
+@base("trimws", pure="by row")
 def trimws(x: Vector, which: str = "both") -> Vector:
     return mapped(x, {"both": str.strip, "left": str.lstrip, "right": str.rstrip}[which])
 
 
 def _zipped(change: Callable[..., str], x: Vector, *numbers: Vector, size: int | None = None) -> Vector:
-    size = max(part.size for part in (x, *numbers)) * bool(x.size) if size is None else size
+    check_lengths(x, *numbers)
+    if size is None:
+        size = max(part.size for part in (x, *numbers)) if x.size else 0
     rows = zip(recycled(x.texts(), size), *(recycled(part.numbers(), size) for part in numbers), strict=True)
     return text((None if row[0] is None else change(*row) for row in rows), names=x.names if size == x.size else None)
 
@@ -72,12 +76,14 @@ def _between(word: str, first: float, last: float) -> str:
     return word[max(int(first), 1) - 1 : max(int(last), 0)]
 
 
-@base("substr")
+@base("substr", pure="by row")
 def substr(x: Vector, start: Vector, stop: Vector) -> Vector:
+    if start.size == stop.size == 1:
+        return mapped(x, functools.partial(_between, first=float(start), last=float(stop)))
     return _zipped(_between, x, start, stop, size=x.size)
 
 
-@base("substring")
+@base("substring", pure="by row")
 def substring(text: Vector, first: Vector, last: Vector = Vector([1e6])) -> Vector:
     return _zipped(_between, text, first, last)
 
@@ -88,7 +94,7 @@ def pattern_of(pattern: str, ignore_case: bool = False, fixed: bool = False, per
         return re.compile(re.escape(pattern))
     pattern = re.sub(r"\[:(\w+):\]", lambda found: _CLASSES.get(found[1], found[0]), pattern)
     try:
-        return re.compile(pattern if perl else re.sub(r"\\[<>]", r"\\b", pattern), re.IGNORECASE * ignore_case)
+        return re.compile(pattern if perl else re.sub(r"\\[<>]", r"\\b", pattern), re.IGNORECASE if ignore_case else 0)
     except re.error as error:
         raise RError(f"{pattern!r} is not a valid regular expression: {error}.") from None
 
@@ -161,6 +167,4 @@ def strsplit(x: Vector, split: Vector, fixed: bool = False, perl: bool = False) 
 
 @base("match.arg")
 def match_arg(arg: Vector, choices: Vector | None = None) -> str:
-    from rlearn.arguments import choose
-
     return arg.values[0] if choices is None or arg.size > 1 else choose("The argument", arg.values[0], choices.values)

@@ -4,16 +4,19 @@ NULL is `None`, a data frame is a pandas frame, and one plain value that is not 
 lists included, is an immutable `Vector`. `operators.py` gives these classes R's arithmetic.
 """
 
+import functools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Booleans, Floats
-from rlearn.errors import DataError, RlearnError, counted, warn
+from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.errors import DataError, FormulaError, LimitError, RlearnError, counted, warn
 from rlearn.language.clock import DAY
+from rlearn.language.host import host
+from rlearn.language.strict import MAX_SEQUENCE, is_strict
 from rlearn.language.text import to_number
 from rlearn.report.numbers import number_text
 
@@ -65,6 +68,7 @@ class Vector:
     levels: tuple[str, ...] | None = None
     classes: tuple[str, ...] = ()
     extras: dict[str, Any] = {}  # noqa: RUF012 (replaced, never changed)
+    recipe: Callable[..., "Vector"] | None = None  # see `learned`
     __pandas_priority__, __array_ufunc__ = 5000, None  # so that numpy and pandas defer to our operators
 
     def __init__(self, values: Any, kind: str = "double", **attributes: Any) -> None:
@@ -165,6 +169,14 @@ class Vector:
         return not self.classes
 
     @property
+    def is_textual(self) -> bool:
+        return self.kind == "character" or self.levels is not None
+
+    @property
+    def rows(self) -> int:
+        return self.dim[0] if self.dim else self.size
+
+    @property
     def is_matrix(self) -> bool:
         return self.dim is not None and len(self.dim) == 2
 
@@ -177,9 +189,21 @@ class Vector:
         """The values for arithmetic, which refuses text and factors."""
         if self.kind == "list":
             return np.concatenate([np.empty(0), *(vec(part).numbers() for part in self.values)])
-        if self.kind == "character" or self.levels is not None:
-            raise RError(f"Numbers are needed here, not {'a factor' if self.levels is not None else 'text'}.")
-        return self.values
+        if not self.is_textual:
+            return self.values
+        what = "text" if self.levels is None else "a factor"
+        if not is_strict():
+            raise RError(f"Numbers are needed here, not {what}.")
+        found = next((word for word in self.coded()[1].texts() if math.isnan(to_number(word))), None)
+        example = "" if found is None else f" such as {found!r}"
+        raise DataError(f"it needs numbers, but got {what}{example}.")
+
+    def coded(self) -> tuple[Integers, "Vector"]:
+        """Each element's position in a pool of values, or -1 for NA, and the pool, which may hold spare values."""
+        if self.levels is not None:
+            return np.nan_to_num(self.values).astype(np.intp) - 1, self.like(np.arange(1, len(self.levels) + 1))
+        codes, pool = pd.factorize(self.values)
+        return codes, self.like(pool)
 
     def texts(self) -> np.ndarray:
         """R's `as.character`."""
@@ -195,8 +219,8 @@ class Vector:
         elif self.kind == "double":
             spelled = [None if x != x else number_text(x) for x in distinct.tolist()]
         else:
-            words = ("FALSE", "TRUE") if self.kind == "logical" else None
-            spelled = [None if x != x else words[int(x)] if words else str(int(x)) for x in distinct.tolist()]
+            spell = ("FALSE", "TRUE").__getitem__ if self.kind == "logical" else str
+            spelled = [None if x != x else spell(int(x)) for x in distinct.tolist()]
         return np.where(is_nan(self.values), "NaN", objects([*spelled, None])[codes])
 
     def words(self) -> list[str]:
@@ -216,11 +240,12 @@ class Vector:
                 raise RError(f"A list whose elements are not single values cannot become {kind}. Use unlist first.")
             return np.array([vec(part).converted(kind)[0] for part in self.values])
         numbers = self.values
-        if kind == "logical" and (self.kind == "character" or self.levels is not None):
+        if kind == "logical" and self.is_textual:
             return np.array([_TRUTH.get(text, np.nan) for text in self.texts()])
         if self.kind == "character":
             numbers = np.array([np.nan if text is None else to_number(text) for text in self.values])
-            if any(text not in (None, "NA", "") for text in self.values[np.isnan(numbers)]):
+            is_lost = any(text not in (None, "NA", "") for text in self.values[np.isnan(numbers)])
+            if is_lost and not is_strict():  # a formula counts the rows that it loses
                 warn("Some text is not a number, and became NA.")
         if kind == "integer":
             return np.where(np.abs(numbers) < 2**31, np.trunc(numbers), np.nan)
@@ -263,14 +288,31 @@ class Vector:
         return np.array(values, dtype or (plain if plain and not self.missing().any() else None))
 
     def __rlearn__(self) -> Any:
-        from rlearn.r.exchange import to_rlearn
-
-        return to_rlearn(self)
+        return host.to_rlearn(self)
 
     def __repr__(self) -> str:
-        from rlearn.r.output.printing import lines
+        return "\n".join(host.lines(self))
 
-        return "\n".join(lines(self))
+
+class Coded(Vector):
+    """A vector held as `coded` gives it, so that a million rows of a few words are not spelled out unless needed."""
+
+    def __init__(self, codes: Integers, pool: Vector, names: np.ndarray | None = None) -> None:
+        self._codes, self._pool, self._private = codes, pool, False
+        self.kind, self.size, self.names = pool.kind, len(codes), names
+        self.levels, self.classes = pool.levels, pool.classes
+
+    @functools.cached_property
+    def _values(self) -> np.ndarray:  # type: ignore[override]
+        return self._pool.take(np.arange(self._pool.size + 1)).values[self._codes]
+
+    def coded(self) -> tuple[Integers, Vector]:
+        return self._codes, self._pool
+
+    def converted(self, kind: str) -> np.ndarray:
+        if kind in ("character", "list"):
+            return super().converted(kind)
+        return np.append(self._pool.converted(kind), np.nan)[self._codes]
 
 
 _ATTRIBUTES = ("names", "dim", "dimnames", "titles", "levels", "classes", "extras")
@@ -333,9 +375,7 @@ def vec(x: Any) -> Vector:
         return Vector([x], kind)
     if x is None:
         return Vector([], "NULL")
-    from rlearn.r.exchange import as_vector
-
-    return as_vector(x)
+    return host.as_vector(x)
 
 
 def is_data(x: Any) -> bool:
@@ -374,7 +414,24 @@ def matrix_of(grid: np.ndarray, kind: str = "double", rows: Any = None, columns:
 def factor_of(codes: Any, levels: Sequence[str], ordered: bool = False, **attributes: Any) -> Vector:
     """From codes that count from 0, with -1 for NA."""
     values = np.where(codes < 0, np.nan, codes + 1.0)
-    return Vector(values, "integer", levels=tuple(levels), classes=("ordered",) * ordered + ("factor",), **attributes)
+    classes = ("ordered", "factor") if ordered else ("factor",)
+    return Vector(values, "integer", levels=tuple(levels), classes=classes, **attributes)
+
+
+def labelled_factor(codes: Integers, labels: Iterable[str | None], ordered: bool = False, names: Any = None) -> Vector:
+    """A factor from codes and their labels. Labels that are spelled alike become one level, and `None` becomes NA."""
+    recode, levels = pd.factorize(objects(labels))
+    if not np.array_equal(recode, np.arange(len(recode))):
+        codes = np.append(recode, -1)[codes]
+    return Coded(codes, factor_of(np.arange(len(levels)), levels, ordered), names)
+
+
+def learned(recipe: Callable[..., Vector], *variables: Vector, **extras: Any) -> Vector:
+    """What a recipe, fitted to these variables, makes of them. A formula keeps the recipe, to use on new data."""
+    result = recipe(*variables)
+    result.extras = result.extras | extras
+    result.recipe = recipe
+    return result
 
 
 def common_kind(parts: Iterable[Vector]) -> str:
@@ -389,7 +446,19 @@ def recycled(values: np.ndarray, length: int) -> np.ndarray:
     return np.tile(values, -(-length // len(values)))[:length]
 
 
+def check_lengths(*parts: Vector) -> None:
+    """In a formula only a single value is repeated: R's wider recycling hides mistakes."""
+    if not is_strict():
+        return
+    lengths = sorted({part.rows for part in parts if part.size != 1})
+    if len(lengths) > 1:
+        hint = " To test for one of several values, use %in%." if parts[0].is_textual else ""
+        raise FormulaError(f"its parts have different lengths: {' and '.join(map(str, lengths))}.{hint}")
+
+
 def checked_length(length: float) -> int:
+    if length > MAX_SEQUENCE and is_strict():
+        raise LimitError(f"the sequence has {length:,.0f} values; the limit is {MAX_SEQUENCE:,}.")
     if not 0 <= length <= MAX_LENGTH:
         raise RError(f"A vector's length must be from 0 to {MAX_LENGTH:,}, not {length:,.0f}.")
     return int(length)

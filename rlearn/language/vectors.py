@@ -8,17 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.formula.functions import vectors as engine
-from rlearn.language.frames import columns_of, take_rows
+from rlearn.arrays import Floats
+from rlearn.errors import FormulaError
+from rlearn.language.frames import columns_of, row_labels, take_rows
 from rlearn.language.indexing import subset
-from rlearn.language.properties import length
+from rlearn.language.properties import as_array, length
+from rlearn.language.ranks import average_ranks
 from rlearn.language.registry import MISSING, base, helper, items, normal, stats, utils
+from rlearn.language.strict import is_strict
 from rlearn.language.text import collation_key
 from rlearn.language.values import (
     Integer,
     Number,
     RError,
     Vector,
+    check_lengths,
     checked_length,
     common_kind,
     factor_of,
@@ -61,10 +65,12 @@ def _element_names(name: str, part: Vector) -> list[str]:
     own = [""] * part.size if part.labels is None else part.labels.tolist()
     if not name:
         return own
-    return [f"{name}.{label}" if label else name + str(i) * (part.size > 1) for i, label in enumerate(own, 1)]
+    if own == [""]:
+        return [name]
+    return [f"{name}.{label}" if label else f"{name}{number}" for number, label in enumerate(own, 1)]
 
 
-@base("c")
+@base("c", pure="by row")
 def c(*dots: Any, **named: Any) -> Vector:
     if not named and len(kinds := set(map(kind_of, dots))) == 1 and (kind := kinds.pop()):
         return Vector(dots, kind)
@@ -129,12 +135,12 @@ def seq_len(length_out: int) -> Vector:
     return Vector(np.arange(1, checked_length(length_out) + 1), "integer")
 
 
-@base("seq_along")
+@base("seq_along", pure="across rows")
 def seq_along(along_with: Any) -> Vector:
     return seq_len(int(length(along_with)))
 
 
-@base("seq seq.int")
+@base("seq seq.int", pure="by row")
 def seq(
     from_: Any = MISSING,
     to: Any = MISSING,
@@ -142,6 +148,8 @@ def seq(
     length_out: float | None = None,
     along_with: Any = MISSING,
 ) -> Any:
+    if is_strict() and (along_with is not MISSING or (from_ is not MISSING and vec(from_).size != 1)):
+        raise FormulaError("from must be a single value. To number the rows, use seq_along.")
     if along_with is not MISSING:
         length_out = length(along_with)
     if (
@@ -152,30 +160,39 @@ def seq(
     ):
         return _dates(vec(from_), to, by, length_out)
     if length_out is None and by is MISSING:
-        if to is MISSING:
-            return (
-                colon(1, from_) if length(from_) == 1 and vec(from_).kind in ("integer", "double") else seq_along(from_)
-            )
-        return colon(1 if from_ is MISSING else from_, to)
-    whole = all(x is MISSING or vec(x).kind == "integer" for x in (from_, by))
+        if to is not MISSING:
+            return colon(1 if from_ is MISSING else from_, to)
+        is_number = length(from_) == 1 and vec(from_).kind in ("integer", "double")
+        return colon(1, from_) if is_number else seq_along(from_)
     start, stop, step = (None if x is MISSING else float(vec(x)) for x in (from_, to, by))
-    if length_out is None:
-        assert step is not None
-        start, stop = 1 if start is None else start, 1 if stop is None else stop
-        values = np.array([start]) if start == stop else engine.seq(start, stop, step)
-        return Vector(
-            np.minimum(values, stop) if step > 0 else np.maximum(values, stop), "integer" if whole else "double"
-        )
-    count = checked_length(math.ceil(length_out))
+    if length_out is not None:
+        values = _counted(start, stop, step, checked_length(math.ceil(length_out)))
+        whole = step is None and (values % 1 == 0).all() and np.abs(values).max(initial=0) < 2**31
+    else:
+        values = _stepped(1 if start is None else start, 1 if stop is None else stop, float(vec(by)))
+        whole = all(x is MISSING or vec(x).kind == "integer" for x in (from_, by))
+    return Vector(values, "integer" if whole else "double")
+
+
+def _stepped(start: float, stop: float, step: float) -> Floats:
+    if start == stop:
+        return np.array([start])
+    if step == 0 or (stop - start) / step < 0:
+        raise FormulaError("by has the wrong sign, or is zero.")
+    values = start + step * np.arange(checked_length((stop - start) / step + 1 + 1e-10))
+    return np.clip(values, *sorted((start, stop)))
+
+
+def _counted(start: float | None, stop: float | None, step: float | None, count: int) -> Floats:
+    if step is None and start is not None and stop is not None:
+        step = (stop - start) / max(1, count - 1)
+    step = 1 if step is None else step
     if start is None:
-        start = 1 if stop is None else stop - (count - 1) * (1 if step is None else step)
-    values = engine.seq(start, stop, step, count)
+        start = 1 if stop is None else stop - (count - 1) * step
+    values = start + step * np.arange(count, dtype=float)
     if stop is not None and count > 1:
         values[-1] = stop
-    return Vector(
-        values,
-        "integer" if step is None and (values % 1 == 0).all() and np.abs(values).max(initial=0) < 2**31 else "double",
-    )
+    return values
 
 
 def _dates(first: Vector, to: Any, by: Any, count: float | None) -> Vector:
@@ -188,7 +205,7 @@ def _dates(first: Vector, to: Any, by: Any, count: float | None) -> Vector:
     return vec(pd.date_range(*ends, periods=None if count is None else int(count), freq=offset))
 
 
-@base("rep rep.int")
+@base("rep rep.int", pure="across rows")
 def rep(x: Vector, times: Vector | None = None, length_out: int | None = None, each: int = 1) -> Vector:
     checked_length(x.size * each)
     order = np.repeat(np.arange(x.size), each)
@@ -206,13 +223,13 @@ def rep_len(x: Vector, length_out: int) -> Vector:
     return rep(x, length_out=length_out)
 
 
-@base("rev")
+@base("rev", pure="across rows")
 def rev(x: Any) -> Any:
     return subset(x, Vector(np.arange(int(length(x)), 0, -1)))
 
 
 def _end(last: bool, x: Any, n: int = 6) -> Any:
-    rows = len(x) if isinstance(x, pd.DataFrame) else (vec(x).dim or [vec(x).size])[0]
+    rows = len(x) if isinstance(x, pd.DataFrame) else vec(x).rows
     count = min(n, rows) if n >= 0 else max(rows + n, 0)
     picked = np.arange(rows - count, rows) if last else np.arange(count)
     if isinstance(x, pd.DataFrame):
@@ -256,20 +273,20 @@ def order(*keys: Any, na_last: Any = True, decreasing: Any = False) -> Vector:
     return Vector(picked + 1, "integer")
 
 
-@base("sort sort.int")
+@base("sort sort.int", pure="across rows")
 def sort(x: Vector, decreasing: bool = False, na_last: Any = None, index_return: bool = False) -> Any:
     picked = order(x, na_last=na_last, decreasing=decreasing)
     result = subset(x, picked)
     return listed([result, normal(picked)], ["x", "ix"]) if index_return else result
 
 
-@base("rank")
+@base("rank", pure="across rows")
 def rank(x: Vector, *, ties_method: str = "average") -> Vector:
     if ties_method not in ("average", "first", "min", "max"):
         raise RError('ties.method must be "average", "first", "min" or "max".')
     key = sort_key(x)
     ranks = (
-        engine.rank(key) if ties_method == "average" else pd.Series(key).rank(method=ties_method, na_option="bottom")
+        average_ranks(key) if ties_method == "average" else pd.Series(key).rank(method=ties_method, na_option="bottom")
     )
     return Vector(ranks, "double" if ties_method == "average" else "integer", names=x.labels)
 
@@ -281,7 +298,7 @@ def _row_keys(x: Any) -> pd.DataFrame:
     return pd.DataFrame(x.grid if x.is_matrix else x.texts() if x.kind == "list" else x.values)
 
 
-@base("duplicated")
+@base("duplicated", pure="across rows")
 def duplicated(x: Any, *, from_last: bool = False) -> Vector:
     return Vector(_row_keys(x).duplicated(keep="last" if from_last else "first") if length(x) else [], "logical")
 
@@ -291,7 +308,7 @@ def any_duplicated(x: Any) -> Integer:
     return Integer(next(iter(np.flatnonzero(duplicated(x).values) + 1), 0))
 
 
-@base("unique", gives_frame="if given one")
+@base("unique", pure="across rows", gives_frame="if given one")
 def unique(x: Any) -> Any:
     first = np.flatnonzero(duplicated(x).values == 0)
     if isinstance(x, pd.DataFrame):
@@ -301,26 +318,29 @@ def unique(x: Any) -> Any:
 
 
 def _matched(x: Vector, table: Vector) -> np.ndarray:
+    if x.is_textual and x.size > 100:  # each word is looked up once
+        codes, pool = x.coded()
+        return _first_places(pool.take(np.arange(pool.size + 1)), table)[codes]
+    return _first_places(x, table)
+
+
+def _first_places(x: Vector, table: Vector) -> np.ndarray:
     textual = any(v.values.dtype == object or v.levels is not None for v in (x, table))
-    both = np.concatenate(
-        [
-            v.texts() if textual or is_nan(v.values).any() or is_nan(other.values).any() else v.values
-            for v, other in ((table, x), (x, table))
-        ]
-    )
+    as_text = textual or is_nan(x.values).any() or is_nan(table.values).any()
+    both = np.concatenate([side.texts() if as_text else side.values for side in (table, x)])
     codes = pd.factorize(both, use_na_sentinel=False)[0]
     first = np.full(len(both) + 1, -1)
     first[codes[: table.size][::-1]] = np.arange(table.size)[::-1]
     return first[codes[table.size :]]
 
 
-@base("match")
+@base("match", pure="by row")
 def match(x: Vector, table: Vector, nomatch: float = math.nan) -> Vector:
     found = _matched(x, table)
     return Vector(np.where(found < 0, nomatch, found + 1), "integer")
 
 
-@base("is.element")
+@base("is.element", pure="by row")
 def is_element(el: Vector, table: Vector) -> Vector:
     return Vector(_matched(el, table) >= 0, "logical")
 
@@ -337,7 +357,7 @@ base("setdiff")(lambda x, y: unique(subset(x, Vector(_matched(vec(x), vec(y)) < 
 base("setequal")(lambda x, y: bool(vec(is_in(x, y)).values.all() and vec(is_in(y, x)).values.all()))
 
 
-@base("which")
+@base("which", pure="across rows")
 def which(x: Vector, arr_ind: bool = False) -> Vector:
     if x.kind not in ("logical", "NULL"):
         raise RError("which needs TRUE and FALSE values.")
@@ -363,13 +383,16 @@ base("which.max")(functools.partial(_which_extreme, np.nanargmax))
 base("which.min")(functools.partial(_which_extreme, np.nanargmin))
 
 
-@base("ifelse")
+@base("ifelse", pure="by row")
 def ifelse(test: Any, yes: Vector, no: Vector) -> Vector:
-    from rlearn.language.properties import as_array
-
     test = as_array(test)
+    check_lengths(test, yes, no)
+    if is_strict() and test.size == 1:
+        test = test.take(np.zeros(max(yes.size, no.size), dtype=np.intp))
     truth = test.converted("logical")
-    used = [(rows, Vector(v.values, v.kind)) for rows, v in ((truth == 1, yes), (truth == 0, no)) if rows.any()]
+    branches = [(truth == 1, Vector(yes.values, yes.kind)), (truth == 0, Vector(no.values, no.kind))]
+    # A model's variable has one type, whichever rows are at hand.
+    used = [(rows, branch) for rows, branch in branches if is_strict() or rows.any()]
     kind = common_kind([Vector([], "logical"), *(branch for _, branch in used)])
     values = np.full(test.size, None if kind in ("character", "list") else np.nan)
     for rows, branch in used:
@@ -381,17 +404,10 @@ def ifelse(test: Any, yes: Vector, no: Vector) -> Vector:
     return test.shaped(values, kind)
 
 
-@base("replace", gives_frame="if given one")
-def replace(x: Any, list: Any, values: Any) -> Any:
-    from rlearn.language.assigning import replaced
-
-    return replaced(x, (list,), values)
-
-
 @stats("complete.cases")
 def complete_cases(*parts: Any) -> Vector:
     columns = [column for x in parts for column in (columns_of(x) if isinstance(x, pd.DataFrame) else [vec(x)])]
-    missing = [c.missing().reshape((c.dim or [c.size])[0], -1, order="F").any(axis=1) for c in columns if c.size]
+    missing = [c.missing().reshape(c.rows, -1, order="F").any(axis=1) for c in columns if c.size]
     return Vector(~np.any(missing, axis=0) if missing else [], "logical")
 
 
@@ -401,8 +417,6 @@ def na_omit(object: Any) -> Any:
     if complete.values.all():
         return object
     if isinstance(object, pd.DataFrame):
-        from rlearn.language.frames import row_labels
-
         kept = take_rows(object, np.flatnonzero(complete.values))
         dropped = np.flatnonzero(complete.values == 0)
         kept.attrs = kept.attrs | {"omitted": _Omitted(dropped + 1, row_labels(object)[dropped])}
@@ -433,16 +447,3 @@ def rle(x: Vector) -> Vector:
         [normal(Vector(np.diff(starts, append=x.size), "integer")), normal(x.like(x.values[starts]))],
         ["lengths", "values"],
     )
-
-
-@utils("combn")
-def combn(x: Vector, m: int, fun: Any = None, simplify: bool = True) -> Any:
-    import itertools
-
-    from rlearn.language.looping import simplified
-
-    x = seq_len(int(x)) if x.size == 1 and x.kind != "character" else x
-    checked_length(math.comb(x.size, m) * m)
-    parts = [normal(x.like(x.values[list(picks)])) for picks in itertools.combinations(range(x.size), m)]
-    results = listed(parts if fun is None else map(fun, parts))
-    return simplified(results) if simplify else results
