@@ -16,7 +16,7 @@ from rlearn.evaluation.plans import Round
 from rlearn.evaluation.resampling import divided, run_rounds, span_ignores_rows
 from rlearn.evaluation.splits import window_places
 from rlearn.formula.columns import as_frame
-from rlearn.formula.functions.lags import lags_in
+from rlearn.formula.lags import lags_in
 from rlearn.models.linear.base import LinearPredictorModel
 from rlearn.random.stream import Seed, Stream, stream
 from rlearn.report.base import Block, Report, record

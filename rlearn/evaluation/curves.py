@@ -18,9 +18,9 @@ from rlearn.evaluation.confusion import check_paired, known_rows, positive_class
 from rlearn.evaluation.metrics import Noted, area_under
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
-from rlearn.formula.functions.vectors import rank
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
+from rlearn.language.ranks import average_ranks
 from rlearn.language.text import level_text
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
@@ -84,10 +84,10 @@ class Roc(Report):
         cases, controls = self._oriented()
         if min(len(cases), len(controls)) < 2:
             return math.nan, math.nan
-        ranks = rank(np.concatenate([cases, controls]))
+        ranks = average_ranks(np.concatenate([cases, controls]))
         placements = (
-            (ranks[: len(cases)] - rank(cases)) / len(controls),
-            (ranks[len(cases) :] - rank(controls)) / len(cases),
+            (ranks[: len(cases)] - average_ranks(cases)) / len(controls),
+            (ranks[len(cases) :] - average_ranks(controls)) / len(cases),
         )
         margin = ndtri((1 + conf_level) / 2) * math.sqrt(sum(part.var(ddof=1) / len(part) for part in placements))
         return max(0, self.auc - margin), min(1, self.auc + margin)

@@ -21,8 +21,8 @@ from rlearn.evaluation.confusion import (
     positive_class,
 )
 from rlearn.formula.columns import as_value
-from rlearn.formula.functions.vectors import rank
 from rlearn.formula.variables import Factor, Logical
+from rlearn.language.ranks import average_ranks
 from rlearn.language.text import level_text
 
 Average: TypeAlias = Literal["macro", "weighted", "micro", "none"]
@@ -78,7 +78,7 @@ def area_under(scores: Floats, is_case: np.ndarray) -> float:
     cases, controls = int(is_case.sum()), int((~is_case).sum())
     if not cases or not controls:
         return math.nan
-    return (rank(scores)[is_case].sum() - cases * (cases + 1) / 2) / (cases * controls)
+    return (average_ranks(scores)[is_case].sum() - cases * (cases + 1) / 2) / (cases * controls)
 
 
 def _mean_area(a: Answers) -> float:

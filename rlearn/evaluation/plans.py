@@ -13,7 +13,7 @@ from rlearn.core.copies import first_rows, has_copies, origins
 from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, LimitError
 from rlearn.evaluation.splits import clear_of, column_of, fold_numbers, partition, time_ranks, window_places
-from rlearn.formula.functions.lags import lags_in
+from rlearn.formula.lags import lags_in
 from rlearn.formula.variables import Matrix
 from rlearn.random.stream import Stream
 from rlearn.report.base import Block, Report, record

@@ -19,9 +19,9 @@ from rlearn.evaluation.confusion import positive_of
 from rlearn.evaluation.metrics import METRICS, Answers
 from rlearn.evaluation.plans import Round
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.functions.factors import Levels
-from rlearn.formula.functions.lags import lags_in
+from rlearn.formula.lags import lags_in
 from rlearn.formula.variables import Factor, Matrix
+from rlearn.language.factors import Levels
 from rlearn.random.stream import Stream, private_stream
 from rlearn.running import each, progress
 

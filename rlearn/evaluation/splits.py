@@ -13,9 +13,19 @@ from rlearn.core.copies import first_rows, origins_in
 from rlearn.describe.inputs import split
 from rlearn.errors import ArgumentError, DataError, suggest
 from rlearn.formula.columns import as_frame, as_value
-from rlearn.formula.functions.factors import cut
 from rlearn.formula.times import as_times
-from rlearn.formula.variables import Factor, Logical, Value, as_character, as_factor, as_vector, is_missing
+from rlearn.formula.variables import (
+    Factor,
+    Logical,
+    Value,
+    as_character,
+    as_factor,
+    as_vector,
+    is_missing,
+    to_variable,
+    to_vector,
+)
+from rlearn.language.factors import cut
 from rlearn.pairing import check_same_rows
 from rlearn.random.stream import Seed, Stream, stream
 
@@ -32,7 +42,7 @@ def strata(y: Value, breaks: int) -> Factor:
     ends = np.unique(quantiles(x, np.linspace(0, 1, max(breaks, 2))))
     if len(ends) < 2:
         return as_factor(x)
-    return as_factor(cut(x, ends, include_lowest=True)(x))
+    return as_factor(to_variable(cut(to_vector(x), to_vector(ends), include_lowest=True)))
 
 
 def partition(y: Value, p: float, random: Stream, groups: int = 5) -> Integers:

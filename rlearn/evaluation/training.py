@@ -22,8 +22,8 @@ from rlearn.evaluation.preprocess import DESCRIPTIONS
 from rlearn.evaluation.resampling import Scoring, metric_names, prediction_table
 from rlearn.evaluation.search import Search, candidates_of
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.functions.factors import cut
-from rlearn.formula.variables import as_factor
+from rlearn.formula.variables import as_factor, to_variable, to_vector
+from rlearn.language.factors import cut
 from rlearn.models.fitting import request_for
 from rlearn.models.registry import DEFAULTS, FUNCTION_NAMES, find_method
 from rlearn.random.stream import Seed, Stream, private_stream, stream
@@ -297,7 +297,7 @@ def tune(
     if not 2 <= cross <= count:
         raise ArgumentError(f"cross must be from 2 to the {count:,} rows.")
     order, places = random.positions(count), np.arange(1.0, count + 1)
-    folds = as_factor(cut(places, np.array([float(cross)]))(places)).codes
+    folds = as_factor(to_variable(cut(to_vector(places), to_vector(np.array([float(cross)]))))).codes
     rounds = [Round(f"Fold{fold + 1}", order[folds == fold], order[folds != fold]) for fold in range(cross)]
     plan = Control(method="cv", number=cross).suited_to(training)
     if plan.group is not None or has_copies(origins(training)):

@@ -11,9 +11,9 @@ from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Replayer
 from rlearn.formula.frame import missing_rows
-from rlearn.formula.functions.factors import Levels
-from rlearn.formula.functions.lags import lags_in
+from rlearn.formula.lags import lags_in
 from rlearn.formula.variables import Factor, Logical, as_factor, is_missing
+from rlearn.language.factors import Levels
 
 
 def batch_of(training: Training, rows: pd.DataFrame) -> Training:
