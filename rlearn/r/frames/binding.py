@@ -18,8 +18,9 @@ from rlearn.language.frames import (
     matrix_as_frame,
     row_labels,
 )
+from rlearn.language.matrices import cbind, side_by_side
 from rlearn.language.registry import MISSING, Labels, base, items, package
-from rlearn.language.values import RError, Vector, checked_length, common_kind, recycled, text, vec
+from rlearn.language.values import RError, Vector, checked_length, recycled, text, vec
 from rlearn.language.vectors import joined
 from rlearn.r.adapter.fields import as_data
 from rlearn.r.exchange import to_table
@@ -133,50 +134,7 @@ def expand_grid(*dots: Any, strings_as_factors: bool = True, **named: Any) -> pd
     return frame_of(names, [part.take(rows) for part, rows in zip(parts, picks, strict=True)])
 
 
-def _column_names(x: Vector) -> list[str]:
-    return [""] * x.grid.shape[1] if (names := x.axis(1)) is None else names.tolist()
-
-
-def _bound(pairs: list[tuple[str, Any]]) -> Vector | None:
-    """Vectors and matrices side by side."""
-    parts = [
-        (name, Vector(x.values, x.kind, dim=x.dim, dimnames=x.dimnames, names=x.names))
-        for name, v in pairs
-        if (x := vec(v)).size or x.is_matrix
-    ]
-    if not parts:
-        return None
-    heights = {len(x.grid) for _, x in parts if x.is_matrix}
-    if len(heights) > 1:
-        raise RError(f"The matrices do not fit together: their sizes are {sorted(heights)}.")
-    height = heights.pop() if heights else max(x.size for _, x in parts)
-    kind = common_kind(x for _, x in parts)
-    values = np.concatenate(
-        [x.converted(kind) if x.is_matrix else recycled(x.converted(kind), height) for _, x in parts]
-    )
-    names = [n for name, x in parts for n in (_column_names(x) if x.is_matrix else [name])]
-    labels = [x.axis(0) for _, x in parts if x.is_matrix] + [
-        x.labels for _, x in parts if x.size == height and not x.is_matrix
-    ]
-    rows = next((found for found in labels if found is not None), None)
-    return Vector(values, kind, dim=(height, len(names)), dimnames=(rows, names if any(names) else None))
-
-
-@base("cbind", spelled="all", gives_frame="if given one")
-def cbind(*dots: Any, called: Labels = None, strings_as_factors: bool = False, **named: Any) -> Any:
-    if any(isinstance(value, pd.DataFrame) for _, value in items(dots, named)):
-        return data_frame(*dots, check_names=False, strings_as_factors=strings_as_factors, called=called, **named)
-    return _bound(items(dots, named, _symbols(called)))
-
-
 base("cbind.data.frame", spelled="all", gives_frame="always")(functools.partial(data_frame, check_names=False))
-
-
-def _symbols(called: Labels) -> Labels:
-    """Only a plain name labels a matrix's row or column."""
-    from rlearn.syntax.deparse import is_syntactic
-
-    return [label if is_syntactic(label) else "" for label in called or ()]
 
 
 @base("rbind", spelled="names", gives_frame="if given one")
@@ -186,7 +144,7 @@ def rbind(*dots: Any, called: Labels = None, strings_as_factors: bool = False, *
     if any(isinstance(value, pd.DataFrame) for _, value in items(dots, named)):
         frame = stacked(items(dots, named))
         return _with_factors(frame) if strings_as_factors else frame
-    bound = _bound([(name, t(x) if vec(x).is_matrix else x) for name, x in items(dots, named, called)])
+    bound = side_by_side([(name, t(x) if vec(x).is_matrix else x) for name, x in items(dots, named, called)])
     return None if bound is None else t(bound)
 
 

@@ -278,10 +278,11 @@ def legend(
 
     from rlearn.plots.style import in_order
 
-    if device().panel.corner is None:
+    corner = device().panel.corner
+    if corner is None:
         return  # a model's plot has its own
     words = vec(y if legend is None else legend).words()
-    count, (left, bottom) = len(words), device().panel.corner
+    count, (left, bottom) = len(words), corner
     keys = pd.DataFrame({"x": left, "y": bottom, "color": in_order(range(count))})
     lined = fill is None and (lty is not None or lwd is not None)
     style: dict[str, Any]

@@ -56,7 +56,7 @@ def contour(
     xs, ys, grid = _surface(x, y, z)
     heights = pretty(np.nanmin(grid), np.nanmax(grid), nlevels) if levels is None else levels.numbers()
     tracer, gap = contour_generator(xs, ys, grid.T), np.full((1, 2), np.nan)
-    lines = [line for height in heights for line in tracer.lines(height)]
+    lines = [np.asarray(line) for height in heights for line in tracer.lines(height)]
     path = np.vstack([gap, *(np.vstack([line, gap]) for line in lines)])
     layers = marks(Vector(path[:, 0]), Vector(path[:, 1]), "l", col, lty=lty, lwd=lwd)
     axes(xs, ys, None, None, layers, add=add, main=main, xlab=xlab, ylab=ylab)
