@@ -1,7 +1,7 @@
 """How each kind of argument is written: as a value, a name, a selection, a function of the columns or a formula."""
 
 import re
-from typing import Any, get_args
+from typing import Any, TypeAlias, get_args
 
 from rlearn.formula.functions import FUNCTIONS
 from rlearn.language.registry import Entry, identifier
@@ -11,6 +11,8 @@ from rlearn.porter.survey import nodes_in
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Group, Name, Unary
 from rlearn.syntax.script import Function
+
+Rest: TypeAlias = list[tuple[str | None, Any]]  # the arguments left for `...`, with their names
 
 
 def is_dots(node: Any) -> bool:
@@ -22,7 +24,7 @@ def is_formula(node: Any) -> bool:
 
 
 class Arguments(Expressions):
-    def _passed_on(self, rest: list[Argument], keywords: list[str], write: Any = None) -> list[str]:
+    def _passed_on(self, rest: Rest, keywords: list[str], write: Any = None) -> list[str]:
         """The arguments of `...` in Python's order."""
         write = write or (lambda value: self.value(value).text)
         unnamed = ["*args" if is_dots(value) else write(value) for name, value in rest if not name]
@@ -42,7 +44,7 @@ class Arguments(Expressions):
             scopes.append(scopes[-1].outer)
         return scopes
 
-    def _data_arguments(self, rest: list[Argument], keywords: list[str], reserved: set[str], write: Any) -> list[str]:
+    def _data_arguments(self, rest: Rest, keywords: list[str], reserved: set[str], write: Any) -> list[str]:
         """Names that are data become keywords if they all can, and otherwise the keys of dicts."""
         names = [name for name, _ in rest if name]
         if (

@@ -13,7 +13,7 @@ from rlearn.core.r_view import Link
 from rlearn.language.matching import matched
 from rlearn.language.operators import OPERATORS
 from rlearn.language.registry import VOCABULARY, Entry, python_spelling, snake
-from rlearn.porter.arguments import Arguments, is_dots, is_formula
+from rlearn.porter.arguments import Arguments, Rest, is_dots, is_formula
 from rlearn.porter.code import Binds, Code, NotPortedError, call, strings
 from rlearn.r.adapter.functions import LINKS, RIVALS
 from rlearn.r.graphics import gg
@@ -155,12 +155,12 @@ class Calls(Arguments):
         self.has_attached |= entry.name == "attach"
         return call(f"r.{python_spelling(entry.name)}", *written, *tail)
 
-    def _accepted(self, rest: list[Any], entry: Entry, takes_values: bool, takes_names: bool) -> list[Any]:
+    def _accepted(self, rest: Rest, entry: Entry, takes_values: bool, takes_names: bool) -> Rest:
         """What a function's `...` can take. Only one that draws may leave the others out."""
-        accepted = []
+        accepted: Rest = []
         for name, value in rest:
             if takes_names if name else takes_values:
-                accepted.append(Argument(name, value))
+                accepted.append((name, value))
             elif entry.draws:
                 self.notes.append(f"{entry.name}'s {name or 'last'} setting")
             else:
@@ -231,7 +231,7 @@ class Calls(Arguments):
 
 
 def _positional_run(
-    leading: Sequence[str], bound: dict[str, Any], named: set[str], rest: list[Argument], keep_order: bool = False
+    leading: Sequence[str], bound: dict[str, Any], named: set[str], rest: Rest, keep_order: bool = False
 ) -> list[str]:
     """The formals to write without names: those that R's call did, as far as Python allows; before dots, all."""
     if any(not name for name, _ in rest):

@@ -48,7 +48,6 @@ def _functions() -> dict[str, _Any]:
     return {python_spelling(name): entry.function for name, entry in VOCABULARY.items()} | HELPERS
 
 
-_views.load_views()
 globals().update(_functions())
 globals().update({name.replace(".", "_"): value for name, value in CONSTANTS.items()})
 __all__ = ["MISSING", "Formula", "Integer", "gg"]

@@ -87,3 +87,10 @@ def test_a_view_names_only_what_exists(home):
             assert {*link.ignored.split(), *link.unsupported.split(), *link.aliases.values()} <= {*link.formals.split()}
         elif not isinstance(link, Link) and isinstance(link.draw, str):
             assert link.draw in rlearn.__all__
+
+
+def test_views_load_when_a_port_first_needs_them():
+    script = 'cat(do.call("skewness", list(c(1, 2, 3))), exists("kmeans"))'
+    check = "import sys; from rlearn import r; print([m for m in sys.modules if m.endswith('.r_view')])\n"
+    shown = subprocess.run([sys.executable, "-c", check + rlearn.port(script)], capture_output=True, text=True)
+    assert shown.stdout.splitlines() == ["['rlearn.core.r_view']", "0 TRUE"]

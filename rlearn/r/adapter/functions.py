@@ -5,7 +5,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal
 
 import rlearn
 from rlearn.core.r_values import to_frame
@@ -17,6 +17,7 @@ from rlearn.r.adapter.views import homes
 from rlearn.r.graphics.layers import titles
 from rlearn.r.session.state import device
 
+_PUBLIC = frozenset(dir(rlearn))
 LINKS: dict[str, Link] = {}
 RIVALS = {"plyr": {"count", "rename"}}  # by package, functions that share a name with ours and mean something else
 
@@ -62,7 +63,7 @@ def _enter_methods(home: str) -> None:
 
 def _function(name: str, home: str) -> Callable[..., Any]:
     """rlearn's public function of this name, or else one in the file of a family's method, or else that method."""
-    if name in rlearn.__all__:
+    if name in _PUBLIC:
         return getattr(rlearn, name)
     methods = _methods_in(home)
     for module in map(resolve_name, methods.values()):
@@ -75,11 +76,11 @@ def enter_link(link: Link, home: str = "", shown: bool = True) -> None:
     for name in link.names.split():
         target = link.target_of(name)
         result = link.result
-        if result is None and target not in rlearn.__all__:  # a port can reach it only through `r`
+        if result is None and target not in _PUBLIC:  # a port can reach it only through `r`
             result = unchanged
         find = functools.partial(_function, target, home)
         LINKS[name] = dataclasses.replace(link, target=target, result=result, formals=link.formals or _formals(find()))
-        spelled = "all" if link.names_its_data else "none"
+        spelled: Literal["all", "none"] = "all" if link.names_its_data else "none"
         VOCABULARY[name] = Entry(
             name, _linked(find, LINKS[name]), link.package, "yes" if shown else "no", spelled=spelled
         )
