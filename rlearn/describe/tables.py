@@ -58,13 +58,14 @@ class Table(Report, np.lib.mixins.NDArrayOperatorsMixin):
         for axis, wanted in enumerate(keys):
             if isinstance(wanted, slice):
                 picks[axis] = wanted
-            elif (level := level_text(wanted)) in (levels := self.levels[axis]):
-                picks[axis] = levels.index(level)
-            else:
+                continue
+            level, levels = level_text(wanted), self.levels[axis]
+            if level not in levels:
                 raise ArgumentError(
                     f"The table has no level {level!r}.{suggest(level, levels)} It has {listing(levels)}. "
                     "For positions, index its .values."
                 )
+            picks[axis] = levels.index(level)
         kept = [axis for axis, pick in enumerate(picks) if isinstance(pick, slice)]
         if not kept:
             return self.values[tuple(picks)].item()

@@ -105,7 +105,8 @@ def as_data_frame(
     response_name: str = "Freq",
     called: Labels = None,
 ) -> pd.DataFrame:
-    if isinstance(x := as_data(x), pd.DataFrame):
+    x = as_data(x)
+    if isinstance(x, pd.DataFrame):
         frame = frame_of(x.columns, arrays_of(x), x.index)
     elif (x := vec(x)).classes == ("table",) and x.dim:
         frame = to_table(x).tidy().rename(columns={"Freq": response_name})

@@ -65,8 +65,10 @@ def _value(function: str, name: str, value: Any) -> Any:
     x = vec(str(value) if isinstance(value, str) else value)
     role = function.split("_")[1] if name == "values" else name
     items: list[Any]
-    if function in ("labs", "guides"):
-        items = [" ".join(x.words())] if function == "labs" else ["none" if value is False else value]
+    if function == "labs":
+        items = [" ".join(x.words())]
+    elif function == "guides":
+        items = ["none" if value is False else value]
     elif _COLOURS.fullmatch(role):
         items = hexes(x)
     elif role in ("shape", "linetype"):

@@ -58,11 +58,13 @@ def str_(object: Any) -> None:
 
 def _structure(x: Any, indent: str) -> Iterator[str]:
     """The first line continues the caller's; the others begin with `indent`."""
+    if not is_data(x) and not callable(x):
+        x = parts_of(x)
     if callable(x):
         yield f"function ({', '.join(inspect.signature(x).parameters)})  "
     elif isinstance(x, pd.DataFrame):
         yield from _frame(x, indent)
-    elif (x := vec(x) if is_data(x) else parts_of(x)).kind == "NULL":
+    elif (x := vec(x)).kind == "NULL":
         yield " NULL"
     else:
         if x.kind == "list":

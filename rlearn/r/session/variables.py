@@ -116,8 +116,8 @@ def get(x: str) -> Any:
     found = lookup(x)
     if found is not MISSING:
         return found
-    if x in (data_sets := _DataSets()):
-        return data_sets[x]
+    if x in _DataSets():
+        return _DataSets()[x]
     if callable(function := host.lookup(x)):
         return function
     known = [name for place in (_variables(-1), *_attached()) for name in place]

@@ -64,7 +64,7 @@ def as_table(x: Vector) -> Vector:
 
 
 def _margin_sums(x: Vector, margin: Vector | None) -> tuple[np.ndarray, list[int]]:
-    kept = [] if margin is None else [(x.titles or ()).index(m) if isinstance(m, str) else int(m) - 1 for m in margin]
+    kept = [(x.titles or ()).index(m) if isinstance(m, str) else int(m) - 1 for m in vec(margin)]
     return x.grid.sum(tuple(axis for axis in range(x.grid.ndim) if axis not in kept), keepdims=True), kept
 
 

@@ -81,7 +81,8 @@ def _column(data: pd.DataFrame, expression: Any) -> Any:
         pieces = (vec(v).like(recycled(vec(v).values, len(rows))) for v, (rows, _) in zip(values, parts, strict=True))
         return joined([("", piece) for piece in pieces]).take(order)
 
-    if isinstance(first := parts[0][1], pd.DataFrame):
+    first = parts[0][1]
+    if isinstance(first, pd.DataFrame):
         return frame_of(first.columns, [whole([value[name] for _, value in parts]) for name in first.columns])
     return None if first is None else whole([value for _, value in parts])
 
