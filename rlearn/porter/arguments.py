@@ -3,7 +3,7 @@
 import re
 from typing import Any, TypeAlias, get_args
 
-from rlearn.formula.functions import FUNCTIONS
+from rlearn.formula.calling import FUNCTIONS
 from rlearn.language.registry import Entry, identifier
 from rlearn.porter.code import Code, NotPortedError, call, literal, strings
 from rlearn.porter.expressions import Expressions

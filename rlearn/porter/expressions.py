@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 from rlearn.datasets import catalogue
-from rlearn.formula.functions import FUNCTIONS
+from rlearn.formula.calling import FUNCTIONS
 from rlearn.language.operators import OPERATORS
 from rlearn.language.registry import VOCABULARY, python_spelling
 from rlearn.porter.code import Binds, Code, NotPortedError, call, literal
@@ -231,11 +231,7 @@ class Expressions:
         for part in nodes_in(node):
             if isinstance(part, Function | Block | If | Loop | Apply | Foreign) or is_assignment(part):
                 raise NotPortedError("a formula that holds more than an expression")
-            if (
-                is_model
-                and isinstance(part, Call)
-                and part.function not in (*FUNCTIONS, "cbind", "C", *self.survey.functions)
-            ):
+            if is_model and isinstance(part, Call) and part.function not in (*FUNCTIONS, *self.survey.functions):
                 raise NotPortedError(f"the function {part.function} in a formula", part.function)
             if isinstance(part, Field | Index) and isinstance(part.target, Name):
                 self.load(part.target.name)

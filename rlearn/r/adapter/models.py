@@ -7,14 +7,12 @@ import pandas as pd
 import rlearn
 from rlearn.core.r_view import Link
 from rlearn.describe.inputs import variables
-from rlearn.formula.functions import bases
-from rlearn.language.frames import from_value
 from rlearn.language.matrices import as_matrix
-from rlearn.language.registry import base, helper, normal, package, stats
+from rlearn.language.registry import base, helper, normal, stats
 from rlearn.language.values import Integer, Vector, is_data, matrix_of, record_of, text, vec
 from rlearn.r.adapter.fields import field_of
 from rlearn.r.adapter.functions import enter_link
-from rlearn.r.exchange import Formula, from_rlearn, to_frame, to_series, to_value
+from rlearn.r.exchange import Formula, from_rlearn, to_frame, to_series
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import names_in
 from rlearn.syntax.parser import parse
@@ -38,7 +36,6 @@ def reformulate(termlabels: Vector, response: str = "") -> Formula:
 
 
 base("all.vars")(lambda expr: text(names_in(parse(expr))))
-base("I")(lambda x: x)
 
 
 @helper
@@ -77,33 +74,6 @@ stats("model.frame", gives_frame="always")(
 stats("df.residual")(lambda object: Integer(object.df_residual))
 
 
-@stats("poly")
-def poly(x: Vector, degree: int = 1, raw: bool = False) -> Vector:
-    return from_value(bases.poly(to_value(x), degree=degree, raw=raw)(to_value(x)))
-
-
-def _numbers_or_none(x: Vector | None) -> Any:
-    return None if x is None else x.numbers()
-
-
-@package("splines")("bs")
-def bs(
-    x: Vector, df: int | None = None, knots: Vector | None = None, degree: int = 3, intercept: bool = False
-) -> Vector:
-    return _basis(bases.bs(x.numbers(), df, _numbers_or_none(knots), degree, intercept), x)
-
-
-@package("splines")("ns")
-def ns(x: Vector, df: int | None = None, knots: Vector | None = None, intercept: bool = False) -> Vector:
-    return _basis(bases.ns(x.numbers(), df, _numbers_or_none(knots), intercept), x)
-
-
-def _basis(spline: Any, x: Vector) -> Vector:
-    inner = spline.knots[spline.degree + 1 : -spline.degree - 1]
-    known = {"degree": Integer(spline.degree), "knots": Vector(inner), "Boundary.knots": Vector(spline.knots[[0, -1]])}
-    return from_value(spline(x.numbers())).but(extras=known)
-
-
 def _association(name: str, x: Any, y: Any, use: str, method: str) -> Any:
     if y is None and not _is_table(x):
         y = x
@@ -133,12 +103,3 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: Vector = text(["
 @stats("cov")
 def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
     return _association("cov", x, y, use, method)
-
-
-@stats("var")
-def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> Any:
-    from rlearn.language.maths import statistic
-
-    if y is None and use is None and not isinstance(x, pd.DataFrame) and not vec(x).is_matrix:
-        return statistic("var", vec(x), na_rm)
-    return _association("cov", x, y, use or ("complete.obs" if na_rm else "everything"), "pearson")
