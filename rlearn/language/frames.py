@@ -13,7 +13,7 @@ from pandas.api.types import infer_dtype
 from rlearn.errors import DataError, suggest, warn
 from rlearn.language.clock import DAY, is_time, seconds, time_unit
 from rlearn.language.text import level_text
-from rlearn.language.values import RError, Vector, common_kind, factor_of, listed, matrix_of, objects, recycled, text
+from rlearn.language.values import RError, Vector, common_kind, factor_of, listed, objects, recycled, text
 from rlearn.report.layout import pad_all, row_names
 from rlearn.report.numbers import format_numbers
 
@@ -180,19 +180,6 @@ def _from_objects(column: pd.Series) -> Vector:
         raise DataError(f"{column.name} holds complex numbers or containers; a vector needs one real value per row.")
     codes, distinct = pd.factorize(column)
     return text(objects([*map(level_text, distinct.tolist()), None])[codes])
-
-
-def from_value(value: Any) -> Vector:
-    """A value of the formula engine: numbers, a factor, logicals or a matrix."""
-    if isinstance(value, np.ndarray):
-        return Vector(value, "integer" if value.dtype.kind == "i" else "double")
-    if not hasattr(value, "codes"):
-        return (
-            matrix_of(value.values, columns=value.names) if value.values.ndim > 1 else Vector(value.values, "logical")
-        )
-    if value.kind == "character":
-        return text(value.strings())
-    return factor_of(value.codes, value.levels, value.kind == "ordered")
 
 
 def to_column(x: Vector) -> Any:

@@ -10,11 +10,8 @@ import pandas as pd
 from rlearn.core.r_values import from_rlearn, to_frame, to_series
 from rlearn.describe.distances import Dist
 from rlearn.describe.tables import Table
-from rlearn.formula.columns import as_value
-from rlearn.formula.variables import Logical, Matrix, Value
 from rlearn.language.frames import (
     columns_of,
-    frame_as_matrix,
     from_column,
     index_of,
     matrix_as_frame,
@@ -91,15 +88,3 @@ def to_rlearn(x: Any) -> Any:
     if x.labels is None and x.is_plain and (x.kind == "double" or not x.missing().any()):
         return np.asarray(x)
     return pd.Series(to_column(x), index_of(x.labels))
-
-
-def to_value(x: Any) -> Value:
-    """A value for the formula engine's functions."""
-    x = frame_as_matrix(x) if isinstance(x, pd.DataFrame) else vec(x)
-    if x.is_matrix and x.kind in ("integer", "double") and x.grid.shape[1] > 1:
-        return Matrix(x.grid, tuple(matrix_as_frame(x, "").columns))
-    if x.kind == "logical":
-        return Logical(x.values)
-    if x.is_plain and x.kind != "character":
-        return x.values
-    return as_value(to_series(x), "x")
