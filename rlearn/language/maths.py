@@ -208,7 +208,7 @@ def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> A
 @stats("mad", pure="summary")
 def mad(x: Vector, *, constant: float = 1.4826, na_rm: bool = False) -> Any:
     values = _pooled((x,), na_rm).numbers()
-    return constant * np.median(np.abs(values - np.median(values)))
+    return constant * np.median(np.abs(values - np.median(values))) if len(values) else NA
 
 
 @stats("weighted.mean")

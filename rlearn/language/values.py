@@ -303,7 +303,7 @@ class Coded(Vector):
         self.levels, self.classes = pool.levels, pool.classes
 
     @functools.cached_property
-    def _values(self) -> np.ndarray:  # type: ignore[override]
+    def _values(self) -> np.ndarray:
         return self._pool.take(np.arange(self._pool.size + 1)).values[self._codes]
 
     def coded(self) -> tuple[Integers, Vector]:
