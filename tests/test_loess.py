@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ def test_only_a_direct_surface_extrapolates():
 @pytest.mark.parametrize("width", [1, 2, 3])
 def test_the_trace_and_errors_are_those_of_the_whole_smoother_matrix(width):
     smoother = rl.loess("y ~ .", wave(50, width)).smoother
-    matrix = np.column_stack([smoother.refitted(unit, smoother.weights).fitted_values for unit in np.eye(50)])
+    matrix = np.column_stack([replace(smoother, y=unit).fitted_values for unit in np.eye(50)])
     assert smoother.statistics.trace_hat == pytest.approx(matrix.trace())
     np.testing.assert_allclose(smoother.unit_errors(smoother.x, smoother.weights), np.linalg.norm(matrix, axis=1))
 

@@ -1,4 +1,7 @@
-"""Elastic-net paths on R's scale of lambda, with the stopping rules that `glmnet.control` documents."""
+"""Elastic-net paths on R's scale of lambda, with the stopping rules that `glmnet.control` documents.
+
+They follow Friedman, Hastie and Tibshirani (2010), and were fitted to R's observed output where that differs.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -155,15 +158,14 @@ def _from_moments(moments: Floats, whole: Floats, origin: Floats, rows: int, opt
 def _from_rows(x: Floats, y: Floats, weights: Floats, options: Options) -> Path:
     total = float(weights.sum())
     _check_weight(total)
+    rows = len(x)
     if not weights.all():
-        present_x, y, weights = x[weights > 0], y[weights > 0], weights[weights > 0]
-    else:
-        present_x = x
+        x, y, weights = x[weights > 0], y[weights > 0], weights[weights > 0]
     shares = weights / total
-    centre, average = shares @ present_x, shares @ y
-    spread = np.sqrt(shares @ (present_x - centre) ** 2) * (np.ptp(present_x, axis=0) > 0)
+    centre, average = shares @ x, shares @ y
+    spread = np.sqrt(shares @ (x - centre) ** 2) * (np.ptp(x, axis=0) > 0)
     columns = _Columns.of(centre * options.intercept, spread, options)
-    z = np.ascontiguousarray(((present_x[:, columns.kept] - columns.centre) / columns.scale).T)
+    z = np.ascontiguousarray(((x[:, columns.kept] - columns.centre) / columns.scale).T)
     _check_response(bool(np.ptp(y, axis=0).any() or (not options.intercept and y.shape[1] == 1 and y.any())))
     problem: Problem
     if options.family == "gaussian":
@@ -175,7 +177,7 @@ def _from_rows(x: Floats, y: Floats, weights: Floats, options: Options) -> Path:
         problem = Multinomial(z, y.T[average > 0], shares, options.intercept)
     else:
         problem = (Poisson if options.family == "poisson" else Logistic)(z, y.T[-1:], shares, options.intercept)
-    path = _follow(problem, columns, len(x), total, options)
+    path = _follow(problem, columns, rows, total, options)
     if options.family != "multinomial" or average.all():
         return path
     coefficients = np.zeros((len(path.lambdas), len(average), x.shape[1] + 1))
@@ -235,7 +237,8 @@ def _follow(problem: Problem, columns: _Columns, rows: int, total: float, option
     automatic, previous = options.lambdas is None, 0.0
     if options.approach and options.lambdas is not None:
         for multiple in _APPROACH:
-            problem.solve(value := multiple * options.lambdas[0] / problem.unit, previous, 1e-5)
+            value = multiple * options.lambdas[0] / problem.unit
+            problem.solve(value, previous, 1e-5)
             previous = value
     lambdas: list[float] = []
     solutions, explained = [], []
@@ -246,7 +249,8 @@ def _follow(problem: Problem, columns: _Columns, rows: int, total: float, option
             problem.solve(value, previous, options.thresh)
             if descent.passes_left < 0:
                 break
-            lambdas.append(previous := value)
+            previous = value
+            lambdas.append(value)
             solutions.append(problem.solution())
             explained.append(problem.explained())
             advance(1)

@@ -1,12 +1,14 @@
 """Least squares by a row-blocked QR decomposition, with R's rule for aliased columns.
 
+It follows Golub and Van Loan, Matrix Computations (2013), chapter 5, and LINPACK (Dongarra et al., 1979).
+
 The rows are folded into one small triangular factor of [X, y]. Any choice of columns is then solved from that factor,
 without another pass over the data.
 """
 
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +17,15 @@ from rlearn.arrays import Floats, Integers
 
 TOLERANCE = 1e-7
 _FEW_COLUMNS = 40
+
+
+def weighted(chunks: Iterable[tuple[slice, Floats]], y: Floats, weights: Floats | None) -> Iterator[Floats]:
+    """Runs of rows with y in their spare last column, and each row scaled by the root of its weight."""
+    for rows, chunk in chunks:
+        chunk[:, -1] = y[rows]
+        if weights is not None:
+            chunk *= np.sqrt(weights[rows])[:, None]
+        yield chunk
 
 
 def triangular_factor(chunks: Iterable[Floats], factor: Floats | None = None) -> Floats:
@@ -85,19 +96,19 @@ class Solution:
         return full
 
 
-def solve(
-    factor: Floats, columns: Integers | None = None, response: int = -1, tolerance: float = TOLERANCE
-) -> Solution:
-    """Regress one column of a triangular factor on others: by default the last on all before it.
+def solve(factor: Floats, columns: Integers | None = None, tolerance: float = TOLERANCE) -> Solution:
+    """Regress the last column of a triangular factor on `columns`, by default on all before it.
 
     As in R, columns are taken from left to right, and one is aliased when the earlier ones leave less than
     `tolerance` of its length unexplained.
     """
-    r = factor if columns is None else _upper(np.asfortranarray(factor[:, np.append(columns, response)]))
+    r = factor if columns is None else _upper(np.asfortranarray(factor[:, np.append(columns, -1)]))
     width, least = r.shape[1] - 1, _least_lengths(r, tolerance)
     if len(r) >= width and (np.abs(r.diagonal()[:width]) > least).all():
         return _solution(r, np.arange(width))
-    return _solution(r := r.copy(order="F"), _reflect(r, least, triangular=True)[0])
+    r = r.copy(order="F")
+    kept, _ = _reflect(r, least, triangular=True)
+    return _solution(r, kept)
 
 
 def is_course_sized(rows: int, width: int) -> bool:

@@ -1,12 +1,12 @@
 """The link and variance functions of generalized linear models (McCullagh and Nelder, 1989, chapter 2)."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Booleans, Floats
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -17,7 +17,7 @@ class Link(NamedTuple):
     eta: Callable[[Floats], Floats]
     mean: Callable[[Floats], Floats]
     slope: Callable[[Floats], Floats]
-    allowed: Callable[[Floats], Any] = np.isfinite
+    allowed: Callable[[Floats], Booleans] = np.isfinite
 
 
 class Variance(NamedTuple):
@@ -25,7 +25,7 @@ class Variance(NamedTuple):
 
     at: Callable[[Floats], Floats]
     deviance: Callable[[Floats, Floats], Floats]
-    allowed: Callable[[Floats], Any] = np.isfinite
+    allowed: Callable[[Floats], Booleans] = np.isfinite
 
 
 def _inside(mu: Floats) -> Floats:

@@ -95,10 +95,6 @@ class Smoother:
         one, two = deltas(trace, rows, self.degree, width)
         return Statistics(one + 2 * trace - rows, trace, one, two, self._pass.singular)
 
-    def refitted(self, y: Floats, weights: Floats) -> "Smoother":
-        """The same smoother for other data."""
-        return replace(self, y=y, weights=weights)
-
     def values(self, at: Floats) -> Floats:
         """The surface at these points. An interpolated one is NaN outside the range of the data."""
         if self.surface == "direct":
@@ -220,16 +216,11 @@ def _leading_solution(design: Floats, count: int) -> tuple[Floats, bool]:
     return (axes[kept].T / lengths / sizes[kept])[:count] @ rows[:, kept].T, bool(kept.sum() < len(design))
 
 
-class Smooth(NamedTuple):
-    """The last pass of a fit, its robustness weights, and the residual scale."""
+def smooth(first: Smoother, passes: int) -> tuple[Smoother, Floats, float]:
+    """Fit again `passes - 1` times with bisquare weights. The scale then comes from Tukey's pseudovalues.
 
-    smoother: Smoother
-    robust: Floats
-    scale: float
-
-
-def smooth(first: Smoother, passes: int) -> Smooth:
-    """Fit again `passes - 1` times with bisquare weights. The scale then comes from Tukey's pseudovalues."""
+    Returns the last pass, its robustness weights, and the residual scale.
+    """
     y, weights, last, robust = first.y, first.weights, first, np.ones(len(first.y))
     if not (first.statistics.one_delta > 0 and first.statistics.two_delta > 0):
         raise DataError(f"The local fits leave no degrees of freedom for the residuals. {_REMEDY}")
@@ -239,10 +230,10 @@ def smooth(first: Smoother, passes: int) -> Smooth:
             break  # most rows are fitted exactly
         size = np.abs(residuals) / cutoff
         robust = np.where(size > 0.999, 0, np.where(size > 0.001, (1 - size**2) ** 2, 1))
-        last = first.refitted(y, weights * robust)
+        last = replace(first, weights=weights * robust)
         residuals = y - last.fitted_values
     if last is not first and (cutoff := 6 * np.median(np.abs(residuals) * np.sqrt(weights))) > 0:
         slope = np.mean(np.sqrt(robust) * (1 - 5 * weights * (residuals / cutoff) ** 2))
         pseudovalues = y - residuals + robust * residuals / slope
-        residuals = pseudovalues - first.refitted(pseudovalues, weights).fitted_values
-    return Smooth(last, robust, math.sqrt(weights @ residuals**2 / first.statistics.one_delta))
+        residuals = pseudovalues - replace(first, y=pseudovalues).fitted_values
+    return last, robust, math.sqrt(weights @ residuals**2 / first.statistics.one_delta)

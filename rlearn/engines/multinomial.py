@@ -1,4 +1,4 @@
-"""The multinomial logit likelihood, and Newton's method on it.
+"""The multinomial logit likelihood, and Newton's method on it (Agresti, Categorical Data Analysis, 2013, chapter 8).
 
 Coefficients have a row for each class but the first, whose scores are zero. Scores and probabilities have a row for
 each class and a column for each observation, which keeps every operation on long runs of memory.
@@ -164,9 +164,12 @@ def newton(likelihood: Likelihood, start: Floats, basis: Floats, enough: float =
         if gain < enough and not drifting:
             break
         enough, length = 0.0, 1.0
-        while length > 1e-15 and not (found := likelihood.trial_value(point + length * step)) <= value:
+        while length > 1e-15:
+            found = likelihood.trial_value(point + length * step)
+            if found <= value:
+                break
             length /= 4
-        if length <= 1e-15:
+        else:
             break
         point, value = point + length * step, found
         if gain < 1e-8 * unit + 1e-13 * value:

@@ -1,4 +1,4 @@
-"""The cross-validated error along an elastic-net path."""
+"""The cross-validated error along an elastic-net path (Friedman, Hastie and Tibshirani, 2010), as R reports it."""
 
 from collections.abc import Sequence
 from typing import Literal, TypeAlias

@@ -1,5 +1,7 @@
 """Fisher scoring (iteratively reweighted least squares), with R's stopping rule and step-halving.
 
+It follows McCullagh and Nelder (1989), section 2.5, and R's help page for `glm.control`.
+
 Each iteration is one pass over the design in runs of rows. A large, well-conditioned problem is solved from its
 cross-products, and any other by QR.
 """
@@ -13,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 
 from rlearn.arrays import Floats
-from rlearn.engines.least_squares import Solution, solve, triangular_factor
+from rlearn.engines.least_squares import Solution, solve, triangular_factor, weighted
 from rlearn.errors import DataError
 from rlearn.running import one_blas_thread
 
@@ -65,9 +67,6 @@ class Fit:
     boundary: bool
     drifting: bool
 
-    def pearson_statistic(self) -> float:
-        return float(self.weights @ self.residuals**2)
-
 
 class _Point(NamedTuple):
     """The state at one linear predictor. `factor` is that of the next solve, or None if it needs QR."""
@@ -115,14 +114,11 @@ def _factor_of(products: Floats) -> Floats | None:
     return np.column_stack([r, lapack.dtrtrs(r, products[:-1, -1], trans=1)[0]])
 
 
-def _suitable_threads(rows: int, width: int) -> contextlib.AbstractContextManager[object]:
-    """Thousands of small products are faster on one thread, and many times faster on a busy machine."""
-    return contextlib.nullcontext() if rows < _MANY_ROWS or width > _MANY_COLUMNS else one_blas_thread()
-
-
 def fisher_scoring(problem: Problem, chunks: Chunks, width: int, start: Floats, is_eta: bool = True) -> Fit:
     """Fit from a starting linear predictor or, unless `is_eta`, from starting coefficients."""
-    with np.errstate(all="ignore"), _suitable_threads(len(problem.y), width):
+    # Thousands of small products are faster on one thread, and many times faster on a busy machine.
+    is_long = len(problem.y) >= _MANY_ROWS and width <= _MANY_COLUMNS
+    with np.errstate(all="ignore"), one_blas_thread() if is_long else contextlib.nullcontext():
         return _iterate(problem, chunks, width, start, is_eta)
 
 
@@ -157,10 +153,5 @@ def _iterate(problem: Problem, chunks: Chunks, width: int, start: Floats, is_eta
 
 def score_statistic(smaller: Fit, chunks: Chunks, intercept: bool) -> float:
     """Rao's statistic: how much of a fit's working residuals the columns of a larger design explain."""
-    factor = None
-    for rows, chunk in chunks():
-        chunk[:, -1] = smaller.residuals[rows]
-        chunk *= np.sqrt(smaller.weights[rows])[:, None]
-        factor = triangular_factor([chunk], factor)
-    assert factor is not None
+    factor = triangular_factor(weighted(chunks(), smaller.residuals, smaller.weights))
     return float(np.sum(solve(factor).effects[intercept:] ** 2))

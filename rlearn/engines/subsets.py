@@ -1,4 +1,4 @@
-"""Searches for the subsets of columns with the least residual sum of squares.
+"""Searches for the subsets of columns with the least residual sum of squares (Miller, 2002, chapter 3).
 
 Each takes a square triangular factor of [X, y] whose columns had unit length. Subsets in which one column is
 determined by the others are passed over.
@@ -93,7 +93,8 @@ def backward(factor: Floats, leaders: Leaders) -> None:
     while len(columns):
         if leaders.count > 1:
             leaders.offer_leading(columns, factor)
-        leaders.offer(columns, (rss := _leading_rss(factor))[-1])
+        rss = _leading_rss(factor)
+        leaders.offer(columns, rss[-1])
         dependent = np.isinf(rss)
         worst = dependent.argmax() if dependent.any() else _drop_costs(factor).argmin()
         columns, factor = np.delete(columns, worst), triangular(np.delete(factor, worst, axis=1))
@@ -119,7 +120,8 @@ def exhaustive(factor: Floats, leaders: Leaders, most_nodes: float = np.inf) -> 
         # Widest first makes large batches; a full batch goes at once, which bounds the memory.
         width = min((w for w in waiting if cells[w] > _CELLS_PER_BATCH), default=max(waiting))
         nodes, cells[width] = _Nodes(*map(np.concatenate, zip(*waiting.pop(width), strict=True))), 0
-        if (most_nodes := most_nodes - len(nodes.free)) < 0:
+        most_nodes -= len(nodes.free)
+        if most_nodes < 0:
             return False
         for children in _expand(nodes, leaders):
             waiting[children.free.shape[1]].append(children)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise, repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,11 +12,9 @@ from rlearn.arrays import Floats
 from rlearn.engines.scoring import Chunks, Fit, score_statistic
 from rlearn.errors import ArgumentError, warn
 from rlearn.models.generalized.submodels import design_chunks, fit_columns, scaled_deviance
-from rlearn.models.linear.base import comparable
-from rlearn.models.linear.selection import Change
-from rlearn.models.linear.submodels import Score
+from rlearn.models.linear.submodels import Change, Score
 from rlearn.models.linear.tables import AnovaTable
-from rlearn.models.linear.variance import change_f_test, numbered_models
+from rlearn.models.linear.variance import change_f_test, comparison_table, falls, leftovers, nested_tests
 
 if TYPE_CHECKING:
     from rlearn.models.generalized.model import GeneralizedModel
@@ -31,7 +29,7 @@ def sequential(model: "GeneralizedModel", test: str | bool | None, dispersion: f
     fits = [*(fit_columns(frame, model.response, columns) for columns in leading), model.scoring]
     spare = np.array([model.nobs() - fit.solution.rank for fit in fits], dtype=float)
     left = np.array([model.null_deviance, *(fit.deviance for fit in fits[1:])])
-    columns = {"Df": _falls(spare), "Deviance": np.maximum(_falls(left), 0), "Resid. Df": spare, "Resid. Dev": left}
+    columns = {"Df": falls(spare), "Deviance": np.maximum(falls(left), 0), "Resid. Df": spare, "Resid. Dev": left}
     if test == "Rao":
         larger = (design_chunks(frame, design, np.arange(block.stop)) for block in design.blocks)
         columns["Rao"] = np.array([math.nan, *map(score_statistic, fits, larger, repeat(design.intercept))])
@@ -42,17 +40,15 @@ def sequential(model: "GeneralizedModel", test: str | bool | None, dispersion: f
 
 def comparison(models: Sequence["GeneralizedModel"], test: str | bool | None, dispersion: float | None) -> AnovaTable:
     """Each model against the one before, at the dispersion of the largest."""
-    heading, rows = numbered_models(comparable(models))
+    spare, left = leftovers(models)
     if len({model.family.variance for model in models}) > 1:
         raise ArgumentError("The models are of different families, so their deviances cannot be compared. Use aic().")
-    spare = np.array([model.df_residual for model in models], dtype=float)
-    left = np.array([model.deviance() for model in models])
-    columns = {"Resid. Df": spare, "Resid. Dev": left, "Df": _falls(spare), "Deviance": _falls(left)}
+    columns = {"Resid. Df": spare, "Resid. Dev": left, "Df": falls(spare), "Deviance": falls(left)}
     if test == "Rao":
         scores = [score_statistic(*_nested(*pair)) for pair in pairwise(models)]
         columns["Rao"] = np.copysign([math.nan, *scores], columns["Df"])
     columns |= _tests(models[int(spare.argmin())], columns, test, dispersion)
-    return AnovaTable.of(TITLE + heading, rows, columns, [model.formula for model in models])
+    return comparison_table(TITLE, models, columns)
 
 
 def _nested(*pair: "GeneralizedModel") -> tuple[Fit, Chunks, bool]:
@@ -60,21 +56,14 @@ def _nested(*pair: "GeneralizedModel") -> tuple[Fit, Chunks, bool]:
     return smaller.scoring, design_chunks(larger.frame), smaller.frame.terms.intercept
 
 
-def _falls(values: Floats) -> Floats:
-    return -np.diff(values, prepend=math.nan)
-
-
 def _warn_of_f_test(model: "GeneralizedModel") -> None:
     if not model.family.has_dispersion:
         warn(f'An F test suits an estimated dispersion, but the {model.family.family} family has none. Use "Chisq".')
 
 
-@np.errstate(divide="ignore", invalid="ignore")
 def _tests(
     largest: "GeneralizedModel", columns: dict[str, Floats], test: str | bool | None, dispersion: float | None
 ) -> dict[str, Floats]:
-    from scipy.special import chdtrc, fdtrc
-
     estimated, scale = dispersion is None and largest.family.has_dispersion, dispersion or largest.dispersion
     if test is False:
         return {}
@@ -82,18 +71,16 @@ def _tests(
         test = "F" if estimated else "Chisq"
     if test == "Cp":
         return {"Cp": columns["Resid. Dev"] + 2 * scale * (len(largest.frame) - columns["Resid. Df"])}
-    f, df = columns.get("Rao", columns["Deviance"]) / columns["Df"] / scale, np.abs(columns["Df"])
-    f[(df == 0) | (f < 0)] = math.nan
-    if test != "F":
-        return {"Pr(>Chi)": chdtrc(df, f * df)}
-    _warn_of_f_test(largest)
-    return {"F": f, "Pr(>F)": fdtrc(df, largest.df_residual, f) if estimated else chdtrc(df, f * df)}
+    if test == "F":
+        _warn_of_f_test(largest)
+    gains = columns.get("Rao", columns["Deviance"])
+    return nested_tests(test, gains, columns["Df"], scale, largest.df_residual if estimated else None)
 
 
 @np.errstate(divide="ignore", invalid="ignore")
 def change_columns(
     model: "GeneralizedModel", base: Score, changes: list[Change], k: float, scale: float, test: str
-) -> dict[str, Any]:
+) -> dict[str, Floats]:
     """The columns of `drop1`, `add1` and `step`."""
     from scipy.special import chdtrc
 

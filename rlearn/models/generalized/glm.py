@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from rlearn.arguments import Count, Positive, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Tuning
@@ -104,14 +104,13 @@ def _warn_of_trouble(model: GeneralizedModel) -> None:
         warn(f"Some fitted {what} to machine precision. Look for extreme rows, or for near separation.")
 
 
+_FRAMING = ("formula", "family", "data", "weights", "subset", "na_action")
 _SHARED: dict[str, Any] = {
     "accepts": ("weights", "offset", "contrasts"),
     "r_name": "glm",
     "tuning": Tuning(caret_title="Generalized Linear Model"),
     "updating": "rlearn.models.generalized.online:more_steps",
-    "call_order": (
-        *("formula", "family", "data", "weights", "subset", "na_action", "start", "offset", "singular_ok", "contrasts"),
-    ),
+    "call_order": (*_FRAMING, "start", "offset", "singular_ok", "contrasts"),
 }
 GLM = Method("glm", "Generalized linear model", _learn, SUPERVISED, matrix_response=True, **_SHARED)
 LOGISTIC = Method("logistic", "Logistic regression", _learn_logistic, ("classification",), **_SHARED)
@@ -121,13 +120,13 @@ LOGISTIC = Method("logistic", "Logistic regression", _learn_logistic, ("classifi
 def glm(
     formula: str,
     family: Any = None,
-    data: Any = None,
-    weights: Any = None,
-    subset: Any = None,
+    data: Data | None = None,
+    weights: PerRow | None = None,
+    subset: PerRow | None = None,
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     start: Any = None,
     *,
-    offset: Any = None,
+    offset: PerRow | None = None,
     epsilon: Positive = 1e-8,
     maxit: Count = 25,
     singular_ok: bool = True,
@@ -145,6 +144,4 @@ def glm(
     """
     if family is not None:
         read_family(family)  # data in the place of the family would otherwise show as missing variables
-    framing = {"subset": subset, "weights": weights, "na_action": na_action, "contrasts": contrasts, "offset": offset}
-    control = {"start": start, "epsilon": epsilon, "maxit": maxit, "singular_ok": singular_ok}
-    return GLM.fit(formula, data, family=family, env=env, **framing, **control)
+    return GLM.fit(**locals())

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Level, Positive, choose
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats
 from rlearn.core.classes import Classes
 from rlearn.core.model import missing_note
 from rlearn.core.request import Training, call_text
@@ -24,10 +24,8 @@ from rlearn.models.generalized.response import Response
 from rlearn.models.generalized.submodels import GeneralizedSubmodels, design_chunks
 from rlearn.models.generalized.summaries import GeneralizedSummary
 from rlearn.models.linear.base import LinearPredictorModel
+from rlearn.models.linear.inference import coefficient_table, quantile
 from rlearn.models.linear.influence import Influence, leverages, quietly
-from rlearn.models.linear.selection import Change
-from rlearn.models.linear.submodels import Score
-from rlearn.models.linear.summaries import coefficient_table
 from rlearn.models.linear.tables import AnovaTable, LogLik, PredictionWithErrors
 from rlearn.report.base import Block, record
 from rlearn.report.layout import series_layout
@@ -153,10 +151,12 @@ class GeneralizedModel(LinearPredictorModel):
             dispersion=dispersion or self.dispersion,
             deviance=self.deviance(),
             cov_unscaled=pd.DataFrame(root @ root.T, names, names),
-            **{
-                name: getattr(self, name)
-                for name in ("family", "null_deviance", "df_residual", "df_null", "aic", "iter")
-            },
+            family=self.family,
+            null_deviance=self.null_deviance,
+            df_residual=self.df_residual,
+            df_null=self.df_null,
+            aic=self.aic,
+            iter=self.iter,
         )
 
     def _limits(self, columns: Sequence[int], level: float) -> Floats:
@@ -169,16 +169,10 @@ class GeneralizedModel(LinearPredictorModel):
         method: Literal["profile", "wald"] = "profile",
     ) -> pd.DataFrame:
         """Confidence intervals from the profile likelihood or, as R's `confint.default`, from the standard errors."""
-        if method == "profile":
-            return super().confint(parm, level)
-        return self._intervals(parm, level, lambda columns, level: self._wald_limits(columns, _normal_quantile(level)))
+        return self._intervals(parm, level, self._limits if method == "profile" else self._wald_limits)
 
-    def glance(self) -> pd.DataFrame:
-        """The deviances and the information criteria, under broom's names."""
-        likelihood = self.log_lik()
-        row = {"null.deviance": self.null_deviance, "df.null": self.df_null, "logLik": float(likelihood)}
-        row |= {"AIC": self.aic, "BIC": likelihood.bic(), "deviance": self.deviance()}
-        return pd.DataFrame([row | {"df.residual": self.df_residual, "nobs": self.nobs()}])
+    def _figures(self) -> dict[str, float]:
+        return {"null.deviance": self.null_deviance, "df.null": self.df_null} | super()._figures() | {"AIC": self.aic}
 
     # Predictions.
 
@@ -203,7 +197,8 @@ class GeneralizedModel(LinearPredictorModel):
         return self._mean(self._linear_predictor(frame))
 
     def probabilities_for(self, frame: ModelFrame) -> Floats:
-        return np.column_stack([1 - (mu := self.response_for(frame)), mu])
+        mu = self.response_for(frame)
+        return np.column_stack([1 - mu, mu])
 
     def fitted(self) -> pd.Series:
         """The fitted means; for two classes, the probability of the second."""
@@ -215,7 +210,11 @@ class GeneralizedModel(LinearPredictorModel):
         return self._prediction_type(None)
 
     def predict(
-        self, newdata: Any = None, type: str | None = None, se_fit: bool = False, dispersion: Positive | None = None
+        self,
+        newdata: Data | None = None,
+        type: str | None = None,
+        se_fit: bool = False,
+        dispersion: Positive | None = None,
     ) -> Any:
         """Predictions of the type "link", "response", "terms" or, for two classes, "prob" or "class".
 
@@ -243,7 +242,7 @@ class GeneralizedModel(LinearPredictorModel):
 
     def augment(
         self,
-        newdata: Any = None,
+        newdata: Data | None = None,
         type_predict: Literal["link", "response"] | None = None,
         type_residuals: Literal["deviance", "pearson"] = "deviance",
         se_fit: bool = False,
@@ -266,7 +265,7 @@ class GeneralizedModel(LinearPredictorModel):
 
     def band_for(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:
         link = self.predict(grid, "link", se_fit=True)
-        margin = _normal_quantile(level) * link.se_fit
+        margin = quantile(level) * link.se_fit
         fit, *ends = (self._mean((link.fit + side * margin).to_numpy()) for side in (0, -1, 1))
         return pd.DataFrame({"fit": fit, "lwr": np.minimum(*ends), "upr": np.maximum(*ends)}, link.fit.index)
 
@@ -286,11 +285,9 @@ class GeneralizedModel(LinearPredictorModel):
         return self._term_contributions()[0].add(values.to_numpy(), axis=0) if type == "partial" else values
 
     def _measure_influence(self) -> Influence:
-        frame, residuals = (
-            replace(self.frame, weights=self.response.weights),
-            map(self._residuals, ("deviance", "pearson")),
-        )
-        return Influence(frame, self.solution, self.scoring.weights, next(residuals), next(residuals), self.dispersion)
+        frame = replace(self.frame, weights=self.response.weights)
+        deviance, pearson = self._residuals("deviance"), self._residuals("pearson")
+        return Influence(frame, self.solution, self.scoring.weights, deviance, pearson, self.dispersion)
 
     def leverages_for(self) -> Floats | None:
         is_least_squares = (self.family.family, self.family.link) == ("gaussian", "identity")
@@ -301,15 +298,13 @@ class GeneralizedModel(LinearPredictorModel):
         influence = self._influence
         return influence.label(influence.standardized(influence.pearson if type == "pearson" else None))
 
-    @quietly
-    def _studentized(self) -> Floats:
-        influence = self._influence
-        squares = influence.residuals**2 + influence.hat * influence.pearson**2 / influence.room
-        return np.sign(influence.residuals) * np.sqrt(squares) / (influence.sigma if self.family.has_dispersion else 1)
-
     def rstudent(self) -> pd.Series:
         """Williams's (1987) approximation to the root of the fall in deviance when each row is left out."""
-        return self._influence.label(self._studentized())
+        influence = self._influence
+        scale = influence.sigma if self.family.has_dispersion else 1
+        with np.errstate(divide="ignore", invalid="ignore"):
+            squares = influence.residuals**2 + influence.hat * influence.pearson**2 / influence.room
+            return influence.label(np.sign(influence.residuals) * np.sqrt(squares) / scale)
 
     def plot(self, which: int | Sequence[int] = (1, 2, 3, 5), id_n: int = 3) -> "ggplot":
         """R's diagnostic panels, numbered as for `lm`. `plot_fit` draws the fitted curve over the data."""
@@ -328,18 +323,15 @@ class GeneralizedModel(LinearPredictorModel):
 
         The default test is "F" where the dispersion is estimated, and otherwise "Chisq". False gives none.
         """
-        return (
-            tables.comparison((self, *others), test, dispersion)
-            if others
-            else tables.sequential(self, test, dispersion)
-        )
+        if others:
+            return tables.comparison((self, *others), test, dispersion)
+        return tables.sequential(self, test, dispersion)
 
     def _submodels(self, training: Training, scale: float) -> GeneralizedSubmodels:
         response = Response.read(training, self.family, self.response.epsilon, self.response.maxit)
         return GeneralizedSubmodels(training.frame, response, scale)
 
-    def _change_columns(self, base: Score, changes: list[Change], k: float, scale: float, test: str) -> dict[str, Any]:
-        return tables.change_columns(self, base, changes, k, scale, test)
+    _change_columns = tables.change_columns
 
     def to_statsmodels(self) -> Any:
         """The same fit as statsmodels results, for robust errors and further tests. Aliased columns are left out."""
@@ -373,9 +365,3 @@ _STATSMODELS_NAMES = {
     "mu^2": "Gamma",
     "mu^3": "InverseGaussian",
 }
-
-
-def _normal_quantile(level: float) -> float:
-    from scipy.special import ndtri
-
-    return float(ndtri((1 + level) / 2))

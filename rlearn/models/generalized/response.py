@@ -86,8 +86,10 @@ class Response:
         return self.problem.link.eta(mu)
 
     def dispersion(self, fit: Fit) -> float:
+        if not self.family.has_dispersion:
+            return 1.0
         spare = int(np.count_nonzero(self.weights)) - fit.solution.rank
-        return 1.0 if not self.family.has_dispersion else fit.pearson_statistic() / spare if spare else math.nan
+        return float(fit.weights @ fit.residuals**2) / spare if spare else math.nan
 
     def _sizes(self) -> Floats:
         return self.trials if self.trials is not None and (self.trials > 1).any() else self.weights

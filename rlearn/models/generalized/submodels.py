@@ -12,7 +12,7 @@ from rlearn.formula.design import Design
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Term
 from rlearn.models.generalized.response import Response
-from rlearn.models.linear.submodels import Score, Submodels
+from rlearn.models.linear.submodels import Change, Score, Submodels
 
 
 def design_chunks(frame: ModelFrame, design: Design | None = None, columns: Integers | None = None) -> Chunks:
@@ -67,9 +67,10 @@ class GeneralizedSubmodels(Submodels):
         smaller, larger = sorted(pair, key=len)
         return score_statistic(self._fit(smaller), design_chunks(self.frame, self.pool, larger), self.pool.intercept)
 
-    def score_change(self, terms: Sequence[Term], columns: Integers) -> Score:
-        present = self._joined(self.columns(terms))
+    def change(self, terms: Sequence[Term], sign: str, term: Term, groups: Sequence[list[int]]) -> Change:
+        present, columns = self._joined(self.columns(terms)), self._joined(groups)
         (base, dispersion), after = self._score_and_dispersion(present), self.score_columns(columns)
         deviances = np.array([base.deviance, after.deviance])
         old, new = scaled_deviance(self.response, deviances, self.scale or dispersion, bool(self.scale)).tolist()
-        return after._replace(misfit=base.misfit + new - old, rao=functools.partial(self._rao, present, columns))
+        rao = functools.partial(self._rao, present, columns)
+        return Change(sign, term, after._replace(misfit=base.misfit + new - old, rao=rao))

@@ -1,14 +1,15 @@
 """What the generative classifiers share."""
 
+from collections.abc import Iterator
+
 import numpy as np
-import pandas as pd
 
 from rlearn.arrays import Floats
 from rlearn.core.model import SupervisedModel
-from rlearn.describe.tables import Table, cross_count
+from rlearn.describe.tables import cross_count
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor
-from rlearn.report.base import Report, Text, record
+from rlearn.report.base import Block, record
 
 
 @record
@@ -21,20 +22,17 @@ class GenerativeModel(SupervisedModel):
     def probabilities_for(self, frame: ModelFrame) -> Floats:
         return normalised(self._log_joint(frame))
 
-    def _confusion(self) -> Table:
-        predicted = Factor(self.class_codes_for(self.frame), self.classes.levels)
-        return cross_count([predicted, self.training.outcome], ("Predicted", "Observed"))
+    def _details(self) -> Iterator[Block]:
+        if self.training.has_rows:
+            predicted = Factor(self.class_codes_for(self.frame), self.classes.levels)
+            counts = cross_count([predicted, self.training.outcome], ("Predicted", "Observed"))
+            yield f"\nOn the training rows, {counts.values.trace() / counts.sum():.1%} are classified rightly:"
+            yield from counts.blocks()
 
-    def summary(self) -> Report:
-        """The printout, and how the training rows are classified."""
-        counts = self._confusion()
-        heading = f"\nOn the training rows, {counts.values.trace() / counts.sum():.1%} are classified rightly:"
-        return Text(content=(*self.blocks(), heading, *counts.blocks()))
-
-    def glance(self) -> pd.DataFrame:
-        """The accuracy on the training rows."""
-        counts = self._confusion().values
-        return pd.DataFrame([{"accuracy": counts.trace() / counts.sum(), "nobs": counts.sum()}])
+    def _figures(self) -> dict[str, float]:
+        if not self.training.has_rows:
+            return {"accuracy": np.nan}
+        return {"accuracy": float(np.mean(self.class_codes_for(self.frame) == self.training.outcome.codes))}
 
 
 def normalised(scores: Floats) -> Floats:

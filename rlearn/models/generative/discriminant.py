@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Column, Data, Floats
 from rlearn.core.copies import origins
 from rlearn.core.request import Training
 from rlearn.describe.inputs import numbers
@@ -46,6 +46,8 @@ class Prediction(Report):
 class DiscriminantModel(GenerativeModel):
     """Normal classes, with their `prior`, `counts` and `means`."""
 
+    r_default_type = "record"
+
     prior: pd.Series
     counts: pd.Series
     means: pd.DataFrame
@@ -57,11 +59,11 @@ class DiscriminantModel(GenerativeModel):
     def _scores(self, frame: ModelFrame) -> pd.DataFrame | None:  # noqa: ARG002
         return None
 
-    def predict(self, newdata: Any = None, type: str | None = None) -> Any:
+    def predict(self, newdata: Data | None = None, type: str | None = None) -> Any:
         """R's record of `class_`, `posterior` and `x`; with a `type`, or after `fit()`, labels or probabilities."""
-        if type is not None or self.training.request.uniform:
+        if self._prediction_type(type) != "record":
             return super().predict(newdata, type)
-        labels, posterior = self._predict("class", newdata), self._predict("prob", newdata)
+        labels, posterior = self.predictions_for("class", newdata), self.predictions_for("prob", newdata)
         return Prediction(class_=labels, posterior=posterior, x=self._scores(self.frame_for(newdata)))
 
     def _left_out(self, x: Floats) -> Floats:
@@ -92,7 +94,7 @@ def predictors(frame: ModelFrame) -> Floats:
     return frame.matrix("predictors")
 
 
-def groups(training: Training, prior: Any) -> tuple[Floats, dict[str, Any]]:
+def groups(training: Training, prior: Column | None) -> tuple[Floats, dict[str, Any]]:
     """The predictors less their class means, and the fields of a `DiscriminantModel`.
 
     A class without rows, as in a fold of cross-validation, gets a prior of zero.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Column, Data, Floats, PerRow
 from rlearn.core.method import Method
 from rlearn.core.request import Training
 from rlearn.core.tuning import Tuning
@@ -63,12 +63,11 @@ class LinearDiscriminant(DiscriminantModel):
         return class_plot(self, scores, "Linear discriminant scores")
 
 
-def _learn(training: Training, *, prior: Any = None) -> LinearDiscriminant:
+def _learn(training: Training, *, prior: Column | None = None) -> LinearDiscriminant:
     centred, fields = groups(training, prior)
     means, shares = fields["means"].to_numpy(), fields["prior"].to_numpy()
-    sphere = sphering(
-        centred, max(1, len(centred) - int(np.count_nonzero(fields["counts"]))), fields["means"], "groups"
-    )
+    df = max(1, len(centred) - int(np.count_nonzero(fields["counts"])))
+    sphere = sphering(centred, df, fields["means"], "groups")
     if sphere.shape[1] < len(sphere):
         warn("The variables are collinear, so the coefficients are not unique.")
     between = np.sqrt(len(centred) * shares / (len(means) - 1))[:, None] * (means - shares @ means) @ sphere
@@ -91,11 +90,11 @@ LDA = Method(
 @checked
 def lda(
     formula: Any,
-    data: Any = None,
+    data: Data | None = None,
     *,
-    prior: Any = None,
+    prior: Column | None = None,
     cv: bool = False,
-    subset: Any = None,
+    subset: PerRow | None = None,
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     env: Mapping[str, Any] | None = None,
 ) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import NonNegative, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.method import Method
 from rlearn.core.request import Training
 from rlearn.errors import FormulaError
@@ -68,10 +68,8 @@ class NaiveBayes(GenerativeModel):
             if self._is_normal(name):
                 headers, columns = ["[,1]", "[,2]"], [format_numbers(table[head]) for head in table]
             else:
-                headers, columns = (
-                    list(table),
-                    np.reshape(format_numbers(table.T, na="NaN"), table.shape[::-1]).tolist(),
-                )
+                cells = format_numbers(table.T, na="NaN")
+                headers, columns = list(table), np.reshape(cells, table.shape[::-1]).tolist()
             yield from (Grid(self.levels, headers, columns, row_title="Y", column_title=name.strip("`")), "")
 
     def _is_normal(self, name: str) -> bool:
@@ -85,7 +83,7 @@ class NaiveBayes(GenerativeModel):
         return class_density_plot(self.tables, normal, response, "Naive Bayes: each predictor within each class")
 
     def predict(
-        self, newdata: Any = None, type: str | None = None, threshold: NonNegative = 0.001, eps: NonNegative = 0
+        self, newdata: Data | None = None, type: str | None = None, threshold: NonNegative = 0.001, eps: NonNegative = 0
     ) -> Any:
         """Classes or probabilities. A probability, density or spread of at most `eps` counts as `threshold`."""
         return replace(self, threshold=threshold, eps=eps).predictions_for(self._prediction_type(type), newdata)
@@ -101,9 +99,8 @@ class NaiveBayes(GenerativeModel):
         for name, table in self.tables.items():
             value, cells = frame.columns[name], table.to_numpy()
             if not self._is_normal(name):
-                total += np.column_stack([np.log(self._floored(cells)), np.zeros(len(cells))])[
-                    :, as_factor(value).codes
-                ]
+                by_level = np.column_stack([np.log(self._floored(cells)), np.zeros(len(cells))])  # the last is for NA
+                total += by_level[:, as_factor(value).codes]
                 continue
             x = as_vector(value)
             missing = np.isnan(x)
@@ -135,7 +132,8 @@ def _learn(training: Training, *, laplace: NonNegative = 0) -> NaiveBayes:
             np.add.at(statistics[name], (y[known], factor.codes[known]), 1)
         else:
             with naming(name):
-                known = ~np.isnan(x := as_vector(value))
+                x = as_vector(value)
+            known = ~np.isnan(x)
             x, codes = (x, y) if known.all() else (x[known], y[known])
             counts = np.bincount(codes, minlength=size)
             with np.errstate(invalid="ignore"):
@@ -159,10 +157,10 @@ NAIVE_BAYES = Method(
 @checked
 def naive_bayes(
     formula: Any,
-    data: Any = None,
+    data: Data | None = None,
     *,
     laplace: NonNegative = 0,
-    subset: Any = None,
+    subset: PerRow | None = None,
     na_action: Literal["omit", "fail"] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> NaiveBayes:

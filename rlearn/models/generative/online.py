@@ -1,7 +1,6 @@
 """Naive Bayes from counts and moments that add up, so that the rows need not be kept."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,11 +22,9 @@ class ChunkedBayes(NaiveBayes):
 
 
 def more_rows(model: NaiveBayes, rows: pd.DataFrame) -> NaiveBayes:
-    known = (
-        model.training
-        if isinstance(model, ChunkedBayes)
-        else replace(model.training.request, data=exemplars(model.training)).prepare()
-    )
+    known = model.training
+    if not isinstance(model, ChunkedBayes):
+        known = replace(known.request, data=exemplars(known)).prepare()
     known, part = absorbed(known, rows)
     if part is None:
         return model
@@ -40,7 +37,7 @@ def more_rows(model: NaiveBayes, rows: pd.DataFrame) -> NaiveBayes:
             held = held.set_axis(had, axis=1).reindex(columns=has)
         return held.reindex(classes).fillna(0).to_numpy()
 
-    statistics: dict[str, Any] = {}
+    statistics: dict[str, Floats] = {}
     for name in model.statistics:
         a, b = table(model, name), table(added, name)
         statistics[name] = a + b

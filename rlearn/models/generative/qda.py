@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Column, Data, Floats, PerRow
 from rlearn.core.method import Method
 from rlearn.core.request import Training
 from rlearn.core.tuning import Tuning
@@ -47,12 +47,11 @@ class QuadraticDiscriminant(DiscriminantModel):
 
     def plot(self) -> "ggplot":
         """The classes and their ellipses in the first two predictors."""
-        return class_plot(
-            self, pd.DataFrame(predictors(self.frame), columns=self.means.columns), "Classes and their normal laws"
-        )
+        values = pd.DataFrame(predictors(self.frame), columns=self.means.columns)
+        return class_plot(self, values, "Classes and their normal laws")
 
 
-def _learn(training: Training, *, prior: Any = None) -> QuadraticDiscriminant:
+def _learn(training: Training, *, prior: Column | None = None) -> QuadraticDiscriminant:
     centred, fields = groups(training, prior)
     spheres: list[Floats] = []
     codes, width = training.outcome.codes, centred.shape[1]
@@ -81,11 +80,11 @@ QDA = Method(
 @checked
 def qda(
     formula: Any,
-    data: Any = None,
+    data: Data | None = None,
     *,
-    prior: Any = None,
+    prior: Column | None = None,
     cv: bool = False,
-    subset: Any = None,
+    subset: PerRow | None = None,
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     env: Mapping[str, Any] | None = None,
 ) -> Any:

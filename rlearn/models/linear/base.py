@@ -10,19 +10,20 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Level, NonNegative, NonNegativeInt
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import Training, call_text
+from rlearn.core.tuning import AliasWarning
 from rlearn.engines.least_squares import Solution
-from rlearn.errors import ArgumentError, DataError, listing, suggest, warn
+from rlearn.errors import ArgumentError, DataError, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.linear import selection
+from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
 from rlearn.models.linear.influence import Influence, InfluenceMeasures
-from rlearn.models.linear.selection import Change
-from rlearn.models.linear.submodels import Score, Submodels
+from rlearn.models.linear.submodels import Change, Score, Submodels
 from rlearn.models.linear.tables import AnovaTable, LogLik
 from rlearn.report.base import record
-from rlearn.report.numbers import format_number, percent_labels
+from rlearn.report.numbers import format_number
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -41,15 +42,10 @@ class LinearPredictorModel(SupervisedModel):
     def dispersion(self) -> float:
         raise NotImplementedError
 
+    def deviance(self) -> float:
+        raise NotImplementedError
+
     def log_lik(self) -> LogLik:
-        raise NotImplementedError
-
-    def _coefficient_table(self) -> pd.DataFrame:
-        """Estimate, standard error, statistic and p-value, with NaN rows for aliased columns."""
-        raise NotImplementedError
-
-    def _limits(self, columns: Sequence[int], level: float) -> Floats:
-        """Lower and upper confidence limits of these coefficients."""
         raise NotImplementedError
 
     def _measure_influence(self) -> Influence:
@@ -58,7 +54,9 @@ class LinearPredictorModel(SupervisedModel):
     def _submodels(self, training: Training, scale: float) -> Submodels:
         raise NotImplementedError
 
-    def _change_columns(self, base: Score, changes: list[Change], k: float, scale: float, test: str) -> dict[str, Any]:
+    def _change_columns(
+        self, base: Score, changes: list[Change], k: float, scale: float, test: str
+    ) -> dict[str, Floats]:
         """The columns of a `drop1`, `add1` or `step` table: first the unchanged model, then each change."""
         raise NotImplementedError
 
@@ -79,6 +77,11 @@ class LinearPredictorModel(SupervisedModel):
     def sigma(self) -> float:
         """The residual standard error: the root of the dispersion."""
         return math.sqrt(self.dispersion)
+
+    def _figures(self) -> dict[str, float]:
+        likelihood = self.log_lik()
+        criteria = {"logLik": float(likelihood), "AIC": likelihood.aic(), "BIC": likelihood.bic()}
+        return criteria | {"deviance": self.deviance(), "df.residual": self.df_residual}
 
     # Coefficients.
 
@@ -102,9 +105,17 @@ class LinearPredictorModel(SupervisedModel):
         lengths = np.hypot.reduce(self.solution.inverse, axis=1, initial=0)
         return self.solution.spread(lengths * math.sqrt(dispersion or self.dispersion), np.nan)
 
-    def _wald_limits(self, columns: Sequence[int], quantile: float) -> Floats:
-        margins = np.outer(quantile * self._standard_errors(), [-1, 1])
+    def _coefficient_table(self) -> pd.DataFrame:
+        """Estimate, standard error, statistic and p-value, with NaN rows for aliased columns."""
+        return coefficient_table(self.coefficients, self._standard_errors(), self.df_residual)
+
+    def _wald_limits(self, columns: Sequence[int], level: float, df: int | None = None) -> Floats:
+        margins = np.outer(quantile(level, df) * self._standard_errors(), [-1, 1])
         return (self.solution.coefficients[:, None] + margins)[list(columns)]
+
+    def _limits(self, columns: Sequence[int], level: float) -> Floats:
+        """Lower and upper confidence limits of these coefficients."""
+        return self._wald_limits(columns, level, self.df_residual)
 
     def vcov(self) -> pd.DataFrame:
         """The covariance matrix of the coefficients."""
@@ -115,24 +126,17 @@ class LinearPredictorModel(SupervisedModel):
         """Confidence intervals for all coefficients, or for those named in `parm`."""
         return self._intervals(parm, level, self._limits)
 
-    def _intervals(self, parm: Any, level: float, limits_of: Callable[[Sequence[int], float], Floats]) -> pd.DataFrame:
+    def _intervals(
+        self, parm: str | Sequence[str] | None, level: float, limits_of: Callable[[Sequence[int], float], Floats]
+    ) -> pd.DataFrame:
         names = self.frame.blueprint.design().names
-        parm = [parm] if isinstance(parm, str) else parm
-        wanted = names if parm is None else list(parm)
-        if unknown := [] if parm is None else [name for name in wanted if name not in names]:
-            raise ArgumentError(f"There is no coefficient {unknown[0]!r}.{suggest(unknown[0], names)}")
-        limits = limits_of(range(len(names)) if parm is None else [names.index(name) for name in wanted], level)
-        return pd.DataFrame(limits, index=wanted, columns=percent_labels([(1 - level) / 2, (1 + level) / 2]))
+        columns = positions_of(parm, names)
+        return pd.DataFrame(limits_of(columns, level), [names[j] for j in columns], limit_labels(level))
 
     def tidy(self, conf_int: bool = False, conf_level: Level = 0.95, exponentiate: bool = False) -> pd.DataFrame:
         """A row for each coefficient. `exponentiate` turns estimates and limits into ratios."""
-        table = self._coefficient_table().set_axis(["estimate", "std.error", "statistic", "p.value"], axis=1)
-        if conf_int:
-            table[["conf.low", "conf.high"]] = self._limits(range(len(table)), conf_level)
-        if exponentiate:
-            ratios = table.columns.intersection(["estimate", "conf.low", "conf.high"])
-            table[ratios] = np.exp(table[ratios])
-        return table.rename_axis("term").reset_index()
+        limits = self._limits(range(self.solution.width), conf_level) if conf_int else None
+        return tidy_coefficients(self._coefficient_table().rename_axis("term"), limits, exponentiate)
 
     def vif(self) -> pd.Series | pd.DataFrame:
         """Variance inflation factors; generalised ones (Fox and Monette, 1992) if a term has several columns."""
@@ -160,7 +164,7 @@ class LinearPredictorModel(SupervisedModel):
         eta = frame.times(np.nan_to_num(self.solution.coefficients))
         return eta if frame.offset is None else eta + frame.offset
 
-    def frame_for(self, newdata: Any) -> ModelFrame:
+    def frame_for(self, newdata: Data | None) -> ModelFrame:
         frame = super().frame_for(newdata)
         if newdata is not None and self.rank < self.solution.width:
             self._warn_if_not_estimable(frame)
@@ -177,9 +181,10 @@ class LinearPredictorModel(SupervisedModel):
             warn(f"Some predictions depend on a coefficient that is NA. {aliased_message(self.frame, solution)}")
 
     def _term_contributions(
-        self, newdata: Any = None, dispersion: float | None = None
+        self, newdata: Data | None = None, dispersion: float | None = None
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each term's part of the linear predictor, centred on the training rows, and its standard error."""
+        self.training.require_rows()
         frame = self.frame if newdata is None else self.frame.blueprint.frame(newdata, keep_missing=True)
         design, b = self.frame.blueprint.design(), np.nan_to_num(self.solution.coefficients)
         centre = sum(chunk.sum(axis=0) for _, chunk in self.frame.chunks()) / len(self.frame) * design.intercept
@@ -236,14 +241,17 @@ class LinearPredictorModel(SupervisedModel):
         table[:, slice(None) if weights is None else weights > 0] = measures
         return dict(zip((".hat", ".sigma", ".cooksd", ".std.resid"), map(self.frame.label, table), strict=True))
 
-    def _diagnostic_plot(self, residuals: Floats, which: Any, id_n: int, title: str, generalized: bool) -> "ggplot":
+    def _diagnostic_plot(
+        self, residuals: Floats, which: int | Sequence[int], id_n: int, title: str, generalized: bool
+    ) -> "ggplot":
         from rlearn.plots.diagnostics import Diagnostics, diagnostic_plot
 
         influence, weights = self._influence, self._row_weights
         rows = slice(None) if weights is None else weights > 0
+        fitted = self._linear_predictor(self.frame) if generalized else self.response_for(self.frame)
         values = Diagnostics(
             labels=influence.frame.index,
-            fitted=(self._linear_predictor if generalized else self.response_for)(self.frame)[rows],
+            fitted=fitted[rows],
             residuals=residuals[rows],
             standardized=influence.standardized(),
             pearson=influence.standardized(influence.pearson),
@@ -264,13 +272,13 @@ class LinearPredictorModel(SupervisedModel):
     def extract_aic(self, scale: NonNegative = 0, k: NonNegative = 2) -> tuple[int, float]:
         """The number of coefficients, and the AIC on the scale that `step` prints."""
         score = self._submodels(self.training, scale).score(self.frame.terms.terms)
-        return score.rank, score.misfit + k * score.rank
+        return score.rank, score.aic(k)
 
     def drop1(self, scope: Any = None, scale: NonNegative = 0, test: str = "none", k: NonNegative = 2) -> AnovaTable:
         """The fit without each term that can go, or without each term of `scope`."""
         terms, submodels = self.frame.terms, self._submodels(self.training, scale)
         leaving = selection.droppable(terms.terms) if scope is None else selection.own_terms(terms, scope)
-        changes = [Change("-", *pair) for pair in zip(leaving, submodels.dropping(terms.terms, leaving), strict=True)]
+        changes = submodels.dropping(terms.terms, leaving)
         return self._change_table("deletions", submodels.score(terms.terms), changes, k, scale, test)
 
     def add1(self, scope: Any, scale: NonNegative = 0, test: str = "none", k: NonNegative = 2) -> AnovaTable:
@@ -279,7 +287,7 @@ class LinearPredictorModel(SupervisedModel):
         if not (entering := selection.addable(terms, upper.terms)):
             raise ArgumentError("The scope has no term that the model lacks.")
         submodels = self._submodels(selection.widened(self.training, upper, scope), scale)
-        changes = [Change("+", *pair) for pair in zip(entering, submodels.adding(terms, entering), strict=True)]
+        changes = submodels.adding(terms, entering)
         return self._change_table("additions", submodels.score(terms), changes, k, scale, test)
 
     def _change_table(
@@ -316,23 +324,4 @@ def report_aliased(frame: ModelFrame, solution: Solution, singular_ok: bool) -> 
     if solution.rank < solution.width:
         if not singular_ok:
             raise DataError(aliased_message(frame, solution))
-        warn(aliased_message(frame, solution))
-
-
-def comparable(models: Sequence[LinearPredictorModel]) -> list[str]:
-    """The formulas of models that an ANOVA can compare: those of one kind, response and number of rows."""
-    first = models[0]
-    for other in models[1:]:
-        if not isinstance(other, LinearPredictorModel) or not (
-            isinstance(other, type(first)) or isinstance(first, type(other))
-        ):
-            raise ArgumentError(f"anova compares models of one kind, but got a {type(other).__name__} too.")
-        if other.frame.terms.response != first.frame.terms.response:
-            responses = f"{first.frame.terms.response} and {other.frame.terms.response}"
-            raise DataError(f"The models have different responses, {responses}, so they cannot be compared.")
-        if len(other.frame) != len(first.frame):
-            raise DataError(
-                f"The models were fitted to different numbers of rows, {len(first.frame):,} and {len(other.frame):,}. "
-                "Drop the rows with missing values first, and fit both again."
-            )
-    return [call_text(model.frame.terms.formula.node) for model in models]
+        warn(AliasWarning(aliased_message(frame, solution)))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Level, checked
+from rlearn.arrays import Data, PerRow
 from rlearn.core.method import Method
 from rlearn.core.model import missing_note
 from rlearn.core.request import Training
@@ -92,10 +93,10 @@ AOV = Method("aov", "Analysis of variance", _learn, ("regression",), ("weights",
 @checked
 def aov(
     formula: str,
-    data: Any = None,
+    data: Data | None = None,
     *,
-    subset: Any = None,
-    weights: Any = None,
+    subset: PerRow | None = None,
+    weights: PerRow | None = None,
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     contrasts: Mapping[str, Any] | None = None,
     env: Mapping[str, Any] | None = None,
@@ -108,7 +109,7 @@ def aov(
     Residuals   27 10.492  0.3886
     ...
     """
-    return AOV.fit(formula, data, subset=subset, weights=weights, na_action=na_action, contrasts=contrasts, env=env)
+    return AOV.fit(**locals())
 
 
 @record
@@ -169,7 +170,8 @@ def tukey_hsd(
     terms = {":".join(term): term for term in frame.terms.terms if all(is_factor[label] for label in term)}
     if not terms:
         raise DataError("The model has no factor to compare the levels of. For numeric groups, write factor(x).")
-    wanted = list(terms) if which is None else [which] if isinstance(which, str) else list(which)
+    which = [which] if isinstance(which, str) else which
+    wanted = list(terms if which is None else which)
     if unknown := [label for label in wanted if label not in terms]:
         raise ArgumentError(f"The model has no factor term {unknown[0]!r}.{suggest(unknown[0], terms)}")
     tables = {label: _comparisons(model, terms[label], ordered, conf_level) for label in wanted}
@@ -196,6 +198,5 @@ def _comparisons(model: LinearModel, term: Term, ordered: bool, level: float) ->
     known = np.isfinite(errors) & (errors > 0)
     p[known] = 1 - studentized_range.cdf(np.abs(differences[known]) / errors[known], count, model.df_residual)
     names = [f"{cells.levels[j]}-{cells.levels[i]}" for i, j in zip(first, second, strict=True)]
-    return pd.DataFrame(
-        {"diff": differences, "lwr": differences - margins, "upr": differences + margins, "p adj": p}, names
-    )
+    columns = {"diff": differences, "lwr": differences - margins, "upr": differences + margins, "p adj": p}
+    return pd.DataFrame(columns, names)

@@ -128,8 +128,9 @@ def _abbreviate(name: str, length: int = 4) -> str:
     if name == "(Intercept)":
         return "1_"
     for droppable in ("[aeiou]", "[a-z]", r"\S"):
-        while len(name.replace(" ", "")) > length and (found := list(re.finditer(rf"(?<=\S){droppable}", name))):
-            name = name[: found[-1].start()] + name[found[-1].end() :]
+        for found in reversed(list(re.finditer(rf"(?<=\S){droppable}", name))):
+            if len(name.replace(" ", "")) > length:
+                name = name[: found.start()] + name[found.end() :]
     return name.replace(" ", "") if len(name) > length else name
 
 

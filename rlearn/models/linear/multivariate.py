@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 
+from rlearn.arrays import Data
 from rlearn.core.model import Model, call_block
 from rlearn.core.request import Training
 from rlearn.errors import ArgumentError
@@ -39,7 +40,7 @@ class MultivariateModel(Model):
             models[name] = training.with_frame(alone).learn()
         return cls(training=training, models=models)
 
-    def _side_by_side(self, method: str, *arguments: Any) -> pd.DataFrame:
+    def _side_by_side(self, method: str, *arguments: Data | None) -> pd.DataFrame:
         return pd.concat({name: getattr(model, method)(*arguments) for name, model in self.models.items()}, axis=1)
 
     def _stacked(self, method: str) -> pd.DataFrame:
@@ -67,7 +68,7 @@ class MultivariateModel(Model):
     def residuals(self) -> pd.DataFrame:
         return self._side_by_side("residuals")
 
-    def predict(self, newdata: Any = None) -> pd.DataFrame:
+    def predict(self, newdata: Data | None = None) -> pd.DataFrame:
         return self._side_by_side("predict", newdata)
 
     def tidy(self) -> pd.DataFrame:
@@ -76,7 +77,7 @@ class MultivariateModel(Model):
     def glance(self) -> pd.DataFrame:
         return self._stacked("glance")
 
-    def augment(self, newdata: Any = None) -> pd.DataFrame:
+    def augment(self, newdata: Data | None = None) -> pd.DataFrame:
         return self._augmented(newdata, dict(self.predict(newdata).add_prefix(".fitted_")))
 
     def plot(self) -> "ggplot":

@@ -1,22 +1,22 @@
 """Linear regression from summaries that add up, so that the rows need not be kept."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats
 from rlearn.core.request import Request, Training
-from rlearn.engines.least_squares import solve, triangular_factor
+from rlearn.engines.least_squares import solve, triangular_factor, weighted
 from rlearn.errors import DataError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.linear.base import report_aliased
 from rlearn.models.linear.ordinary import LinearModel
-from rlearn.models.linear.summaries import LinearSummary, summarise
+from rlearn.models.linear.submodels import less_offset
 from rlearn.models.linear.tables import LogLik
 from rlearn.models.online.batches import absorbed, exemplars
 from rlearn.report.base import record
@@ -46,36 +46,29 @@ class Sums:
 
     def _add(self, frame: ModelFrame, y: Floats) -> None:
         design = frame.blueprint.design("one_hot")
-        y, roots = (
-            y - (0 if frame.offset is None else frame.offset),
-            None if frame.weights is None else np.sqrt(frame.weights),
-        )
 
-        def filled() -> Any:
+        def with_ones() -> Iterator[tuple[slice, Floats]]:
             for rows, chunk in frame.chunks(design, spare=2):
-                chunk[:, -2], chunk[:, -1] = 1, y[rows]
-                yield chunk if roots is None else np.multiply(chunk, roots[rows, None], out=chunk)
+                chunk[:, -2] = 1
+                yield rows, chunk
 
         own = [*design.names, _ONES, _RESPONSE]
         if len(set(own)) < len(own):
             raise DataError("Two columns of the design have one name. Rename a variable or a level.")
-        parts = [pd.DataFrame(self.factor, columns=self.names), pd.DataFrame(triangular_factor(filled()), columns=own)]
+        added = triangular_factor(weighted(with_ones(), less_offset(frame, y), frame.weights))
+        parts = [pd.DataFrame(self.factor, columns=self.names), pd.DataFrame(added, columns=own)]
         self.names = list(dict.fromkeys([*self.names, *own]))
-        self.factor = triangular_factor(
-            [
-                np.asfortranarray(
-                    np.vstack([part.reindex(columns=self.names, fill_value=0.0) for part in parts]), dtype=float
-                )
-            ]
-        )
-        self.count += len(frame) if roots is None else int(np.count_nonzero(roots))
-        self.log_weights += 0 if roots is None else 2 * np.log(roots[roots > 0]).sum()
+        stacked = np.vstack([part.reindex(columns=self.names, fill_value=0.0) for part in parts])
+        self.factor = triangular_factor([np.asfortranarray(stacked, dtype=float)])
+        weights = np.ones(len(frame)) if frame.weights is None else frame.weights[frame.weights > 0]
+        self.count += len(weights)
+        self.log_weights += np.log(weights).sum()
         self.n_missing += frame.n_missing
 
     def model(self) -> "ChunkedLinearModel":
         frame, columns = self.known.frame, pd.DataFrame(self.factor, columns=self.names)
         design, full = frame.blueprint.design(), frame.blueprint.design("one_hot")
-        parts = [columns[[_ONES]].to_numpy()] * design.intercept
+        parts = [columns[[_ONES]].to_numpy()] if design.intercept else []
         for block, wide in zip(design.blocks, full.blocks, strict=True):  # contrasts are sums of indicators
             turn: Floats = np.ones((1, 1))
             for part, levels in zip(block.parts, wide.parts, strict=True):
@@ -106,10 +99,6 @@ class ChunkedLinearModel(LinearModel):
         """The Gaussian log-likelihood."""
         return self._likelihood(self.sums.log_weights)
 
-    def summary(self) -> LinearSummary:
-        """The table of coefficients, R-squared and the overall F test."""
-        return summarise(self, with_residuals=False)
-
     def plot(self) -> "ggplot":  # type: ignore[override]
         """The coefficients with their intervals."""
         from rlearn.models.pictures import plot_coefficients
@@ -119,13 +108,6 @@ class ChunkedLinearModel(LinearModel):
     def response_for(self, frame: ModelFrame) -> Floats:
         return self._linear_predictor(frame)
 
-    def _needs_rows(self, *_: Any, **__: Any) -> Any:
-        self.training.require_rows()
-
-    residuals = step = drop1 = add1 = to_statsmodels = _weighted_residuals = _term_contributions = _observed = (
-        _needs_rows
-    )
-
 
 def more_rows(model: LinearModel, rows: pd.DataFrame) -> ChunkedLinearModel:
     sums = copy.copy(model.sums) if isinstance(model, ChunkedLinearModel) else Sums(model.training)
@@ -133,7 +115,7 @@ def more_rows(model: LinearModel, rows: pd.DataFrame) -> ChunkedLinearModel:
     return sums.model()
 
 
-def from_chunks(request: Request, chunks: Iterable[Any]) -> ChunkedLinearModel:
+def from_chunks(request: Request, chunks: Iterable[Data]) -> ChunkedLinearModel:
     """The request's fit, holding one chunk at a time."""
     sums, waiting, problem = None, 0, DataError("There are no chunks.")
     for chunk in chunks:

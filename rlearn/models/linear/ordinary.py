@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Level, NonNegative, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.method import Method
 from rlearn.core.model import call_block
 from rlearn.core.request import Training
@@ -18,10 +18,10 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.formula.training import extra_variable
 from rlearn.models.linear import variance
 from rlearn.models.linear.base import LinearPredictorModel, report_aliased
+from rlearn.models.linear.inference import quantile
 from rlearn.models.linear.influence import Influence, leverages
-from rlearn.models.linear.selection import Change
-from rlearn.models.linear.submodels import LeastSquaresSubmodels, Score, least_squares
-from rlearn.models.linear.summaries import LinearSummary, coefficient_table, summarise
+from rlearn.models.linear.submodels import LeastSquaresSubmodels, least_squares, less_offset
+from rlearn.models.linear.summaries import LinearSummary, summarise
 from rlearn.models.linear.tables import AnovaTable, LogLik, PredictionWithErrors
 from rlearn.report.base import Block, record
 from rlearn.report.layout import series_layout
@@ -51,13 +51,13 @@ class LinearModel(LinearPredictorModel):
         return self.deviance() / self.df_residual if self.df_residual else math.nan
 
     def _weighted_residuals(self) -> Floats:
+        self.training.require_rows()
         return self.errors if self.frame.weights is None else self.errors * np.sqrt(self.frame.weights)
 
     def residuals(self, type: Literal["response", "working", "pearson", "deviance", "partial"] = "response") -> Any:
         """Residuals. "pearson" and "deviance" scale them by the weights; "partial" adds each term's contribution."""
-        if type in ("pearson", "deviance"):
-            return self.frame.label(self._weighted_residuals())
-        raw = self.frame.label(self.errors)
+        self.training.require_rows()
+        raw = self.frame.label(self._weighted_residuals() if type in ("pearson", "deviance") else self.errors)
         return self._term_contributions()[0].add(raw.to_numpy(), axis=0) if type == "partial" else raw
 
     def deviance(self) -> float:
@@ -74,32 +74,21 @@ class LinearModel(LinearPredictorModel):
         value = (log_weights - n * (math.log(2 * math.pi * rss / n) + 1)) / 2 if rss else math.inf
         return LogLik(value, self.rank + 1, n)
 
-    def _coefficient_table(self) -> pd.DataFrame:
-        return coefficient_table(self.coefficients, self._standard_errors(), self.df_residual)
-
-    def _t_quantile(self, level: float) -> float:
-        from scipy.special import stdtrit
-
-        return float(stdtrit(self.df_residual, (1 + level) / 2)) if self.df_residual else math.nan
-
-    def _limits(self, columns: Sequence[int], level: float) -> Floats:
-        return self._wald_limits(columns, self._t_quantile(level))
-
     def summary(self) -> LinearSummary:
         """Residuals, the table of coefficients, R-squared and the overall F test."""
-        return summarise(self)
+        return summarise(self, with_residuals=self.training.has_rows)
 
     def response_for(self, frame: ModelFrame) -> Floats:
         return self.training.y - self.errors if frame is self.frame else self._linear_predictor(frame)
 
     def predict(  # type: ignore[override]
         self,
-        newdata: Any = None,
+        newdata: Data | None = None,
         se_fit: bool = False,
         interval: Interval = "none",
         level: Level = 0.95,
         type: Literal["response", "terms"] = "response",
-        weights: Any = None,
+        weights: PerRow | None = None,
     ) -> Any:
         """Predictions. With `interval`, a frame of fit, lwr and upr; with `se_fit`, a record that has their errors.
 
@@ -120,17 +109,16 @@ class LinearModel(LinearPredictorModel):
             if interval == "prediction":
                 variances = variances + self.dispersion / self._new_weights(frame, newdata, weights)
             if interval != "none":
-                margin = self._t_quantile(level) * np.sqrt(variances)
+                margin = quantile(level, self.df_residual) * np.sqrt(variances)
                 fit = frame.label(np.column_stack([values, values - margin, values + margin]), ["fit", "lwr", "upr"])
         if not se_fit:
             return fit
         return PredictionWithErrors(fit=fit, se_fit=errors, df=self.df_residual, residual_scale=self.sigma())
 
-    def _new_weights(self, frame: ModelFrame, newdata: Any, weights: Any) -> Floats | float:
+    def _new_weights(self, frame: ModelFrame, newdata: Data | None, weights: Any) -> Floats | float:
         if weights is not None:
-            found = extra_variable(
-                weights, "weights", self.training.request.data if newdata is None else newdata, frame
-            )
+            data = self.training.request.data if newdata is None else newdata
+            found = extra_variable(weights, "weights", data, frame)
         elif frame.weights is not None:
             found = frame.weights
         else:
@@ -168,22 +156,19 @@ class LinearModel(LinearPredictorModel):
         return variance.sequential(self)
 
     def _submodels(self, training: Training, scale: float) -> LeastSquaresSubmodels:
+        training.require_rows()
         return LeastSquaresSubmodels(training.frame, training.y, scale)
 
-    def _change_columns(self, base: Score, changes: list[Change], k: float, scale: float, test: str) -> dict[str, Any]:
-        return variance.change_columns(self, base, changes, k, scale, test)
+    _change_columns = variance.change_columns
 
-    def glance(self) -> pd.DataFrame:
-        """R-squared, the F test and the information criteria, under broom's names."""
-        summary, likelihood = summarise(self, with_residuals=False), self.log_lik()
+    def _figures(self) -> dict[str, float]:
+        summary = summarise(self, with_residuals=False)
         statistic, df = (math.nan, math.nan) if summary.fstatistic is None else summary.fstatistic.iloc[:2]
         row = {"r.squared": summary.r_squared, "adj.r.squared": summary.adj_r_squared, "sigma": summary.sigma}
-        row |= {"statistic": statistic, "p.value": summary.p_value, "df": df, "logLik": float(likelihood)}
-        row |= {"AIC": likelihood.aic(), "BIC": likelihood.bic(), "deviance": self.deviance()}
-        return pd.DataFrame([row | {"df.residual": self.df_residual, "nobs": self.nobs()}])
+        return row | {"statistic": statistic, "p.value": summary.p_value, "df": df} | super()._figures()
 
     def augment(
-        self, newdata: Any = None, se_fit: bool = False, interval: Interval = "none", conf_level: Level = 0.95
+        self, newdata: Data | None = None, se_fit: bool = False, interval: Interval = "none", conf_level: Level = 0.95
     ) -> pd.DataFrame:
         """The data with `.fitted` and, on the training rows, residuals and influence measures."""
         predicted = self.predict(newdata, se_fit=se_fit, interval=interval, level=conf_level)
@@ -204,9 +189,8 @@ class LinearModel(LinearPredictorModel):
         1 residuals against fitted, 2 normal Q-Q, 3 scale-location, 4 Cook's distance, 5 residuals against leverage,
         6 Cook's distance against leverage.
         """
-        return self._diagnostic_plot(
-            self.errors, which, id_n, f"lm({self.training.request.formula})", generalized=False
-        )
+        title = f"lm({self.training.request.formula})"
+        return self._diagnostic_plot(self.errors, which, id_n, title, generalized=False)
 
     def to_statsmodels(self) -> Any:
         """The same fit as statsmodels results, for robust errors and further tests. Aliased columns are left out."""
@@ -215,7 +199,7 @@ class LinearModel(LinearPredictorModel):
         from rlearn.models.linear.exported import with_offset
 
         frame = self._influence.frame
-        y = self.training.with_frame(frame).y - (0 if frame.offset is None else frame.offset)
+        y = less_offset(frame, self.training.with_frame(frame).y)
         arguments = pd.Series(y, frame.index, name=frame.terms.response), self._kept_design()
         options = {"hasconst": frame.terms.intercept}
         model = OLS(*arguments, **options) if frame.weights is None else WLS(*arguments, frame.weights, **options)
@@ -225,9 +209,8 @@ class LinearModel(LinearPredictorModel):
 
 def regress(training: Training, singular_ok: bool, kind: type[LinearModel]) -> LinearModel:
     """Fit one response, as a model of the given class."""
-    frame, y = training.frame, training.y
-    solution, residuals = least_squares(frame, y if frame.offset is None else y - frame.offset)
-    report_aliased(frame, solution, singular_ok)
+    solution, residuals = least_squares(training.frame, less_offset(training.frame, training.y))
+    report_aliased(training.frame, solution, singular_ok)
     return kind(training=training, solution=solution, errors=residuals)
 
 
@@ -259,14 +242,14 @@ LM = Method(
 @checked
 def lm(
     formula: str,
-    data: Any = None,
-    subset: Any = None,
-    weights: Any = None,
+    data: Data | None = None,
+    subset: PerRow | None = None,
+    weights: PerRow | None = None,
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     *,
     singular_ok: bool = True,
     contrasts: Mapping[str, Any] | None = None,
-    offset: Any = None,
+    offset: PerRow | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> LinearModel:
     """Linear regression, as R's `lm`.
@@ -277,5 +260,4 @@ def lm(
     >>> coef(lm("dist ~ speed", data("cars"))).round(3).to_dict()
     {'(Intercept)': -17.579, 'speed': 3.932}
     """
-    framing = {"subset": subset, "weights": weights, "na_action": na_action, "contrasts": contrasts, "offset": offset}
-    return LM.fit(formula, data, singular_ok=singular_ok, env=env, **framing)
+    return LM.fit(**locals())

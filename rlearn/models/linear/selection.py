@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from rlearn.core.request import Training, call_text
 from rlearn.errors import ArgumentError, DataError, counted, suggest, warn
 from rlearn.formula.terms import Formula, Term, Terms
-from rlearn.models.linear.submodels import Score, Submodels
+from rlearn.models.linear.submodels import Change, Score
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.report.console import spell_out_unprintable
 from rlearn.report.numbers import format_number, round_decimals
@@ -18,18 +18,6 @@ from rlearn.syntax.nodes import Binary, Group
 
 if TYPE_CHECKING:
     from rlearn.models.linear.base import LinearPredictorModel
-
-
-class Change(NamedTuple):
-    """A term that leaves ("-") or enters ("+"), and the score afterwards."""
-
-    sign: str
-    term: Term
-    score: Score
-
-    @property
-    def label(self) -> str:
-        return ":".join(self.term)
 
 
 def droppable(terms: Sequence[Term], protected: Sequence[Term] = ()) -> list[Term]:
@@ -71,6 +59,7 @@ def own_terms(current: Terms, scope: Any) -> list[Term]:
 
 def widened(training: Training, upper: Terms, scope: Any) -> Training:
     """The training data with the variables of `upper` too, which are the terms of the user's `scope`."""
+    training.require_rows()
     frame = training.frame
     if frame.columns.keys() >= set(upper.predictors):
         return training
@@ -86,12 +75,9 @@ def widened(training: Training, upper: Terms, scope: Any) -> Training:
     return wide
 
 
-def stepwise(
-    model: "LinearPredictorModel", scope: Any, scale: float, direction: str | None, trace: bool, steps: int, k: float
-) -> tuple[Training, pd.DataFrame]:
-    """The training data under the chosen terms, and the path taken to them."""
+def _bounds(model: "LinearPredictorModel", scope: Any, direction: str) -> tuple[list[Term], Terms, Training]:
+    """The terms that must stay, those that may enter, and training data that has them all."""
     current = model.frame.terms
-    direction = direction or ("backward" if scope is None else "both")
     bounds = scope if isinstance(scope, dict) else {"upper": model if scope is None else scope}
     if unknown := bounds.keys() - {"lower", "upper"}:
         raise ArgumentError(f'scope has the keys "lower" and "upper", not {unknown.pop()!r}.')
@@ -100,7 +86,16 @@ def stepwise(
     upper = scope_terms(current, widest)
     if "upper" in bounds and (outside := addable(upper.terms, current.terms)):
         raise ArgumentError(f'The model has the term {":".join(outside[0])}, which the scope lacks. Write "~ . + x".')
-    training = model.training if direction == "backward" else widened(model.training, upper, widest)
+    return lower, upper, model.training if direction == "backward" else widened(model.training, upper, widest)
+
+
+def stepwise(
+    model: "LinearPredictorModel", scope: Any, scale: float, direction: str | None, trace: bool, steps: int, k: float
+) -> tuple[Training, pd.DataFrame]:
+    """The training data under the chosen terms, and the path taken to them."""
+    current = model.frame.terms
+    direction = direction or ("backward" if scope is None else "both")
+    lower, upper, training = _bounds(model, scope, direction)
     variables = training.frame.terms
     submodels = model._submodels(training, scale)
     submodels.columns(variables.terms)  # one pass over the data serves the whole search
@@ -109,18 +104,26 @@ def stepwise(
     if not math.isfinite(score.misfit):
         raise DataError("The model's AIC is not finite, as in a perfect fit or a quasi family, so step cannot compare.")
     n = model.nobs() - len(model.frame) + len(training.frame)
-    path = [("", math.nan, math.nan, n - score.rank, score.deviance, score.misfit + k * score.rank)]
+    path = [("", math.nan, math.nan, n - score.rank, score.deviance, score.aic(k))]
     if trace:
         _announce("Start", path[-1][-1], current)
     for _ in range(steps):
         leaving = [] if direction == "forward" else droppable(current.terms, lower)
         entering = [] if direction == "backward" else addable(current.terms, upper.terms)
-        change = _best_change(model, submodels, current.terms, score, leaving, entering, k, scale, trace)
+        if not leaving and not entering:
+            break
+        changes = submodels.dropping(current.terms, leaving)
+        if aliased := [change for change in changes if change.score.rank == score.rank]:
+            change: Change | None = aliased[-1]
+        else:
+            added = submodels.adding(current.terms, entering) if entering else []
+            changes += [change for change in added if change.score.rank != score.rank]
+            change = _best_change(model, score, changes, k, scale, trace)
         if change is None:
             break
         current = variables.with_terms(_changed_terms(current, change))
         before, score = score, submodels.score(current.terms)
-        aic = score.misfit + k * score.rank
+        aic = score.aic(k)
         if trace:
             _announce("\nStep", aic, current)
         if aic >= path[-1][-1] + 1e-7:
@@ -141,31 +144,14 @@ def _changed_terms(current: Terms, change: Change) -> list[Term]:
 
 
 def _best_change(
-    model: "LinearPredictorModel",
-    submodels: Submodels,
-    terms: Sequence[Term],
-    score: Score,
-    leaving: list[Term],
-    entering: list[Term],
-    k: float,
-    scale: float,
-    trace: bool,
+    model: "LinearPredictorModel", score: Score, changes: list[Change], k: float, scale: float, trace: bool
 ) -> Change | None:
-    if not leaving and not entering:
-        return None
-    changes = [Change("-", *pair) for pair in zip(leaving, submodels.dropping(terms, leaving), strict=True)]
-    if aliased := [change for change in changes if change.score.rank == score.rank]:
-        return aliased[-1]
-    if entering:
-        added = zip(entering, submodels.adding(terms, entering), strict=True)
-        changes += [Change("+", term, after) for term, after in added if after.rank != score.rank]
     scores = [score, *(change.score for change in changes)]
-    order = sorted(range(len(scores)), key=lambda i: scores[i].misfit + k * scores[i].rank)
+    order = sorted(range(len(scores)), key=lambda i: scores[i].aic(k))
     if trace:
         rows = ["<none>", *(f"{change.sign} {change.label}" for change in changes)]
-        columns = model._change_columns(score, changes, k, scale, "none")
-        ordered = {name: [column[i] for i in order] for name, column in columns.items()}
-        print(AnovaTable.of("", [rows[i] for i in order], ordered))
+        table = AnovaTable.of("", rows, model._change_columns(score, changes, k, scale, "none"))
+        print(replace(table, table=table.table.iloc[order]))
     return changes[order[0] - 1] if order[0] else None
 
 

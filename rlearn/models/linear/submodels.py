@@ -7,19 +7,41 @@ from typing import NamedTuple
 import numpy as np
 
 from rlearn.arrays import Floats, Integers
-from rlearn.engines.least_squares import Solution, is_course_sized, solve, solve_with_residuals, triangular_factor
+from rlearn.engines.least_squares import (
+    Solution,
+    is_course_sized,
+    solve,
+    solve_with_residuals,
+    triangular_factor,
+    weighted,
+)
 from rlearn.formula.design import Block, Design
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Term
 
 
 class Score(NamedTuple):
-    """How well a submodel fits. Its AIC is `misfit + k * rank`. `rao` computes the score test of a change."""
+    """How well a submodel fits. `rao` computes the score test of a change."""
 
     deviance: float
     rank: int
     misfit: float
     rao: Callable[[], float] | None = None
+
+    def aic(self, k: float) -> float:
+        return self.misfit + k * self.rank
+
+
+class Change(NamedTuple):
+    """A term that leaves ("-") or enters ("+"), and the score afterwards."""
+
+    sign: str
+    term: Term
+    score: Score
+
+    @property
+    def label(self) -> str:
+        return ":".join(self.term)
 
 
 class Submodels:
@@ -43,7 +65,8 @@ class Submodels:
         return found
 
     def _joined(self, groups: Sequence[list[int]]) -> Integers:
-        return np.array([0] * self.pool.intercept + [column for group in groups for column in group], dtype=np.intp)
+        ones = [0] if self.pool.intercept else []
+        return np.array(ones + [column for group in groups for column in group], dtype=np.intp)
 
     def score_columns(self, columns: Integers) -> Score:
         raise NotImplementedError
@@ -51,35 +74,32 @@ class Submodels:
     def score(self, terms: Sequence[Term]) -> Score:
         return self.score_columns(self._joined(self.columns(terms)))
 
-    def score_change(self, terms: Sequence[Term], columns: Integers) -> Score:  # noqa: ARG002
-        """The score of columns that are one step away from the model with these terms."""
-        return self.score_columns(columns)
+    def change(self, terms: Sequence[Term], sign: str, term: Term, groups: Sequence[list[int]]) -> Change:  # noqa: ARG002
+        """A step from the model with these terms to the one with these groups of columns."""
+        return Change(sign, term, self.score_columns(self._joined(groups)))
 
-    def dropping(self, terms: Sequence[Term], candidates: Sequence[Term]) -> list[Score]:
+    def dropping(self, terms: Sequence[Term], candidates: Sequence[Term]) -> list[Change]:
         """The score without each candidate's columns."""
         groups = dict(zip(terms, self.columns(terms), strict=True))
-        rests = ([group for term, group in groups.items() if term != dropped] for dropped in candidates)
-        return [self.score_change(terms, self._joined(rest)) for rest in rests]
+        rests = {dropped: [groups[term] for term in terms if term != dropped] for dropped in candidates}
+        return [self.change(terms, "-", dropped, rest) for dropped, rest in rests.items()]
 
-    def adding(self, terms: Sequence[Term], candidates: Sequence[Term]) -> list[Score]:
+    def adding(self, terms: Sequence[Term], candidates: Sequence[Term]) -> list[Change]:
         """The score with each candidate's columns. As in R, they are coded as in the model that has them all."""
         everything = sorted([*terms, *candidates], key=len)
         groups = dict(zip(everything, self.columns(everything), strict=True))
         present = [groups[term] for term in terms]
-        return [self.score_change(terms, self._joined([*present, groups[added]])) for added in candidates]
+        return [self.change(terms, "+", added, [*present, groups[added]]) for added in candidates]
 
 
-def _weighted(chunk: Floats, y: Floats, weights: Floats | None, rows: slice) -> Floats:
-    chunk[:, -1] = y[rows]
-    if weights is not None:
-        chunk *= np.sqrt(weights[rows])[:, None]
-    return chunk
-
-
-def weighted_factor(frame: ModelFrame, design: Design, y: Floats, weights: Floats | None) -> Floats:
+def weighted_factor(frame: ModelFrame, design: Design, y: Floats) -> Floats:
     """The triangular factor of [X, y], each row scaled by the root of its weight."""
     design.check_size(len(frame))
-    return triangular_factor(_weighted(chunk, y, weights, rows) for rows, chunk in frame.chunks(design, spare=1))
+    return triangular_factor(weighted(frame.chunks(design, spare=1), y, frame.weights))
+
+
+def less_offset(frame: ModelFrame, y: Floats) -> Floats:
+    return y if frame.offset is None else y - frame.offset
 
 
 def least_squares(frame: ModelFrame, y: Floats) -> tuple[Solution, Floats]:
@@ -87,9 +107,9 @@ def least_squares(frame: ModelFrame, y: Floats) -> tuple[Solution, Floats]:
     design, weights = frame.blueprint.design(), frame.weights
     if is_course_sized(len(frame), design.width) and (weights is None or weights.all()):
         matrix = design.matrix(frame.columns, len(frame), spare=1)
-        solution, residuals = solve_with_residuals(_weighted(matrix, y, weights, slice(None)))
+        solution, residuals = solve_with_residuals(*weighted([(slice(None), matrix)], y, weights))
         return solution, residuals if weights is None else residuals / np.sqrt(weights)
-    solution = solve(weighted_factor(frame, design, y, weights))
+    solution = solve(weighted_factor(frame, design, y))
     return solution, y - frame.times(np.nan_to_num(solution.coefficients))
 
 
@@ -98,12 +118,12 @@ class LeastSquaresSubmodels(Submodels):
 
     def __init__(self, frame: ModelFrame, y: Floats, scale: float) -> None:
         super().__init__(frame)
-        self.y, self.scale = y if frame.offset is None else y - frame.offset, scale
+        self.y, self.scale = less_offset(frame, y), scale
         self._factor: Floats = np.empty((0, 0))
 
     def _solve(self, columns: Integers) -> Solution:
         if self._factor.shape[1] != self.pool.width + 1:
-            self._factor = weighted_factor(self.frame, self.pool, self.y, self.frame.weights)
+            self._factor = weighted_factor(self.frame, self.pool, self.y)
         return solve(self._factor, columns)
 
     def _score(self, rss: float, rank: int) -> Score:
@@ -116,7 +136,7 @@ class LeastSquaresSubmodels(Submodels):
         solution = self._solve(columns)
         return self._score(solution.rss, solution.rank)
 
-    def dropping(self, terms: Sequence[Term], candidates: Sequence[Term]) -> list[Score]:
+    def dropping(self, terms: Sequence[Term], candidates: Sequence[Term]) -> list[Change]:
         """At full rank, dropping columns adds b' V^-1 b to the residual sum of squares, so nothing is refitted."""
         groups = self.columns(terms)
         solution = self._solve(self._joined(groups))
@@ -126,10 +146,11 @@ class LeastSquaresSubmodels(Submodels):
         alone = ((b / np.hypot.reduce(inverse, axis=1, initial=0)) ** 2).tolist()
         scores, start = {}, int(self.pool.intercept)
         for term, group in zip(terms, groups, strict=True):
-            own = slice(start, start := start + len(group))
+            own = slice(start, start + len(group))
+            start = own.stop
             if len(group) == 1:
                 gain = alone[own.start]
             else:
                 gain = float(np.sum(np.linalg.solve(triangular_factor([inverse[own].T.copy("F")]).T, b[own]) ** 2))
             scores[term] = self._score(solution.rss + gain, solution.rank - len(group))
-        return [scores[term] for term in candidates]
+        return [Change("-", term, scores[term]) for term in candidates]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats, quantiles
+from rlearn.arrays import quantiles
 from rlearn.core.model import call_block, missing_note
 from rlearn.errors import warn
 from rlearn.report.base import Block, Report, record
@@ -18,18 +18,6 @@ from rlearn.report.settings import settings
 
 if TYPE_CHECKING:
     from rlearn.models.linear.ordinary import LinearModel
-
-
-def coefficient_table(estimates: pd.Series, errors: Floats, df: float | None) -> pd.DataFrame:
-    """Estimates with their t tests on `df` degrees of freedom, or z tests if that is None."""
-    from scipy.special import ndtr, stdtr
-
-    with np.errstate(divide="ignore", invalid="ignore"):
-        statistics = estimates.to_numpy() / errors
-    tail = ndtr(-np.abs(statistics)) if df is None else stdtr(df or math.nan, -np.abs(statistics))
-    letter = "z" if df is None else "t"
-    names = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
-    return pd.DataFrame(np.column_stack([estimates, errors, statistics, 2 * tail]), estimates.index, names)
 
 
 @record

@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rlearn.arguments import choose
 from rlearn.arrays import Floats
-from rlearn.models.linear.base import comparable
-from rlearn.models.linear.selection import Change
-from rlearn.models.linear.submodels import Score
+from rlearn.core.request import call_text
+from rlearn.models.linear.inference import check_comparable
+from rlearn.models.linear.submodels import Change, Score
 from rlearn.models.linear.tables import AnovaTable
 
 if TYPE_CHECKING:
+    from rlearn.models.linear.base import LinearPredictorModel
     from rlearn.models.linear.ordinary import LinearModel
 
 TITLE = "Analysis of Variance Table\n\n"
@@ -37,39 +38,54 @@ def sequential(model: "LinearModel") -> AnovaTable:
     return AnovaTable.of(heading, [*(labels[i] for i in present), "Residuals"], columns)
 
 
-def numbered_models(formulas: Sequence[str]) -> tuple[str, list[str]]:
-    """The lines "Model 1: ..." of a comparison, and its row labels."""
-    rows = [str(number + 1) for number in range(len(formulas))]
-    return "\n".join(f"Model {row:>{len(rows[-1])}}: {text}" for row, text in zip(rows, formulas, strict=True)), rows
+def falls(values: Floats) -> Floats:
+    return -np.diff(values, prepend=math.nan)
+
+
+def comparison_table(title: str, models: Sequence["LinearPredictorModel"], columns: dict[str, Floats]) -> AnovaTable:
+    """A row for each model, under the lines "Model 1: ..."."""
+    rows = [str(number + 1) for number in range(len(models))]
+    formulas = [call_text(model.frame.terms.formula.node) for model in models]
+    lines = [f"Model {row:>{len(rows[-1])}}: {text}" for row, text in zip(rows, formulas, strict=True)]
+    return AnovaTable.of(title + "\n".join(lines), rows, columns, [model.formula for model in models])
+
+
+def leftovers(models: Sequence["LinearPredictorModel"]) -> tuple[Floats, Floats]:
+    """The residual degrees of freedom and the deviances of models that can be compared."""
+    check_comparable(models)
+    spare = np.array([model.df_residual for model in models], dtype=float)
+    return spare, np.array([model.deviance() for model in models])
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def comparison(models: Sequence["LinearModel"], test: str, scale: float) -> AnovaTable:
-    """Each model against the one before, on the scale of the largest."""
+def nested_tests(test: str, gains: Floats, df: Floats, scale: float, scale_df: float | None) -> dict[str, Floats]:
+    """The F or chi-squared test of each gain, on `df` degrees of freedom. `scale_df` is None if the scale is known."""
     from scipy.special import chdtrc, fdtrc
 
-    heading, rows = numbered_models(comparable(models))
-    spare = np.array([model.df_residual for model in models], dtype=float)
-    rss = np.array([model.deviance() for model in models])
-    df, squares = -np.diff(spare, prepend=math.nan), -np.diff(rss, prepend=math.nan)
-    columns = {"Res.Df": spare, "RSS": rss, "Df": df, "Sum of Sq": squares}
+    f, df = gains / df / scale, np.abs(df)
+    f[(df == 0) | (f < 0)] = math.nan
+    if test != "F":
+        return {"Pr(>Chi)": chdtrc(df, f * df)}
+    return {"F": f, "Pr(>F)": chdtrc(df, f * df) if scale_df is None else fdtrc(df, scale_df, f)}
+
+
+def comparison(models: Sequence["LinearModel"], test: str, scale: float) -> AnovaTable:
+    """Each model against the one before, on the scale of the largest."""
+    spare, rss = leftovers(models)
+    columns = {"Res.Df": spare, "RSS": rss, "Df": falls(spare), "Sum of Sq": falls(rss)}
     largest = models[int(spare.argmin())]
     scale = scale or largest.dispersion
-    f = squares / df / scale
-    f[(df == 0) | (f < 0)] = math.nan
-    if test == "F":
-        columns |= {"F": f, "Pr(>F)": fdtrc(np.abs(df), largest.df_residual, f)}
-    elif test == "Chisq":
-        columns["Pr(>Chi)"] = chdtrc(np.abs(df), f * np.abs(df))
-    else:
+    if test == "Cp":
         columns["Cp"] = rss + 2 * scale * (len(largest.frame) - spare)
-    return AnovaTable.of(TITLE + heading, rows, columns, [model.formula for model in models])
+    else:
+        columns |= nested_tests(test, falls(rss), falls(spare), scale, largest.df_residual)
+    return comparison_table(TITLE, models, columns)
 
 
 @np.errstate(divide="ignore", invalid="ignore")
 def change_columns(
     model: "LinearModel", base: Score, changes: list[Change], k: float, scale: float, test: str
-) -> dict[str, Any]:
+) -> dict[str, Floats]:
     """The columns of `drop1`, `add1` and `step` for least squares."""
     from scipy.special import chdtrc
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Positive, Range, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import Training
@@ -15,6 +15,7 @@ from rlearn.core.tuning import Tuning
 from rlearn.errors import ArgumentError, DataError, FormulaError, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor, as_numbers
+from rlearn.models.linear.inference import quantile
 from rlearn.models.linear.tables import PredictionWithErrors
 from rlearn.report.base import Block, Report, record
 from rlearn.report.numbers import format_number, round_decimals, signif
@@ -51,9 +52,9 @@ class LoessSummary(Report):
         yield from model.blocks()
         yield f"Trace of smoother matrix: {_two_decimals(model.trace_hat)}  ({smoother.trace_hat})\n\nControl settings:"
         yield f"  span     :  {format_number(smoother.span)} \n  degree   :  {smoother.degree} "
-        robust, interpolated = model.family == "symmetric", smoother.surface == "interpolate"
-        yield f"  family   :  {model.family}" + f"\t    iterations = {model.iterations}" * robust
-        yield f"  surface  :  {smoother.surface}" + f"\t  cell = {format_number(smoother.cell)}" * interpolated
+        iterations = f"\t    iterations = {model.iterations}" if model.family == "symmetric" else ""
+        cell = f"\t  cell = {format_number(smoother.cell)}" if smoother.surface == "interpolate" else ""
+        yield f"  family   :  {model.family}{iterations}\n  surface  :  {smoother.surface}{cell}"
         flags = " FALSE" * len(model.divisor)
         yield f"  normalize:  {str(model.normalize).upper()}\n parametric: {flags}\ndrop.square: {flags} "
 
@@ -106,7 +107,7 @@ class Loess(SupervisedModel):
             return self.last_pass.fitted_values.copy()
         return self.last_pass.values(_predictors(frame) / self.divisor)
 
-    def predict(self, newdata: Any = None, se: bool = False, type: Literal["response"] = "response") -> Any:  # type: ignore[override]
+    def predict(self, newdata: Data | None = None, se: bool = False, type: Literal["response"] = "response") -> Any:  # type: ignore[override]
         """Predictions; with `se`, a record of fit, se_fit, residual_scale and df.
 
         Outside the range of the training data they are NaN, unless the model has surface="direct".
@@ -121,10 +122,8 @@ class Loess(SupervisedModel):
         return LoessPrediction(fit=fit, se_fit=frame.label(errors), residual_scale=self.s, df=self.df)
 
     def band_for(self, grid: pd.DataFrame, level: float) -> pd.DataFrame:
-        from scipy.special import stdtrit
-
         found = self.predict(grid, se=True)
-        margin = stdtrit(self.df, (1 + level) / 2) * found.se_fit
+        margin = quantile(level, self.df) * found.se_fit
         return pd.DataFrame({"fit": found.fit, "lwr": found.fit - margin, "upr": found.fit + margin})
 
     def tidy(self) -> pd.DataFrame:
@@ -133,12 +132,11 @@ class Loess(SupervisedModel):
         columns = {"term": _names(self.frame), "min": x.min(axis=0), "max": x.max(axis=0), "divisor": self.divisor}
         return pd.DataFrame(columns)
 
-    def glance(self) -> pd.DataFrame:
-        """The span and degree, the equivalent number of parameters, and the residual scale."""
-        row = {"span": self.smoother.span, "degree": self.smoother.degree, "enp": self.enp, "sigma": self.s}
-        return pd.DataFrame([row | {"df.residual": self.df, "nobs": self.nobs()}])
+    def _figures(self) -> dict[str, float]:
+        row = {"span": self.smoother.span, "degree": self.smoother.degree}
+        return row | {"enp": self.enp, "sigma": self.s, "df.residual": self.df}
 
-    def augment(self, newdata: Any = None, se_fit: bool = False) -> pd.DataFrame:
+    def augment(self, newdata: Data | None = None, se_fit: bool = False) -> pd.DataFrame:
         """The data with `.fitted`, `.resid` on the training rows, and `.se.fit` if asked for."""
         rows = super().augment(newdata)
         return rows.assign(**{".se.fit": self.predict(newdata, se=True).se_fit.array}) if se_fit else rows
@@ -233,9 +231,9 @@ LOESS = Method(
 @checked
 def loess(
     formula: str,
-    data: Any = None,
-    weights: Any = None,
-    subset: Any = None,
+    data: Data | None = None,
+    weights: PerRow | None = None,
+    subset: PerRow | None = None,
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     *,
     span: Positive = 0.75,
@@ -257,6 +255,4 @@ def loess(
     >>> round(loess("dist ~ speed", data("cars")).enp, 2)
     4.78
     """
-    local = {"span": span, "degree": degree, "normalize": normalize, "family": family}
-    control = {"surface": surface, "trace_hat": trace_hat, "cell": cell, "iterations": iterations}
-    return LOESS.fit(formula, data, weights=weights, subset=subset, na_action=na_action, env=env, **local, **control)
+    return LOESS.fit(**locals())

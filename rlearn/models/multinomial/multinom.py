@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Level, NonNegative, NonNegativeInt, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import Training
 from rlearn.core.tuning import Tuning, decays
-from rlearn.errors import ArgumentError, FormulaError, LimitError, suggest, warn
+from rlearn.errors import ArgumentError, FormulaError, LimitError, warn
 from rlearn.formula.frame import ModelFrame
+from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
 from rlearn.models.linear.tables import LogLik
 from rlearn.models.multinomial import reports
 from rlearn.report.base import Block, record
 from rlearn.report.layout import frame_layout, series_layout
-from rlearn.report.numbers import percent_labels
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -124,7 +124,7 @@ class MultinomialModel(SupervisedModel):
 
     def blocks(self) -> Iterator[Block]:
         yield reports.opening(self.call)
-        yield (series_layout if self._binary else frame_layout)(self.coefficients)
+        yield series_layout(self.coefficients) if self._binary else frame_layout(self.coefficients)
         yield reports.closing(self.deviance(), self.aic)
 
     def summary(
@@ -155,19 +155,13 @@ class MultinomialModel(SupervisedModel):
     def confint(self, parm: str | Sequence[str] | None = None, level: Level = 0.95) -> pd.DataFrame:
         """Wald intervals for all terms or those in `parm`. With more than two classes, `.loc[class]` picks one."""
         names = self.coefnames
-        wanted: list[Any] = (
-            names if parm is None else list(parm) if isinstance(parm, list | tuple | pd.Index) else [parm]
-        )
-        if unknown := [name for name in wanted if name not in names]:
-            raise ArgumentError(f"There is no coefficient {unknown[0]!r}.{suggest(unknown[0], names)}")
-        limits = self._limits(level)[:, [names.index(name) for name in wanted]].reshape(-1, 2)
+        columns = positions_of(parm, names)
+        wanted = [names[j] for j in columns]
         rows = wanted if self._binary else pd.MultiIndex.from_product([self.lev[1:], wanted])
-        return pd.DataFrame(limits, rows, percent_labels([(1 - level) / 2, (1 + level) / 2]))
+        return pd.DataFrame(self._limits(level)[:, columns].reshape(-1, 2), rows, limit_labels(level))
 
     def _limits(self, level: float) -> Floats:
-        from scipy.special import ndtri
-
-        return self.estimates[..., None] + self._standard_errors()[..., None] * ndtri((1 + level) / 2) * [-1, 1]
+        return self.estimates[..., None] + self._standard_errors()[..., None] * quantile(level) * [-1, 1]
 
     def deviance(self) -> float:
         """Minus twice the log-likelihood. As in R, it includes the penalty of `decay`."""
@@ -195,7 +189,7 @@ class MultinomialModel(SupervisedModel):
 
         return probabilities(np.ascontiguousarray(frame.times(self.estimates.T).T), self._saturating).T
 
-    def predict(self, newdata: Any = None, type: str | None = None) -> Any:
+    def predict(self, newdata: Data | None = None, type: str | None = None) -> Any:
         """The likeliest class or, with type "prob", a column of probabilities for each class.
 
         R's "probs" is the same, except that for two classes it gives only the probability of the second, as in R.
@@ -215,23 +209,12 @@ class MultinomialModel(SupervisedModel):
 
     def tidy(self, conf_int: bool = False, conf_level: Level = 0.95, exponentiate: bool = False) -> pd.DataFrame:
         """A row for each class and term, with its Wald test. `exponentiate` gives odds ratios."""
-        from scipy.special import ndtr
+        rows = pd.MultiIndex.from_product([self.lev[1:], self.coefnames], names=["y.level", "term"])
+        table = coefficient_table(pd.Series(self.estimates.ravel(), rows), self._standard_errors().ravel(), None)
+        return tidy_coefficients(table, self._limits(conf_level).reshape(-1, 2) if conf_int else None, exponentiate)
 
-        table = pd.MultiIndex.from_product([self.lev[1:], self.coefnames], names=["y.level", "term"]).to_frame(False)
-        table["estimate"], table["std.error"] = self.estimates.ravel(), self._standard_errors().ravel()
-        table["statistic"] = table["estimate"] / table["std.error"]
-        table["p.value"] = 2 * ndtr(-table["statistic"].abs())
-        if conf_int:
-            table[["conf.low", "conf.high"]] = self._limits(conf_level).reshape(-1, 2)
-        if exponentiate:
-            ratios = table.columns.intersection(["estimate", "conf.low", "conf.high"])
-            with np.errstate(over="ignore"):
-                table[ratios] = np.exp(table[ratios])
-        return table
-
-    def glance(self) -> pd.DataFrame:
-        """The degrees of freedom, deviance and AIC, under broom's names."""
-        return pd.DataFrame([{"edf": self.edf, "deviance": self.deviance(), "AIC": self.aic, "nobs": self.nobs()}])
+    def _figures(self) -> dict[str, float]:
+        return {"edf": self.edf, "deviance": self.deviance(), "AIC": self.aic}
 
     def plot(self, x: str | None = None) -> "ggplot":
         """The probability of each class along the predictor `x`, with the others at their mean or commonest level.
@@ -310,9 +293,9 @@ MULTINOM = Method(
 @checked
 def multinom(
     formula: str,
-    data: Any = None,
-    weights: Any = None,
-    subset: Any = None,
+    data: Data | None = None,
+    weights: PerRow | None = None,
+    subset: PerRow | None = None,
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     contrasts: Mapping[str, Any] | None = None,
     *,
@@ -334,6 +317,4 @@ def multinom(
     versicolor        18.86        -6.12
     virginica         13.00        -4.08
     """
-    framing = {"weights": weights, "subset": subset, "na_action": na_action, "contrasts": contrasts}
-    search = {"decay": decay, "maxit": maxit, "abstol": abstol, "reltol": reltol, "trace": None if trace else False}
-    return MULTINOM.fit(formula, data, env=env, **framing, **search)
+    return MULTINOM.fit(**locals() | {"trace": None if trace else False})

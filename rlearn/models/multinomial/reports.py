@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.errors import ArgumentError, DataError
+from rlearn.models.linear.inference import check_comparable
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid, frame_layout, vector_lines
 from rlearn.report.numbers import format_number, format_numbers
@@ -88,16 +89,9 @@ def likelihood_ratio_tests(models: Sequence["MultinomialModel"], with_p: bool) -
     first = models[0]
     if len(models) == 1:
         raise ArgumentError('anova compares nested multinom models: try anova(update(model, ". ~ 1"), model).')
-    for other in models[1:]:
-        if not isinstance(other, type(first)):
-            raise ArgumentError(f"anova compares models of one kind, but got a {type(other).__name__} too.")
-        if (other.frame.terms.response, other.lev) != (first.frame.terms.response, first.lev):
-            raise DataError("The models have different responses or classes, so they cannot be compared.")
-        if len(other.frame) != len(first.frame):
-            raise DataError(
-                f"The models were fitted to different numbers of rows, {len(first.frame):,} and {len(other.frame):,}. "
-                "Drop the rows with missing values first, and fit both again."
-            )
+    check_comparable(models)
+    if any(other.lev != first.lev for other in models):
+        raise DataError("The models have different responses or classes, so they cannot be compared.")
     models = sorted(models, key=lambda model: model.edf)
     table = pd.DataFrame(
         {

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.model import SupervisedModel, missing_note
 from rlearn.core.request import call_text
 from rlearn.errors import ArgumentError, counted
@@ -66,6 +66,10 @@ class PenalisedModel(SupervisedModel):
     def _default_lambda(self) -> float:
         """The lambda for results that need just one."""
         return float(self.path.lambdas[-1])
+
+    def _predicted_s(self) -> float | None:
+        """The `s` of `predict` when none is given, if it is not that of `coef`."""
+        return None
 
     def _lambdas(self, s: Any) -> Floats:
         if isinstance(s, str):
@@ -134,7 +138,7 @@ class PenalisedModel(SupervisedModel):
     probabilities_for = response_for
 
     def predict(  # type: ignore[override]
-        self, newdata: Any = None, s: Any = None, type: str | None = None, *, newx: Any = None
+        self, newdata: Data | None = None, s: Any = None, type: str | None = None, *, newx: Data | None = None
     ) -> Any:
         """Predictions at `s`, shaped as by `coef`. `newx` is R's name for `newdata`.
 
@@ -144,6 +148,7 @@ class PenalisedModel(SupervisedModel):
         if newx is not None and newdata is not None:
             raise ArgumentError("newx and newdata are the same thing. Give only one.")
         newdata = newdata if newx is None else newx
+        s = self._predicted_s() if s is None else s
         type = self._prediction_type(type, "link", "response", "coefficients", "nonzero")
         if type == "coefficients":
             return self.coef(s)

@@ -8,23 +8,16 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Level, Positive, Proportion, Range, checked, choose
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Column, Data, Floats, Integers, PerRow
 from rlearn.core.copies import given_folds, random_folds
 from rlearn.core.method import Method
+from rlearn.core.parameters import with_parameters_of
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, DataError, counted, warn
+from rlearn.models.penalised import setup
 from rlearn.models.penalised.base import PenalisedModel, log_lambdas
 from rlearn.models.penalised.glmnet import GLMNET, GlmnetModel
-from rlearn.models.penalised.setup import (
-    MAXIT,
-    THRESH,
-    Family,
-    PathLength,
-    arrays,
-    fit_either_form,
-    prepare,
-    warn_unless,
-)
+from rlearn.models.penalised.setup import MAXIT, THRESH, Family, PathLength
 from rlearn.pairing import check_same_rows
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, record
@@ -39,6 +32,7 @@ if TYPE_CHECKING:
 
 TypeMeasure: TypeAlias = Literal["default", "mse", "deviance", "class", "auc", "mae"]
 FoldCount: TypeAlias = Annotated[int, Range(3)]
+FOLDING = ("type_measure", "nfolds", "foldid", "seed")
 _NAMES = {"mse": "Mean-Squared Error", "mae": "Mean Absolute Error", "class": "Misclassification Error", "auc": "AUC"}
 _ONLY_FOR = {"class": ("binomial", "multinomial"), "auc": ("binomial",)}
 
@@ -87,7 +81,7 @@ class CvGlmnetModel(PenalisedModel):
     @property
     def glmnet_fit(self) -> GlmnetModel:
         """The path on all the rows."""
-        request = self.training.request.changed(type_measure=None, nfolds=None, foldid=None, seed=None)
+        request = self.training.request.changed(**dict.fromkeys(FOLDING))
         training = replace(self.training, request=replace(request, method=GLMNET))
         return GlmnetModel(training=training, path=self.path, options=self.options)
 
@@ -108,9 +102,8 @@ class CvGlmnetModel(PenalisedModel):
         at = self.index.to_numpy()
         columns = {"Lambda": self.lambda_[at], "Index": at + 1, "Measure": self.cvm[at], "SE": self.cvsd[at]}
         yield from (self._call_line(), f"Measure: {self.name} \n")
-        yield from anova_blocks(
-            pd.DataFrame(columns | {"Nonzero": self.nzero[at]}, ["min", "1se"]), settings.fewer_digits()
-        )
+        table = pd.DataFrame(columns | {"Nonzero": self.nzero[at]}, ["min", "1se"])
+        yield from anova_blocks(table, settings.fewer_digits())
 
     def _choice_lines(self) -> Iterator[str]:
         yield f"{self.name} by {len(np.unique(self.foldid))}-fold cross-validation:"
@@ -127,9 +120,8 @@ class CvGlmnetModel(PenalisedModel):
         columns = {"lambda": self.lambda_, "estimate": self.cvm, "std.error": self.cvsd}
         return pd.DataFrame(columns | {"conf.low": self.cvlo, "conf.high": self.cvup, "nzero": self.nzero})
 
-    def glance(self) -> pd.DataFrame:
-        """The two chosen lambdas and the number of rows."""
-        return pd.DataFrame([{"lambda.min": self.lambda_min, "lambda.1se": self.lambda_1se, "nobs": self.nobs()}])
+    def _figures(self) -> dict[str, float]:
+        return {"lambda.min": self.lambda_min, "lambda.1se": self.lambda_1se}
 
     def plot(self) -> "ggplot":
         """The measure and its standard error against log lambda, with the two chosen lambdas marked."""
@@ -139,7 +131,7 @@ class CvGlmnetModel(PenalisedModel):
         return validation_plot(along, self.cvm, self.cvsd, self.nzero, self.index.tolist(), self.name, title)
 
 
-def _fold_numbers(training: Training, nfolds: int, foldid: Any, seed: Seed | None) -> Integers:
+def _fold_numbers(training: Training, nfolds: int, foldid: Column | None, seed: Seed | None) -> Integers:
     frame, rows = training.frame, len(training.frame)
     if foldid is None:
         if rows < 3 or nfolds > max(rows, 10):
@@ -170,7 +162,12 @@ def _measure(asked: TypeMeasure, family: str, rows_per_fold: float) -> tuple[Any
 
 
 def validate(
-    training: Training, options: "Options", type_measure: TypeMeasure, nfolds: int, foldid: Any, seed: Seed | None
+    training: Training,
+    options: "Options",
+    type_measure: TypeMeasure,
+    nfolds: int,
+    foldid: Column | None,
+    seed: Seed | None,
 ) -> CvGlmnetModel:
     """Cross-validate the path that `options` describe."""
     from rlearn.engines.path_validation import cross_validate
@@ -181,61 +178,34 @@ def validate(
     folds = [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
     size = len(numbers) / len(folds)
     measure, name = _measure(type_measure, options.family, size)
-    path, mean, error, converged = cross_validate(*arrays(training), folds, options, measure, grouped=size >= 3)
+    path, mean, error, converged = cross_validate(*setup.arrays(training), folds, options, measure, grouped=size >= 3)
     if np.isnan(error).all() or not error.size:
         raise DataError(f"Too few folds have a value of the {name}. Lower nfolds, or use another type_measure.")
-    warn_unless(converged and path.complete, options)
+    setup.warn_unless(converged and path.complete, options)
     return CvGlmnetModel(training=training, path=path, options=options, cvm=mean, cvsd=error, name=name, foldid=numbers)
-
-
-def _learn(
-    training: Training,
-    *,
-    lambda_: Any = None,
-    type_measure: TypeMeasure = "default",
-    nfolds: FoldCount = 10,
-    foldid: Any = None,
-    family: Family | None = None,
-    alpha: Proportion = 1,
-    nlambda: PathLength = 100,
-    lambda_min_ratio: Level | None = None,
-    standardize: bool = True,
-    intercept: bool = True,
-    penalty_factor: Any = None,
-    thresh: Positive = THRESH,
-    maxit: Count = MAXIT,
-    seed: Seed | None = None,
-) -> CvGlmnetModel:
-    arguments = dict(locals())
-    folding = {name: arguments.pop(name) for name in ("type_measure", "nfolds", "foldid", "seed")}
-    return validate(*prepare(**arguments), **folding)
-
-
-_CALL_ORDER = ("formula", "data", "weights", "lambda_", "type_measure", "nfolds", "foldid")
-CV_GLMNET = Method("cv_glmnet", "Cross-validated path", _learn, SUPERVISED, ("weights",), "cv.glmnet", _CALL_ORDER)
 
 
 @checked
 def cv_glmnet(
     x: Any,
     y: Any = None,
-    weights: Any = None,
+    weights: PerRow | None = None,
     *,
     lambda_: Any = None,
     type_measure: TypeMeasure = "default",
     nfolds: FoldCount = 10,
-    foldid: Any = None,
+    foldid: Column | None = None,
     family: Family | None = None,
     alpha: Proportion = 1,
     nlambda: PathLength = 100,
     lambda_min_ratio: Level | None = None,
     standardize: bool = True,
     intercept: bool = True,
-    penalty_factor: Any = None,
+    penalty_factor: Column | None = None,
     thresh: Positive = THRESH,
     maxit: Count = MAXIT,
     seed: Seed | None = None,
-    data: Any = None,
+    data: Data | None = None,
 ) -> CvGlmnetModel:
     """Cross-validation along a `glmnet` path, as R's `cv.glmnet`, with R's folds from the same seed.
 
@@ -245,4 +215,14 @@ def cv_glmnet(
     >>> round(model.lambda_min, 4), round(model.lambda_1se, 4)
     (0.1135, 1.1617)
     """
-    return fit_either_form(CV_GLMNET, **locals())
+    return setup.fit_either_form(CV_GLMNET, **locals())
+
+
+@with_parameters_of(cv_glmnet)
+def _learn(training: Training, **parameters: Any) -> CvGlmnetModel:
+    folding = {name: parameters.pop(name) for name in FOLDING}
+    return validate(*setup.prepare(training, **parameters), **folding)
+
+
+_CALL_ORDER = ("formula", "data", "weights", "lambda_", "type_measure", "nfolds", "foldid")
+CV_GLMNET = Method("cv_glmnet", "Cross-validated path", _learn, SUPERVISED, ("weights",), "cv.glmnet", _CALL_ORDER)

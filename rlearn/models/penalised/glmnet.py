@@ -7,20 +7,12 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Level, Positive, Proportion, checked
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Column, Data, Floats, Integers, PerRow
 from rlearn.core.method import ByDoor, Method
+from rlearn.core.parameters import with_parameters_of
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.models.penalised.base import PenalisedModel, variables_in
-from rlearn.models.penalised.setup import (
-    MAXIT,
-    THRESH,
-    Family,
-    PathLength,
-    arrays,
-    fit_either_form,
-    prepare,
-    warn_unless,
-)
+from rlearn.models.penalised.setup import MAXIT, THRESH, Family, PathLength, fit_either_form, prepare, solve_path
 from rlearn.models.penalised.tuning import PATH_TUNING
 from rlearn.report.base import Block, record
 from rlearn.report.coefficients import anova_blocks
@@ -80,14 +72,8 @@ class GlmnetModel(PenalisedModel):
             return super()._selection(s)
         return self.path.coefficients, [f"s{step}" for step in range(len(self.path.lambdas))]
 
-    def predict(  # type: ignore[override]
-        self, newdata: Any = None, s: Any = None, type: str | None = None, *, newx: Any = None
-    ) -> Any:
-        if s is None and not _PREDICTS_WHOLE_PATH.of(self.training):
-            s = self._default_lambda
-        return super().predict(newdata, s, type, newx=newx)
-
-    predict.__doc__ = PenalisedModel.predict.__doc__
+    def _predicted_s(self) -> float | None:
+        return None if _PREDICTS_WHOLE_PATH.of(self.training) else self._default_lambda
 
     def deviance(self) -> Floats:
         """The deviance at each lambda."""
@@ -99,46 +85,12 @@ class GlmnetModel(PenalisedModel):
         columns["Lambda"] = signif(self.lambda_, settings.fewer_digits())
         yield from anova_blocks(pd.DataFrame(columns, np.arange(len(self.df)) + 1))
 
-    def glance(self) -> pd.DataFrame:
-        """The null deviance, the passes over the data and the number of rows."""
-        return pd.DataFrame([{"nulldev": self.nulldev, "npasses": self.npasses, "nobs": self.nobs()}])
+    def _figures(self) -> dict[str, float]:
+        return {"nulldev": self.nulldev, "npasses": self.npasses}
 
     def plot(self, xvar: Literal["lambda", "norm", "dev"] = "lambda", label: bool = True) -> "ggplot":
         """Each coefficient against log lambda, the L1 norm or the deviance explained. The largest are named."""
         return self._path_plot(self.path, xvar, label)
-
-
-def _learn(
-    training: Training,
-    *,
-    family: Family | None = None,
-    alpha: Proportion = 1,
-    nlambda: PathLength = 100,
-    lambda_min_ratio: Level | None = None,
-    lambda_: Any = None,
-    standardize: bool = True,
-    intercept: bool = True,
-    thresh: Positive = THRESH,
-    penalty_factor: Any = None,
-    maxit: Count = MAXIT,
-) -> GlmnetModel:
-    training, options = prepare(**locals())
-    from rlearn.engines.elastic_net import fit_path
-
-    path = fit_path(*arrays(training), options)
-    warn_unless(path.complete, options)
-    return GlmnetModel(training=training, path=path, options=options)
-
-
-GLMNET = Method(
-    "glmnet",
-    "Elastic-net path",
-    _learn,
-    SUPERVISED,
-    ("weights",),
-    call_order=("formula", "data", "family", "weights"),
-    tuning=PATH_TUNING,
-)
 
 
 @checked
@@ -146,7 +98,7 @@ def glmnet(
     x: Any,
     y: Any = None,
     family: Family | None = None,
-    weights: Any = None,
+    weights: PerRow | None = None,
     *,
     alpha: Proportion = 1,
     nlambda: PathLength = 100,
@@ -155,9 +107,9 @@ def glmnet(
     standardize: bool = True,
     intercept: bool = True,
     thresh: Positive = THRESH,
-    penalty_factor: Any = None,
+    penalty_factor: Column | None = None,
     maxit: Count = MAXIT,
-    data: Any = None,
+    data: Data | None = None,
 ) -> GlmnetModel:
     """The lasso (`alpha=1`), ridge (`alpha=0`) or elastic-net path, as R's `glmnet`.
 
@@ -169,3 +121,15 @@ def glmnet(
     [0, 1]
     """
     return fit_either_form(GLMNET, **locals())
+
+
+@with_parameters_of(glmnet)
+def _learn(training: Training, **parameters: Any) -> GlmnetModel:
+    training, options = prepare(training, **parameters)
+    return GlmnetModel(training=training, path=solve_path(training, options), options=options)
+
+
+_CALL_ORDER = ("formula", "data", "family", "weights")
+GLMNET = Method(
+    "glmnet", "Elastic-net path", _learn, SUPERVISED, ("weights",), call_order=_CALL_ORDER, tuning=PATH_TUNING
+)

@@ -1,24 +1,22 @@
 """Ridge, lasso and elastic net under `fit`: one converged model, at a given or a cross-validated lambda."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from inspect import signature
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-import pandas as pd
 
-from rlearn.arguments import Count, Level, NonNegative, Positive, Proportion
+from rlearn.arguments import Count, NonNegative, Positive, Proportion
 from rlearn.arrays import Floats
 from rlearn.core.method import Method
+from rlearn.core.parameters import with_parameters_of
 from rlearn.core.preparation import UNVALIDATED
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError
 from rlearn.models.penalised.base import PenalisedModel, variables_in
-from rlearn.models.penalised.cv_glmnet import CvGlmnetModel, FoldCount, TypeMeasure, validate
-from rlearn.models.penalised.setup import MAXIT, THRESH, Family, PathLength, arrays, prepare, warn_unless
+from rlearn.models.penalised.cv_glmnet import FOLDING, CvGlmnetModel, cv_glmnet, validate
+from rlearn.models.penalised.setup import MAXIT, THRESH, arrays, prepare, solve_path
 from rlearn.models.penalised.tuning import TUNING
-from rlearn.random.stream import Seed
 from rlearn.report.base import Block, record
 from rlearn.report.numbers import format_number
 
@@ -74,10 +72,9 @@ class PenalisedFit(PenalisedModel):
     def blocks(self) -> Iterator[Block]:
         return self.summary().blocks()
 
-    def glance(self) -> pd.DataFrame:
-        """The penalty, the number of predictors kept, and the deviance."""
-        row = {"alpha": self.alpha, "lambda": self.lambda_, "df": self.df, "dev.ratio": self.dev_ratio}
-        return pd.DataFrame([row | {"deviance": self.deviance(), "nobs": self.nobs()}])
+    def _figures(self) -> dict[str, float]:
+        row = {"alpha": self.alpha, "lambda": self.lambda_, "df": self.df}
+        return row | {"dev.ratio": self.dev_ratio, "deviance": self.deviance()}
 
     def plot(self, which: Literal["path", "cv"] = "path") -> "ggplot":
         """The path of the coefficients with this lambda marked, or the cross-validation that chose it."""
@@ -94,36 +91,22 @@ class PenalisedFit(PenalisedModel):
 
 
 def _solve(training: Training, options: "Options", lambdas: Floats) -> "Path":
-    from rlearn.engines.elastic_net import fit_path
-
     lambdas = np.unique(lambdas)[::-1]
-    options = replace(options, lambdas=lambdas, approach=True, maxit=options.maxit * len(lambdas))
-    path = fit_path(*arrays(training), options)
-    warn_unless(path.complete, options)
-    return path
+    return solve_path(training, replace(options, lambdas=lambdas, approach=True, maxit=options.maxit * len(lambdas)))
 
 
+@with_parameters_of(cv_glmnet)
 def _learn(
     training: Training,
     *,
     alpha: Proportion = 0.5,
     lambda_: NonNegative | None = None,
-    family: Family | None = None,
-    type_measure: TypeMeasure = "default",
-    nfolds: FoldCount = 10,
-    foldid: Any = None,
-    nlambda: PathLength = 100,
-    lambda_min_ratio: Level | None = None,
-    standardize: bool = True,
-    intercept: bool = True,
-    penalty_factor: Any = None,
     thresh: Positive = 1e-16,
     maxit: Count = 10 * MAXIT,
-    seed: Seed | None = None,
+    **others: Any,
 ) -> PenalisedFit:
-    arguments = dict(locals())
-    folding = {name: arguments.pop(name) for name in ("type_measure", "nfolds", "foldid", "seed")}
-    training, options = prepare(**arguments)
+    folding = {name: others.pop(name) for name in FOLDING}
+    training, options = prepare(training, alpha=alpha, lambda_=lambda_, thresh=thresh, maxit=maxit, **others)
     cv = None
     if lambda_ is None:
         cv = validate(training, replace(options, thresh=max(thresh, THRESH)), **folding)
@@ -134,19 +117,16 @@ def _learn(
     return PenalisedFit(training=training, path=path, options=options, lambda_=float(lambda_), cv=cv)
 
 
-def _with_alpha(alpha: float) -> Callable[..., PenalisedFit]:
-    """`_learn`, with alpha fixed and so no longer among its parameters."""
-
-    def learn(training: Training, **parameters: Any) -> PenalisedFit:
-        return _learn(training, alpha=alpha, **parameters)
-
-    whole = signature(_learn)
-    vars(learn)["__signature__"] = whole.replace(parameters=[p for p in whole.parameters.values() if p.name != "alpha"])
-    learn.__qualname__ = "_learn_lasso" if alpha else "_learn_ridge"  # where pickle finds it
-    return learn
+@with_parameters_of(_learn, "alpha")
+def _learn_ridge(training: Training, **parameters: Any) -> PenalisedFit:
+    return _learn(training, alpha=0, **parameters)
 
 
-_learn_ridge, _learn_lasso = _with_alpha(0), _with_alpha(1)
+@with_parameters_of(_learn, "alpha")
+def _learn_lasso(training: Training, **parameters: Any) -> PenalisedFit:
+    return _learn(training, alpha=1, **parameters)
+
+
 _ACCEPTS = ("weights", "contrasts")
 RIDGE = Method("ridge", "Ridge regression", _learn_ridge, SUPERVISED, _ACCEPTS, tuning=TUNING)
 LASSO = Method("lasso", "The lasso", _learn_lasso, SUPERVISED, _ACCEPTS, tuning=TUNING)

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypeVar
 import numpy as np
 
 from rlearn.arguments import Range
-from rlearn.arrays import Floats
+from rlearn.arrays import Column, Data, Floats
 from rlearn.core.classes import Classes
 from rlearn.core.method import Method
-from rlearn.core.request import Training
+from rlearn.core.request import Task, Training
 from rlearn.errors import ArgumentError, DataError, LimitError, counted, warn
 from rlearn.formula.variables import Factor
 
 if TYPE_CHECKING:
-    from rlearn.engines.elastic_net import Options
+    from rlearn.engines.elastic_net import Options, Path
 
 M = TypeVar("M")
 Family: TypeAlias = Literal["gaussian", "binomial", "multinomial", "poisson"]
@@ -23,7 +23,7 @@ THRESH, MAXIT, MOST_LAMBDAS = 1e-7, 100_000, 10_000
 _MOST_COEFFICIENTS = 200_000_000
 
 
-def fit_either_form(method: Method[M], x: Any, y: Any, data: Any, **arguments: Any) -> M:
+def fit_either_form(method: Method[M], x: Any, y: Any, data: Data | None, **arguments: Any) -> M:
     """Fit from `x, y`, or from a formula and its data."""
     if isinstance(x, str):
         if y is not None and data is not None:
@@ -46,7 +46,12 @@ def non_negative(value: Any, name: str, infinite: bool = False) -> Floats:
 
 
 def prepare(
-    training: Training, family: Family | None, lambda_: Any, penalty_factor: Any, intercept: bool, **others: Any
+    training: Training,
+    family: Family | None,
+    lambda_: Any,
+    penalty_factor: Column | None,
+    intercept: bool,
+    **others: Any,
 ) -> tuple[Training, "Options"]:
     """The training under the task that the family implies, and the engine's options."""
     from rlearn.engines.elastic_net import Options
@@ -75,9 +80,10 @@ def prepare(
 
 def _with_family(training: Training, family: Family | None) -> tuple[Training, Family]:
     name = training.frame.terms.response
-    if family is None:
-        family = "gaussian" if training.classes is None else "binomial" if len(training.classes) == 2 else "multinomial"
-    task: Any = "regression" if family in ("gaussian", "poisson") else "classification"
+    if family is None and training.classes is not None:
+        family = "binomial" if len(training.classes) == 2 else "multinomial"
+    family = family or "gaussian"
+    task: Task = "regression" if family in ("gaussian", "poisson") else "classification"
     if training.request.task not in (None, task):
         raise ArgumentError(f"The {family} family does {task}, not {training.request.task}.")
     if task == "regression":
@@ -99,6 +105,14 @@ def arrays(training: Training) -> tuple[Floats, Floats, Floats]:
     frame = training.frame
     y = training.y[:, None] if training.classes is None else np.eye(len(training.classes))[training.outcome.codes]
     return frame.matrix("predictors"), y, np.ones(len(frame)) if frame.weights is None else frame.weights
+
+
+def solve_path(training: Training, options: "Options") -> "Path":
+    from rlearn.engines.elastic_net import fit_path
+
+    path = fit_path(*arrays(training), options)
+    warn_unless(path.complete, options)
+    return path
 
 
 def warn_unless(converged: bool, options: "Options") -> None:

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
+from rlearn.core.parameters import with_parameters_of
 from rlearn.core.request import Training, call_text
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.frame import ModelFrame
@@ -78,7 +79,7 @@ class Subsets(SupervisedModel):
         if self.form != "matrix":
             yield f"Call: {self.call}"
         names, at = self.xnames, range(first, len(self.xnames))
-        yield f"{len(at)} Variables {' (and intercept)' * first}"
+        yield f"{len(at)} Variables {' (and intercept)' if first else ''}"
         flags = [[str(j < found.free.start).upper() for j in at], [str(j >= found.free.stop).upper() for j in at]]
         listed = [j for j in at if j not in found.dependent or j not in found.free]
         place = sum(j < found.free.stop for j in listed)
@@ -124,7 +125,7 @@ class Subsets(SupervisedModel):
         df = len(self.frame) - solution.rank
         return pd.DataFrame(solution.inverse @ solution.inverse.T * (solution.rss / df if df else np.nan), names, names)
 
-    def frame_for(self, newdata: Any) -> ModelFrame:
+    def frame_for(self, newdata: Data | None) -> ModelFrame:
         if self.form == "matrix" and isinstance(newdata, np.ndarray):
             names = list(self.training.inputs().columns.drop(str(self.frame.terms.response), errors="ignore"))
             if newdata.shape[1:] != (len(names),):
@@ -139,7 +140,7 @@ class Subsets(SupervisedModel):
         coefficients[self.found.columns[self.found.subsets[row]]] = self.found.solution(row).coefficients
         return frame.times(coefficients)
 
-    def predict(self, newdata: Any = None, id: Any = None, type: Literal["response"] = "response") -> pd.Series:  # type: ignore[override]
+    def predict(self, newdata: Data | None = None, id: Any = None, type: Literal["response"] = "response") -> pd.Series:  # type: ignore[override]
         """Predictions of one model."""
         self._prediction_type(type)
         frame = self.frame_for(newdata)
@@ -164,29 +165,12 @@ class Subsets(SupervisedModel):
         from rlearn.plots.subsets import criteria_plot, tile_plot
 
         summary = self.summary()
-        scales = [scale] if scale else ["bic"] if type == "tiles" else list(_CRITERIA)
+        scales = list(_CRITERIA) if scale is None and type == "criteria" else [scale or "bic"]
         values = {name: getattr(summary, _CRITERIA[name]) for name in scales}
-        if not (values := {name: column for name, column in values.items() if np.isfinite(column).all()}):
+        values = {name: column for name, column in values.items() if np.isfinite(column).all()}
+        if not values:
             raise DataError('The largest model fits exactly, so this criterion is not defined. Use scale="r2".')
         return tile_plot(summary.which, *values.popitem()) if type == "tiles" else criteria_plot(values)
-
-
-def _learn(
-    training: Training,
-    *,
-    nbest: Count = 1,
-    nvmax: Count | None = 8,
-    force_in: Any = None,
-    force_out: Any = None,
-    intercept: bool = True,
-    method: Algorithm = "exhaustive",
-    really_big: bool = False,
-) -> Subsets:
-    found = search(training, method, nbest, nvmax, force_in, force_out, intercept, really_big)
-    return Subsets(training=training, found=found)
-
-
-REGSUBSETS = Method("regsubsets", "Subset selection", _learn, ("regression",), ("weights", "contrasts"))
 
 
 def _as_formula(x: Any, y: Any) -> tuple[str, pd.DataFrame]:
@@ -210,8 +194,8 @@ def regsubsets(
     x: Any,
     y: Any = None,
     *,
-    data: Any = None,
-    weights: Any = None,
+    data: Data | None = None,
+    weights: PerRow | None = None,
     nbest: Count = 1,
     nvmax: Count | None = 8,
     force_in: Any = None,
@@ -219,7 +203,7 @@ def regsubsets(
     intercept: bool = True,
     method: Algorithm = "exhaustive",
     really_big: bool = False,
-    subset: Any = None,
+    subset: PerRow | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> Subsets:
     """The `nbest` linear regressions of each size up to `nvmax` (None for all), as `regsubsets` of R's leaps.
@@ -242,3 +226,11 @@ def regsubsets(
     sizes = {"nbest": nbest, "nvmax": nvmax or 10_000, "force_in": force_in, "force_out": force_out}
     options = {"intercept": intercept, "method": method, "really_big": really_big}
     return replace(REGSUBSETS.fit(x, data, weights=weights, subset=subset, env=env, **sizes, **options), form=form)
+
+
+@with_parameters_of(regsubsets)
+def _learn(training: Training, method: Algorithm = "exhaustive", **parameters: Any) -> Subsets:
+    return Subsets(training=training, found=search(training, method, **parameters))
+
+
+REGSUBSETS = Method("regsubsets", "Subset selection", _learn, ("regression",), ("weights", "contrasts"))

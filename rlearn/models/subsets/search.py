@@ -1,7 +1,6 @@
 """From a model frame to its best subsets and their criteria."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,7 +9,7 @@ import pandas as pd
 
 from rlearn.arrays import Floats, Integers
 from rlearn.core.request import Training
-from rlearn.engines.least_squares import Solution, solve, triangular_factor
+from rlearn.engines.least_squares import Solution, solve, triangular_factor, weighted
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, listing, suggest, warn
 
 Algorithm = Literal["exhaustive", "backward", "forward"]
@@ -89,10 +88,13 @@ def search(
     if algorithm == "exhaustive" and len(others) > MOST_COLUMNS and not really_big:
         raise LimitError(f"An exhaustive search of more than {MOST_COLUMNS} columns can take very long. {slow}")
 
-    columns = np.array([0] * intercept + [j + skipped for j in inside + others + outside])
+    ones = [0] if intercept else []
+    columns = np.array(ones + [j + skipped for j in inside + others + outside])
     names, start = [all_names[j] for j in columns], intercept + len(inside)
     free = range(start, start + len(others))
-    factor = _square(triangular_factor(_chunks(training, columns)))
+    chunks = weighted(frame.chunks(spare=1), training.y, frame.weights)
+    factor = triangular_factor(np.asfortranarray(chunk[:, np.append(columns, -1)]) for chunk in chunks)
+    factor = np.pad(factor, ((0, factor.shape[1] - len(factor)), (0, 0)))  # square, however few the rows
     full = solve(factor)
     if dependent := np.setdiff1d(np.arange(len(columns)), full.kept).tolist():
         named = listing(names[j] for j in dependent)
@@ -115,19 +117,6 @@ def search(
     return Search(
         algorithm, nbest, nvmax, len(frame), intercept, columns, names, factor, free, dependent, chosen, rss, full.rss
     )
-
-
-def _square(factor: Floats) -> Floats:
-    return np.pad(factor, ((0, factor.shape[1] - len(factor)), (0, 0)))
-
-
-def _chunks(training: Training, columns: Integers) -> Iterator[Floats]:
-    y, weights = training.y, training.frame.weights
-    for rows, chunk in training.frame.chunks(spare=1):
-        chunk[:, -1] = y[rows]
-        if weights is not None:
-            chunk *= np.sqrt(weights[rows, None])
-        yield np.asfortranarray(chunk[:, np.append(columns, -1)])
 
 
 def _positions(argument: str, given: Any, names: list[str]) -> list[int]:
