@@ -13,7 +13,7 @@ from rlearn.arguments import choose
 from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.core.fitted import Fitted
 from rlearn.core.request import SUPERVISED, Training
-from rlearn.core.tuning import with_parameters
+from rlearn.core.tuning import AliasWarning, with_parameters
 from rlearn.errors import ArgumentError, DataError, RlearnError, collected_warnings, counted, warn
 from rlearn.evaluation.confusion import positive_of
 from rlearn.evaluation.metrics import METRICS, Answers
@@ -161,14 +161,19 @@ def predict_candidates(
     return outcomes
 
 
+class _UnseenLevel(str):
+    """The message that a fold has a level only among its test rows."""
+
+
 def _warn_of_unseen_levels(known: ModelFrame, held: ModelFrame) -> None:
     for label, value in held.columns.items():
         if isinstance(value, Factor) and isinstance(seen := known.columns[label], Factor):
             for code in np.flatnonzero((seen.counts() == 0) & (value.counts() > 0))[:3]:
-                warn(
+                message = (
                     f"{label} has no training row of level {value.levels[code]!r}, so its test rows are predicted "
                     "without that level's own effect."
                 )
+                warn(_UnseenLevel(message))
 
 
 def run_rounds(rounds: Sequence[Round], work: Callable[[Round], T], random: Stream) -> list[T]:
@@ -189,8 +194,8 @@ def run_rounds(rounds: Sequence[Round], work: Callable[[Round], T], random: Stre
         start, done = time.perf_counter(), [run(0)]
         done += each(run, range(1, len(rounds)), "Resampling", time.perf_counter() - start > _SECONDS_WORTH_THREADS)
     told = Counter(message for _, warnings in done for message in dict.fromkeys(warnings))
-    if any("no training row of level" in message for message in told):  # which explains their aliased columns
-        told = Counter({message: count for message, count in told.items() if "combination of earlier" not in message})
+    if any(isinstance(message, _UnseenLevel) for message in told):  # which explains their aliased columns
+        told = Counter({message: count for message, count in told.items() if not isinstance(message, AliasWarning)})
     for message, count in told.most_common(5):
         warn(f"In {count:,} of {counted(len(rounds), 'resample')}: {message}")
     return [result for result, _ in done]
