@@ -167,9 +167,6 @@ class SupervisedModel(Model, Fitted):
         chosen = choose("type", type, dict.fromkeys((*allowed, *aliases)))
         return chosen if chosen in allowed else aliases[chosen]
 
-    def _predict(self, type: str, newdata: Any) -> Any:
-        return self.predictions_for(type, newdata)
-
     def fitted(self) -> Any:
         """Predictions for the training rows."""
         return self.predictions_for("response" if self.task == "regression" else "class", None)
