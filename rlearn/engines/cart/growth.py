@@ -1,8 +1,10 @@
-"""Growing a tree under a cost-complexity penalty, and cross-validating the penalty."""
+"""Growing a tree (Breiman and others, 1984), and cross-validating its penalty.
+
+The order of sums and of rival splits is fitted to R's observed output.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.engines.cart import loops
 from rlearn.engines.cart.criteria import Impurity, Means
 from rlearn.engines.cart.nodes import LEFT, RIGHT, Node, Split
+from rlearn.engines.cart.pruning import affordable, prune
 from rlearn.engines.cart.surrogates import cut_surrogates, level_surrogate
 from rlearn.running import each, progress
 
@@ -71,8 +74,10 @@ class Grower:
         found, least = [], self.least
         if self.compiled:
             table = loops.scan_lines.compiled(self.x, self.cuts, order, least, *self.criterion.scanned).tolist()
-            tops = [line[0] for line in table]
-            for i in range(len(table)) if self.limits.maxcompete or not table else [tops.index(max(tops))]:
+            wanted = list(range(len(table)))
+            if table and not self.limits.maxcompete:
+                wanted = [max(wanted, key=lambda i: table[i][0])]
+            for i in wanted:
                 gain, place, low_left, known = table[i]
                 if gain > 0:
                     found.append(self._cut(self.cuts[i], order[i, : int(known)], gain, int(place), low_left))
@@ -106,19 +111,19 @@ class Grower:
         if self.weighty is not None:
             rows = rows[self.weighty[rows]]
             order = self._select(order, self.weighty, len(rows))
-        if len(rows) < 2 * self.least:
+        scale = node.risk if isinstance(self.criterion, Means) else 1
+        if len(rows) < 2 * self.least or not scale:
             return ()
         found = self._cut_splits(order) + [split for v in self.factors if (split := self._level_split(v, rows))]
-        scale = node.risk if isinstance(self.criterion, Means) else 1
         for split in found:
             split.improve /= scale
         noise = 1e-10 * max([0, *[split.improve for split in found]]) + 1e-14 * node.risk / scale
         return _best([split for split in found if split.improve > noise], 1 + self.limits.maxcompete)
 
     def _surrogates(self, node: Node, rows: Integers, order: Integers, signed: Floats) -> tuple[Split, ...]:
-        sent = (
-            None if self.limits.surrogatestyle else (float(-signed[signed < 0].sum()), float(signed[signed > 0].sum()))
-        )
+        sent = None
+        if not self.limits.surrogatestyle:
+            sent = float(-signed[signed < 0].sum()), float(signed[signed > 0].sum())
         by_row = np.empty(len(self.weights))
         by_row[rows] = signed
         found = [level_surrogate(int(v), self.x[v][rows], self.levels[v], signed, sent) for v in self.factors]
@@ -129,54 +134,67 @@ class Grower:
 
     def grow(self, cp: float) -> Node:
         """The tree of all rows, with complexities as shares of the root's risk."""
-        rows = np.arange(len(self.weights))
-        risk = self.criterion.describe(rows)[1]
-        with progress(len(rows), "Growing the tree") as advance:
-            root = self._tree(np.ones(len(rows), bool), cp * risk, advance)
+        everything = np.ones(len(self.weights), bool)
+        with progress(len(everything), "Growing the tree") as advance:
+            risk = self.criterion.describe(np.flatnonzero(everything))[1]
+            root = self._tree(everything, cp * risk, advance)
+            self._complete(root, self.rows, self.order)
         for node in root.walk():
             node.complexity = cp if node.complexity == cp * risk else node.complexity / risk
         return root
 
-    def _tree(self, wanted: Booleans, penalty: float, advance: Callable[[int], None] | None = None) -> Node:
-        """Only a tree that is shown, the one with `advance`, gets the surrogates that no row can need."""
-        limits = self.limits
+    def _tree(self, wanted: Booleans, penalty: float, advance: Callable[[int], None] = lambda _: None) -> Node:
+        """Split the `wanted` rows wherever that might pay the penalty, and then prune what did not."""
 
-        def branch(number: int, rows: Integers, above: Integers, bound: float) -> tuple[Node, float, int]:
-            """A subtree, with the risk and number of splits that it has at its own complexity, at most `bound`."""
-            summed = np.flatnonzero(wanted) if number == 1 else rows
-            node = Node(number, len(rows), *self.criterion.describe(summed), complexity=penalty)
-            bound = node.risk if number == 1 else bound
-            reach = min(node.risk, bound)
-            if len(rows) >= limits.minsplit and reach > penalty and number.bit_length() <= limits.maxdepth:
-                mask = np.zeros(len(wanted), bool)
-                mask[rows] = True
-                order = self._select(above, mask, len(rows))
-                node.splits = self._splits(node, rows, order)
-            if not node.splits:
-                if advance:
-                    advance(len(rows))
-                return node, node.risk, 0
-            split = node.splits[0]
-            sides = split.send(self.x, rows)
-            if has_gaps := self.incomplete[split.variable] or (split.sides is not None and not split.sides.all()):
-                self._add_surrogates(node, rows, order, sides)
-                sides = node.send(self.x, rows, limits.usesurrogate, node.majority, tally=True)
-            left = branch(2 * number, rows[sides == LEFT], order, reach - penalty)
-            reach = min(max((node.risk - left[1]) / (left[2] + 1), node.risk - left[0].risk), bound)
-            right = branch(2 * number + 1, rows[sides == RIGHT], order, reach - penalty)
-            joined = _joined(node, left, right, penalty)
-            if advance and node.children and not has_gaps:
-                self._add_surrogates(node, rows, order, sides)
-            return joined
+        def new_node(number: int, rows: Integers) -> Node:
+            return Node(number, len(rows), *self.criterion.describe(rows), complexity=penalty)
 
+        root = new_node(1, np.flatnonzero(wanted))
+        waiting = [(root, self.rows[wanted[self.rows]], self.order, self.limits.maxdepth)]
         with np.errstate(divide="ignore", invalid="ignore"):
-            root = branch(1, self.rows[wanted[self.rows]], self.order, np.inf)[0]
-        for node in root.walk():
-            for child in node.children:
-                child.complexity = min(child.complexity, node.complexity)
+            while waiting:
+                node, rows, order, levels = waiting.pop()
+                levels = min(levels, affordable(node.risk, penalty))
+                if levels and len(rows) >= self.limits.minsplit:
+                    order = self._narrowed(order, rows)
+                    node.splits = self._splits(node, rows, order)
+                if not node.splits:
+                    advance(len(rows))
+                    continue
+                if self._leaves_rows_undecided(node):
+                    self._add_surrogates(node, rows, order)
+                parts = self._parts(node, rows)
+                node.children = (new_node(2 * node.number, parts[0]), new_node(2 * node.number + 1, parts[1]))
+                waiting += [(child, part, order, levels - 1) for child, part in zip(node.children, parts, strict=True)]
+        prune(root, penalty)
         return root
 
-    def _add_surrogates(self, node: Node, rows: Integers, order: Integers, sides: Any) -> None:
+    def _narrowed(self, order: Integers, rows: Integers) -> Integers:
+        wanted = np.zeros(len(self.weights), bool)
+        wanted[rows] = True
+        return self._select(order, wanted, len(rows))
+
+    def _leaves_rows_undecided(self, node: Node) -> bool:
+        split = node.splits[0]
+        return self.incomplete[split.variable] or (split.sides is not None and not split.sides.all())
+
+    def _parts(self, node: Node, rows: Integers) -> tuple[Integers, Integers]:
+        sides = node.send(self.x, rows, self.limits.usesurrogate, node.majority, tally=True)
+        return rows[sides == LEFT], rows[sides == RIGHT]
+
+    def _complete(self, node: Node, rows: Integers, order: Integers) -> None:
+        """Add the surrogates that no training row needed. Only what is left of a tree that is shown gets them."""
+        if not node.children:
+            return
+        if self.limits.maxsurrogate:
+            order = self._narrowed(order, rows)
+        if not self._leaves_rows_undecided(node):
+            self._add_surrogates(node, rows, order)
+        for child, part in zip(node.children, self._parts(node, rows), strict=True):
+            self._complete(child, part, order)
+
+    def _add_surrogates(self, node: Node, rows: Integers, order: Integers) -> None:
+        sides = node.splits[0].send(self.x, rows)
         signed = sides * self.weights[rows]
         node.majority = int(np.sign(signed.sum()))
         if self.limits.maxsurrogate:
@@ -218,20 +236,3 @@ def _best(splits: list[Split], count: int) -> tuple[Split, ...]:
             kept = []
         kept = sorted([*kept, split], key=lambda split: -split.improve)[:count]
     return tuple(kept)
-
-
-def _joined(
-    node: Node, left: tuple[Node, float, int], right: tuple[Node, float, int], penalty: float
-) -> tuple[Node, float, int]:
-    """Settle a node's complexity. A child that would be pruned before it counts as a leaf, the weaker child first."""
-    children, risks, splits = (left[0], right[0]), [left[1], right[1]], [left[2], right[2]]
-    for side in (0, 1) if children[1].complexity > children[0].complexity else (1, 0):
-        if (node.risk - sum(risks)) / (sum(splits) + 1) <= children[side].complexity:
-            break
-        risks[side], splits[side] = children[side].risk, 0
-    node.complexity = (node.risk - sum(risks)) / (sum(splits) + 1)
-    if node.complexity <= penalty:
-        node.splits = node.surrogates = ()
-        return node, node.risk, 0
-    node.children = children
-    return node, sum(risks), sum(splits) + 1
