@@ -121,6 +121,11 @@ def _comparison(state: dict[str, Any]) -> None:
     state.setdefault("positive", next(iter(state["validations"].values())).positive)
 
 
+def _error_curve(state: dict[str, Any]) -> None:
+    """Rates were of the first of two classes, whose name was not recorded."""
+    state.setdefault("positive", "the first, if there are two")
+
+
 def _estimator(state: dict[str, Any]) -> None:
     if "parameters" in state:
         state["_parameters"] = state.pop("parameters")
@@ -147,6 +152,7 @@ _UPGRADES: dict[str, Callable[[dict[str, Any]], None]] = {
     "Validation": _validation,
     "Evaluation": _evaluation,
     "Comparison": _comparison,
+    "ErrorCurve": _error_curve,
     "FormulaEstimator": _estimator,
     "BoostedModel": _boosted_model,
 }

@@ -27,7 +27,7 @@ from rlearn.core.remnant import Remnant
 from rlearn.core.request import Training
 from rlearn.core.trimming import trimmed, without_absent_levels
 from rlearn.errors import ArgumentError, DataError, RlearnError
-from rlearn.report.base import Report
+from rlearn.report.storable import Storable
 
 VERSION = 1
 
@@ -120,7 +120,7 @@ def _holds_a_result(value: object) -> bool:
         value = list(value.values())
     if isinstance(value, list | tuple):
         return any(map(_holds_a_result, value))
-    return isinstance(value, Report)
+    return isinstance(value, Storable)
 
 
 def _replace_file(target: Path, content: bytes) -> None:
@@ -169,7 +169,7 @@ class _Writer(pickle.Pickler):
             value = trimmed(value)
         if dataclasses.is_dataclass(value) and not isinstance(value, type) and _is_ours(value):
             return stored_record, (type(value), _fields(value))
-        if isinstance(value, Report):
+        if isinstance(value, Storable):
             return stored_record, (type(value), vars(value))
         return taken_apart(value) or NotImplemented
 
@@ -184,14 +184,14 @@ class _Reader(pickle.Unpickler):
 
 
 def _is_ours(value: object) -> bool:
-    return isinstance(value, Report) or type(value).__module__.startswith("rlearn.")
+    return isinstance(value, Storable) or type(value).__module__.startswith("rlearn.")
 
 
 def _fields(value: Any) -> dict[str, Any]:
     """Private fields and cached properties can be computed again, so they are left out."""
     fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.name[0] != "_"}
     for name, member in fields.items():
-        if isinstance(value, Report) and isinstance(member, pd.DataFrame):
+        if isinstance(value, Storable) and isinstance(member, pd.DataFrame):
             fields[name] = without_absent_levels(member)
     return fields
 
