@@ -133,6 +133,7 @@ def test_resampling_results_hold_no_other_rows():
     assert_discreet(rl.train("f ~ x + z", data, "knn", subset="n > 0", tr_control=control))
     assert_discreet(rl.tune("svm", "y ~ x + g", data, subset="n > 0", ranges={"cost": [1, 2]}))
     assert_discreet(rl.cross_validate("f ~ x", data, "lda", subset="n > 0", folds=3))
+    assert_discreet(rl.fit("label ~ x + z", data, "self_training", subset="n > 0"))
     grouped = rl.train_control("cv", number=3, group=data["id"])
     assert_discreet(rl.train("y ~ x", data, "lm", subset="n > 0", tr_control=grouped))
 

@@ -72,7 +72,7 @@ def read_any_release(content: bytes) -> Any:
     result = unpickler.load()
     if not unpickler.is_rlearn:
         raise DataError("The file is a pickle, but holds no model of rlearn's.")
-    for _, value in sorted(unpickler.memo.copy().items(), reverse=True):  # type: ignore[attr-defined]
+    for _, value in sorted(unpickler.memo.copy().items(), reverse=True):
         if type(value).__module__.startswith("rlearn."):
             _upgrade(value)
     return result
@@ -141,7 +141,7 @@ def _boosted_model(state: dict[str, Any]) -> None:
         for place, split in enumerate(tree.splits):
             if labels[split.variable] in cuts and split.branch is not None:
                 edges = np.concatenate([[-np.inf], cuts[labels[split.variable]], [np.inf]])
-                threshold = edges[min(np.count_nonzero(split.branch == 0), len(edges) - 1)]
+                threshold = edges[min(int(np.count_nonzero(split.branch == 0)), len(edges) - 1)]
                 tree.splits[place] = split._replace(branch=None, threshold=float(threshold))
     state["cuts"] = {}
 

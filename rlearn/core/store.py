@@ -170,7 +170,7 @@ class _Writer(pickle.Pickler):
         if dataclasses.is_dataclass(value) and not isinstance(value, type) and _is_ours(value):
             return stored_record, (type(value), _fields(value))
         if isinstance(value, Storable):
-            return stored_record, (type(value), vars(value))
+            return stored_record, (type(value), value.__getstate__())
         return taken_apart(value) or NotImplemented
 
 

@@ -207,7 +207,7 @@ def _rows_to_keep(training: Training) -> _Rows | None:
     if request.remnant is not None and request.remnant.rows is not None and request.remnant.data is request.data:
         return None
     whole = request.prepare(within=training).frame
-    chosen = np.arange(len(whole.all_rows))
+    chosen: Integers = np.arange(len(whole.all_rows))
     if "subset" in request.arguments:
         data = pd.DataFrame(index=whole.all_rows) if request.data is None else request.data
         evaluator = Evaluator(data, request.env, {})
@@ -217,6 +217,8 @@ def _rows_to_keep(training: Training) -> _Rows | None:
         rows = _Rows(whole, np.arange(last), chosen, np.arange(last))
     else:
         used = chosen if request.method.uses_unlabelled else _positions(whole)
+        if not frame.all_rows.equals(whole.all_rows):  # a model within a model, which was handed its rows
+            used = chosen = used[whole.all_rows[used].isin(frame.all_rows)]
         kept = np.unique(chosen if whole.padded else used)
         rows = _Rows(whole, kept, used, np.where(np.isin(kept, used), kept, used[0]))
     return None if np.array_equal(rows.source, np.arange(len(whole.all_rows))) else rows
