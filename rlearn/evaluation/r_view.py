@@ -87,7 +87,7 @@ def train(
     *,
     form: Any = None,
     data: Any = None,
-    method: str = "rf",
+    method: str | None = None,
     pre_process: Any = None,
     metric: str | None = None,
     tr_control: Any = None,
@@ -95,7 +95,9 @@ def train(
     tune_length: int = 3,
     **options: Any,
 ) -> Any:
-    known = _caret_methods().get(method, CaretMethod(method))
+    methods = _caret_methods()
+    method = method or next(name for name, known in methods.items() if known.is_default)
+    known = methods.get(method, CaretMethod(method))
     if tune_grid is not None:
         tune_grid = to_frame(tune_grid).rename(columns=lambda name: known.parameters.get(name.lstrip("."), snake(name)))
     settings = {snake(name): value for name, value in options.items() if name not in ("verbose", "trace")} | known.fixed

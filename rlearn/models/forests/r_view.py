@@ -3,7 +3,7 @@
 from functools import partial
 
 from rlearn.core.r_values import from_rlearn
-from rlearn.core.r_view import X_AND_Y, Link, Picture, RClass, predictions, unnamed, unnumbered
+from rlearn.core.r_view import X_AND_Y, CaretMethod, Link, Picture, RClass, predictions, unnamed, unnumbered
 
 CLASSES = {
     "RandomForest": RClass(
@@ -31,4 +31,5 @@ FUNCTIONS = [
     Link("importance", "randomForest", "x type scale", unnamed=1, result=from_rlearn),
     Picture("varImpPlot", "randomForest", "var_imp_plot"),
 ]
+CARET = {"rf": CaretMethod("rf", is_default=True)}
 RIVALS = {"ranger": "importance"}
