@@ -36,6 +36,7 @@ _AMBIGUOUS = {
     "models.trees.model.Tree": "training root variables",
     "models.trees.rules.Rules": "table",
 }
+_RENAMED = {"_Intervals": "Intervals", "_Orthogonal": "Orthogonal", "_Polynomial": "Polynomial", "_Spline": "Spline"}
 
 
 class _Method:
@@ -62,7 +63,7 @@ class _Unpickler(pickle.Unpickler):
             try:
                 return getattr(importlib.import_module(module), name)
             except (ImportError, AttributeError):
-                return named(f"{name}()")
+                return named(f"{_RENAMED.get(name, name)}()")
         return named(f"{name}({fields})")
 
 
