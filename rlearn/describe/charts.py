@@ -14,9 +14,7 @@ from rlearn.describe.correlations import cor
 from rlearn.describe.tables import Table, as_table, cross_count
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, suggest
 from rlearn.formula.columns import as_frame, as_value
-from rlearn.formula.functions.factors import crossed
-from rlearn.formula.functions.vectors import as_numeric
-from rlearn.formula.variables import Factor, Logical, to_pandas
+from rlearn.formula.variables import Factor, Logical, interaction, to_pandas, to_vector
 from rlearn.language.text import collation_key
 from rlearn.pairing import in_order_of
 from rlearn.report.base import Report
@@ -52,7 +50,7 @@ def samples_of(x: Any, data: Data | None) -> tuple[dict[str, Floats], str, str |
     """A sample for each group of "y ~ g", or for each numeric column; the name of the values; that of the groups."""
     frame, grouping = _columns(x, data), None
     if _has_response(x) and frame.shape[1] > 1:
-        groups = crossed([inputs.factor(column, name) for name, column in frame.iloc[:, 1:].items()], ".", True)
+        groups = interaction([inputs.factor(column, name) for name, column in frame.iloc[:, 1:].items()], ".")
         samples = inputs.split(inputs.numbers(frame.iloc[:, 0], frame.columns[0]), groups)
         name, grouping = frame.columns[0], " : ".join(frame.columns[1:])
     else:
@@ -247,7 +245,7 @@ def pairs(x: Any, data: Data | None = None, *, col: Any = None, main: str | None
         raise DataError("pairs needs at least two columns, and some rows.")
     _check_count(frame.shape[1], MAX_PAIRS, "variables")
     values = [inputs.factor(part, name) if _is_discrete(part) else as_value(part, name) for name, part in frame.items()]
-    codes = np.column_stack([as_numeric(value) for value in values])
+    codes = np.column_stack([to_vector(value).converted("double") for value in values])
     return pairs_plot(pd.DataFrame(codes, columns=frame.columns), groups, main)
 
 

@@ -10,7 +10,7 @@ from rlearn.arrays import Data, Floats
 from rlearn.describe.inputs import is_tabular, numeric_frame, same_length
 from rlearn.engines.selection import too_correlated
 from rlearn.errors import ArgumentError, DataError, listing, warn
-from rlearn.formula.functions.vectors import rank
+from rlearn.language.ranks import average_ranks
 
 Use: TypeAlias = Literal["everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs"]
 Kind: TypeAlias = Literal["pearson", "kendall", "spearman"]
@@ -70,7 +70,7 @@ def _association(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
 
 
 def _ranked(matrix: Floats) -> Floats:
-    return np.array([np.full(len(x), np.nan) if np.isnan(x).any() else rank(x) for x in matrix.T]).T
+    return np.array([np.full(len(x), np.nan) if np.isnan(x).any() else average_ranks(x) for x in matrix.T]).T
 
 
 def _moments(a: Floats, b: Floats, method: str, scaled: bool) -> Floats:

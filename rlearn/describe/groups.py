@@ -11,14 +11,15 @@ from rlearn.arrays import Data, PerRow
 from rlearn.describe.inputs import as_column, factor, is_formula, is_tabular, numeric_frame, same_length, variables
 from rlearn.describe.summaries import ColumnSummary
 from rlearn.errors import ArgumentError, DataError, FormulaError
-from rlearn.formula.columns import as_frame
-from rlearn.formula.functions import FUNCTIONS
+from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.terms import Formula
-from rlearn.formula.variables import Matrix, to_pandas
+from rlearn.formula.variables import Matrix, to_pandas, to_vector
+from rlearn.language.values import vec
 from rlearn.pairing import check_same_rows
 from rlearn.syntax.nodes import Argument, Call, Name, names_in
 
 _IN_PANDAS = {"mean": "mean", "median": "median", "sum": "sum", "min": "min", "max": "max", "var": "var", "sd": "std"}
+_IN_R = ("range", "IQR", "quantile", "length")
 
 
 @checked
@@ -96,7 +97,7 @@ def _from_formula(
 
 def _statistics(values: pd.DataFrame, cell: np.ndarray, fun: Any, na_rm: bool) -> pd.DataFrame:
     if not callable(fun):
-        fun = choose("fun", fun, [name for name, function in FUNCTIONS.items() if function.kind == "summary"])
+        fun = choose("fun", fun, [*_IN_PANDAS, *_IN_R])
         values = values if fun == "length" else numeric_frame(values)
         if fun in _IN_PANDAS:
             cells = pd.Categorical.from_codes(cell, range(cell.max() + 1), validate=False)  # spares pandas a search
@@ -112,7 +113,11 @@ def _statistics(values: pd.DataFrame, cell: np.ndarray, fun: Any, na_rm: bool) -
     return pd.concat(parts, axis=1)
 
 
-def _by_name(name: str) -> Callable[[pd.Series], Any]:
-    if name == "quantile":
-        return lambda x: pd.Series(FUNCTIONS[name].compute(x.to_numpy()), ["0%", "25%", "50%", "75%", "100%"])
-    return lambda x: FUNCTIONS[name].compute(x.to_numpy())
+def _by_name(name: str) -> Callable[[pd.Series], pd.Series]:
+    from rlearn.formula.calling import FUNCTIONS
+
+    def statistic(x: pd.Series) -> pd.Series:
+        result = vec(FUNCTIONS[name].function(to_vector(as_value(x, str(x.name)))))
+        return pd.Series(np.asarray(result), result.names)
+
+    return statistic

@@ -12,8 +12,9 @@ from rlearn.arrays import Column, Data, Floats
 from rlearn.describe.inputs import is_tabular, numeric_frame
 from rlearn.errors import DataError
 from rlearn.formula.columns import as_value
-from rlearn.formula.functions import bases
-from rlearn.formula.variables import Matrix
+from rlearn.formula.variables import Matrix, to_vector
+from rlearn.language import bases
+from rlearn.language.strict import strictly
 from rlearn.pairing import in_order_of
 
 
@@ -31,12 +32,13 @@ def scale(x: Data | Column, center: Any = True, scale: Any = True) -> Any:
     frame = numeric_frame(x)
     matrix = Matrix(frame.to_numpy(), tuple(frame.columns))
     center, scale = in_order_of(frame.columns, center), in_order_of(frame.columns, scale)
-    with np.errstate(invalid="ignore"):
-        scaling = bases.scale(matrix, as_value(center, "center"), as_value(scale, "scale"))
-        result = pd.DataFrame(scaling(matrix).values, frame.index, frame.columns, copy=False)
+    values = (matrix, as_value(center, "center"), as_value(scale, "scale"))
+    with np.errstate(invalid="ignore"), strictly():
+        scaled = bases.scale(*map(to_vector, values))
+    result = pd.DataFrame(scaled.grid, frame.index, frame.columns, copy=False)
     if not is_tabular(x):
         result = result.iloc[:, 0].rename(getattr(x, "name", None))
-    result.attrs.update(center=scaling.center.tolist(), scale=scaling.scale.tolist())
+    result.attrs.update(center=scaled.recipe.center.tolist(), scale=scaled.recipe.scale.tolist())
     return result
 
 

@@ -154,6 +154,13 @@ def as_factor(value: Value) -> Factor:
     return labelled(codes, map(number_text, distinct.tolist()))
 
 
+def interaction(factors: Iterable[Factor], sep: str) -> Factor:
+    """A level for each combination of levels, the first factor's varying fastest."""
+    from rlearn.language.factors import crossed
+
+    return as_factor(to_variable(crossed([to_vector(factor) for factor in factors], sep, first_fastest=True)))
+
+
 def labelled(codes: Integers, labels: Iterable[str], kind: Any = "factor") -> Factor:
     """A factor from codes and their labels. Labels that are spelled alike become one level."""
     factor = Factor(codes, tuple(labels), kind)

@@ -11,18 +11,20 @@ from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from rlearn.core.trimming import trimmed
 from rlearn.errors import ArgumentError, DataError
 from rlearn.evaluation.confusion import known_rows, paired_classes
 from rlearn.formula.columns import as_frame
 from rlearn.formula.terms import Formula
 from rlearn.models.fitting import fit
 from rlearn.pairing import check_same_rows
+from rlearn.report.storable import Storable
 from rlearn.syntax.nodes import Name
 
 _MOST_ASSUMED_CLASSES = 10
 
 
-class FormulaEstimator(BaseEstimator):
+class FormulaEstimator(Storable, BaseEstimator):
     """After `fit`, `model_` is the rlearn model. Any argument of `rlearn.fit` can be set or searched as a parameter.
 
     It is a classifier unless `task` is "regression", and the data never change that.
@@ -37,6 +39,13 @@ class FormulaEstimator(BaseEstimator):
     def set_params(self, **changes: Any) -> Self:
         type(self).__init__(self, **self.get_params() | changes)
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Once fitted, it stores only those entries of `env` that its model used."""
+        state = dict(vars(self))
+        if "model_" in state and "env" in self._parameters:
+            state["_parameters"] = self._parameters | {"env": trimmed(self.model_.training).request.env}
+        return state
 
     def __repr__(self, *_: Any) -> str:
         given = (f"{name}={value!r}" for name, value in self.get_params().items() if value is not None)

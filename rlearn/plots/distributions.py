@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 
-from rlearn.arrays import Floats, quantiles
+from rlearn.arrays import Floats, tukey_box
 from rlearn.plots import style
 from rlearn.plots.figure import Plot
 from rlearn.plots.style import BARE, INK, LINE, Titles, colours, in_order, plain, slanted, slide_theme, titled
@@ -33,11 +33,9 @@ def box_plot(samples: Mapping[str, Floats], titles: Titles, horizontal: bool) ->
     """Tukey's boxes, from hinges as in R: whiskers reach the last values within 1.5 box lengths."""
     boxes, outliers = [], []
     for label, x in samples.items():
-        depth = (np.floor((len(x) + 3) / 2) / 2 - 1) / max(len(x) - 1, 1)
-        lower, middle, upper = quantiles(x, [depth, 0.5, 1 - depth])
-        inside = (x >= lower - 1.5 * (upper - lower)) & (x <= upper + 1.5 * (upper - lower))
-        boxes.append((label, x[inside].min(), lower, middle, upper, x[inside].max()))
-        far = np.unique(x[~inside])
+        five, beyond = tukey_box(x)
+        boxes.append((label, *five))
+        far = np.unique(beyond)
         outliers.append(pd.DataFrame({"group": label, "y": far[style.thinned(far, most=300)]}))
     frame = pd.DataFrame(boxes, columns=["group", "ymin", "lower", "middle", "upper", "ymax"])
     points = pd.concat(outliers)

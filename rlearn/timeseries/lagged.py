@@ -11,7 +11,7 @@ from rlearn.core.model import SupervisedModel
 from rlearn.errors import ArgumentError, DataError, collected_warnings, listing
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Replayer
-from rlearn.formula.functions.lags import lags_in
+from rlearn.formula.lags import lags_in
 from rlearn.formula.times import times_of
 from rlearn.formula.variables import as_vector
 from rlearn.random.stream import private_stream, stream

@@ -16,7 +16,7 @@ from rlearn.describe.hypotheses.result import Alternative, HypothesisTest, Sampl
 from rlearn.engines import rank_distributions
 from rlearn.engines.roots import find_root
 from rlearn.errors import ArgumentError, DataError, LimitError, warn
-from rlearn.formula.functions.vectors import rank
+from rlearn.language.ranks import average_ranks
 
 MAX_EXACT = 300
 
@@ -35,12 +35,12 @@ class _Wilcoxon:
         x = self.x - shift
         if self.y is None:
             x = x[x != 0]
-            ranks, n = rank(np.abs(x)), len(x)
+            ranks, n = average_ranks(np.abs(x)), len(x)
             statistic, mean = ranks[x > 0].sum(), n * (n + 1) / 4
             ties = tie_sizes(ranks)
             variance = n * (n + 1) * (2 * n + 1) / 24 - (ties**3 - ties).sum() / 48
         else:
-            ranks, m, n = rank(np.concatenate([x, self.y])), len(x), len(self.y)
+            ranks, m, n = average_ranks(np.concatenate([x, self.y])), len(x), len(self.y)
             statistic, mean = ranks[:m].sum() - m * (m + 1) / 2, m * n / 2
             ties = tie_sizes(ranks)
             variance = m * n / 12 * (m + n + 1 - (ties**3 - ties).sum() / ((m + n) * (m + n - 1)))
@@ -171,7 +171,7 @@ def kruskal_test(x: Any, g: Any = None, *, data: Data | None = None, subset: Per
     if len(samples) < 2 or len(ties) < 2:
         raise DataError("The test needs at least two groups, and values that are not all equal.")
     sizes, n = np.array([len(sample) for sample in samples]), float(len(pooled))
-    sums = np.add.reduceat(rank(pooled), np.cumsum(sizes) - sizes)
+    sums = np.add.reduceat(average_ranks(pooled), np.cumsum(sizes) - sizes)
     h = 12 / (n * (n + 1)) * (sizes @ (sums / sizes - (n + 1) / 2) ** 2) / (1 - (ties**3 - ties).sum() / (n**3 - n))
     figures = {"Kruskal-Wallis chi-squared": h, "df": len(samples) - 1}
     p = float(chdtrc(len(samples) - 1, h))

@@ -1,1 +1,0 @@
-from rlearn.formula.lags import lags_in as lags_in
