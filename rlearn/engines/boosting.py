@@ -1,7 +1,7 @@
 """Friedman's (2001, 2002) stochastic gradient boosting. The bags and the steps are fitted to R's observed output."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,7 +43,7 @@ def _codes(values: Floats) -> Integers:
 
 
 @kernel
-def _draw_bag(uniforms: Any, size: int, chosen: Booleans) -> None:
+def _draw_bag(uniforms: Floats | list[float], size: int, chosen: Booleans) -> None:
     """Selection sampling (Knuth's Algorithm S), with one uniform for every row."""
     count = len(uniforms)
     for i in range(count):
@@ -81,13 +81,9 @@ def losses(distribution: str, y: Floats, link: Floats) -> Floats:
         return np.logaddexp.reduce(link, axis=0) - (y * link).sum(axis=0)
     if distribution in ("gaussian", "laplace"):
         return np.abs(y - link)[0] ** (2 if distribution == "gaussian" else 1)
-    return (
-        2
-        * (
-            (np.exp(link) if distribution == "poisson" else np.maximum(link, 0) + np.log1p(np.exp(-np.abs(link))))
-            - y * link
-        )[0]
-    )
+    if distribution == "poisson":
+        return 2 * (np.exp(link) - y * link)[0]
+    return 2 * (np.maximum(link, 0) + np.log1p(np.exp(-np.abs(link))) - y * link)[0]
 
 
 def _median(x: Floats, weights: Floats) -> float:

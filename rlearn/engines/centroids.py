@@ -29,12 +29,14 @@ def solve(x: Floats, start: Floats, algorithm: str, most: int, runs: int = 1) ->
     run = loop.sized(runs * x.size * len(start) / 2)
     labels: Integers = np.zeros(len(x), np.int32)
     rows, centres = (x.tolist(), start.tolist()) if run is loop.function else (x, start.copy())
-    iterations, fault = run(
-        rows, centres, labels, most, *([] if transfers else [algorithm != "Lloyd" or len(start) == 1])
-    )
+    if transfers:
+        iterations, fault = run(rows, centres, labels, most)
+    else:
+        iterations, fault = run(rows, centres, labels, most, algorithm != "Lloyd" or len(start) == 1)
     sizes = np.bincount(labels, minlength=len(start))
     within = np.zeros(len(start))
-    (_settle if run is loop.function else _settle.compiled)(rows, centres, labels, within, transfers)
+    settle = _settle if run is loop.function else _settle.compiled
+    settle(rows, centres, labels, within, transfers)
     return Solution(labels, np.array(centres), within, iterations, fault if sizes.all() else EMPTY_CLUSTER)
 
 
@@ -113,57 +115,70 @@ def _reassign(x: Any, centres: Any, labels: Any, most: int, at_once: bool) -> tu
 
 
 @kernel
-def _hartigan_wong(x: Any, centres: Any, labels: Any, most: int) -> tuple[int, int]:
-    """Move a row whenever that lowers the sum of squares, alternating a full search with quick transfers."""
-    count, clusters = len(x), len(centres)
+def _two_nearest(x: Any, centres: Any, labels: Any) -> Any:
+    """Label each row with its nearest centre, and return the second nearest."""
     second = labels.copy()
-    for i in range(count):
+    for i in range(len(x)):
         least = runner_up = math.inf
-        for k in range(clusters):
+        for k in range(len(centres)):
             distance = _squared(x[i], centres[k])
             if distance < least:
                 second[i], labels[i], runner_up, least = labels[i], k, least, distance
             elif distance < runner_up:
                 second[i], runner_up = k, distance
+    return second
+
+
+@kernel
+def _hartigan_wong(x: Any, centres: Any, labels: Any, most: int) -> tuple[int, int]:
+    """Move a row whenever that lowers the sum of squares, alternating a full search with quick transfers."""
+    count, clusters = len(x), len(centres)
+    second = _two_nearest(x, centres, labels)
     sizes = _average(x, centres, labels)
     if min(sizes) == 0:
         return 0, EMPTY_CLUSTER
     # A cluster is live, and worth trying for any row, until step `live` of the next full search.
-    live, changed, calm = [0] * clusters, [True] * clusters, 0
+    live, calm = [count + 1] * clusters, 0
     for iteration in range(1, most + 1):
-        touched = [0] * clusters
-        for k in range(clusters):
-            if changed[k]:
-                live[k] = count + 1
-        for i in range(count):
-            calm += 1
-            own, step = labels[i], i + 1
-            if sizes[own] > 1:
-                row, best = x[i], second[i]
-                cost = _squared(row, centres[best]) * (sizes[best] / (sizes[best] + 1))
-                for k in range(clusters):
-                    if k != own and k != second[i] and (step < live[own] or step < live[k]):
-                        distance, share = _squared(row, centres[k]), sizes[k] / (sizes[k] + 1)
-                        if distance < cost / share:
-                            best, cost = k, distance * share
-                second[i] = best
-                if cost < _squared(row, centres[own]) * (sizes[own] / (sizes[own] - 1)):
-                    _move(row, centres, sizes, own, best)
-                    labels[i], second[i], calm = best, own, 0
-                    live[own] = live[best] = count + step
-                    touched[own] = touched[best] = step
-            if calm == count:
-                return iteration, CONVERGED
-        for k in range(clusters):
-            changed[k] = False
-            live[k] -= count
+        touched, changed = [0] * clusters, [False] * clusters
+        calm = _full_search(x, centres, sizes, labels, second, touched, live, calm)
+        if calm == count:
+            return iteration, CONVERGED
         if not _quick_transfers(x, centres, sizes, labels, second, touched, changed):
             return iteration, OUT_OF_TRANSFERS
         if clusters == 2:
             return iteration, CONVERGED
+        for k in range(clusters):
+            live[k] = count + 1 if changed[k] else live[k] - count
         if max(changed):
             calm = 0
     return most + 1, OUT_OF_ITERATIONS
+
+
+@kernel
+def _full_search(x: Any, centres: Any, sizes: Any, labels: Any, second: Any, touched: Any, live: Any, calm: int) -> int:
+    """Offer each row to every live cluster. `calm` counts the rows since the last move, and a full round ends it."""
+    count = len(x)
+    for i in range(count):
+        calm += 1
+        own, step = labels[i], i + 1
+        if sizes[own] > 1:
+            row, best = x[i], second[i]
+            cost = _squared(row, centres[best]) * (sizes[best] / (sizes[best] + 1))
+            for k in range(len(centres)):
+                if k != own and k != second[i] and (step < live[own] or step < live[k]):
+                    distance, share = _squared(row, centres[k]), sizes[k] / (sizes[k] + 1)
+                    if distance < cost / share:
+                        best, cost = k, distance * share
+            second[i] = best
+            if cost < _squared(row, centres[own]) * (sizes[own] / (sizes[own] - 1)):
+                _move(row, centres, sizes, own, best)
+                labels[i], second[i], calm = best, own, 0
+                live[own] = live[best] = count + step
+                touched[own] = touched[best] = step
+        if calm == count:
+            break
+    return calm
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Principal axes, and classical scaling, with the signs that LAPACK gives R."""
+"""Principal axes (Hotelling, 1933) and classical scaling (Torgerson, 1952), with the signs that LAPACK gives R."""
 
 from collections.abc import Callable, Iterable, Iterator
 

@@ -1,4 +1,7 @@
-"""R's distances between rows, and the layout of a distance matrix stored by its upper triangle, row after row."""
+"""R's distances between rows, and the layout of a distance matrix stored by its upper triangle, row after row.
+
+The measures follow the help page of `dist`, and R's observed output.
+"""
 
 import os
 

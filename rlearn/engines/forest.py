@@ -37,7 +37,8 @@ class Trees:
 
         `walks` is the size of the whole job, which decides whether compiling pays.
         """
-        if swap is None and not len(self.left_levels) and (walk := _walk.sized(walks)) is not _walk.function:
+        walk = _walk.sized(walks) if swap is None and not len(self.left_levels) else _walk.function
+        if walk is not _walk.function:
             return self.value[walk(self.variable, self.threshold, self.left, x, tree, rows)]
         node, active = tree.copy(), np.flatnonzero(self.variable[tree] >= 0)
         while len(active):
@@ -57,7 +58,7 @@ class Trees:
 
 
 @kernel
-def _walk(variable: Any, threshold: Any, left: Any, x: Any, tree: Any, rows: Any) -> Any:
+def _walk(variable: Integers, threshold: Floats, left: Integers, x: Floats, tree: Integers, rows: Integers) -> Integers:
     """The compiled counterpart of `Trees.predict`, where no split is by a set of levels. It returns the leaves."""
     node = tree.copy()
     for start in range(0, len(rows), 16):  # rows go down in step, so that their waits for memory overlap
@@ -74,18 +75,15 @@ def _walk(variable: Any, threshold: Any, left: Any, x: Any, tree: Any, rows: Any
 
 
 @kernel
-def _scan(keys: Any, sums: Any, totals: Any, bounds: Any, best: Any, cuts: Any) -> None:
+def _scan(keys: Integers, sums: Integers, totals: Integers, bounds: Integers, best: Floats, cuts: Integers) -> None:
     """The compiled counterpart of `_sweep`."""
     left = np.zeros(len(sums), np.int64)
     for node in range(len(best)):
         left[:] = 0
         weight, top, cut = 0, best[node], cuts[node]
         for i in range(bounds[node], bounds[node + 1] - 1):
-            at, below, above = (
-                np.uint64(keys[i] & _MASK),
-                0.0,
-                0.0,
-            )  # unsigned, so that no index is checked for its sign
+            at = np.uint64(keys[i] & _MASK)  # unsigned, so that no index is checked for its sign
+            below = above = 0.0
             weight += sums[0, at]
             for k in range(1, len(left)):
                 left[k] += sums[k, at]
@@ -98,7 +96,7 @@ def _scan(keys: Any, sums: Any, totals: Any, bounds: Any, best: Any, cuts: Any) 
 
 
 @kernel
-def _numeric_keys(ranks: Any, variables: Any, node: Any, rows: Any) -> Any:
+def _numeric_keys(ranks: Integers, variables: Integers, node: Integers, rows: Integers) -> Integers:
     """The compiled counterpart of `Grower._keys`, where no predictor is an unordered factor."""
     keys = np.empty(len(rows), np.int64)
     for i in range(len(rows)):
@@ -106,7 +104,7 @@ def _numeric_keys(ranks: Any, variables: Any, node: Any, rows: Any) -> Any:
     return keys
 
 
-def _sweep(keys: Any, sums: Any, totals: Any, bounds: Any, best: Any, cuts: Any) -> None:
+def _sweep(keys: Integers, sums: Integers, totals: Integers, bounds: Integers, best: Floats, cuts: Integers) -> None:
     """Each node's best score and the sorted position of that cut. `sums` holds weights, then weighted targets."""
     starts, sizes = bounds[:-1], np.diff(bounds)
     left = sums.take(keys & _MASK, axis=1)
@@ -121,7 +119,7 @@ def _sweep(keys: Any, sums: Any, totals: Any, bounds: Any, best: Any, cuts: Any)
     cuts[:] = winners[winners.searchsorted(starts)]
 
 
-def _squares(sums: Any) -> Any:
+def _squares(sums: Integers) -> Any:
     return sum(np.square(row, dtype=float) for row in sums[1:])
 
 
@@ -129,7 +127,14 @@ class Grower:
     """Grows trees on one data set. `classes` is 0 for a regression; otherwise `y` holds class codes."""
 
     def __init__(
-        self, x: Floats, unordered: Booleans, y: Any, classes: int, mtry: int, nodesize: int, maxnodes: int | None
+        self,
+        x: Floats,
+        unordered: Booleans,
+        y: np.ndarray,
+        classes: int,
+        mtry: int,
+        nodesize: int,
+        maxnodes: int | None,
     ) -> None:
         self.x, self.unordered, self.y, self.classes = x, unordered, y, classes
         self.mtry, self.nodesize, self.maxnodes = mtry, nodesize, maxnodes
@@ -143,13 +148,14 @@ class Grower:
         self.targets = np.vstack([np.ones(len(y)), targets]).astype(np.int64)
 
     def _keys(
-        self, variables: Integers, node: Integers, rows: Integers, sums: Any, guide: Integers, compiled: bool
+        self, variables: Integers, node: Integers, rows: Integers, sums: Integers, guide: Integers, compiled: bool
     ) -> Any:
         """Keys that sort rows by node, then by its variable. Levels sort by the mean of the node's `guide` target."""
         if compiled and not self.unordered.any():
             return _numeric_keys.compiled(self.ranks, variables, node, rows)
         ranks = self.ranks.take((variables * len(self.y)).take(node) + rows)
-        if self.unordered.any() and len(at := np.flatnonzero(self.unordered[variables][node])):
+        if self.unordered[variables].any():
+            at = np.flatnonzero(self.unordered[variables][node])
             pairs, pair = np.unique(node[at] << _FIELD | ranks[at], return_inverse=True)
             means = np.bincount(pair, sums[guide[node[at]], at]) / np.bincount(pair, sums[0, at])
             ranks[at] = np.lexsort((means, pairs >> _FIELD)).argsort()[pair]
@@ -173,7 +179,8 @@ class Grower:
             levels.append((variable, threshold, left, value))
             mixed = np.minimum.reduceat(y, starts) < np.maximum.reduceat(y, starts)
             is_open = mixed & (totals[0] > self.nodesize)
-            if not len(opened := np.flatnonzero(is_open)):
+            opened = np.flatnonzero(is_open)
+            if not len(opened):
                 break
             kept, sizes = np.flatnonzero(is_open[node]), sizes[opened]
             rows, sums, totals = rows[kept], sums.take(kept, axis=1), totals.take(opened, axis=1)
@@ -187,11 +194,9 @@ class Grower:
                 score, cuts = np.full(len(opened), -1.0), np.zeros_like(opened)
                 search(keys, sums, totals, bounds, score, cuts)
                 better = score > best
-                best, chosen, cut = (
-                    np.maximum(best, score),
-                    np.where(better, tried, chosen),
-                    np.where(better, cuts, cut),
-                )
+                best = np.maximum(best, score)
+                chosen = np.where(better, tried, chosen)
+                cut = np.where(better, cuts, cut)
             splits, tree = best >= 0, tree[opened]
             if self.maxnodes is not None:
                 before = splits.cumsum() - splits
@@ -218,7 +223,7 @@ class Grower:
 
 
 def permutation_losses(
-    trees: Trees, x: Floats, y: Any, classes: int, out_of_bag: Booleans, random: np.random.Generator
+    trees: Trees, x: Floats, y: np.ndarray, classes: int, out_of_bag: Booleans, random: np.random.Generator
 ) -> Floats:
     """The rise in out-of-bag loss when a variable is shuffled: by tree, variable, and class (last, all rows)."""
     tree, rows = np.nonzero(out_of_bag)

@@ -1,6 +1,6 @@
 """Agglomerative clustering by a list of nearest neighbours (Murtagh, 1985). Among ties the lowest rows merge first."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from rlearn.engines.distances import offsets
 from rlearn.running import progress
 
 # Lance and Williams: the distance from a merged pair of sizes m and n, `d` apart, to others of sizes `s`.
-UPDATES: dict[str, Any] = {
+UPDATES: dict[str, Callable[..., Floats]] = {
     "ward.D": lambda a, b, d, m, n, s: ((m + s) * a + (n + s) * b - s * d) / (m + n + s),
     "single": lambda a, b, *_: np.minimum(a, b),
     "complete": lambda a, b, *_: np.maximum(a, b),
@@ -29,7 +29,8 @@ def agglomerate(d: Floats, count: int, method: str) -> tuple[Integers, Floats]:
     # Each row's nearest later cluster, and the step at which that was found; and the last step that changed each row.
     partner, least, found_at, changed_at = np.zeros(count, np.intp), np.full(count, np.inf), [0] * count, [0] * count
     alive, bases, sizes, dead = np.arange(count), offsets(count), np.ones(count), np.zeros(count)
-    only_grows, merge, height = method == "complete", [], []  # if so, a stale partner can wait until it is needed
+    only_grows = method == "complete"  # if so, a stale partner can wait until it is needed
+    merge, height = [], []
 
     def find_partner(row: int, step: int) -> None:
         later = d[first[row] + row + 1 : first[row] + count]
@@ -41,9 +42,13 @@ def agglomerate(d: Floats, count: int, method: str) -> tuple[Integers, Floats]:
         find_partner(row, 0)
     with progress(count - 1, "Merging") as advance:
         for step in range(1, count):
-            while changed_at[j := int(partner[i := int(least.argmin())])] > found_at[i] and only_grows:
+            i = int(least.argmin())
+            while only_grows and changed_at[partner[i]] > found_at[i]:
                 find_partner(i, step - 1)
-            distance, (at, gone) = float(least[i]), alive.searchsorted((i, j)).tolist()
+                i = int(least.argmin())
+            j = int(partner[i])
+            distance = float(least[i])
+            at, gone = alive.searchsorted((i, j)).tolist()
             alive[gone:-1], bases[gone:-1] = alive[gone + 1 :], bases[gone + 1 :]
             alive, bases = alive[:-1], bases[:-1]
             to_i, to_j = (np.concatenate([bases[:cut] + r, alive[cut:] + first[r]]) for r, cut in ((i, at), (j, gone)))
@@ -69,7 +74,8 @@ def agglomerate(d: Floats, count: int, method: str) -> tuple[Integers, Floats]:
 def leaf_order(merge: Integers) -> Integers:
     order, waiting, pairs = [], [len(merge)], merge.tolist()
     while waiting:
-        if (node := waiting.pop()) < 0:
+        node = waiting.pop()
+        if node < 0:
             order.append(-node - 1)
         else:
             waiting += pairs[node - 1][::-1]

@@ -1,4 +1,4 @@
-"""Support vector machines: libsvm's solution through scikit-learn, and prediction and probabilities of our own."""
+"""Support vector machines: libsvm (Chang and Lin, 2011) through scikit-learn, with our own predictions."""
 
 import itertools
 import threading
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.errors import DataError, warn
 from rlearn.running import each, progress
 
@@ -70,7 +70,7 @@ class Machine:
         return votes.argmax(axis=1)
 
 
-def train(x: Floats, y: Any, settings: Settings, class_weights: Floats | None = None) -> Machine:
+def train(x: Floats, y: np.ndarray, settings: Settings, class_weights: Floats | None = None) -> Machine:
     """For a classification, y holds codes from 0."""
     from sklearn import svm
 
@@ -93,20 +93,14 @@ def train(x: Floats, y: Any, settings: Settings, class_weights: Floats | None = 
     present = engine.classes_.tolist()
     if len(present) == 2:  # scikit-learn turns libsvm's signs round for two classes
         coefs, rho = -coefs, -rho
-    owner, pairs = np.searchsorted(present, y[engine.support_]), list(itertools.combinations(range(len(present)), 2))
+    owner = np.searchsorted(present, y[engine.support_])
+    pairs = list(itertools.combinations(range(len(present)), 2))
     weights = np.column_stack([(owner == i) * coefs[:, j - 1] + (owner == j) * coefs[:, i] for i, j in pairs])
-    return Machine(
-        settings,
-        engine.support_,
-        engine.support_vectors_,
-        coefs,
-        weights,
-        rho,
-        [(present[i], present[j]) for i, j in pairs],
-    )
+    named = [(present[i], present[j]) for i, j in pairs]
+    return Machine(settings, engine.support_, engine.support_vectors_, coefs, weights, rho, named)
 
 
-def _fit_interruptibly(engine: Any, x: Floats, y: Any) -> None:
+def _fit_interruptibly(engine: Any, x: Floats, y: np.ndarray) -> None:
     """libsvm never returns to Python, so it runs in a thread that Ctrl-C can abandon."""
     failures: list[Exception] = []
 
@@ -118,16 +112,15 @@ def _fit_interruptibly(engine: Any, x: Floats, y: Any) -> None:
 
     with progress(None, "svm, seconds") as advance, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Solver terminated early")
-        (thread := threading.Thread(target=work, daemon=True)).start()
+        thread = threading.Thread(target=work, daemon=True)
+        thread.start()
         while thread.is_alive():
             thread.join(1)
             advance(1)
     if failures:
-        hint = (
-            "Lower nu: the classes are too unequal in size."
-            if "infeasible" in str(failures[0])
-            else "Scale the predictors."
-        )
+        hint = "Scale the predictors."
+        if "infeasible" in str(failures[0]):  # libsvm's failures differ only in their wording
+            hint = "Lower nu: the classes are too unequal in size."
         raise DataError(f"The support vector machine could not be fitted ({failures[0]}). {hint}")
     if engine.fit_status_:
         warn("The support vector machine did not converge. Scale the predictors, or lower cost.")
@@ -144,15 +137,14 @@ def platt_sigmoids(x: Floats, y: Integers, machine: Machine, class_weights: Floa
             values[np.ix_(out, [machine.pairs.index(pair) for pair in other.pairs])] = other.decide(x[out])
 
     each(fill, range(folds.max() + 1), "Probabilities", len(x) > 2000)
-    return np.array(
-        [
-            _sigmoid(v[(y == i) | (y == j)], y[(y == i) | (y == j)] == i)
-            for (i, j), v in zip(machine.pairs, values.T, strict=True)
-        ]
-    )
+    sigmoids = []
+    for (i, j), column in zip(machine.pairs, values.T, strict=True):
+        rows = (y == i) | (y == j)
+        sigmoids.append(_sigmoid(column[rows], y[rows] == i))
+    return np.array(sigmoids)
 
 
-def _sigmoid(values: Floats, first: Any) -> Floats:
+def _sigmoid(values: Floats, first: Booleans) -> Floats:
     from scipy.special import expit
 
     from rlearn.engines.variable_metric import minimise

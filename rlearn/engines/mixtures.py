@@ -1,4 +1,4 @@
-"""Gaussian mixtures by the EM algorithm."""
+"""Gaussian mixtures by the EM algorithm (Dempster, Laird and Rubin, 1977)."""
 
 from dataclasses import dataclass
 
@@ -72,7 +72,8 @@ def _best_cut(points: Floats) -> tuple[float, list[Integers]]:
 def _maximise(x: Floats, shares: Floats, covariance: str) -> Mixture:
     sizes, identity = shares.sum(axis=1), np.eye(len(x))
     means = shares @ x.T / sizes[:, None]
-    spreads = np.array([(gaps := x - mean[:, None]) * line @ gaps.T for mean, line in zip(means, shares, strict=True)])
+    centred = (x - mean[:, None] for mean in means)
+    spreads = np.array([gaps * line @ gaps.T for gaps, line in zip(centred, shares, strict=True)])
     if covariance == "tied":
         spreads = spreads.sum(axis=0) * (sizes / x.shape[1])[:, None, None]
     elif covariance == "diag":
@@ -84,7 +85,8 @@ def _maximise(x: Floats, shares: Floats, covariance: str) -> Mixture:
 
 def estimate(x: Floats, shares: Floats, covariance: str, most: int) -> tuple[Mixture, float, bool] | None:
     """The mixture, its log-likelihood and whether it converged; or None if a component collapses onto too few rows."""
-    previous, units = -np.inf, np.outer(spread := x.std(axis=1), spread)
+    spread = x.std(axis=1)
+    previous, units = -np.inf, np.outer(spread, spread)
     for _ in range(most):
         if shares.sum(axis=1).min() < 1:
             return None

@@ -1,4 +1,4 @@
-"""Exact nearest neighbours with R's rule for ties, a block of queries at a time.
+"""Exact nearest neighbours (Cover and Hart, 1967), a block at a time. Ties follow R's observed output.
 
 A cheap search narrows each query to a few candidates, and only those are measured in double precision.
 """
@@ -64,10 +64,8 @@ def search(
     large = len(train) * len(queries) > _PAIRS_IN_A_BLOCK
     few_dimensions = large and 6 ** train.shape[1] < len(train) and len(queries) > _QUERIES_WORTH_A_TREE
     candidates = (_by_tree if few_dimensions else _by_products)(train, wanted)
-    columns, size = (
-        np.ascontiguousarray(train.T),
-        max(1, min(2048 if few_dimensions else 256, _PAIRS_IN_A_BLOCK * 4 // len(train))),
-    )
+    columns = np.ascontiguousarray(train.T)
+    size = max(1, min(2048 if few_dimensions else 256, _PAIRS_IN_A_BLOCK * 4 // len(train)))
 
     def block(start: int) -> T:
         points = queries[start : start + size]
@@ -80,12 +78,11 @@ def search(
             distance += np.square(column.take(row) - coordinate.take(query))
         order = distance.argsort()
         order = order[query.astype(np.int16)[order].argsort(kind="stable")]
-        found = Neighbours(query[order], row[order], distance[order], query[order].searchsorted(np.arange(len(points))))
+        queried = np.arange(len(points))
+        found = Neighbours(query[order], row[order], distance[order], query[order].searchsorted(queried))
         near = found.within(k)
         query = found.query[near]
-        return summarise(
-            Neighbours(query, found.row[near], found.distance[near], query.searchsorted(np.arange(len(points))))
-        )
+        return summarise(Neighbours(query, found.row[near], found.distance[near], query.searchsorted(queried)))
 
     return each(block, range(0, len(queries), size), "Neighbours", parallel=large)
 
@@ -121,10 +118,8 @@ def _by_products(train: Floats, k: int) -> Callable[[Floats], tuple[Integers, In
 
     def candidates(points: Floats) -> tuple[Integers, Integers]:
         scaled = ((points - centre) / unit).clip(-1e15, 1e15)
-        probes, lengths = (
-            np.vstack([-2 * scaled.T, np.ones(len(points))]).astype(np.float32),
-            np.square(scaled).sum(axis=1),
-        )
+        probes = np.vstack([-2 * scaled.T, np.ones(len(points))]).astype(np.float32)
+        lengths = np.square(scaled).sum(axis=1)
         products = np.empty((tile, len(points)), dtype=np.float32)
         least = np.empty((len(rows) // tile, across, len(points)), dtype=np.float32)
         for part, out in zip(rows.reshape(-1, tile, width + 1), least, strict=True):

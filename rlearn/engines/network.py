@@ -1,4 +1,4 @@
-"""A feed-forward network on one flat vector of weights, and three ways to train it.
+"""A feed-forward network on one flat vector of weights, and ways to train it (Rumelhart and others, 1986).
 
 The weights run unit by unit, each with its bias first, which is the order of R's nnet and neuralnet.
 """
@@ -84,10 +84,9 @@ class Network:
             delta = 2 * self.squares * delta * ACTIVATIONS[self.output][1](out)
         else:
             logs = y * np.log(np.maximum(out, 1e-80))
-            value = -np.sum(
-                (logs if self.output == "softmax" else logs + (1 - y) * np.log(np.maximum(1 - out, 1e-80)))
-                * case_weights
-            )
+            if self.output != "softmax":
+                logs += (1 - y) * np.log(np.maximum(1 - out, 1e-80))
+            value = -np.sum(logs * case_weights)
         gradient = 2 * decay * weights
         for layer, part, below in reversed(list(zip(self.layers(weights), self.layers(gradient), inputs, strict=True))):
             part[:, 0] += delta.sum(axis=1)
@@ -105,7 +104,8 @@ def resilient(
     for step in range(most):
         value, gradient = objective(weights)
         record(value)
-        if (steepest := float(np.abs(gradient).max())) <= threshold or step == most - 1:
+        steepest = float(np.abs(gradient).max())
+        if steepest <= threshold or step == most - 1:
             break
         signs = np.sign(gradient)
         turned = last * signs < 0
@@ -138,7 +138,9 @@ def adam(
             weights = weights - rate / (1 - 0.9**step) * mean / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
             total += value
         record(total)
-        rate, best = rate / 2 if total > 0.997 * best else rate, min(best, total)
+        if total > 0.997 * best:
+            rate /= 2
+        best = min(best, total)
         if rate < 0.02 / 2**4.5:
             return weights, True
     return weights, False

@@ -1,4 +1,4 @@
-"""What a node predicts and risks, and how much a split gains: for means, and for classes."""
+"""What a node predicts and risks, and how much a split gains: for means, and for classes (Breiman and others, 1984)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -98,7 +98,8 @@ class Impurity:
     def describe(self, rows: Integers) -> tuple[float, float, Floats]:
         counts: Any = np.bincount(self.y[rows], self.weights[rows], self.width)
         risks = running(counts * self.loss.T * self.boost)[:, -1].tolist()
-        return risks.index(least := min(risks)), least, counts
+        least = min(risks)
+        return risks.index(least), least, counts
 
     def errors(self, rows: Integers, value: float) -> Floats:
         """R's cross-validation reads the loss matrix transposed."""

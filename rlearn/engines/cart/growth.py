@@ -99,7 +99,8 @@ class Grower:
         known = ~np.isnan(values)
         codes = values[known].astype(np.intp)
         sizes = np.bincount(codes, minlength=self.levels[variable])
-        if np.count_nonzero(seen := sizes > 0) < 2:
+        seen = sizes > 0
+        if np.count_nonzero(seen) < 2:
             return None
         gain, left = self.criterion.subsets((np.cumsum(seen) - 1)[codes], rows[known], sizes[seen], self.least)
         sides = np.zeros(len(sizes), np.int8)

@@ -26,7 +26,7 @@ class Split:
     sides: Any = None
     adj: float = 0.0
 
-    def send(self, x: Floats, rows: Integers) -> Any:
+    def send(self, x: Floats, rows: Integers) -> Integers:
         """LEFT, RIGHT, or 0 where this split cannot tell."""
         values = x[self.variable][rows]
         if self.sides is not None:
@@ -54,7 +54,8 @@ class Node:
         """This node and all below it, in the order of R's printout."""
         waiting = [self]
         while waiting:
-            yield (node := waiting.pop())
+            node = waiting.pop()
+            yield node
             waiting += node.children[::-1]
 
     def pruned(self, cp: float) -> "Node":
@@ -62,7 +63,7 @@ class Node:
             return replace(self, splits=(), surrogates=(), children=())
         return replace(self, children=tuple(child.pruned(cp) for child in self.children))
 
-    def send(self, x: Floats, rows: Integers, usesurrogate: int, majority: int, tally: bool = False) -> Any:
+    def send(self, x: Floats, rows: Integers, usesurrogate: int, majority: int, tally: bool = False) -> Integers:
         """The side of each row: by the split, else its surrogates, else the `majority`. With 0 a row stays here."""
         sides = self.splits[0].send(x, rows)
         if usesurrogate and np.count_nonzero(sides) < len(sides):

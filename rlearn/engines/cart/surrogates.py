@@ -1,4 +1,4 @@
-"""Splits on other variables that best imitate the chosen one."""
+"""Splits on other variables that best imitate the chosen one (Breiman and others, 1984, section 5.3)."""
 
 from typing import Any
 
