@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, NonNegativeInt, Proportion, checked
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.core.copies import origins
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Path, Tuning
+from rlearn.engines.boosted_splits import Predictors
+from rlearn.engines.boosting import Booster, Tree, leaves, mean_response
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor, Matrix, as_vector
@@ -24,8 +26,6 @@ from rlearn.running import progress
 
 if TYPE_CHECKING:
     from plotnine import ggplot
-
-    from rlearn.engines.boosting import Tree
 
 Distribution: TypeAlias = Literal["gaussian", "bernoulli", "multinomial", "laplace", "poisson"]
 _FOR_ZEROS_AND_ONES = ByDoor(r="bernoulli", fit="gaussian")
@@ -49,8 +49,7 @@ class BoostedModel(SupervisedModel):
 
     distribution: str
     init_f: float
-    trees: "list[list[Tree]]"
-    cuts: dict[str, Floats]  # empty, except in a saved model whose trees split bins of the numbers
+    trees: list[list[Tree]]
     train_error: Floats
     valid_error: Floats | None
     cv_error: Floats | None
@@ -64,7 +63,7 @@ class BoostedModel(SupervisedModel):
         errors = self.valid_error if self.cv_error is None else self.cv_error
         return None if errors is None else int(errors.argmin()) + 1
 
-    def _first(self, n_trees: int | None) -> "list[list[Tree]]":
+    def _first(self, n_trees: int | None) -> list[list[Tree]]:
         if n_trees is not None and n_trees > self.n_trees:
             raise ArgumentError(f"n_trees must be at most the {self.n_trees:,} that were fitted.")
         return self.trees[: n_trees or self._best]
@@ -94,9 +93,8 @@ class BoostedModel(SupervisedModel):
         return RelativeInfluence(table=pd.DataFrame({"var": shares.index, "rel.inf": shares}))
 
     def _scores(self, frame: ModelFrame, n_trees: int | None = None, link: bool = False) -> Floats:
-        from rlearn.engines.boosting import leaves, mean_response
-
-        x, scores = _lines(frame, self.cuts), np.full((len(self.trees[0]), len(frame)), self.init_f)
+        x = _lines(frame)
+        scores = np.full((len(self.trees[0]), len(frame)), self.init_f)
         for trees in self._first(n_trees):
             for row, tree in zip(scores, trees, strict=True):
                 row += tree.values[leaves(tree.splits, x)]
@@ -132,10 +130,8 @@ class BoostedModel(SupervisedModel):
         known = {name: values for name, values in errors.items() if values is not None}
         return pd.DataFrame({"iteration": np.arange(1, self.n_trees + 1), **known})
 
-    def glance(self) -> pd.DataFrame:
-        """The distribution, the size and the final training loss."""
-        row = {"distribution": self.distribution, "n.trees": self.n_trees, "train.error": self.train_error[-1]}
-        return pd.DataFrame([row | {"nobs": self.nobs()}])
+    def _figures(self) -> dict[str, Any]:
+        return {"distribution": self.distribution, "n.trees": self.n_trees, "train.error": self.train_error[-1]}
 
     def plot(self) -> "ggplot":
         """The loss by iteration, with a dashed line at the best."""
@@ -145,16 +141,15 @@ class BoostedModel(SupervisedModel):
         return curve_plot(self.tidy().set_index("iteration"), titles, mark=self._best)
 
 
-def _lines(frame: ModelFrame, cuts: dict[str, Floats]) -> Floats:
-    """A line for each predictor. Levels and bins count from 1, and missing values are NaN."""
+def _lines(frame: ModelFrame) -> Floats:
+    """A line for each predictor. Levels count from 1, and missing values are NaN."""
     x = np.empty((len(frame.terms.predictors), len(frame)))
     for line, label in zip(x, frame.terms.predictors, strict=True):
         value = frame.columns[label]
-        line[:] = (
-            np.where(value.codes < 0, np.nan, value.codes + 1.0) if isinstance(value, Factor) else as_vector(value)
-        )
-        if label in cuts:
-            line[:] = np.where(np.isnan(line), np.nan, np.searchsorted(cuts[label], line, "right") + 1)
+        if isinstance(value, Factor):
+            line[:] = np.where(value.codes < 0, np.nan, value.codes + 1.0)
+        else:
+            line[:] = as_vector(value)
     return x
 
 
@@ -163,7 +158,8 @@ def _target(training: Training, distribution: str | None) -> tuple[str, Floats]:
     if training.task == "classification":
         count = len(training.classes or ())
         allowed = ("bernoulli", "multinomial") if count == 2 else ("multinomial",)
-        if (distribution := distribution or allowed[0]) not in allowed:
+        distribution = distribution or allowed[0]
+        if distribution not in allowed:
             raise DataError(f"The response has {count} classes, so use distribution={allowed[0]!r}.")
         y = (training.outcome.codes == np.arange(count)[:, None]).astype(float)
         return distribution, y[1:] if distribution == "bernoulli" else y
@@ -197,6 +193,20 @@ def _folds(
     return [(rows[fold_of[origin[rows]] == fold], int(seed)) for fold, seed in enumerate(seeds)]
 
 
+def _unordered(frame: ModelFrame) -> Booleans:
+    """Which predictors are split by sets of levels. Those that gbm cannot take are refused."""
+    columns = {label: frame.columns[label] for label in frame.terms.predictors}
+    if not columns:
+        raise FormulaError("gbm needs at least one predictor.")
+    for label, x in columns.items():
+        if isinstance(x, Matrix) and len(x.names) > 1:
+            advice = "Give gbm the plain variable: trees find curves themselves."
+            raise FormulaError(f"{label} has several columns. {advice}")
+        if isinstance(x, Factor) and len(x.levels) > 1024:
+            raise LimitError("gbm takes factors of at most 1,024 levels. Is a predictor an identifier?")
+    return np.array([isinstance(x, Factor) and x.kind != "ordered" for x in columns.values()])
+
+
 def _learn(
     training: Training,
     *,
@@ -210,22 +220,17 @@ def _learn(
     cv_folds: NonNegativeInt = 0,
     seed: Seed | None = None,
 ) -> BoostedModel:
-    from rlearn.engines.boosted_splits import Predictors
-    from rlearn.engines.boosting import Booster
-
-    frame, (family, y) = training.frame, _target(training, distribution)
-    columns = {label: frame.columns[label] for label in frame.terms.predictors}
-    if not columns:
-        raise FormulaError("gbm needs at least one predictor.")
-    if wide := [label for label, x in columns.items() if isinstance(x, Matrix) and len(x.names) > 1]:
-        raise FormulaError(f"{wide[0]} has several columns. Give gbm the plain variable: trees find curves themselves.")
+    frame = training.frame
+    family, y = _target(training, distribution)
+    unordered = _unordered(frame)
     if n_trees * len(y) > 1_000_000:
         raise LimitError("gbm grows at most 1,000,000 trees. Lower n_trees.")
     weights = np.ones(len(frame)) if frame.weights is None else frame.weights / frame.weights.mean()
     live: Integers = np.flatnonzero(weights)
     rows, held = np.split(live, [np.searchsorted(live, int(len(frame) * train_fraction))])
     origin = origins(training)  # copies of a row stay on one side of every validation
-    held, originals = held[~np.isin(origin[held], origin[rows])], np.unique(origin[rows])
+    held = held[~np.isin(origin[held], origin[rows])]
+    originals = np.unique(origin[rows])
     if cv_folds > len(originals):
         raise ArgumentError(f"cv_folds must be at most the {len(originals):,} training rows.")
     if len(rows) * bag_fraction <= 2 * n_minobsinnode + 1:
@@ -233,12 +238,10 @@ def _learn(
             f"{len(rows):,} training rows are too few: rows * bag_fraction must exceed 2 * n_minobsinnode + 1. "
             "Lower n_minobsinnode or raise bag_fraction."
         )
-    if any(isinstance(x, Factor) and len(x.levels) > 1024 for x in columns.values()):
-        raise LimitError("gbm takes factors of at most 1,024 levels. Is a predictor an identifier?")
-    unordered = np.array([isinstance(x, Factor) and x.kind != "ordered" for x in columns.values()])
     booster = Booster(family, interaction_depth, n_minobsinnode, shrinkage, bag_fraction)
-    data = Predictors.sort(_lines(frame, {}), unordered)
-    random, folds = stream(seed), cv_folds if cv_folds > 1 else 0
+    data = Predictors.sort(_lines(frame), unordered)
+    random = stream(seed)
+    folds = cv_folds if cv_folds > 1 else 0
     classes = y.argmax(axis=0)  # all 0 unless the loss is multinomial
     if family == "multinomial":
         rows = _one_of_each_first(rows, classes)
@@ -263,7 +266,6 @@ def _learn(
         distribution=family,
         init_f=booster.start(y[:, rows], weights[rows]),
         trees=trees,
-        cuts={},
         train_error=errors[0] / weights[rows].sum(),
         valid_error=errors[1] / weights[held].sum() if len(held) else None,
         cv_error=errors[2] / weights[rows].sum() if folds else None,
@@ -274,14 +276,13 @@ def _grid(_: Training, length: int) -> dict[str, Any]:
     return {"interaction_depth": 1 + np.arange(length), "n_trees": 50 * (1 + np.arange(length))}
 
 
-_ORDER = ("formula", "distribution", "data", "weights")
 GBM = Method(
     "gbm",
     "Gradient boosting",
     _learn,
     SUPERVISED,
     ("weights",),
-    call_order=_ORDER,
+    call_order=("formula", "distribution", "data", "weights"),
     keeps_missing=True,
     tuning=Tuning(_grid, path=Path("n_trees", max)),
 )

@@ -38,9 +38,9 @@ def from_distances(method: Method[Any], d: Dist, **arguments: Any) -> tuple[Trai
     if d.size < 2:
         raise DataError(f"{method.name} needs at least 2 rows.")
     request = Request.read(method, "~ ." if known else "~ 1", d.rows, arguments)
-    spelled = {"d": Name(held) if (held := variable_name(d)) else d.r_expression()} | {
-        name: node for name, node in request.spelled.items() if name != "data"
-    }
+    held = variable_name(d)
+    spelled = {"d": Name(held) if held else d.r_expression()} | request.spelled
+    spelled.pop("data", None)
     training = replace(request, spelled=spelled, from_xy=True).prepare()
     return training, Space.of(training) if known else None
 
@@ -99,7 +99,9 @@ class Clustering(UnsupervisedModel):
         return frame.label(codes.astype(np.int64) + 1, "cluster")
 
     def blocks(self) -> Iterator[Block]:
-        sizes = ", ".join(map(str, self.size[:30])) + ", ..." * (self.k > 30)
+        sizes = ", ".join(map(str, self.size[:30]))
+        if self.k > 30:
+            sizes += ", ..."
         yield f"{self.training.request.method.title} with {counted(self.k, 'cluster')} of sizes {sizes}"
 
     def _profile(self) -> pd.DataFrame:
@@ -116,15 +118,17 @@ class Clustering(UnsupervisedModel):
         """Each cluster's size and means."""
         return self._profile().reset_index(allow_duplicates=True)
 
-    def glance(self) -> pd.DataFrame:
-        return pd.DataFrame([{"k": self.k, "nobs": self.nobs()}])
+    def _figures(self) -> dict[str, Any]:
+        return {"k": self.k}
 
     def augment(self, newdata: Any = None) -> pd.DataFrame:
         """The data with `.cluster`."""
         return self._augmented(newdata, {".cluster": self.predict(newdata)})
 
     def _groups(self) -> Factor:
-        levels = (*map(str, range(1, self.k + 1)), *["noise"] * bool(self.codes.min() < 0))
+        levels = tuple(map(str, range(1, self.k + 1)))
+        if self.codes.min() < 0:
+            levels += ("noise",)
         return Factor(np.where(self.codes < 0, self.k, self.codes), levels)
 
     def plot(self) -> "ggplot":

@@ -9,6 +9,7 @@ import pandas as pd
 from rlearn.arguments import Count, Range, checked
 from rlearn.arrays import Floats
 from rlearn.describe.distances import Dist
+from rlearn.engines.centroids import Solution
 from rlearn.models.clustering.base import distinct_rows
 from rlearn.models.clustering.judging import silhouette_widths
 from rlearn.models.clustering.kmeans import KMEANS, best_run, random_starts
@@ -64,13 +65,14 @@ def choose_k(
     >>> choose_k(scale(data("faithful")), seed=1).k
     2
     """
-    random, points = stream(seed), KMEANS.fit_xy(x, k=1, seed=1)._points()
+    random = stream(seed)
+    points = KMEANS.fit_xy(x, k=1, seed=1)._points()
     if sample is not None and sample < len(points):
         points = points[random.positions(len(points), sample)]
     counts = pd.RangeIndex(1, min(k_max + 1, len(distinct_rows(points, 3))), name="k")
     runs = len(counts) * (b if method == "gap" else 1)
 
-    def solutions(rows: Floats) -> list[Any]:
+    def solutions(rows: Floats) -> list[Solution]:
         return [best_run(rows, random_starts(rows, k, nstart, random), "Hartigan-Wong", 50, runs)[0] for k in counts]
 
     found = solutions(points)

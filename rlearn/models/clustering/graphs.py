@@ -49,10 +49,8 @@ class DensityClusters(Clustering):
 
     def blocks(self) -> Iterator[Block]:
         yield from super().blocks()
-        yield (
-            f"Noise: {counted(int(np.sum(self.codes < 0)), 'row')}. eps = {format_number(self.eps, 4)}, min_pts = "
-            f"{self.min_pts}"
-        )
+        noise = counted(int(np.sum(self.codes < 0)), "row")
+        yield f"Noise: {noise}. eps = {format_number(self.eps, 4)}, min_pts = {self.min_pts}"
 
     def _assign(self, x: Floats) -> Integers:
         return _nearest_core(self._points()[self.core], self.codes[self.core], x, self.eps)
@@ -74,7 +72,8 @@ def _dbscan(
     from scipy.spatial import KDTree
 
     space = Space.of(training, scale)
-    tree = KDTree(x := space.points(training.frame))
+    x = space.points(training.frame)
+    tree = KDTree(x)
     if min_pts > len(x):
         raise ArgumentError(f"min_pts must be at most the {len(x):,} rows.")
     if eps is None:  # a little above the knee of the sorted distances to each row's min_pts-th neighbour

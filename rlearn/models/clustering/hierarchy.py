@@ -77,9 +77,9 @@ class Hierarchy(Clustering):
 
     def summary(self) -> Report:
         """The last merges, where a jump in height suggests a number of clusters; and the clusters, if it was cut."""
-        last = frame_layout(self._merges().assign(jump=np.diff(self.height, prepend=0)).iloc[:-9:-1, 2:], 4)
+        merges = self._merges().assign(jump=np.diff(self.height, prepend=0))
         clusters = ("", *super().summary().blocks()) if self.k > 1 else ()
-        return Text(content=(*self.blocks(), "The last merges:", last, *clusters))
+        return Text(content=(*self.blocks(), "The last merges:", frame_layout(merges.iloc[:-9:-1, 2:], 4), *clusters))
 
     def tidy(self) -> pd.DataFrame:
         """Each cluster's size and means or, if the tree was not cut, each merge."""
@@ -96,7 +96,9 @@ class Hierarchy(Clustering):
         """The dendrogram, coloured by the cut at `k` or `h`. Above 200 rows, only its top is drawn."""
         from rlearn.plots.dendrograms import dendrogram_plot
 
-        names = row_names(self.labels) if labels is None else None if labels is False else list(map(str, labels))
+        names = None
+        if labels is not False:
+            names = row_names(self.labels) if labels is None else list(map(str, labels))
         if names is not None and len(names) != len(self.codes):
             raise ArgumentError(f"labels needs one for each of the {len(self.codes):,} rows, or False.")
         codes = self.codes if k is None and h is None else self._cut(k, h)
@@ -147,10 +149,11 @@ def cutree(tree: Any, k: Any = None, h: Any = None) -> Any:
         raise ArgumentError(f"cutree needs the result of hclust, not a {type(tree).__name__}.")
     if h is not None and np.asarray(h).dtype.kind not in "iuf":
         raise ArgumentError("h must be a height, or several.")
-    if np.ndim(values := h if k is None else k) == 0:
+    values = h if k is None else k
+    if np.ndim(values) == 0:
         return tree.frame.label(tree._cut(k, h) + 1, "cluster")
-    cuts = [tree._cut(*((None, value) if k is None else (value, h))) + 1 for value in values]
-    return tree.frame.label(np.column_stack(cuts), [f"{value:g}" for value in values])
+    cuts = [tree._cut(None, value) if k is None else tree._cut(value, h) for value in values]
+    return tree.frame.label(np.column_stack(cuts) + 1, [f"{value:g}" for value in values])
 
 
 @checked

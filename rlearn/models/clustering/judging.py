@@ -47,12 +47,13 @@ def _check_count(groups: Factor) -> None:
 
 
 def silhouette_widths(codes: Integers, d: Dist) -> tuple[Floats, Integers]:
-    """Each row's width, and its nearest other cluster."""
+    """Each row's width (Rousseeuw, 1987), and its nearest other cluster."""
     sizes, members = np.bincount(codes), np.eye(codes.max() + 1)[codes]
     sums = np.concatenate(each(lambda rows: d.block(rows) @ members, distances.blocks(d.size), "Silhouettes"))
     rows = np.arange(len(codes))
-    own, others = sums[rows, codes] / np.maximum(sizes[codes] - 1, 1), np.where(members, np.inf, sums / sizes)
-    nearest = others[rows, neighbour := others.argmin(axis=1)]
+    own = sums[rows, codes] / np.maximum(sizes[codes] - 1, 1)
+    others = np.where(members, np.inf, sums / sizes)
+    nearest, neighbour = others.min(axis=1), others.argmin(axis=1)
     largest = np.maximum(own, nearest)
     return np.where(sizes[codes] > 1, (nearest - own) / np.where(largest == 0, 1, largest), 0), neighbour
 
@@ -99,10 +100,13 @@ def silhouette(x: Any, dist: Any = None) -> Silhouette:
     0.724
     """
     if isinstance(dist, Dist):
-        same_length(x=(groups := _labels(x)), dist=(d := as_dist(dist)).labels)
+        groups, d = _labels(x), as_dist(dist)
+        same_length(x=groups, dist=d.labels)
+        call = f"silhouette.default(x = {variable_name(x) or 'x'}, dist = {variable_name(dist) if dist else 'dist'})"
     else:
         groups, table = _with_rows(x, dist)
         d = Dist(rows=table, method=getattr(x, "dist_method", None) or "euclidean")
+        call = "the rows"
     _check_count(groups)
     widths, neighbours = silhouette_widths(groups.codes, d)
     numbered = all(level.isdecimal() for level in groups.levels)
@@ -111,9 +115,7 @@ def silhouette(x: Any, dist: Any = None) -> Silhouette:
         cluster=pd.Series(names[groups.codes], d.labels),
         neighbor=pd.Series(names[neighbours], d.labels),
         sil_width=pd.Series(widths, d.labels),
-        call=f"silhouette.default(x = {variable_name(x) or 'x'}, dist = {variable_name(dist) if dist else 'dist'})"
-        if isinstance(dist, Dist)
-        else "the rows",
+        call=call,
     )
 
 
@@ -150,11 +152,10 @@ def calinski_harabasz(clusters: Any, x: Any = None) -> float:
     return float(between / (len(sizes) - 1) / (within / (len(codes) - len(sizes)))) if within else np.inf
 
 
-def _cells(clusters: Any, truth: Any) -> pd.Series:
-    """The count of each pair of labels that occurs."""
+def _paired(clusters: Any, truth: Any) -> tuple[Integers, Integers]:
     a, b = _labels(clusters), _labels(truth, "truth")
     same_length(clusters=a, truth=b)
-    return pd.DataFrame({"a": a.codes, "b": b.codes}).value_counts().astype(float)
+    return a.codes, b.codes
 
 
 @checked
@@ -164,10 +165,9 @@ def adjusted_rand_index(clusters: Any, truth: Any) -> float:
     >>> adjusted_rand_index([1, 1, 2, 2], ["b", "b", "a", "a"])
     1.0
     """
-    cells = _cells(clusters, truth)
-    both, a, b = ((n * (n - 1)).sum() for n in (cells, cells.groupby("a").sum(), cells.groupby("b").sum()))
-    expected = a * b / max(cells.sum() * (cells.sum() - 1), 1)
-    return 1.0 if a == b == both else float((both - expected) / ((a + b) / 2 - expected))
+    from sklearn.metrics import adjusted_rand_score
+
+    return float(adjusted_rand_score(*_paired(clusters, truth)))
 
 
 @checked
@@ -177,10 +177,10 @@ def mutual_information(clusters: Any, truth: Any, normalized: bool = False) -> f
     >>> mutual_information([1, 1, 2, 2], ["b", "b", "a", "a"], normalized=True)
     1.0
     """
-    shares = (cells := _cells(clusters, truth)) / cells.sum()
-    both, a, b = (-(p * np.log(p)).sum() for p in (shares, shares.groupby("a").sum(), shares.groupby("b").sum()))
-    shared = max(0.0, float(a + b - both))
-    return shared if not normalized else shared / float((a + b) / 2) if a + b > 0 else 1.0
+    from sklearn.metrics import mutual_info_score, normalized_mutual_info_score
+
+    score = normalized_mutual_info_score if normalized else mutual_info_score
+    return float(score(*_paired(clusters, truth)))
 
 
 @checked
@@ -190,8 +190,9 @@ def purity(clusters: Any, truth: Any) -> float:
     >>> purity([1, 1, 2, 2], ["a", "a", "a", "b"])
     0.75
     """
-    cells = _cells(clusters, truth)
-    return float(cells.groupby("a").max().sum() / cells.sum())
+    found, known = _paired(clusters, truth)
+    cells = pd.Series(known).groupby(found).value_counts()
+    return float(cells.groupby(level=0).max().sum() / len(found))
 
 
 @checked
@@ -215,6 +216,6 @@ def plot_clusters(clusters: Any, x: Any = None, *, ellipses: bool = False) -> "g
     >>> picture = plot_clusters(cutree(hclust(dist(arrests)), 4), arrests)
     """
     groups, table = _with_rows(clusters, x)
-    return clusters_plot(
-        table, clusters._groups() if isinstance(clusters, Clustering) else groups, "Clusters", ellipses
-    )
+    if isinstance(clusters, Clustering):
+        groups = clusters._groups()
+    return clusters_plot(table, groups, "Clusters", ellipses)

@@ -13,6 +13,7 @@ from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.describe.inputs import numeric_frame
 from rlearn.engines import centroids
+from rlearn.engines.centroids import Solution
 from rlearn.errors import ArgumentError, DataError, LimitError, warn
 from rlearn.models.clustering.base import Clustering, distinct_rows, plane
 from rlearn.random.stream import Seed, Stream, stream
@@ -107,17 +108,19 @@ class KMeans(Clustering):
 
 def random_starts(x: Floats, k: int, count: int, random: Stream) -> list[Floats]:
     """R's draws: from all rows for a single start, unless that repeats a centre; otherwise from the distinct rows."""
-    if count == 1 and k <= len(x) and len(np.unique(start := x[random.positions(len(x), k)], axis=0)) == k:
-        return [start]
+    if count == 1 and k <= len(x):
+        start = x[random.positions(len(x), k)]
+        if len(np.unique(start, axis=0)) == k:
+            return [start]
     rows = distinct_rows(x, k)
     return [x[rows[random.positions(len(rows), k)]] for _ in range(count)]
 
 
-def best_run(x: Floats, starts: list[Floats], algorithm: str, most: int, runs: int = 1) -> tuple[Any, Floats]:
+def best_run(x: Floats, starts: list[Floats], algorithm: str, most: int, runs: int = 1) -> tuple[Solution, Floats]:
     """The run with the least sum of squares, and its start. `runs` counts the calls like this one."""
     runs *= len(starts)
 
-    def run(start: Floats) -> centroids.Solution:
+    def run(start: Floats) -> Solution:
         return centroids.solve(x, start, algorithm, most, runs)
 
     solutions = each(run, starts, "k-means", parallel=x.size > 100_000)
@@ -155,15 +158,14 @@ def _learn(
         raise DataError(_FAULTS[best.fault])
     if best.fault:
         warn(_FAULTS[best.fault])
+    total = (len(x) - 1) * x.shape[1] if scale else sum(map(np.var, space.columns(training.frame))) * len(x)
     return KMeans(
         training=training,
         space=space,
         codes=best.labels,
         centers=pd.DataFrame(best.centres, pd.RangeIndex(1, len(start) + 1, name=""), space.names),
         withinss=best.within,
-        totss=float(sum(np.var(column) for column in space.columns(training.frame)) * len(x))
-        if not scale
-        else float((len(x) - 1) * x.shape[1]),
+        totss=float(total),
         iter=best.iterations,
         ifault=best.fault,
         start=start,

@@ -58,7 +58,8 @@ class GaussianMixture(Clustering):
 
     def blocks(self) -> Iterator[Block]:
         yield from super().blocks()
-        yield f"Covariance: {self.covariance}" + f" (the best BIC of {self.search.size} fits)" * (self.search.size > 1)
+        chosen = f" (the best BIC of {self.search.size} fits)" if self.search.size > 1 else ""
+        yield f"Covariance: {self.covariance}{chosen}"
         yield f"Log-likelihood: {format_number(self.loglik)}, BIC: {format_number(self.log_lik().bic())}\n"
         shares = pd.Series(self.mixture.weights, self.means.index, name="proportion")
         yield from ("Components:", frame_layout(pd.concat([shares, self.means], axis=1), 4))
@@ -68,8 +69,7 @@ class GaussianMixture(Clustering):
         return Text(content=(*self.blocks(), "\nBIC by number of components:", frame_layout(self.search, 6)))
 
     def glance(self) -> pd.DataFrame:
-        likelihood = self.log_lik()
-        return super().glance().assign(covariance=self.covariance, logLik=self.loglik, BIC=likelihood.bic())
+        return super().glance().assign(covariance=self.covariance, logLik=self.loglik, BIC=self.log_lik().bic())
 
     def augment(self, newdata: Any = None) -> pd.DataFrame:
         """The data with `.cluster`, and a `.prob_` column for each component."""
@@ -122,7 +122,8 @@ def _learn(
             "Every fit collapsed onto too few rows, or onto a line. Ask for fewer components or a simpler covariance, "
             "or leave out columns that are combinations of others."
         )
-    mixture, likelihood, converged = fits[best := bic.round(8).idxmin()]
+    best = bic.round(8).idxmin()
+    mixture, likelihood, converged = fits[best]
     if not converged:
         warn("The mixture did not converge. Raise iter_max.")
     return GaussianMixture(

@@ -29,7 +29,8 @@ def more_rows(model: KMeans, rows: pd.DataFrame) -> OnlineKMeans:
     """Sculley's (2010) update: each centre stays the mean of all the rows that it ever drew."""
     batch, old = batch_of(model.training, rows), model.centers.to_numpy()
     x = model._space().points(batch.frame)
-    drawn = np.bincount(codes := centroids.nearest(x, old), minlength=model.k)
+    codes = centroids.nearest(x, old)
+    drawn = np.bincount(codes, minlength=model.k)
     seen = getattr(model, "seen", model.size) + drawn
     sums: Floats = np.column_stack([np.bincount(codes, column, model.k) for column in x.T])
     centres = old + (sums - drawn[:, None] * old) / np.maximum(seen, 1)[:, None]

@@ -16,9 +16,9 @@ from rlearn.core.model import SupervisedModel
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError, DataError, FormulaError, listing, require
 from rlearn.formula.frame import ModelFrame
-from rlearn.models.deep.descent import Descent, descend, outputs
+from rlearn.models.deep.descent import Descent, Schedule, descend, outputs
 from rlearn.random.stream import Seed, stream
-from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.base import Block, record
 from rlearn.report.layout import frame_layout
 
 if TYPE_CHECKING:
@@ -70,9 +70,8 @@ class ConvolutionalNetwork(SupervisedModel):
         yield f"Convolutional network for {self.frame.terms.response}, on {shape} inputs"
         yield self.descent.sentence()
 
-    def summary(self) -> Report:
-        """The printout, and the layers."""
-        return Text(content=(*self.blocks(), "", frame_layout(self.tidy())))
+    def _details(self) -> tuple[Block, ...]:
+        return "", frame_layout(self.tidy())
 
     def tidy(self) -> pd.DataFrame:
         """A row for each layer."""
@@ -82,8 +81,8 @@ class ConvolutionalNetwork(SupervisedModel):
         ]
         return pd.DataFrame(rows, columns=["layer", "inputs", "outputs", "weights"])
 
-    def glance(self) -> pd.DataFrame:
-        return pd.DataFrame([self.descent.glance() | {"nobs": self.nobs()}])
+    def _figures(self) -> dict[str, Any]:
+        return self.descent.figures()
 
     def plot(self) -> "ggplot":
         """Both losses by epoch, and the epoch that was kept."""
@@ -124,30 +123,22 @@ def _learn(
         raise ArgumentError("filters must give the number of filters in each layer, such as (16, 32).")
     layout = _layout(training.frame.blueprint.design("one_hot").names, shape)
     x = layout.arranged(training.frame.matrix("one_hot", "C"))
-    axes = (
-        (0, *range(2, x.ndim)) if layout.channels or shape is not None else 0
-    )  # plain columns have units of their own
+    gridded = layout.channels or shape is not None  # plain columns have units of their own
+    axes = (0, *range(2, x.ndim)) if gridded else 0
     x_scale = x.mean(axes, keepdims=True), np.where(np.ptp(x, axes, keepdims=True) > 0, x.std(axes, keepdims=True), 1)
-    (channels, *extent), shapes = x.shape[1:], []
+    channels, *extent = x.shape[1:]
+    shapes = []
     for count in counts.tolist():
         shapes.append((count, channels, *[3] * len(extent)))
-        channels, extent = count, [side // 2 for side in extent] if min(extent) >= _LEAST_POOLED else extent
+        channels = count
+        if min(extent) >= _LEAST_POOLED:
+            extent = [side // 2 for side in extent]
     regression = training.task == "regression"
     y_scale = (float(training.y.mean()), float(training.y.std()) or 1) if regression else (0, 1)
     y = (training.y[:, None] - y_scale[0]) / y_scale[1] if regression else training.outcome.codes.astype(np.int64)
     shapes += [(hidden, channels * math.prod(extent)), (1 if regression else len(training.outcome.levels), hidden)]
-    descent = descend(
-        _forward,
-        shapes,
-        (x - x_scale[0]) / x_scale[1],
-        y,
-        origins(training),
-        epochs=epochs,
-        patience=patience,
-        learning_rate=learning_rate,
-        validation=validation,
-        seed=stream(seed).integer_seed(),
-    )
+    plan = Schedule(epochs, patience, learning_rate, validation, stream(seed).integer_seed())
+    descent = descend(_forward, shapes, (x - x_scale[0]) / x_scale[1], y, origins(training), plan)
     return ConvolutionalNetwork(training=training, layout=layout, descent=descent, x_scale=x_scale, y_scale=y_scale)
 
 

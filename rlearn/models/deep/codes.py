@@ -13,7 +13,7 @@ from rlearn.core.grids import layout_of
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.errors import require
-from rlearn.models.deep.descent import Descent, descend, outputs
+from rlearn.models.deep.descent import Descent, Schedule, descend, outputs
 from rlearn.models.reduction.base import Embedding
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, record
@@ -32,9 +32,9 @@ class Coder(Embedding):
     def reconstruct(self, newdata: Any = None) -> pd.DataFrame:
         """Each row as it comes back from its code, in the data's own units."""
         frame, space = self._new_frame(newdata), self._space()
-        rows = (
-            space.restored(self._decoded(self._coordinates(frame))) if len(frame) else np.empty((0, len(space.names)))
-        )
+        rows = np.empty((0, len(space.names)))
+        if len(frame):
+            rows = space.restored(self._decoded(self._coordinates(frame)))
         return frame.label(rows, space.names)
 
 
@@ -96,18 +96,8 @@ def _autoencoder(
     def forward(weights: Sequence[Any], rows: Any) -> Any:
         return _half(weights[4:], _half(weights[:4], rows))
 
-    descent = descend(
-        forward,
-        shapes,
-        x,
-        x,
-        origins(training),
-        epochs=epochs,
-        patience=patience,
-        learning_rate=learning_rate,
-        validation=validation,
-        seed=stream(seed).integer_seed(),
-    )
+    plan = Schedule(epochs, patience, learning_rate, validation, stream(seed).integer_seed())
+    descent = descend(forward, shapes, x, x, origins(training), plan)
     codes, quality = outputs(_half, descent.weights[:4], x), _explained(x, outputs(forward, descent.weights, x))
     return Autoencoder(training=training, space=space, coordinates=codes, quality=quality, descent=descent)
 
@@ -133,9 +123,8 @@ class BoltzmannMachine(Coder):
         layout = layout_of(self._space().names)
         if group is not None or layout is None or layout.positions.ndim != 3 or len(layout.channels) not in (1, 3):
             return super().plot(group)
-        units = [
-            0.5 + unit / (2 * np.abs(unit).max()) for unit in layout.arranged(self.weights[:24]).transpose(0, 2, 3, 1)
-        ]
+        images = layout.arranged(self.weights[:24]).transpose(0, 2, 3, 1)
+        units = [0.5 + image / (2 * np.abs(image).max()) for image in images]
         return image_grid(units, range(1, len(units) + 1), "What each hidden unit responds to")
 
 
@@ -148,16 +137,13 @@ def _rbm(
 ) -> BoltzmannMachine:
     from sklearn.neural_network import BernoulliRBM
 
-    names = (plain := Space.of(training)).names
+    plain = Space.of(training)
     raw = plain.points(training.frame)
-    space = Space(
-        names, raw.min(axis=0), np.where(np.ptp(raw, axis=0) > 0, np.ptp(raw, axis=0), 1)
-    )  # its units need 0 to 1
+    ranges = np.ptp(raw, axis=0)
+    space = Space(plain.names, raw.min(axis=0), np.where(ranges > 0, ranges, 1))  # its units need 0 to 1
     x = space.points(training.frame)
-    machine = BernoulliRBM(k, learning_rate=learning_rate, n_iter=epochs, random_state=stream(seed).integer_seed()).fit(
-        x
-    )
-    codes = machine.transform(x)
+    machine = BernoulliRBM(k, learning_rate=learning_rate, n_iter=epochs, random_state=stream(seed).integer_seed())
+    codes = machine.fit_transform(x)
     quality = _explained(x, _logistic(codes @ machine.components_ + machine.intercept_visible_))
     return BoltzmannMachine(
         training=training,

@@ -34,12 +34,9 @@ class Descent(NamedTuple):
         epoch = f"epoch {self.best_epoch} of {len(self.history)}"
         return f"{count:,} weights, from {epoch}, where the validation loss was least: {loss:.4g}."
 
-    def glance(self) -> dict[str, Any]:
-        return {
-            "epochs": len(self.history),
-            "best.epoch": self.best_epoch,
-            "validation.loss": self.history["validation"].min(),
-        }
+    def figures(self) -> dict[str, float]:
+        least = self.history["validation"].min()
+        return {"epochs": len(self.history), "best.epoch": self.best_epoch, "validation.loss": least}
 
     def plot(self, title: str) -> "ggplot":
         from rlearn.plots.curves import curve_plot
@@ -69,58 +66,50 @@ def outputs(forward: Forward, weights: Sequence[Floats], x: Floats) -> Floats:
     return np.concatenate([forward(tensors, torch.tensor(part, dtype=torch.float64)).numpy() for part in parts])
 
 
+class Schedule(NamedTuple):
+    """How long and how fast to train, and the share of the rows to hold out."""
+
+    epochs: int
+    patience: int
+    learning_rate: float
+    validation: float
+    seed: int
+
+
 def descend(
-    forward: Forward,
-    shapes: Sequence[tuple[int, ...]],
-    x: Floats,
-    y: np.ndarray,
-    origin: Integers,
-    *,
-    epochs: int,
-    patience: int,
-    learning_rate: float,
-    validation: float,
-    seed: int,
+    forward: Forward, shapes: Sequence[tuple[int, ...]], x: Floats, y: np.ndarray, origin: Integers, plan: Schedule
 ) -> Descent:
     """`shapes` are those of the layers' weights, each of which gets a bias. Whole numbers in `y` are classes.
 
     Rows of one `origin` are copies, which are held out together.
     """
     import torch
-    from torch.nn.functional import cross_entropy, mse_loss
 
     if sum(map(math.prod, shapes)) > MAX_WEIGHTS:
         raise LimitError(f"The network would have more than {MAX_WEIGHTS:,} weights.")
     count = int(origin.max()) + 1
     if count < 5:
         raise DataError("A network needs at least 5 rows, so that some can be held out to tell when to stop.")
-    random = np.random.default_rng(seed)
-    starts = (
-        part
-        for shape in shapes
-        for part in (random.uniform(-1, 1, shape) * math.sqrt(3 / math.prod(shape[1:])), np.zeros(shape[0]))
-    )
+    random = np.random.default_rng(plan.seed)
+    starts = []
+    for shape in shapes:
+        starts += [random.uniform(-1, 1, shape) * math.sqrt(3 / math.prod(shape[1:])), np.zeros(shape[0])]
     weights = [torch.tensor(part, dtype=torch.float32, requires_grad=True) for part in starts]
-    inputs, targets = (
-        torch.tensor(x, dtype=torch.float32),
-        torch.tensor(y, dtype=torch.int64 if y.dtype.kind == "i" else torch.float32),
-    )
+    classifies = y.dtype.kind == "i"
+    inputs = torch.tensor(x, dtype=torch.float32)
+    targets = torch.tensor(y, dtype=torch.int64 if classifies else torch.float32)
+    criterion = torch.nn.CrossEntropyLoss(label_smoothing=0.05) if classifies else torch.nn.MSELoss()
     places = random.permutation(count).argsort()[origin]
-    held_count = min(max(1, round(validation * count)), count - 1)
+    held_count = min(max(1, round(plan.validation * count)), count - 1)
     held, used = np.split(places.argsort(kind="stable"), [np.count_nonzero(places < held_count)])
-    optimiser, best = torch.optim.Adam(weights, learning_rate, fused=True), []
+    optimiser, best = torch.optim.Adam(weights, plan.learning_rate, fused=True), []
     history: list[tuple[float, float]] = []
 
     def mean_loss(rows: np.ndarray, learn: bool) -> float:
         total = 0.0
         for batch in torch.from_numpy(rows).split(_BATCH if learn else 8 * _BATCH):
             with torch.set_grad_enabled(learn):
-                made = forward(weights, inputs[batch])
-                loss = (
-                    cross_entropy(made, targets[batch], label_smoothing=0.05)
-                    if y.dtype.kind == "i"
-                    else mse_loss(made, targets[batch])
-                )
+                loss = criterion(forward(weights, inputs[batch]), targets[batch])
             if learn:
                 optimiser.zero_grad()
                 loss.backward()
@@ -128,16 +117,17 @@ def descend(
             total += loss.item() * len(batch)
         return total / len(rows)
 
-    with _one_thread(), progress(epochs, "Epochs") as advance:
+    with _one_thread(), progress(plan.epochs, "Epochs") as advance:
         least, waited = math.inf, 0
-        while len(history) < epochs and waited < patience:
-            history.append((mean_loss(random.permutation(used), True), loss := mean_loss(held, False)))
+        while len(history) < plan.epochs and waited < plan.patience:
+            training_loss = mean_loss(random.permutation(used), True)
+            loss = mean_loss(held, False)
+            history.append((training_loss, loss))
             waited = 0 if loss < 0.999 * least else waited + 1
             if loss < least:
                 least, best = loss, [part.detach().numpy().copy() for part in weights]
             advance(1)
     if not best:
         raise DataError("The loss is not finite. Lower the learning_rate.")
-    return Descent(
-        best, pd.DataFrame(history, pd.RangeIndex(1, len(history) + 1, name="epoch"), ["training", "validation"])
-    )
+    epochs = pd.RangeIndex(1, len(history) + 1, name="epoch")
+    return Descent(best, pd.DataFrame(history, epochs, ["training", "validation"]))

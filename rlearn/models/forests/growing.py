@@ -1,7 +1,6 @@
 """From a model frame to batches of trees, and from their answers to running out-of-bag errors."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,12 +64,7 @@ def grow(
     return each(batch, range(0, ntree, step), "Growing trees")
 
 
-def majority(votes: Floats) -> Integers:
-    """The class with most votes; the first, on a tie."""
-    return votes.argmax(axis=1)
-
-
-def out_of_bag(batches: list[Batch], x: Floats, y: Any, classes: int) -> tuple[Floats, Integers, Floats]:
+def out_of_bag(batches: list[Batch], x: Floats, y: np.ndarray, classes: int) -> tuple[Floats, Integers, Floats]:
     """Each row's votes or summed predictions, its times out of bag, and the errors after each tree."""
 
     def ask(batch: Batch) -> Floats:
@@ -88,7 +82,7 @@ def out_of_bag(batches: list[Batch], x: Floats, y: Any, classes: int) -> tuple[F
                 times[rows] += 1
                 if classes:
                     tally[rows, said.astype(np.intp)] += 1
-                    loss[rows] = majority(tally[rows]) != y[rows]
+                    loss[rows] = tally[rows].argmax(axis=1) != y[rows]
                 else:
                     tally[rows, 0] += said
                     loss[rows] = (tally[rows, 0] / times[rows] - y[rows]) ** 2
@@ -116,7 +110,9 @@ def tally_of(batches: list[Batch], x: Floats, classes: int) -> Floats:
     return np.vstack([np.empty((0, classes or 1)), *each(block, parts, "Predicting")])
 
 
-def permutation_importance(batches: list[Batch], x: Floats, y: Any, classes: int, seed: int) -> tuple[Floats, Floats]:
+def permutation_importance(
+    batches: list[Batch], x: Floats, y: np.ndarray, classes: int, seed: int
+) -> tuple[Floats, Floats]:
     """The mean rise in loss over the trees, and its standard error."""
 
     def rises(i: int) -> Floats:

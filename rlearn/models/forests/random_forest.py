@@ -16,9 +16,11 @@ from rlearn.core.model import SupervisedModel
 from rlearn.core.preparation import UNVALIDATED
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Tuning
+from rlearn.engines.forest import MOST_ROWS, Grower
 from rlearn.errors import ArgumentError, FormulaError, LimitError, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
+from rlearn.models.forests import growing
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
@@ -27,7 +29,6 @@ from rlearn.report.numbers import format_number
 if TYPE_CHECKING:
     from plotnine import ggplot
 
-    from rlearn.models.forests.growing import Batch
 
 _MOST_TREES, _MOST_TREE_ROWS = 100_000, 500_000_000
 
@@ -41,7 +42,7 @@ class RandomForest(SupervisedModel):
     ntree: int
     mtry: int
     xnames: list[str]
-    batches: "list[Batch]"
+    batches: list[growing.Batch]
     oob_tally: Floats
     oob_counts: Integers
     errors: Floats
@@ -120,15 +121,12 @@ class RandomForest(SupervisedModel):
     def summary(self) -> "ForestSummary":
         """The printout, the size of the trees, and the variables in order of importance."""
         table = self.importance()
+        table = table.sort_values(table.columns[-1], ascending=False)
         leaves = sum(int((batch.trees.variable < 0).sum()) for batch in self.batches) / self.ntree
-        return ForestSummary(
-            model=self, leaves=leaves, importance=table.sort_values(table.columns[-1], ascending=False)
-        )
+        return ForestSummary(model=self, leaves=leaves, importance=table)
 
     @functools.cached_property
     def _permutation(self) -> tuple[Floats, Floats]:
-        from rlearn.models.forests import growing
-
         x = growing.predictors(self.frame)[0]
         return growing.permutation_importance(self.batches, x, *_target(self.training), self.stream_seed)
 
@@ -149,8 +147,6 @@ class RandomForest(SupervisedModel):
 
     def _tally(self, frame: ModelFrame) -> tuple[Floats, Any]:
         """Votes or summed predictions, and the number of trees behind them."""
-        from rlearn.models.forests import growing
-
         if frame is self.frame:
             return self.oob_tally, np.where(self.oob_counts > 0, self.oob_counts, np.nan)[:, None]
         return growing.tally_of(self.batches, growing.predictors(frame)[0], _target(self.training)[1]), self.ntree
@@ -187,14 +183,13 @@ class RandomForest(SupervisedModel):
         """A row for each variable, with its importance."""
         return self.importance().rename_axis("term").reset_index()
 
-    def glance(self) -> pd.DataFrame:
+    def _figures(self) -> dict[str, Any]:
+        size = {"ntree": self.ntree, "mtry": self.mtry}
         if not self.training.can_validate:
-            fit = {}
-        elif self.task == "regression":
-            fit = {"mse": self.mse[-1], "rsq": self.rsq[-1]}
-        else:
-            fit = {"oob.error": self.errors[-1, 0]}
-        return pd.DataFrame([{"ntree": self.ntree, "mtry": self.mtry, **fit, "nobs": self.nobs()}])
+            return size
+        if self.task == "regression":
+            return size | {"mse": self.mse[-1], "rsq": self.rsq[-1]}
+        return size | {"oob.error": self.errors[-1, 0]}
 
 
 @record
@@ -211,14 +206,14 @@ class ForestSummary(Report):
         yield frame_layout(self.importance, 4)
 
 
-def _target(training: Training) -> tuple[Any, int]:
+def _target(training: Training) -> tuple[np.ndarray, int]:
     """The response, and the number of classes: 0 for a regression."""
     if training.classes is None:
         return training.y, 0
     return training.outcome.codes.astype(np.int64), len(training.classes)
 
 
-def _strata(y: Any, classes: int, sampsize: Any, replace: bool) -> list[tuple[Integers, int]]:
+def _strata(y: np.ndarray, classes: int, sampsize: Any, replace: bool) -> list[tuple[Integers, int]]:
     """The groups of rows that each tree samples, and how many from each."""
     if sampsize is None:
         sampsize = len(y) if replace else math.ceil(0.632 * len(y))
@@ -244,10 +239,8 @@ def _learn(
     importance: bool = False,
     seed: Seed | None = None,
 ) -> RandomForest:
-    from rlearn.engines.forest import MOST_ROWS, Grower
-    from rlearn.models.forests import growing
-
-    (x, names, unordered), (y, classes) = growing.predictors(training.frame), _target(training)
+    x, names, unordered = growing.predictors(training.frame)
+    y, classes = _target(training)
     if not names:
         raise FormulaError('A forest needs at least one predictor, as in "y ~ x".')
     if len(y) > MOST_ROWS or ntree > _MOST_TREES or ntree * len(y) > _MOST_TREE_ROWS:
@@ -258,7 +251,8 @@ def _learn(
     if mtry > len(names):
         warn(f"mtry is {mtry}, above the number of predictors, so it was reset to {len(names)}.")
         mtry = len(names)
-    strata, stream_seed = _strata(y, classes, sampsize, replace), int(stream(seed).integer_seed())
+    strata = _strata(y, classes, sampsize, replace)
+    stream_seed = int(stream(seed).integer_seed())
     grower = Grower(x, unordered, y, classes, mtry, nodesize or (1 if classes else 5), maxnodes)
     batches = growing.grow(grower, ntree, strata, origins(training), replace, stream_seed)
     tally, times, errors = growing.out_of_bag(batches, x, y, classes)
@@ -321,19 +315,7 @@ def random_forest(
     >>> random_forest("Species ~ .", data("iris"), ntree=50, seed=1).confusion.shape
     (3, 4)
     """
-    arguments = {
-        "ntree": ntree,
-        "mtry": mtry,
-        "replace": replace,
-        "sampsize": sampsize,
-        "nodesize": nodesize,
-        "maxnodes": maxnodes,
-        "importance": importance,
-        "subset": subset,
-        "na_action": na_action,
-        "seed": seed,
-        "env": env,
-    }
+    arguments = {name: value for name, value in locals().items() if name not in ("formula", "data", "x", "y")}
     if x is None and y is None and isinstance(formula, str | Formula):
         return RF.fit(formula, data, **arguments)
     if (formula is None) == (x is None) or (data is None) == (y is None) or isinstance(formula, str | Formula):

@@ -14,17 +14,16 @@ from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel, call_block
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Tuning
+from rlearn.engines.margins import Machine, Settings, couple, platt_sigmoids, train
 from rlearn.errors import ArgumentError, FormulaError, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.language.text import level_text
 from rlearn.random.stream import stream
-from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.base import Block, record
 from rlearn.report.numbers import format_number
 
 if TYPE_CHECKING:
     from plotnine import ggplot
-
-    from rlearn.engines.margins import Machine
 
 Kind: TypeAlias = Literal["C-classification", "nu-classification", "eps-regression", "nu-regression"]
 Kernel: TypeAlias = Literal["linear", "polynomial", "radial", "sigmoid"]
@@ -35,7 +34,7 @@ Nu: TypeAlias = Annotated[float, Range(1e-12, 1)]
 class SupportVectorMachine(SupervisedModel):
     """`order` lists the classes as they first appear, which is how libsvm numbers them. Scales are (centre, spread)."""
 
-    machine: "Machine"
+    machine: Machine
     order: Integers
     x_scale: tuple[Floats, Floats]
     y_scale: tuple[float, float]
@@ -49,9 +48,8 @@ class SupportVectorMachine(SupervisedModel):
     @property
     def sv(self) -> pd.DataFrame:
         """The support vectors, scaled."""
-        return pd.DataFrame(
-            self.machine.vectors, self.frame.index[self.index], self.frame.blueprint.design("no_intercept").names
-        )
+        names = self.frame.blueprint.design("no_intercept").names
+        return pd.DataFrame(self.machine.vectors, self.frame.index[self.index], names)
 
     @property
     def coefs(self) -> Floats:
@@ -86,17 +84,14 @@ class SupportVectorMachine(SupervisedModel):
         }
         yield call_block(self.call)
         yield f"\nParameters:\n   SVM-Type:  {settings.type} \n SVM-Kernel:  {settings.kernel} "
-        yield from (
-            f"{name:>11}:  {format_number(getattr(settings, name.replace('.', '')))} " for name in shown if shown[name]
-        )
+        for name in filter(shown.get, shown):
+            yield f"{name:>11}:  {format_number(getattr(settings, name.replace('.', '')))} "
         yield f"\nNumber of Support Vectors:  {self.tot_n_sv}\n"
 
-    def summary(self) -> Report:
-        """The printout, with the support vectors of each class."""
-        if self.task == "regression":
-            return Text(content=tuple(self.blocks()))
-        counts = f" ( {' '.join(map(str, self.n_sv))} )\n\n\nNumber of Classes:  {len(self.order)} "
-        return Text(content=(*self.blocks(), counts, f"\nLevels: \n {' '.join(self.classes.levels)}\n"))
+    def _details(self) -> Iterator[Block]:
+        if self.task == "classification":
+            yield f" ( {' '.join(map(str, self.n_sv))} )\n\n\nNumber of Classes:  {len(self.order)} "
+            yield f"\nLevels: \n {' '.join(self.classes.levels)}\n"
 
     def _scaled(self, frame: ModelFrame) -> Floats:
         return (frame.matrix("no_intercept", "C") - self.x_scale[0]) / self.x_scale[1]
@@ -113,20 +108,18 @@ class SupportVectorMachine(SupervisedModel):
     @functools.cached_property
     def _sigmoids(self) -> Floats:
         """Fitted when probabilities are first asked for, on fixed folds."""
-        from rlearn.engines.margins import platt_sigmoids
-
-        y, folds = _renumbered(self.training.outcome.codes, self.order), random_folds(self.training, 5, stream(1))
+        y = pd.Index(self.order).get_indexer(self.training.outcome.codes)
+        folds = random_folds(self.training, 5, stream(1))
         return platt_sigmoids(self._scaled(self.frame), y, self.machine, self.class_weights, folds)
 
     def probabilities_for(self, frame: ModelFrame) -> Floats:
-        from rlearn.engines.margins import couple
-
         pairs = [(int(self.order[i]), int(self.order[j])) for i, j in self.machine.pairs]
         return couple(self._decide(frame), self._sigmoids, pairs, len(self.classes))
 
     def predict(self, newdata: Any = None, type: str | None = None) -> Any:
         """Labels or values; "prob"; or "decision" for decision values, positive for the first class of each pair."""
-        if (type := self._prediction_type(type, "decision")) != "decision":
+        type = self._prediction_type(type, "decision")
+        if type != "decision":
             return self.predictions_for(type, newdata)
         names = ["/".join(self.classes.levels[self.order[k]] for k in pair) for pair in self.machine.pairs]
         frame = self.frame_for(newdata)
@@ -140,15 +133,12 @@ class SupportVectorMachine(SupervisedModel):
 
     def tidy(self) -> pd.DataFrame:
         """A row for each support vector, with its largest coefficient in size."""
-        rows = self.frame.take(self.index).to_pandas()
-        return rows.assign(
-            **{".coef": np.take_along_axis(self.coefs, np.abs(self.coefs).argmax(axis=1)[:, None], 1)[:, 0]}
-        )
+        largest = self.coefs[np.arange(self.tot_n_sv), np.abs(self.coefs).argmax(axis=1)]
+        return self.frame.take(self.index).to_pandas().assign(**{".coef": largest})
 
-    def glance(self) -> pd.DataFrame:
-        """The settings, and the number of support vectors."""
+    def _figures(self) -> dict[str, Any]:
         row = {name: getattr(self.machine.settings, name) for name in ("type", "kernel", "cost", "gamma")}
-        return pd.DataFrame([row | {"support.vectors": self.tot_n_sv, "nobs": self.nobs()}])
+        return row | {"support.vectors": self.tot_n_sv}
 
     def plot(self, x: str | None = None, y: str | None = None) -> "ggplot":
         """The regions, with dashed margins and ringed support vectors; for a regression or one predictor, the fit."""
@@ -160,27 +150,17 @@ class SupportVectorMachine(SupervisedModel):
             if y is not None:
                 raise ArgumentError("This plot has one predictor, x.")
             picture = plot_fit(self, x)
-            half_width = self.machine.settings.epsilon * self.y_scale[1]
-            return (
-                picture + tube_layers(picture.data, half_width)
-                if self.machine.settings.type == "eps-regression"
-                else picture
-            )
+            if self.machine.settings.type != "eps-regression":
+                return picture
+            return picture + tube_layers(picture.data, self.machine.settings.epsilon * self.y_scale[1])
         picture, frame, points = boundary(self, x, y, 200)
         values = self._decide(frame)
         winner = self.machine.vote(values, len(self.order))
         lead = np.full(len(frame), np.inf)  # how far the winning class is ahead of its closest rival
         for (i, j), column in zip(self.machine.pairs, values.T, strict=True):
             lead = np.where((winner == i) | (winner == j), np.minimum(lead, np.abs(column)), lead)
-        return picture + margin_layers(
-            picture.data[["x", "y"]].iloc[frame.index].assign(lead=lead), points.iloc[self.index]
-        )
-
-
-def _renumbered(codes: Integers, order: Integers) -> Integers:
-    rank = np.zeros(order.max() + 1, dtype=np.intp)
-    rank[order] = np.arange(len(order))
-    return rank[codes]
+        grid = picture.data[["x", "y"]].iloc[frame.index].assign(lead=lead)
+        return picture + margin_layers(grid, points.iloc[self.index])
 
 
 def _scales(training: Training, x: Floats, scale: bool) -> tuple[Floats, Floats] | None:
@@ -189,7 +169,8 @@ def _scales(training: Training, x: Floats, scale: bool) -> tuple[Floats, Floats]
     numeric = np.array([all(part.coding is None for part in block.parts) for block in design.blocks])[design.assign - 1]
     if not scale or not numeric.any() or len(x) < 2:
         return None
-    if (constant := numeric & (np.ptp(x, axis=0) == 0)).any():
+    constant = numeric & (np.ptp(x, axis=0) == 0)
+    if constant.any():
         warn(f"{listing(np.array(design.names)[constant], 5)} is constant, so no column is scaled. Leave it out.")
         return None
     return np.where(numeric, x.mean(axis=0), 0), np.where(numeric, x.std(axis=0, ddof=1), 1)
@@ -227,12 +208,11 @@ def _learn(
     scale: bool = True,
     tolerance: Positive = 0.001,
 ) -> SupportVectorMachine:
-    from rlearn.engines.margins import Settings, train
-
     kind = type or ("eps-regression" if training.task == "regression" else "C-classification")
     if not kind.endswith(training.task):
         raise ArgumentError(f"type={kind!r} does not suit a {training.task}. Pass task= too.")
-    if not (x := training.frame.matrix("no_intercept", "C")).shape[1]:
+    x = training.frame.matrix("no_intercept", "C")
+    if not x.shape[1]:
         raise FormulaError("svm needs at least one predictor.")
     scales = _scales(training, x, scale)
     x_scale, y_scale = scales or (np.zeros(1), np.ones(1)), (0.0, 1.0)

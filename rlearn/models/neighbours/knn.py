@@ -16,17 +16,16 @@ from rlearn.core.preparation import UNVALIDATED
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Path, Tuning
 from rlearn.describe.inputs import is_formula, numeric_frame
+from rlearn.engines.neighbours import Neighbours, search
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing
 from rlearn.formula.frame import ModelFrame
 from rlearn.pairing import in_order_of
 from rlearn.random.stream import Seed, stream
-from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.base import Block, record
 from rlearn.report.layout import frame_layout
 
 if TYPE_CHECKING:
     from plotnine import ggplot
-
-    from rlearn.engines.neighbours import Neighbours
 
 
 @record
@@ -41,22 +40,19 @@ class NeighboursModel(SupervisedModel):
         yield call_block(self.call)
         size = f"{counted(len(self.points), 'row')} of {counted(self.points.shape[1], 'column')}"
         yield f"{self.k}-nearest neighbour {self.task} on {size}."
-        yield (
-            "The columns are used as they are; scale=True standardises them."
-            if self.spread is None
-            else "The columns are standardised."
-        )
+        if self.spread is None:
+            yield "The columns are used as they are; scale=True standardises them."
+        else:
+            yield "The columns are standardised."
 
     def _each_k(self, queries: Floats, ks: Sequence[int], skip: Integers | None = None) -> list[Floats]:
         """Means, or shares of the votes, for each k from one search."""
-        from rlearn.engines.neighbours import search
-
         if max(ks) > len(self.points) - (skip is not None):
             raise ArgumentError(f"k is {max(ks):,}, but there are only {len(self.points):,} training rows.")
         regression = self.task == "regression"
         y: Any = self.training.y if regression else self.training.outcome.codes
 
-        def summarise(found: "Neighbours") -> list[Floats]:
+        def summarise(found: Neighbours) -> list[Floats]:
             if regression:
                 return [found.means(k, y) for k in ks]
             # A tied vote goes to the class of the nearest row, by a margin too small to show in a share.
@@ -88,26 +84,25 @@ class NeighboursModel(SupervisedModel):
         found = self._each_k(self.points, ks, rows) if ks else []
         if self.task == "regression":
             return pd.Series([np.sqrt(np.mean((means - self.training.y) ** 2)) for means in found], ks, float, "RMSE")
-        return pd.Series(
-            [np.mean(p.argmax(axis=1) != self.training.outcome.codes) for p in found], ks, float, "Error rate"
-        )
+        codes = self.training.outcome.codes
+        return pd.Series([np.mean(shares.argmax(axis=1) != codes) for shares in found], ks, float, "Error rate")
 
-    def summary(self) -> Report:
-        """The printout, and the leave-one-out error of this k beside the best."""
+    def _details(self) -> tuple[Block, ...]:
+        """The leave-one-out error of this k beside the best."""
         if not self.training.can_validate:
-            return Text(content=(*self.blocks(), UNVALIDATED))
+            return (UNVALIDATED,)
         errors = self._errors[self._errors.index.isin([1, self.k]) | (self._errors == self._errors.min())]
         table = frame_layout(errors.rename_axis("k").to_frame().rename("k = {}".format), 4)
-        return Text(content=(*self.blocks(), "\nLeaving out each row in turn:", table))
+        return "\nLeaving out each row in turn:", table
 
     def tidy(self) -> pd.DataFrame:
         """The leave-one-out error for a range of k."""
         return self._errors.rename("error").rename_axis("k").reset_index()
 
-    def glance(self) -> pd.DataFrame:
+    def _figures(self) -> dict[str, Any]:
         """k and its leave-one-out error rate or RMSE."""
         error = self._errors.get(self.k, np.nan) if self.training.can_validate else np.nan
-        return pd.DataFrame([{"k": self.k, "error": error, "nobs": self.nobs()}])
+        return {"k": self.k, "error": error}
 
     def plot(self) -> "ggplot":
         """The leave-one-out error against k. See also `plot_boundary`."""
@@ -137,9 +132,9 @@ KNN = Method("knn", "k-Nearest Neighbors", _learn, SUPERVISED, tuning=Tuning(_gr
 def _fit_and_match(train: Any, test: Any, y: Any, k: int, task: str) -> tuple[NeighboursModel, ModelFrame]:
     """As in R, the columns of `test` are matched by position, unless they are those of `train` in another order."""
     known = numeric_frame(train, "train")
-    new = numeric_frame(
-        np.atleast_2d(in_order_of(known.columns, test)) if np.ndim(test) == 1 and known.shape[1] > 1 else test, "test"
-    )
+    if np.ndim(test) == 1 and known.shape[1] > 1:
+        test = np.atleast_2d(in_order_of(known.columns, test))
+    new = numeric_frame(test, "test")
     if new.shape[1] != known.shape[1]:
         raise DataError(f"train has {counted(known.shape[1], 'column')}, but test has {new.shape[1]:,}.")
     if gaps := known.columns[known.isna().any()].tolist():
@@ -170,15 +165,15 @@ def knn(
     >>> knn(iris.iloc[::2, :4], iris.iloc[[1, 51], :4], iris["Species"][::2], k=3).tolist()
     ['setosa', 'versicolor']
     """
-    from rlearn.engines.neighbours import search
-
     if is_formula(train):
         if cl is not None or l or prob or seed is not None:
             raise ArgumentError("With a formula, knn takes its data, k and scale.")
         return KNN.fit(train, test, k=k, **options)
     if options or test is None or cl is None:
-        raise ArgumentError(f"knn takes train, test, cl, k, l and prob{f', not {listing(options)}' * bool(options)}.")
-    model, frame = _fit_and_match(train, test, cl, k := k or 1, "classification")
+        unknown = f", not {listing(options)}" if options else ""
+        raise ArgumentError(f"knn takes train, test, cl, k, l and prob{unknown}.")
+    k = k or 1
+    model, frame = _fit_and_match(train, test, cl, k, "classification")
     codes, count = model.training.outcome.codes, len(model.classes)
     parts = search(model.points, frame.matrix("predictors", "C"), k, lambda found: found.votes(k, codes, count))
     votes = np.concatenate([np.empty((0, count), dtype=int), *parts])
@@ -193,9 +188,8 @@ def knn(
         ahead = votes[:, code] > before[:, code]
         ties = np.where(ahead, 1, ties + tied[:, code])
         winners[ahead | (ties * draws[:, code] < 1)] = code
-    labels = model.classes.label(frame.take(np.flatnonzero(winners >= 0)), winners[winners >= 0]).rename(
-        getattr(cl, "name", None)
-    )
+    decided = np.flatnonzero(winners >= 0)
+    labels = model.classes.label(frame.take(decided), winners[decided]).rename(getattr(cl, "name", None))
     if prob:
         labels.attrs["prob"] = frame.label(votes.max(axis=1) / votes.sum(axis=1)).tolist()
     return labels

@@ -1,7 +1,8 @@
 """What every fitted network shares."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -10,14 +11,14 @@ import pandas as pd
 from rlearn.arrays import Floats
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import Training
+from rlearn.engines.network import Network
 from rlearn.errors import ArgumentError, FormulaError, LimitError
 from rlearn.formula.frame import ModelFrame
 from rlearn.report.base import record
+from rlearn.running import progress
 
 if TYPE_CHECKING:
     from plotnine import ggplot
-
-    from rlearn.engines.network import Network
 
 MAX_WEIGHTS = 1_000_000
 _CHUNK = 8192
@@ -27,7 +28,7 @@ _CHUNK = 8192
 class NetworkModel(SupervisedModel):
     """`wts` holds the weights and `losses` the loss as training went on. Scales are (centre, spread)."""
 
-    network: "Network"
+    network: Network
     wts: Floats
     losses: Floats
     converged: bool
@@ -54,10 +55,8 @@ class NetworkModel(SupervisedModel):
 
     def _outputs(self, frame: ModelFrame) -> Floats:
         x = ((frame.matrix("predictors") - self.x_scale[0]) / self.x_scale[1]).T
-        parts = [
-            self.network.forward(self.wts, x[:, start : start + _CHUNK])[-1]
-            for start in range(0, len(frame) or 1, _CHUNK)
-        ]
+        starts = range(0, len(frame) or 1, _CHUNK)
+        parts = [self.network.forward(self.wts, x[:, start : start + _CHUNK])[-1] for start in starts]
         return np.hstack(parts).T
 
     def response_for(self, frame: ModelFrame) -> Floats:
@@ -73,22 +72,21 @@ class NetworkModel(SupervisedModel):
         for depth, layer in enumerate(self.network.layers(self.wts), 1):
             yield from ((depth, unit + 1, source) for unit, source in np.ndindex(layer.shape))
 
+    def _named_links(self, bias: str, hidden: str) -> list[tuple[int, str, str]]:
+        """For each weight: its layer, and the names of its ends. `hidden` is a format for a layer and a unit."""
+        sizes = enumerate(self.network.sizes[1:-1], 1)
+        inner = [[hidden.format(depth, i + 1) for i in range(size)] for depth, size in sizes]
+        names = [[bias, *layer] for layer in (self.input_names, *inner, self.output_names)]
+        return [(depth, names[depth - 1][source], names[depth][unit]) for depth, unit, source in self._links()]
+
     def tidy(self) -> pd.DataFrame:
         """A row for each weight."""
-        hidden = [[f"h{depth}.{i + 1}" for i in range(size)] for depth, size in enumerate(self.network.sizes[1:-1], 1)]
-        names = [["(bias)", *layer] for layer in (self.input_names, *hidden, self.output_names)]
-        rows = [(depth, names[depth - 1][source], names[depth][unit]) for depth, unit, source in self._links()]
-        return pd.DataFrame(rows, columns=["layer", "from", "to"]).assign(estimate=self.wts)
+        links = self._named_links("(bias)", "h{}.{}")
+        return pd.DataFrame(links, columns=["layer", "from", "to"]).assign(estimate=self.wts)
 
-    def glance(self) -> pd.DataFrame:
-        """The size of the network, and how its training ended."""
-        row = {
-            "weights": len(self.wts),
-            "loss": self.value,
-            "iterations": len(self.losses),
-            "converged": self.converged,
-        }
-        return pd.DataFrame([row | {"nobs": self.nobs()}])
+    def _figures(self) -> dict[str, Any]:
+        ending = {"loss": self.value, "iterations": len(self.losses), "converged": self.converged}
+        return {"weights": len(self.wts)} | ending
 
     def plot(self, which: Literal["loss", "network"] = "loss") -> "ggplot":
         """The loss as training went on, or the network's diagram."""
@@ -97,10 +95,21 @@ class NetworkModel(SupervisedModel):
 
         if which == "network":
             return network_plot(self.network.layers(self.wts), self.input_names, self.output_names)
-        curve = pd.DataFrame({"loss": self.losses}, np.arange(1, len(self.losses) + 1)).iloc[
-            :: 1 + len(self.losses) // 2000
-        ]
+        curve = pd.DataFrame({"loss": self.losses}, np.arange(1, len(self.losses) + 1))
+        curve = curve.iloc[:: 1 + len(curve) // 2000]
         return curve_plot(curve, {"title": f"Training a {self._shape()}", "x": "Iteration", "y": "Loss"})
+
+
+@contextmanager
+def recording(losses: list[float], most: int, title: str) -> Iterator[Callable[[float], None]]:
+    """Yields a function that adds a step's loss to `losses`, and shows the progress."""
+    with progress(most, title) as advance:
+
+        def note(loss: float) -> None:
+            losses.append(loss)
+            advance(1)
+
+        yield note
 
 
 def examples(
@@ -121,6 +130,7 @@ def examples(
             f"The hidden layers must be given as numbers of units, such as 5 or (8, 4), not {hidden!r}."
         )
     sizes = (len(x), *(int(count) for count in counts if count), len(y))
-    if (total := sum((a + 1) * b for a, b in itertools.pairwise(sizes))) > MAX_WEIGHTS:
+    total = sum((a + 1) * b for a, b in itertools.pairwise(sizes))
+    if total > MAX_WEIGHTS:
         raise LimitError(f"The network would have {total:,} weights; the limit is {MAX_WEIGHTS:,}.")
     return x, y, sizes

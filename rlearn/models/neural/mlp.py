@@ -10,11 +10,12 @@ from rlearn.core.method import Method
 from rlearn.core.model import call_block
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Tuning
-from rlearn.models.neural.base import NetworkModel, examples
+from rlearn.engines.network import Network, adam
+from rlearn.models.neural.base import NetworkModel, examples, recording
 from rlearn.random.stream import Seed, stream
-from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.base import Block, record
 from rlearn.report.numbers import format_number
-from rlearn.running import one_blas_thread, progress
+from rlearn.running import one_blas_thread
 
 
 @record
@@ -26,17 +27,16 @@ class MultilayerPerceptron(NetworkModel):
     def blocks(self) -> Iterator[Block]:
         yield call_block(self.call)
         yield f"A {self._shape()}: {self.network.hidden} units, decay {format_number(self.decay, 3)}."
-        yield f"The predictors{' and the response' * (self.task == 'regression')} are standardised."
+        scaled = "predictors and the response" if self.task == "regression" else "predictors"
+        yield f"The {scaled} are standardised."
         ending = "Converged after" if self.converged else "Stopped at the limit of"
         yield f"{ending} {len(self.losses)} iterations, with a loss of {format_number(self.value, 4)}."
 
-    def summary(self) -> Report:
-        """The printout, and the fit to the training rows."""
+    def _details(self) -> Iterator[Block]:
         if self.task == "regression":
-            fit = f"Training RMSE: {np.sqrt(np.nanmean(self.residuals() ** 2)):.4g}"
+            yield f"Training RMSE: {np.sqrt(np.nanmean(self.residuals() ** 2)):.4g}"
         else:
-            fit = f"Training accuracy: {np.mean(self.class_codes_for(self.frame) == self.training.outcome.codes):.4g}"
-        return Text(content=(*self.blocks(), fit))
+            yield f"Training accuracy: {np.mean(self.class_codes_for(self.frame) == self.training.outcome.codes):.4g}"
 
 
 def _learn(
@@ -51,30 +51,21 @@ def _learn(
 ) -> MultilayerPerceptron:
     from scipy.optimize import minimize
 
-    from rlearn.engines.network import Network, adam
-
     x, y, sizes = examples(training, hidden)
     rows, regression, random = x.shape[1], training.task == "regression", stream(seed)
     x_scale = x.mean(axis=1), np.where(np.ptp(x, axis=1) > 0, x.std(axis=1), 1)
     y_scale = (y.mean(), y.std() or 1) if regression else (0, 1)
-    case_weights = (
-        np.ones(rows) if training.frame.weights is None else training.frame.weights / training.frame.weights.mean()
-    )
+    given = training.frame.weights
+    case_weights = np.ones(rows) if given is None else given / given.mean()
     data = np.ascontiguousarray(((x.T - x_scale[0]) / x_scale[1]).T), (y - y_scale[0]) / y_scale[1], case_weights
-    network = Network(
-        sizes, activation, "linear" if regression else "softmax" if len(y) > 1 else "logistic", not regression
-    )
+    for_classes = "softmax" if len(y) > 1 else "logistic"
+    network = Network(sizes, activation, "linear" if regression else for_classes, not regression)
     decay = min(0.1, rows / 1000) if decay is None else decay  # any more, and four rows of XOR could not outweigh it
     weights = 2 * random.uniform(network.weight_count) - 1
     for layer in network.layers(weights):
         layer *= np.sqrt(6 / sum(layer.shape))  # Glorot and Bengio (2010)
     losses: list[float] = []
-    with progress(maxit, "mlp") as advance, one_blas_thread():
-
-        def record_loss(value: float) -> None:
-            losses.append(value)
-            advance(1)
-
+    with recording(losses, maxit, "mlp") as record_loss, one_blas_thread():
         if optimiser == "adam":
             weights, converged = adam(network, weights, data, decay, maxit, random.integer_seed(), record_loss)
         else:
@@ -88,7 +79,6 @@ def _learn(
                 options={"maxiter": maxit, "ftol": 1e-6},
             )
             weights, converged, losses = found.x, found.nit < maxit, losses or [found.fun]
-    scales = {"x_scale": x_scale, "y_scale": y_scale}
     return MultilayerPerceptron(
         training=training,
         network=network,
@@ -96,7 +86,8 @@ def _learn(
         losses=np.array(losses),
         converged=converged,
         decay=decay,
-        **scales,
+        x_scale=x_scale,
+        y_scale=y_scale,
     )
 
 

@@ -9,14 +9,14 @@ import pandas as pd
 from rlearn.arguments import Count, Positive, checked
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
+from rlearn.engines.network import Network, resilient
 from rlearn.errors import ArgumentError, FormulaError, warn
 from rlearn.formula.terms import Formula
 from rlearn.formula.variables import Logical
-from rlearn.models.neural.base import NetworkModel, examples
+from rlearn.models.neural.base import NetworkModel, examples, recording
 from rlearn.random.stream import Seed, stream
-from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.base import Block, record
 from rlearn.report.layout import frame_layout
-from rlearn.running import progress
 from rlearn.syntax.nodes import Binary
 
 if TYPE_CHECKING:
@@ -46,31 +46,22 @@ class ResilientNetwork(NetworkModel):
     @property
     def result_matrix(self) -> pd.Series:
         """The error, the slope and the steps, then each weight under R's name."""
-        hidden = [
-            [f"{depth}layhid{i + 1}" for i in range(size)] for depth, size in enumerate(self.network.sizes[1:-1], 1)
-        ]
-        names = [["Intercept", *layer] for layer in (self.input_names, *hidden, self.output_names)]
-        links = [f"{names[depth - 1][source]}.to.{names[depth][unit]}" for depth, unit, source in self._links()]
-        return pd.Series(
-            [self.value, self.reached_threshold, len(self.losses), *self.wts],
-            ["error", "reached.threshold", "steps", *links],
-        )
+        links = [f"{source}.to.{unit}" for _, source, unit in self._named_links("Intercept", "{}layhid{}")]
+        values = [self.value, self.reached_threshold, len(self.losses), *self.wts]
+        return pd.Series(values, ["error", "reached.threshold", "steps", *links])
 
     def blocks(self) -> Iterator[Block]:
         yield f"Call: {self.call}\n\nA {self._shape()}.\n"
-        yield frame_layout(
-            pd.DataFrame(
-                {"Error": [self.value], "Reached Threshold": self.reached_threshold, "Steps": len(self.losses)}
-            )
-        )
+        ending = {"Error": self.value, "Reached Threshold": self.reached_threshold, "Steps": len(self.losses)}
+        yield frame_layout(pd.DataFrame([ending]))
 
-    def summary(self) -> Report:
-        """The printout, and the weights."""
-        return Text(content=(*self.blocks(), "", frame_layout(self.result_matrix.iloc[3:].to_frame("Weight"))))
+    def _details(self) -> tuple[Block, ...]:
+        return "", frame_layout(self.result_matrix.iloc[3:].to_frame("Weight"))
 
     def predict(self, newdata: Any = None, type: str | None = None) -> Any:
         """A column for each output ("raw", R's default), or the "response", "class" or "prob"."""
-        if (type := self._prediction_type(type, "raw")) != "raw":
+        type = self._prediction_type(type, "raw")
+        if type != "raw":
             return self.predictions_for(type, newdata)
         frame = self.frame_for(newdata)
         return frame.label(self._outputs(frame), self.output_names)
@@ -91,8 +82,6 @@ def _learn(
     linear_output: bool | None = None,
     seed: Seed | None = None,
 ) -> ResilientNetwork:
-    from rlearn.engines.network import Network, resilient
-
     if hidden is None:
         hidden = _HIDDEN.of(training)
     if linear_output is None:
@@ -101,13 +90,8 @@ def _learn(
     if err_fct == "ce" and (linear_output or act_fct != "logistic" or not np.isin(y, (0, 1)).all()):
         raise ArgumentError('err_fct="ce" needs a response of classes, logistic units and linear_output=False.')
     network = Network(sizes, act_fct, "linear" if linear_output else act_fct, err_fct == "ce", squares=0.5)
-    losses = []
-    with progress(stepmax, "neuralnet") as advance:
-
-        def record_loss(value: float) -> None:
-            losses.append(value)
-            advance(1)
-
+    losses: list[float] = []
+    with recording(losses, stepmax, "neuralnet") as record_loss:
         start = stream(seed).normal(network.weight_count)
         weights, slope = resilient(lambda w: network.loss(w, x, y), start, threshold, stepmax, record_loss)
     if slope > threshold:

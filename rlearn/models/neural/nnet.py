@@ -12,13 +12,14 @@ from rlearn.arrays import Floats
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Tuning, decays
+from rlearn.engines.network import Network
+from rlearn.engines.variable_metric import minimise
 from rlearn.errors import ArgumentError, LimitError, warn
-from rlearn.models.neural.base import NetworkModel, examples
+from rlearn.models.neural.base import NetworkModel, examples, recording
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import NamedVector
 from rlearn.report.numbers import format_number, format_numbers, round_decimals
-from rlearn.running import progress
 
 MAX_WEIGHTS, _DEFAULT_SIZE = 5_000, 5
 _TRACE = ByDoor(r=True, fit=False)
@@ -34,9 +35,10 @@ class SingleLayerNetwork(NetworkModel):
     decay: float
 
     def _options(self) -> str:
-        kind = {"linear": " linear output units ", "softmax": " softmax modelling "}.get(self.network.output)
-        kind = kind or " entropy fitting " * self.network.entropy
-        return f"options were -{kind}{f' decay={format_number(self.decay)}' * bool(self.decay)}"
+        kinds = {"linear": " linear output units ", "softmax": " softmax modelling "}
+        kind = kinds.get(self.network.output, " entropy fitting " if self.network.entropy else "")
+        decay = f" decay={format_number(self.decay)}" if self.decay else ""
+        return f"options were -{kind}{decay}"
 
     def blocks(self) -> Iterator[Block]:
         yield f"a {self._shape()}"
@@ -47,10 +49,11 @@ class SingleLayerNetwork(NetworkModel):
     def coef(self) -> pd.Series:
         """The weights, under R's names."""
         last = "o{}" if self.network.sizes[-1] > 1 else "o"
-        names = [
-            ("ih"[depth - 1] + str(source) if source else "b") + "->" + ("h{}", last)[depth - 1].format(unit)
-            for depth, unit, source in self._links()
-        ]
+        sources, units = ("i{}", "h{}"), ("h{}", last)
+        names = []
+        for depth, unit, source in self._links():
+            start = sources[depth - 1].format(source) if source else "b"
+            names.append(f"{start}->{units[depth - 1].format(unit)}")
         return pd.Series(self.wts, names)
 
     def summary(self) -> Report:
@@ -62,7 +65,8 @@ class SingleLayerNetwork(NetworkModel):
 
     def predict(self, newdata: Any = None, type: str | None = None) -> Any:
         """The outputs ("raw", R's default), or the "class" or "prob" of a classification."""
-        if (type := self._prediction_type(type, "raw")) != "raw":
+        type = self._prediction_type(type, "raw")
+        if type != "raw":
             return self.predictions_for(type, newdata)
         frame = self.frame_for(newdata)
         outputs = self._outputs(frame)
@@ -82,9 +86,6 @@ def _learn(
     trace: bool | None = None,
     seed: Seed | None = None,
 ) -> SingleLayerNetwork:
-    from rlearn.engines.network import Network
-    from rlearn.engines.variable_metric import minimise
-
     x, y, sizes = examples(training, size or _DEFAULT_SIZE)
     classifies = training.task == "classification"
     if linout is None:
@@ -95,17 +96,18 @@ def _learn(
         raise ArgumentError("linout is for a numeric response.")
     if not linout and not ((y >= 0) & (y <= 1)).all():
         warn("The response is not between 0 and 1, which is all that a logistic output can reach. Pass linout=True.")
-    network = Network(
-        sizes, "saturating", "linear" if linout else "softmax" if len(y) > 1 else "saturating", classifies
-    )
+    bounded = "softmax" if len(y) > 1 else "saturating"
+    network = Network(sizes, "saturating", "linear" if linout else bounded, classifies)
     if network.weight_count > MAX_WEIGHTS:
         raise LimitError(
             f"The network would have {network.weight_count:,} weights, and nnet takes {MAX_WEIGHTS:,}. Use mlp."
         )
     if trace:
         print(f"# weights:  {network.weight_count}")
-    case_weights, losses, last = 1.0 if training.frame.weights is None else training.frame.weights, [], (0.0, x)
-    with progress(maxit, "nnet") as advance:
+    case_weights = 1.0 if training.frame.weights is None else training.frame.weights
+    losses: list[float] = []
+    last = 0.0, x
+    with recording(losses, maxit, "nnet") as record_loss:
 
         def objective(weights: Floats) -> float:
             nonlocal last
@@ -113,8 +115,7 @@ def _learn(
             return last[0]
 
         def gradient(_: Floats) -> Floats:
-            losses.append(last[0])
-            advance(1)
+            record_loss(last[0])
             return last[1]
 
         start = -rang + 2 * rang * stream(seed).uniform(network.weight_count)

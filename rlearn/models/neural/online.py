@@ -14,7 +14,7 @@ from rlearn.errors import ArgumentError, DataError
 from rlearn.models.neural.base import NetworkModel, examples
 from rlearn.models.neural.perceptron import Perceptron, passes
 from rlearn.models.online.batches import batch_of
-from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.base import Block, record
 from rlearn.report.layout import series_layout
 
 _BATCH, _RATE = 32, 0.05
@@ -41,11 +41,8 @@ class OnlineNetwork(NetworkModel):
     def blocks(self) -> Iterator[Block]:
         yield f"{self.method} for {self.frame.terms.response}, updated by gradient steps; {self.seen:,} rows so far"
         yield f"Mean loss on the latest {len(self.frame):,}: {self.value:.4g}"
-        yield from ("\nCoefficients:", series_layout(self.coef(), 4, gap=2)) if len(self.network.sizes) == 2 else ()
-
-    def summary(self) -> Report:
-        """The printout. Gradient steps give no standard errors."""
-        return Text(content=tuple(self.blocks()))
+        if len(self.network.sizes) == 2:
+            yield from ("\nCoefficients:", series_layout(self.coef(), 4, gap=2))
 
 
 def _continued(model: NetworkModel) -> OnlineNetwork:
@@ -81,9 +78,8 @@ def more_steps(model: NetworkModel, rows: pd.DataFrame, learning_rate: float = _
     with np.errstate(all="ignore"):
         for epoch, first in np.ndindex(epochs, -(-count // _BATCH)):
             part = slice(first * _BATCH, (first + 1) * _BATCH)
-            value, gradient = start.network.loss(
-                weights, x[:, part], y[:, part], 1.0, start.decay * x[:, part].shape[1] / seen
-            )
+            decay = start.decay * x[:, part].shape[1] / seen
+            value, gradient = start.network.loss(weights, x[:, part], y[:, part], 1.0, decay)
             weights -= learning_rate / _BATCH * gradient
             losses[epoch] += value / count
     if not np.isfinite(weights).all():
@@ -103,15 +99,13 @@ class OnlinePerceptron(Perceptron):
 
     def blocks(self) -> Iterator[Block]:
         yield f"perceptron for {self.frame.terms.response}, updated row by row; {self.seen:,} rows so far\n\nWeights:"
-        yield series_layout(pd.Series(self.weights, self.frame.blueprint.design().names), 4, gap=2)
+        yield series_layout(self.coef(), 4, gap=2)
 
     def plot(self) -> Any:  # type: ignore[override]
         """The corrections in each pass over the latest rows."""
         from rlearn.plots.curves import curve_plot
 
-        return curve_plot(
-            pd.DataFrame({"errors": self.errors}, 1 + np.arange(len(self.errors))), {"x": "Epoch", "y": "Corrections"}
-        )
+        return curve_plot(self._error_curve(), {"x": "Epoch", "y": "Corrections"})
 
 
 def more_corrections(

@@ -16,7 +16,7 @@ from rlearn.errors import ArgumentError, DataError, FormulaError, counted
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import to_pandas
 from rlearn.kernels import kernel
-from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.base import Block, record
 from rlearn.report.layout import frame_layout, row_names, series_layout
 from rlearn.running import progress
 
@@ -65,13 +65,14 @@ class Perceptron(SupervisedModel):
         signed = _signed(self.training)
         signed /= np.maximum(np.abs(signed).max(axis=0), 1e-300)
         rows = np.arange(0, len(signed), -(-len(signed) // _MOST_CHECKED_ROWS))
-        while (
-            found := linprog(np.zeros(signed.shape[1]), -signed[rows], -np.ones(len(rows)), bounds=(None, None))
-        ).success:
-            if not len(wrong := np.setdiff1d(np.flatnonzero(signed @ found.x <= 0), rows)):
+        while True:
+            found = linprog(np.zeros(signed.shape[1]), -signed[rows], -np.ones(len(rows)), bounds=(None, None))
+            if not found.success:
+                return False
+            wrong = np.setdiff1d(np.flatnonzero(signed @ found.x <= 0), rows)
+            if not len(wrong):
                 return True
             rows = np.union1d(rows, wrong[:_MOST_CHECKED_ROWS])
-        return False
 
     @property
     def history(self) -> pd.DataFrame:
@@ -79,9 +80,8 @@ class Perceptron(SupervisedModel):
         steps = self.learning_rate * _signed(self.training)[self.corrected].cumsum(axis=0)
         table = pd.DataFrame(steps, pd.RangeIndex(1, len(steps) + 1, name="update"), self.coef().index)
         table.insert(0, "row", self.frame.index[self.corrected], allow_duplicates=True)
-        table.insert(
-            0, "epoch", self.errors.cumsum().searchsorted(np.arange(len(steps)), "right") + 1, allow_duplicates=True
-        )
+        epochs = self.errors.cumsum().searchsorted(np.arange(len(steps)), "right") + 1
+        table.insert(0, "epoch", epochs, allow_duplicates=True)
         return table
 
     def coef(self) -> pd.Series:
@@ -102,12 +102,12 @@ class Perceptron(SupervisedModel):
         if not self.converged:
             yield "The weights are the average over all steps."
 
-    def summary(self) -> Report:
-        """The printout, the training accuracy and the first updates."""
-        accuracy = f"Training accuracy: {self.glance()['accuracy'].item():.4g}\n\nFirst updates:"
+    def _details(self) -> tuple[Block, ...]:
+        """The training accuracy and the first updates."""
+        accuracy = f"Training accuracy: {self._figures()['accuracy']:.4g}\n\nFirst updates:"
         first = self.history.head(12)
         first["row"] = row_names(self.frame.index[self.corrected[:12]])
-        return Text(content=(*self.blocks(), accuracy, frame_layout(first, 4)))
+        return accuracy, frame_layout(first, 4)
 
     def probabilities_for(self, frame: ModelFrame) -> Floats:
         """A perceptron is always sure: 0 or 1."""
@@ -117,16 +117,13 @@ class Perceptron(SupervisedModel):
         """A row for each weight."""
         return self.coef().rename_axis("term").rename("estimate").reset_index()
 
-    def glance(self) -> pd.DataFrame:
-        """Whether it converged, the work that it took, and the training accuracy."""
+    def _figures(self) -> dict[str, Any]:
         accuracy = np.mean(self.class_codes_for(self.frame) == self.training.outcome.codes)
-        row = {
-            "converged": self.converged,
-            "epochs": len(self.errors),
-            "updates": self.errors.sum(),
-            "accuracy": accuracy,
-        }
-        return pd.DataFrame([row | {"nobs": self.nobs()}])
+        work = {"epochs": len(self.errors), "updates": self.errors.sum()}
+        return {"converged": self.converged, **work, "accuracy": accuracy}
+
+    def _error_curve(self) -> pd.DataFrame:
+        return pd.DataFrame({"errors": self.errors}, 1 + np.arange(len(self.errors)))
 
     def plot(self, which: Literal["steps", "errors"] | None = None) -> "ggplot":
         """The line after some of the updates, if there are two predictors; else the errors of each epoch."""
@@ -135,23 +132,19 @@ class Perceptron(SupervisedModel):
 
         names = self.frame.blueprint.design("predictors").names
         if which == "errors" or (which is None and len(names) != 2):
-            errors = pd.DataFrame({"errors": self.errors}, np.arange(1, len(self.errors) + 1))
-            return curve_plot(
-                errors, {"title": "The perceptron's corrections", "x": "Epoch", "y": "Misclassified examples"}
-            )
+            titles = {"title": "The perceptron's corrections", "x": "Epoch", "y": "Misclassified examples"}
+            return curve_plot(self._error_curve(), titles)
         if len(names) != 2:
             raise ArgumentError(f"The steps can be drawn for two predictors, not {len(names)}.")
-        points = pd.DataFrame(self.frame.matrix("predictors"), columns=["x", "y"]).assign(
-            label=to_pandas(self.training.outcome)
-        )
+        points = pd.DataFrame(self.frame.matrix("predictors"), columns=["x", "y"])
+        points["label"] = to_pandas(self.training.outcome)
         count = len(self.corrected)
         shown = np.unique(np.r_[: min(count, 4), np.linspace(min(count - 1, 4), count - 1, 5).astype(int)])
         lines = self.history.iloc[shown, 2:].to_numpy()
         steps = pd.DataFrame(lines[:, -2:], columns=["u", "v"]).assign(b=lines[:, 0] * self.frame.terms.intercept)
         steps[["x", "y"]] = points[["x", "y"]].to_numpy()[self.corrected[shown]]
-        return steps_plot(
-            points, steps.assign(panel=[f"Update {i + 1}" for i in shown]), [*names, str(self.frame.terms.response)]
-        )
+        steps["panel"] = [f"Update {i + 1}" for i in shown]
+        return steps_plot(points, steps, [*names, str(self.frame.terms.response)])
 
 
 def _signed(training: Training) -> Floats:
@@ -175,11 +168,13 @@ def passes(training: Training, weights: Floats, most: int) -> tuple[list[int], l
 
 
 def _learn(training: Training, *, learning_rate: Positive = 1, max_epochs: Count = 100) -> Perceptron:
-    if len(levels := training.outcome.levels) != 2:
+    levels = training.outcome.levels
+    if len(levels) != 2:
         raise DataError(f'A perceptron separates two classes, but the response has {len(levels)}. Try method="mlp".')
-    if not (width := training.frame.blueprint.design().width):
+    weights = np.zeros(training.frame.blueprint.design().width)
+    if not len(weights):
         raise FormulaError("A perceptron needs at least one predictor.")
-    errors, corrected, average = passes(training, weights := np.zeros(width), max_epochs)
+    errors, corrected, average = passes(training, weights, max_epochs)
     final = learning_rate * (average if errors[-1] else weights)
     return Perceptron(
         training=training,
@@ -203,4 +198,4 @@ def perceptron(formula: Any, data: Any = None, *, learning_rate: Positive = 1, m
     >>> perceptron("a & b ~ a + b", gate).converged, perceptron("a != b ~ a + b", gate).separable
     (True, False)
     """
-    return PERCEPTRON.fit_either(formula, data, learning_rate=learning_rate, max_epochs=max_epochs)
+    return PERCEPTRON.fit_either(**locals())

@@ -12,7 +12,7 @@ from rlearn.describe.inputs import factor, same_length
 from rlearn.errors import ArgumentError, counted, suggest
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor
-from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.base import Block, record
 from rlearn.report.layout import frame_layout, row_names, series_layout
 
 if TYPE_CHECKING:
@@ -44,7 +44,8 @@ class Reduction(UnsupervisedModel):
             if data is None or group not in data:
                 raise ArgumentError(f"The data have no column {group!r}.{suggest(group, () if data is None else data)}")
             group = data[group]
-        same_length(group=(groups := factor(group, "group")), data=frame.all_rows)
+        groups = factor(group, "group")
+        same_length(group=groups, data=frame.all_rows)
         return groups if frame.positions is None else groups[frame.positions]
 
     def _map(self, group: Any, axes: list[int], titles: list[str], ellipses: bool) -> "ggplot":
@@ -88,16 +89,15 @@ class Embedding(Reduction):
         yield f"{self.training.request.method.title} of {rows:,} rows in {counted(dimensions, 'dimension')}\n"
         yield series_layout(pd.Series(self.quality), 4)
 
-    def summary(self) -> Report:
-        """The printout, and the range of each coordinate."""
-        return Text(content=(*self.blocks(), "", frame_layout(self.points.agg(["min", "median", "max", "std"]), 4)))
+    def _details(self) -> tuple[Block, ...]:
+        return "", frame_layout(self.points.agg(["min", "median", "max", "std"]), 4)
 
     def tidy(self) -> pd.DataFrame:
         """The coordinates."""
         return self.points.reset_index(names="row")
 
-    def glance(self) -> pd.DataFrame:
-        return pd.DataFrame([self.quality | {"nobs": self.nobs()}])
+    def _figures(self) -> dict[str, Any]:
+        return self.quality
 
     def plot(self, group: Any = None) -> "ggplot":
         """The first two coordinates, coloured by `group`: a column of the data, or a value for each row."""

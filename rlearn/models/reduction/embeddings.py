@@ -51,18 +51,13 @@ def _scaled(training: Training, space: Space | None, square: Floats, k: int, **f
     if not np.isfinite(square.max()) or not square.max() > 0:
         raise DataError("The distances must be known and finite, and not all zero.")
     values, vectors, means = classical_scaling(square, k)
-    if (kept := int(np.sum(values[:k] > 1e-13 * values[0]))) < k:
+    kept = int(np.sum(values[:k] > 1e-13 * values[0]))
+    if kept < k:
         warn(f"These distances span only {counted(kept, 'dimension')}, not {k}.")
-    total = np.abs(values).sum()
-    coordinates, quality = vectors[:, :kept] * np.sqrt(values[:kept]), {"GOF": float(values[:kept].sum() / total)}
+    points = vectors[:, :kept] * np.sqrt(values[:kept])
+    quality = {"GOF": float(values[:kept].sum() / np.abs(values).sum())}
     return Scaling(
-        training=training,
-        space=space,
-        coordinates=coordinates,
-        quality=quality,
-        eig=values,
-        mean_squares=means,
-        **fields,
+        training=training, space=space, coordinates=points, quality=quality, eig=values, mean_squares=means, **fields
     )
 
 
@@ -95,7 +90,8 @@ def _isomap(training: Training, *, k: Count = 2, neighbours: Count = 10, scale: 
     while not joined.all():
         inside, outside = np.flatnonzero(joined), np.flatnonzero(~joined)
         gaps, partners = KDTree(x[inside]).query(x[outside])
-        start, end = inside[partners[closest := gaps.argmin()]], outside[closest]
+        closest = gaps.argmin()
+        start, end = inside[partners[closest]], outside[closest]
         added = np.flatnonzero(part == part[end])
         paths[np.ix_(inside, added)] = across = paths[inside, start, None] + gaps[closest] + paths[end, added]
         paths[np.ix_(added, inside)], joined[added] = across.T, True
@@ -116,7 +112,8 @@ def _tsne(
     x = space.points(training.frame)
     if len(x) > MAX_TSNE_ROWS:
         raise LimitError(f"t-SNE takes at most {MAX_TSNE_ROWS:,} rows. Use a sample.")
-    if len(distinct_rows(x, 1)) < 4 or 3 * (perplexity := perplexity or min(30, (len(x) - 1) / 3)) > len(x) - 0.999:
+    perplexity = perplexity or min(30, (len(x) - 1) / 3)
+    if len(distinct_rows(x, 1)) < 4 or 3 * perplexity > len(x) - 0.999:
         raise ArgumentError("t-SNE needs at least 4 distinct rows, and a perplexity below a third of the rows.")
     engine = Engine(k, perplexity=perplexity, init="pca" if x.shape[1] >= k else "random", n_jobs=-1)
     x -= x.mean(axis=0)  # the engine works in single precision
@@ -148,8 +145,10 @@ def cmdscale(d: Any, k: Count = 2, eig: bool = False) -> Scaling | pd.DataFrame:
     >>> cmdscale(dist(data("swiss"))).shape
     (47, 2)
     """
-    if not isinstance(d, Dist) and len(square := numeric_frame(d, "d")) == square.shape[1]:
-        d = as_dist(square) if not np.diag(square).any() and np.allclose(square, square.T) else d
+    if not isinstance(d, Dist):
+        table = numeric_frame(d, "d")
+        if len(table) == table.shape[1] and not np.diag(table).any() and np.allclose(table, table.T):
+            d = as_dist(table)
     return mds(d, k) if eig else mds(d, k).points
 
 

@@ -33,7 +33,8 @@ class ComponentSummary(Report):
 
     def blocks(self) -> Iterator[Block]:
         count = self.importance.shape[1]
-        yield f"Importance of {f'first k={self.kept} (out of {count}) ' * (self.kept < count)}components:"
+        part = f"first k={self.kept} (out of {count}) " if self.kept < count else ""
+        yield f"Importance of {part}components:"
         yield frame_layout(self.importance.iloc[:, : self.kept], settings.fewer_digits())
 
 
@@ -52,7 +53,8 @@ class PrincipalComponents(Reduction):
         rotation = np.ascontiguousarray(self.rotation.to_numpy())
         scores, start = np.empty((len(frame), rotation.shape[1])), 0
         for chunk in self._space().chunks(frame):
-            np.matmul(chunk, rotation, out=scores[start : (start := start + len(chunk))])
+            np.matmul(chunk, rotation, out=scores[start : start + len(chunk)])
+            start += len(chunk)
         return scores
 
     @cached_property
@@ -60,12 +62,14 @@ class PrincipalComponents(Reduction):
         return self.predict()
 
     @property
-    def center(self) -> Any:
-        return False if (values := self._space().center) is None else pd.Series(values, self.rotation.index)
+    def center(self) -> pd.Series | Literal[False]:
+        values = self._space().center
+        return False if values is None else pd.Series(values, self.rotation.index)
 
     @property
-    def scale(self) -> Any:
-        return False if (values := self._space().scale) is None else pd.Series(values, self.rotation.index)
+    def scale(self) -> pd.Series | Literal[False]:
+        values = self._space().scale
+        return False if values is None else pd.Series(values, self.rotation.index)
 
     @property
     def _shares(self) -> Floats:
@@ -125,9 +129,9 @@ class PrincipalComponents(Reduction):
         numbered = wide.set_axis(range(1, wide.shape[1] + 1), axis=1)
         return numbered.stack().rename_axis([name, "PC"]).reset_index(name="value")
 
-    def glance(self) -> pd.DataFrame:
+    def _figures(self) -> dict[str, Any]:
         kept = self.rotation.shape[1]
-        return pd.DataFrame([{"components": kept, "explained": self._shares[:kept].sum(), "nobs": self.nobs()}])
+        return {"components": kept, "explained": self._shares[:kept].sum()}
 
     def _plane(self, choices: Any) -> tuple[list[int], list[str]]:
         count = self.rotation.shape[1]

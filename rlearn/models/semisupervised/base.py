@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arrays import Integers
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import Training
 from rlearn.errors import DataError, counted, warn
@@ -15,7 +16,7 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
 from rlearn.formula.variables import Factor, Value, aligned, is_missing
-from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.base import Block, record
 from rlearn.report.layout import frame_layout
 
 if TYPE_CHECKING:
@@ -35,11 +36,10 @@ def unlabelled(training: Training) -> ModelFrame:
     for label, trained in blueprint.source.prototypes.items():
         if isinstance(trained, Factor) and len(rows):
             value = Replayer(rows, blueprint.memory).value(blueprint.source.terms.variables[label])
-            if (unseen := aligned(value, trained.levels).codes >= len(trained.levels)).any():
-                warn(
-                    f"{counted(int(unseen.sum()), 'unlabelled row')} cannot be used: no labelled row has that "
-                    f"level of {label}."
-                )
+            unseen = aligned(value, trained.levels).codes >= len(trained.levels)
+            if unseen.any():
+                lost = counted(int(unseen.sum()), "unlabelled row")
+                warn(f"{lost} cannot be used: no labelled row has that level of {label}.")
                 rows = rows[~unseen]
     return replace(blueprint.frame(rows), padded=False)
 
@@ -74,13 +74,11 @@ class SemiSupervisedModel(SupervisedModel):
     def tidy(self) -> pd.DataFrame:
         """For each class, how many rows came with it, and how many were given it."""
         given = self.guessed.value_counts(sort=False).to_numpy()
-        return pd.DataFrame(
-            {"class": self.classes.levels, "labelled": self.training.outcome.counts(), "guessed": given}
-        )
+        labelled = self.training.outcome.counts()
+        return pd.DataFrame({"class": self.classes.levels, "labelled": labelled, "guessed": given})
 
-    def summary(self) -> Report:
-        """The printout, and the counts by class."""
-        return Text(content=(*self.blocks(), "", frame_layout(self.tidy().set_index("class"))))
+    def _details(self) -> tuple[Block, ...]:
+        return "", frame_layout(self.tidy().set_index("class"))
 
     def glance(self) -> pd.DataFrame:
         return pd.DataFrame([{"nobs": self.nobs(), "unlabelled": len(self.guessed), "guessed": self.guessed.count()}])
@@ -93,5 +91,5 @@ class SemiSupervisedModel(SupervisedModel):
         return bar_plot(self.tidy().set_index("class").T, titles, False, False)
 
 
-def as_guesses(training: Training, rest: ModelFrame, codes: Any) -> pd.Series:
+def as_guesses(training: Training, rest: ModelFrame, codes: Integers) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(codes, training.outcome.levels), rest.index)

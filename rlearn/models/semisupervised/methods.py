@@ -14,7 +14,7 @@ from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, FormulaError, counted, distinct_warnings
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor
-from rlearn.models.registry import find_method
+from rlearn.models.registry import DEFAULTS, find_method
 from rlearn.models.semisupervised.base import SemiSupervisedModel, as_guesses, together, unlabelled
 from rlearn.random.stream import Seed, private_stream
 from rlearn.report.base import record
@@ -37,7 +37,7 @@ class SelfTrained(SemiSupervisedModel):
 def _self_training(
     training: Training,
     *,
-    base: str = "knn",
+    base: str = DEFAULTS["self-training"],
     base_parameters: Mapping[str, Any] | None = None,
     threshold: Annotated[float, Range(0, 1)] = 0.8,
     rounds: Count = 10,
@@ -54,18 +54,17 @@ def _self_training(
     with private_stream(seed), distinct_warnings():
         for done in range(rounds + 1):
             known, unknown = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
-            model = replace(
-                training, request=request, frame=replace(whole, response=Factor(codes, levels)).take(known)
-            ).learn()
+            trusted = replace(whole, response=Factor(codes, levels)).take(known)
+            model = replace(training, request=request, frame=trusted).learn()
             if done == rounds or not len(unknown):
                 break
             shares = model.probabilities_for(whole.take(unknown))
-            if not (sure := shares.max(axis=1) >= threshold).any():
+            sure = shares.max(axis=1) >= threshold
+            if not sure.any():
                 break
             codes[unknown[sure]] = shares.argmax(axis=1)[sure]
-    return SelfTrained(
-        training=training, base=model, rounds=done, guessed=as_guesses(training, rest, codes[len(training.frame) :])
-    )
+    guessed = as_guesses(training, rest, codes[len(training.frame) :])
+    return SelfTrained(training=training, base=model, rounds=done, guessed=guessed)
 
 
 @record
@@ -74,7 +73,7 @@ class SpreadLabels(SemiSupervisedModel):
 
     points: Floats
     shares: Floats
-    x_scale: Any
+    x_scale: Floats | float
     neighbours: int
 
     def _how(self) -> str:
@@ -84,9 +83,8 @@ class SpreadLabels(SemiSupervisedModel):
         from sklearn.neighbors import NearestNeighbors
 
         search = NearestNeighbors(n_neighbors=self.neighbours).fit(self.points)
-        return self.shares[search.kneighbors(frame.matrix("one_hot", "C") / self.x_scale, return_distance=False)].mean(
-            axis=1
-        )
+        nearest = search.kneighbors(frame.matrix("one_hot", "C") / self.x_scale, return_distance=False)
+        return self.shares[nearest].mean(axis=1)
 
 
 def _label_spreading(
@@ -96,13 +94,13 @@ def _label_spreading(
     from sklearn.semi_supervised import LabelSpreading
 
     rest = unlabelled(training)
-    if not (x := together(training.frame, rest).matrix("one_hot", "C")).shape[1]:
+    x = together(training.frame, rest).matrix("one_hot", "C")
+    if not x.shape[1]:
         raise FormulaError("Label spreading needs at least one predictor.")
-    x_scale, neighbours = (
-        np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1) if scale else 1.0,
-        min(neighbours, len(x) - 1),
-    )
-    graph = kneighbors_graph(x := x / x_scale, neighbours)
+    x_scale = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1) if scale else 1.0
+    x = x / x_scale
+    neighbours = min(neighbours, len(x) - 1)
+    graph = kneighbors_graph(x, neighbours)
     spreading = LabelSpreading(lambda *_: graph.maximum(graph.T), alpha=alpha, max_iter=10_000, tol=1e-6)
     shares = spreading.fit(x, np.append(training.outcome.codes, np.full(len(rest), -1))).label_distributions_
     reached = shares.sum(axis=1) > 0.5  # an island of the graph may have no label
@@ -119,5 +117,7 @@ def _label_spreading(
     )
 
 
-SELF_TRAINING = Method("self_training", "Self-training", _self_training, ("classification",), ())
-LABEL_SPREADING = Method("label_spreading", "Label spreading", _label_spreading, ("classification",), ())
+SELF_TRAINING = Method("self_training", "Self-training", _self_training, ("classification",), (), uses_unlabelled=True)
+LABEL_SPREADING = Method(
+    "label_spreading", "Label spreading", _label_spreading, ("classification",), (), uses_unlabelled=True
+)

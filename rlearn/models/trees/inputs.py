@@ -2,19 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from rlearn.arguments import choose
 from rlearn.arrays import Floats, Integers
 from rlearn.core.request import Training
+from rlearn.engines.cart.criteria import Impurity, Means
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor, Logical, Matrix
-
-if TYPE_CHECKING:
-    from rlearn.engines.cart.criteria import Impurity, Means
 
 MOST_LEVELS_SEARCHED = 20
 MOST_CLASSES = 500
@@ -36,12 +34,13 @@ def predictors(frame: ModelFrame) -> tuple[tuple[Variable, ...], Floats]:
         raise FormulaError("Trees cannot handle interaction terms. They find interactions themselves: join with +.")
     variables, lines = [], []
     for (label,) in frame.terms.terms:
-        value, name = frame.columns[label], label[1:-1] if label[0] == label[-1] == "`" else label
+        value = frame.columns[label]
+        name = label[1:-1] if label[0] == label[-1] == "`" else label
         if isinstance(value, Factor):
             variables.append(Variable(name, value.levels, value.kind == "ordered"))
             lines.append(np.where(value.codes < 0, np.nan, value.codes))
         elif isinstance(value, Matrix):
-            variables += [Variable(name + part * (len(value.names) > 1)) for part in value.names]
+            variables += [Variable(name + part) for part in value.names] if len(value.names) > 1 else [Variable(name)]
             lines += list(value.values.T)
         else:
             variables.append(Variable(name, logical=isinstance(value, Logical)))
@@ -60,9 +59,7 @@ def unordered_levels(variables: tuple[Variable, ...], classes: int) -> Integers:
     return counts
 
 
-def criterion_of(training: Training, parms: Mapping[str, Any] | None) -> "Means | Impurity":
-    from rlearn.engines.cart.criteria import Impurity, Means
-
+def criterion_of(training: Training, parms: Mapping[str, Any] | None) -> Means | Impurity:
     weights = np.ones(len(training.frame)) if training.frame.weights is None else training.frame.weights.astype(float)
     if not weights.any():
         raise DataError("Every weight is zero, so there is nothing to grow a tree on.")

@@ -12,6 +12,7 @@ import pandas as pd
 from rlearn.arguments import Count
 from rlearn.arrays import Floats, Integers
 from rlearn.core.model import SupervisedModel
+from rlearn.engines.cart.growth import Grower
 from rlearn.engines.cart.nodes import Node, locate
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.trees import reports, rules
@@ -20,8 +21,6 @@ from rlearn.report.base import Block, record
 
 if TYPE_CHECKING:
     from plotnine import ggplot
-
-    from rlearn.engines.cart.growth import Grower
 
 
 @dataclass(eq=False)
@@ -32,7 +31,7 @@ class Growth:
     cp: float
     criterion: Any
     folds: Integers | None
-    grower: "Grower"
+    grower: Grower
 
     @cached_property
     def path(self) -> pd.DataFrame:
@@ -192,13 +191,12 @@ class Tree(SupervisedModel):
         table["yval"] = self.classes.labels.take(self._values)
         return table.join(pd.DataFrame(self.yprob, columns=[f"prob_{level}" for level in self.ylevels]))
 
-    def glance(self) -> pd.DataFrame:
+    def _figures(self) -> dict[str, Any]:
         """The size of the tree, and its training error relative to the root's."""
         leaves = [node for node in self._walk if not node.children]
         error = self.growth.path.set_index("nsplit")["rel error"][len(leaves) - 1]
         depth = max(node.number for node in leaves).bit_length() - 1
-        row = {"leaves": len(leaves), "depth": depth, "cp": self.cp, "rel.error": error, "nobs": self.nobs()}
-        return pd.DataFrame([row])
+        return {"leaves": len(leaves), "depth": depth, "cp": self.cp, "rel.error": error}
 
     def plot(self, main: str | None = None, digits: Count = 2) -> "ggplot":
         """The tree as boxes and branches; see `rpart_plot`."""

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arrays import Integers
 from rlearn.core.model import missing_note
 from rlearn.engines.cart.nodes import LEFT, RIGHT, Node, Split
 from rlearn.models.trees.inputs import Variable
 from rlearn.report.base import Block, Report, record
-from rlearn.report.layout import Grid, NamedVector, frame_layout, pad_all, vector_lines
+from rlearn.report.layout import NamedVector, frame_layout, pad_all, vector_lines
 from rlearn.report.numbers import format_number, format_numbers, round_decimals, signif
 from rlearn.report.settings import settings
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from rlearn.models.trees.model import Tree
 
 
-def level_sides(split: Split, variable: Variable) -> Any:
+def level_sides(split: Split, variable: Variable) -> Integers:
     """The side of each level of a factor, ordered or not."""
     if split.sides is not None:
         return split.sides
@@ -61,9 +62,10 @@ def outline(tree: "Tree") -> Iterator[Block]:
     nodes, digits, classes = list(tree.root.walk()), settings.digits, tree.ylevels
     if classes:
         shares = tree.yprob.ravel()
-        cells = (
-            format_numbers(shares, digits, nsmall=digits) if len(classes) < 5 else [f"{share:.2g}" for share in shares]
-        )
+        if len(classes) < 5:
+            cells = format_numbers(shares, digits, nsmall=digits)
+        else:
+            cells = [f"{share:.2g}" for share in shares]
         values = [f"{classes[int(n.value)]} ({row})" for n, row in zip(nodes, _rows(cells, len(classes)), strict=True)]
     else:
         values = _rounded([node.value for node in nodes], digits)
@@ -73,10 +75,6 @@ def outline(tree: "Tree") -> Iterator[Block]:
     for node, number, label, risk, value in zip(nodes, numbers, split_labels(tree), risks, values, strict=True):
         indent = "  " * (node.number.bit_length() - 1)
         yield f"{indent}{number}) {label} {node.size} {risk} {value} {' ' if node.children else '*'}"
-
-
-def _table(tree: "Tree", digits: int) -> Grid:
-    return frame_layout(tree.cptable, digits, na="NaN")
 
 
 @record
@@ -98,7 +96,7 @@ class ComplexityTable(Report):
         yield from vector_lines(used, "left") or ["character(0)"]
         risk, mean = (format_number(value, self.digits) for value in (root.risk, root.risk / root.size))
         yield f"\nRoot node error: {risk}/{root.size} = {mean}\n\n{_size(tree)}\n"
-        yield _table(tree, self.digits)
+        yield frame_layout(tree.cptable, self.digits, na="NaN")
 
 
 @record
@@ -112,8 +110,9 @@ class TreeSummary(Report):
     def blocks(self) -> Iterator[Block]:
         tree, digits = self.tree, self.digits or settings.digits
         yield f"Call:\n{tree.call}\n  {_size(tree)}\n"
-        yield _table(tree, digits)
-        if len(importance := tree.variable_importance):
+        yield frame_layout(tree.cptable, digits, na="NaN")
+        importance = tree.variable_importance
+        if len(importance):
             shares = (100 * importance / importance.sum()).round()
             yield "\nVariable importance"
             yield NamedVector(list(shares.index[shares > 0]), format_numbers(shares[shares > 0]))
@@ -135,7 +134,8 @@ class TreeSummary(Report):
         wording, cuts = {}, {}
         for node in self.tree.root.walk():
             for split in (*node.splits, *node.surrogates):
-                if (variable := self.tree.variables[split.variable]).levels:
+                variable = self.tree.variables[split.variable]
+                if variable.levels:
                     wording[split] = f"splits as  {''.join('L-R'[s + 1] for s in level_sides(split, variable))},"
                 else:
                     cuts[split] = f"< {_rounded(split.cut, digits)[0]}"
@@ -166,7 +166,7 @@ class TreeSummary(Report):
 
         left, right = node.children
         stay = node.size - left.size - right.size
-        rest = "" if not stay else ", 1 observation remains" if stay == 1 else f", {stay} observations remain"
+        rest = {0: "", 1: ", 1 observation remains"}.get(stay, f", {stay} observations remain")
         yield f"  left son={left.number} ({left.size} obs) right son={right.number} ({right.size} obs){rest}"
         yield "  Primary splits:"
         gains = _rounded([split.improve for split in node.splits], digits)

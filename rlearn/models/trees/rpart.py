@@ -14,6 +14,7 @@ from rlearn.core.copies import given_folds, random_folds
 from rlearn.core.method import Method
 from rlearn.core.request import Request, Training
 from rlearn.core.tuning import Path, Tuning, with_parameters
+from rlearn.engines.cart.growth import Grower, Limits
 from rlearn.errors import ArgumentError, DataError
 from rlearn.models.trees.inputs import criterion_of, predictors, unordered_levels
 from rlearn.models.trees.model import Growth, Tree
@@ -82,16 +83,14 @@ def _learn(
     maxdepth: Depth | None = None,
     seed: Seed | None = None,
 ) -> Tree:
-    from rlearn.engines.cart.growth import Grower, Limits
-
+    given = dict(locals())
     if not isinstance(control, Mapping | None):
         raise ArgumentError("control must come from rpart_control(), or be a dict of its arguments.")
-    direct = {"minsplit": minsplit, "minbucket": minbucket, "cp": cp, "maxcompete": maxcompete, "xval": xval}
-    direct |= {"maxsurrogate": maxsurrogate, "usesurrogate": usesurrogate, "surrogatestyle": surrogatestyle}
-    direct = {name: value for name, value in (direct | {"maxdepth": maxdepth}).items() if value is not None}
+    direct = {name: given[name] for name in rpart_control() if given[name] is not None}
     settings = rpart_control(**{**(control or {}), **direct})
     variables, x = predictors(training.frame)
-    if (blank := np.isnan(x).all(axis=0)).all():
+    blank = np.isnan(x).all(axis=0)
+    if blank.all():
         raise DataError("Every predictor is missing in every row, so there is nothing to split on.")
     if blank.any():
         frame, x = training.frame.take(np.flatnonzero(~blank)), np.ascontiguousarray(x[:, ~blank])

@@ -1,7 +1,7 @@
 """A tree in plain words: the rule of each leaf, and the boxes and questions of its picture."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -22,14 +22,15 @@ def _short_cut(tree: "Tree", split: Split, digits: int) -> str:
     values = tree.growth.grower.x[split.variable]
     below = np.count_nonzero(values < split.cut)
     for count in range(digits, 16):
-        if np.count_nonzero(values < float(text := format_number(split.cut * (1 + 1e-15), count))) == below:
+        text = format_number(split.cut * (1 + 1e-15), count)
+        if np.count_nonzero(values < float(text)) == below:
             return text
     return repr(float(split.cut))
 
 
 def _conditions(tree: "Tree", path: list[tuple[Split, int]], digits: int) -> list[str]:
     """What a path asks of each variable. A later split of a variable narrows an earlier one."""
-    asked: dict[tuple[int, str], Any] = {}
+    asked: dict[tuple[int, str], list[str]] = {}
     for split, side in path:
         variable, low = tree.variables[split.variable], split.low_left == (side == LEFT)
         if variable.levels:
@@ -101,7 +102,9 @@ def leaf_rules(tree: "Tree", cover: bool, digits: int) -> Rules:
             paths[child.number] = [*paths[node.number], (node.splits[0], side)]
     for node in sorted((node for node in tree.root.walk() if not node.children), key=lambda node: node.value):
         rule = " & ".join(_conditions(tree, paths[node.number], digits))
-        rows[node.number] = [*lines[node.number], *[_cover(tree, node)] * cover, f"when {rule}" if rule else "always"]
-    shares = [f"P({tree.ylevels[1]})" if len(tree.ylevels) == 2 else "probabilities"] if tree.ylevels else []
-    names = [str(tree.frame.terms.response), *shares, *["cover"] * cover, "rule"]
-    return Rules(table=pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="node"), names))
+        rows[node.number] = [*lines[node.number], _cover(tree, node), f"when {rule}" if rule else "always"]
+    names = [str(tree.frame.terms.response)]
+    if tree.ylevels:
+        names.append(f"P({tree.ylevels[1]})" if len(tree.ylevels) == 2 else "probabilities")
+    table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="node"), [*names, "cover", "rule"])
+    return Rules(table=table if cover else table.iloc[:, [*range(len(names)), -1]])
