@@ -173,7 +173,7 @@ def test_unlabelled_rows_copies_and_history_count_as_used():
     model = everything()["label_spreading"]
     assert repr(again(model).update()) == repr(model)
     balanced = rl.up_sample(corpus.rows()[:30], corpus.rows()["label"][:30]).sample(frac=1, random_state=1)
-    model = rl.fit("label ~ n", balanced.reset_index(drop=True), "lda")
+    model = rl.fit("label ~ n", balanced.reset_index(drop=True), "logistic")
     assert repr(rl.cross_validate(again(model), folds=3, seed=1)) == repr(rl.cross_validate(model, folds=3, seed=1))
     series = corpus.rows().assign(date=pd.date_range("2020", periods=48))
     model = rl.fit("y ~ lag(y, 2)", series, "knn", subset=range(10, 40))

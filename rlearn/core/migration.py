@@ -144,7 +144,6 @@ def _boosted_model(state: dict[str, Any]) -> None:
                 edges = np.concatenate([[-np.inf], cuts[labels[split.variable]], [np.inf]])
                 threshold = edges[min(int(np.count_nonzero(split.branch == 0)), len(edges) - 1)]
                 tree.splits[place] = split._replace(branch=None, threshold=float(threshold))
-    state["cuts"] = {}
 
 
 _UPGRADES: dict[str, Callable[[dict[str, Any]], None]] = {
