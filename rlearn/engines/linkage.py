@@ -1,6 +1,6 @@
 """Agglomerative clustering by a list of nearest neighbours (Murtagh, 1985). Among ties the lowest rows merge first."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from rlearn.engines.distances import offsets
 from rlearn.running import progress
 
 # Lance and Williams: the distance from a merged pair of sizes m and n, `d` apart, to others of sizes `s`.
-UPDATES: dict[str, Callable[..., Floats]] = {
+UPDATES: dict[str, Any] = {
     "ward.D": lambda a, b, d, m, n, s: ((m + s) * a + (n + s) * b - s * d) / (m + n + s),
     "single": lambda a, b, *_: np.minimum(a, b),
     "complete": lambda a, b, *_: np.maximum(a, b),

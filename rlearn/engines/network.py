@@ -74,7 +74,7 @@ class Network:
         return outputs
 
     def loss(
-        self, weights: Floats, x: Floats, y: Floats, case_weights: Any = 1.0, decay: float = 0
+        self, weights: Floats, x: Floats, y: Floats, case_weights: Floats | float = 1.0, decay: float = 0
     ) -> tuple[float, Floats]:
         """The summed loss plus `decay` times the squared weights, and its gradient by back-propagation."""
         *inputs, out = self.forward(weights, x)

@@ -45,9 +45,9 @@ class Grower:
         self.incomplete = np.asarray(np.isnan(x).any(axis=1))
         self.weighty = None if self.weights.all() else self.weights > 0
         lines = each(self._sorted, self.cuts.tolist(), "Sorting", parallel=self.compiled)
-        self.order = np.array(lines, np.uint32).reshape(len(lines), x.shape[1])
+        self.order: Integers = np.array(lines, np.uint32).reshape(len(lines), x.shape[1])
         # Below the root, sums in the order of the first variable give R's last digit.
-        self.rows = np.arange(x.shape[1]) if levels[0] else np.argsort(np.nan_to_num(x[0]), kind="stable")
+        self.rows: Integers = np.arange(x.shape[1]) if levels[0] else np.argsort(np.nan_to_num(x[0]), kind="stable")
 
     def _sorted(self, variable: int) -> Integers:
         values = self.x[variable]

@@ -1,17 +1,23 @@
 """Compiled forms of the two steps that dominate a large tree. Small trees use array operations, and never compile."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.kernels import kernel
 
 
 @kernel
 def scan_lines(
-    x: Floats, variables: Integers, order: Integers, least: int, y: Any, weights: Floats, classes: int, option: bool
+    x: Floats,
+    variables: Integers,
+    order: Integers,
+    least: int,
+    y: np.ndarray,
+    weights: Floats,
+    classes: int,
+    option: bool,
 ) -> Floats:
     """For each variable: its best gain, the place of that cut, whether low values go left, and its rows with a value.
 
@@ -104,7 +110,7 @@ def _impurity(share: float, entropy: bool) -> float:
 
 
 @kernel
-def select(order: Integers, wanted: Any, count: int) -> Integers:
+def select(order: Integers, wanted: Booleans, count: int) -> Integers:
     """The `count` wanted rows of each line of `order`, still in order."""
     out = np.empty(len(order) * count + 1, order.dtype)
     filled = 0

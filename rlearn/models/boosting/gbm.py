@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, NonNegativeInt, Proportion, checked
-from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.arrays import Booleans, Data, Floats, Integers, PerRow
 from rlearn.core.copies import origins
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.model import SupervisedModel
@@ -113,7 +113,7 @@ class BoostedModel(SupervisedModel):
     def path_for(self, frame: ModelFrame, values: Sequence[int]) -> Iterator["BoostedModel"]:  # noqa: ARG002
         return map(self._stopped_at, values)
 
-    def predict(self, newdata: Any = None, type: str | None = None, n_trees: Count | None = None) -> Any:
+    def predict(self, newdata: Data | None = None, type: str | None = None, n_trees: Count | None = None) -> Any:
         """The "link", "response", "class" or "prob" from `n_trees` iterations: by default the best, or else all."""
         type = self._prediction_type(type, "link", "response")
         if type in ("class", "prob"):
@@ -291,9 +291,9 @@ GBM = Method(
 @checked
 def gbm(
     formula: str,
-    data: Any = None,
+    data: Data | None = None,
     distribution: Distribution | None = None,
-    weights: Any = None,
+    weights: PerRow | None = None,
     *,
     env: Mapping[str, Any] | None = None,
     **settings: Any,

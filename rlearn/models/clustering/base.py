@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.call import variable_name
 from rlearn.core.method import Method
 from rlearn.core.request import Request, Training
@@ -90,7 +90,7 @@ class Clustering(UnsupervisedModel):
     def _assign(self, x: Floats) -> Integers:  # noqa: ARG002
         raise self._no_prediction()
 
-    def predict(self, newdata: Any = None) -> Any:
+    def predict(self, newdata: Data | None = None) -> Any:
         """The cluster of each row."""
         if newdata is None:
             return self.cluster
@@ -121,7 +121,7 @@ class Clustering(UnsupervisedModel):
     def _figures(self) -> dict[str, Any]:
         return {"k": self.k}
 
-    def augment(self, newdata: Any = None) -> pd.DataFrame:
+    def augment(self, newdata: Data | None = None) -> pd.DataFrame:
         """The data with `.cluster`."""
         return self._augmented(newdata, {".cluster": self.predict(newdata)})
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.engines import centroids
@@ -49,7 +49,7 @@ class GaussianMixture(Clustering):
     def _assign(self, x: Floats) -> Integers:
         return self.mixture.posterior(x.T)[0].argmax(axis=0)
 
-    def predict(self, newdata: Any = None, type: Literal["class", "prob"] = "class") -> Any:
+    def predict(self, newdata: Data | None = None, type: Literal["class", "prob"] = "class") -> Any:
         """Each row's likeliest component, or its probability of belonging to each."""
         if type == "class":
             return super().predict(newdata)
@@ -71,7 +71,7 @@ class GaussianMixture(Clustering):
     def glance(self) -> pd.DataFrame:
         return super().glance().assign(covariance=self.covariance, logLik=self.loglik, BIC=self.log_lik().bic())
 
-    def augment(self, newdata: Any = None) -> pd.DataFrame:
+    def augment(self, newdata: Data | None = None) -> pd.DataFrame:
         """The data with `.cluster`, and a `.prob_` column for each component."""
         shares = self.predict(newdata, "prob").add_prefix(".prob_")
         return self._augmented(newdata, {".cluster": self.predict(newdata), **shares})

@@ -45,7 +45,7 @@ class ConvolutionalNetwork(SupervisedModel):
 
     layout: Layout
     descent: Descent
-    x_scale: tuple[Any, Any]
+    x_scale: tuple[Floats, Floats]
     y_scale: tuple[float, float]
 
     @property

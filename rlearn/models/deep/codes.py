@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Level, Positive
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats
 from rlearn.core.copies import origins
 from rlearn.core.grids import layout_of
 from rlearn.core.request import Training
@@ -29,10 +29,10 @@ class Coder(Embedding):
     def _decoded(self, codes: Floats) -> Floats:
         raise NotImplementedError
 
-    def reconstruct(self, newdata: Any = None) -> pd.DataFrame:
+    def reconstruct(self, newdata: Data | None = None) -> pd.DataFrame:
         """Each row as it comes back from its code, in the data's own units."""
         frame, space = self._new_frame(newdata), self._space()
-        rows = np.empty((0, len(space.names)))
+        rows: Floats = np.empty((0, len(space.names)))
         if len(frame):
             rows = space.restored(self._decoded(self._coordinates(frame)))
         return frame.label(rows, space.names)
@@ -89,7 +89,7 @@ def _autoencoder(
     require("torch", "An autoencoder", "deep")
     space = Space.of(training, scale, center=True)
     if not scale:  # one unit for all columns, which keeps their proportions
-        space = Space(space.names, space.center, float(space.points(training.frame).std()) or 1.0)
+        space = Space(space.names, space.center, np.array(space.points(training.frame).std() or 1.0))
     x = space.points(training.frame)
     shapes = [(hidden, x.shape[1]), (k, hidden), (hidden, k), (x.shape[1], hidden)]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Data, Floats, Integers, PerRow
 from rlearn.core.copies import origins
 from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
@@ -145,7 +145,7 @@ class RandomForest(SupervisedModel):
         rises = pd.DataFrame(mean / np.where(scale & (error > 0), error, 1), self.xnames, names)
         return rises.iloc[:, -1:] if type == 1 else pd.concat([rises, table], axis=1)
 
-    def _tally(self, frame: ModelFrame) -> tuple[Floats, Any]:
+    def _tally(self, frame: ModelFrame) -> tuple[Floats, Floats | int]:
         """Votes or summed predictions, and the number of trees behind them."""
         if frame is self.frame:
             return self.oob_tally, np.where(self.oob_counts > 0, self.oob_counts, np.nan)[:, None]
@@ -157,13 +157,13 @@ class RandomForest(SupervisedModel):
     def response_for(self, frame: ModelFrame) -> Floats:
         return self.probabilities_for(frame)[:, 0]
 
-    def predictions_for(self, type: str, newdata: Any) -> Any:
+    def predictions_for(self, type: str, newdata: Data | None) -> Any:
         predicted = super().predictions_for(type, newdata)
         if type == "class" and newdata is None and not self.oob_counts.all():
             return predicted.where(self.oob_times.to_numpy() > 0)
         return predicted
 
-    def predict(self, newdata: Any = None, type: str | None = None, norm_votes: bool = True) -> Any:
+    def predict(self, newdata: Data | None = None, type: str | None = None, norm_votes: bool = True) -> Any:
         """Predictions of type "response", "prob" or "vote" (counts, unless `norm_votes`); out of bag by default."""
         kind = self._prediction_type(type, *(() if self.task == "regression" else ("vote",)))
         if kind == "vote" and not norm_votes:
@@ -302,10 +302,10 @@ def random_forest(
     nodesize: Count | None = None,
     maxnodes: Count | None = None,
     importance: bool = False,
-    subset: Any = None,
+    subset: PerRow | None = None,
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     seed: Seed | None = None,
-    env: Any = None,
+    env: Mapping[str, Any] | None = None,
 ) -> RandomForest:
     """Breiman's random forest, from a formula and data or from x and y. A factor response gives a classification.
 

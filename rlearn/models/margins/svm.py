@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, NonNegative, Positive, Range, checked
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.copies import random_folds
 from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel, call_block
@@ -116,7 +116,7 @@ class SupportVectorMachine(SupervisedModel):
         pairs = [(int(self.order[i]), int(self.order[j])) for i, j in self.machine.pairs]
         return couple(self._decide(frame), self._sigmoids, pairs, len(self.classes))
 
-    def predict(self, newdata: Any = None, type: str | None = None) -> Any:
+    def predict(self, newdata: Data | None = None, type: str | None = None) -> Any:
         """Labels or values; "prob"; or "decision" for decision values, positive for the first class of each pair."""
         type = self._prediction_type(type, "decision")
         if type != "decision":

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Positive, checked
+from rlearn.arrays import Data
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.engines.network import Network, resilient
@@ -58,7 +59,7 @@ class ResilientNetwork(NetworkModel):
     def _details(self) -> tuple[Block, ...]:
         return "", frame_layout(self.result_matrix.iloc[3:].to_frame("Weight"))
 
-    def predict(self, newdata: Any = None, type: str | None = None) -> Any:
+    def predict(self, newdata: Data | None = None, type: str | None = None) -> Any:
         """A column for each output ("raw", R's default), or the "response", "class" or "prob"."""
         type = self._prediction_type(type, "raw")
         if type != "raw":
@@ -110,7 +111,7 @@ NEURALNET = Method("neuralnet", "Neural Network", _learn, SUPERVISED)
 
 
 @checked
-def neuralnet(formula: str, data: Any = None, hidden: Any = 1, **parameters: Any) -> ResilientNetwork:
+def neuralnet(formula: str, data: Data | None = None, hidden: Any = 1, **parameters: Any) -> ResilientNetwork:
     """A network as R's `neuralnet` trains it, from R's starting weights. A factor gets an output for each class.
 
     The other parameters are `threshold=0.01`, `stepmax=100000`, `err_fct="sse"`, `act_fct="logistic"`,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, NonNegative, NonNegativeInt, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Tuning, decays
@@ -63,7 +63,7 @@ class SingleLayerNetwork(NetworkModel):
         units = (NamedVector(names[a:b], cells[a:b]) for a, b in itertools.pairwise([*starts, len(names)]))
         return Text(content=(f"a {self._shape()}", self._options(), *units))
 
-    def predict(self, newdata: Any = None, type: str | None = None) -> Any:
+    def predict(self, newdata: Data | None = None, type: str | None = None) -> Any:
         """The outputs ("raw", R's default), or the "class" or "prob" of a classification."""
         type = self._prediction_type(type, "raw")
         if type != "raw":

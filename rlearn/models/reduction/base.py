@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats
 from rlearn.core.unsupervised import UnsupervisedModel
 from rlearn.describe.inputs import factor, same_length
 from rlearn.errors import ArgumentError, counted, suggest
@@ -29,12 +29,12 @@ class Reduction(UnsupervisedModel):
     def _coordinates(self, frame: ModelFrame) -> Floats:
         raise NotImplementedError
 
-    def predict(self, newdata: Any = None) -> pd.DataFrame:
+    def predict(self, newdata: Data | None = None) -> pd.DataFrame:
         """The coordinates of each row."""
         frame, names = self._new_frame(newdata), self._names()
         return frame.label(self._coordinates(frame) if len(frame) else np.empty((0, len(names))), names, copy=False)
 
-    def augment(self, newdata: Any = None) -> pd.DataFrame:
+    def augment(self, newdata: Data | None = None) -> pd.DataFrame:
         """The data with the coordinates."""
         return self._augmented(newdata, dict(self.predict(newdata).add_prefix(".fitted").items()))
 

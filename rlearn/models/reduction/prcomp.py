@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Proportion, checked
-from rlearn.arrays import Floats
+from rlearn.arrays import Data, Floats
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.engines.components import principal_axes
@@ -98,7 +98,7 @@ class PrincipalComponents(Reduction):
             return 100 * squares / squares.sum()
         return squares.div(self.frame.label(np.square(self._points()).sum(axis=1)).to_numpy(), axis=0)
 
-    def reconstruct(self, q: Count, newdata: Any = None) -> pd.DataFrame:
+    def reconstruct(self, q: Count, newdata: Data | None = None) -> pd.DataFrame:
         """The rows as the first `q` components remember them, in the data's units."""
         if q > self.rotation.shape[1]:
             raise ArgumentError(f"q must be at most the {self.rotation.shape[1]} components.")
@@ -181,7 +181,13 @@ PCA = unsupervised("pca", "Principal components", _learn, "reduction", "prcomp")
 
 @checked
 def prcomp(
-    x: Any, data: Any = None, *, center: bool = True, scale: bool = False, rank: Count | None = None, **options: Any
+    x: Any,
+    data: Data | None = None,
+    *,
+    center: bool = True,
+    scale: bool = False,
+    rank: Count | None = None,
+    **options: Any,
 ) -> PrincipalComponents:
     """Principal components of a frame, or of a formula such as "~ . - Species". Use `scale` when units differ.
 
@@ -198,7 +204,7 @@ def prcomp(
 pca = prcomp
 
 
-def _components(model: Any) -> PrincipalComponents:
+def _components(model: object) -> PrincipalComponents:
     if not isinstance(model, PrincipalComponents):
         raise ArgumentError(f"This plot needs the result of prcomp, not a {type(model).__name__}.")
     return model

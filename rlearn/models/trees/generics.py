@@ -1,6 +1,6 @@
 """R's functions of a fitted tree."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rlearn.arguments import Count, checked
 from rlearn.errors import ArgumentError
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from plotnine import ggplot
 
 
-def _tree(model: Any, function: str) -> Tree:
+def _tree(model: object, function: str) -> Tree:
     if not isinstance(model, Tree):
         raise ArgumentError(f'{function}() needs a tree from rpart() or method="rpart", not a {type(model).__name__}.')
     return model

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.model import SupervisedModel
 from rlearn.engines.cart.growth import Grower
 from rlearn.engines.cart.nodes import Node, locate
@@ -75,7 +75,7 @@ class Tree(SupervisedModel):
         return list(self.root.walk())
 
     @cached_property
-    def _values(self) -> Any:
+    def _values(self) -> np.ndarray:
         return np.array([node.value for node in self._walk])
 
     @cached_property
@@ -160,7 +160,7 @@ class Tree(SupervisedModel):
     def probabilities_for(self, frame: ModelFrame) -> Floats:
         return self.yprob[self._places(frame)]
 
-    def predict(self, newdata: Any = None, type: str | None = None) -> Any:
+    def predict(self, newdata: Data | None = None, type: str | None = None) -> Any:
         """Means, or for classes "prob" (R's default), "class", "vector" (the class from 1) or "matrix" (`yval2`)."""
         type = self._prediction_type(type, "vector", "matrix")
         if type not in ("vector", "matrix"):

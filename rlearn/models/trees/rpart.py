@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, NonNegativeInt, Range, checked
-from rlearn.arrays import Integers
+from rlearn.arrays import Data, Integers, PerRow
 from rlearn.core.call import spelling
 from rlearn.core.copies import given_folds, random_folds
 from rlearn.core.method import Method
@@ -145,9 +145,9 @@ RPART = Method(
 @checked
 def rpart(
     formula: str,
-    data: Any = None,
-    weights: Any = None,
-    subset: Any = None,
+    data: Data | None = None,
+    weights: PerRow | None = None,
+    subset: PerRow | None = None,
     na_action: Literal["omit", "exclude", "fail"] | None = None,
     method: Literal["class", "anova"] | None = None,
     *,
