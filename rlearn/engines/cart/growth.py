@@ -137,7 +137,7 @@ class Grower:
         """The tree of all rows, with complexities as shares of the root's risk."""
         everything = np.ones(len(self.weights), bool)
         with progress(len(everything), "Growing the tree") as advance:
-            risk = self.criterion.describe(np.flatnonzero(everything))[1]
+            risk = self.criterion.describe(np.arange(len(everything)))[1]
             root = self._tree(everything, cp * risk, advance)
             self._complete(root, self.rows, self.order)
         for node in root.walk():
@@ -171,6 +171,8 @@ class Grower:
         return root
 
     def _narrowed(self, order: Integers, rows: Integers) -> Integers:
+        if len(rows) == order.shape[1]:
+            return order
         wanted = np.zeros(len(self.weights), bool)
         wanted[rows] = True
         return self._select(order, wanted, len(rows))
@@ -181,7 +183,7 @@ class Grower:
 
     def _parts(self, node: Node, rows: Integers) -> tuple[Integers, Integers]:
         sides = node.send(self.x, rows, self.limits.usesurrogate, node.majority, tally=True)
-        return rows[sides == LEFT], rows[sides == RIGHT]
+        return rows.compress(sides == LEFT), rows.compress(sides == RIGHT)
 
     def _complete(self, node: Node, rows: Integers, order: Integers) -> None:
         """Add the surrogates that no training row needed. Only what is left of a tree that is shown gets them."""
@@ -196,7 +198,7 @@ class Grower:
 
     def _add_surrogates(self, node: Node, rows: Integers, order: Integers) -> None:
         sides = node.splits[0].send(self.x, rows)
-        signed = sides * self.weights[rows]
+        signed = sides * self.weights.take(rows)
         node.majority = int(np.sign(signed.sum()))
         if self.limits.maxsurrogate:
             node.surrogates = self._surrogates(node, rows, order, signed)
