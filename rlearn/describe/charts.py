@@ -11,8 +11,9 @@ from rlearn.arrays import Data, Floats
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.describe.correlations import cor
+from rlearn.describe.inputs import MAX_BINS, MAX_GROUPS, MAX_PAIRS, MAX_PANELS, MAX_SLICES, MAX_TILES, check_count
 from rlearn.describe.tables import Table, as_table, cross_count
-from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, suggest
+from rlearn.errors import ArgumentError, DataError, FormulaError, suggest
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.variables import Factor, Logical, interaction, to_pandas, to_vector
 from rlearn.language.text import collation_key
@@ -22,13 +23,6 @@ from rlearn.syntax.deparse import quote_name
 
 if TYPE_CHECKING:
     from plotnine import ggplot
-
-MAX_PANELS, MAX_PAIRS, MAX_GROUPS, MAX_SLICES, MAX_TILES, MAX_BINS = 36, 15, 100, 20, 300, 10_000
-
-
-def _check_count(count: int, limit: int, what: str) -> None:
-    if count > limit:
-        raise LimitError(f"The chart would have {count:,} {what}; more than {limit} cannot be read. Choose fewer.")
 
 
 def _columns(x: Any, data: Data | None) -> pd.DataFrame:
@@ -115,7 +109,7 @@ def hist(
     from rlearn.plots.distributions import histogram_plot
 
     samples, name, grouping = samples_of(x, data)
-    _check_count(len(samples), MAX_PANELS, "panels")
+    check_count(len(samples), MAX_PANELS, "panels")
     common = bin_edges(np.concatenate(list(samples.values())), breaks) if grouping else None
     bins = []
     for label, values in samples.items():
@@ -149,7 +143,7 @@ def boxplot(
     from rlearn.plots.distributions import box_plot
 
     samples, name, grouping = samples_of(x, data)
-    _check_count(len(samples), MAX_GROUPS, "boxes")
+    check_count(len(samples), MAX_GROUPS, "boxes")
     across, along = (ylab, xlab) if horizontal else (xlab, ylab)
     return box_plot(samples, {"title": main, "x": across or grouping or "", "y": along or name}, horizontal)
 
@@ -158,7 +152,7 @@ def _heights(x: Any, data: Data | None) -> tuple[Table, str]:
     """What bars or slices show, and its name: counts of levels, or the values themselves."""
     if isinstance(x, Table) or (isinstance(x, dict) and np.isscalar(next(iter(x.values()), None))):
         counts = as_table(x)
-        return counts, "Count" if counts.values.dtype.kind == "i" else ""
+        return counts, counts.quantity
     frame = _columns(x, data)
     if _has_response(x) and not _is_discrete(frame.iloc[:, 0]):
         groups = [inputs.factor(column, name) for name, column in frame.iloc[:, 1:].items()]
@@ -191,18 +185,8 @@ def barplot(
     >>> barplot("~ cyl", data("mtcars")).data["height"].tolist()
     [11, 7, 14]
     """
-    from rlearn.plots.distributions import bar_plot
-
     counts, name = _heights(x, data)
-    if len(counts.shape) > 2 or not counts.values.size:
-        raise DataError("A bar chart shows one or two factors, with at least one level each.")
-    _check_count(counts.shape[-1], MAX_GROUPS, "bars")
-    parts = counts.levels[0] if len(counts.shape) == 2 else [""]
-    heights = pd.DataFrame(np.atleast_2d(counts.values), parts, counts.levels[-1])
-    _check_count(len(heights), MAX_SLICES, "colours")
-    across, along = (ylab, xlab) if horiz else (xlab, ylab)
-    titles = {"title": main, "x": across or counts.names[-1], "y": along or name, "fill": counts.names[0]}
-    return bar_plot(heights, titles, beside, horiz)
+    return counts.bars(name, beside, horiz, main, xlab, ylab)
 
 
 @checked
@@ -216,7 +200,7 @@ def pie(x: Any, data: Data | None = None, *, main: str | None = None) -> "ggplot
     counts, _ = _heights(x, data)
     if len(counts.shape) != 1 or not (counts.values >= 0).all() or not 0 < counts.values.sum() < np.inf:
         raise DataError("A pie needs one factor, or one set of numbers that are not negative.")
-    _check_count(counts.shape[0], MAX_SLICES, "slices")
+    check_count(counts.shape[0], MAX_SLICES, "slices")
     return pie_plot(counts.to_pandas(), main or counts.names[0] or None)
 
 
@@ -240,10 +224,10 @@ def pairs(x: Any, data: Data | None = None, *, col: Any = None, main: str | None
     if col is not None:
         groups = pd.Series(to_pandas(inputs.factor(col, "col")), name=getattr(col, "name", None))
         inputs.same_length(x=frame, col=groups)
-        _check_count(len(groups.cat.categories), MAX_SLICES, "colours")
+        check_count(len(groups.cat.categories), MAX_SLICES, "colours")
     if frame.shape[1] < 2 or not len(frame):
         raise DataError("pairs needs at least two columns, and some rows.")
-    _check_count(frame.shape[1], MAX_PAIRS, "variables")
+    check_count(frame.shape[1], MAX_PAIRS, "variables")
     values = [inputs.factor(part, name) if _is_discrete(part) else as_value(part, name) for name, part in frame.items()]
     codes = np.column_stack([to_vector(value).converted("double") for value in values])
     return pairs_plot(pd.DataFrame(codes, columns=frame.columns), groups, main)
@@ -267,7 +251,7 @@ def corrplot(
     frame = inputs.numeric_frame(frame.loc[:, [not _is_discrete(column) for _, column in frame.items()]])
     if frame.shape[1] < 2:
         raise DataError("corrplot needs at least two numeric columns.")
-    _check_count(frame.shape[1], MAX_TILES, "variables")
+    check_count(frame.shape[1], MAX_TILES, "variables")
     frame = in_order_of(frame.index, frame)
     values = frame.to_numpy()
     is_symmetric = len(frame) == frame.shape[1] and np.allclose(values, values.T, equal_nan=True)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.scope import Scope
-from rlearn.errors import ArgumentError, DataError, FormulaError, listing
+from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, listing
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.evaluate import Evaluator, naming
 from rlearn.formula.frame import ModelFrame
@@ -16,6 +16,8 @@ from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
 from rlearn.formula.variables import Factor, as_factor, as_vector
 from rlearn.report.base import Report
+
+MAX_PANELS, MAX_PAIRS, MAX_GROUPS, MAX_SLICES, MAX_TILES, MAX_BINS = 36, 15, 100, 20, 300, 10_000
 
 
 def is_formula(x: object) -> bool:
@@ -124,3 +126,8 @@ def split(values: Any, groups: Factor) -> dict[str, Any]:
     order, counts = np.argsort(groups.codes, kind="stable"), groups.counts()
     parts = np.split(values[order[len(order) - counts.sum() :]], np.cumsum(counts)[:-1])
     return {level: part for level, part in zip(groups.levels, parts, strict=False) if len(part)}
+
+
+def check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise LimitError(f"The chart would have {count:,} {what}; more than {limit} cannot be read. Choose fewer.")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rlearn.arguments import checked
 from rlearn.core.call import variable_name
-from rlearn.describe.inputs import factor, is_tabular, same_length
+from rlearn.describe.inputs import MAX_GROUPS, MAX_SLICES, check_count, factor, is_tabular, same_length
 from rlearn.errors import ArgumentError, LimitError, listing, suggest
 from rlearn.formula.columns import as_frame
 from rlearn.formula.variables import Factor
@@ -98,11 +98,38 @@ class Table(Report, np.lib.mixins.NDArrayOperatorsMixin):
         }
         return pd.DataFrame(columns | {"Freq": self.values.ravel(order="F")})
 
-    def plot(self, **options: Any) -> "ggplot":
-        """A bar chart; see `barplot`."""
-        from rlearn.describe.charts import barplot
+    @property
+    def quantity(self) -> str:
+        """What the cells hold, for an axis."""
+        return "Count" if self.values.dtype.kind == "i" else ""
 
-        return barplot(self, **options)
+    @checked
+    def plot(
+        self,
+        *,
+        beside: bool = False,
+        horiz: bool = False,
+        main: str | None = None,
+        xlab: str | None = None,
+        ylab: str | None = None,
+    ) -> "ggplot":
+        """A bar chart; see `barplot`."""
+        return self.bars(self.quantity, beside, horiz, main, xlab, ylab)
+
+    def bars(
+        self, name: str, beside: bool, horiz: bool, main: str | None, xlab: str | None, ylab: str | None
+    ) -> "ggplot":
+        from rlearn.plots.distributions import bar_plot
+
+        if len(self.shape) > 2 or not self.values.size:
+            raise DataError("A bar chart shows one or two factors, with at least one level each.")
+        check_count(self.shape[-1], MAX_GROUPS, "bars")
+        parts = self.levels[0] if len(self.shape) == 2 else [""]
+        heights = pd.DataFrame(np.atleast_2d(self.values), parts, self.levels[-1])
+        check_count(len(heights), MAX_SLICES, "colours")
+        across, along = (ylab, xlab) if horiz else (xlab, ylab)
+        titles = {"title": main, "x": across or self.names[-1], "y": along or name, "fill": self.names[0]}
+        return bar_plot(heights, titles, beside, horiz)
 
     def summary(self) -> Text:
         """The number of cases, and the test that all the factors are independent."""
