@@ -11,7 +11,7 @@ import pandas as pd
 from rlearn.arguments import checked
 from rlearn.core.call import variable_name
 from rlearn.describe.inputs import MAX_GROUPS, MAX_SLICES, check_count, factor, is_tabular, same_length
-from rlearn.errors import ArgumentError, LimitError, listing, suggest
+from rlearn.errors import ArgumentError, DataError, LimitError, listing, suggest
 from rlearn.formula.columns import as_frame
 from rlearn.formula.variables import Factor
 from rlearn.language.text import level_text
