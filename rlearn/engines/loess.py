@@ -7,9 +7,9 @@ the rows. So the exact trace and standard errors need no square matrix, and one 
 import functools
 import math
 from collections import defaultdict
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -74,9 +74,6 @@ class Smoother:
     surface: str
     trace_hat: str
     cell: float
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @property
     def neighbours(self) -> int:

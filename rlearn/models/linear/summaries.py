@@ -80,12 +80,11 @@ class LinearSummary(CoefficientSummary):
         yield ""
 
     def _residual_block(self, digits: int) -> Block:
-        residuals = self.residuals.dropna() if self.n_missing else self.residuals
         if self.df[1] > 5:
-            quartiles = zap_small(quantiles(residuals.to_numpy(), [0, 0.25, 0.5, 0.75, 1]), digits + 1)
+            quartiles = zap_small(quantiles(self.residuals.to_numpy(), [0, 0.25, 0.5, 0.75, 1]), digits + 1)
             return NamedVector(["Min", "1Q", "Median", "3Q", "Max"], format_numbers(quartiles, digits))
         if self.df[1] > 0:
-            return NamedVector(row_names(residuals.index), format_numbers(residuals, digits))
+            return NamedVector(row_names(self.residuals.index), format_numbers(self.residuals, digits))
         return f"ALL {self.df[0]} residuals are 0: no residual degrees of freedom!"
 
 
@@ -110,7 +109,7 @@ def summarise(model: "LinearModel", with_residuals: bool = True) -> LinearSummar
         call=model.call,
         all_coefficients=model._coefficient_table(),
         n_missing=frame.n_missing,
-        residuals=frame.label(model._weighted_residuals()) if with_residuals else pd.Series(dtype=float),
+        residuals=pd.Series(model._weighted_residuals(), frame.index) if with_residuals else pd.Series(dtype=float),
         weighted=frame.weights is not None and bool(np.ptp(frame.weights)),
         sigma=math.sqrt(variance),
         df=(rank, spare, model.solution.width),

@@ -11,6 +11,7 @@ from rlearn.arguments import Count, Level, NonNegative, NonNegativeInt, checked
 from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.model import SupervisedModel
+from rlearn.core.parameters import with_parameters_of
 from rlearn.core.request import Training
 from rlearn.core.tuning import Tuning, decays
 from rlearn.errors import ArgumentError, FormulaError, LimitError, warn
@@ -18,6 +19,7 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
 from rlearn.models.linear.tables import LogLik
 from rlearn.models.multinomial import reports
+from rlearn.models.multinomial.reports import ByClass
 from rlearn.report.base import Block, record
 from rlearn.report.layout import frame_layout, series_layout
 
@@ -70,11 +72,11 @@ class MultinomialModel(SupervisedModel):
         return self.log_lik().aic()
 
     @property
-    def coefficients(self) -> Any:
+    def coefficients(self) -> ByClass:
         return self._by_class(self.estimates)
 
     @property
-    def fitted_values(self) -> Any:
+    def fitted_values(self) -> ByClass:
         return self.fitted()
 
     @property
@@ -90,7 +92,7 @@ class MultinomialModel(SupervisedModel):
     def _saturating(self) -> bool:
         return self._binary and _SATURATES.of(self.training)
 
-    def _by_class(self, values: Floats) -> Any:
+    def _by_class(self, values: Floats) -> ByClass:
         if self._binary:
             return pd.Series(values[0], self.coefnames, copy=True)
         return pd.DataFrame(values, list(self.lev[1:]), self.coefnames, copy=True)
@@ -144,7 +146,7 @@ class MultinomialModel(SupervisedModel):
             digits=digits,
         )
 
-    def coef(self) -> Any:
+    def coef(self) -> ByClass:
         """A frame with a row for each class but the first; for two classes, a Series."""
         return self.coefficients
 
@@ -189,7 +191,7 @@ class MultinomialModel(SupervisedModel):
 
         return probabilities(np.ascontiguousarray(frame.times(self.estimates.T).T), self._saturating).T
 
-    def predict(self, newdata: Data | None = None, type: str | None = None) -> Any:
+    def predict(self, newdata: Data | None = None, type: str | None = None) -> ByClass:
         """The likeliest class or, with type "prob", a column of probabilities for each class.
 
         R's "probs" is the same, except that for two classes it gives only the probability of the second, as in R.
@@ -197,11 +199,11 @@ class MultinomialModel(SupervisedModel):
         predicted = super().predict(newdata, type)
         return predicted.iloc[:, 1] if self._binary and type == "probs" else predicted
 
-    def fitted(self) -> Any:
+    def fitted(self) -> ByClass:
         """The probabilities of the training rows; for two classes, those of the second."""
         return self.predict(type="probs")
 
-    def residuals(self) -> Any:
+    def residuals(self) -> ByClass:
         """The indicators of the observed classes, less the fitted probabilities."""
         observed = self.training.outcome.codes[:, None] == np.arange(len(self.lev))
         errors = self.frame.label(observed - self.probabilities_for(self.frame), self.lev)
@@ -238,58 +240,6 @@ class MultinomialModel(SupervisedModel):
         return class_probability_plot(curves, observed, {"x": x, "class": response}, title, held)
 
 
-def _learn(
-    training: Training,
-    *,
-    decay: NonNegative = 0,
-    maxit: NonNegativeInt | None = None,
-    abstol: NonNegative = 1e-4,
-    reltol: NonNegative = 1e-8,
-    trace: bool | None = None,
-) -> MultinomialModel:
-    from rlearn.models.multinomial.estimation import estimate, orthonormal_basis
-
-    classes, width = len(training.outcome.levels), training.frame.blueprint.design().width
-    free = (classes - 1) * width
-    if not free:
-        raise FormulaError("The formula has neither a predictor nor an intercept, so there is nothing to estimate.")
-    if free > _MOST_COEFFICIENTS:
-        raise LimitError(
-            f"{classes:,} classes and {width:,} columns need {free:,} coefficients, but multinom takes at most "
-            f"{_MOST_COEFFICIENTS:,}. Is the response a measurement, or a predictor an identifier?"
-        )
-    if not np.isfinite(decay):
-        raise ArgumentError("decay must be finite.")
-    trace = _TRACE.of(training) if trace is None else trace
-    if trace:  # R counts the weights of the equivalent network, with their unused biases
-        print(f"# weights:  {(width + 1) * (classes if classes > 2 else 1)} ({free} variable)")
-    basis = orthonormal_basis(training.frame)
-    found = estimate(training, basis, decay=decay, maxit=maxit, abstol=abstol, reltol=reltol, trace=trace)
-    return MultinomialModel(
-        training=training,
-        estimates=found.point.reshape(-1, width),
-        basis=basis,
-        value=found.value,
-        decay=decay,
-        convergence=int(not found.converged),
-    )
-
-
-def _grid(_: Training, length: int) -> dict[str, Any]:
-    return {"decay": decays(length)}
-
-
-MULTINOM = Method(
-    "multinom",
-    "Multinomial logistic regression",
-    _learn,
-    ("classification",),
-    ("weights", "contrasts"),
-    call_order=("formula", "data", "weights", "subset", "na_action", "contrasts"),
-    tuning=Tuning(_grid, ("decay",)),
-)
-
-
 @checked
 def multinom(
     formula: str,
@@ -318,3 +268,50 @@ def multinom(
     virginica         13.00        -4.08
     """
     return MULTINOM.fit(**locals() | {"trace": None if trace else False})
+
+
+@with_parameters_of(multinom)
+def _learn(
+    training: Training, *, decay: NonNegative = 0, trace: bool | None = None, **stopping: Any
+) -> MultinomialModel:
+    from rlearn.models.multinomial.estimation import estimate, orthonormal_basis
+
+    classes, width = len(training.outcome.levels), training.frame.blueprint.design().width
+    free = (classes - 1) * width
+    if not free:
+        raise FormulaError("The formula has neither a predictor nor an intercept, so there is nothing to estimate.")
+    if free > _MOST_COEFFICIENTS:
+        raise LimitError(
+            f"{classes:,} classes and {width:,} columns need {free:,} coefficients, but multinom takes at most "
+            f"{_MOST_COEFFICIENTS:,}. Is the response a measurement, or a predictor an identifier?"
+        )
+    if not np.isfinite(decay):
+        raise ArgumentError("decay must be finite.")
+    trace = _TRACE.of(training) if trace is None else trace
+    if trace:  # R counts the weights of the equivalent network, with their unused biases
+        print(f"# weights:  {(width + 1) * (classes if classes > 2 else 1)} ({free} variable)")
+    basis = orthonormal_basis(training.frame)
+    found = estimate(training, basis, decay=decay, trace=trace, **stopping)
+    return MultinomialModel(
+        training=training,
+        estimates=found.point.reshape(-1, width),
+        basis=basis,
+        value=found.value,
+        decay=decay,
+        convergence=int(not found.converged),
+    )
+
+
+def _grid(_: Training, length: int) -> dict[str, Any]:
+    return {"decay": decays(length)}
+
+
+MULTINOM = Method(
+    "multinom",
+    "Multinomial logistic regression",
+    _learn,
+    ("classification",),
+    ("weights", "contrasts"),
+    call_order=("formula", "data", "weights", "subset", "na_action", "contrasts"),
+    tuning=Tuning(_grid, ("decay",)),
+)

@@ -1,7 +1,7 @@
 """The printouts of a multinomial model: its summary, and the comparison of nested models."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ from rlearn.syntax.deparse import deparse
 
 if TYPE_CHECKING:
     from rlearn.models.multinomial.multinom import MultinomialModel
+
+ByClass: TypeAlias = pd.Series | pd.DataFrame
 
 
 def opening(call: str) -> str:
@@ -30,16 +32,16 @@ class MultinomialSummary(Report):
     """The estimates with their errors: frames with a row for each class but the first, or Series for two classes."""
 
     call: str
-    coefficients: Any
-    standard_errors: Any
-    wald_ratios: Any
+    coefficients: ByClass
+    standard_errors: ByClass
+    wald_ratios: ByClass | None
     correlation: pd.DataFrame | None
     deviance: float
     aic: float
     edf: int
     digits: int | None
 
-    def coef(self) -> Any:
+    def coef(self) -> ByClass:
         return self.coefficients
 
     def blocks(self) -> Iterator[Block]:

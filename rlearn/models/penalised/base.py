@@ -11,7 +11,7 @@ from rlearn.core.model import SupervisedModel, missing_note
 from rlearn.core.request import call_text
 from rlearn.errors import ArgumentError, counted
 from rlearn.formula.frame import ModelFrame
-from rlearn.models.penalised.setup import non_negative
+from rlearn.models.penalised.setup import Lambdas, non_negative
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid
 from rlearn.report.numbers import format_number, format_numbers
@@ -71,7 +71,7 @@ class PenalisedModel(SupervisedModel):
         """The `s` of `predict` when none is given, if it is not that of `coef`."""
         return None
 
-    def _lambdas(self, s: Any) -> Floats:
+    def _lambdas(self, s: Lambdas) -> Floats:
         if isinstance(s, str):
             raise ArgumentError(f"s must be a number here, not {s!r}. Named lambdas come from cv_glmnet().")
         return np.array([self._default_lambda]) if s is None else non_negative(s, "s")
@@ -79,12 +79,12 @@ class PenalisedModel(SupervisedModel):
     def _at(self, lambdas: Floats) -> Floats:
         return self.path.at(lambdas)
 
-    def _at_one(self, s: Any) -> tuple[float, Floats]:
+    def _at_one(self, s: Lambdas) -> tuple[float, Floats]:
         if len(lambdas := self._lambdas(s)) > 1:
             raise ArgumentError("s must be a single lambda here.")
         return float(lambdas[0]), self._at(lambdas)[0]
 
-    def _selection(self, s: Any) -> tuple[Floats, list[str]]:
+    def _selection(self, s: Lambdas) -> tuple[Floats, list[str]]:
         """The coefficients that `coef` and `predict` use, and R's label for each lambda."""
         lambdas = self._lambdas(s)
         return self._at(lambdas), [f"s={cell}" for cell in format_numbers(lambdas)]
@@ -108,7 +108,7 @@ class PenalisedModel(SupervisedModel):
         named = dict(zip(self.classes.levels, results, strict=True))
         return pd.concat(named, axis=1) if single else named
 
-    def coef(self, s: Any = None) -> Any:
+    def coef(self, s: Lambdas = None) -> Any:
         """A Series for one lambda, or a column for each. A multinomial has a column, or a dict entry, per class."""
         found, labels = self._selection(s)
         tables = [pd.DataFrame(part, ["(Intercept)", *self._names], labels) for part in found.transpose(1, 2, 0)]
@@ -138,7 +138,7 @@ class PenalisedModel(SupervisedModel):
     probabilities_for = response_for
 
     def predict(  # type: ignore[override]
-        self, newdata: Data | None = None, s: Any = None, type: str | None = None, *, newx: Data | None = None
+        self, newdata: Data | None = None, s: Lambdas = None, type: str | None = None, *, newx: Data | None = None
     ) -> Any:
         """Predictions at `s`, shaped as by `coef`. `newx` is R's name for `newdata`.
 
@@ -168,7 +168,7 @@ class PenalisedModel(SupervisedModel):
             return frame.label(values[:, 0], self.classes.levels)
         return {level: frame.label(values[:, :, k], labels) for k, level in enumerate(self.classes.levels)}
 
-    def importance(self, s: Any = None) -> pd.Series:
+    def importance(self, s: Lambdas = None) -> pd.Series:
         """The absolute coefficients of the standardised predictors, summed over classes, largest first."""
         sizes = np.abs(self._at_one(s)[1][:, 1:]).sum(axis=0) * self.path.spread
         return pd.Series(sizes, self._names, name="importance").sort_values(ascending=False, kind="stable")
@@ -184,7 +184,7 @@ class PenalisedModel(SupervisedModel):
         if self.family == "binomial":
             yield f"The coefficients are for the log odds that {self.frame.terms.response} is {self.classes.levels[1]}"
 
-    def summary(self, s: Any = None) -> PenalisedSummary:
+    def summary(self, s: Lambdas = None) -> PenalisedSummary:
         """The coefficients and the fit at one lambda: by default the chosen one or, of a path, the smallest."""
         value, found = self._at_one(s)
         columns = self.classes.levels if self.family == "multinomial" else ["Estimate"]

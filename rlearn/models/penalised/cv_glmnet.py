@@ -17,7 +17,7 @@ from rlearn.errors import ArgumentError, DataError, counted, warn
 from rlearn.models.penalised import setup
 from rlearn.models.penalised.base import PenalisedModel, log_lambdas
 from rlearn.models.penalised.glmnet import GLMNET, GlmnetModel
-from rlearn.models.penalised.setup import MAXIT, THRESH, Family, PathLength
+from rlearn.models.penalised.setup import MAXIT, THRESH, Family, Lambdas, PathLength
 from rlearn.pairing import check_same_rows
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, record
@@ -89,12 +89,12 @@ class CvGlmnetModel(PenalisedModel):
     def _default_lambda(self) -> float:
         return self.lambda_1se
 
-    def _lambdas(self, s: Any) -> Floats:
+    def _lambdas(self, s: Lambdas) -> Floats:
         if isinstance(s, str):
             s = getattr(self, choose("s", s.replace("_", "."), ("lambda.1se", "lambda.min")).replace(".", "_"))
         return super()._lambdas(s)
 
-    def _selection(self, s: Any) -> tuple[Floats, list[str]]:
+    def _selection(self, s: Lambdas) -> tuple[Floats, list[str]]:
         found, labels = super()._selection(s)
         return found, [s or "lambda.1se"] if s is None or isinstance(s, str) else labels
 
@@ -191,7 +191,7 @@ def cv_glmnet(
     y: Any = None,
     weights: PerRow | None = None,
     *,
-    lambda_: Any = None,
+    lambda_: Lambdas = None,
     type_measure: TypeMeasure = "default",
     nfolds: FoldCount = 10,
     foldid: Column | None = None,

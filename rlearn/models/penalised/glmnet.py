@@ -11,8 +11,15 @@ from rlearn.arrays import Column, Data, Floats, Integers, PerRow
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.parameters import with_parameters_of
 from rlearn.core.request import SUPERVISED, Training
+from rlearn.models.penalised import setup
 from rlearn.models.penalised.base import PenalisedModel, variables_in
-from rlearn.models.penalised.setup import MAXIT, THRESH, Family, PathLength, fit_either_form, prepare, solve_path
+from rlearn.models.penalised.setup import (
+    MAXIT,
+    THRESH,
+    Family,
+    Lambdas,
+    PathLength,
+)
 from rlearn.models.penalised.tuning import PATH_TUNING
 from rlearn.report.base import Block, record
 from rlearn.report.coefficients import anova_blocks
@@ -67,7 +74,7 @@ class GlmnetModel(PenalisedModel):
             return pd.DataFrame(found[:, :, 0].T, self.classes.levels, labels)
         return pd.Series(found[:, 0, 0], labels)
 
-    def _selection(self, s: Any) -> tuple[Floats, list[str]]:
+    def _selection(self, s: Lambdas) -> tuple[Floats, list[str]]:
         if s is not None:
             return super()._selection(s)
         return self.path.coefficients, [f"s{step}" for step in range(len(self.path.lambdas))]
@@ -103,7 +110,7 @@ def glmnet(
     alpha: Proportion = 1,
     nlambda: PathLength = 100,
     lambda_min_ratio: Level | None = None,
-    lambda_: Any = None,
+    lambda_: Lambdas = None,
     standardize: bool = True,
     intercept: bool = True,
     thresh: Positive = THRESH,
@@ -120,13 +127,13 @@ def glmnet(
     >>> predict(path, s=3, type="nonzero").tolist()
     [0, 1]
     """
-    return fit_either_form(GLMNET, **locals())
+    return setup.fit_either_form(GLMNET, **locals())
 
 
 @with_parameters_of(glmnet)
 def _learn(training: Training, **parameters: Any) -> GlmnetModel:
-    training, options = prepare(training, **parameters)
-    return GlmnetModel(training=training, path=solve_path(training, options), options=options)
+    training, options = setup.prepare(training, **parameters)
+    return GlmnetModel(training=training, path=setup.solve_path(training, options), options=options)
 
 
 _CALL_ORDER = ("formula", "data", "family", "weights")

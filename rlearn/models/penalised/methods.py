@@ -15,7 +15,7 @@ from rlearn.core.request import SUPERVISED, Training
 from rlearn.errors import ArgumentError
 from rlearn.models.penalised.base import PenalisedModel, variables_in
 from rlearn.models.penalised.cv_glmnet import FOLDING, CvGlmnetModel, cv_glmnet, validate
-from rlearn.models.penalised.setup import MAXIT, THRESH, arrays, prepare, solve_path
+from rlearn.models.penalised.setup import MAXIT, THRESH, Lambdas, arrays, prepare, solve_path
 from rlearn.models.penalised.tuning import TUNING
 from rlearn.report.base import Block, record
 from rlearn.report.numbers import format_number
@@ -51,7 +51,7 @@ class PenalisedFit(PenalisedModel):
         """The deviance on the training rows, without the penalty."""
         return (1 - self.dev_ratio) * self.path.null_deviance
 
-    def _lambdas(self, s: Any) -> Floats:
+    def _lambdas(self, s: Lambdas) -> Floats:
         return self.cv._lambdas(s) if self.cv is not None and isinstance(s, str) else super()._lambdas(s)
 
     def _path_through(self, lambdas: Floats) -> "Path":

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 M = TypeVar("M")
 Family: TypeAlias = Literal["gaussian", "binomial", "multinomial", "poisson"]
+Lambdas: TypeAlias = float | str | Column | None
 PathLength: TypeAlias = Annotated[int, Range(2)]
 THRESH, MAXIT, MOST_LAMBDAS = 1e-7, 100_000, 10_000
 _MOST_COEFFICIENTS = 200_000_000
@@ -34,7 +35,7 @@ def fit_either_form(method: Method[M], x: Any, y: Any, data: Data | None, **argu
     return method.fit_xy(x, y, **arguments)
 
 
-def non_negative(value: Any, name: str, infinite: bool = False) -> Floats:
+def non_negative(value: Lambdas, name: str, infinite: bool = False) -> Floats:
     """One or more numbers of at least zero."""
     try:
         numbers = np.array(value, dtype=float, ndmin=1)
@@ -48,7 +49,7 @@ def non_negative(value: Any, name: str, infinite: bool = False) -> Floats:
 def prepare(
     training: Training,
     family: Family | None,
-    lambda_: Any,
+    lambda_: Lambdas,
     penalty_factor: Column | None,
     intercept: bool,
     **others: Any,

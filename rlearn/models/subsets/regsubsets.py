@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked
-from rlearn.arrays import Data, Floats, PerRow
+from rlearn.arrays import Column, Data, Floats, PerRow
 from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel
 from rlearn.core.parameters import with_parameters_of
@@ -100,7 +100,7 @@ class Subsets(SupervisedModel):
         which = pd.DataFrame(chosen, criteria.index, self.xnames)
         return SubsetsSummary(obj=self, which=which, outmat=outmat, **dict(criteria.items()))
 
-    def _row(self, id: Any) -> int:
+    def _row(self, id: object) -> int:
         if id is None:
             return int(self.found.criteria()["bic"].argmin())
         count = len(self.found.subsets)
@@ -198,8 +198,8 @@ def regsubsets(
     weights: PerRow | None = None,
     nbest: Count = 1,
     nvmax: Count | None = 8,
-    force_in: Any = None,
-    force_out: Any = None,
+    force_in: int | str | Column | None = None,
+    force_out: int | str | Column | None = None,
     intercept: bool = True,
     method: Algorithm = "exhaustive",
     really_big: bool = False,

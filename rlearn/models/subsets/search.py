@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -64,8 +64,8 @@ def search(
     algorithm: Algorithm,
     nbest: int,
     nvmax: int | None,
-    force_in: Any,
-    force_out: Any,
+    force_in: object,
+    force_out: object,
     intercept: bool,
     really_big: bool,
 ) -> Search:
@@ -119,7 +119,7 @@ def search(
     )
 
 
-def _positions(argument: str, given: Any, names: list[str]) -> list[int]:
+def _positions(argument: str, given: object, names: list[str]) -> list[int]:
     """Columns given by name, by position from 1, or by a flag for each."""
     items = [] if given is None else np.ravel(np.array(given, dtype=object)).tolist()
     if len(items) == len(names) and all(isinstance(item, bool | np.bool_) for item in items):
