@@ -15,8 +15,7 @@ from rlearn.core.request import Training
 from rlearn.engines import studentized_range
 from rlearn.errors import ArgumentError, DataError, LimitError, suggest
 from rlearn.formula.terms import Term
-from rlearn.formula.variables import Factor, Logical, as_factor, to_variable, to_vector
-from rlearn.language.factors import crossed
+from rlearn.formula.variables import Factor, Logical, as_factor, interaction
 from rlearn.models.linear.ordinary import LinearModel, regress
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.report.base import Block, Report, record
@@ -181,8 +180,7 @@ def tukey_hsd(
 def _comparisons(model: LinearModel, term: Term, ordered: bool, level: float) -> pd.DataFrame:
     """As in R, a cell's mean is that of the sequential projections on the term and its margins."""
     frame, solution = model.frame, model.solution
-    factors = [to_vector(as_factor(frame.columns[label])) for label in term]
-    cells = as_factor(to_variable(crossed(factors, ":", first_fastest=True)))
+    cells = interaction([as_factor(frame.columns[label]) for label in term], ":")
     if (count := len(cells.levels)) > MAX_MEANS:
         raise LimitError(f"{':'.join(term)} has {count:,} means; tukey_hsd compares at most {MAX_MEANS}.")
     is_margin = np.array([True, *(set(other) <= set(term) for other in frame.terms.terms)])

@@ -12,7 +12,6 @@ from rlearn.core.request import Training
 from rlearn.errors import ArgumentError
 from rlearn.formula.terms import Formula
 from rlearn.formula.variables import Matrix
-from rlearn.models.linear.ordinary import LinearModel
 from rlearn.report.base import Block, Text, record
 from rlearn.report.layout import Grid
 from rlearn.report.numbers import format_numbers
@@ -22,12 +21,14 @@ from rlearn.syntax.nodes import Name
 if TYPE_CHECKING:
     from plotnine import ggplot
 
+    from rlearn.models.linear.ordinary import LinearModel
+
 
 @record
 class MultivariateModel(Model):
     """`models` holds an ordinary `LinearModel` for each response."""
 
-    models: dict[str, LinearModel]
+    models: dict[str, "LinearModel"]
 
     @classmethod
     def learn(cls, training: Training) -> Self:

@@ -20,6 +20,7 @@ from rlearn.models.linear import variance
 from rlearn.models.linear.base import LinearPredictorModel, report_aliased
 from rlearn.models.linear.inference import quantile
 from rlearn.models.linear.influence import Influence, leverages
+from rlearn.models.linear.multivariate import MultivariateModel
 from rlearn.models.linear.submodels import LeastSquaresSubmodels, least_squares, less_offset
 from rlearn.models.linear.summaries import LinearSummary, summarise
 from rlearn.models.linear.tables import AnovaTable, LogLik, PredictionWithErrors
@@ -216,8 +217,6 @@ def regress(training: Training, singular_ok: bool, kind: type[LinearModel]) -> L
 
 def _learn(training: Training, *, singular_ok: bool = True) -> Any:
     if training.y.ndim == 2:
-        from rlearn.models.linear.multivariate import MultivariateModel
-
         return MultivariateModel.learn(training)
     return regress(training, singular_ok, LinearModel)
 
