@@ -59,6 +59,12 @@ class Method(Generic[M]):
     updating: str | None = None
     chunked: str | None = None
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A model of 0.1.0 begins with its method. Unmigrated, it would fail obscurely, or open and answer wrongly."""
+        if "tuning" not in state:
+            raise DataError("This model was stored by rlearn 0.1.0. Open its file with rlearn.load_model(path).")
+        vars(self).update(state)
+
     @property
     def parameters(self) -> dict[str, Any]:
         """The method's own parameters, with their defaults."""

@@ -45,15 +45,17 @@ class _Method:
     name: str
 
 
-class _Unpickler(pickle.Unpickler):
+class _OldNames:
+    """Makes an unpickler find the classes of 0.1.0."""
+
     is_rlearn = False
 
     def find_class(self, module: str, name: str) -> Any:
         if module.partition(".")[0] != "rlearn":
-            return super().find_class(module, name)
+            return super().find_class(module, name)  # type: ignore[misc]
         self.is_rlearn = True
         if module == "rlearn":
-            return super().find_class(module, name)
+            return super().find_class(module, name)  # type: ignore[misc]
         if name == "Method":
             return _Method
         if name.startswith("_learn") or name in ("_self_training", "_label_spreading"):  # part of a Method
@@ -67,9 +69,25 @@ class _Unpickler(pickle.Unpickler):
         return named(f"{name}({fields})")
 
 
+class _Unpickler(_OldNames, pickle.Unpickler):
+    pass
+
+
+def _unpickler_for(content: bytes) -> Any:
+    """joblib writes arrays between the pickle's instructions, so its files need its own reader."""
+    if b"joblib.numpy_pickle" not in content:
+        return _Unpickler(io.BytesIO(content))
+    from joblib.numpy_pickle import NumpyUnpickler
+
+    class JoblibUnpickler(_OldNames, NumpyUnpickler):
+        pass
+
+    return JoblibUnpickler("", io.BytesIO(content), None)  # the third argument differs by version, and is off in all
+
+
 def read_any_release(content: bytes) -> Any:
     """Unpickle. Objects of 0.1.0 are then brought up to date in place, innermost first."""
-    unpickler = _Unpickler(io.BytesIO(content))
+    unpickler = _unpickler_for(content)
     result = unpickler.load()
     if not unpickler.is_rlearn:
         raise DataError("The file is a pickle, but holds no model of rlearn's.")

@@ -262,6 +262,11 @@ class Training:
         blueprint = self.frame.blueprint
         return not (isinstance(blueprint, PreparedBlueprint) and blueprint.selected)
 
+    @property
+    def is_subscripted(self) -> bool:
+        """Whether the formula changed the number of rows, as `y[1:50] ~ x[1:50]` does."""
+        return any(len(source) != len(self.frame.all_rows) for source in self.sources.values())
+
     def require_validation(self) -> None:
         if not self.can_validate:
             raise ArgumentError(UNVALIDATED)
@@ -276,6 +281,8 @@ class Training:
         """The columns that the formula reads, untransformed, on the rows in use."""
         self.require_rows()
         rows = slice(None) if self.frame.positions is None else self.frame.positions
+        if self.is_subscripted:
+            raise FormulaError("The formula picks its own rows, as x[1:50] does. Fit it with subset= instead.")
         vectors = {name: source for name, source in self.sources.items() if np.ndim(source) == 1}
         columns = {name: pd.Series(to_pandas(source)).array[rows] for name, source in vectors.items()}
         return pd.DataFrame(columns, index=self.frame.index)

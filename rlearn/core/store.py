@@ -4,6 +4,7 @@ It is a pickle of one call, `rlearn.load_model(envelope)`. The envelope holds a 
 inner pickle, which has stable names for rlearn's classes, plain arrays for pandas' objects, and trimmed training data.
 """
 
+import contextlib
 import dataclasses
 import io
 import os
@@ -14,7 +15,7 @@ import uuid
 import zlib
 from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
@@ -27,6 +28,7 @@ from rlearn.core.remnant import Remnant
 from rlearn.core.request import Training
 from rlearn.core.trimming import trimmed, without_absent_levels
 from rlearn.errors import ArgumentError, DataError, RlearnError
+from rlearn.io.sources import file_content
 from rlearn.report.storable import Storable
 
 VERSION = 1
@@ -63,7 +65,7 @@ def save_model(model: Any, path: str | Path, overwrite: bool = False) -> None:
 
 @checked
 def load_model(path: str | Path | dict) -> Any:
-    """Open what `save_model` or `pickle` stored, in this or an earlier version of rlearn.
+    """Open what `save_model`, `pickle` or joblib stored, in this or an earlier version of rlearn.
 
     Opening a file can run any code that its author put there, so open only files that you trust.
 
@@ -79,6 +81,7 @@ def load_model(path: str | Path | dict) -> Any:
         content = Path(path).expanduser().read_bytes()
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}.") from None
+    content = _unpacked(content)
     if not content.startswith((b"\x80", b"c", b"(")) or b"rlearn" not in content:
         raise DataError(f"{path} is not a model stored by rlearn.")
     try:
@@ -101,6 +104,14 @@ def reduced(value: object) -> tuple[Any, ...]:
     writer.dump(value)
     content = output.getvalue()
     return load_model, ({"version": VERSION, "checksum": zlib.crc32(content), "content": content, "own": writer.own},)
+
+
+def _unpacked(content: bytes) -> bytes:
+    """joblib compresses with zlib, unless the file's name asks for gzip, bzip2 or xz."""
+    if content.startswith(b"x"):
+        with contextlib.suppress(zlib.error):
+            return zlib.decompress(content)
+    return cast(bytes, file_content(io.BytesIO(content)))
 
 
 def _opened(envelope: dict[str, Any]) -> Any:

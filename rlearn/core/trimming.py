@@ -206,7 +206,10 @@ def _rows_to_keep(training: Training) -> _Rows | None:
         return None
     if request.remnant is not None and request.remnant.rows is not None and request.remnant.data is request.data:
         return None
-    whole = request.prepare(within=training).frame
+    prepared = request.prepare(within=training)
+    if prepared.is_subscripted:  # no telling which rows were read
+        return None
+    whole = prepared.frame
     chosen: Integers = np.arange(len(whole.all_rows))
     if "subset" in request.arguments:
         data = pd.DataFrame(index=whole.all_rows) if request.data is None else request.data

@@ -108,9 +108,10 @@ def _with_final_levels(value: Factor, drop_levels: bool, whole: Value | None) ->
 
 
 def _row_labels(evaluator: Evaluator, variables: Mapping[str, Value]) -> pd.Index:
-    """The data's index or, when the variables come from elsewhere, that of a Series among them."""
+    """The data's index or, when the variables have another length, that of a Series among them."""
     data, lengths = evaluator.data, Counter(map(len, variables.values()))
-    if data is not None and (len(data) in lengths or not lengths or evaluator.memory.inputs):
+    disagree = len(lengths) > 1 and bool(evaluator.memory.inputs)
+    if data is not None and (len(data) in lengths or not lengths or disagree):
         return data.index
     if not lengths:
         raise DataError("The formula has no variables, so it needs data to tell the number of rows.")

@@ -61,6 +61,12 @@ def _refuse_what_needs_all_rows(training: Training) -> None:
             f"{(learned or ['lag'])[0]} depends on other rows, so chunks cannot give the whole's answer. Use "
             "fixed terms such as I(x^2)."
         )
+    lost = None if request.remnant is None else request.remnant.rows
+    if lost is not None and "subset" in request.arguments and isinstance(lost.subset, str | None):
+        raise ArgumentError(
+            "A stored model keeps only the rows that it used, and cannot tell which new ones would count. "
+            "Give the data again first: update(model, data=...)."
+        )
     if given := [
         name
         for name in ("pre_process", "weights", "offset", "subset")
