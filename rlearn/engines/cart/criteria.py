@@ -53,15 +53,15 @@ class Means:
         below = running((y - running(y * weights)[:, -1:] / passed[:, -1:]) * weights)
         return below * below / passed + below * below / _remaining(weights)[:, 1:], below < 0
 
-    def subsets(self, codes: Integers, rows: Integers, sizes: Integers, least: int) -> tuple[float, Booleans]:
-        """The best gain over sets of levels, and the levels that go left."""
+    def subsets(self, codes: Integers, rows: Integers, sizes: np.ndarray, least: float) -> tuple[float, Booleans]:
+        """The best gain over sets of levels, and the levels that go left. `least` is in the unit of `sizes`."""
         y, weights = self.y[rows], self.weights[rows]
         totals = np.bincount(codes, weights)
         sums = np.bincount(codes, (y - running(y * weights)[-1] / running(weights)[-1]) * weights)
         ranked = np.argsort(sums / totals, kind="stable")
         below, passed, count = running(sums[ranked]), running(totals[ranked]), np.cumsum(sizes[ranked])
         gains = below * below / passed + below * below / (passed[-1] - passed)
-        gains = np.where((count >= least) & (len(rows) - count >= least), gains, 0)
+        gains = np.where((count >= least) & (sizes.sum() - count >= least), gains, 0)
         return gains.max(), np.argsort(ranked) <= gains.argmax()
 
 
@@ -129,7 +129,7 @@ class Impurity:
         impurity, low_left = self._compare(running(by_class), right[..., 1:], running(weights), rest[:, 1:])
         return whole - impurity, low_left
 
-    def subsets(self, codes: Integers, rows: Integers, sizes: Integers, least: int) -> tuple[float, Booleans]:
+    def subsets(self, codes: Integers, rows: Integers, sizes: np.ndarray, least: float) -> tuple[float, Booleans]:
         levels, weights, y = len(sizes), self._altered[rows], self.y[rows]
         table = np.bincount(y * levels + codes, weights, self.width * levels).reshape(-1, levels)
         totals, weight = np.bincount(y, weights, self.width), running(weights)[-1]
@@ -144,7 +144,7 @@ class Impurity:
         passed = left.sum(axis=0)
         impurity, low_left = self._compare(left, totals[:, None] - left, passed, weight - passed)
         gains = sum(weight * self._of(totals / weight)) - impurity
-        gains = np.where((count >= least) & (len(rows) - count >= least) & np.isfinite(gains), gains, 0)
+        gains = np.where((count >= least) & (sizes.sum() - count >= least) & np.isfinite(gains), gains, 0)
         best = int(gains.argmax())
         chosen = rank <= best if self.width == 2 else ((best ^ best >> 1) >> np.arange(levels)) % 2 == 1
         return gains[best], chosen == low_left[best]

@@ -59,22 +59,31 @@ def unordered_levels(variables: tuple[Variable, ...], classes: int) -> Integers:
     return counts
 
 
-def criterion_of(training: Training, parms: Mapping[str, Any] | None) -> Means | Impurity:
+def response_and_weights(training: Training) -> tuple[np.ndarray, Floats]:
+    """The numbers or class codes to predict, and each row's weight."""
     weights = np.ones(len(training.frame)) if training.frame.weights is None else training.frame.weights.astype(float)
     if not weights.any():
         raise DataError("Every weight is zero, so there is nothing to grow a tree on.")
     if training.task == "regression":
+        return np.array(training.y, dtype=float), weights
+    classes = len(training.outcome.levels)
+    if classes > MOST_CLASSES:
+        raise LimitError(f"The response has {classes:,} classes; a tree takes {MOST_CLASSES}. Is it a measurement?")
+    return training.outcome.codes.astype(np.intp), weights
+
+
+def criterion_of(training: Training, parms: Mapping[str, Any] | None) -> Means | Impurity:
+    y, weights = response_and_weights(training)
+    if training.task == "regression":
         if parms is not None:
             raise ArgumentError('parms is for classification trees. Leave it out, or use method="class".')
-        return Means(np.array(training.y, dtype=float), weights)
+        return Means(y, weights)
     if not isinstance(parms, Mapping | None):
         raise ArgumentError('parms must be a dict such as {"split": "information", "prior": [0.5, 0.5]}.')
     given = {choose("Each name in parms", name, ("prior", "loss", "split")): v for name, v in (parms or {}).items()}
-    y, classes = training.outcome.codes.astype(np.intp), len(training.outcome.levels)
-    if classes > MOST_CLASSES:
-        raise LimitError(f"The response has {classes:,} classes; a tree takes {MOST_CLASSES}. Is it a measurement?")
-    prior = _numbers(given.get("prior", np.bincount(y, weights, classes) / weights.sum()), (classes,), "prior")
-    loss = _numbers(given.get("loss", 1 - np.eye(classes)), (classes, classes), "loss")
+    classes = len(training.outcome.levels)
+    prior = per_class(given.get("prior", np.bincount(y, weights, classes) / weights.sum()), (classes,), "prior")
+    loss = per_class(given.get("loss", 1 - np.eye(classes)), (classes, classes), "loss")
     if abs(prior.sum() - 1) > 1e-8:
         raise ArgumentError(f"The prior must sum to 1, not {prior.sum():g}.")
     if loss.diagonal().any() or not loss.sum(axis=1).all():
@@ -83,7 +92,8 @@ def criterion_of(training: Training, parms: Mapping[str, Any] | None) -> Means |
     return Impurity(y, weights, prior, loss, split == "information")
 
 
-def _numbers(value: Any, shape: tuple[int, ...], name: str) -> Floats:
+def per_class(value: Any, shape: tuple[int, ...], name: str) -> Floats:
+    """A prior or a loss matrix, checked."""
     try:
         numbers = np.array(value, dtype=float)
     except (TypeError, ValueError):

@@ -11,16 +11,14 @@ import pandas as pd
 
 from rlearn.arguments import Count
 from rlearn.arrays import Data, Floats, Integers
-from rlearn.core.model import SupervisedModel
 from rlearn.engines.cart.growth import Grower
 from rlearn.engines.cart.nodes import Node, locate
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.trees import reports, rules
+from rlearn.models.trees.base import BinaryTree
 from rlearn.models.trees.inputs import Variable, predictors
 from rlearn.report.base import Block, record
 
-if TYPE_CHECKING:
-    from plotnine import ggplot
 
 
 @dataclass(eq=False)
@@ -53,30 +51,15 @@ class Growth:
 
 
 @record
-class Tree(SupervisedModel):
+class Tree(BinaryTree):
     """A tree, as `rpart` returns it. R's `$frame` is `nodes`, since `frame` is every model's training data."""
 
     type_aliases: ClassVar[Mapping[str, str]] = {"vector": "response"}
     r_default_type = "prob"
 
-    root: Node
-    variables: tuple[Variable, ...]
     control: dict[str, Any]
     cp: float
     growth: Growth
-
-    @property
-    def ylevels(self) -> tuple[str, ...]:
-        """The classes, or none for a regression."""
-        return self.classes.levels if self.task == "classification" else ()
-
-    @cached_property
-    def _walk(self) -> list[Node]:
-        return list(self.root.walk())
-
-    @cached_property
-    def _values(self) -> np.ndarray:
-        return np.array([node.value for node in self._walk])
 
     @cached_property
     def yval2(self) -> Floats:
@@ -111,11 +94,6 @@ class Tree(SupervisedModel):
         return pd.DataFrame(rows, pd.Index([node.number for node in self._walk], name="node"))
 
     @property
-    def where(self) -> pd.Series:
-        """For each training row, the row of `nodes` where it ends, counted from 1 as in R."""
-        return self.frame.label(self._places(self.frame) + 1)
-
-    @property
     def cptable(self) -> pd.DataFrame:
         """The best subtree for each `cp`, with its training and cross-validated error relative to the root's."""
         table = self.growth.table
@@ -143,22 +121,17 @@ class Tree(SupervisedModel):
             return self
         return replace(self, root=self.root.pruned(cp), cp=cp)
 
+    @property
+    def lines(self) -> Floats:
+        return self.growth.grower.x
+
     def _places(self, frame: ModelFrame) -> Integers:
         trained = frame is self.frame
-        x = self.growth.grower.x if trained else predictors(frame)[1]
+        x = self.lines if trained else predictors(frame)[1]
         return locate(self.root, x, self.control["usesurrogate"], as_grown=trained)
-
-    def response_for(self, frame: ModelFrame) -> Floats:
-        return self._values[self._places(frame)]
 
     def path_for(self, frame: ModelFrame, values: Sequence[float]) -> Iterator["Tree"]:  # noqa: ARG002
         return map(self.prune, values)
-
-    def class_codes_for(self, frame: ModelFrame) -> Integers:
-        return self._values[self._places(frame)]
-
-    def probabilities_for(self, frame: ModelFrame) -> Floats:
-        return self.yprob[self._places(frame)]
 
     def predict(self, newdata: Data | None = None, type: str | None = None) -> Any:
         """Means, or for classes "prob" (R's default), "class", "vector" (the class from 1) or "matrix" (`yval2`)."""
@@ -198,8 +171,3 @@ class Tree(SupervisedModel):
         depth = max(node.number for node in leaves).bit_length() - 1
         return {"leaves": len(leaves), "depth": depth, "cp": self.cp, "rel.error": error}
 
-    def plot(self, main: str | None = None, digits: Count = 2) -> "ggplot":
-        """The tree as boxes and branches; see `rpart_plot`."""
-        from rlearn.plots.tree import tree_plot
-
-        return tree_plot(rules.picture(self, digits), self.ylevels, main)

@@ -13,13 +13,13 @@ from rlearn.report.layout import pad_all
 from rlearn.report.numbers import format_number
 
 if TYPE_CHECKING:
-    from rlearn.models.trees.model import Tree
+    from rlearn.models.trees.base import BinaryTree
     from rlearn.plots.tree import TreeNode
 
 
-def _short_cut(tree: "Tree", split: Split, digits: int) -> str:
+def _short_cut(tree: "BinaryTree", split: Split, digits: int) -> str:
     """The cut with the fewest digits that leave every training value on its own side."""
-    values = tree.growth.grower.x[split.variable]
+    values = tree.lines[split.variable]
     below = np.count_nonzero(values < split.cut)
     for count in range(digits, 16):
         text = format_number(split.cut * (1 + 1e-15), count)
@@ -28,7 +28,7 @@ def _short_cut(tree: "Tree", split: Split, digits: int) -> str:
     return repr(float(split.cut))
 
 
-def _conditions(tree: "Tree", path: list[tuple[Split, int]], digits: int) -> list[str]:
+def _conditions(tree: "BinaryTree", path: list[tuple[Split, int]], digits: int) -> list[str]:
     """What a path asks of each variable. A later split of a variable narrows an earlier one."""
     asked: dict[tuple[int, str], list[str]] = {}
     for split, side in path:
@@ -43,7 +43,7 @@ def _conditions(tree: "Tree", path: list[tuple[Split, int]], digits: int) -> lis
     return [f"{tree.variables[variable].name} {sign} {','.join(values)}" for (variable, sign), values in asked.items()]
 
 
-def _predictions(tree: "Tree", digits: int) -> dict[int, list[str]]:
+def _predictions(tree: "BinaryTree", digits: int) -> dict[int, list[str]]:
     """For each node: its mean, or its class and probabilities (of two classes, only the second's)."""
     nodes = list(tree.root.walk())
     if not tree.ylevels:
@@ -56,12 +56,12 @@ def _predictions(tree: "Tree", digits: int) -> dict[int, list[str]]:
     return lines
 
 
-def _cover(tree: "Tree", node: Node) -> str:
+def _cover(tree: "BinaryTree", node: Node) -> str:
     share = node.counts.sum() / tree.root.counts.sum()
     return f"{share:.0%}" if share > 0.005 else "<1%"
 
 
-def picture(tree: "Tree", digits: int) -> "TreeNode":
+def picture(tree: "BinaryTree", digits: int) -> "TreeNode":
     from rlearn.plots.tree import TreeNode
 
     nodes, lines, classes = list(tree.root.walk()), _predictions(tree, digits), len(tree.ylevels)
@@ -94,7 +94,7 @@ class Rules(Report):
             yield "  ".join(cells).rstrip()
 
 
-def leaf_rules(tree: "Tree", cover: bool, digits: int) -> Rules:
+def leaf_rules(tree: "BinaryTree", cover: bool, digits: int) -> Rules:
     lines, rows = _predictions(tree, digits), {}
     paths: dict[int, list[tuple[Split, int]]] = {1: []}
     for node in tree.root.walk():

@@ -1,0 +1,159 @@
+"""Growing a tree by deviance: `tree` and its controls."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+
+from rlearn.arguments import Count, Range, checked
+from rlearn.arrays import Data, PerRow
+from rlearn.core.method import Method
+from rlearn.core.request import SUPERVISED, Training
+from rlearn.core.tuning import Path, Tuning
+from rlearn.engines.cart.criteria import Means
+from rlearn.engines.cart.deviance import DevianceGrower, Multinomial
+from rlearn.errors import ArgumentError, DataError
+from rlearn.models.trees.deviance_model import DevianceTree
+from rlearn.models.trees.inputs import Variable, predictors, response_and_weights, unordered_levels
+
+Amount: TypeAlias = Annotated[float, Range(0, 1e300)]
+Criterion: TypeAlias = Literal["deviance", "gini"]
+
+
+@checked
+def tree_control(
+    nobs: Count | None = None,  # noqa: ARG001
+    mincut: Amount | None = None,
+    minsize: Amount | None = None,
+    mindev: Amount = 0.01,
+) -> dict[str, float]:
+    """The settings of `tree`, as a dict. R's `tree.control`.
+
+    Parameters
+    ----------
+    nobs
+        The number of rows, which R needs to reserve memory. It has no bearing on the tree, and may be left out.
+    mincut, minsize, mindev
+        As in `tree`.
+
+    Examples
+    --------
+    >>> tree_control(mincut=10)
+    {'mincut': 10, 'minsize': 20, 'mindev': 0.01}
+    """
+    if minsize is None:
+        minsize = 10 if mincut is None else max(10, 2 * mincut)
+    if mincut is None:
+        mincut = min(5, minsize // 2)
+    if mincut > minsize / 2:
+        raise ArgumentError(f"mincut is {mincut:g}, but cannot be more than half of minsize, which is {minsize:g}.")
+    return {"mincut": max(1, mincut), "minsize": max(2, minsize), "mindev": mindev}
+
+
+def grower_of(training: Training, split: Criterion, mincut: float) -> tuple[tuple[Variable, ...], DevianceGrower]:
+    """The variables, and what grows trees on them. Like R's tree, it takes no notice of the order of levels."""
+    found, x = predictors(training.frame)
+    variables = tuple(Variable(variable.name, variable.levels, logical=variable.logical) for variable in found)
+    y, weights = response_and_weights(training)
+    if split == "gini" and training.classes is None:
+        raise ArgumentError('split="gini" is for classes. Leave it out, or put factor() around the response.')
+    if split == "gini" and np.isnan(x).any():
+        raise DataError('split="gini" cannot use rows with missing values. Use na_action="omit".')
+    criterion: Means | Multinomial = Means(y, weights)
+    if training.classes is not None:
+        criterion = Multinomial.of(y, weights, len(training.classes), split == "deviance")
+    return variables, DevianceGrower(x, unordered_levels(variables, criterion.width), criterion, mincut)
+
+
+def _learn(
+    training: Training,
+    *,
+    control: Any = None,
+    split: Criterion = "deviance",
+    mincut: Amount | None = None,
+    minsize: Amount | None = None,
+    mindev: Amount | None = None,
+    size: Count | None = None,
+) -> DevianceTree:
+    if not isinstance(control, Mapping | None):
+        raise ArgumentError("control must come from tree_control(), or be a dict of its arguments.")
+    direct = {"mincut": mincut, "minsize": minsize, "mindev": mindev}
+    settings = tree_control(**{**(control or {}), **{name: v for name, v in direct.items() if v is not None}})
+    variables, grower = grower_of(training, split, settings["mincut"])
+    root = grower.grow(np.ones(len(training.frame), bool), settings["minsize"], settings["mindev"])
+    model = DevianceTree(training=training, root=root, variables=variables)
+    return model if size is None else next(model.path_for(training.frame, [size]))
+
+
+def _grid(training: Training, length: int) -> dict[str, Any]:
+    """Numbers of leaves, evenly spaced up to that of the whole tree."""
+    whole = training.learn().size
+    return {"size": np.unique(np.linspace(whole, min(2, whole), length).round().astype(int))}
+
+
+TREE = Method(
+    "tree",
+    "Tree by deviance",
+    _learn,
+    SUPERVISED,
+    ("weights",),
+    call_order=("formula", "data", "weights", "subset", "na_action", "control", "split"),
+    tuning=Tuning(_grid, simpler_when_large=("mincut", "minsize", "mindev"), path=Path("size", lambda _: 2**31)),
+)
+
+
+@checked
+def tree(
+    formula: str,
+    data: Data | None = None,
+    weights: PerRow | None = None,
+    subset: PerRow | None = None,
+    na_action: Literal["omit", "exclude", "fail", "pass"] | None = None,
+    control: Mapping[str, float] | None = None,
+    *,
+    split: Criterion | None = None,
+    mincut: Amount | None = None,
+    minsize: Amount | None = None,
+    mindev: Amount | None = None,
+    env: Mapping[str, Any] | None = None,
+) -> DevianceTree:
+    """A classification or regression tree, as `tree` in R's tree package.
+
+    Parameters
+    ----------
+    formula, data
+        The response and the predictors, joined by +. A response of classes gives a classification.
+    weights
+        How many observations each row stands for. Sizes of nodes are sums of weights.
+    subset
+        The rows to use.
+    na_action
+        Incomplete rows are left out. With "pass", a row that lacks a predictor goes down the tree as far as it can.
+    control
+        The next three settings together, from `tree_control`.
+    mincut
+        The least size of either side of a split: 5.
+    minsize
+        The least size of a node that is split: 10.
+    mindev
+        The share of the root's deviance that a split must remove: 0.01.
+    split
+        What a split lowers: the "deviance", which is the default, or "gini" for Gini's index.
+    env
+        Variables of the formula that are not in `data`.
+
+    Returns
+    -------
+    DevianceTree
+        With `nodes` (R's `$frame`), `where` (the node of each row) and `size` (the number of leaves).
+
+    References
+    ----------
+    Ripley (1996), Pattern Recognition and Neural Networks, chapter 7.
+
+    Examples
+    --------
+    >>> tree("Species ~ .", data("iris")).size
+    6
+    """
+    return TREE.fit(**{name: value for name, value in locals().items() if value is not None})
