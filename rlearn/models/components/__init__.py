@@ -1,0 +1,1 @@
+"""Regression on a few components of the predictors: principal components and partial least squares."""

@@ -1,0 +1,109 @@
+"""The functions that R's package pls applies to a regression on components."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from rlearn.arguments import checked
+from rlearn.arrays import Data
+from rlearn.models.components.model import ComponentModel, Estimates, Sizes
+from rlearn.models.components.validation import Measure, PredictionErrors
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+@checked
+def rmsep(
+    model: ComponentModel,
+    estimate: Estimates | None = None,
+    newdata: Data | None = None,
+    ncomp: Sizes | None = None,
+    intercept: bool = True,
+) -> PredictionErrors:
+    """The root mean squared error of prediction for each number of components, as R's `RMSEP`.
+
+    Parameters
+    ----------
+    model
+        From `pcr` or `plsr`.
+    estimate
+        One or more of "train", "CV", "adjCV" (corrected for fitting on fewer rows) and "test", or "all". The default
+        is "test" with `newdata`, or else the cross-validated ones, or else "train".
+    newdata
+        Test rows, with the response. Incomplete ones are left out.
+    ncomp
+        The numbers of components to show. By default, all.
+    intercept
+        Whether to show the model without components too.
+
+    Returns
+    -------
+    PredictionErrors
+        Its `val` is a frame of the numbers, and `comps` the number of components of each column.
+
+    Examples
+    --------
+    >>> rmsep(pcr("mpg ~ .", data("mtcars"), scale=True), ncomp=[2, 3], intercept=False)
+    2 comps  3 comps
+      2.472    2.266
+    """
+    return model.errors("RMSEP", estimate, newdata, ncomp, intercept)
+
+
+@checked
+def msep(
+    model: ComponentModel,
+    estimate: Estimates | None = None,
+    newdata: Data | None = None,
+    ncomp: Sizes | None = None,
+    intercept: bool = True,
+) -> PredictionErrors:
+    """The mean squared error of prediction for each number of components, as R's `MSEP`. See `rmsep`.
+
+    >>> msep(pcr("mpg ~ .", data("mtcars"), ncomp=2, scale=True)).val.round(2).loc["train"].tolist()
+    [35.19, 6.15, 6.11]
+    """
+    return model.errors("MSEP", estimate, newdata, ncomp, intercept)
+
+
+@checked
+def r2(
+    model: ComponentModel,
+    estimate: Estimates | None = None,
+    newdata: Data | None = None,
+    ncomp: Sizes | None = None,
+    intercept: bool = True,
+) -> PredictionErrors:
+    """R-squared for each number of components, as `R2` of R's package pls. See `rmsep`; there is no "adjCV".
+
+    >>> r2(pcr("mpg ~ .", data("mtcars"), ncomp=2, scale=True)).val.round(3).loc["train"].tolist()
+    [0.0, 0.825, 0.826]
+    """
+    return model.errors("R2", estimate, newdata, ncomp, intercept)
+
+
+@checked
+def validationplot(
+    model: ComponentModel,
+    val_type: Measure = "RMSEP",
+    estimate: Estimates | None = None,
+    newdata: Data | None = None,
+    ncomp: Sizes | None = None,
+    intercept: bool = True,
+) -> "ggplot":
+    """The "RMSEP", "MSEP" or "R2" against the number of components, with the best ringed. See `rmsep` for the rest.
+
+    >>> picture = validationplot(plsr("mpg ~ .", data("mtcars"), scale=True, validation="LOO"), val_type="MSEP")
+    """
+    return model.errors(val_type, estimate, newdata, ncomp, intercept).plot()
+
+
+@checked
+def explvar(model: ComponentModel) -> pd.Series:
+    """The percentage of the predictors' variance that each component of a `pcr` or `plsr` model explains.
+
+    >>> explvar(pcr("mpg ~ .", data("mtcars"), ncomp=2, scale=True)).round(1).to_dict()
+    {'Comp 1': 57.6, 'Comp 2': 26.5}
+    """
+    return model.explvar
