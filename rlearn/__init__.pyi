@@ -188,6 +188,7 @@ from .random.stream import set_seed as set_seed
 
 __version__: str
 from .describe.distances import as_dist as as_dist, dist as dist
+from .describe.hypotheses.multiple import p_adjust as p_adjust, pairwise_t_test as pairwise_t_test
 from .images.features import image_features as image_features
 from .images.reading import read_images as read_images
 from .images.segments import plot_hog as plot_hog, plot_images as plot_images, segment_image as segment_image
@@ -208,6 +209,14 @@ from .models.clustering.judging import (
 )
 from .models.clustering.kmeans import kmeans as kmeans
 from .models.clustering.mixtures import gmm as gmm
+from .models.components.generics import (
+    explvar as explvar,
+    msep as msep,
+    r2 as r2,
+    rmsep as rmsep,
+    validationplot as validationplot,
+)
+from .models.components.regression import pcr as pcr, plsr as plsr
 from .models.online.updating import partial_fit as partial_fit
 from .models.reduction.embeddings import cmdscale as cmdscale, isomap as isomap, mds as mds, tsne as tsne
 from .models.reduction.prcomp import biplot as biplot, pca as pca, prcomp as prcomp, screeplot as screeplot

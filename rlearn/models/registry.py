@@ -31,6 +31,8 @@ METHODS = {
     "mlp": "neural.mlp:MLP",
     "nnet": "neural.nnet:NNET",
     "neuralnet": "neural.neuralnet:NEURALNET",
+    "pcr": "components.regression:PCR",
+    "plsr": "components.regression:PLSR",
     "cnn": "deep.cnn:CNN",
     "self_training": "semisupervised.methods:SELF_TRAINING",
     "label_spreading": "semisupervised.methods:LABEL_SPREADING",
