@@ -58,3 +58,9 @@ def test_variables_that_are_cut_alike_are_fitted():
             rl.plot_fit(fitted)
     with pytest.raises(DataError, match="50 values"):
         rl.lm("Ozone[51:100] ~ Wind", AIR)
+
+
+def test_the_path_within_a_cross_validation_predicts_at_every_lambda():
+    model = rl.fit("mpg ~ wt + hp", CARS, "lasso", seed=1)
+    for path in (model.cv.glmnet_fit, again(model.cv.glmnet_fit)):
+        assert path.predict().shape == (len(CARS), len(path.lambda_))

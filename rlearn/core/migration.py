@@ -1,4 +1,4 @@
-"""Pickles of rlearn 0.1.0, which named each class by its module. Nothing else in the package knows of them."""
+"""Pickles of rlearn 0.1.0, which named each class by its module. Only this file can read them."""
 
 import dataclasses
 import importlib

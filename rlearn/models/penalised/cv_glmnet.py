@@ -38,6 +38,14 @@ _ONLY_FOR = {"class": ("binomial", "multinomial"), "auc": ("binomial",)}
 
 
 @record
+class ValidatedPath(GlmnetModel):
+    """The path within a cross-validation. It predicts at every lambda, after `fit()` too."""
+
+    def _predicted_s(self) -> None:
+        return None
+
+
+@record
 class CvGlmnetModel(PenalisedModel):
     """A cross-validated path. `s` may also be "lambda.min" or, the default, "lambda.1se"."""
 
@@ -83,7 +91,7 @@ class CvGlmnetModel(PenalisedModel):
         """The path on all the rows."""
         request = self.training.request.changed(**dict.fromkeys(FOLDING))
         training = replace(self.training, request=replace(request, method=GLMNET))
-        return GlmnetModel(training=training, path=self.path, options=self.options)
+        return ValidatedPath(training=training, path=self.path, options=self.options)
 
     @property
     def _default_lambda(self) -> float:
