@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rlearn as rl
-from rlearn.engines.cart import growth
+from rlearn.engines.cart import search
 
 IRIS, AIR = rl.data("iris"), rl.data("airquality")
 
@@ -20,9 +20,9 @@ def test_a_pruned_tree_has_the_error_that_its_table_states(cp):
 @pytest.mark.parametrize("formula", ["Temp ~ Ozone + Wind", "factor(Month) ~ Ozone + Wind"])
 def test_loops_and_arrays_grow_the_same_tree(formula, monkeypatch):
     expected = repr(rl.summary(rl.rpart(formula, AIR, seed=1)))
-    monkeypatch.setattr(growth, "_CELLS_WORTH_COMPILING", 0)
-    monkeypatch.setattr(growth, "_ROWS_WORTH_COMPILING", 0)
-    for loop in (growth.loops.scan_lines, growth.loops.select):
+    monkeypatch.setattr(search, "_CELLS_WORTH_COMPILING", 0)
+    monkeypatch.setattr(search, "_ROWS_WORTH_COMPILING", 0)
+    for loop in (search.loops.scan_lines, search.loops.select):
         monkeypatch.setitem(vars(loop), "compiled", loop.function)
     assert repr(rl.summary(rl.rpart(formula, AIR, seed=1))) == expected
 

@@ -72,6 +72,8 @@ def mean_response(distribution: str, link: Floats) -> Floats:
         return np.exp(link - np.logaddexp.reduce(link, axis=0))
     if distribution == "bernoulli":
         return 0.5 + 0.5 * np.tanh(link / 2)
+    if distribution == "adaboost":
+        return 0.5 + 0.5 * np.tanh(link)
     return np.exp(link) if distribution == "poisson" else link
 
 
@@ -81,6 +83,8 @@ def losses(distribution: str, y: Floats, link: Floats) -> Floats:
         return np.logaddexp.reduce(link, axis=0) - (y * link).sum(axis=0)
     if distribution in ("gaussian", "laplace"):
         return np.abs(y - link)[0] ** (2 if distribution == "gaussian" else 1)
+    if distribution == "adaboost":
+        return np.exp((1 - 2 * y) * link)[0]
     if distribution == "poisson":
         return 2 * (np.exp(link) - y * link)[0]
     return 2 * (np.maximum(link, 0) + np.log1p(np.exp(-np.abs(link))) - y * link)[0]
@@ -111,9 +115,10 @@ class Booster(NamedTuple):
         mean = float(np.average(y[0], weights=weights))
         if self.distribution == "laplace":
             return _median(y[0], weights)
-        if self.distribution in ("bernoulli", "poisson"):
-            rest = 1 - mean if self.distribution == "bernoulli" else 1
-            return float(np.log(max(mean, 1e-9) / max(rest, 1e-9)))
+        if self.distribution in ("bernoulli", "adaboost", "poisson"):
+            rest = 1 if self.distribution == "poisson" else 1 - mean
+            link = float(np.log(max(mean, 1e-9) / max(rest, 1e-9)))
+            return link / 2 if self.distribution == "adaboost" else link
         return mean if self.distribution == "gaussian" else 0.0
 
     def run(
@@ -135,14 +140,22 @@ class Booster(NamedTuple):
             bag = np.flatnonzero(in_bag)
             trees = []
             for k, mean in enumerate(mean_response(self.distribution, link)):
-                residual = y[k] - mean
-                gradient = np.where(residual > 0, 1.0, -1.0) if self.distribution == "laplace" else residual
+                residual, gradient = self._residuals(y[k], link[k], mean)
                 np.multiply(gradient, weights, out=pairs[:, 0])
                 splits, nodes = self._grow(data, in_bag, pairs, compiled)
                 steps = self._steps(splits, nodes.take(bag), residual.take(bag), mean.take(bag), weights.take(bag))
                 trees.append(Tree(splits, self.shrinkage * steps))
                 link[k] += trees[-1].values.take(nodes)
             yield trees, losses(self.distribution, y, link)
+
+    def _residuals(self, y: Floats, link: Floats, mean: Floats) -> tuple[Floats, Floats]:
+        """What the steps are taken from, and what the splits are fitted to."""
+        if self.distribution == "adaboost":
+            sign = 2 * y - 1
+            residual = sign * np.exp(-sign * link)
+            return residual, -residual  # the sign decides which levels go left, and so where unseen ones go
+        residual = y - mean
+        return residual, np.where(residual > 0, 1.0, -1.0) if self.distribution == "laplace" else residual
 
     def _grow(self, data: Predictors, in_bag: Booleans, pairs: Floats, compiled: bool) -> tuple[list[Split], Integers]:
         """Best first: each split goes to the leaf that gains most. Also gives the leaf of every row, bagged or not."""
@@ -196,6 +209,9 @@ class Booster(NamedTuple):
             steps = np.array([_median(residual[nodes == k], w[nodes == k]) if counts[k] else 0.0 for k in range(size)])
         elif self.distribution == "gaussian":
             steps = _ratio(total, mass)
+        elif self.distribution == "adaboost":
+            scale = np.bincount(nodes, w * np.abs(residual), size)
+            steps = total / np.where(scale > 0, scale, np.inf)
         elif self.distribution == "poisson":
             steps = np.log(np.maximum(1 + _ratio(total, np.bincount(nodes, w * mean, size).astype(float)), np.exp(-19)))
         else:

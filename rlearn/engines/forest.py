@@ -33,13 +33,19 @@ class Trees:
     def predict(
         self, x: Floats, tree: Integers, rows: Integers, swap: tuple[int, Integers] | None = None, walks: int = 0
     ) -> Floats:
-        """What each tree says of its row. `swap` names a variable, and other rows to read it from.
+        """What each tree says of its row."""
+        return self.value[self.leaves(x, tree, rows, swap, walks)]
+
+    def leaves(
+        self, x: Floats, tree: Integers, rows: Integers, swap: tuple[int, Integers] | None = None, walks: int = 0
+    ) -> Integers:
+        """Where each tree puts its row. `swap` names a variable, and other rows to read it from.
 
         `walks` is the size of the whole job, which decides whether compiling pays.
         """
         walk = _walk.sized(walks) if swap is None and not len(self.left_levels) else _walk.function
         if walk is not _walk.function:
-            return self.value[walk(self.variable, self.threshold, self.left, x, tree, rows)]
+            return walk(self.variable, self.threshold, self.left, x, tree, rows)
         node, active = tree.copy(), np.flatnonzero(self.variable[tree] >= 0)
         while len(active):
             at, source = node[active], rows[active]
@@ -54,12 +60,12 @@ class Trees:
                 right[sets] = self.left_levels.take(self.left_levels.searchsorted(keys), mode="clip") != keys
             node[active] = at = self.left[at] + right
             active = active[self.variable[at] >= 0]
-        return self.value[node]
+        return node
 
 
 @kernel
 def _walk(variable: Integers, threshold: Floats, left: Integers, x: Floats, tree: Integers, rows: Integers) -> Integers:
-    """The compiled counterpart of `Trees.predict`, where no split is by a set of levels. It returns the leaves."""
+    """The compiled counterpart of `Trees.leaves`, where no split is by a set of levels."""
     node = tree.copy()
     for start in range(0, len(rows), 16):  # rows go down in step, so that their waits for memory overlap
         moving = True
@@ -124,7 +130,10 @@ def _squares(sums: Integers) -> Any:
 
 
 class Grower:
-    """Grows trees on one data set. `classes` is 0 for a regression; otherwise `y` holds class codes."""
+    """Grows trees on one data set. `classes` is 0 for a regression; otherwise `y` holds class codes.
+
+    With `priors`, the rows of each class are weighted so that together they have that share of the whole.
+    """
 
     def __init__(
         self,
@@ -135,17 +144,22 @@ class Grower:
         mtry: int,
         nodesize: int,
         maxnodes: int | None,
+        priors: Floats | None = None,
     ) -> None:
         self.x, self.unordered, self.y, self.classes = x, unordered, y, classes
         self.mtry, self.nodesize, self.maxnodes = mtry, nodesize, maxnodes
         self.ranks = np.array([np.unique(column, return_inverse=True)[1] for column in x.T], dtype=np.int32)
+        mass = np.ones(len(y))
         if classes:
-            self.unit, targets = 1.0, y == np.arange(classes)[:, None]
+            if priors is not None:
+                mass = priors[y] / np.bincount(y)[y]
+                mass = np.rint(mass / mass.max() * 2**30).clip(1)
+            self.unit, targets = mass.mean() ** -0.5, mass * (y == np.arange(classes)[:, None])
         else:
             centred = y - y.mean()
             self.unit = (np.abs(centred).max() or 1.0) / 2**40
             targets = np.rint(centred / self.unit)
-        self.targets = np.vstack([np.ones(len(y)), targets]).astype(np.int64)
+        self.targets = np.vstack([mass, targets]).astype(np.int64)
 
     def _keys(
         self, variables: Integers, node: Integers, rows: Integers, sums: Integers, guide: Integers, compiled: bool
@@ -178,7 +192,7 @@ class Grower:
             variable, threshold, left = np.full(count, -1, np.int32), np.zeros(count), np.zeros(count, np.int32)
             levels.append((variable, threshold, left, value))
             mixed = np.minimum.reduceat(y, starts) < np.maximum.reduceat(y, starts)
-            is_open = mixed & (totals[0] > self.nodesize)
+            is_open = mixed & (np.add.reduceat(weights, starts) > self.nodesize)
             opened = np.flatnonzero(is_open)
             if not len(opened):
                 break
@@ -203,7 +217,7 @@ class Grower:
                 splits &= leaves[tree] + before - before[tree.searchsorted(tree)] < self.maxnodes
                 leaves += np.bincount(tree[splits], minlength=len(leaves))
             order = np.sort(self._keys(chosen, node, rows, sums, guide, compiled)) & _MASK
-            rows, weights, right = rows[order], sums[0, order], np.arange(len(rows)) > cut[node]
+            rows, weights, right = rows[order], weights[kept[order]], np.arange(len(rows)) > cut[node]
             at, by, child = opened[splits], chosen[splits], 2 * (splits.cumsum() - 1)
             low, high = self.x[rows[cut[splits]], by], self.x[rows[cut[splits] + 1], by]
             middle = low / 2 + high / 2

@@ -17,7 +17,6 @@ from rlearn.engines.cart.surrogates import cut_surrogates, level_surrogate
 from rlearn.running import each, progress
 
 
-
 @dataclass(frozen=True)
 class Limits:
     minsplit: int

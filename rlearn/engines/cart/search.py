@@ -105,4 +105,3 @@ class Search:
         wanted = np.zeros(len(self.weights), bool)
         wanted[rows] = True
         return self._select(order, wanted, len(rows))
-

@@ -39,7 +39,7 @@ def snipped(node: Node, numbers: Collection[int]) -> Node:
 class Subtrees:
     """Nested subtrees, largest first. Each is the best from its penalty `k` up.
 
-    `snips` lists, for each, the places of the nodes that become leaves. A node's branch ends before its place in `ends`.
+    `snips` lists, for each, the places of the nodes that become leaves. A node's branch stops before its `ends`.
     """
 
     k: Floats

@@ -27,7 +27,7 @@ from rlearn.running import progress
 if TYPE_CHECKING:
     from plotnine import ggplot
 
-Distribution: TypeAlias = Literal["gaussian", "bernoulli", "multinomial", "laplace", "poisson"]
+Distribution: TypeAlias = Literal["gaussian", "bernoulli", "adaboost", "multinomial", "laplace", "poisson"]
 _FOR_ZEROS_AND_ONES = ByDoor(r="bernoulli", fit="gaussian")
 
 
@@ -157,15 +157,15 @@ def _target(training: Training, distribution: str | None) -> tuple[str, Floats]:
     """The distribution, and the response: one row, or a row of indicators for each class."""
     if training.task == "classification":
         count = len(training.classes or ())
-        allowed = ("bernoulli", "multinomial") if count == 2 else ("multinomial",)
+        allowed = ("bernoulli", "adaboost", "multinomial") if count == 2 else ("multinomial",)
         distribution = distribution or allowed[0]
         if distribution not in allowed:
             raise DataError(f"The response has {count} classes, so use distribution={allowed[0]!r}.")
         y = (training.outcome.codes == np.arange(count)[:, None]).astype(float)
-        return distribution, y[1:] if distribution == "bernoulli" else y
+        return distribution, y if distribution == "multinomial" else y[1:]
     y, binary = training.y, np.isin(training.y, (0, 1)).all()
     distribution = distribution or (_FOR_ZEROS_AND_ONES.of(training) if binary else "gaussian")
-    if distribution == "multinomial" or (distribution == "bernoulli" and not binary):
+    if distribution == "multinomial" or (distribution in ("bernoulli", "adaboost") and not binary):
         raise DataError(f"The {distribution} distribution needs classes. Put factor() around the response.")
     if distribution == "poisson" and ((y < 0) | (y % 1 != 0)).any():
         raise DataError("The poisson distribution needs counts: whole numbers of at least 0.")
@@ -299,6 +299,8 @@ def gbm(
     **settings: Any,
 ) -> BoostedModel:
     """Gradient boosted trees, as R's `gbm`. The distribution is guessed from the response unless given.
+
+    For two classes, "bernoulli" is the logistic loss, and "adaboost" the exponential loss of AdaBoost.
 
     The settings are `n_trees=100`, `interaction_depth=1` (splits in a tree), `n_minobsinnode=10`, `shrinkage=0.1`,
     `bag_fraction=0.5`, `train_fraction=1`, `cv_folds=0` and `seed`.

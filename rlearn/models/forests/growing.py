@@ -110,6 +110,30 @@ def tally_of(batches: list[Batch], x: Floats, classes: int) -> Floats:
     return np.vstack([np.empty((0, classes or 1)), *each(block, parts, "Predicting")])
 
 
+def proximities(batches: list[Batch], x: Floats, only_out_of_bag: bool) -> Floats:
+    """For each pair of rows, the share of trees that put both in one leaf, among all or those that saw neither."""
+    from scipy import sparse
+
+    asked = [batch.out_of_bag if only_out_of_bag else np.ones_like(batch.out_of_bag) for batch in batches]
+    blocks = []
+    for batch, wanted in zip(batches, asked, strict=True):
+        tree, rows = np.nonzero(wanted)
+        cells = rows, batch.trees.leaves(x, tree, rows)
+        blocks.append(sparse.csr_array((np.ones(len(rows), np.float32), cells), (len(x), len(batch.trees.value))))
+    in_leaf = sparse.hstack(blocks, format="csr")
+    members, counted = in_leaf.T.tocsr(), np.vstack(asked).astype(np.float32)
+    shares = np.empty((len(x), len(x)))
+
+    def fill(start: int) -> None:
+        part = slice(start, start + 256)
+        shares[part] = (in_leaf[part] @ members).toarray()
+        shares[part] /= np.maximum(counted[:, part].T @ counted, 1)
+
+    each(fill, range(0, len(x), 256), "Proximities")
+    np.fill_diagonal(shares, 1)
+    return shares
+
+
 def permutation_importance(
     batches: list[Batch], x: Floats, y: np.ndarray, classes: int, seed: int
 ) -> tuple[Floats, Floats]:

@@ -24,8 +24,8 @@ FUNCTIONS = [
         "formula data subset na.action xtest ytest ntree mtry weights replace classwt cutoff strata sampsize nodesize "
         "maxnodes importance localImp nPerm proximity oob.prox norm.votes do.trace keep.forest corr.bias "
         "keep.inbag ...",
-        ignored="localImp proximity oob.prox do.trace keep.forest keep.inbag",
-        unsupported="xtest ytest weights classwt cutoff strata nPerm norm.votes corr.bias",
+        ignored="localImp do.trace keep.forest keep.inbag",
+        unsupported="xtest ytest weights cutoff strata nPerm norm.votes corr.bias",
         aliases=X_AND_Y,
     ),
     Link("importance", "randomForest", "x type scale", unnamed=1, result=from_rlearn),

@@ -17,9 +17,10 @@ from rlearn.core.preparation import UNVALIDATED
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Tuning
 from rlearn.engines.forest import MOST_ROWS, Grower
-from rlearn.errors import ArgumentError, FormulaError, LimitError, warn
+from rlearn.errors import ArgumentError, FormulaError, LimitError, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
+from rlearn.language.text import level_text
 from rlearn.models.forests import growing
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, record
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 
 _MOST_TREES, _MOST_TREE_ROWS = 100_000, 500_000_000
+_MOST_PROXIMITY_ROWS = 10_000
 
 
 @record
@@ -48,6 +50,7 @@ class RandomForest(SupervisedModel):
     errors: Floats
     stream_seed: int
     shows_permutation: bool
+    oob_prox: bool | None = None  # None if proximities were not asked for
 
     @property
     def type(self) -> str:
@@ -95,6 +98,21 @@ class RandomForest(SupervisedModel):
     def rsq(self) -> Floats:
         self._require("regression", "rsq")
         return 1 - self.mse / (self.training.y.var() or np.nan)
+
+    @functools.cached_property
+    def _proximities(self) -> Floats:
+        return growing.proximities(self.batches, growing.predictors(self.frame)[0], bool(self.oob_prox))
+
+    @property
+    def proximity(self) -> pd.DataFrame | None:
+        """For each pair of training rows, the share of trees that put both in one leaf. None unless asked for."""
+        if self.oob_prox is None:
+            return None
+        if len(self.frame) > _MOST_PROXIMITY_ROWS:
+            raise LimitError(
+                f"Proximities are for at most {_MOST_PROXIMITY_ROWS:,} rows, not {len(self.frame):,}. Use a sample."
+            )
+        return pd.DataFrame(self._proximities, self.frame.index, self.frame.index, copy=True)
 
     def _require(self, task: str, field: str) -> None:
         if self.task != task:
@@ -227,16 +245,34 @@ def _strata(y: np.ndarray, classes: int, sampsize: Any, replace: bool) -> list[t
     return [(rows, int(size)) for rows, size in zip(groups, sizes, strict=True)]
 
 
+def _priors(training: Training, classwt: Any) -> Floats | None:
+    if classwt is None:
+        return None
+    if training.classes is None:
+        raise ArgumentError("classwt is for a classification. Leave it out, or put factor() around the response.")
+    levels = list(training.classes.levels)
+    if isinstance(classwt, Mapping):
+        by_name = {level_text(name): weight for name, weight in classwt.items()}
+        classwt = [by_name[level] for level in levels] if by_name.keys() == set(levels) else ()
+    priors = np.ravel(classwt)
+    if priors.dtype.kind not in "iuf" or len(priors) != len(levels) or not (np.isfinite(priors) & (priors > 0)).all():
+        raise ArgumentError(f"classwt must hold a positive number for each class: {listing(levels)}.")
+    return priors.astype(float)
+
+
 def _learn(
     training: Training,
     *,
     ntree: Count = 500,
     mtry: Count | None = None,
     replace: bool = True,
+    classwt: Any = None,
     sampsize: Any = None,
     nodesize: Count | None = None,
     maxnodes: Count | None = None,
     importance: bool = False,
+    proximity: bool = False,
+    oob_prox: bool = True,
     seed: Seed | None = None,
 ) -> RandomForest:
     x, names, unordered = growing.predictors(training.frame)
@@ -253,7 +289,9 @@ def _learn(
         mtry = len(names)
     strata = _strata(y, classes, sampsize, replace)
     stream_seed = int(stream(seed).integer_seed())
-    grower = Grower(x, unordered, y, classes, mtry, nodesize or (1 if classes else 5), maxnodes)
+    grower = Grower(
+        x, unordered, y, classes, mtry, nodesize or (1 if classes else 5), maxnodes, _priors(training, classwt)
+    )
     batches = growing.grow(grower, ntree, strata, origins(training), replace, stream_seed)
     tally, times, errors = growing.out_of_bag(batches, x, y, classes)
     return RandomForest(
@@ -267,6 +305,7 @@ def _learn(
         errors=errors,
         stream_seed=stream_seed,
         shows_permutation=importance,
+        oob_prox=oob_prox if proximity else None,
     )
 
 
@@ -298,10 +337,13 @@ def random_forest(
     ntree: Count = 500,
     mtry: Count | None = None,
     replace: bool = True,
+    classwt: Any = None,
     sampsize: Any = None,
     nodesize: Count | None = None,
     maxnodes: Count | None = None,
     importance: bool = False,
+    proximity: bool = False,
+    oob_prox: bool = True,
     subset: PerRow | None = None,
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     seed: Seed | None = None,
@@ -311,6 +353,10 @@ def random_forest(
 
     Each of `ntree` trees sees `sampsize` rows (a list samples each class apart) and tries `mtry` variables at each
     split, until nodes have at most `nodesize` rows or the tree has `maxnodes` leaves.
+
+    `classwt` gives the priors of the classes, in their order or by name: the rows of a class together weigh that much
+    in splits and leaves. With `proximity`, the field of that name holds, for each pair of rows, the share of trees that
+    put both in one leaf. It counts only the trees that saw neither row, unless `oob_prox` is False.
 
     >>> random_forest("Species ~ .", data("iris"), ntree=50, seed=1).confusion.shape
     (3, 4)

@@ -77,7 +77,8 @@ class DevianceSummary(Report):
         yield f"Residual mean deviance:  {ratio(self.dev, self.df)} = {ratio(self.dev, 1)} / {format_number(self.df)} "
         if self.misclass is not None:
             wrong, rows = self.misclass
-            yield f"Misclassification error rate: {ratio(wrong, rows)} = {format_number(wrong)} / {format_number(rows)} "
+            counts = f"{format_number(wrong)} / {format_number(rows)}"
+            yield f"Misclassification error rate: {ratio(wrong, rows)} = {counts} "
         if self.residuals is not None:
             figures = np.insert(np.quantile(self.residuals, [0, 0.25, 0.5, 0.75, 1]), 3, self.residuals.mean())
             names = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]

@@ -1,13 +1,13 @@
 """From a model frame to the arrays that a tree is grown on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rlearn.arguments import choose
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.core.request import Training
 from rlearn.engines.cart.criteria import Impurity, Means
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
@@ -46,6 +46,16 @@ def predictors(frame: ModelFrame) -> tuple[tuple[Variable, ...], Floats]:
             variables.append(Variable(name, logical=isinstance(value, Logical)))
             lines.append(value.values if isinstance(value, Logical) else value)
     return tuple(variables), np.array(lines, dtype=float)
+
+
+def without_rows(training: Training, incomplete: Booleans) -> Training:
+    """Leave out rows for their missing values."""
+    if incomplete.all():
+        raise DataError("Every row has a missing predictor, so there is nothing to grow a tree on.")
+    if not incomplete.any():
+        return training
+    frame = training.frame.take(np.flatnonzero(~incomplete))
+    return training.with_frame(replace(frame, n_missing=frame.n_missing + int(incomplete.sum())))
 
 
 def unordered_levels(variables: tuple[Variable, ...], classes: int) -> Integers:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,10 @@ from rlearn.arrays import Data, Floats, Integers
 from rlearn.engines.cart.growth import Grower
 from rlearn.engines.cart.nodes import Node, locate
 from rlearn.formula.frame import ModelFrame
-from rlearn.models.trees import reports, rules
+from rlearn.models.trees import reports
 from rlearn.models.trees.base import BinaryTree
-from rlearn.models.trees.inputs import Variable, predictors
+from rlearn.models.trees.inputs import predictors
 from rlearn.report.base import Block, record
-
 
 
 @dataclass(eq=False)
@@ -170,4 +169,3 @@ class Tree(BinaryTree):
         error = self.growth.path.set_index("nsplit")["rel error"][len(leaves) - 1]
         depth = max(node.number for node in leaves).bit_length() - 1
         return {"leaves": len(leaves), "depth": depth, "cp": self.cp, "rel.error": error}
-

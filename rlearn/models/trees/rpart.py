@@ -16,7 +16,7 @@ from rlearn.core.request import Request, Training
 from rlearn.core.tuning import Path, Tuning, with_parameters
 from rlearn.engines.cart.growth import Grower, Limits
 from rlearn.errors import ArgumentError, DataError
-from rlearn.models.trees.inputs import criterion_of, predictors, unordered_levels
+from rlearn.models.trees.inputs import criterion_of, predictors, unordered_levels, without_rows
 from rlearn.models.trees.model import Growth, Tree
 from rlearn.pairing import check_same_rows
 from rlearn.random.stream import Seed, stream
@@ -93,8 +93,7 @@ def _learn(
     if blank.all():
         raise DataError("Every predictor is missing in every row, so there is nothing to split on.")
     if blank.any():
-        frame, x = training.frame.take(np.flatnonzero(~blank)), np.ascontiguousarray(x[:, ~blank])
-        training = training.with_frame(replace(frame, n_missing=frame.n_missing + int(blank.sum())))
+        training, x = without_rows(training, blank), np.ascontiguousarray(x[:, ~blank])
     criterion = criterion_of(training, parms)
     limits = Limits(**{field.name: settings[field.name] for field in fields(Limits)})
     folds = _folds(settings["xval"], training, seed)

@@ -1,20 +1,22 @@
 """Growing a tree by deviance: `tree` and its controls."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 
 from rlearn.arguments import Count, Range, checked
 from rlearn.arrays import Data, PerRow
+from rlearn.core.call import spelling
 from rlearn.core.method import Method
-from rlearn.core.request import SUPERVISED, Training
+from rlearn.core.request import SUPERVISED, Request, Training
 from rlearn.core.tuning import Path, Tuning
 from rlearn.engines.cart.criteria import Means
 from rlearn.engines.cart.deviance import DevianceGrower, Multinomial
 from rlearn.errors import ArgumentError, DataError
 from rlearn.models.trees.deviance_model import DevianceTree
-from rlearn.models.trees.inputs import Variable, predictors, response_and_weights, unordered_levels
+from rlearn.models.trees.inputs import Variable, predictors, response_and_weights, unordered_levels, without_rows
 
 Amount: TypeAlias = Annotated[float, Range(0, 1e300)]
 Criterion: TypeAlias = Literal["deviance", "gini"]
@@ -74,11 +76,14 @@ def _learn(
     minsize: Amount | None = None,
     mindev: Amount | None = None,
     size: Count | None = None,
+    na_pass: bool = False,
 ) -> DevianceTree:
     if not isinstance(control, Mapping | None):
         raise ArgumentError("control must come from tree_control(), or be a dict of its arguments.")
     direct = {"mincut": mincut, "minsize": minsize, "mindev": mindev}
     settings = tree_control(**{**(control or {}), **{name: v for name, v in direct.items() if v is not None}})
+    if not na_pass:
+        training = without_rows(training, np.isnan(predictors(training.frame)[1]).any(axis=0))
     variables, grower = grower_of(training, split, settings["mincut"])
     root = grower.grow(np.ones(len(training.frame), bool), settings["minsize"], settings["mindev"])
     model = DevianceTree(training=training, root=root, variables=variables)
@@ -98,6 +103,7 @@ TREE = Method(
     SUPERVISED,
     ("weights",),
     call_order=("formula", "data", "weights", "subset", "na_action", "control", "split"),
+    keeps_missing=True,
     tuning=Tuning(_grid, simpler_when_large=("mincut", "minsize", "mindev"), path=Path("size", lambda _: 2**31)),
 )
 
@@ -156,4 +162,9 @@ def tree(
     >>> tree("Species ~ .", data("iris")).size
     6
     """
-    return TREE.fit(**{name: value for name, value in locals().items() if value is not None})
+    given = {name: value for name, value in locals().items() if name not in ("formula", "data") and value is not None}
+    if na_action != "pass":
+        return TREE.fit(formula, data, **given)
+    request = Request.read(TREE, formula, data, given | {"na_action": None})
+    shown = request.spelled | {"na_action": spelling("na_action", na_action, {})}
+    return replace(request, arguments=request.arguments | {"na_pass": True}, spelled=shown).run()
