@@ -33,6 +33,7 @@ METHODS = {
     "neuralnet": "neural.neuralnet:NEURALNET",
     "pcr": "components.regression:PCR",
     "plsr": "components.regression:PLSR",
+    "tree": "trees.tree:TREE",
     "cnn": "deep.cnn:CNN",
     "self_training": "semisupervised.methods:SELF_TRAINING",
     "label_spreading": "semisupervised.methods:LABEL_SPREADING",
