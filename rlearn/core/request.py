@@ -149,7 +149,8 @@ class Request:
     @property
     def keeps_missing(self) -> bool:
         """Whether rows with missing predictors can be used, by the method or by imputing."""
-        return self.method.keeps_missing or "impute" in read_steps(self.arguments.get("pre_process", ()))
+        steps = read_steps(self.arguments.get("pre_process", ()))
+        return self.method.keeps_missing or "impute" in steps or "knn_impute" in steps
 
     def prepare(self, within: "Training | None" = None) -> "Training":
         """Evaluate the formula, and settle the task. A fold takes its task, classes and levels from the whole."""
@@ -164,7 +165,7 @@ class Request:
         if (self.formula.left is None) == (method.tasks[0] in SUPERVISED):
             example = '"y ~ x", with a response' if self.formula.left is None else '"~ x + z", with no response'
             raise FormulaError(f"The method {method.name!r} needs a formula such as {example} on the left.")
-        levels = None if within is None else within.frame.blueprint.prototypes
+        levels = None if within is None else within.frame.blueprint.source.prototypes
         frame, evaluator = self._frame(spare_contrasts=self.reformulated, levels_from=levels, **options)
         if frame.offset is not None and "offset" not in method.accepts:
             raise FormulaError(f"The method {method.name!r} cannot use an offset.")
