@@ -38,6 +38,7 @@ def scale(x: Data | Column, center: Any = True, scale: Any = True) -> Any:
     result = pd.DataFrame(scaled.grid, frame.index, frame.columns, copy=False)
     if not is_tabular(x):
         result = result.iloc[:, 0].rename(getattr(x, "name", None))
+    assert isinstance(scaled.recipe, bases.Scaling)
     result.attrs.update(center=scaled.recipe.center.tolist(), scale=scaled.recipe.scale.tolist())
     return result
 

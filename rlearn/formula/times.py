@@ -80,7 +80,7 @@ def clock_of(times: pd.Series) -> Clock:
     elapsed = np.asarray((index - first).total_seconds() if index.dtype.kind in "Mm" else index - first, dtype=float)
     gaps = np.diff(np.sort(elapsed))
     step = float(np.median(gaps[gaps < 1.5 * gaps.min()])) if len(gaps) else 1.0
-    if index.dtype.kind == "M" and step == DAY and len(index) > 10 and (index.dayofweek < 5).all():
+    if index.dtype.kind == "M" and step == DAY and len(index) > 10 and (index.day_of_week < 5).all():
         days = np.busday_count(first.date(), index.to_numpy("datetime64[D]"))
         return Clock(days, 5, lambda steps: pd.Index([first + pd.offsets.BDay(int(n)) for n in steps], name=times.name))
     if elapsed.max() / step > MAX_STEPS:

@@ -111,8 +111,8 @@ def _comparable(symbol: str, a: Vector, b: Vector) -> tuple[np.ndarray, np.ndarr
     a, b = _unlisted(a), _unlisted(b)
     if not a.is_textual and not b.is_textual:
         return a.values, b.values
-    codes, pools = zip(a.coded(), b.coded(), strict=True)
-    words = [pool.texts() for pool in pools]
+    (left_codes, left_pool), (right_codes, right_pool) = a.coded(), b.coded()
+    words = [left_pool.texts(), right_pool.texts()]
     factor = a if a.levels is not None else b
     order: Iterable[str]
     if symbol in ("==", "!="):
@@ -126,7 +126,7 @@ def _comparable(symbol: str, a: Vector, b: Vector) -> tuple[np.ndarray, np.ndarr
         order = sorted(np.concatenate(words), key=collation_key)
     rank = {word: position for position, word in enumerate(order)}
     ranks = [np.array([*(rank.get(word, np.nan) for word in side), np.nan]) for side in words]
-    return ranks[0][codes[0]], ranks[1][codes[1]]
+    return ranks[0][left_codes], ranks[1][right_codes]
 
 
 def _unlisted(x: Vector) -> Vector:

@@ -180,7 +180,7 @@ def _stepped(start: float, stop: float, step: float) -> Floats:
     if step == 0 or (stop - start) / step < 0:
         raise FormulaError("by has the wrong sign, or is zero.")
     values = start + step * np.arange(checked_length((stop - start) / step + 1 + 1e-10))
-    return np.clip(values, *sorted((start, stop)))
+    return np.clip(values, min(start, stop), max(start, stop))
 
 
 def _counted(start: float | None, stop: float | None, step: float | None, count: int) -> Floats:
