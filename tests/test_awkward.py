@@ -57,6 +57,8 @@ def fit(name, task, frame):
     settings |= {"k": 2} if task == "clustering" and "k" in parameters else {}
     response = {"regression": "y", "classification": "label"}.get(task, "")
     words = [column for column in frame.columns[4:5] if name == "loess" or not response]
+    if name == "smooth_spline":  # which takes one predictor
+        words = list(frame.columns[3:])
     frame = frame.drop(columns=[*({"y", "label"} - {response}), *words])
     return rl.fit(f"{response} ~ .", frame, name, **settings), frame
 

@@ -18,7 +18,7 @@ from rlearn.report.base import Report
 
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
 FORMULAS = {"regression": "y ~ x + `z value` + g", "classification": "label ~ x + `z value` + g"}
-NUMERIC_ONLY = {"loess"}  # as in R
+NUMERIC_ONLY = {"loess": " + g", "smooth_spline": " + `z value` + g"}  # as in R, these go without some terms
 UNAVAILABLE = () if importlib.util.find_spec("torch") else ("cnn", "autoencoder")  # test_deep.py covers their absence
 ALL = [(name, task) for name in METHODS if name not in UNAVAILABLE for task in find_method(name).tasks]
 WITH_RESPONSE = [(name, task) for name, task in ALL if task in SUPERVISED]
@@ -37,7 +37,7 @@ def fit(name, task, data, **arguments):
     seeded = {"seed": 1} if "seed" in find_method(name).parameters else {}
     seeded |= {"k": 3} if task == "clustering" and "k" in find_method(name).parameters else {}
     formula = FORMULAS.get(task, "~ x + `z value` + y")
-    return rl.fit(formula.removesuffix(" + g") if name in NUMERIC_ONLY else formula, data, name, **seeded, **arguments)
+    return rl.fit(formula.removesuffix(NUMERIC_ONLY.get(name, "")), data, name, **seeded, **arguments)
 
 
 @functools.cache
@@ -122,7 +122,8 @@ class TestEverySupervisedModel:
 
     def test_can_be_explained(self, name, task):
         model = fitted(name, task)
-        assert rl.importance(model, example(), seed=1).index[0] == "x" and len(rl.importance(model)) >= 2
+        assert rl.importance(model, example(), seed=1).index[0] == "x"
+        assert len(rl.importance(model)) >= min(2, len(model.frame.terms.labels))
         curve = rl.partial_dependence(model, "x", n_pt=5).table.iloc[:, -1]
         assert curve.iloc[-2] > curve.iloc[1]
         if task == "classification":

@@ -1,6 +1,6 @@
 """The number of knots in `smooth.spline`, against R 4.5."""
 
-from rlearn.r.statistics.smoothing import _knot_count
+from rlearn.engines.splines import knot_count
 
 # The least n for which `.nknots.smspl(n)` gave 50, 51, 52, ...
 GAINS = """
@@ -15,9 +15,9 @@ GAINS = """
 
 
 def test_each_of_a_few_values_is_a_knot():
-    assert [_knot_count(n) for n in range(4, 50)] == list(range(4, 50))
+    assert [knot_count(n) for n in range(4, 50)] == list(range(4, 50))
 
 
 def test_knots_are_gained_where_r_gains_them():
     for knots, n in enumerate(map(int, GAINS.split()), 50):
-        assert (_knot_count(n - 1), _knot_count(n)) == (knots - 1, knots)
+        assert (knot_count(n - 1), knot_count(n)) == (knots - 1, knots)

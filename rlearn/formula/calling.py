@@ -10,6 +10,7 @@ import pandas as pd
 
 from rlearn.errors import FormulaError, RlearnError, listing, suggest
 from rlearn.formula.lags import lag
+from rlearn.formula.smooths import lo, s
 from rlearn.language import maths, operators, strings  # noqa: F401 (each fills the table)
 from rlearn.language.factors import crossed
 from rlearn.language.indexing import subset, within_bounds
@@ -22,6 +23,9 @@ from rlearn.syntax.nodes import Call, Constant, Name, Node
 
 FUNCTIONS = {name: entry for name, entry in VOCABULARY.items() if entry.pure}
 FUNCTIONS["lag"] = Entry("lag", callable_from_r(lag, True), "dplyr", pure="by row")  # with several lags, and `by`
+# Scripts often name variables s and lo, so these two are functions in formulas only.
+FUNCTIONS["s"] = Entry("s", callable_from_r(s, True), "gam", pure="learner")
+FUNCTIONS["lo"] = Entry("lo", callable_from_r(lo, True), "gam", spelled="names", pure="learner")
 FUNCTIONS["C"] = FUNCTIONS["as.factor"]  # the blueprint reads the contrasts that it names
 _PACKAGES = (None, "base", "stats", "splines", "dplyr")
 
@@ -122,7 +126,8 @@ class Bound(NamedTuple):
 
     def variables(self) -> list[Node]:
         """What a learner's recipe is applied to."""
-        return [self.named[_formals(self.entry).leading[0]], *(node for _, node in self.dots)]
+        first = [self.named[name] for name in _formals(self.entry).leading[:1]]
+        return [*first, *(node for _, node in self.dots)]
 
     def call(self, evaluate: Callable[[Node], Vector]) -> Vector:
         formals = _formals(self.entry)

@@ -82,7 +82,10 @@ class Calls(Arguments):
         if entry is None or not (
             source in (None, entry.package) or any({source, entry.package} <= {*kin} for kin in (_BUILT_IN, _TIDYVERSE))
         ):
-            raise NotPortedError(f"the function {f'{source}::' if source else ''}{name}", name)
+            what = f"the function {f'{source}::' if source else ''}{name}"
+            if entry is not None and name in RIVALS.get(source or "", ()):
+                what += f" (another method than {entry.package}::{name}, which rlearn has)"
+            raise NotPortedError(what, name)
         return entry
 
     def own_call(self, function: Code, arguments: tuple[Argument, ...], definition: Function | None) -> Code:

@@ -25,7 +25,8 @@ def anova_blocks(table: pd.DataFrame, digits: int | None = None) -> Iterator[Blo
     """An analysis of variance or deviance. R tells the kinds of column apart by their names."""
     names = list(table.columns)
     tests = [i for i, name in enumerate(names) if name[1:] == " value" or name in ("F", "Cp", "Chisq")]
-    zapped = [i for i, name in enumerate(names) if i not in tests and not name.endswith("Df") and name[:3] != "Pr("]
+    unrounded = [i for i, name in enumerate(names) if name.endswith("Df") or name.startswith(("Pr(", "P("))]
+    zapped = [i for i in range(len(names)) if i not in tests and i not in unrounded]
     return _blocks(table, digits or settings.fewer_digits(2), estimates=[], tests=tests, zapped=zapped, na="")
 
 

@@ -26,9 +26,9 @@ def test_comments_blank_lines_and_names_are_kept():
 
 
 def test_what_is_not_ported_is_listed_kept_and_raised():
-    ported = rl.port("print(1)\nm <- lm(dist ~ speed,\n  gam(cars))\nx <- mean(1:3, bogus = 2)\nprint(2)")
-    assert [(line, what.split()[2]) for line, what in ported.problems] == [(3, "gam"), (4, "bogus")]
-    assert "# gam(cars))" in ported and ported.endswith("r.print(2)\n")
+    ported = rl.port("print(1)\nm <- lm(dist ~ speed,\n  gamlss(cars))\nx <- mean(1:3, bogus = 2)\nprint(2)")
+    assert [(line, what.split()[2]) for line, what in ported.problems] == [(3, "gamlss"), (4, "bogus")]
+    assert "# gamlss(cars))" in ported and ported.endswith("r.print(2)\n")
     with fresh_session() as printed, pytest.raises(UnsupportedError, match="Line 3"):
         exec(ported, {})
     assert printed.getvalue() == "[1] 1\n"
@@ -36,7 +36,7 @@ def test_what_is_not_ported_is_listed_kept_and_raised():
 
 def test_a_handler_cannot_swallow_a_gap():
     with pytest.raises(UnsupportedError):
-        exec(rl.port("f <- function() gam(1)\ntryCatch(f(), error = function(e) 0)"), {})
+        exec(rl.port("f <- function() gamlss(1)\ntryCatch(f(), error = function(e) 0)"), {})
 
 
 def test_style_that_is_left_out_is_said():
@@ -134,19 +134,19 @@ def test_command_line(tmp_path, capsys, monkeypatch):
     assert main(["port", "lab.R"]) == 0
     assert subprocess.run([sys.executable, "lab.py"], capture_output=True, text=True).stdout == "[1] 1 2\n"
     assert Path("Rplot001.png").read_text() == "mine" and Path("Rplot002.png").stat().st_size > 1000
-    Path("lab.R").write_text("gam(y ~ x)")
+    Path("lab.R").write_text("gamlss(y ~ x)")
     assert (
         main(["port", "lab.R"]) == 1
         and "--force" in capsys.readouterr().err
         and "été" in Path("lab.py").read_text("utf-8")
     )
-    assert main(["port", "lab.R", "--force"]) == 3 and "Line 1: not ported: the function gam" in capsys.readouterr().err
+    assert main(["port", "lab.R", "--force"]) == 3 and "Line 1: not ported: the function gamlss" in capsys.readouterr().err
     assert main(["port", "lab.R", "-o", "lab.R", "--force"]) == 1
 
 
 def test_markdown_becomes_a_notebook():
     document = "---\ntitle: 'Lab'\n---\n```{r setup}\nknitr::opts_chunk$set(echo = TRUE)\nx <- 2\n```\n"
-    document += "Prose.\n```{r, eval=FALSE}\n1 +\n```\n```{r}\n```\n```{r}\nx\ngam(x)\n```\nEnd."
+    document += "Prose.\n```{r, eval=FALSE}\n1 +\n```\n```{r}\n```\n```{r}\nx\ngamlss(x)\n```\nEnd."
     ported = rl.port(document, markdown=True)
     cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(ported)["cells"]]
     assert [kind[0] for kind, _ in cells] == list("mccmcm") and ported.problems[0].line == 16

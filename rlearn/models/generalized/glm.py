@@ -41,7 +41,7 @@ def _learn(
     chosen, spelled = (gaussian(), None) if family is None else read_family(family)
     frame, design = training.frame, training.frame.blueprint.design()
     response = Response.read(training, chosen, epsilon, maxit)
-    training = _with_settled_task(training, chosen)
+    training = with_settled_task(training, chosen)
     response.warn_of_fractions()
     first = response.starting_eta() if start is None else _starting_coefficients(start, design.names)
     fit = fisher_scoring(response.problem, design_chunks(frame), design.width, first, is_eta=start is None)
@@ -49,7 +49,7 @@ def _learn(
     model = GeneralizedModel(
         training=training, solution=fit.solution, response=response, scoring=fit, spelled_family=spelled
     )
-    _warn_of_trouble(model)
+    warn_of_trouble(model)
     return model
 
 
@@ -57,7 +57,7 @@ def _learn_logistic(training: Training, *, epsilon: Positive = 1e-8, maxit: Coun
     return _learn(training, family=binomial, epsilon=epsilon, maxit=maxit)
 
 
-def _with_settled_task(training: Training, family: Family) -> Training:
+def with_settled_task(training: Training, family: Family) -> Training:
     """Only a binomial model of two classes is a classifier."""
     classes, name = training.classes, training.frame.terms.response
     if classes is None or (family.is_binomial and len(classes) == 2):
@@ -80,7 +80,7 @@ def _starting_coefficients(start: Any, names: list[str]) -> Floats:
     return values
 
 
-def _warn_of_trouble(model: GeneralizedModel) -> None:
+def warn_of_trouble(model: GeneralizedModel) -> None:
     fit, family = model.scoring, model.family
     if not fit.converged:
         warn(

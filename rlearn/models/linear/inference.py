@@ -62,7 +62,9 @@ def check_comparable(models: Sequence[Model]) -> None:
     """An ANOVA compares models of one kind, response and number of rows."""
     first = models[0]
     for other in models[1:]:
-        if not isinstance(other, Model) or not (isinstance(other, type(first)) or isinstance(first, type(other))):
+        is_alike = isinstance(other, type(first)) or isinstance(first, type(other))
+        is_bridged = any(getattr(model, "compares_with_linear", False) for model in (first, other))
+        if not isinstance(other, Model) or not (is_alike or (is_bridged and hasattr(other, "dispersion"))):
             raise ArgumentError(f"anova compares models of one kind, but got a {type(other).__name__} too.")
         if other.frame.terms.response != first.frame.terms.response:
             responses = f"{first.frame.terms.response} and {other.frame.terms.response}"

@@ -24,9 +24,7 @@ def predict(object: Any, newdata: Any = None, *more: Any, **options: Any) -> Any
     if method is not None:
         return method(object, newdata, *more, **options)
     if isinstance(object, Vector):
-        if "predict" not in object.extras:
-            raise RError("predict needs a model.")
-        return object.extras["predict"](options.pop("x", newdata), **options)
+        raise RError("predict needs a model.")
     view = view_of(object)
     formals = view.predict_formals.split() or predict_parameters(object)
     options |= dict(zip(formals, more, strict=False))
