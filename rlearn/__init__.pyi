@@ -194,6 +194,9 @@ from .images.reading import read_images as read_images
 from .images.segments import plot_hog as plot_hog, plot_images as plot_images, segment_image as segment_image
 from .interactive.scikit import as_sklearn as as_sklearn
 from .interactive.vignettes import vignette as vignette
+from .models.additive.gam import gam as gam
+from .models.additive.pictures import plot_terms as plot_terms
+from .models.additive.spline import smooth_spline as smooth_spline
 from .models.clustering.counting import choose_k as choose_k
 from .models.clustering.graphs import dbscan as dbscan, spectral as spectral
 from .models.clustering.hierarchy import cutree as cutree, hclust as hclust, heatmap as heatmap

@@ -34,6 +34,8 @@ METHODS = {
     "pcr": "components.regression:PCR",
     "plsr": "components.regression:PLSR",
     "tree": "trees.tree:TREE",
+    "gam": "additive.gam:GAM",
+    "smooth_spline": "additive.spline:SMOOTH_SPLINE",
     "cnn": "deep.cnn:CNN",
     "self_training": "semisupervised.methods:SELF_TRAINING",
     "label_spreading": "semisupervised.methods:LABEL_SPREADING",
