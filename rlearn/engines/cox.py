@@ -68,7 +68,7 @@ class Likelihood:
         return self._squares[0][:, 0]
 
     def hazard_times_mean(self, power: int = 0) -> Floats:
-        """Each slot's hazard times the mean of x in its risk set. With `power` 1, what its own events escape of that."""
+        """Each slot's hazard times the mean of x in its risk set. With `power` 1, the part that its events escape."""
         return self._squares[power] * self._risk_x - self._squares[power + 1] * self._event_x
 
     def expected(self) -> Floats:
