@@ -6,9 +6,10 @@ import pytest
 
 import rlearn as rl
 from rlearn.models.registry import find_method
-from tests.test_contract import ALL, example
+from tests.test_contract import ALL as EVERY_TASK, example
 
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
+ALL = [(name, task) for name, task in EVERY_TASK if task != "survival"]  # test_survival.py gives those the FRAMES
 QUICK = {
     "rf": {"ntree": 10},
     "gbm": {"n_trees": 10, "n_minobsinnode": 2},

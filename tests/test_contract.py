@@ -18,6 +18,7 @@ from rlearn.report.base import Report
 
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
 FORMULAS = {"regression": "y ~ x + `z value` + g", "classification": "label ~ x + `z value` + g"}
+FORMULAS["survival"] = "Surv(exp(-y), label == 'yes') ~ x + `z value` + g"
 NUMERIC_ONLY = {"loess": " + g", "smooth_spline": " + `z value` + g"}  # as in R, these go without some terms
 UNAVAILABLE = () if importlib.util.find_spec("torch") else ("cnn", "autoencoder")  # test_deep.py covers their absence
 ALL = [(name, task) for name in METHODS if name not in UNAVAILABLE for task in find_method(name).tasks]

@@ -11,7 +11,7 @@ import pandas as pd
 from rlearn.errors import FormulaError, RlearnError, listing, suggest
 from rlearn.formula.lags import lag
 from rlearn.formula.smooths import lo, s
-from rlearn.language import maths, operators, strings  # noqa: F401 (each fills the table)
+from rlearn.language import maths, operators, strings, survival  # noqa: F401 (each fills the table)
 from rlearn.language.factors import crossed
 from rlearn.language.indexing import subset, within_bounds
 from rlearn.language.matching import matched
@@ -19,6 +19,7 @@ from rlearn.language.registry import VOCABULARY, Entry, callable_from_r
 from rlearn.language.strict import strictly
 from rlearn.language.values import Integer, RError, Vector, simplest, vec
 from rlearn.language.vectors import colon, is_element
+from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Call, Constant, Name, Node
 
 FUNCTIONS = {name: entry for name, entry in VOCABULARY.items() if entry.pure}
@@ -27,7 +28,7 @@ FUNCTIONS["lag"] = Entry("lag", callable_from_r(lag, True), "dplyr", pure="by ro
 FUNCTIONS["s"] = Entry("s", callable_from_r(s, True), "gam", pure="learner")
 FUNCTIONS["lo"] = Entry("lo", callable_from_r(lo, True), "gam", spelled="names", pure="learner")
 FUNCTIONS["C"] = FUNCTIONS["as.factor"]  # the blueprint reads the contrasts that it names
-_PACKAGES = (None, "base", "stats", "splines", "dplyr")
+_PACKAGES = (None, "base", "stats", "splines", "survival", "dplyr")
 
 
 @contextmanager
@@ -139,6 +140,8 @@ class Bound(NamedTuple):
         for label, node in self.dots:
             if label is None and self.entry.spelled != "none" and isinstance(node, Name):
                 label = node.name
+            elif label is None and self.entry.spelled == "all":
+                label = deparse(node)
             positional.append({label: evaluate(node)} if label else simplest(evaluate(node)))
         with computing():
             return vec(self.entry.function(*positional, **named))

@@ -18,7 +18,8 @@ _LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
 def coefficient_blocks(table: pd.DataFrame, digits: int | None = None, *, na: str = "NA") -> Iterator[Block]:
     """A table of estimate, standard error, test statistic and, if it has four columns, p-value."""
-    return _blocks(table, digits or settings.fewer_digits(), estimates=[0, 1], tests=[2], zapped=[], na=na)
+    test = max(2, table.shape[1] - 2)  # in a wider table, all columns before the statistic share their decimals
+    return _blocks(table, digits or settings.fewer_digits(), estimates=[*range(test)], tests=[test], zapped=[], na=na)
 
 
 def anova_blocks(table: pd.DataFrame, digits: int | None = None) -> Iterator[Block]:
