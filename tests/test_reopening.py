@@ -64,3 +64,9 @@ def test_the_path_within_a_cross_validation_predicts_at_every_lambda():
     model = rl.fit("mpg ~ wt + hp", CARS, "lasso", seed=1)
     for path in (model.cv.glmnet_fit, again(model.cv.glmnet_fit)):
         assert path.predict().shape == (len(CARS), len(path.lambda_))
+
+
+def test_only_gam_smooths():
+    with pytest.raises(FormulaError, match="cannot smooth"):
+        rl.lm("mpg ~ s(wt)", CARS)
+    assert rl.gam("mpg ~ s(wt)", data=CARS).deviance() < rl.lm("mpg ~ wt", CARS).deviance()

@@ -36,9 +36,10 @@ class Method(Generic[M]):
     """What a method declares; the framework does the rest.
 
     `learn(training, *, ...)` returns the model. Its keyword parameters are the method's parameters, and their
-    annotations are enforced. `accepts` lists which of "weights", "offset" and "contrasts" it honours. `r_name` is the
-    function in the Call block, and `call_order` its leading arguments. `keeps_missing` passes rows with missing
-    predictors on to the model. A method that `uses_unlabelled` also learns from rows whose response is missing.
+    annotations are enforced. `accepts` lists which of "weights", "offset", "contrasts" and "smooths" (the terms `s`
+    and `lo`) it honours. `r_name` is the function in the Call block, and `call_order` its leading arguments.
+    `keeps_missing` passes rows with missing predictors on to the model. A method that `uses_unlabelled` also learns
+    from rows whose response is missing.
 
     `updating` and `chunked` name functions as "module:function", which load when first used. The one serves
     `partial_fit`: it takes a model, new rows and, if it makes gradient steps, `learning_rate` and `epochs`. The other

@@ -19,6 +19,7 @@ from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.frame import ModelFrame
+from rlearn.formula.smooths import refuse_smooths
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
 from rlearn.formula.variables import Factor, Logical, Matrix, Value, as_numbers, to_pandas
@@ -32,9 +33,10 @@ from rlearn.syntax.parser import parse
 if TYPE_CHECKING:
     from rlearn.core.method import Method
 
-Task: TypeAlias = Literal["regression", "classification", "clustering", "reduction"]
+Task: TypeAlias = Literal["regression", "classification", "survival", "clustering", "reduction"]
 
 SUPERVISED: tuple[Task, ...] = ("regression", "classification")
+HAS_RESPONSE: tuple[Task, ...] = (*SUPERVISED, "survival")
 
 FRAME_ARGUMENTS = ("subset", "weights", "na_action", "contrasts", "offset")
 
@@ -162,13 +164,15 @@ class Request:
             options["na_action"] = choose("na_action", options["na_action"], ("omit", "exclude", "fail"))
         elif self.keeps_missing:
             options["na_action"] = "pass"
-        if (self.formula.left is None) == (method.tasks[0] in SUPERVISED):
+        if (self.formula.left is None) == (method.tasks[0] in HAS_RESPONSE):
             example = '"y ~ x", with a response' if self.formula.left is None else '"~ x + z", with no response'
             raise FormulaError(f"The method {method.name!r} needs a formula such as {example} on the left.")
         levels = None if within is None else within.frame.blueprint.source.prototypes
         frame, evaluator = self._frame(spare_contrasts=self.reformulated, levels_from=levels, **options)
         if frame.offset is not None and "offset" not in method.accepts:
             raise FormulaError(f"The method {method.name!r} cannot use an offset.")
+        if "smooths" not in method.accepts:
+            refuse_smooths(frame.blueprint.memory.learned, method.name)
         evaluator.beside_others("foldid", self.arguments.get("foldid"))
         captured = self.captured | (evaluator.captured.keys() - self.env.keys())
         request = replace(self, env=evaluator.captured | self.env, scope=None, captured=captured)
