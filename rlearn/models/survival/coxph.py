@@ -110,6 +110,15 @@ class CoxModel(SupervisedModel):
         both = pd.concat([known[names], rows[names]], ignore_index=True)
         return as_numbers(Replayer(both, memory).value(left))[len(known) :]
 
+    def truth_in(self, data: Data) -> pd.Series:
+        """Each row's times and status as a tuple, or NA."""
+        times = self.times_for(data)
+        truth = pd.Series(list(map(tuple, times.tolist())), as_frame(data, "newdata").index, dtype=object)
+        return truth.where(~np.isnan(times).any(axis=1))
+
+    def observed_response(self) -> tuple[Floats, str]:
+        raise ArgumentError("Censored times cannot be drawn as points. Use plot(survfit(model, newdata=...)).")
+
     def _table(self) -> pd.DataFrame:
         return coefficient_table(self.coefficients, np.sqrt(np.diag(self.var)), None)
 
