@@ -224,6 +224,10 @@ from .models.online.updating import partial_fit as partial_fit
 from .models.reduction.embeddings import cmdscale as cmdscale, isomap as isomap, mds as mds, tsne as tsne
 from .models.reduction.prcomp import biplot as biplot, pca as pca, prcomp as prcomp, screeplot as screeplot
 from .models.reporting import regression_table as regression_table
+from .models.survival.coxph import coxph as coxph
+from .models.survival.kaplan_meier import survfit as survfit
+from .models.survival.log_rank import survdiff as survdiff
+from .models.survival.proportionality import cox_zph as cox_zph
 from .models.trees.subtrees import cv_tree as cv_tree, prune_misclass as prune_misclass, prune_tree as prune_tree
 from .models.trees.tree import tree as tree, tree_control as tree_control
 from .porter.documents import port as port

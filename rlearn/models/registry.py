@@ -36,6 +36,7 @@ METHODS = {
     "tree": "trees.tree:TREE",
     "gam": "additive.gam:GAM",
     "smooth_spline": "additive.spline:SMOOTH_SPLINE",
+    "coxph": "survival.coxph:COXPH",
     "cnn": "deep.cnn:CNN",
     "self_training": "semisupervised.methods:SELF_TRAINING",
     "label_spreading": "semisupervised.methods:LABEL_SPREADING",
