@@ -53,7 +53,7 @@ class Means:
         below = running((y - running(y * weights)[:, -1:] / passed[:, -1:]) * weights)
         return below * below / passed + below * below / _remaining(weights)[:, 1:], below < 0
 
-    def subsets(self, codes: Integers, rows: Integers, sizes: np.ndarray, least: float) -> tuple[float, Booleans]:
+    def subsets(self, codes: Integers, rows: Integers, sizes: np.ndarray, least: int) -> tuple[float, Booleans]:
         """The best gain over sets of levels, and the levels that go left. `least` is in the unit of `sizes`."""
         y, weights = self.y[rows], self.weights[rows]
         totals = np.bincount(codes, weights)
@@ -74,6 +74,7 @@ class Impurity:
     prior: Floats
     loss: Floats
     entropy: bool
+    ranked_by = 0  # of two classes, the one whose rate orders the levels; it decides between sets that tie
 
     @property
     def width(self) -> int:
@@ -129,12 +130,12 @@ class Impurity:
         impurity, low_left = self._compare(running(by_class), right[..., 1:], running(weights), rest[:, 1:])
         return whole - impurity, low_left
 
-    def subsets(self, codes: Integers, rows: Integers, sizes: np.ndarray, least: float) -> tuple[float, Booleans]:
+    def subsets(self, codes: Integers, rows: Integers, sizes: np.ndarray, least: int) -> tuple[float, Booleans]:
         levels, weights, y = len(sizes), self._altered[rows], self.y[rows]
         table = np.bincount(y * levels + codes, weights, self.width * levels).reshape(-1, levels)
         totals, weight = np.bincount(y, weights, self.width), running(weights)[-1]
         if self.width == 2:  # the best set is a run of the levels in order of their rates
-            rank = np.argsort(np.argsort(table[0] / np.bincount(codes, weights), kind="stable"))
+            rank = np.argsort(np.argsort(table[self.ranked_by] / np.bincount(codes, weights), kind="stable"))
             left, count = running(table[:, np.argsort(rank)]), np.cumsum(sizes[np.argsort(rank)])
         else:  # every set without the last level, in the order of the Gray code
             left, count = np.zeros((self.width, 1)), np.zeros(1, np.intp)

@@ -1,6 +1,6 @@
 """Trees grown by deviance (Clark and Pregibon, 1992; Ripley, 1996, chapter 7).
 
-The rules for ties, missing values and Gini's index are fitted to the observed output of R's tree package.
+The rules for ties, sizes and missing values are fitted to the observed output of R's tree package.
 """
 
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ _NOISE = 1e-11  # gains that differ by this share of a node's deviance are tied
 @dataclass(frozen=True, eq=False)
 class Multinomial(Impurity):
     """Classes without priors or losses, where a node's risk is its deviance."""
+
+    ranked_by = 1
 
     @classmethod
     def of(cls, y: Integers, weights: Floats, classes: int, entropy: bool) -> "Multinomial":
@@ -45,15 +47,15 @@ def row_deviances(node: Node, y: np.ndarray, eps: float = 1e-3) -> Floats:
 
 
 class DevianceGrower(Search):
-    """Sizes are sums of weights. A row stays at the first node whose variable it lacks."""
+    """A row stays at the first node whose variable it lacks. `least` counts rows for a cut, and weight for levels."""
 
-    def __init__(self, x: Floats, levels: Integers, criterion: Means | Multinomial, mincut: float) -> None:
-        super().__init__(x, levels, criterion, mincut)
-        self.gini = isinstance(criterion, Multinomial) and not criterion.entropy
-        self.counts_rows = bool((self.weights == 1).all()) and float(mincut).is_integer()
+    @property
+    def _by_gini(self) -> bool:
+        return isinstance(self.criterion, Multinomial) and not self.criterion.entropy
 
-    def _sizes(self, rows: Integers) -> Floats | None:
-        return None if self.counts_rows else self.weights[rows]
+    def _impurity(self, node: Node) -> float:
+        """What splits lower: the deviance, or Gini's index times the weight."""
+        return float(node.counts.sum() - node.counts @ node.counts / node.counts.sum()) if self._by_gini else node.risk
 
     def _cut(self, variable: int, rows: Integers, gain: float, place: int, low_left: bool) -> Split:  # noqa: ARG002
         """Low values go left. The cut is the one printed, with six digits, unless that would move a training row."""
@@ -64,22 +66,10 @@ class DevianceGrower(Search):
             split.cut = printed
         return split
 
-    def _gini(self, rows: Integers) -> float:
-        counts = self.criterion.describe(rows)[2]
-        return float(counts.sum() - counts @ counts / counts.sum())
-
-    def _best_places(self, gains: Floats, allowed: Booleans, lines: Integers) -> Integers:
-        if self.gini:  # R counts the impurity left by a variable's first allowed cut at half that of the others
-            cuttable = np.flatnonzero(allowed.any(axis=1))
-            first = cuttable, allowed[cuttable].argmax(axis=1)
-            gains[first] = (gains[first] + self._gini(lines[0])) / 2
-        return (gains >= gains.max(axis=1, keepdims=True) * (1 - _NOISE)).argmax(axis=1)
-
     def _fall(self, node: Node, rows: Integers, split: Split) -> float:
-        """The fall in deviance. Rows that lack the variable keep the node's prediction."""
-        if self.gini:
-            return node.risk - 2 * (self._gini(rows) - split.improve)
-        fall = split.improve if isinstance(self.criterion, Means) else 2 * split.improve
+        """The fall in impurity. Rows that lack the variable keep the node's prediction."""
+        in_halves = isinstance(self.criterion, Multinomial) and self.criterion.entropy
+        fall = 2 * split.improve if in_halves else split.improve
         if split.count < len(rows):
             known = rows[~np.isnan(self.x[split.variable, rows])]
             before = row_deviances(node, self.criterion.y[known]) @ self.weights[known]
@@ -87,8 +77,8 @@ class DevianceGrower(Search):
         return fall
 
     def _best_split(self, node: Node, rows: Integers, order: Integers, least_fall: float) -> Split | None:
-        found = self._cut_splits(order) if self.counts_rows and not self.gini else self._swept_splits(order)
-        found += [split for variable in self.factors if (split := self._level_split(variable, rows))]
+        found = self._cut_splits(order)
+        found += [split for variable in self.factors if (split := self._level_split(variable, rows, weighed=True))]
         best = None
         for split in sorted(found, key=lambda split: split.variable):
             if split.improve <= 0:
@@ -102,23 +92,20 @@ class DevianceGrower(Search):
                 best.sides = -best.sides
         return best
 
-    def _node(self, number: int, rows: Integers, parent: Node | None) -> Node:
-        node = Node(number, len(rows), *self.criterion.describe(rows), complexity=np.inf)
-        if parent is not None and len(node.counts) > 1 and node.counts[int(parent.value)] == node.counts.max():
-            node.value = parent.value  # of tied classes, the parent's
-        return node
+    def _node(self, number: int, rows: Integers) -> Node:
+        return Node(number, len(rows), *self.criterion.describe(rows), complexity=np.inf)
 
     def grow(self, wanted: Booleans, minsize: float, mindev: float) -> Node:
-        """The tree of the `wanted` rows. A split must lower the deviance by the share `mindev` of the root's."""
+        """The tree of the `wanted` rows. A split must lower the impurity by the share `mindev` of the root's."""
         rows = np.flatnonzero(wanted & (self.weights > 0))
-        root = self._node(1, rows, None)
-        waiting, least_fall = [(root, rows, self.order)], mindev * root.risk
+        root = self._node(1, rows)
+        waiting, least_fall = [(root, rows, self.order)], mindev * self._impurity(root)
         with np.errstate(divide="ignore", invalid="ignore"), progress(len(rows), "Growing the tree") as advance:
             while waiting:
                 node, rows, order = waiting.pop()
                 split = None
                 is_large = len(rows) > 1 and node.counts.sum() >= minsize
-                if is_large and node.risk > max(least_fall, 1e-6 * root.risk) and node.number < 2**MOST_DEPTH:
+                if is_large and self._impurity(node) > least_fall and node.number < 2**MOST_DEPTH:
                     order = self._narrowed(order, rows)
                     split = self._best_split(node, rows, order, least_fall)
                 if split is None:
@@ -127,6 +114,16 @@ class DevianceGrower(Search):
                 sides = split.send(self.x, rows)
                 parts = rows[sides == LEFT], rows[sides == RIGHT]
                 node.splits = (split,)
-                node.children = tuple(self._node(2 * node.number + i, part, node) for i, part in enumerate(parts))
+                node.children = tuple(self._node(2 * node.number + i, part) for i, part in enumerate(parts))
                 waiting += [(child, part, order) for child, part in zip(node.children, parts, strict=True)]
+        if self.criterion.width > 1:
+            _settle_ties(root, self.criterion.y[wanted])
         return root
+
+
+def _settle_ties(root: Node, y: np.ndarray) -> None:
+    """Between classes that tie in a child of the i-th node, R prefers that of the i-th row, and else the first."""
+    for node, preferred in zip(root.walk(), y, strict=False):
+        for child in node.children:
+            if child.counts[preferred] == child.counts.max():
+                child.value = int(preferred)

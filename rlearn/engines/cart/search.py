@@ -4,7 +4,7 @@ import numpy as np
 
 from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.engines.cart import loops
-from rlearn.engines.cart.criteria import Impurity, Means, running
+from rlearn.engines.cart.criteria import Impurity, Means
 from rlearn.engines.cart.nodes import LEFT, RIGHT, Split
 from rlearn.running import each
 
@@ -18,7 +18,7 @@ class Search:
     The variables are sorted once. A node holds `order`: for each cut variable its rows in order, missing ones last.
     """
 
-    def __init__(self, x: Floats, levels: Integers, criterion: Means | Impurity, least: float) -> None:
+    def __init__(self, x: Floats, levels: Integers, criterion: Means | Impurity, least: int) -> None:
         self.x, self.levels, self.criterion = x, levels, criterion
         self.weights, self.least = criterion.weights, least
         self.cuts, self.factors = np.flatnonzero(levels == 0), np.flatnonzero(levels).tolist()
@@ -49,15 +49,11 @@ class Search:
         middle = (low + high) / 2
         return Split(int(variable), gain, len(rows), middle if low < middle <= high else high, bool(low_left))
 
-    def _sizes(self, rows: Integers) -> Floats | None:  # noqa: ARG002
-        """What each row adds to the size of a child. None stands for one each."""
-        return None
-
     def _cut_splits(self, order: Integers, rivals: bool = True) -> list[Split]:
         """The best cut of each variable that has one. Without `rivals`, the best of all is enough."""
         if not self.compiled:
             return self._swept_splits(order)
-        table = loops.scan_lines.compiled(self.x, self.cuts, order, int(self.least), *self.criterion.scanned).tolist()
+        table = loops.scan_lines.compiled(self.x, self.cuts, order, self.least, *self.criterion.scanned).tolist()
         found, wanted = [], list(range(len(table)))
         if table and not rivals:
             wanted = [max(wanted, key=lambda i: table[i][0])]
@@ -71,26 +67,22 @@ class Search:
         found = []
         for variables, lines, values in self._blocks(order, self.criterion.width):
             present = ~np.isnan(values)
-            counts, sizes = present.sum(axis=1), self._sizes(lines)
-            passed = running(present if sizes is None else sizes * present)
+            counts, passed = present.sum(axis=1), np.arange(1, order.shape[1])
             gains, low_left = self.criterion.along(lines, present)
-            roomy = (passed >= self.least) & (passed[:, -1:] - passed >= self.least) & np.isfinite(gains)
-            allowed = (values[:, :-1] < values[:, 1:]) & roomy[:, :-1]
-            gains = np.where(allowed, gains[:, :-1], 0)
-            for i, place in enumerate(self._best_places(gains, allowed, lines)):
+            roomy = (passed >= self.least) & (passed <= counts[:, None] - self.least)
+            gains = np.where((values[:, :-1] < values[:, 1:]) & roomy & np.isfinite(gains[:, :-1]), gains[:, :-1], 0)
+            for i, place in enumerate(gains.argmax(axis=1)):
                 if gains[i, place] > 0:
                     rows = lines[i, : counts[i]]
                     found.append(self._cut(variables[i], rows, gains[i, place], place, low_left[i, place]))
         return found
 
-    def _best_places(self, gains: Floats, allowed: Booleans, lines: Integers) -> Integers:  # noqa: ARG002
-        return gains.argmax(axis=1)
-
-    def _level_split(self, variable: int, rows: Integers) -> Split | None:
+    def _level_split(self, variable: int, rows: Integers, weighed: bool = False) -> Split | None:
+        """The best set of a factor's levels. If `weighed`, the size of a side is its weight."""
         values = self.x[variable][rows]
         known = ~np.isnan(values)
         codes = values[known].astype(np.intp)
-        sizes = np.bincount(codes, self._sizes(rows[known]), self.levels[variable])
+        sizes = np.bincount(codes, self.weights[rows[known]] if weighed else None, self.levels[variable])
         seen = sizes > 0
         if np.count_nonzero(seen) < 2:
             return None

@@ -83,7 +83,8 @@ def weakest_links(root: Node, whole: Floats, stopped: Floats) -> Subtrees:
         savings = np.where(leaves > 1, (whole - below) / np.maximum(leaves - 1, 1), np.inf)
         least = savings.min()
         snips.append([])
-        for place in np.flatnonzero(savings <= least + 1e-10 * abs(least) + 1e-14 * whole[0]).tolist():
+        tied = np.flatnonzero(savings <= least + 1e-10 * abs(least) + 1e-14 * whole[0]).tolist()
+        for place in sorted(tied, key=lambda place: nodes[place].number):
             if leaves[place] == 1:  # its branch has just gone
                 continue
             snips[-1].append(place)

@@ -1,10 +1,10 @@
-"""rpart's trees, as R sees them."""
+"""The trees of rpart and of the tree package, as R sees them."""
 
 from typing import Any
 
 import rlearn
 from rlearn.core.r_values import from_rlearn
-from rlearn.core.r_view import Link, Options, Picture, RClass, predictions, unchanged
+from rlearn.core.r_view import Link, Options, Picture, RClass, predictions, unchanged, unnamed
 from rlearn.language.registry import package
 from rlearn.language.values import Vector
 
@@ -30,7 +30,14 @@ CLASSES = {
         "frame where call terms cptable method parms control functions numresp splits variable.importance y ordered",
         read={"frame": lambda tree: tree.nodes},
         predict=_predict,
-    )
+    ),
+    "DevianceTree": RClass("tree", "frame where terms call y weights", read={"frame": lambda tree: tree.nodes}),
+    "DevianceSummary": RClass("summary.tree", read={"misclass": lambda summary: unnamed(summary.misclass)}),
+    "TreeSequence": RClass(
+        "prune tree.sequence",
+        "size dev k method",
+        read={"size": lambda s: unnamed(s.size), "dev": lambda s: unnamed(s.dev), "k": lambda s: unnamed(s.k)},
+    ),
 }
 FUNCTIONS = [
     Link(
@@ -43,6 +50,17 @@ FUNCTIONS = [
     Link("rpart.control", "rpart", f"{_CONTROL} ...", unnamed=0, result=unchanged),
     Link("prune prune.rpart", "rpart", "tree cp", unnamed=1, target="prune"),
     Link("rpart.rules", "rpart.plot", "x cover digits", unnamed=1),
+    Link(
+        "tree",
+        "tree",
+        "formula data weights subset na.action control method split model x y wts mincut minsize mindev",
+        ignored="model x y wts",
+        unsupported="method",
+    ),
+    Link("tree.control", "tree", "nobs mincut minsize mindev", unnamed=1, result=unchanged),
+    Link("prune.tree", "tree", "tree k best newdata nwts method loss eps", unnamed=1),
+    Link("prune.misclass", "tree", "tree k best newdata nwts loss eps", unnamed=1, ignored="eps"),
+    Link("cv.tree", "tree", "object rand FUN K method loss eps", unnamed=1),
     Picture("rpart.plot prp", "rpart.plot", "rpart_plot"),
     Picture("fancyRpartPlot", "rattle", "rpart_plot"),
     Picture("plotcp", "rpart", "plotcp"),

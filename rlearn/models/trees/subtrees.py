@@ -233,7 +233,7 @@ def cv_tree(
     Returns
     -------
     TreeSequence
-        With `size`, `k` (the cost of a leaf), and `dev` summed over the held-out rows.
+        With `size`, `k` (the cost of a leaf), and `dev` summed over the held-out rows, which count once each.
 
     Examples
     --------
@@ -247,6 +247,11 @@ def cv_tree(
     object.training.require_validation()
     subtrees, folds = object.subtrees_for(costs), _folds(object, rand, k, seed)
     settings = tree_control()
+    if object.training.request.arguments.keys() & {"control", "split", *settings}:
+        warn(
+            "As in R, cv_tree grows each fold's tree with the default settings, not those of this tree. "
+            'To keep them, tune the size with train(method="tree").'
+        )
     grower = grower_of(object.training, "deviance", settings["mincut"])[1]
     x, y, weights = grower.x, grower.criterion.y, grower.weights
     if np.ptp(folds[weights > 0]) == 0:
@@ -255,7 +260,8 @@ def cv_tree(
     def held_out(fold: int) -> Floats:
         grown = replace(object, root=grower.grow(folds != fold, settings["minsize"], settings["mindev"]))
         own = weakest_links(grown.root, *grown.losses_for(x, y, weights * (folds != fold), costs))
-        return own.totals(*grown.losses_for(x, y, weights * (folds == fold), costs, eps))[own.at(subtrees.k)]
+        tested = (folds == fold) & (weights > 0)  # R counts each once, whatever its weight
+        return own.totals(*grown.losses_for(x, y, tested.astype(float), costs, eps))[own.at(subtrees.k)]
 
     dev = np.sum(each(held_out, np.unique(folds), "Cross-validating", grower.compiled), axis=0)
     return TreeSequence(size=subtrees.size, dev=dev, k=subtrees.k, method=method)

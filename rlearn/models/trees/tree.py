@@ -1,5 +1,6 @@
 """Growing a tree by deviance: `tree` and its controls."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal, TypeAlias
@@ -64,7 +65,7 @@ def grower_of(training: Training, split: Criterion, mincut: float) -> tuple[tupl
     criterion: Means | Multinomial = Means(y, weights)
     if training.classes is not None:
         criterion = Multinomial.of(y, weights, len(training.classes), split == "deviance")
-    return variables, DevianceGrower(x, unordered_levels(variables, criterion.width), criterion, mincut)
+    return variables, DevianceGrower(x, unordered_levels(variables, criterion.width), criterion, math.ceil(mincut))
 
 
 def _learn(
@@ -130,7 +131,7 @@ def tree(
     formula, data
         The response and the predictors, joined by +. A response of classes gives a classification.
     weights
-        How many observations each row stands for. Sizes of nodes are sums of weights.
+        How many observations each row stands for. The size of a node is the sum of its weights.
     subset
         The rows to use.
     na_action
@@ -138,11 +139,11 @@ def tree(
     control
         The next three settings together, from `tree_control`.
     mincut
-        The least size of either side of a split: 5.
+        The fewest rows on either side of a cut, or the least weight for a split of a factor: 5.
     minsize
         The least size of a node that is split: 10.
     mindev
-        The share of the root's deviance that a split must remove: 0.01.
+        The share of the root's deviance, or Gini's index, that a split must remove: 0.01.
     split
         What a split lowers: the "deviance", which is the default, or "gini" for Gini's index.
     env

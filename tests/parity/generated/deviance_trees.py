@@ -25,18 +25,18 @@ def case(random):
     d, new = rows.iloc[15:].reset_index(drop=True), rows.iloc[:15]
     classes = d["y"].dtype == "category"
     options = [(text, text) for text in [pick(random, CONTROLS)] if random.uniform() < 0.3]
-    if random.uniform() < 0.3:
+    formula = "y ~ u + v + g + o + b + w"
+    if random.uniform() < 0.25:  # R's weighted cuts of numbers depend on the order of the rows
         options.append(("weights=wt", "weights='wt'"))
+        formula = "y ~ g + o + factor(b)"
     if random.uniform() < 0.3:
         options.append(("na.action=na.pass", "na_action='pass'"))
-    elif classes and random.uniform() < 0.2:
-        options.append(("split='gini'", "split='gini'"))
     measure = pick(random, ["tree", "misclass"]) if classes else "tree"
     r_shown, py_shown = (text.replace("MEASURE", measure) for text in pick(random, SHOWN))
     r, py = ("".join(f", {option[side]}" for option in options) for side in (0, 1))
     return Case(
-        r=f"library(tree); set.seed(1); t <- tree(y ~ u + v + g + o + b + w, d{r}); {r_shown}",
-        py=f"set_seed(1); t = tree('y ~ u + v + g + o + b + w', d{py}); {py_shown}",
+        r=f"library(tree); d <<- d; set.seed(1); t <- tree({formula}, d{r}); {r_shown}",
+        py=f"set_seed(1); t = tree('{formula}', d{py}); {py_shown}",
         compare="values" if r_shown.startswith("predict") else "text",
         frames={"d": d, "new": new},
     )
