@@ -26,6 +26,7 @@ _AMBIGUOUS = {
     "engines.margins.Settings": "type kernel degree gamma",
     "formula.design.Block": "parts start stop",
     "formula.functions.bases.Scaling": "center scale",
+    "formula.functions.bases._Spline": "knots degree projection natural",
     "formula.terms.Formula": "left right",
     "formula.values.Factor": "codes levels kind",
     "formula.values.Logical": "values",
@@ -66,7 +67,7 @@ class _OldNames:
                 return getattr(importlib.import_module(module), name)
             except (ImportError, AttributeError):
                 return named(f"{_RENAMED.get(name, name)}()")
-        return named(f"{name}({fields})")
+        return named(f"{_RENAMED.get(name, name)}({fields})")
 
 
 class _Unpickler(_OldNames, pickle.Unpickler):
