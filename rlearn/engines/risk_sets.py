@@ -81,11 +81,10 @@ class RiskSets:
 
     def product_limit(self, weights: Floats) -> Floats:
         """Kaplan and Meier's (1958) estimate of survival at each slot."""
-        hazard = self.ending(weights * self.is_event) / self.at_risk(weights)
-        with np.errstate(divide="ignore"):
-            logs = np.log1p(-np.where(hazard > 1 - 1e-12, 1, hazard))
-        has_ended = self.running(np.isinf(logs).astype(float)) > 0
-        return np.where(has_ended, 0, np.exp(self.running(np.nan_to_num(logs, neginf=0))))
+        at_risk = self.at_risk(weights)
+        shares = (at_risk - self.ending(weights * self.is_event)) / at_risk
+        shares[shares < 1e-12] = 0  # what rounding leaves of a risk set that has gone
+        return pd.Series(shares).groupby(self.stratum).cumprod().to_numpy()
 
     def just_before(self, survival: Floats) -> Floats:
         """A survival curve's value before the events of each slot."""

@@ -353,13 +353,14 @@ def _learn(
         pulls = (solution.start.score_residuals() * problem.weights[:, None])[:, ~solution.aliased]
         robust_score = float(pulls.sum(axis=0) @ inverse(pulls.T @ pulls) @ pulls.sum(axis=0))
     x = problem.x + problem.means
+    means = problem.means if response.survival_times(frame).shape[1] == 2 else x.mean(axis=0)  # as R weighs them
     is_indicator = ((np.abs(x) < 1e-12) | (np.abs(np.abs(x) - 1) < 1e-12)).all(axis=0)
     return CoxModel(
         training=training,
         coefficients=pd.Series(np.where(solution.aliased, np.nan, solution.end.coefficients), names),
         var=pd.DataFrame(variance, names, names),
         naive_var=pd.DataFrame(solution.variance, names, names),
-        means=pd.Series(np.where(is_indicator, 0, problem.means), names),
+        means=pd.Series(np.where(is_indicator, 0, means), names),
         loglik=np.array([solution.start.value, solution.end.value]),
         score=solution.score_test,
         rscore=robust_score,

@@ -14,8 +14,8 @@ from rlearn.engines.risk_sets import TOLERANCE, RiskSets
 from rlearn.errors import ArgumentError
 from rlearn.models.linear.inference import quantile
 from rlearn.report.base import Block, Report, record
-from rlearn.report.layout import frame_layout, series_layout
-from rlearn.report.numbers import number_text
+from rlearn.report.layout import Grid, frame_layout, series_layout
+from rlearn.report.numbers import format_numbers, number_text
 from rlearn.report.settings import settings
 
 if TYPE_CHECKING:
@@ -161,7 +161,7 @@ class CurveSummary(_Curves):
             if len(table) == 1 and curve.stratum:
                 yield series_layout(table.iloc[0], settings.fewer_digits(4))
             elif len(table):
-                yield frame_layout(table.set_axis([""] * len(table)), settings.fewer_digits(4), na="NA")
+                yield _time_table(table)
             else:
                 yield "     " + " ".join(table.columns)
             if curve.stratum:
@@ -264,6 +264,13 @@ class SurvivalCurves(_Curves):
         marks = not self.predicted if mark_time is None else mark_time
         counts = not self.predicted if risk_table is None else risk_table
         return curve_plot(self, conf_int and self.conf_type != "none", marks, counts, fun)
+
+
+def _time_table(table: pd.DataFrame) -> Grid:
+    """Where a curve reaches zero, R shows its error as NaN and its limits as NA."""
+    digits = settings.fewer_digits(4)
+    cells = [format_numbers(table[name], digits, na="NaN" if name == "std.err" else "NA") for name in table.columns]
+    return Grid([""] * len(table), table.columns.tolist(), cells)
 
 
 def _increasing(times: float | Column | Sequence[float]) -> Floats:

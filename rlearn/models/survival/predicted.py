@@ -49,6 +49,8 @@ def predicted_curves(model: "CoxModel", newdata: Data | None, conf_type: ConfTyp
         return pd.DataFrame(columns | {"cumhaz": risk * hazard[slots]})
 
     if newdata is None:
+        if any(len(term) > 1 and set(term) & set(strata_labels(model.frame)) for term in model.frame.terms.terms):
+            raise DataError("The effects differ between strata, so no subject is typical of all. Give newdata.")
         offset = float(np.average(problem.offset, weights=problem.weights))
         for code, label in enumerate(strata.levels):
             yield Curve(label, sizes[code], steps(model.means.to_numpy(), offset, code))
