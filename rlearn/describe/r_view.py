@@ -34,7 +34,7 @@ CLASSES = {
             "conf.int": lambda test: Vector(test.conf_int, extras={"conf.level": test.conf_level}),
             "expected": lambda test: vec(test.expected).but(classes=()),
         },
-    )
+    ),
 }
 FUNCTIONS = [
     _test("t.test", formals="x y alternative mu paired var.equal conf.level data subset"),

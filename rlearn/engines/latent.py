@@ -49,6 +49,7 @@ def principal_components(x: Floats, y: Floats, count: int) -> Components:
 def _strongest_direction(covariances: Floats) -> Floats:
     """The unit vector of weights whose score covaries most with the responses."""
     width, responses = covariances.shape[1:]
+    covariances = covariances * _reciprocal(np.abs(covariances).max(axis=(1, 2), keepdims=True))  # or squares overflow
     if responses == 1:
         direction = covariances
     elif responses < width:
@@ -88,6 +89,7 @@ class Rows:
         self.means = self.centred.mean(axis=0)
         self.centred -= self.means
         self.basis, self.root = np.linalg.qr(self.centred)
+        self.totals = self.basis.sum(axis=0)  # not zero where there are more columns than independent directions
 
     def without(self, segments: Sequence[Integers]) -> tuple[Floats, Floats]:
         """For the rows outside each segment: a root of the centred columns, and how far their means have moved.
@@ -98,7 +100,7 @@ class Rows:
         products, shifts = np.empty((len(segments), size, size)), np.empty((len(segments), size))
         for number, segment in enumerate(segments):
             held, kept = self.basis[segment], len(self.basis) - len(segment)
-            shifts[number] = shift = held.sum(axis=0) / -kept
+            shifts[number] = shift = (self.totals - held.sum(axis=0)) / kept
             products[number] = np.eye(size) - held.T @ held - kept * shift[:, None] * shift
         shares, axes = np.linalg.eigh(products)
         shares[shares < NEGLIGIBLE] = 0

@@ -10,17 +10,20 @@ from rlearn.plots.style import LINE, MUTED, colours, evenly, in_order, point_alp
 
 
 def validation_plot(errors: pd.DataFrame, measure: str) -> p9.ggplot:
-    """A line for each estimate, and a panel for each response. A ring marks the first estimate's best value."""
+    """A line for each estimate, and a panel for each response. A ring marks the best held-out value."""
     frame = errors.assign(response=in_order(errors["response"], width=30), estimate=in_order(errors["estimate"]))
     responses, estimates = frame["response"].cat.categories, frame["estimate"].cat.categories
     sizes = frame["ncomp"].unique()
-    first = frame[frame["estimate"] == estimates[0]].sort_values(measure, ascending=measure != "R2", kind="stable")
+    judge = next((name for name in estimates if name != "train"), None)
+    ranked = frame[frame["estimate"] == judge].sort_values(measure, ascending=measure != "R2", kind="stable")
     plot = Plot(frame, p9.aes("ncomp", measure, color="estimate"))
     if len(sizes) > 1:
         plot += p9.geom_line(p9.aes(linetype="estimate"), size=1)
     if len(sizes) <= 40:
         plot += p9.geom_point(size=1.5)
-    plot += p9.geom_point(data=first.drop_duplicates("response"), size=6, fill="none", stroke=0.8, show_legend=False)
+    if judge is not None:
+        best = ranked.drop_duplicates("response")
+        plot += p9.geom_point(data=best, size=6, fill="none", stroke=0.8, show_legend=False)
     plot += p9.scale_x_continuous(breaks=sizes[:: 1 + len(sizes) // 11].tolist())
     plot += p9.scale_color_manual(colours(len(estimates)))
     titles = {"x": "Number of components", "y": measure, "color": "", "linetype": ""}

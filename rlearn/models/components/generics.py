@@ -6,11 +6,20 @@ import pandas as pd
 
 from rlearn.arguments import checked
 from rlearn.arrays import Data
+from rlearn.errors import ArgumentError
 from rlearn.models.components.model import ComponentModel, Estimates, Sizes
 from rlearn.models.components.validation import Measure, PredictionErrors
 
 if TYPE_CHECKING:
     from plotnine import ggplot
+
+
+def _require(model: object) -> ComponentModel:
+    if not isinstance(model, ComponentModel):
+        raise ArgumentError(
+            f"This needs a model from pcr or plsr, not a {type(model).__name__}. To score others, use evaluate."
+        )
+    return model
 
 
 @checked
@@ -48,7 +57,7 @@ def rmsep(
     2 comps  3 comps
       2.472    2.266
     """
-    return model.errors("RMSEP", estimate, newdata, ncomp, intercept)
+    return _require(model).errors("RMSEP", estimate, newdata, ncomp, intercept)
 
 
 @checked
@@ -64,7 +73,7 @@ def msep(
     >>> msep(pcr("mpg ~ .", data("mtcars"), ncomp=2, scale=True)).val.round(2).loc["train"].tolist()
     [35.19, 6.15, 6.11]
     """
-    return model.errors("MSEP", estimate, newdata, ncomp, intercept)
+    return _require(model).errors("MSEP", estimate, newdata, ncomp, intercept)
 
 
 @checked
@@ -80,7 +89,7 @@ def r2(
     >>> r2(pcr("mpg ~ .", data("mtcars"), ncomp=2, scale=True)).val.round(3).loc["train"].tolist()
     [0.0, 0.825, 0.826]
     """
-    return model.errors("R2", estimate, newdata, ncomp, intercept)
+    return _require(model).errors("R2", estimate, newdata, ncomp, intercept)
 
 
 @checked
@@ -96,7 +105,7 @@ def validationplot(
 
     >>> picture = validationplot(plsr("mpg ~ .", data("mtcars"), scale=True, validation="LOO"), val_type="MSEP")
     """
-    return model.errors(val_type, estimate, newdata, ncomp, intercept).plot()
+    return _require(model).errors(val_type, estimate, newdata, ncomp, intercept).plot()
 
 
 @checked
@@ -106,4 +115,4 @@ def explvar(model: ComponentModel) -> pd.Series:
     >>> explvar(pcr("mpg ~ .", data("mtcars"), ncomp=2, scale=True)).round(1).to_dict()
     {'Comp 1': 57.6, 'Comp 2': 26.5}
     """
-    return model.explvar
+    return _require(model).explvar

@@ -1,6 +1,7 @@
 """A regression on components, as `pcr` and `plsr` return it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from rlearn.arrays import Data, Floats
 from rlearn.core.method import ByDoor
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import call_text
+from rlearn.describe.inputs import numeric_frame
 from rlearn.engines.latent import Components
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.columns import as_frame
@@ -20,6 +22,7 @@ from rlearn.formula.variables import Matrix, as_numbers
 from rlearn.models.components.validation import Measure, PredictionErrors, Validation, size_names
 from rlearn.report.base import Block, Text, record
 from rlearn.report.layout import frame_layout
+from rlearn.syntax.nodes import Call
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -31,6 +34,10 @@ _DESCRIPTIONS = {
     "pcr": ("Principal component regression", "singular value decomposition", "svdpc"),
     "plsr": ("Partial least squares regression", "kernel", "kernelpls"),
 }
+
+
+def _labelled(rows: Any, values: Floats, columns: Any) -> pd.Series | pd.DataFrame:
+    return pd.Series(values, rows) if columns is None else pd.DataFrame(values, rows, columns)
 
 
 @record
@@ -55,7 +62,7 @@ class ComponentModel(SupervisedModel):
 
     @property
     def call(self) -> str:
-        return call_text(self.training.request.call(f"pls::{self.method}"))
+        return call_text(Call(self.method, self.training.request.call().arguments, "pls"))
 
     @property
     def algorithm(self) -> str:
@@ -115,14 +122,15 @@ class ComponentModel(SupervisedModel):
             raise ArgumentError(f"ncomp must be from 1 to {self.ncomp}, the number that was fitted, not {ncomp!r}.")
         return [int(size) for size in sizes]
 
-    def scores_for(self, frame: ModelFrame) -> Floats:
-        return (frame.matrix("predictors") - self.x_means) @ (self.found.projection[0] / self.x_scales[:, None])
+    def scores_for(self, x: Floats) -> Floats:
+        return (x - self.x_means) @ (self.found.projection[0] / self.x_scales[:, None])
 
-    def array_for(self, frame: ModelFrame, sizes: Sequence[int]) -> Floats:
+    def array_for(self, rows: ModelFrame | Floats, sizes: Sequence[int]) -> Floats:
         """Predictions by row, response and number of components, of which 0 gives the mean."""
+        x = rows.matrix("predictors") if isinstance(rows, ModelFrame) else rows
         used = np.arange(self.ncomp)[:, None, None] < np.asarray(sizes)
         slopes = used * self.found.y_loadings[0].T[:, :, None]
-        return np.tensordot(self.scores_for(frame), slopes, 1) + self.y_means[:, None]
+        return np.tensordot(self.scores_for(x), slopes, 1) + self.y_means[:, None]
 
     def coefficients_for(self, sizes: Sequence[int], intercept: bool) -> tuple[Floats, list[str]]:
         """Coefficients by term, response and number of components, and the terms' names."""
@@ -152,19 +160,38 @@ class ComponentModel(SupervisedModel):
     def _shown_sizes(self, ncomp: Sizes | None) -> list[int]:
         return self.sizes_for(ByDoor(r=None, fit=self.chosen).of(self.training) if ncomp is None else ncomp)
 
+    def _is_design(self, newdata: Any) -> bool:
+        """Whether new data are the columns of the model matrix, and not the formula's variables."""
+        if "pre_process" in self.training.request.arguments:
+            return False
+        if isinstance(newdata, pd.DataFrame):
+            return list(newdata.columns) == self.columns and not set(self.columns) <= set(self.training.sources)
+        return isinstance(newdata, np.ndarray) and newdata.ndim == 2
+
+    def _design(self, newdata: Any) -> tuple[Floats, Callable[..., Any]]:
+        """The model matrix of the rows to predict, and the function that labels results for them."""
+        if not self._is_design(newdata):
+            frame = self.frame_for(newdata)
+            return frame.matrix("predictors"), frame.label
+        table = numeric_frame(newdata, "newdata")
+        if table.shape[1] != len(self.columns):
+            raise DataError(f"A matrix as newdata needs the model's {len(self.columns)} columns, not {table.shape[1]}.")
+        return table.to_numpy(), partial(_labelled, table.index)
+
     def predict(  # type: ignore[override]
         self, newdata: Data | None = None, ncomp: Sizes | None = None, type: Literal["response", "scores"] = "response"
     ) -> Any:
         """Predictions with `ncomp` components, or a column for each of several numbers; or the rows' scores.
 
         Without `ncomp`, a model from `pcr` or `plsr` gives every number, as in R, and one from `fit` its `chosen`.
+        As in R, `newdata` may also be rows of the model matrix, without its intercept.
         """
-        frame = self.frame_for(newdata)
+        x, label = self._design(newdata)
         if type == "scores":
-            scores = frame.label(self.scores_for(frame), self._component_names())
+            scores = label(self.scores_for(x), self._component_names())
             return scores.iloc[:, np.subtract(self.sizes_for(ncomp), 1)]
         sizes = self._shown_sizes(ncomp)
-        return frame.label(*self._flattened(self.array_for(frame, sizes), sizes))
+        return label(*self._flattened(self.array_for(x, sizes), sizes))
 
     def fitted(self, ncomp: Sizes | None = None) -> Any:
         """Predictions for the training rows."""
@@ -181,7 +208,7 @@ class ComponentModel(SupervisedModel):
         sizes = self.sizes_for(self.chosen if ncomp is None else ncomp)
         coefficients, terms = self.coefficients_for(sizes, intercept)
         values, names = self._flattened(coefficients, sizes)
-        return pd.Series(values, terms) if names is None else pd.DataFrame(values, terms, names)
+        return _labelled(terms, values, names)
 
     def _observed(self, frame: ModelFrame) -> Floats:
         assert frame.response is not None
@@ -212,7 +239,8 @@ class ComponentModel(SupervisedModel):
 
         if estimate in ("train", "test"):
             predictions = self.array_for(frame, range(self.ncomp + 1))
-            predictions[:, :, 0] = self._observed(self.frame).mean(axis=0)
+            if estimate == "train":  # as in R, even where nothing was centred
+                predictions[:, :, 0] = observed.mean(axis=0)
             return errors(predictions), variance
         if self.validation is None:
             raise ArgumentError(f'The estimate "{estimate}" needs a model fitted with validation="CV" or "LOO".')
@@ -282,6 +310,8 @@ class ComponentModel(SupervisedModel):
             content += ["\nVALIDATION: RMSEP", *self.validation.blocks(), *self.errors("RMSEP").blocks(digits)]
         if what != "validation":
             content += ["\nTRAINING: % variance explained", frame_layout(self._explained(), digits, gap=2)]
+        if self.frame.n_missing:
+            content.append(f"({self.frame.n_missing} observations deleted due to missingness)")
         return Text(content=tuple(content))
 
     def tidy(self) -> pd.DataFrame:

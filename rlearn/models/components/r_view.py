@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import rlearn
-from rlearn.core.r_values import from_rlearn, to_rlearn
+from rlearn.core.r_values import from_rlearn, to_frame, to_rlearn
 from rlearn.core.r_view import CaretMethod, Link, Options, Picture, RClass, known_options, unchanged
 from rlearn.language.registry import package
 from rlearn.language.values import Vector, listed, matrix_of, record_of, vec
@@ -28,7 +28,13 @@ def _by_row(model: Any, table: Any, sizes: list[int]) -> Vector:
 def _predict(model: Any, rows: Any, options: Options) -> Any:
     options = known_options(model, options)
     sizes = model.sizes_for(options.pop("ncomp", None))
-    result = model.predict(rows, sizes, **options)
+    if rows is None or isinstance(rows, pd.DataFrame):
+        result = model.predict(rows, sizes, **options)
+    elif vec(rows).is_matrix:  # R takes its columns for those of the model matrix
+        table = to_frame(rows)
+        result = model.predict(table.to_numpy(), sizes, **options).set_axis(table.index)
+    else:
+        result = model.predict(to_frame(rows), sizes, **options)
     if "scores".startswith(options.get("type", "response")):
         return from_rlearn(result)
     return _by_row(model, result, sizes)
@@ -139,6 +145,7 @@ CLASSES = {
             "validation": _validation,
         },
         predict=_predict,
+        takes_raw_rows=True,
         coef=_coef,
         fitted=_fitted,
     ),

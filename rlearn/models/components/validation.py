@@ -26,8 +26,9 @@ def size_names(sizes: Iterable[int]) -> list[str]:
 
 def make_segments(rows: int, count: int, kind: SegmentType, seed: int | None) -> tuple[list[Integers], str]:
     """The positions of each segment's rows, and R's word for such segments. Fitted to R's observed output."""
-    if not 2 <= count <= rows:
-        raise ArgumentError(f"segments must be from 2 to the number of rows, {rows:,}, not {count:,}.")
+    if count not in range(2, rows + 1):
+        raise ArgumentError(f"segments must be a whole number from 2 to that of the rows, {rows:,}, not {count!r}.")
+    count = int(count)
     order = sample(range(rows), seed=seed) if kind == "random" else np.arange(rows)
     name = "leave-one-out" if count == rows else kind
     if kind == "consecutive":

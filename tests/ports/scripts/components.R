@@ -27,7 +27,7 @@ explvar(m)
 head(scores(m), 2)
 m$validation$PRESS
 dim(fitted(m))
-dim(residuals(m))
+dim(m$residuals)
 plot(RMSEP(m))
 p <- c(a = 0.006, b = 0.918, c = 0.012, d = NA)
 p.adjust(p, method = "holm")
