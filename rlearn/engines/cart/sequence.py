@@ -9,6 +9,7 @@ from rlearn.arrays import Floats, Integers
 from rlearn.engines.cart.nodes import LEFT, RIGHT, Node
 
 RowLoss = Callable[[Node, Integers], Floats]
+_TIED = 1e-4  # R is seen to take branches in one step if their savings differ by less than this share
 
 
 def node_losses(root: Node, x: Floats, rows: Integers, loss: RowLoss) -> tuple[Floats, Floats]:
@@ -83,7 +84,7 @@ def weakest_links(root: Node, whole: Floats, stopped: Floats) -> Subtrees:
         savings = np.where(leaves > 1, (whole - below) / np.maximum(leaves - 1, 1), np.inf)
         least = savings.min()
         snips.append([])
-        tied = np.flatnonzero(savings <= least + 1e-10 * abs(least) + 1e-14 * whole[0]).tolist()
+        tied = np.flatnonzero(savings <= least + _TIED * abs(least) + 1e-14 * whole[0]).tolist()
         for place in sorted(tied, key=lambda place: nodes[place].number):
             if leaves[place] == 1:  # its branch has just gone
                 continue

@@ -240,9 +240,10 @@ def cv_tree(
     >>> cv_tree(tree("Species ~ .", data("iris")), fun=prune_misclass, seed=1).size.tolist()
     [6, 4, 3, 2, 1]
     """
-    if fun not in (None, prune_tree, prune_misclass) or (fun is prune_misclass and method == "deviance"):
+    pruner = "prune_tree" if fun is None else getattr(fun, "__name__", None)  # a port passes a namesake
+    if pruner not in ("prune_tree", "prune_misclass") or (pruner == "prune_misclass" and method == "deviance"):
         raise ArgumentError("fun must be prune_tree, or prune_misclass without a method.")
-    method = method or ("misclass" if fun is prune_misclass else "deviance")
+    method = method or ("misclass" if pruner == "prune_misclass" else "deviance")
     costs = _loss_matrix(object, method, loss)
     object.training.require_validation()
     subtrees, folds = object.subtrees_for(costs), _folds(object, rand, k, seed)
