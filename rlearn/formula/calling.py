@@ -140,7 +140,7 @@ class Bound(NamedTuple):
         for label, node in self.dots:
             if label is None and self.entry.spelled != "none" and isinstance(node, Name):
                 label = node.name
-            elif label is None and self.entry.spelled == "all":
+            elif label is None and self.entry.name == "strata":
                 label = deparse(node)
             positional.append({label: evaluate(node)} if label else simplest(evaluate(node)))
         with computing():
