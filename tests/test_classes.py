@@ -6,7 +6,7 @@ import pytest
 
 import rlearn as rl
 from rlearn.core.copies import origins, origins_in
-from rlearn.core.preparation import _association
+from rlearn.core.screening import _association
 from rlearn.formula.columns import as_value
 
 kyphosis, iris = rl.data("kyphosis"), rl.data("iris")

@@ -1,49 +1,47 @@
 """Pre-processing of a formula's variables: learned from the training rows, and replayed on all others."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from rlearn.arguments import choose
 from rlearn.arrays import Floats, Integers
-from rlearn.engines.selection import too_correlated
+from rlearn.core.cleaning import Borrowing, Columns, Flagging, Merging, Unskewing, with_numbers
+from rlearn.core.screening import unwanted
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.design import Design
 from rlearn.formula.frame import Blueprint, ModelFrame
-from rlearn.formula.terms import Terms
-from rlearn.formula.variables import (
-    Factor,
-    Logical,
-    Matrix,
-    Value,
-    as_factor,
-    as_numbers,
-    as_vector,
-    emptied,
-    is_missing,
-)
+from rlearn.formula.terms import Term, Terms
+from rlearn.formula.variables import Factor, Logical, Value, as_factor, as_numbers, emptied, is_missing
 from rlearn.random.stream import stream
 from rlearn.syntax.deparse import quote_name
 from rlearn.syntax.nodes import Name
 
 # In the order in which they run, with the default of each step's one setting.
 STEPS: dict[str, Any] = {
+    "indicate_missing": None,
+    "merge_rare": 0.05,
     "zv": None,
     "nzv": None,
     "impute": None,
     "dummies": None,
     "corr": 0.9,
     "select": 10,
+    "yeo_johnson": None,
     "center": None,
     "scale": None,
     "range": None,
+    "knn_impute": 5,
     "pca": 0.95,
     "up": None,
     "down": None,
 }
-Columns = dict[str, Value]
+IMPUTING = frozenset({"impute", "knn_impute"})
+_CARET_NAMES = {"medianImpute": "impute", "knnImpute": "knn_impute", "YeoJohnson": "yeo_johnson"}
+T = TypeVar("T")
+Transform = Callable[[Columns], Columns]
 UNVALIDATED = (
     "The step 'select' saw the response of every training row, so those rows cannot estimate the error.\n"
     "Use cross_validate(model), which selects afresh in each fold."
@@ -55,7 +53,7 @@ def read_steps(given: Any) -> dict[str, Any]:
     named = given if isinstance(given, Mapping) else dict.fromkeys([given] if np.ndim(given) == 0 else given)
     steps = {}
     for name, setting in named.items():
-        name = choose("A step of pre_process", "impute" if name == "medianImpute" else name, STEPS)
+        name = choose("A step of pre_process", _CARET_NAMES.get(name, name), STEPS)
         if setting not in (None, True) and (
             STEPS[name] is None or not isinstance(setting, int | float) or setting <= 0
         ):
@@ -63,11 +61,26 @@ def read_steps(given: Any) -> dict[str, Any]:
                 f"The step {name!r} takes {'no setting' if STEPS[name] is None else 'a positive number'}."
             )
         steps[name] = STEPS[name] if setting is None or setting is True else setting
-    if "pca" in steps:
+    return _completed(steps)
+
+
+def _completed(steps: dict[str, Any]) -> dict[str, Any]:
+    """The steps and those that they imply, in the order in which they run."""
+    if "pca" in steps or ("knn_impute" in steps and "range" not in steps):
         steps |= {"center": None, "scale": None}
+    if "indicate_missing" in steps and IMPUTING.isdisjoint(steps):
+        steps["impute"] = None
     if steps.keys() >= {"up", "down"} or ("range" in steps and steps.keys() & {"center", "scale"}):
         raise ArgumentError("Choose one of up and down, and either range or centring and scaling.")
-    return {name: steps[name] for name in STEPS if name in steps}
+    if steps.keys() >= IMPUTING:
+        raise ArgumentError("Choose one of impute and knn_impute.")
+    if steps.get("knn_impute", 1) % 1:
+        raise ArgumentError("The step 'knn_impute' takes a whole number of neighbours.")
+    order = list(STEPS)
+    if "yeo_johnson" in steps:  # its powers are those of the observed values
+        order.remove("impute")
+        order.insert(order.index("knn_impute"), "impute")
+    return {name: steps[name] for name in order if name in steps}
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +108,7 @@ class Shifting:
     def __call__(self, columns: Columns) -> Columns:
         moved = dict(columns)
         for label, (centre, spread) in self.scales.items():
-            old = columns[label]
-            numbers = (as_numbers(old) - centre) / spread
-            moved[label] = Matrix(numbers, old.names) if isinstance(old, Matrix) else numbers
+            moved[label] = with_numbers(columns[label], (as_numbers(columns[label]) - centre) / spread)
         return moved
 
 
@@ -122,7 +133,7 @@ class PreparedBlueprint(Blueprint):
     """
 
     inner: Any = None
-    transforms: list[Callable[[Columns], Columns]] = field(default_factory=list)
+    transforms: list[Transform] = field(default_factory=list)
     selected: bool = False
 
     @property
@@ -136,53 +147,104 @@ class PreparedBlueprint(Blueprint):
         return replace(frame, blueprint=self, columns=columns)
 
     def frame(self, newdata: Any, keep_missing: bool = False) -> ModelFrame:
-        imputes = any(isinstance(transform, Filling) for transform in self.transforms)
-        return self.prepared(self.inner.frame(newdata, keep_missing or imputes))
+        imputes = bool(self.learned(Filling))
+        merged = {label for merging in self.learned(Merging) for label in merging.levels}
+        return self.prepared(with_any_levels(self.inner, merged).frame(newdata, keep_missing or imputes))
+
+    def learned(self, kind: type[T]) -> list[T]:
+        """The transforms of one kind."""
+        return [transform for transform in self.transforms if isinstance(transform, kind)]
+
+
+def with_any_levels(blueprint: Blueprint, labels: Iterable[str]) -> Blueprint:
+    """A blueprint that takes these variables of new data as they come, since it does not know them as factors."""
+    return replace(blueprint, prototypes=blueprint.prototypes | dict.fromkeys(labels, np.empty(0)))
 
 
 def prepare(frame: ModelFrame, steps: Mapping[str, Any], classes: Factor | None) -> ModelFrame:
     """Learn each step in turn, and apply it. `classes` is the response of a classification."""
-    inner, transforms = frame.blueprint, []
-    selected = False
-
-    def advance(transform: Callable[[Columns], Columns] | None = None, terms: Terms | None = None) -> None:
-        nonlocal frame
-        columns = frame.columns
-        if transform is not None:
-            columns = transform(columns)
-            transforms.append(transform)
-        prototypes = {label: emptied(value) for label, value in columns.items()}
-        parts = terms or frame.terms, inner.memory, prototypes, inner.requested_contrasts, inner.offsets
-        blueprint = PreparedBlueprint(*parts, inner=inner, transforms=transforms, selected=selected)
-        frame = replace(frame, columns=columns, blueprint=blueprint)
-
-    advance()
+    inner = frame.blueprint
+    parts = inner.terms, inner.memory, inner.prototypes, inner.requested_contrasts, inner.offsets
+    frame = _advanced(replace(frame, blueprint=PreparedBlueprint(*parts, inner=inner)))
     for step, setting in steps.items():
-        terms, used = frame.terms, {label: frame.columns[label] for label in frame.terms.predictors}
-        numeric = {label: as_numbers(value) for label, value in used.items() if not isinstance(value, Factor | Logical)}
         if step in ("zv", "nzv", "corr", "select"):
-            dropped = _unwanted(step, setting, used, numeric, frame.response if classes is None else classes)
-            if dropped and len(dropped) == len(used):
-                raise DataError(f"The step {step!r} of pre_process would drop every predictor.")
-            selected = step == "select" and bool(dropped)
-            advance(terms=replace(terms, terms=tuple(term for term in terms.terms if not dropped.intersection(term))))
-        elif step == "impute":
-            advance(Filling({label: _typical(value, label) for label, value in used.items()}))
-        elif step in ("center", "scale", "range"):
-            advance(Shifting({label: _scale(step, x) for label, x in numeric.items()}))
+            frame = _screened(frame, step, setting, frame.response if classes is None else classes)
         elif step in ("pca", "dummies"):
-            merged = [term for term in terms.terms if step == "dummies" or numeric.keys() >= set(term)]
-            if merged:
-                transform = _recombining(frame, frame.blueprint.design_for(merged, "predictors"), setting)
-                kept = (*zip(transform.names), *(term for term in terms.terms if term not in merged))
-                variables = terms.variables | {name: Name(name) for name in transform.names}
-                advance(transform, replace(terms, variables=variables, terms=kept))
+            frame = _recombined(frame, step, setting)
+        elif step == "indicate_missing":
+            flagging = Flagging.learn(_used(frame))
+            terms = (*frame.terms.terms, *zip(flagging.sources))
+            frame = _advanced(frame, [flagging], _with_new_variables(frame.terms, flagging.sources, terms))
+        elif step not in ("up", "down"):
+            frame = _advanced(frame, _learned(step, setting, _used(frame)))
         elif classes is None:
             raise ArgumentError(f"{step}-sampling balances classes, so it needs a classification.")
         else:
             rows = np.sort(balanced_rows(classes, step))  # in the data's order, which gbm's train_fraction reads
             frame = replace(frame.take(rows), padded=False)
     return frame
+
+
+def _advanced(
+    frame: ModelFrame, transforms: Sequence[Transform] = (), terms: Terms | None = None, selected: bool = False
+) -> ModelFrame:
+    """The frame after more transforms, under a blueprint that replays them."""
+    old, columns = frame.blueprint, frame.columns
+    assert isinstance(old, PreparedBlueprint)
+    for transform in transforms:
+        columns = transform(columns)
+    prototypes = {label: emptied(value) for label, value in columns.items()}
+    parts = terms or old.terms, old.memory, prototypes, old.requested_contrasts, old.offsets
+    blueprint = PreparedBlueprint(
+        *parts, inner=old.inner, transforms=[*old.transforms, *transforms], selected=old.selected or selected
+    )
+    return replace(frame, columns=columns, blueprint=blueprint)
+
+
+def _used(frame: ModelFrame) -> Columns:
+    return {label: frame.columns[label] for label in frame.terms.predictors}
+
+
+def _numeric(used: Columns) -> dict[str, Floats]:
+    return {label: as_numbers(value) for label, value in used.items() if not isinstance(value, Factor | Logical)}
+
+
+def _with_new_variables(old: Terms, names: Iterable[str], terms: tuple[Term, ...]) -> Terms:
+    return replace(old, variables=old.variables | {name: Name(name) for name in names}, terms=terms)
+
+
+def _learned(step: str, setting: Any, used: Columns) -> list[Transform]:
+    """The transforms of a step that changes values, and no terms."""
+    numeric = _numeric(used)
+    if step == "merge_rare":
+        return [Merging.learn(used, setting)]
+    if step == "yeo_johnson":
+        return [Unskewing.learn(numeric)]
+    if step not in IMPUTING:
+        return [Shifting({label: _scale(step, x) for label, x in numeric.items()})]
+    if step == "impute" or not numeric:
+        return [Filling({label: _typical(value, label) for label, value in used.items()})]
+    commonest = {label: _typical(value, label) for label, value in used.items() if label not in numeric}
+    return [Borrowing.learn(numeric, int(setting)), Filling(commonest)]
+
+
+def _screened(frame: ModelFrame, step: str, setting: Any, response: Value | None) -> ModelFrame:
+    used = _used(frame)
+    dropped = unwanted(step, setting, used, _numeric(used), response)
+    if dropped and len(dropped) == len(used):
+        raise DataError(f"The step {step!r} of pre_process would drop every predictor.")
+    kept = tuple(term for term in frame.terms.terms if dropped.isdisjoint(term))
+    return _advanced(frame, terms=replace(frame.terms, terms=kept), selected=step == "select" and bool(dropped))
+
+
+def _recombined(frame: ModelFrame, step: str, setting: float | None) -> ModelFrame:
+    numeric = _numeric(_used(frame))
+    merged = [term for term in frame.terms.terms if step == "dummies" or numeric.keys() >= set(term)]
+    if not merged:
+        return frame
+    transform = _recombining(frame, frame.blueprint.design_for(merged, "predictors"), setting)
+    kept = (*zip(transform.names), *(term for term in frame.terms.terms if term not in merged))
+    return _advanced(frame, [transform], _with_new_variables(frame.terms, transform.names, kept))
 
 
 def balanced_rows(classes: Factor, direction: str) -> Integers:
@@ -216,73 +278,6 @@ def _scale(step: str, x: Floats) -> tuple[Any, Any]:
     count = (~np.isnan(x)).sum(axis=0)
     spread = np.sqrt(np.nanvar(x, axis=0) * count / np.maximum(count - 1, 1))
     return 0, np.where(width > 0, spread, 1)
-
-
-def _unwanted(step: str, setting: Any, used: Columns, numeric: dict[str, Floats], response: Any) -> set[str]:
-    single = {label: value for label, value in used.items() if not isinstance(value, Matrix) or len(value.names) == 1}
-    if step in ("zv", "nzv"):
-        return {label for label, value in single.items() if _is_nearly_constant(value, step == "nzv")}
-    if step == "select":
-        if response is None:
-            raise ArgumentError("The step 'select' ranks predictors by the response, so it needs one.")
-        return set(sorted(used, key=lambda label: -_association(used[label], response))[int(setting) :])
-    labels = [label for label in numeric if label in single and not _is_nearly_constant(used[label], False)]
-    x = np.array([numeric[label].ravel() for label in labels]).T
-    if len(labels) < 2:
-        return set()
-    x = x[~np.isnan(x).any(axis=1)]
-    if len(x) < 3:
-        return set()
-    return {labels[i] for i in too_correlated(np.abs(np.nan_to_num(np.corrcoef(x.T))), setting, len(labels) < 100)}
-
-
-def _is_nearly_constant(value: Value, nearly: bool) -> bool:
-    """caret's rule: the commonest value is over 19 times as frequent as the next, and at most a tenth are distinct."""
-    known = value[~is_missing(value)]
-    counts = np.sort(np.unique(known.codes if isinstance(known, Factor) else as_vector(known), return_counts=True)[1])
-    return len(counts) < 2 or (nearly and counts[-1] > 19 * counts[-2] and len(counts) <= 0.1 * len(value))
-
-
-def _association(value: Value, response: Value) -> float:
-    """The adjusted share of variance that one variable and the response have in common."""
-    known = ~is_missing(value)
-    count = int(known.sum())
-    if count < 3:
-        return -1.0
-    x, y = value[known], response[known]
-    if isinstance(y, Factor):
-        sizes = y.counts()
-        total = count - np.square(sizes, dtype=float).sum() / count
-    else:
-        total = np.square(_centred(y)).sum()
-    if isinstance(x, Factor):
-        rank = np.count_nonzero(x.counts()) - 1
-        explained = _between_levels(x, y)
-    else:
-        axes, lengths, _ = np.linalg.svd(_centred(x), full_matrices=False)
-        axes = axes[:, lengths > lengths[0] * count * np.finfo(float).eps]
-        rank = axes.shape[1]
-        if isinstance(y, Factor):
-            explained = sum(np.square(np.bincount(y.codes, axis)).sum() for axis in axes.T)
-        else:
-            explained = np.square(axes.T @ _centred(y)).sum()
-    if rank >= count - 1:  # an identifier fits anything, and predicts nothing
-        return -1.0
-    return 1 - (total - explained) / (total or 1) * (count - 1) / (count - 1 - rank)
-
-
-def _centred(value: Value) -> Floats:
-    columns = as_numbers(value).reshape(len(value), -1)
-    return columns - columns.mean(axis=0)
-
-
-def _between_levels(x: Factor, y: Value) -> float:
-    """The sum of squares of `y`, or of its indicators, between the levels of `x`. No indicators are built."""
-    sizes = x.counts().clip(1)
-    if not isinstance(y, Factor):
-        return sum((np.bincount(x.codes, column, len(sizes)) ** 2 / sizes).sum() for column in _centred(y).T)
-    cells, counts = np.unique(x.codes.astype(np.int64) * len(y.levels) + y.codes, return_counts=True)
-    return (counts**2 / sizes[cells // len(y.levels)]).sum() - np.square(y.counts(), dtype=float).sum() / len(y)
 
 
 def _recombining(frame: ModelFrame, design: Design, setting: float | None) -> Recombining:
