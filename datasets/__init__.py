@@ -1,1 +1,1 @@
-"""The bundled data, installed as `rlearn._data`. `catalogue.toml` describes and credits each set."""
+"""The bundled data, installed as `rlearn._data`. The TOML files describe and credit each set."""

@@ -73,12 +73,12 @@ def _port(options: argparse.Namespace) -> int:
 
 
 def _read(source: str, formula: str) -> Any:
-    from rlearn.datasets import catalogue
+    from rlearn.datasets import bundled
     from rlearn.io.sources import file_content, file_format
 
     if not Path(source).is_file():
-        if source not in catalogue():
-            raise DataError(f"{source!r} is neither a file nor a bundled data set.{suggest(source, catalogue())}")
+        if source not in bundled():
+            raise DataError(f"{source!r} is neither a file nor a bundled data set.{suggest(source, bundled())}")
         return rlearn.data(source)
     reader = file_format(file_content(source))[1] or "read_csv"  # which names the formats that nothing reads
     content = getattr(rlearn, reader)(source)

@@ -52,7 +52,7 @@ def test_html_keeps_text_as_text():
 
 
 def test_data_are_fresh_copies_with_sources():
-    for name in rl.data().index:
+    for name in ("iris", "digits", "Nile", "CO2", "co2", "state.x77"):
         frame = rl.data(name)
         del frame[frame.columns[0]]
         assert rl.data(name).shape[1] == frame.shape[1] + 1

@@ -162,4 +162,4 @@ def test_package_data_in_doubt_say_so():
     with pytest.warns(rl.RlearnWarning, match="not known for sex, sport"):
         rl.data("ais", "DAAG")
     with pytest.raises(rl.DataError, match="does not hold it"):
-        rl.data("co2", "datasets")
+        rl.data("rats", "survival")

@@ -24,6 +24,7 @@ from rlearn.language.values import (
     Number,
     RError,
     Vector,
+    as_series,
     checked_length,
     is_data,
     labelled_factor,
@@ -129,7 +130,11 @@ def subset(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
     if x.kind == "NULL" or (len(subscripts) == 1 and isinstance(subscripts[0], slice)):
         return simplest(x)
     if len(subscripts) > 1:
-        return _array_subset(x, subscripts, drop is not False)
+        part = _array_subset(x, subscripts, drop is not False)
+        if "mts" in x.classes and isinstance(subscripts[0], slice):  # whole columns keep their times
+            first, _, frequency = x.extras["tsp"].values
+            return as_series(vec(part), first, frequency)
+        return part
     taken = x.take(flat_positions(x, subscripts[0]))
     if x.dim is not None and len(x.dim) == 1 and taken.size > 1:
         return x.but(taken.values, dim=(taken.size,), dimnames=(taken.names,))

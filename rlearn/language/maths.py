@@ -24,6 +24,7 @@ from rlearn.language.values import (
     Number,
     RError,
     Vector,
+    as_series,
     check_lengths,
     common_kind,
     marked,
@@ -265,7 +266,11 @@ def diff(x: Vector, lag: int = 1, differences: int = 1) -> Any:
         columns = [slice(None)] if x.is_matrix else []
         later = subset(x, Vector(rows[lag:]), *columns, drop=False)
         earlier = subset(x, Vector(rows[:-lag]), *columns, drop=False)
-        x = vec(binary("-", later, earlier))
+        steps = vec(binary("-", later, earlier))
+        if "ts" in x.classes and steps.size:
+            first, _, frequency = x.extras["tsp"].values
+            steps = as_series(steps, first + lag / frequency, frequency)
+        x = steps
     return x
 
 

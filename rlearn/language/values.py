@@ -124,7 +124,7 @@ class Vector:
 
     def shaped(self, values: Any, kind: str = "double") -> "Vector":
         """Other values with these names and dimensions."""
-        classes = self.classes if self.classes in (("table",), ("dist",)) else ()
+        classes = self.classes if self.classes in (("table",), ("dist",)) or "ts" in self.classes else ()
         return self.but(
             values, kind, levels=None, classes=classes, extras=self.extras if self.is_plain or classes else {}
         )
@@ -409,6 +409,13 @@ def text(strings: Iterable[str | None], **attributes: Any) -> Vector:
 
 def matrix_of(grid: np.ndarray, kind: str = "double", rows: Any = None, columns: Any = None, **more: Any) -> Vector:
     return Vector(grid, kind, dim=grid.shape, dimnames=(rows, columns), **more)
+
+
+def as_series(x: Vector, first: float, frequency: float) -> Vector:
+    """R's `ts`, from the time of the first row and the number of rows to a unit of time."""
+    classes = ("mts", "ts", "matrix", "array") if x.is_matrix else ("ts",)
+    span = Vector([first, first + (x.rows - 1) / frequency, frequency])
+    return x.but(classes=classes, extras={"tsp": span})
 
 
 def factor_of(codes: Any, levels: Sequence[str], ordered: bool = False, **attributes: Any) -> Vector:

@@ -4,7 +4,6 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any, cast
 
-from rlearn.datasets import catalogue
 from rlearn.formula.calling import FUNCTIONS
 from rlearn.language.operators import OPERATORS
 from rlearn.language.registry import VOCABULARY, python_spelling
@@ -12,7 +11,7 @@ from rlearn.porter.code import Binds, Code, NotPortedError, call, literal
 from rlearn.porter.survey import PIPES, Survey, is_assignment, nodes_in
 from rlearn.r import CONSTANTS
 from rlearn.r.adapter.functions import LINKS
-from rlearn.r.loading.datasets import offered_by
+from rlearn.r.loading.datasets import is_plain_frame, offered_by
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Unary
 from rlearn.syntax.script import Apply, Block, Foreign, Function, If, Loop, Statement
@@ -256,7 +255,7 @@ class Expressions:
         package = package or self.data_sets[name]
         self.loads.append(f"{self.survey.name(name)} = {self.data_set(name, package).text}")
         self.script.known.add(name)
-        if name in catalogue() or (package != "datasets" and name != "NCI60"):
+        if is_plain_frame(name) or (package != "datasets" and name != "NCI60"):
             self.script.frames.add(name)
         return True
 
@@ -271,7 +270,7 @@ class Expressions:
             return self.data_set(short, package) if short in offered_by(package) else self.builtin(short)
         masked = self.is_masked(name)
         may_be_column = masked or self.has_attached
-        if not (may_be_column and self.data_sets.get(name) == "datasets" and name not in catalogue()):
+        if not (may_be_column and self.data_sets.get(name) == "datasets" and not is_plain_frame(name)):
             self.load(name)
         if self.is_known(name) or (self.survey.name(name) in self.existing and self.scope is self.script):
             python = self.survey.name(name)

@@ -22,6 +22,7 @@ from rlearn.r.graphics.layers import columns_marks, coordinates, marks, titles
 from rlearn.r.graphics.palettes import hexes
 from rlearn.r.session import own_method
 from rlearn.r.session.state import device
+from rlearn.r.statistics import series
 from rlearn.r.statistics.tables import table
 
 stats = package("stats", shown="no", draws=True)
@@ -73,6 +74,8 @@ def plot(
         return None
     if isinstance(x, Vector) and "histogram" in x.classes:
         return draw_bins(x, True, col, xlim, ylim, False, named)
+    if y is None and getattr(x, "classes", ()) == ("ts",):
+        x, y, type, names = Vector(series.times(x)), Vector(x.values), type or "l", ["Time", names[0]]
     across, up, own = coordinates(x, y, data)
     if "density" in getattr(x, "classes", ()):
         type, own = type or "l", ["x", "Density"]

@@ -19,6 +19,7 @@ from rlearn.r.exchange import Formula, to_rlearn, to_table
 from rlearn.r.output.formatting import cells
 from rlearn.r.session import own_method
 from rlearn.r.session.state import device
+from rlearn.r.statistics import series
 from rlearn.r.tidyverse.tibbles import tibble_lines
 from rlearn.report.layout import (
     Grid,
@@ -225,6 +226,30 @@ def _difftime(x: Vector) -> Iterator[str]:
         yield from (f"Time differences in {x.extras['units']}", *_plain(Vector(x.values, names=x.names), False))
 
 
+def _series(x: Vector) -> Iterator[str]:
+    bare, calendar = x.but(classes=(), extras={}), series.calendar(x)
+    if calendar is None:
+        yield "Time Series:"
+        for title, moment in (("Start", series.start(x)), ("End", series.end(x))):
+            words = moment.words()
+            is_pair = len(words) == 2 and series.frequency(x) > 1
+            yield f"{title} = c({', '.join(words)}) " if is_pair else f"{title} = {words[0]} "
+        yield f"Frequency = {vec(series.frequency(x)).words()[0]} "
+        if x.is_matrix:
+            bare = bare.but(dimnames=(pad_all(cells(Vector(series.times(x))), "right"), x.axis(1)))
+        yield from _plain(bare, False)
+    elif x.is_matrix:
+        pattern = "{1} {0}" if series.frequency(x) == 12 else "{0} Q{1[3]}"
+        rows = list(map(pattern.format, *calendar))
+        yield from _plain(bare.but(dimnames=(rows, x.axis(1))), False)
+    else:
+        shown = dict(zip(zip(*calendar, strict=True), pad_all(cells(bare), "right"), strict=True))
+        years, seasons = (list(dict.fromkeys(labels)) for labels in calendar)
+        if len(years) > 1:
+            seasons = series.SEASONS[series.frequency(x)]
+        yield from Grid(years, seasons, [[shown.get((year, part), "") for year in years] for part in seasons]).lines()
+
+
 def _by(x: Vector) -> Iterator[str]:
     assert x.dim is not None and x.titles is not None and x.dimnames is not None
     for position, cell in enumerate(itertools.product(*(names.tolist() for names in x.dimnames[::-1]))):  # type: ignore[union-attr]
@@ -243,6 +268,7 @@ _CLASSES: dict[str, Callable[[Vector], Iterable[str]]] = {
     **dict.fromkeys(("factor", "ordered"), _factor),
     **dict.fromkeys(("Date", "POSIXct"), _times),
     **dict.fromkeys(("simpleError", "simpleWarning"), lambda x: [f"<{x.classes[0]}: {x.values[0]}>"]),
+    **dict.fromkeys(("ts", "mts"), _series),
     "table": _table,
     "summaryDefault": _summary,
     "difftime": _difftime,
