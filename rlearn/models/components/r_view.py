@@ -10,6 +10,7 @@ from rlearn.core.r_values import from_rlearn, to_frame, to_rlearn
 from rlearn.core.r_view import CaretMethod, Link, Options, Picture, RClass, known_options, unchanged
 from rlearn.language.registry import package
 from rlearn.language.values import Vector, listed, matrix_of, record_of, vec
+from rlearn.report.base import Block
 from rlearn.report.layout import Grid, frame_layout, lines_of, row_names
 from rlearn.report.numbers import format_numbers, round_decimals
 
@@ -42,7 +43,8 @@ def _predict(model: Any, rows: Any, options: Options) -> Any:
 
 def _coef(model: Any, ncomp: Any = None, intercept: Any = False) -> Vector:
     sizes = model.sizes_for(model.ncomp if ncomp is None else to_rlearn(ncomp))
-    return _array(model, *model.coefficients_for(sizes, bool(intercept)), sizes)
+    values, terms = model.coefficients_for(sizes, bool(intercept))
+    return _array(model, values, terms, sizes)
 
 
 def _fitted(model: Any) -> Vector:
@@ -84,7 +86,7 @@ def _as_loadings(table: pd.DataFrame) -> Vector:
     sums = {"SS loadings": squares, "Proportion Var": shares}
     if len(squares) > 1:
         sums["Cumulative Var"] = shares.cumsum()
-    blocks = ["\nLoadings:", grid, "", frame_layout(pd.DataFrame(sums).T.round(3))]
+    blocks: list[Block] = ["\nLoadings:", grid, "", frame_layout(pd.DataFrame(sums).T.round(3))]
     return vec(from_rlearn(table)).but(classes=("printout", "loadings"), extras={"text": "\n".join(lines_of(blocks))})
 
 
@@ -117,7 +119,7 @@ def _values(errors: Any) -> Vector:
 
 def _validationplot(
     object: Any,
-    val_type: str = "RMSEP",
+    val_type: Any = "RMSEP",
     estimate: Any = None,
     newdata: Any = None,
     ncomp: Any = None,
