@@ -50,13 +50,16 @@ class Classes:
 
     def label(self, frame: ModelFrame, codes: Integers, newdata: Any = None) -> pd.Series:
         """Class codes as labels that compare equal to the response column, of the training data or of `newdata`."""
+        return self.named(frame.label(codes), newdata)
+
+    def named(self, positions: pd.Series, newdata: Any = None) -> pd.Series:
+        """The same for codes that are already under the labels of their rows, and may be missing."""
         labels = self.labels
         if isinstance(newdata, pd.DataFrame) and isinstance(labels, pd.Categorical) and self.column in newdata:
             dtype = getattr(newdata[self.column], "dtype", None)
             if isinstance(dtype, pd.CategoricalDtype) and dtype != labels.dtype:
                 # pandas refuses to compare categoricals whose categories differ
                 labels = pd.array(labels.tolist(), dtype=dtype if labels.isin(dtype.categories).all() else object)
-        positions = frame.label(codes)
         if positions.hasnans and labels.dtype.kind in "biu":
             labels = pd.array(labels.tolist())  # the nullable form of the dtype
         taken = labels.take(positions.fillna(-1).to_numpy(dtype=np.intp), allow_fill=positions.hasnans)

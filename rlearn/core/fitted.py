@@ -1,6 +1,6 @@
 """What evaluation, plots and explaining may ask of any model of a response."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.classes import Classes
+from rlearn.core.decisions import Rule
 from rlearn.core.request import Training
 from rlearn.errors import ArgumentError
 from rlearn.formula.columns import as_frame
@@ -45,6 +46,17 @@ class Fitted:
 
     def class_codes_for(self, frame: ModelFrame) -> Integers:
         return self.probabilities_for(frame).argmax(axis=1)
+
+    def kept_rule_for(self) -> Rule | None:
+        """The threshold by which the model itself picks a class, with the costs that chose it."""
+        return None
+
+    def rule_for(self, threshold: float | None, positive: Any, costs: Mapping[str, float] | None = None) -> Rule:
+        """A caller's rule. By default it is for the same class as the model's own."""
+        kept = self.kept_rule_for()
+        if positive is None and kept is not None:
+            positive = kept.positive
+        return Rule.of(self.training.classes, positive, threshold, costs)
 
     def path_for(self, frame: ModelFrame, values: Sequence[Any]) -> Iterable[Self | Floats]:
         """For each value of the method's path parameter, a model, or its response or probabilities on the frame."""

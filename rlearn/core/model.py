@@ -1,5 +1,6 @@
 """The base classes of fitted models."""
 
+import inspect
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -7,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked, choose, unpaired
+from rlearn.core.decisions import with_threshold
 from rlearn.core.fitted import Fitted
 from rlearn.core.method import ByDoor
 from rlearn.core.request import Task, Training, call_text
-from rlearn.errors import ArgumentError, DataError, counted
+from rlearn.errors import ArgumentError, DataError, counted, listing
 from rlearn.formula.columns import as_frame
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
@@ -144,11 +146,17 @@ class SupervisedModel(Model, Fitted):
 
     Every one answers `predict` with type "response" (regression), or "class" and "prob" (classification).
     `type_aliases` maps R's own names of these types, and `r_default_type` is what the R-named function's model
-    predicts, if not labels or the response.
+    predicts, if not labels or the response. Given `probabilities_for`, `predict` gains `threshold` and `positive`.
     """
 
     type_aliases: ClassVar[Mapping[str, str]] = {}
     r_default_type: ClassVar[str | None] = None
+
+    def __init_subclass__(cls) -> None:
+        has_probabilities = cls.probabilities_for is not Fitted.probabilities_for
+        if has_probabilities and "positive" not in inspect.signature(cls.predict).parameters:
+            cls.predict = checked(with_threshold(cls.predict))  # type: ignore[method-assign]
+        super().__init_subclass__()
 
     def predict(self, newdata: Any = None, type: str | None = None) -> Any:
         """Predictions for `newdata`, or for the training rows: response values, labels or probabilities."""
@@ -184,6 +192,25 @@ class SupervisedModel(Model, Fitted):
             return self._augmented(newdata, added | ({".resid": self.residuals()} if newdata is None else {}))
         probabilities = self.predictions_for("prob", newdata).add_prefix(".prob_")
         return self._augmented(newdata, {".fitted": self.predictions_for("class", newdata), **probabilities})
+
+
+def alike_models(given: Any, caller: str) -> dict[Any, SupervisedModel]:
+    """One model or a dict of them, as a dict of models that all predict the same thing."""
+    models = dict(given) if isinstance(given, Mapping) else {"": given}
+    if not models:
+        raise ArgumentError(f"{caller} needs at least one model, but the dict is empty.")
+    for model in models.values():
+        if not isinstance(model, SupervisedModel):
+            raise ArgumentError(
+                f"{caller} needs a model of one response, or a dict of them, not a {type(model).__name__}."
+            )
+    responses = dict.fromkeys(
+        f"{m.frame.terms.response} ({'numbers' if m.task == 'regression' else listing(m.classes.levels)})"
+        for m in models.values()
+    )
+    if len(responses) > 1:
+        raise DataError(f"The models must predict the same response, not {listing(responses)}.")
+    return models
 
 
 def call_block(call: str) -> str:

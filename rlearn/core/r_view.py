@@ -22,6 +22,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from rlearn.core.decisions import DECISION_PARAMETERS
 from rlearn.core.r_values import from_rlearn
 from rlearn.errors import warn
 from rlearn.language.registry import snake
@@ -34,8 +35,9 @@ _UNSUPPORTED = "terms pred_var scale df predict_all proximity nodes cutoff dimen
 
 
 def predict_parameters(model: Any) -> list[str]:
-    """The parameters of a model's `predict`, after the new data."""
-    return list(inspect.signature(model.predict).parameters)[1:]
+    """The parameters of a model's `predict`, after the new data, less those for decisions, which R would ignore."""
+    parameters = list(inspect.signature(model.predict).parameters.values())[1:]
+    return [parameter.name for parameter in parameters if parameter not in DECISION_PARAMETERS]
 
 
 def known_options(model: Any, options: Options) -> Options:
@@ -135,6 +137,7 @@ class RClass:
     summary: Callable[..., Any] | None = None
     summarised_as_list: bool = False  # where R has no method of `summary`
     plot_options: Callable[[Any, Options], Options] | None = None  # from plot's second argument and its named ones
+    path: Callable[[Any], pd.DataFrame] | None = None  # x and y of a line that `plot` draws, or adds with `add = TRUE`
     plots_several: Callable[[Options], bool] | None = None  # whether `plot` fills a page, to which nothing is added
 
 

@@ -1,24 +1,25 @@
 """Underfitting and overfitting: the training and validation errors as data, or a model's capacity, grow."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Count, checked
+from rlearn.arguments import Count, Proportion, checked
 from rlearn.arrays import Floats, Integers
 from rlearn.core.request import Training
 from rlearn.errors import ArgumentError
-from rlearn.evaluation.metrics import METRICS, positive_note
-from rlearn.evaluation.plans import Round
+from rlearn.evaluation.metrics import METRICS, metric_names, positive_note
+from rlearn.evaluation.plans import Control, Round
 from rlearn.evaluation.resampling import (
     Scoring,
     check_resamplable,
-    metric_names,
+    decide_candidates,
     observed,
-    predict_candidates,
+    prepared,
     run_rounds,
+    with_cost,
 )
 from rlearn.evaluation.search import candidates_of
 from rlearn.evaluation.splits import strata
@@ -76,7 +77,7 @@ def _both_scores(
     def work(part: Round) -> list[list[float]]:
         rows = part.training_rows(len(training.frame))
         both = np.append(rows, part.test)
-        outcomes = predict_candidates(training, rows, both, candidates, scoring.needs_probabilities)
+        outcomes = decide_candidates(training, rows, both, candidates, scoring)
         held = np.isin(outcomes[0].rows, part.test)
         return [[outcome.among(side).scores(*truth, scoring)[0] for side in (~held, held)] for outcome in outcomes]
 
@@ -89,12 +90,18 @@ def _curve(title: str, scoring: Scoring, values: pd.Index, scores: Iterable[Floa
     return ErrorCurve(title=title, metric=scoring.names[0], table=means, errors=errors, positive=scoring.positive)
 
 
-def _setting(
-    training: Training, folds: int, group: Any, metric: str | None, positive: Any, random: Stream
-) -> tuple[list[Round], Scoring]:
+def _scoring(
+    training: Training,
+    control: Control,
+    metric: str | None,
+    positive: Any,
+    threshold: float | None,
+    costs: Mapping[str, float] | None,
+) -> Scoring:
     check_resamplable(training)
-    names = metric_names(metric, training.task, ["RMSE" if training.task == "regression" else "Error"])
-    return plan(training, folds, 1, None, group, None).rounds(training, random), Scoring.of(training, names, positive)
+    default = with_cost(["RMSE" if training.task == "regression" else "Error"], costs)
+    names = metric_names(metric, training.task, default[:1])
+    return Scoring.of(training, names, positive, threshold=threshold, costs=costs, control=control)
 
 
 @checked
@@ -108,12 +115,15 @@ def validation_curve(
     group: Any = None,
     metric: str | None = None,
     positive: Any = None,
+    threshold: Proportion | None = None,
+    costs: Mapping[str, float] | None = None,
     seed: Seed | None = None,
     **arguments: Any,
 ) -> ErrorCurve:
     """The training and cross-validated error `over` the values of one parameter, or of one name in the formula.
 
-    A `metric` such as F1 is of the `positive` class: by default the second of two.
+    A `metric` such as F1 is of the `positive` class: by default the second of two. `threshold` and `costs` are as in
+    `cross_validate`.
 
     >>> validation_curve("mpg ~ poly(hp, d)", data("mtcars"), over={"d": range(1, 6)}, seed=1).best
     3
@@ -126,12 +136,13 @@ def validation_curve(
     in_formula = name in names_in(Formula.read(formula).node)
     env = arguments.pop("env", None) or {}
     settings = [{name: value} for value in values] if in_formula else [{}]
-    trainings = [
-        request_for(formula, data, method, arguments | {"env": env | setting}).prepare() for setting in settings
-    ]
+    requests = [request_for(formula, data, method, arguments | {"env": env | setting}) for setting in settings]
+    trainings, thresholds = zip(*(prepared(request, threshold, positive) for request in requests), strict=True)
     if not len(index) or (in_formula and name in trainings[0].sources):
         raise ArgumentError(f"over needs values, for a name that is not a column of the data; {name!r} will not do.")
-    rounds, scoring = _setting(trainings[0], folds, group, metric, positive, random)
+    control = plan(trainings[0], folds, 1, None, group, None)
+    scoring = _scoring(trainings[0], control, metric, positive, thresholds[0], costs)
+    rounds = control.rounds(trainings[0], random)
     candidates = [{}] if in_formula else candidates_of(trainings[0], over, 0)
     scores = np.concatenate([_both_scores(training, rounds, candidates, scoring, random) for training in trainings])
     return _curve("Validation curve", scoring, index, scores)
@@ -148,20 +159,25 @@ def learning_curve(
     group: Any = None,
     metric: str | None = None,
     positive: Any = None,
+    threshold: Proportion | None = None,
+    costs: Mapping[str, float] | None = None,
     seed: Seed | None = None,
     **arguments: Any,
 ) -> ErrorCurve:
     """The training and cross-validated error when each of these shares of a fold's training rows is used.
 
-    A `metric` such as F1 is of the `positive` class: by default the second of two.
+    A `metric` such as F1 is of the `positive` class: by default the second of two. `threshold` and `costs` are as in
+    `cross_validate`.
 
     >>> learning_curve("Species ~ .", data("iris"), "lda", seed=1).table.index.tolist()
     [27, 54, 81, 108, 135]
     """
     if not len(sizes) or not all(isinstance(share, int | float) and 0 < share <= 1 for share in sizes):
         raise ArgumentError("sizes must be shares of the training rows, above 0 and at most 1.")
-    training, random = request_for(formula, data, method, arguments).prepare(), stream(seed)
-    rounds, scoring = _setting(training, folds, group, metric, positive, random)
+    training, threshold = prepared(request_for(formula, data, method, arguments), threshold, positive)
+    control, random = plan(training, folds, 1, None, group, None), stream(seed)
+    scoring = _scoring(training, control, metric, positive, threshold, costs)
+    rounds = control.rounds(training, random)
     codes = np.zeros(len(training.frame)) if training.classes is None else strata(training.outcome, 2).codes
 
     def shuffled(rows: Integers) -> Integers:

@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Count, checked
+from rlearn.arguments import Count, Proportion, checked
+from rlearn.arrays import Floats
+from rlearn.core.decisions import Rule
 from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, counted, warn
-from rlearn.evaluation.metrics import METRICS, positive_note
+from rlearn.evaluation.foreign import estimator_name, is_estimator, request_of
+from rlearn.evaluation.metrics import METRICS, metric_names, positive_note
 from rlearn.evaluation.plans import Round
-from rlearn.evaluation.resampling import Outcome, Scoring, check_resamplable, metric_names, observed, score_table
+from rlearn.evaluation.resampling import Outcome, Scoring, check_resamplable, observed, score_table, with_cost
 from rlearn.evaluation.validation import DEFAULT_METRICS, Validation, plan, validate
-from rlearn.models.fitting import request_for
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
@@ -31,11 +33,14 @@ class Comparison(Report):
     scores: pd.DataFrame
     validations: dict[str, Validation]
     positive: str | None = None
+    rule: str = ""
 
     def blocks(self) -> Iterator[Block]:
         yield from (self.title + "\n", frame_layout(self.table.astype(float).round(10), 3, na=""))
         if note := positive_note(self.table.columns, self.positive):
             yield "\n" + note
+        if self.rule:
+            yield self.rule
         if "gap SE" in self.table:
             yield (
                 "\ngap is the distance from the best on the same folds. One under two of its\nstandard errors could "
@@ -54,24 +59,42 @@ class Comparison(Report):
         return subtitled(picture, positive_note([metric], self.positive))
 
 
+def _labelled(methods: Any) -> dict[Any, dict[str, Any]]:
+    """The arguments of each method, under its label."""
+    if is_estimator(methods) or isinstance(methods, str | None):
+        methods = [methods]
+    if not isinstance(methods, Iterable):
+        raise ArgumentError('methods must be a list of names, such as ["lda", "knn"], or a dict of settings.')
+    labelled: dict[Any, dict[str, Any]] = {}
+    if not isinstance(methods, Mapping):
+        for number, method in enumerate(methods, 1):
+            label = method
+            if is_estimator(method):
+                name = estimator_name(method)
+                label = f"{name} {number}" if name in labelled else name
+            labelled[label] = {"method": method}
+        return labelled
+    for label, settings in methods.items():
+        if is_estimator(settings) or isinstance(settings, str):
+            settings = {"method": settings}
+        if not isinstance(settings, Mapping):
+            raise ArgumentError(f"In methods, {label!r} needs a method's name, an estimator or a dict of arguments.")
+        labelled[label] = {"method": label, **settings}
+    return labelled
+
+
 def _contenders(formula: Any, methods: Any) -> dict[str, tuple[Any, dict[str, Any]]]:
     if not isinstance(formula, str | Mapping | list | tuple):
         raise ArgumentError(
             "compare needs a formula, or a list or dict of them, and fits the models itself. "
             "To score a fitted model, use evaluate or cross_validate."
         )
-    if not isinstance(methods, str | Iterable | None):
-        raise ArgumentError('methods must be a list of names, such as ["lda", "knn"], or a dict of settings.')
     texts = [formula] if isinstance(formula, str) else formula
     formulas = texts if isinstance(texts, Mapping) else {text: text for text in texts}
-    names = [methods] if isinstance(methods, str | None) else methods
-    named = names if isinstance(names, Mapping) else {name: {} for name in names}
+    named = _labelled(methods)
     contenders = {}
     for label, text in formulas.items():
         for name, settings in named.items():
-            if not isinstance(settings, str | Mapping):
-                raise ArgumentError(f"In methods, {name!r} needs a method's name or a dict of arguments.")
-            settings = {"method": settings} if isinstance(settings, str) else {"method": name, **settings}
             title = f"{name}: {label}" if len(named) > 1 else str(label)
             contenders[title if len(formulas) > 1 else str(name)] = text, settings
     if not contenders or (methods is None and len(formulas) == 1):
@@ -79,15 +102,23 @@ def _contenders(formula: Any, methods: Any) -> dict[str, tuple[Any, dict[str, An
     return contenders
 
 
-def _baseline(training: Training, rounds: Sequence[Round]) -> list[Outcome]:
-    """Always the training rows' mean, or their commonest class."""
+def _best_guess(shares: Floats, rule: Rule | None) -> int:
+    if rule is None:
+        return int(shares.argmax())
+    if rule.threshold is None and rule.costs is not None:
+        rule = rule._replace(threshold=rule.costs.false_positive / sum(rule.costs))
+    return int(rule.codes(shares[None])[0])
+
+
+def _baseline(training: Training, rounds: Sequence[Round], rule: Rule | None) -> list[Outcome]:
+    """Always the training rows' mean, or their commonest class, or the class that the rule picks from their shares."""
     truth, classes = observed(training)
     outcomes = []
     for part in rounds:
         known, size = truth[part.training_rows(len(truth))], len(part.test)
         if classes:
             shares = np.bincount(known, minlength=classes) / len(known)
-            outcomes.append(Outcome(part.test, np.full(size, shares.argmax()), np.tile(shares, (size, 1))))
+            outcomes.append(Outcome(part.test, np.full(size, _best_guess(shares, rule)), np.tile(shares, (size, 1))))
         else:
             outcomes.append(Outcome(part.test, np.full(size, known.mean())))
     return outcomes
@@ -104,8 +135,10 @@ def compare(
     stratify: bool | None = None,
     group: Any = None,
     time: Any = None,
-    metrics: Any = None,
+    metric: Any = None,
     positive: Any = None,
+    threshold: Proportion | None = None,
+    costs: Mapping[str, float] | None = None,
     seed: Seed | None = None,
     **arguments: Any,
 ) -> Comparison:
@@ -113,16 +146,19 @@ def compare(
     baseline.
 
     `methods` is a list of names, or a dict from a label to arguments of `fit` (or `tune`), such as
-    `{"knn": {"k": 9}, "scaled": {"method": "knn", "scale": True}}`. The rest is as in `cross_validate`.
+    `{"knn": {"k": 9}, "scaled": {"method": "knn", "scale": True}}`. A scikit-learn estimator may stand in for
+    a name: it gets the formula's design matrix, without the intercept. The first `metric` ranks the models. The rest,
+    with `threshold` and `costs`, is as in `cross_validate`.
 
     >>> compare("Species ~ .", data("iris"), ["rpart", "lda"], seed=1).table.index.tolist()
     ['lda', 'rpart', 'baseline']
     """
+    metric = arguments.pop("metrics", metric)
     trainings, tunes = {}, {}
     for name, (text, settings) in _contenders(formula, methods).items():
         settings = arguments | settings
         tunes[name] = settings.pop("tune", None)
-        trainings[name] = request_for(text, data, settings.pop("method"), settings).prepare()
+        trainings[name] = request_of(text, data, settings.pop("method"), settings).prepare()
     if len({(training.frame.terms.response, training.task) for training in trainings.values()}) > 1:
         raise DataError("The models must predict the same response, all as numbers or all as classes. Try task=.")
     used = [np.arange(len(t.frame)) if t.frame.positions is None else t.frame.positions for t in trainings.values()]
@@ -136,13 +172,14 @@ def compare(
     first = next(iter(trainings.values()))
     check_resamplable(first)
     control, random = plan(first, folds, repeats, stratify, group, time), stream(seed)
-    rounds, names = control.rounds(first, random), metric_names(metrics, first.task, DEFAULT_METRICS[first.task])
-    scoring = Scoring.of(first, names, positive)
+    rounds = control.rounds(first, random)
+    names = metric_names(metric, first.task, with_cost(DEFAULT_METRICS[first.task], costs))
+    scoring = Scoring.of(first, names, positive, threshold=threshold, costs=costs, control=control)
     runs = {
         name: validate(training, control, rounds, scoring, tunes[name], random) for name, training in trainings.items()
     }
     tables = {name: run.scores for name, run in runs.items()}
-    tables["baseline"] = score_table(first, rounds, _baseline(first, rounds), scoring)
+    tables["baseline"] = score_table(first, rounds, _baseline(first, rounds, scoring.rule), scoring)
     scores = pd.DataFrame({name: table[names[0]] for name, table in tables.items()})
     order = scores.mean().sort_values(ascending=not METRICS[names[0]].maximize, kind="stable").index
     table = pd.DataFrame({name: table.mean() for name, table in tables.items()}).T
@@ -158,4 +195,5 @@ def compare(
         scores=scores,
         validations=runs,
         positive=scoring.positive,
+        rule="" if scoring.rule is None else str(scoring.rule),
     )

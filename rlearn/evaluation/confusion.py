@@ -10,11 +10,11 @@ import pandas as pd
 from rlearn.arguments import checked
 from rlearn.arrays import Floats, Integers
 from rlearn.core.classes import Classes
+from rlearn.core.decisions import positive_class
 from rlearn.describe.inputs import factor, same_length
 from rlearn.describe.tables import Table, as_table, cross_count
-from rlearn.errors import ArgumentError, DataError, counted, listing, suggest, warn
+from rlearn.errors import ArgumentError, DataError, counted, listing, warn
 from rlearn.formula.variables import Factor
-from rlearn.language.text import level_text
 from rlearn.pairing import check_same_rows
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid, frame_layout, pad_all
@@ -62,13 +62,6 @@ def paired_classes(predicted: Any, observed: Any) -> tuple[Factor, Factor]:
     levels = tuple(dict.fromkeys(truth.levels + said.without_unused().levels))
     levels = said.levels if set(said.levels) == set(levels) != set(truth.levels) else levels
     return said[known].with_levels(levels), truth[known].with_levels(levels)
-
-
-def positive_class(levels: tuple[str, ...], positive: Any, default: int) -> str:
-    level = levels[default] if positive is None else level_text(positive)
-    if level not in levels:
-        raise ArgumentError(f"positive must be one of {listing(levels)}, not {level!r}.{suggest(level, levels)}")
-    return level
 
 
 def positive_of(classes: Classes | None, positive: Any, default: int = 1) -> str | None:

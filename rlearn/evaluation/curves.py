@@ -10,11 +10,12 @@ import pandas as pd
 from rlearn.arguments import Level, checked
 from rlearn.arrays import Floats
 from rlearn.core.call import data_label, variable_name
-from rlearn.core.model import SupervisedModel
+from rlearn.core.decisions import positive_class
+from rlearn.core.model import SupervisedModel, call_block
 from rlearn.core.scope import Scope
 from rlearn.describe.inputs import factor, numbers
 from rlearn.errors import ArgumentError, DataError, FormulaError, listing
-from rlearn.evaluation.confusion import check_paired, known_rows, positive_class
+from rlearn.evaluation.confusion import check_paired, known_rows
 from rlearn.evaluation.metrics import Noted, area_under
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 class Roc(Report):
     """The scores of the `cases`, of the `positive` class, and of the `controls`.
 
-    With direction ">", cases score lower.
+    With direction ">", cases score lower. `data_name` is that of the frame, if a formula named the columns.
     """
 
     cases: Floats
@@ -43,19 +44,21 @@ class Roc(Report):
     negative: str
     direction: str
     names: tuple[str, str]
+    data_name: str | None = None
 
-    def _oriented(self) -> tuple[Floats, Floats]:
+    def oriented(self) -> tuple[Floats, Floats]:
+        """The scores of the cases and of the controls, turned so that cases score higher."""
         return (self.cases, self.controls) if self.direction == "<" else (-self.cases, -self.controls)
 
     @property
     def auc(self) -> float:
-        scores = np.concatenate(self._oriented())
+        scores = np.concatenate(self.oriented())
         area = area_under(scores, np.arange(len(scores)) < len(self.cases))
         return Noted(area, f"Area under the curve: {format_number(area, 4)}")
 
     def tidy(self) -> pd.DataFrame:
         """A row for each threshold between two scores, from calling every row positive to calling none."""
-        cases, controls = map(np.sort, self._oriented())
+        cases, controls = map(np.sort, self.oriented())
         values = np.unique(np.concatenate([cases, controls]))
         lowest = np.append(values, np.nan)  # the least score that is called positive; NaN sorts after them all
         found, false = (len(side) - side.searchsorted(lowest) for side in (cases, controls))
@@ -81,7 +84,7 @@ class Roc(Report):
         """From the variance of DeLong, DeLong and Clarke-Pearson (1988), by ranks."""
         from scipy.special import ndtri
 
-        cases, controls = self._oriented()
+        cases, controls = self.oriented()
         if min(len(cases), len(controls)) < 2:
             return math.nan, math.nan
         ranks = average_ranks(np.concatenate([cases, controls]))
@@ -94,7 +97,10 @@ class Roc(Report):
 
     def blocks(self) -> Iterator[Block]:
         response, predictor = self.names
-        yield f"\nCall:\nroc.default(response = {response}, predictor = {predictor})\n"
+        if self.data_name is None:
+            yield call_block(f"roc.default(response = {response}, predictor = {predictor})")
+        else:
+            yield call_block(f"roc.formula(formula = {response} ~ {predictor}, data = {self.data_name})")
         controls = f"{len(self.controls)} controls ({response} {self.negative})"
         yield f"Data: {predictor} in {controls} {self.direction} {len(self.cases)} cases ({response} {self.positive})."
         yield repr(self.auc)
@@ -173,6 +179,7 @@ def _scored(response: Any, predictor: Any) -> tuple[Any, Any, tuple[str, str]]:
 
 
 def _curves(kind: type[Roc], response: Any, predictor: Any, positive: Any, direction: str) -> Any:
+    data_name = data_label(predictor, "data") if isinstance(response, str) else None
     response, predictor, names = _scored(response, predictor)
     truth = factor(response, "response")
     check_paired(predictor=predictor, response=response)
@@ -188,7 +195,15 @@ def _curves(kind: type[Roc], response: Any, predictor: Any, positive: Any, direc
         if direction == "auto":
             direction = "<" if np.median(controls) <= np.median(cases) else ">"
         others = "/".join(other for other in present if other != level)
-        return kind(cases=cases, controls=controls, positive=level, negative=others, direction=direction, names=names)
+        return kind(
+            cases=cases,
+            controls=controls,
+            positive=level,
+            negative=others,
+            direction=direction,
+            names=names,
+            data_name=data_name,
+        )
 
     if not isinstance(predictor, pd.DataFrame):
         if len(present) > 2 and positive is None:
@@ -219,7 +234,12 @@ def _as_curve(kind: type[Roc], given: Any, predictor: Any, positive: Any, direct
 
 @checked
 def roc(
-    response: Any, predictor: Any = None, *, positive: Any = None, direction: Literal["auto", "<", ">"] = "auto"
+    response: Any,
+    predictor: Any = None,
+    *,
+    data: Any = None,
+    positive: Any = None,
+    direction: Literal["auto", "<", ">"] = "auto",
 ) -> Any:
     """The ROC curve of a score, of a frame of class probabilities, or of a model on test data: `roc(model, test)`.
 
@@ -231,6 +251,10 @@ def roc(
     >>> auc(roc(kyphosis["Kyphosis"], kyphosis["Start"]))
     Area under the curve: 0.8235
     """
+    if data is not None:
+        if predictor is not None or not isinstance(response, str | SupervisedModel):
+            raise ArgumentError('data goes with a formula or a model, as in roc("outcome ~ score", data).')
+        predictor = data
     return _curves(Roc, response, predictor, positive, direction)
 
 
@@ -285,23 +309,28 @@ def ci_auc(curve: Any, predictor: Any = None, *, positive: Any = None, conf_leve
     return AreaInterval(lower=lower, auc=float(curve.auc), upper=upper, conf_level=conf_level)
 
 
+def positives_note(curves: Mapping[str, Roc]) -> str:
+    positives = {curve.positive for curve in curves.values()}
+    if len(positives) > 1 and positives == set(curves):
+        return "Each class against the rest"
+    return f"Positive class: {listing(sorted(positives))}"
+
+
 def _plot(curves: Mapping[str, Roc], kind: type[Roc]) -> "ggplot":
     from rlearn.plots.scores import threshold_plot
 
     tables = {f"{name[:24]} ({curve.auc:.3f})": curve.tidy() for name, curve in curves.items()}
-    positives = {curve.positive for curve in curves.values()}
-    subtitle = f"Positive class: {listing(sorted(positives))}"
-    if len(positives) > 1 and positives == set(curves):
-        subtitle = "Each class against the rest"
-    return threshold_plot(tables, kind is PrecisionRecall, subtitle)
+    return threshold_plot(tables, kind is PrecisionRecall, positives_note(curves))
 
 
-def _several(kind: type[Roc], models: Any, data: Any, positive: Any) -> "ggplot":
-    if hasattr(models, "validations"):  # a comparison, whose predictions are already out of fold
+def named_curves(kind: type[Roc], models: Any, data: Any, positive: Any) -> dict[str, Roc]:
+    """A curve for each model or, of one model with several classes, for each class."""
+    if hasattr(models, "validations") or hasattr(models, "scored_classes"):  # their predictions are out of fold
         if data is not None:
-            raise ArgumentError("A comparison brings its own held-out predictions, so it takes no data.")
+            raise ArgumentError("A cross-validation brings its own held-out predictions, so it takes no data.")
         positive = models.positive if positive is None else positive
-        held = {name: run.scored_classes() for name, run in models.validations.items()}
+        runs = getattr(models, "validations", {"held out": models})
+        held = {name: run.scored_classes() for name, run in runs.items()}
         models = {name: _curves(kind, truth, shares, positive, "<") for name, (truth, shares) in held.items()}
     elif not isinstance(models, Mapping):
         listed = models if isinstance(models, list | tuple) else [models]
@@ -318,7 +347,7 @@ def _several(kind: type[Roc], models: Any, data: Any, positive: Any) -> "ggplot"
                 f"To compare models of several classes, name the positive one: {listing(several[0].curves)}."
             )
         curves = dict(several[0].curves)
-    return _plot({name: kind(**vars(curve)) for name, curve in curves.items()}, kind)
+    return {name: kind(**vars(curve)) for name, curve in curves.items()}
 
 
 @checked
@@ -328,7 +357,7 @@ def plot_roc(models: Any, data: Any = None, *, positive: Any = None) -> "ggplot"
     >>> learning, test = split_data(data("steps"), stratify="flue", seed=1)
     >>> picture = plot_roc({m: fit("flue ~ steps", learning, m) for m in ("logistic", "knn")}, test)
     """
-    return _several(Roc, models, data, positive)
+    return _plot(named_curves(Roc, models, data, positive), Roc)
 
 
 @checked
@@ -337,4 +366,4 @@ def plot_pr(models: Any, data: Any = None, *, positive: Any = None) -> "ggplot":
 
     >>> picture = plot_pr(compare("flue ~ steps", data("steps"), ["logistic", "knn"], seed=1))
     """
-    return _several(PrecisionRecall, models, data, positive)
+    return _plot(named_curves(PrecisionRecall, models, data, positive), PrecisionRecall)

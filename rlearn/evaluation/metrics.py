@@ -1,14 +1,15 @@
 """Scores of predictions. As in caret, the predictions come first and the observed values second."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import checked
+from rlearn.arguments import checked, choose
 from rlearn.arrays import Floats, Integers
+from rlearn.core.decisions import Costs, positive_class
 from rlearn.describe.inputs import factor, numbers
 from rlearn.describe.tables import Table, cross_count
 from rlearn.errors import ArgumentError, DataError, listing
@@ -18,7 +19,6 @@ from rlearn.evaluation.confusion import (
     cohen_kappa,
     known_rows,
     paired_classes,
-    positive_class,
 )
 from rlearn.formula.columns import as_value
 from rlearn.formula.variables import Factor, Logical
@@ -51,6 +51,7 @@ class Answers(NamedTuple):
     probabilities: Any = None
     whole: Any = None  # all the observed values, if these are a fold, whose own variance would be too noisy for R²
     positive: int | None = None  # the code of the class that rates are of; without it, they are means over classes
+    costs: Costs | None = None
 
     def counts(self) -> Integers:
         cells = self.predicted * self.classes + self.observed
@@ -100,6 +101,11 @@ def _log_loss(a: Answers) -> float:
     return -np.log(a.probabilities[np.arange(len(a.observed)), a.observed].clip(1e-15)).mean()
 
 
+def _mean_cost(a: Answers) -> float:
+    assert a.costs is not None
+    return a.costs.mean(a.predicted == a.positive, a.observed == a.positive)
+
+
 METRICS = {
     "RMSE": Metric(lambda a: np.sqrt(np.mean((a.predicted - a.observed) ** 2)), "regression", False),
     "MSE": Metric(lambda a: np.mean((a.predicted - a.observed) ** 2), "regression", False),
@@ -115,8 +121,30 @@ METRICS = {
     "F1": Metric(_rate("F1"), "classification", True),
     "ROC": Metric(_mean_area, "classification", True, needs_probabilities=True),
     "logLoss": Metric(_log_loss, "classification", False, needs_probabilities=True),
+    "Cost": Metric(_mean_cost, "classification", False),
 }
-_OF_ONE_CLASS = {"Sens", "Spec", "Precision", "F1", "ROC"}
+_SYNONYMS = {"AUC": "ROC", "Recall": "Sens", "Sensitivity": "Sens", "Specificity": "Spec"}
+METRICS |= {synonym: METRICS[name] for synonym, name in _SYNONYMS.items()}
+_FUNCTION_NAMES = {"r_squared": "R2", "error_rate": "Error", "log_loss": "logLoss"}
+_OF_ONE_CLASS = {"Sens", "Spec", "Precision", "F1", "ROC", "Cost", *_SYNONYMS}
+
+
+def metric_names(given: Any, task: str, default: Sequence[str] = ()) -> list[str]:
+    """The proper spelling of one name or several, in any letter case."""
+    suitable = [name for name, metric in METRICS.items() if metric.task == task]
+    spellings = {name.lower(): name for name in METRICS} | _FUNCTION_NAMES
+    if given is None:
+        given = default
+    names = list(given) if pd.api.types.is_list_like(given) else [given]
+    if not names:
+        raise ArgumentError("Name at least one metric.")
+    spelled = [spellings.get(str(name).lower(), name) for name in names]
+    return list(dict.fromkeys(choose(f"The metric of a {task}", name, suitable) for name in spelled))
+
+
+def require_costs(names: Iterable[str], costs: object) -> None:
+    if "Cost" in names and costs is None:
+        raise ArgumentError('The metric Cost needs costs, such as costs={"false_positive": 1, "false_negative": 5}.')
 
 
 def positive_note(names: Iterable[str], positive: str | None) -> str:
@@ -126,7 +154,7 @@ def positive_note(names: Iterable[str], positive: str | None) -> str:
     return "Rates and areas are means over the classes." if positive is None else f"Positive class: {positive}"
 
 
-def _numeric(name: str, predicted: Any, observed: Any) -> float:
+def numeric_score(name: str, predicted: Any, observed: Any) -> float:
     said, truth = numbers(predicted, "predicted"), numbers(observed, "observed")
     check_paired(predicted=predicted, observed=observed)
     known = known_rows(np.isnan(said) | np.isnan(truth))
@@ -145,7 +173,7 @@ def rmse(predicted: Any, observed: Any) -> float:
     >>> rmse([1, 2], [4, 5])
     3.0
     """
-    return _numeric("RMSE", predicted, observed)
+    return numeric_score("RMSE", predicted, observed)
 
 
 @checked
@@ -155,7 +183,7 @@ def mae(predicted: Any, observed: Any) -> float:
     >>> mae([1, 2], [2, 5])
     2.0
     """
-    return _numeric("MAE", predicted, observed)
+    return numeric_score("MAE", predicted, observed)
 
 
 @checked
@@ -165,7 +193,7 @@ def r_squared(predicted: Any, observed: Any) -> float:
     >>> r_squared([1, 2, 4], [1, 2, 3])
     0.5
     """
-    return _numeric("R2", predicted, observed)
+    return numeric_score("R2", predicted, observed)
 
 
 @checked
@@ -207,7 +235,7 @@ def post_resample(predicted: Any, observed: Any) -> pd.Series:
     """
     if isinstance(as_value(observed, "observed"), Factor | Logical):
         return pd.Series({name: _labelled(name, predicted, observed) for name in ("Accuracy", "Kappa")})
-    return pd.Series({name: _numeric(name, predicted, observed) for name in ("RMSE", "Rsquared", "MAE")})
+    return pd.Series({name: numeric_score(name, predicted, observed) for name in ("RMSE", "Rsquared", "MAE")})
 
 
 def _per_class(

@@ -1,5 +1,6 @@
-"""The resampling, tuning and metrics of boot, e1071, caret and pROC, as R sees them."""
+"""The resampling, tuning and metrics of boot, e1071, caret, pROC and ROCR, as R sees them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,9 @@ from rlearn.core.r_view import (
     view_in,
     with_printout,
 )
+from rlearn.language.indexing import field
 from rlearn.language.registry import normal, package, snake
-from rlearn.language.values import Vector, listed, matrix_of, text, vec
+from rlearn.language.values import RError, Vector, listed, matrix_of, text, vec
 from rlearn.models.registry import FAMILIES
 
 caret = package("caret")
@@ -153,6 +155,82 @@ def find_correlation(x: Any, cutoff: float = 0.9, *, names: bool = False) -> Any
     return text(found) if names else Vector(np.add(found, 1), "integer")
 
 
+@package("pROC")("coords")
+def coords(
+    roc: Any,
+    x: Any = "all",
+    input: str = "threshold",
+    ret: Any = None,
+    *,
+    best_method: str = "youden",
+    best_weights: Any = (1, 0.5),
+    transpose: bool = False,
+) -> Any:
+    from rlearn.evaluation import thresholds
+
+    names = thresholds.USUAL_COLUMNS if ret is None else vec(ret).words()
+    table = thresholds.coords(roc, x, input, names, best_method=best_method, best_weights=best_weights)  # type: ignore[arg-type]
+    if transpose:
+        return from_rlearn(table.iloc[0] if len(table) == 1 else table.T.set_axis([""] * len(table), axis=1))
+    if len(table) == 1 and not set(table) <= set(thresholds.USUAL_COLUMNS):
+        return table.set_axis(["threshold"])
+    return table
+
+
+@package("ROCR")("prediction")
+def prediction(predictions: Any, labels: Any, label_ordering: Vector | None = None) -> Any:
+    from rlearn.evaluation.rocr import Prediction
+
+    return Prediction.of(predictions, labels, label_ordering)
+
+
+@package("ROCR")("performance")
+def performance(
+    prediction_obj: Any,
+    measure: str,
+    x_measure: str = "cutoff",
+    *,
+    fpr_stop: float = 1,
+    alpha: float = 0.5,
+    cost_fp: float = 1,
+    cost_fn: float = 1,
+) -> Any:
+    if not hasattr(prediction_obj, "performance"):
+        raise RError("performance needs the result of prediction().")
+    if not 0 < fpr_stop <= 1:
+        raise RError("fpr.stop must be above 0 and at most 1.")
+    settings = {"fpr_stop": fpr_stop, "alpha": alpha, "cost_fp": cost_fp, "cost_fn": cost_fn}
+    return prediction_obj.performance(measure, x_measure, settings)
+
+
+@package("methods")("slot")
+def slot(object: Any, name: str) -> Any:
+    return field(object, name)
+
+
+def _of_each_run(read: Callable[[Any], Any]) -> Callable[[Any], Vector]:
+    return lambda prediction: listed(normal(vec(read(run))) for run in prediction.runs)
+
+
+_RUN_SLOTS: dict[str, Callable[[Any], Any]] = {
+    "predictions": lambda run: run.predictions,
+    "labels": lambda run: run.labels,
+    "cutoffs": lambda run: run.cutoffs,
+    "fp": lambda run: run.counts.fp,
+    "tp": lambda run: run.counts.tp,
+    "tn": lambda run: run.counts.tn,
+    "fn": lambda run: run.counts.fn,
+    "n.pos": lambda run: Vector([int(run.counts.tp[-1])], "integer"),
+    "n.neg": lambda run: Vector([int(run.counts.fp[-1])], "integer"),
+    "n.pos.pred": lambda run: run.counts.tp + run.counts.fp,
+    "n.neg.pred": lambda run: run.counts.tn + run.counts.fn,
+}
+
+
+def _roc_path(curve: Any) -> pd.DataFrame:
+    return pd.DataFrame({"1 - specificity": 1 - curve.specificities, "sensitivity": curve.sensitivities})
+
+
 def _predict_trained(model: Any, rows: Any, options: Options) -> Any:
     if options.get("type") == "raw":
         del options["type"]
@@ -173,6 +251,20 @@ def _by_class(matrix: Any) -> Any:
 
 
 CLASSES = {
+    "Roc": RClass("roc", path=_roc_path),
+    "Prediction": RClass(
+        "prediction", " ".join(_RUN_SLOTS), {name: _of_each_run(read) for name, read in _RUN_SLOTS.items()}
+    ),
+    "Performance": RClass(
+        "performance",
+        "x.name y.name alpha.name x.values y.values alpha.values",
+        {
+            "x.values": lambda m: listed(map(normal, m.x)),
+            "y.values": lambda m: listed(map(normal, m.y)),
+            "alpha.values": lambda m: listed(map(normal, m.alpha)),
+        },
+        path=lambda m: m.path(),
+    ),
     "GlmValidation": RClass("list", "call K delta seed"),
     "Bootstrap": RClass(
         "boot",
@@ -217,6 +309,12 @@ FUNCTIONS = [
     Link("preProcess", "caret", "x method"),
     Link("postResample", "caret", "pred obs", result=from_rlearn),
     Link("sample.split", "caTools", "Y SplitRatio", unnamed=1, result=unnumbered),
-    Link("roc", "pROC", "response predictor direction quiet plot", ignored="quiet plot"),
+    Link(
+        "roc",
+        "pROC",
+        "response predictor data direction quiet plot",
+        ignored="quiet plot",
+        aliases={"formula": "response"},
+    ),
     Link("auc", "pROC", "response predictor", result=with_printout),
 ]

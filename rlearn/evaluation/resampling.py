@@ -2,27 +2,27 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import choose
 from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.core.decisions import Rule
 from rlearn.core.fitted import Fitted
-from rlearn.core.request import SUPERVISED, Training
+from rlearn.core.request import SUPERVISED, Request, Training
 from rlearn.core.tuning import AliasWarning, with_parameters
 from rlearn.errors import ArgumentError, DataError, RlearnError, collected_warnings, counted, warn
 from rlearn.evaluation.confusion import positive_of
-from rlearn.evaluation.metrics import METRICS, Answers
-from rlearn.evaluation.plans import Round
+from rlearn.evaluation.metrics import METRICS, Answers, require_costs
+from rlearn.evaluation.plans import Control, Round, per_row
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.lags import lags_in
 from rlearn.formula.variables import Factor, Matrix
 from rlearn.language.factors import Levels
-from rlearn.random.stream import Stream, private_stream
+from rlearn.random.stream import Stream, private_stream, stream
 from rlearn.running import each, progress
 
 T = TypeVar("T")
@@ -36,25 +36,34 @@ def check_resamplable(training: Training) -> None:
         raise DataError("Resampling needs a response of one column.")
 
 
-def metric_names(given: Any, task: str, default: Sequence[str]) -> list[str]:
-    suitable = [name for name, metric in METRICS.items() if metric.task == task]
-    if given is None:
-        given = default
-    names = list(given) if pd.api.types.is_list_like(given) else [given]
-    if not names:
-        raise ArgumentError("Name at least one metric.")
-    return [choose(f"The metric of a {task}", name, suitable) for name in names]
-
-
 class Scoring(NamedTuple):
-    """The `names` of the metrics, and the `positive` class with its `code`."""
+    """The `names` of the metrics, the `positive` class with its `code`, and the `rule` that picks a class.
+
+    A rule's threshold that is yet to be chosen is chosen on folds like those of `control`.
+    """
 
     names: list[str]
     positive: str | None = None
     code: int | None = None
+    rule: Rule | None = None
+    control: Control | None = None
 
     @classmethod
-    def of(cls, training: Training, names: list[str], positive: Any, default: int = 1) -> "Scoring":
+    def of(
+        cls,
+        training: Training,
+        names: list[str],
+        positive: Any,
+        default: int = 1,
+        *,
+        threshold: float | None = None,
+        costs: Mapping[str, float] | None = None,
+        control: Control | None = None,
+    ) -> "Scoring":
+        require_costs(names, costs)
+        if threshold is not None or costs is not None:
+            rule = Rule.of(training.classes, positive, threshold, costs)
+            return cls(names, rule.positive, rule.code, rule, control)
         level = positive_of(training.classes, positive, default)
         if level is None or training.classes is None:
             return cls(names)
@@ -62,7 +71,22 @@ class Scoring(NamedTuple):
 
     @property
     def needs_probabilities(self) -> bool:
-        return any(METRICS[name].needs_probabilities for name in self.names)
+        return self.rule is not None or any(METRICS[name].needs_probabilities for name in self.names)
+
+
+def with_cost(default: Sequence[str], costs: object) -> list[str]:
+    """The default metrics, which Cost leads if there are costs."""
+    return list(default) if costs is None else ["Cost", *default]
+
+
+def prepared(request: Request, threshold: float | None, positive: Any) -> tuple[Training, float | None]:
+    """The training, and the threshold between the classes.
+
+    A method with a parameter called `threshold` gets it instead, unless `positive` is given.
+    """
+    if threshold is not None and positive is None and "threshold" in request.method.parameters:
+        return request.changed(threshold=threshold).prepare(), None
+    return request.prepare(), threshold
 
 
 def _learns_from_rows(training: Training) -> bool:
@@ -112,11 +136,12 @@ def answer(source: Fitted | Floats, frame: ModelFrame, probabilities: bool) -> t
 
 
 class Outcome(NamedTuple):
-    """One candidate's predictions for some `rows`."""
+    """One candidate's predictions for some `rows`, and for each the threshold that its fold chose."""
 
     rows: Any
     predicted: Any
     probabilities: Any = None
+    thresholds: Any = None
 
     @classmethod
     def pooled(cls, parts: Sequence["Outcome"]) -> "Outcome":
@@ -129,7 +154,8 @@ class Outcome(NamedTuple):
         known = np.isfinite(self.predicted)
         shares = None if self.probabilities is None else self.probabilities[known]
         predicted = self.predicted[known].astype(np.intp if classes else float)
-        answers = Answers(predicted, observed[self.rows[known]], classes, shares, observed, scoring.code)
+        costs = None if scoring.rule is None else scoring.rule.costs
+        answers = Answers(predicted, observed[self.rows[known]], classes, shares, observed, scoring.code, costs)
         return [float(METRICS[name].compute(answers)) if known.any() else np.nan for name in scoring.names]
 
 
@@ -159,6 +185,51 @@ def predict_candidates(
         for number, source in zip(members, sources, strict=True):
             outcomes[number] = Outcome(rows, *answer(source, frame, probabilities))
     return outcomes
+
+
+def inner_rounds(training: Training, outer: Control, rows: Integers) -> list[Round]:
+    """Five folds of the same kind within a training part, as positions in the whole."""
+    part = training.with_frame(training.frame.take(rows))
+    units = len(rows) if outer.group is None else per_row(part, outer.group, "group").nunique()
+    method = "timeslice" if outer.method == "timeslice" else "cv"
+    control = Control(method=method, number=min(5, units), stratify=outer.stratify, group=outer.group, time=outer.time)
+    return [Round(r.name, rows[r.test], rows[r.training_rows(len(rows))]) for r in control.rounds(part, stream())]
+
+
+def cheapest_threshold(training: Training, held_out: Sequence[Outcome], rule: Rule) -> float:
+    assert rule.costs is not None
+    pooled = Outcome.pooled([outcome for outcome in held_out if len(outcome.rows)])
+    is_case = training.outcome.codes[pooled.rows] == rule.code
+    return rule.costs.cheapest_threshold(pooled.probabilities[:, rule.code], is_case)
+
+
+def decide_candidates(
+    training: Training,
+    train: Integers,
+    test: Integers,
+    candidates: Sequence[dict[str, Any]],
+    scoring: Scoring,
+    probabilities: bool = False,
+) -> list[Outcome]:
+    """Each candidate's outcome under the scoring's rule. Only the `train` rows have a say in choosing a threshold."""
+    rule = scoring.rule
+    outcomes = predict_candidates(training, train, test, candidates, probabilities or scoring.needs_probabilities)
+    if rule is None or not len(outcomes[0].rows):
+        return outcomes
+    if rule.threshold is not None:
+        return [outcome._replace(predicted=rule.codes(outcome.probabilities)) for outcome in outcomes]
+    assert scoring.control is not None
+    rounds = inner_rounds(training, scoring.control, np.unique(train))  # a bootstrap's copies must not meet
+    inner = [
+        predict_candidates(training, part.training_rows(len(training.frame)), part.test, candidates, True)
+        for part in rounds
+    ]
+    decided = []
+    for outcome, held_out in zip(outcomes, zip(*inner, strict=True), strict=True):
+        threshold = cheapest_threshold(training, held_out, rule)
+        codes = rule._replace(threshold=threshold).codes(outcome.probabilities)
+        decided.append(outcome._replace(predicted=codes, thresholds=np.full(len(codes), threshold)))
+    return decided
 
 
 class _UnseenLevel(str):
@@ -205,6 +276,7 @@ def resample(
     training: Training,
     rounds: Sequence[Round],
     candidates: Sequence[dict[str, Any]],
+    scoring: Scoring,
     probabilities: bool,
     random: Stream,
 ) -> list[list[Outcome]]:
@@ -213,7 +285,7 @@ def resample(
     count, shortcut = len(training.frame), _left_out_by_leverage(training, rounds, candidates)
 
     def work(part: Round) -> list[Outcome]:
-        return predict_candidates(training, part.training_rows(count), part.test, candidates, probabilities)
+        return decide_candidates(training, part.training_rows(count), part.test, candidates, scoring, probabilities)
 
     if shortcut is None:
         outcomes = [list(column) for column in zip(*run_rounds(rounds, work, random), strict=True)]
@@ -291,4 +363,6 @@ def prediction_table(training: Training, rounds: Sequence[Round], outcomes: Sequ
     if classes is not None and whole.probabilities is not None:
         names = [f"prob_{level}" for level in classes.levels]
         table.update(zip(names, whole.probabilities[order].T, strict=True))
+    if whole.thresholds is not None:
+        table["threshold"] = whole.thresholds[order]
     return pd.DataFrame(table, training.frame.index[rows])

@@ -72,8 +72,7 @@ class Search(NamedTuple):
         random: Stream,
         probabilities: bool = False,
     ) -> "Search":
-        wanted = probabilities or scoring.needs_probabilities
-        outcomes = resample(training, rounds, candidates, wanted, random)
+        outcomes = resample(training, rounds, candidates, scoring, probabilities, random)
         return cls(candidates, outcomes, [score_table(training, rounds, column, scoring) for column in outcomes])
 
     def table(self) -> pd.DataFrame:

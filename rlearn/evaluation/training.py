@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Count, checked
+from rlearn.arguments import Count, Proportion, checked
 from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.copies import has_copies, origins
+from rlearn.core.decisions import Rule
 from rlearn.core.model import SupervisedModel
 from rlearn.core.preparation import read_steps
 from rlearn.core.request import Training
 from rlearn.core.tuning import with_parameters
 from rlearn.errors import ArgumentError
 from rlearn.evaluation.confusion import positive_of
-from rlearn.evaluation.metrics import METRICS, positive_note
+from rlearn.evaluation.metrics import METRICS, metric_names, positive_note
 from rlearn.evaluation.plans import Control, Round, train_control
 from rlearn.evaluation.preprocess import DESCRIPTIONS
-from rlearn.evaluation.resampling import Scoring, metric_names, prediction_table
+from rlearn.evaluation.resampling import Scoring, cheapest_threshold, prediction_table, prepared, with_cost
 from rlearn.evaluation.search import Search, candidates_of
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import as_factor, to_variable, to_vector
@@ -65,7 +66,8 @@ def tuning_plot(
 class TrainedModel(SupervisedModel):
     """The `final_model`, fitted to all rows with `best_tune`. `results` has every candidate's scores.
 
-    `resample` and `pred` are the best candidate's scores in each round and its held-out predictions.
+    `resample` and `pred` are the best candidate's scores in each round and its held-out predictions. If there is a
+    `threshold`, the model predicts the `positive` class above it; `costs` are those that chose it.
     """
 
     final_model: SupervisedModel
@@ -78,6 +80,8 @@ class TrainedModel(SupervisedModel):
     rounds: list[Round]
     shape: tuple[int, int]
     positive: str | None = None
+    threshold: float | None = None
+    costs: dict[str, float] | None = None
 
     @property
     def _positive(self) -> str | None:
@@ -106,6 +110,8 @@ class TrainedModel(SupervisedModel):
         if self.control.sampling:
             yield f"Addtional sampling using {self.control.sampling}-sampling\n"  # caret's spelling
         yield from self._result_blocks()
+        if (rule := self.kept_rule_for()) is not None:
+            yield str(rule)
 
     def _result_blocks(self) -> Iterator[Block]:
         constant = [name for name in self.best_tune if self.results[name].astype(str).nunique() == 1]
@@ -144,7 +150,11 @@ class TrainedModel(SupervisedModel):
         return self.final_model.probabilities_for(frame)
 
     def class_codes_for(self, frame: ModelFrame) -> Integers:
-        return self.final_model.class_codes_for(frame)
+        rule = self.kept_rule_for()
+        return self.final_model.class_codes_for(frame) if rule is None else rule.codes(self.probabilities_for(frame))
+
+    def kept_rule_for(self) -> Rule | None:
+        return None if self.threshold is None else Rule.of(self.classes, self.positive, self.threshold, self.costs)
 
     def tidy(self) -> pd.DataFrame:
         """A row for each candidate."""
@@ -176,8 +186,10 @@ def train(
     method: Any = DEFAULTS["train"],
     *,
     pre_process: Any = None,
-    metric: str | None = None,
+    metric: Any = None,
     positive: Any = None,
+    threshold: Proportion | None = None,
+    costs: Mapping[str, float] | None = None,
     tr_control: Control | None = None,
     tune_grid: Any = None,
     tune_length: Count = 3,
@@ -188,7 +200,12 @@ def train(
 
     `tune_grid` is a dict of values to combine, or a frame of candidates; without it, `tune_length` sizes the method's
     own grid. Other arguments go to `fit`. The best score is a little optimistic: for an honest one, use a test set
-    or `cross_validate(..., tune=True)`. Of two classes, the first is `positive` by default, as in caret.
+    or `cross_validate(..., tune=True)`. Of two classes, the first is `positive` by default, as in caret. Of several
+    names in `metric`, the first chooses.
+
+    The model keeps a `threshold` on the probability of the positive class, which is then by default the second.
+    Without one, `costs` such as `{"false_positive": 1, "false_negative": 5}` choose it from the held-out predictions.
+    Each round is scored at a threshold that its own training rows chose.
 
     >>> model = train("Species ~ .", data("iris"), "knn", tr_control=train_control("cv", 5), seed=1)
     >>> model.results.columns.tolist()
@@ -205,19 +222,26 @@ def train(
         steps |= dict.fromkeys(find_method(method).tuning.caret_steps)
     if control.sampling:
         steps[control.sampling] = None
-    training = request_for(formula, data, method, arguments | {"pre_process": steps or None}).prepare()
+    request = request_for(formula, data, method, arguments | {"pre_process": steps or None})
+    training, threshold = prepared(request, threshold, positive)
     default = ["RMSE", "Rsquared", "MAE"] if training.task == "regression" else ["Accuracy", "Kappa"]
-    (metric,) = metric_names(metric, training.task, default[:1])
+    metrics = metric_names(metric, training.task, with_cost(default, costs)[:1])
+    metric = metrics[0]
     groups = (default, ["ROC", "Sens", "Spec"])  # caret reports these together
-    metrics = next((group for group in groups if metric in group), [metric, *default])
+    if len(metrics) == 1:
+        metrics = next((group for group in groups if metric in group), [metric, *default])
     control = control.suited_to(training)
     rounds = control.rounds(training, Stream(random.integer_seed()))
     candidates = candidates_of(training, tune_grid, tune_length)
     candidates.sort(key=lambda candidate: [value for value in candidate.values() if isinstance(value, int | float)])
-    scoring = Scoring.of(training, metrics, positive, default=0)
+    scoring = Scoring.of(training, metrics, positive, 0, threshold=threshold, costs=costs, control=control)
     search = Search.run(training, rounds, candidates, scoring, random, control.class_probs)
     best = search.choose(training.request.method.tuning, metric, control.selection_function == "oneSE")
     model = _final(training, candidates[best], random)
+    chosen_by = None
+    if scoring.rule is not None and scoring.rule.costs is not None and threshold is None:
+        threshold = cheapest_threshold(training, search.outcomes[best], scoring.rule)
+        chosen_by = scoring.rule.costs._asdict()
     return TrainedModel(
         training=model.training,
         final_model=model,
@@ -230,6 +254,8 @@ def train(
         rounds=rounds,
         shape=(len(training.frame), len(training.frame.terms.predictors)),
         positive=scoring.positive,
+        threshold=threshold,
+        costs=chosen_by,
     )
 
 

@@ -1,33 +1,34 @@
 """Cross-validation of one method."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Count, checked
+from rlearn.arguments import Count, Proportion, checked
 from rlearn.arrays import Data
 from rlearn.core.model import SupervisedModel
 from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, counted
-from rlearn.evaluation.metrics import positive_note
-from rlearn.evaluation.plans import Control, Round, per_row
+from rlearn.evaluation.foreign import request_of
+from rlearn.evaluation.metrics import metric_names, positive_note
+from rlearn.evaluation.plans import Control, Round
 from rlearn.evaluation.resampling import (
     Outcome,
     Scoring,
     check_resamplable,
+    decide_candidates,
     divided,
-    metric_names,
-    predict_candidates,
+    inner_rounds,
     prediction_table,
+    prepared,
     resample,
     run_rounds,
     score_table,
+    with_cost,
 )
 from rlearn.evaluation.search import Search, candidates_of
-from rlearn.models.fitting import request_for
+from rlearn.language.text import level_text
 from rlearn.random.stream import Seed, Stream, stream
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
@@ -64,6 +65,9 @@ class Validation(Report):
         yield from (self.title + "\n", frame_layout(table if len(self.scores) > 1 else table[["mean"]], 4))
         if note := positive_note(self.scores.columns, self.positive):
             yield "\n" + note
+        if "threshold" in self.predictions:
+            low, middle, high = self.predictions.groupby("fold")["threshold"].first().quantile([0, 0.5, 1])
+            yield f"The folds chose thresholds from {low:.3g} to {high:.3g}, with median {middle:.3g}."
         if self.chosen is not None:
             counts = self.chosen.map(lambda v: f"{v:.4g}" if isinstance(v, float) else str(v)).value_counts()
             yield "\nChosen by tuning within the folds:"
@@ -73,7 +77,7 @@ class Validation(Report):
         """The observed class of each held-out row, and its probabilities."""
         shares = self.predictions.filter(regex="^prob_").rename(columns=lambda name: name.removeprefix("prob_"))
         if shares.empty:
-            raise ArgumentError('There are no probabilities. For svm, ask for them with metrics=["ROC"].')
+            raise ArgumentError('There are no probabilities. For svm, ask for them with metric="AUC".')
         return self.predictions["observed"], shares
 
     def tidy(self) -> pd.DataFrame:
@@ -123,42 +127,33 @@ def validate(
     training: Training, control: Control, rounds: Sequence[Round], scoring: Scoring, tune: Any, random: Stream
 ) -> Validation:
     request, chosen = training.request, None
-    wanted = not request.method.tuning.costly_probabilities or scoring.needs_probabilities
+    wanted = not request.method.tuning.costly_probabilities
     if tune is None or tune is False:
-        (outcomes,) = resample(training, rounds, [{}], wanted, random)
+        (outcomes,) = resample(training, rounds, [{}], scoring, wanted, random)
     else:
         check_resamplable(training)
 
         def nested(part: Round) -> tuple[dict[str, Any], Outcome]:
             rows = part.training_rows(len(training.frame))
-            inner = _inner_rounds(training, control, rows)
+            inner = inner_rounds(training, control, rows)
             # The grid, like everything else, may see only the training rows.
             candidates = candidates_of(divided(training, rows, part.test)[0], None if tune is True else tune, 3)
             search = Search.run(training, inner, candidates, scoring._replace(names=scoring.names[:1]), stream())
             best = candidates[search.choose(request.method.tuning, scoring.names[0])]
-            return best, predict_candidates(training, rows, part.test, [best], wanted)[0]
+            return best, decide_candidates(training, rows, part.test, [best], scoring, wanted)[0]
 
         results = run_rounds(rounds, nested, random)
         outcomes = [outcome for _, outcome in results]
         chosen = pd.DataFrame([best for best, _ in results], [part.name for part in rounds]) if results[0][0] else None
     scheme = control.title if chosen is None else f"{control.title}, nested"
+    title = f"{request.method.name}: {request.formula}\n{scheme}, on {counted(len(training.frame), 'row')}"
     return Validation(
-        title=f"{request.method.name}: {request.formula}\n{scheme}, on {counted(len(training.frame), 'row')}",
+        title=title if scoring.rule is None else f"{title}\n{scoring.rule}",
         scores=score_table(training, rounds, outcomes, scoring),
         predictions=prediction_table(training, rounds, outcomes),
         chosen=chosen,
         positive=scoring.positive,
     )
-
-
-def _inner_rounds(training: Training, outer: Control, rows: np.ndarray) -> list[Round]:
-    """Five folds of the same kind within a training part, as positions in the whole."""
-    part = training.with_frame(training.frame.take(rows))
-    units = len(rows) if outer.group is None else per_row(part, outer.group, "group").nunique()
-    control = replace(
-        outer, method="timeslice" if outer.method == "timeslice" else "cv", number=min(5, units), repeats=1
-    )
-    return [Round(r.name, rows[r.test], rows[r.training_rows(len(rows))]) for r in control.rounds(part, stream())]
 
 
 @checked
@@ -172,8 +167,10 @@ def cross_validate(
     stratify: bool | None = None,
     group: Any = None,
     time: Any = None,
-    metrics: Any = None,
+    metric: Any = None,
     positive: Any = None,
+    threshold: Proportion | None = None,
+    costs: Mapping[str, float] | None = None,
     tune: Any = None,
     seed: Seed | None = None,
     **arguments: Any,
@@ -185,18 +182,32 @@ def cross_validate(
     tunes within each fold: nested cross-validation. Other arguments go to `fit`, and `pre_process` and the formula's
     transforms are learned in each fold. Rates such as F1 are of the `positive` class: by default the second of two.
 
+    `method` may be a scikit-learn estimator. `metric` is one name or several. Of two classes, a row is called positive
+    if its probability is above `threshold`. Without one, `costs` such as `{"false_positive": 1, "false_negative": 5}`
+    choose it in each fold, by a cross-validation of that fold's training rows; the metric Cost is the mean per row.
+
     >>> round(float(cross_validate("mpg ~ poly(hp, 2)", data("mtcars"), folds="loo").mean["RMSE"]), 3)
     3.25
     """
+    metric = arguments.pop("metrics", metric)
     if isinstance(formula, SupervisedModel):
         if data is not None or method is not None:
             raise ArgumentError("A fitted model brings its own data and method.")
         formula.training.require_rows()
-        training = formula.training.request.asked_again(None, arguments).changed(**arguments).prepare()
+        request = formula.training.request.asked_again(None, arguments).changed(**arguments)
+        kept = formula.kept_rule_for()
+        if kept is not None and positive is None:
+            positive = kept.positive
+        if kept is not None and threshold is None and costs is None and level_text(positive) == kept.positive:
+            if kept.costs is None:
+                threshold = kept.threshold
+            else:  # its threshold has seen every row
+                costs = kept.costs._asdict()
     else:
-        training = request_for(formula, data, method, arguments).prepare()
+        request = request_of(formula, data, method, arguments)
+    training, threshold = prepared(request, threshold, positive)
     check_resamplable(training)
     control, random = plan(training, folds, repeats, stratify, group, time), stream(seed)
-    names = metric_names(metrics, training.task, DEFAULT_METRICS[training.task])
-    scoring = Scoring.of(training, names, positive)
+    names = metric_names(metric, training.task, with_cost(DEFAULT_METRICS[training.task], costs))
+    scoring = Scoring.of(training, names, positive, threshold=threshold, costs=costs, control=control)
     return validate(training, control, control.rounds(training, random), scoring, tune, random)

@@ -46,6 +46,12 @@ def summary(subject: Any, /, **options: Any) -> Any:
 def predict(model: Any, /, newdata: Any = None, **options: Any) -> Any:
     """A prediction for each row of `newdata`, or of the training data. `model.predict?` lists a model's options.
 
+    With `threshold`, a model of two classes calls a row `positive` (by default the second class) if that class's
+    probability is above it.
+
+    >>> model = fit("Kyphosis ~ Start", data("kyphosis"))
+    >>> predict(model, {"Start": [8, 16]}, threshold=0.2).tolist()
+    ['present', 'absent']
     >>> predict(lm("dist ~ speed", data("cars")), {"speed": [10]}, interval="confidence").round(2)
          fit    lwr    upr
     0  21.74  15.46  28.03

@@ -1,6 +1,7 @@
 """Pictures that any supervised model can give: its fit or its regions over the data, and its coefficients."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, Level, checked
-from rlearn.core.model import SupervisedModel
+from rlearn.core.model import SupervisedModel, alike_models
 from rlearn.errors import ArgumentError, RlearnWarning, listing, suggest
 from rlearn.formula.columns import as_value
 from rlearn.formula.frame import ModelFrame
@@ -63,11 +64,13 @@ class Predictors:
             return column.mode().iloc[0]
         return column.sort_values().iloc[len(column) // 2] if is_time(column) else float(column.astype(float).mean())
 
-    def grid(self, names: list[str], count: int, margin: float = 0) -> tuple[pd.DataFrame, str]:
+    def grid(
+        self, names: list[str], count: int, margin: float = 0, also_held: Mapping[str, Any] | None = None
+    ) -> tuple[pd.DataFrame, str]:
         """All combinations of these predictors with the others held typical, and a sentence that says so."""
         spans = [self.span(name, count, margin) for name in names]
         grid = pd.MultiIndex.from_product(spans, names=names).to_frame(index=False)
-        held = {name: self.typical(name) for name in self.data if name not in names}
+        held = {name: self.typical(name) for name in self.data if name not in names} | dict(also_held or {})
         shown = (
             f"{name} = {value:.3g}" if isinstance(value, float) else f"{name} = {value}" for name, value in held.items()
         )
@@ -75,18 +78,50 @@ class Predictors:
         return pd.concat([grid, pd.DataFrame(held, index=grid.index)], axis=1), sentence
 
 
+def _overlaid(models: Mapping[Any, SupervisedModel], x: str | None, by: str | None, level: float) -> "ggplot":
+    """The curves of several models, over the data of the one with most predictors."""
+    from rlearn.plots.fit import overlay_plot
+
+    widest_first = sorted(models.values(), key=lambda model: -len(model.training.sources))
+    predictors = Predictors(widest_first[0], "plot_fit")
+    x = predictors.check(x or (predictors.numeric or list(predictors.data))[0])
+    if by is not None and (predictors.check(by) == x or by not in predictors.discrete):
+        raise ArgumentError(f"by must be a factor other than x, and {by} is not.")
+    others = [Predictors(model, "plot_fit") for model in widest_first[1:] if model.frame.terms.predictors]
+    more = {name: other.typical(name) for other in others for name in other.data if name not in predictors.data}
+    grid, held = predictors.grid([x] if by is None else [by, x], 300, also_held=more)
+    curves = [
+        model.band_for(grid, level)[["fit"]].assign(x=grid[x], panel=grid.get(by), model=str(label))
+        for label, model in models.items()
+    ]
+    y, y_name = widest_first[0].observed_response()
+    points = pd.DataFrame({"x": predictors.data[x].array, "y": y, "panel": predictors.data[by or x].array}).dropna()
+    if x in predictors.discrete:
+        points["x"] = points["x"].astype("category")
+    titles = {"title": f"{widest_first[0].frame.terms.response} against {x}", "subtitle": held, "x": x, "y": y_name}
+    return overlay_plot(points, pd.concat(curves, ignore_index=True).dropna(subset="fit"), titles, by)
+
+
 @checked
-def plot_fit(model: SupervisedModel, x: str | None = None, by: str | None = None, level: Level = 0.95) -> "ggplot":
+def plot_fit(
+    model: SupervisedModel | Mapping[Any, SupervisedModel],
+    x: str | None = None,
+    by: str | None = None,
+    level: Level = 0.95,
+) -> "ggplot":
     """The fit against the predictor `x`, with its confidence band, over the data.
 
     By default `x` is the first numeric predictor, and `by` the first factor with few levels, which gets a curve for
     each. Other predictors are held at their mean or commonest level. For two classes the curve is the probability
-    of the second.
+    of the second. A dict of models gives a curve for each, without bands, and a panel for each level of `by`.
 
     >>> picture = plot_fit(lm("mpg ~ poly(hp, 2)", data("mtcars")))
+    >>> picture = plot_fit({f"degree {d}": lm(f"mpg ~ poly(hp, {d})", data("mtcars")) for d in (1, 3, 9)})
     """
     from rlearn.plots.fit import fit_plot
 
+    if isinstance(model, Mapping):
+        return _overlaid(alike_models(model, "plot_fit"), x, by, level)
     predictors = Predictors(model, "plot_fit")
     x = predictors.check(x or (predictors.numeric or list(predictors.data))[0])
     groups = [name for name in predictors.data if name in predictors.discrete and name != x]

@@ -1,5 +1,6 @@
 """A fitted curve, with its band, over the data."""
 
+import numpy as np
 import pandas as pd
 import plotnine as p9
 
@@ -40,6 +41,30 @@ def fit_plot(points: pd.DataFrame, curve: pd.DataFrame, names: dict[str, str], t
     slant = slanted(curve["x"].cat.categories if discrete else ())
     notes = {"title": title, "subtitle": subtitle, "caption": style.thinning_note(count)}
     return titled(plot + p9.labs(**titles), notes, slide_theme(**slant))
+
+
+def overlay_plot(points: pd.DataFrame, curves: pd.DataFrame, titles: style.Titles, by: str | None) -> p9.ggplot:
+    """`points` has x, y and panel, and `curves` x, fit, panel and model. A wild curve may leave the picture."""
+    discrete, count = isinstance(points["x"].dtype, pd.CategoricalDtype), len(points)
+    low, high = points["y"].min(), points["y"].max()
+    room = 0.2 * (high - low)
+    limits = (np.clip(curves["fit"].min(), low - room, low), np.clip(curves["fit"].max(), high, high + room))
+    points = points.iloc[style.thinned(points["y"].to_numpy())]
+    curves = curves.assign(model=in_order(curves["model"], width=24))
+    for name, is_label in (("x", discrete), ("panel", by is not None)):
+        if is_label:
+            order = curves[name].unique()
+            points, curves = (part.assign(**{name: in_order(part[name], order, 24)}) for part in (points, curves))
+    dots = {"color": style.MUTED, "alpha": style.point_alpha(count), "stroke": 0, "size": 2.2}
+    spread = p9.position_jitter(0.12, 0, 1) if discrete else "identity"
+    plot = Plot(curves, p9.aes("x", "fit", color="model"))
+    plot += p9.geom_point(p9.aes("x", "y"), points, inherit_aes=False, position=spread, **dots)
+    plot += p9.geom_point(size=3.5, position=p9.position_dodge(0.6)) if discrete else p9.geom_line(size=1)
+    plot += [p9.scale_color_manual(colours(len(curves["model"].cat.categories))), p9.coord_cartesian(ylim=limits)]
+    if by is not None:
+        plot += p9.facet_wrap("panel", labeller=lambda level: f"{plain(by, 20, 1)}: {level}")
+    theme = slide_theme(7.5, **slanted(curves["x"].cat.categories if discrete else ()))
+    return titled(plot, {**titles, "color": "Model", "caption": style.thinning_note(count)}, theme)
 
 
 def dependence_plot(table: pd.DataFrame, deciles: pd.Series | None, response: str) -> p9.ggplot:

@@ -86,6 +86,29 @@ def fold_plot(scores: pd.DataFrame, metric: str, title: str) -> p9.ggplot:
     return titled(plot, {"title": title, "x": metric, "y": ""}, slide_theme(7, max(3, 1.6 + 0.45 * len(order))))
 
 
+def score_plot(scores: pd.Series, title: str) -> p9.ggplot:
+    """One score of each model."""
+    frame = pd.DataFrame({"score": scores.to_numpy(), "model": in_order(scores.index, scores.index[::-1], 36)})
+    plot = Plot(frame, p9.aes("score", "model")) + p9.geom_point(color=LINE, size=3.5)
+    return titled(plot, {"title": title, "x": scores.name, "y": ""}, slide_theme(7, max(3, 1.6 + 0.45 * len(frame))))
+
+
+def calibration_plot(bins: pd.DataFrame, subtitle: str) -> p9.ggplot:
+    """For each curve and bin, the observed share with its interval, against the mean predicted probability."""
+    bins = bins.assign(curve=in_order(bins["curve"], width=24))
+    count = len(bins["curve"].cat.categories)
+    plot = Plot(bins, p9.aes("predicted", "observed", color="curve"))
+    plot += p9.geom_abline(intercept=0, slope=1, linetype="dashed", color=MUTED)
+    plot += p9.geom_linerange(p9.aes(ymin="low", ymax="high"), alpha=0.45, size=0.7, show_legend=False)
+    if bins["curve"].duplicated().any():
+        plot += p9.geom_line(size=1, show_legend=count > 1)
+    plot += p9.geom_point(size=2.5, show_legend=count > 1)
+    plot += [p9.scale_color_manual(colours(count)), p9.coord_fixed(xlim=(0, 1), ylim=(0, 1))]
+    titles = {"title": "Calibration", "subtitle": subtitle, "x": "Predicted probability", "y": "Observed share"}
+    titles |= {"color": "", "caption": "Bars: 95% confidence intervals."}
+    return titled(plot, titles, slide_theme(7.5 if count > 1 else 5.6, 5.2))
+
+
 def agreement_plot(table: pd.DataFrame) -> p9.ggplot:
     """Observed against predicted values, over the line of perfect prediction."""
     titles = {"title": "Predictions on the test rows", "x": "Predicted", "y": "Observed"}

@@ -225,8 +225,9 @@ class _ScriptBuilder(TreeBuilder):
     def imaginary(self, _: list[Token]) -> Foreign:
         return Foreign("complex numbers")
 
-    def slot(self, _: list[Any]) -> Foreign:
-        return Foreign("the S4 slot operator @")
+    def slot(self, parts: list[Any]) -> Any:
+        """The slots of a package's S4 object are read like the fields of a list."""
+        return self.field(parts)
 
     def call(self, parts: list[Any]) -> Any:
         if isinstance(parts[0], Constant) and isinstance(parts[0].value, str):
