@@ -46,6 +46,11 @@ def test_a_threshold_keeps_missing_rows_and_the_models_own_options():
     assert (boosted.predict(test, n_trees=2, threshold=0.3) == "yes").equals(early > 0.3)
     manual = rl.glm("am ~ wt", "binomial", rl.data("mtcars"))
     assert manual.predict(threshold=0.8).tolist() == (manual.predict(type="response") > 0.8).tolist()
+    cars = rl.data("mtcars").reset_index(drop=True)
+    assert (
+        rl.evaluate(manual, cars, threshold=0.8)["Accuracy"]
+        == (manual.predict(cars, threshold=0.8) == cars["am"]).mean()
+    )
 
 
 def test_naive_bayes_keeps_the_threshold_of_r_unless_a_class_is_named():

@@ -13,6 +13,7 @@ import pandas as pd
 from rlearn.arguments import Proportion
 from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.core.classes import Classes
+from rlearn.core.method import ByDoor
 from rlearn.errors import ArgumentError, listing, suggest, warn
 from rlearn.language.text import level_text
 
@@ -25,6 +26,7 @@ _HELP = (
     "\n\nOf two classes, a row is called `positive` (by default the second) if that class's probability is above "
     "`threshold`."
 )
+_KEEPS_R_THRESHOLD = ByDoor(r=True, fit=False)
 _PLAUSIBLE_THRESHOLD = 0.05
 
 
@@ -87,10 +89,13 @@ class Rule(NamedTuple):
     def of(
         cls, classes: Classes | None, positive: Any, threshold: float | None, costs: Mapping[str, float] | None = None
     ) -> "Rule":
-        if classes is None or len(classes) != 2:
-            found = "is a regression" if classes is None else f"has {len(classes):,}"
-            subject = "costs need" if threshold is None else "threshold needs"
-            raise ArgumentError(f"{subject} a model of two classes, but this one {found}.")
+        subject = "costs need" if threshold is None else "threshold needs"
+        if classes is None:
+            raise ArgumentError(
+                f"{subject} two classes, but this is a regression. Put factor() around a response of 0 and 1."
+            )
+        if len(classes) != 2:
+            raise ArgumentError(f"{subject} a model of two classes, but this one has {len(classes):,}.")
         level = positive_class(classes.levels, positive, 1)
         return cls(level, classes.levels.index(level), threshold, None if costs is None else Costs.read(costs))
 
@@ -128,7 +133,7 @@ def with_threshold(predict: Callable[..., Any]) -> Callable[..., Any]:
             if positive is not None:
                 raise ArgumentError("positive names the class that a threshold is for. Give threshold too.")
             return predict(self, *arguments, **options)
-        if "threshold" in signature.parameters and positive is None and not self.training.request.uniform:
+        if "threshold" in signature.parameters and positive is None and _KEEPS_R_THRESHOLD.of(self.training):
             if threshold >= _PLAUSIBLE_THRESHOLD:
                 warn("As in R, this threshold is no cut-off between the classes. To make it one, give positive too.")
             return predict(self, *arguments, threshold=threshold, **options)

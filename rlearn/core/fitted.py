@@ -30,7 +30,8 @@ class Fitted:
     def classes(self) -> Classes:
         if self.training.classes is None:
             raise ArgumentError(
-                f"This {self.training.request.method.name} model is a regression, so it has no classes."
+                f"This {self.training.request.method.name} model is a regression, so it has no classes. "
+                "If the response codes classes as numbers, put factor() around it."
             )
         return self.training.classes
 
@@ -56,7 +57,7 @@ class Fitted:
         kept = self.kept_rule_for()
         if positive is None and kept is not None:
             positive = kept.positive
-        return Rule.of(self.training.classes, positive, threshold, costs)
+        return Rule.of(self.classes, positive, threshold, costs)
 
     def path_for(self, frame: ModelFrame, values: Sequence[Any]) -> Iterable[Self | Floats]:
         """For each value of the method's path parameter, a model, or its response or probabilities on the frame."""

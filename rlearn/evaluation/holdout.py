@@ -1,6 +1,7 @@
 """Scores of a fitted model on a test set."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -121,6 +122,13 @@ def _rows_learned_from(model: SupervisedModel, data: pd.DataFrame) -> int:
     return len(shared) if len(shared) and shared.equals(known.loc[shared.index]) else 0
 
 
+def _as_classifier(model: SupervisedModel) -> SupervisedModel:
+    """A binomial model of zeros and ones is a regression, but has classes too."""
+    if model.task == "classification":
+        return model
+    return replace(model, training=replace(model.training, task="classification", classes=model.classes))
+
+
 def _predictions(model: SupervisedModel, data: pd.DataFrame, rule: Rule | None) -> pd.DataFrame:
     """The observed and predicted response of each row."""
     if seen := _rows_learned_from(model, data):
@@ -226,6 +234,8 @@ def evaluate(
     (2, 1)
     """
     models, data = alike_models(model, "evaluate"), as_frame(test, "test")
+    if threshold is not None or costs is not None:
+        models = {label: _as_classifier(each) for label, each in models.items()}
     first = next(iter(models.values()))
     kept = [rule.positive for each in models.values() if (rule := each.kept_rule_for()) is not None]
     if positive is None and kept:
