@@ -190,6 +190,8 @@ __version__: str
 from .describe.distances import as_dist as as_dist, dist as dist
 from .describe.hypotheses.multiple import p_adjust as p_adjust, pairwise_t_test as pairwise_t_test
 from .describe.missing import missing_values as missing_values
+from .evaluation.calibration import plot_calibration as plot_calibration
+from .evaluation.thresholds import coords as coords
 from .images.features import image_features as image_features
 from .images.reading import read_images as read_images
 from .images.segments import plot_hog as plot_hog, plot_images as plot_images, segment_image as segment_image
