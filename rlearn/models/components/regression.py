@@ -226,6 +226,6 @@ def plsr(
     --------
     >>> model = plsr("mpg ~ wt + hp + disp", data("mtcars"), scale=True)
     >>> coef(model, ncomp=1).round(1).to_dict()
-    {'wt': -2.1, 'hp': -1.9, 'disp': -2.0}
+    {'wt': -2.0, 'hp': -1.8, 'disp': -2.0}
     """
     return PLSR.fit(**locals())
