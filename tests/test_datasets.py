@@ -28,7 +28,7 @@ def test_the_sets_suit_our_functions():
     assert len(rl.cutree(rl.hclust(rl.data("eurodist")), 3)) == 21
     assert rl.prop_table(rl.data("Titanic"))["Crew", "Male", "Adult", "No"] == pytest.approx(670 / 2201)
     assert rl.prcomp(rl.data("state.x77"), scale=True).sdev[0] == pytest.approx(1.8970755)
-    assert rl.forecast(rl.arima(rl.data("lynx"), order=(1, 0, 0)), 1).to_frame().index[0] == 1935
+    assert rl.forecast(rl.arima(rl.data("lynx"), order=(1, 0, 0)), 1).table.index[0] == 1935
     assert rl.table(rl.data("state.region"))["South"] == 16
 
 

@@ -53,6 +53,9 @@ def plot(
     label: Any = None,
     scale: Any = None,
     labels: Any = None,
+    conf_int: Any = None,
+    mark_time: Any = None,
+    fun: Any = None,
     called: Labels = None,
 ) -> None:
     named, names = {"main": main, "sub": sub, "xlab": xlab, "ylab": ylab}, [*(called or ()), "x", "y"]
@@ -61,7 +64,8 @@ def plot(
     if callable(x):
         return curve(x, first_given(y, 0), type, xlim=xlim, ylim=ylim, col=first_given(col, 1), **named)
     if not is_data(x) and not isinstance(x, str):
-        return model_plot(x, y, named, which=which, xvar=xvar, label=label, scale=scale, labels=labels)
+        curves = {"conf_int": conf_int, "mark_time": mark_time, "fun": fun}
+        return model_plot(x, y, named, which=which, xvar=xvar, label=label, scale=scale, labels=labels, **curves)
     frame = variables(x, first_given(data, y)).to_pandas() if isinstance(x, str) else x
     if isinstance(frame, pd.DataFrame) and frame.shape[1] > 2 and (y is None or isinstance(x, str)):
         if not isinstance(x, str) or x.strip().startswith("~"):

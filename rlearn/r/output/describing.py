@@ -17,6 +17,7 @@ from rlearn.r.adapter.fields import parts_of, summary_of
 from rlearn.r.exchange import from_rlearn, to_frame, to_rlearn, to_series, to_table
 from rlearn.r.session import own_method
 from rlearn.report.layout import pad_all
+from rlearn.report.numbers import format_number
 
 
 @base("summary")
@@ -66,6 +67,10 @@ def _structure(x: Any, indent: str) -> Iterator[str]:
         yield from _frame(x, indent)
     elif (x := vec(x)).kind == "NULL":
         yield " NULL"
+    elif x.classes == ("ts",):
+        first, last, _ = x.extras["tsp"].values
+        _, _, values = _atomic(Vector(x.values, x.kind), indent).partition("]")
+        yield f" Time-Series [1:{x.size}] from {format_number(first, 3)} to {format_number(last, 3)}:{values}"
     else:
         if x.kind == "list":
             yield from _members(x, f"List of {x.size}" if x.size else " list()", indent)

@@ -14,6 +14,7 @@ from rlearn.errors import ArgumentError, counted
 from rlearn.language.frames import columns_of, row_labels
 from rlearn.language.properties import class_, length
 from rlearn.language.registry import base, helper, last_invisible
+from rlearn.language.survival import surv_cells
 from rlearn.language.values import Vector, is_data, text, vec
 from rlearn.r.exchange import Formula, to_rlearn, to_table
 from rlearn.r.output.formatting import cells
@@ -269,6 +270,7 @@ _CLASSES: dict[str, Callable[[Vector], Iterable[str]]] = {
     **dict.fromkeys(("Date", "POSIXct"), _times),
     **dict.fromkeys(("simpleError", "simpleWarning"), lambda x: [f"<{x.classes[0]}: {x.values[0]}>"]),
     **dict.fromkeys(("ts", "mts"), _series),
+    "Surv": lambda x: vector_lines(surv_cells(x.grid), "left"),
     "table": _table,
     "summaryDefault": _summary,
     "difftime": _difftime,

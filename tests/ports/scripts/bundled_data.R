@@ -22,3 +22,5 @@ head(precip, 3)
 ability.cov$n.obs
 dim(iris3)
 as.matrix(eurodist)[1:2, 1:3]
+str(Nile)
+str(co2)
