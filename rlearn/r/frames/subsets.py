@@ -94,3 +94,8 @@ def aggregate(x: Any, by: Any = None, fun: Any = None, *more: Any, data: Any = N
     groups = {name or f"Group.{i}": to_series(group) for i, (name, group) in enumerate(vec(by).pairs(), 1)}
     values = to_frame(x) if isinstance(x, pd.DataFrame) or vec(x).is_matrix else to_series(x)
     return rlearn.aggregate(values, groups, statistic)
+
+
+@stats("na.pass")
+def na_pass(object: Any) -> Any:
+    return object
