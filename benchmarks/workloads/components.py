@@ -11,7 +11,8 @@ WORKLOADS = [
             rl.rmsep(getattr(rl, name)("y ~ .", frame, scale=True, validation="CV", seed=1)).val.iloc[0].min()
         ),
         {"R": 2},
-        r=f"{{set.seed(1); min(pls::RMSEP(pls::{name}(y ~ ., data = d, scale = TRUE, validation = 'CV'))$val[1, , ])}}",
+        r=f"set.seed(1); m <- pls::{name}(y ~ ., data = d, scale = TRUE, validation = 'CV'); "
+        "min(pls::RMSEP(m)$val[1, , ])",
     )
     for name in ("pcr", "plsr")
     for rows, width in ((263, 19), (20_000, 40))
