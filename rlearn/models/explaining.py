@@ -9,6 +9,8 @@ import pandas as pd
 from rlearn.arguments import Count, checked, unpaired
 from rlearn.arrays import Data
 from rlearn.core.model import SupervisedModel
+from rlearn.engines.concordance import concordance
+from rlearn.engines.risk_sets import RiskSets
 from rlearn.errors import ArgumentError, DataError, listing, suggest
 from rlearn.formula.columns import as_frame
 from rlearn.language.text import level_text
@@ -22,6 +24,11 @@ if TYPE_CHECKING:
     from plotnine import ggplot
 
 _MOST_PERMUTED_ROWS, _MOST_AVERAGED_ROWS = 20_000, 1_000
+_LOSS_TITLES = {
+    "regression": "Increase in mean squared error",
+    "classification": "Increase in error rate",
+    "survival": "Loss of concordance",
+}
 
 
 def _some_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
@@ -50,13 +57,15 @@ def importance(
     if options:
         raise ArgumentError(f"Importance by permutation has no argument {next(iter(options))!r}.")
     rows = _some_rows(model.training.inputs() if data is None else as_frame(data), _MOST_PERMUTED_ROWS)
-    truth, kind = model.truth_in(rows), "response" if model.task == "regression" else "class"
+    truth, kind = model.truth_in(rows), "class" if model.task == "classification" else "response"
 
     def error(frame: pd.DataFrame) -> float:
         predicted = model.predictions_for(kind, frame)
         known = (predicted.notna() & truth.notna()).to_numpy()
         if not known.any():
             raise DataError("No row of the data is complete, so no error can be measured.")
+        if model.task == "survival":
+            return 1 - concordance(RiskSets(np.array(truth[known].tolist())), predicted[known].to_numpy()).concordance
         if kind == "class":
             return float(np.mean(predicted[known].map(level_text).to_numpy(object) != truth[known].to_numpy(object)))
         return float(np.mean((predicted.to_numpy() - truth.to_numpy())[known] ** 2))
@@ -67,7 +76,7 @@ def importance(
     def loss(name: str) -> float:
         return float(np.mean([error(rows.assign(**{name: rows[name].array[order]})) for order in orders])) - baseline
 
-    title = "Increase in mean squared error" if kind == "response" else "Increase in error rate"
+    title = _LOSS_TITLES[model.task]
     losses = each(loss, predictors.data, "Importance", parallel=False)
     return pd.Series(losses, predictors.data.columns, name=title).sort_values(ascending=False, kind="stable")
 
@@ -125,8 +134,8 @@ def partial_dependence(
     predictors = Predictors(model, "partial_dependence")
     values = pd.Series(predictors.span(predictors.check(x), n_pt))
     rows = _some_rows(predictors.data, _MOST_AVERAGED_ROWS)
-    kind = "response" if model.task == "regression" else "prob"
-    response = str(model.frame.terms.response)
+    kind = "prob" if model.task == "classification" else "response"
+    response = "log hazard ratio" if model.task == "survival" else str(model.frame.terms.response)
 
     def means(start: int) -> pd.DataFrame:
         run = values.iloc[start : start + 50]

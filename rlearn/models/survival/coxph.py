@@ -124,7 +124,8 @@ class CoxModel(SupervisedModel):
 
     def _tests(self) -> pd.DataFrame:
         _, error, z, p = self._table().to_numpy().T
-        columns = {"coef": self.coefficients, "exp(coef)": np.exp(self.coefficients)}
+        with np.errstate(over="ignore"):
+            columns = {"coef": self.coefficients, "exp(coef)": np.exp(self.coefficients)}
         columns["se(coef)"] = np.sqrt(np.diag(self.naive_var))
         if self.rscore is not None:
             columns["robust se"] = error
@@ -342,7 +343,7 @@ def _learn(
 ) -> CoxModel:
     frame = training.frame
     if len(response.strata_labels(frame)) < len(response.strata_calls(frame.blueprint.source.terms)):
-        raise ArgumentError("pre_process would turn the strata into predictors. Use one or the other.")
+        raise ArgumentError("These pre_process steps would not keep the strata. Use one or the other.")
     problem, names = design.problem_of(frame, ties), pd.Index(design.columns_of(frame).names)
     solution = maximise(problem, iter_max, eps)
     _warn_of_trouble(solution, names)
@@ -352,9 +353,9 @@ def _learn(
         variance = influence.T @ influence
         pulls = (solution.start.score_residuals() * problem.weights[:, None])[:, ~solution.aliased]
         robust_score = float(pulls.sum(axis=0) @ inverse(pulls.T @ pulls) @ pulls.sum(axis=0))
-    x = problem.x + problem.means
+    x = design.columns_of(frame).matrix(frame)
     means = problem.means if response.survival_times(frame).shape[1] == 2 else x.mean(axis=0)  # as R weighs them
-    is_indicator = ((np.abs(x) < 1e-12) | (np.abs(np.abs(x) - 1) < 1e-12)).all(axis=0)
+    is_indicator = ((x == 0) | (np.abs(x) == 1)).all(axis=0)
     return CoxModel(
         training=training,
         coefficients=pd.Series(np.where(solution.aliased, np.nan, solution.end.coefficients), names),

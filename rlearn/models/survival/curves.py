@@ -64,12 +64,16 @@ def _median(time: Floats, curve: Floats) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """One curve of `n` rows. `subject` names the row of new data, if several share the stratum's times."""
+    """One curve of `n` rows. `subject` names the row of new data, if several share the stratum's times.
+
+    A plot calls it by its `legend`, if it has one.
+    """
 
     stratum: str
     n: int
     steps: pd.DataFrame
     subject: str = ""
+    legend: str = ""
 
     @property
     def label(self) -> str:

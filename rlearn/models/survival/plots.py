@@ -62,7 +62,8 @@ def curve_plot(curves: "SurvivalCurves", band: bool, marks: bool, risk_table: bo
     count = len(curves.curves)
     if count > MOST_CURVES:
         raise LimitError(f"There are {count:,} curves; a plot holds {MOST_CURVES}. Group numbers with cut(x, 3).")
-    labels = [", ".join(part.strip() for part in curve.label.split(", ")) or "All" for curve in curves.curves]
+    labels = [curve.legend or curve.label or "All" for curve in curves.curves]
+    labels = [", ".join(part.strip() for part in label.split(", ")) for label in labels]
     start, end = min(0, curves.time.min()), curves.time.max()
     corners = _stacked([_corners(curve, start, fun) for curve in curves.curves], labels)
     top = max(1, corners.drop(columns=["time", "curve"]).max(axis=None)) if fun == "cumhaz" else 1
@@ -73,12 +74,12 @@ def curve_plot(curves: "SurvivalCurves", band: bool, marks: bool, risk_table: bo
         limits = p9.aes(ymin="lower", ymax="upper", fill="curve")
         plot += p9.geom_ribbon(limits, corners.dropna(), alpha=0.15, color="none")
         plot += p9.scale_fill_manual(colours(count), drop=False)
-        notes.append(f"Bands are pointwise {100 * curves.conf_int:g}% intervals.")
+        notes.append(f"{100 * curves.conf_int:g}% bands.")
     plot += p9.geom_path(size=0.9, na_rm=True)
     censored = _stacked([_heights(curve.steps[curve.steps["n_censor"] > 0], fun) for curve in curves.curves], labels)
     if marks and len(censored):
         plot += p9.geom_point(data=censored.iloc[evenly(len(censored), MOST_STEPS)], shape="|", size=3, stroke=0.7)
-        notes.append("Ticks mark censoring.")
+        notes.append("Ticks: censored.")
     counted = count if risk_table and count <= MOST_COUNTED else 0
     if counted:
         plot += _risk_table(curves, labels, ticks, top)
@@ -113,7 +114,7 @@ def effect_plot(test: "ProportionalityTest", terms: pd.Index, residuals: bool, d
     plot = Plot(_stacked(fits, labels), p9.aes("x", "fit"))
     if residuals:
         shown = _stacked([table.iloc[evenly(len(table), MOST_STEPS)] for table in points], labels)
-        plot += p9.geom_point(data=shown, size=1, alpha=point_alpha(len(test.x)) / 2, color=INK, stroke=0)
+        plot += p9.geom_point(data=shown, size=1.6, alpha=point_alpha(len(test.x)) * 0.7, color=INK, stroke=0)
     plot += p9.geom_ribbon(p9.aes(ymin="lwr", ymax="upr"), fill=LINE, alpha=0.2)
     estimates = _stacked([pd.DataFrame({"fit": [test.estimates[term]]}) for term in terms], labels)
     plot += p9.geom_hline(p9.aes(yintercept="fit"), estimates, color=ACCENT, linetype="dashed")
@@ -123,5 +124,5 @@ def effect_plot(test: "ProportionalityTest", terms: pd.Index, residuals: bool, d
     ticks = np.unique(signif(np.interp(np.linspace(x[0], x[-1], 9)[1::2], x, time), 2))
     plot += p9.scale_x_continuous(breaks=np.interp(ticks, time, x), labels=[f"{tick:g}" for tick in ticks])
     titles = {"title": "Effects over time", "x": "Time", "y": "Log hazard ratio"}
-    titles["caption"] = "A smooth of the scaled Schoenfeld residuals. The dashed line is the model's estimate."
+    titles["caption"] = "Schoenfeld residuals. Dashed: the estimate."
     return titled(plot, titles, slide_theme(max(7, 3 * columns), max(4.8, 1 + 2.2 * -(-len(terms) // columns))))

@@ -10,6 +10,7 @@ from rlearn.arrays import Data, Floats
 from rlearn.errors import DataError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.frame import ModelFrame
+from rlearn.language.text import level_text
 from rlearn.models.survival.curves import ConfType, Curve, counts_in, with_limits
 from rlearn.models.survival.response import strata_labels, strata_of, survival_times
 from rlearn.report.layout import row_names
@@ -28,6 +29,15 @@ def _with_strata(model: "CoxModel", rows: pd.DataFrame) -> tuple[pd.DataFrame, b
     names = {name for label in labels for name in names_in(terms.variables[label]) if name in inputs}
     absent = names - needed - set(rows.columns)
     return rows.assign(**{name: inputs[name].iloc[0] for name in absent}), bool(labels) and not absent
+
+
+def _legends(rows: pd.DataFrame, names: list[str]) -> list[str]:
+    """What sets each row apart, such as "arm=B", if one or two columns do. Otherwise its name."""
+    varying = rows.loc[:, rows.nunique() > 1]
+    if varying.shape[1] not in (1, 2) or varying.duplicated().any():
+        return names if len(names) > 1 else [""]
+    cells = [[f"{name}={level_text(value)}" for value in column.tolist()] for name, column in varying.items()]
+    return [", ".join(parts) for parts in zip(*cells, strict=True)]
 
 
 def predicted_curves(model: "CoxModel", newdata: Data | None, conf_type: ConfType, level: float) -> Iterator[Curve]:
@@ -63,13 +73,17 @@ def predicted_curves(model: "CoxModel", newdata: Data | None, conf_type: ConfTyp
     if len(set(names)) < len(names):
         names = row_names(pd.RangeIndex(len(names)))
     offsets = np.zeros(len(x)) if frame.offset is None else frame.offset
+    legends = _legends(rows.filter(list(model.training.sources)), names)
+    if len(rows) == 1:
+        names = [""]
     if have_strata:
         for row, code in enumerate(model.strata_for(frame)):
-            yield Curve(names[row] if len(x) > 1 else "", sizes[code], steps(x[row], offsets[row], code))
+            yield Curve(names[row], sizes[code], steps(x[row], offsets[row], code), legend=legends[row])
         return
     for row, name in enumerate(names):
         for code, label in enumerate(strata.levels):
-            yield Curve(label, sizes[code], steps(x[row], offsets[row], code), name if len(x) > 1 else "")
+            legend = f"{label}, {legends[row]}".strip(", ")
+            yield Curve(label, sizes[code], steps(x[row], offsets[row], code), name, legend)
 
 
 def expected_events(model: "CoxModel", frame: ModelFrame, newdata: Data | None) -> tuple[Floats, Floats]:

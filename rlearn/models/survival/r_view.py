@@ -5,13 +5,20 @@ from typing import Any
 from rlearn.core.r_values import from_rlearn
 from rlearn.core.r_view import Link, Options, RClass, unnamed
 from rlearn.language import survival  # noqa: F401 (enters Surv and strata in the table)
-from rlearn.language.values import Vector
+from rlearn.language.values import Vector, matrix_of
 
 _CURVES = "n time n.risk n.event n.censor surv std.err cumhaz strata conf.int conf.type lower upper call"
 
 
 def _curve_options(second: Any, named: Options) -> Options:
     return named if second is None else named | {"conf_int": second}
+
+
+def _survival(curves: Any) -> Any:
+    """Side by side, curves have the names of the rows of new data."""
+    if curves.surv.ndim == 1:
+        return from_rlearn(curves.surv)
+    return matrix_of(curves.surv, columns=list(dict.fromkeys(curve.subject for curve in curves.curves)))
 
 
 def _medians(summary: Any) -> Any:
@@ -31,8 +38,10 @@ def _call(report: Any) -> Any:
 
 
 CLASSES = {
-    "SurvivalCurves": RClass("survfit", _CURVES, read={"call": _call}, plot_options=_curve_options),
-    "CurveSummary": RClass("summary.survfit", f"{_CURVES} table", read={"call": _call, "table": _medians}),
+    "SurvivalCurves": RClass("survfit", _CURVES, read={"call": _call, "surv": _survival}, plot_options=_curve_options),
+    "CurveSummary": RClass(
+        "summary.survfit", f"{_CURVES} table", read={"call": _call, "table": _medians, "surv": _survival}
+    ),
     "LogRankTest": RClass(
         "survdiff",
         "n obs exp var chisq pvalue call",
