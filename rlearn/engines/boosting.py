@@ -153,7 +153,7 @@ class Booster(NamedTuple):
         if self.distribution == "adaboost":
             sign = 2 * y - 1
             residual = sign * np.exp(-sign * link)
-            return residual, -residual  # the sign decides which levels go left, and so where unseen ones go
+            return residual, residual
         residual = y - mean
         return residual, np.where(residual > 0, 1.0, -1.0) if self.distribution == "laplace" else residual
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from rlearn.arrays import Booleans, Floats, Integers
-from rlearn.engines.cart.criteria import Impurity, Means
+from rlearn.engines.cart.criteria import Impurity
 from rlearn.engines.cart.nodes import LEFT, RIGHT, Node, Split
 from rlearn.engines.cart.search import Search
 from rlearn.running import progress

@@ -40,7 +40,7 @@ class DevianceTree(BinaryTree):
         return predictors(self.frame)[1]
 
     @cached_property
-    def yprob(self) -> Floats:  # type: ignore[override]
+    def yprob(self) -> Floats:
         counts = np.array([node.counts for node in self._walk])
         return counts / counts.sum(axis=1, keepdims=True)
 
@@ -101,7 +101,7 @@ class DevianceTree(BinaryTree):
         """The subtree by deviance with each number of leaves, or else the next larger."""
         subtrees = self.subtrees_for(None)
         for size in values:
-            step = max(0, np.count_nonzero(subtrees.size >= size) - 1)
+            step = max(0, int(np.count_nonzero(subtrees.size >= size)) - 1)
             yield replace(self, root=snipped(self.root, set(self.snips_for(subtrees, step))))
 
     def predict(self, newdata: Data | None = None, type: str | None = None) -> Any:

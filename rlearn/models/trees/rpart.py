@@ -89,7 +89,7 @@ def _learn(
     direct = {name: given[name] for name in rpart_control() if given[name] is not None}
     settings = rpart_control(**{**(control or {}), **direct})
     variables, x = predictors(training.frame)
-    blank = np.isnan(x).all(axis=0)
+    blank = np.asarray(np.isnan(x).all(axis=0))
     if blank.all():
         raise DataError("Every predictor is missing in every row, so there is nothing to split on.")
     if blank.any():

@@ -84,7 +84,7 @@ def _learn(
     direct = {"mincut": mincut, "minsize": minsize, "mindev": mindev}
     settings = tree_control(**{**(control or {}), **{name: v for name, v in direct.items() if v is not None}})
     if not na_pass:
-        training = without_rows(training, np.isnan(predictors(training.frame)[1]).any(axis=0))
+        training = without_rows(training, np.asarray(np.isnan(predictors(training.frame)[1]).any(axis=0)))
     variables, grower = grower_of(training, split, settings["mincut"])
     root = grower.grow(np.ones(len(training.frame), bool), settings["minsize"], settings["mindev"])
     model = DevianceTree(training=training, root=root, variables=variables)
