@@ -12,8 +12,6 @@ from sklearn.svm import LinearSVC
 import rlearn as rl
 from rlearn.core.decisions import Costs
 from rlearn.errors import RlearnError, RlearnWarning
-from rlearn.evaluation.calibration import plot_calibration
-from rlearn.evaluation.thresholds import coords
 
 COSTS = {"false_positive": 1, "false_negative": 6}
 
@@ -139,7 +137,7 @@ def test_a_dict_of_models_gives_a_curve_for_each():
 
 
 def test_calibration_never_parts_equal_probabilities():
-    bins = plot_calibration(rl.roc([0, 0, 0, 1, 1, 1], [0.2, 0.2, 0.2, 0.2, 0.9, 0.9])).data
+    bins = rl.plot_calibration(rl.roc([0, 0, 0, 1, 1, 1], [0.2, 0.2, 0.2, 0.2, 0.9, 0.9])).data
     assert bins[["predicted", "observed", "rows"]].to_numpy().tolist() == [[0.2, 0.25, 4], [0.9, 1, 2]]
     assert bins["high"][0] == pytest.approx(0.6993582)  # prop.test(1, 4, correct = FALSE)
 
@@ -157,8 +155,10 @@ def test_calibration_never_parts_equal_probabilities():
         (lambda: rl.evaluate({"a": logistic, "b": rl.lm("x ~ z", learning)}, test), "same response"),
         (lambda: rl.compare("y ~ x", learning, [LinearSVC]), "parentheses"),
         (lambda: rl.compare("y ~ x", learning, [LinearSVC()], metric="AUC"), "no probabilities"),
-        (lambda: coords(logistic), "from roc"),
-        (lambda: plot_calibration(rl.roc("y ~ x", test)), "needs probabilities"),
+        (lambda: rl.cross_validate(pickle.loads(pickle.dumps(logistic)), folds=3, group="g"), "data="),
+        (lambda: rl.evaluate(rl.lm("x[1:20] ~ z[1:20]", learning), test), "has 20 values"),
+        (lambda: rl.coords(logistic), "from roc"),
+        (lambda: rl.plot_calibration(rl.roc("y ~ x", test)), "needs probabilities"),
     ],
 )
 def test_bad_input(call, message):

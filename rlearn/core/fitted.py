@@ -13,7 +13,7 @@ from rlearn.core.request import Training
 from rlearn.errors import ArgumentError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Replayer, naming
-from rlearn.formula.frame import ModelFrame
+from rlearn.formula.frame import ModelFrame, of_length
 from rlearn.formula.variables import as_vector
 
 
@@ -82,6 +82,7 @@ class Fitted:
         rows, frame = as_frame(data, "newdata"), self.training.frame
         assert frame.terms.formula.left is not None
         value = Replayer(rows, frame.blueprint.memory).value(frame.terms.formula.left)
+        of_length(value, len(rows), str(frame.terms.response))
         with naming(str(frame.terms.response)):
             truth = as_vector(value) if self.training.task == "regression" else self.classes.encode(value).strings()
         return pd.Series(truth, rows.index)

@@ -205,7 +205,7 @@ def alike_models(given: Any, caller: str) -> dict[Any, SupervisedModel]:
                 f"{caller} needs a model of one response, or a dict of them, not a {type(model).__name__}."
             )
     responses = dict.fromkeys(
-        f"{m.frame.terms.response} ({'numbers' if m.task == 'regression' else listing(m.classes.levels)})"
+        f"{m.frame.terms.response} ({'numbers' if m.training.classes is None else listing(m.classes.levels)})"
         for m in models.values()
     )
     if len(responses) > 1:

@@ -23,7 +23,7 @@ def _binned(curve: Roc, bins: int) -> pd.DataFrame:
             f"Calibration needs probabilities, but the scores run from {shares.min():g} to {shares.max():g}."
         )
     rows = pd.DataFrame({"predicted": shares, "observed": np.arange(len(shares)) < len(curve.cases)})
-    places = (rows["predicted"].rank() - 0.5) / len(rows)
+    places = (rows["predicted"].round(12).rank() - 0.5) / len(rows)
     groups = rows.groupby(np.floor(places * bins))
     table, sizes = groups.mean(), groups.size()
     observed = table["observed"]

@@ -23,7 +23,7 @@ from rlearn.evaluation.resampling import (
 )
 from rlearn.evaluation.search import candidates_of
 from rlearn.evaluation.splits import strata
-from rlearn.evaluation.validation import plan
+from rlearn.evaluation.validation import DEFAULT_METRICS, plan
 from rlearn.formula.terms import Formula
 from rlearn.models.fitting import request_for
 from rlearn.random.stream import Seed, Stream, stream
@@ -99,7 +99,7 @@ def _scoring(
     costs: Mapping[str, float] | None,
 ) -> Scoring:
     check_resamplable(training)
-    default = with_cost(["RMSE" if training.task == "regression" else "Error"], costs)
+    default = with_cost(["Error"] if training.task == "classification" else DEFAULT_METRICS[training.task], costs)
     names = metric_names(metric, training.task, default[:1])
     return Scoring.of(training, names, positive, threshold=threshold, costs=costs, control=control)
 

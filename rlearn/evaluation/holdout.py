@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _USUAL = {
     "regression": ["RMSE", "MAE", "R2"],
+    "survival": ["Concordance"],
     "classification": ["Accuracy", "Kappa", "Precision", "Recall", "Specificity", "F1", "AUC", "logLoss"],
 }
 
@@ -48,7 +49,7 @@ class Evaluation(Report):
     positive: str | None = None
 
     def __getitem__(self, name: str) -> float:
-        (name,) = scoring.metric_names(name, "regression" if self.confusion is None else "classification")
+        (name,) = scoring.metric_names(name, scoring.METRICS[self.scores.index[0]].task)
         return _score(self.scores, name)
 
     def blocks(self) -> Iterator[Block]:
@@ -136,7 +137,7 @@ def _predictions(model: SupervisedModel, data: pd.DataFrame, rule: Rule | None) 
         warn(f"{which} rows that the model learned from, so the scores flatter it. Use split_data or cross_validate.")
     truth = model.truth_in(data)
     if rule is None or rule.threshold is None:
-        said = model.predictions_for("response" if model.task == "regression" else "class", data)
+        said = model.predictions_for("class" if model.task == "classification" else "response", data)
     else:
         said = rule.labels(model.classes, model.predictions_for("prob", data), data)
     return pd.DataFrame({"observed": truth.array, "predicted": said.array}, data.index)
@@ -172,6 +173,12 @@ def _evaluation(
     title = f"The {model.method} model on {counted(int(known.sum()), 'row')}"
     if not known.all():
         title += f" ({np.count_nonzero(~known):,} more left out for missing values)"
+    if model.task == "survival":
+        if not known.any():
+            raise ArgumentError("No row of the test data is complete, so there is nothing to score.")
+        answers = scoring.Answers(said[known].to_numpy(), np.array(truth[known].tolist()))
+        agreement = pd.Series({name: scoring.METRICS[name].compute(answers) for name in names})
+        return Evaluation(title=title, scores=agreement, confusion=None, predictions=predictions)
     if model.task == "regression":
         errors = pd.Series({name: scoring.numeric_score(name, said, truth) for name in names})
         return Evaluation(title=title, scores=errors, confusion=None, predictions=predictions)

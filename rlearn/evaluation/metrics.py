@@ -12,6 +12,8 @@ from rlearn.arrays import Floats, Integers
 from rlearn.core.decisions import Costs, positive_class
 from rlearn.describe.inputs import factor, numbers
 from rlearn.describe.tables import Table, cross_count
+from rlearn.engines.concordance import concordance
+from rlearn.engines.risk_sets import RiskSets
 from rlearn.errors import ArgumentError, DataError, listing
 from rlearn.evaluation.confusion import (
     check_paired,
@@ -112,6 +114,7 @@ METRICS = {
     "MAE": Metric(lambda a: np.mean(np.abs(a.predicted - a.observed)), "regression", False),
     "R2": Metric(_explained, "regression", True),
     "Rsquared": Metric(_squared_correlation, "regression", True),
+    "Concordance": Metric(lambda a: concordance(RiskSets(a.observed), a.predicted).concordance, "survival", True),
     "Accuracy": Metric(lambda a: np.mean(a.predicted == a.observed), "classification", True),
     "Error": Metric(lambda a: np.mean(a.predicted != a.observed), "classification", False),
     "Kappa": Metric(lambda a: cohen_kappa(a.counts()), "classification", True),

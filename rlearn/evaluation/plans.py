@@ -14,7 +14,7 @@ from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, LimitError
 from rlearn.evaluation.splits import clear_of, column_of, fold_numbers, partition, time_ranks, window_places
 from rlearn.formula.lags import lags_in
-from rlearn.formula.variables import Matrix
+from rlearn.formula.variables import Matrix, as_factor
 from rlearn.random.stream import Stream
 from rlearn.report.base import Block, Report, record
 
@@ -118,6 +118,8 @@ class Control(Report):
 
     def _rounds(self, training: Training, random: Stream) -> list[Round]:
         count, y = len(training.frame), training.frame.response if training.classes is None else training.outcome
+        if training.task == "survival":
+            y = as_factor(training.y[:, -1])  # folds share out the events
         assert y is not None
         if self.number * self.repeats > MAX_ROUNDS or (self.method == "LOOCV" and count // 100 > MAX_ROUNDS):
             raise LimitError(f"That is more than {MAX_ROUNDS:,} rounds of resampling.")
@@ -186,7 +188,16 @@ class Control(Report):
 
 def per_row(training: Training, given: PerRow, name: str) -> pd.Series:
     """A column, or its name, on the rows in use."""
-    column, positions = column_of(training.request.data, given, name), training.frame.positions
+    data, remnant = training.request.data, training.request.remnant
+    has_lost_columns = remnant is not None and bool(remnant.lost_columns)
+    if has_lost_columns and isinstance(given, str) and data is not None and given not in (*data, *data.index.names):
+        raise DataError(
+            f"{name} names {given!r}, and a stored model keeps only the columns that it used. "
+            "Give the data again: update(model, data=...)."
+        )
+    if training.is_subscripted:
+        raise ArgumentError(f"{name} cannot be paired with a formula that picks its own rows. Use subset= instead.")
+    column, positions = column_of(data, given, name), training.frame.positions
     return column if positions is None else column.iloc[positions]
 
 

@@ -23,7 +23,7 @@ from rlearn.core.r_view import (
 )
 from rlearn.language.indexing import field
 from rlearn.language.registry import normal, package, snake
-from rlearn.language.values import RError, Vector, listed, matrix_of, text, vec
+from rlearn.language.values import RError, Vector, is_data, listed, matrix_of, text, vec
 from rlearn.models.registry import FAMILIES
 
 caret = package("caret")
@@ -146,7 +146,18 @@ def create_folds(y: Vector, k: int = 10, list: bool = True, return_train: bool =
 
 caret("RMSE")(lambda pred, obs: rlearn.rmse(to_series(pred), to_series(obs)))
 caret("MAE")(lambda pred, obs: rlearn.mae(to_series(pred), to_series(obs)))
-caret("R2")(lambda pred, obs: rlearn.post_resample(to_series(pred), to_series(obs))["Rsquared"])
+
+
+@caret("R2")
+def r2(pred: Any, obs: Any = None, **options: Any) -> Any:
+    """caret's function of predictions, or that of the package pls, of a model."""
+    if is_data(pred):
+        if options:
+            raise RError(f"R2 of predictions does not support the argument {next(iter(options))!r}.")
+        return rlearn.post_resample(to_series(pred), to_series(obs))["Rsquared"]
+    if obs is not None:
+        options["estimate"] = obs
+    return rlearn.r2(pred, **{name: to_rlearn(value) for name, value in options.items()})
 
 
 @caret("findCorrelation")
@@ -306,7 +317,7 @@ FUNCTIONS = [
         ignored="verboseIter returnData returnResamp savePredictions allowParallel",
         unsupported="search summaryFunction",
     ),
-    Link("preProcess", "caret", "x method"),
+    Link("preProcess", "caret", "x method k"),
     Link("postResample", "caret", "pred obs", result=from_rlearn),
     Link("sample.split", "caTools", "Y SplitRatio", unnamed=1, result=unnumbered),
     Link(

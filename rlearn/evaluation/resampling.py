@@ -12,7 +12,7 @@ import pandas as pd
 from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.core.decisions import Rule
 from rlearn.core.fitted import Fitted
-from rlearn.core.request import SUPERVISED, Request, Training
+from rlearn.core.request import HAS_RESPONSE, Request, Training
 from rlearn.core.tuning import AliasWarning, with_parameters
 from rlearn.errors import ArgumentError, DataError, RlearnError, collected_warnings, counted, warn
 from rlearn.evaluation.confusion import positive_of
@@ -30,9 +30,10 @@ _SECONDS_WORTH_THREADS = 0.03
 
 
 def check_resamplable(training: Training) -> None:
-    if training.task not in SUPERVISED:
+    if training.task not in HAS_RESPONSE:
         raise ArgumentError("Resampling scores the predictions of a response, and this method has none.")
-    if isinstance(training.frame.response, Matrix) and len(training.frame.response.names) > 1:
+    response = training.frame.response
+    if training.task != "survival" and isinstance(response, Matrix) and len(response.names) > 1:
         raise DataError("Resampling needs a response of one column.")
 
 
@@ -127,7 +128,7 @@ def answer(source: Fitted | Floats, frame: ModelFrame, probabilities: bool) -> t
     `source` is a model, or what it predicts: the response or the probabilities.
     """
     if not isinstance(source, np.ndarray):
-        if source.training.task == "regression":
+        if source.training.classes is None:
             return source.response_for(frame), None
         if type(source).class_codes_for is not Fitted.class_codes_for:
             return source.class_codes_for(frame), source.probabilities_for(frame) if probabilities else None
@@ -164,10 +165,10 @@ def predict_candidates(
 ) -> list[Outcome]:
     """Each candidate's outcome. Those that differ only along the method's path share one fit."""
     part, frame, rows = divided(training, train, test)
-    _warn_of_unseen_levels(part.frame, frame)
     outcomes = [Outcome(rows, np.empty(0))] * len(candidates)
     part = part.prepared()
     frame = part.frame.blueprint.prepared(frame)
+    _warn_of_unseen_levels(part.frame, frame)
     tuning = training.request.method.tuning
     fixed = tuning.while_resampling(training)
     path = tuning.path if tuning.path and tuning.path.name in candidates[0] else None
@@ -355,6 +356,8 @@ def prediction_table(training: Training, rounds: Sequence[Round], outcomes: Sequ
     whole, classes = Outcome.pooled(outcomes), training.classes
     order = whole.rows.argsort(kind="stable")
     rows, predicted, truth = whole.rows[order], whole.predicted[order], observed(training)[0]
+    if truth.ndim == 2:  # a survival time with its status
+        truth = pd.MultiIndex.from_arrays(truth.T).to_numpy()
     table = {
         "fold": np.repeat([part.name for part in rounds], [len(outcome.rows) for outcome in outcomes])[order],
         "observed": truth[rows] if classes is None else classes.labels.take(truth[rows]),

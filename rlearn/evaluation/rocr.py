@@ -41,7 +41,15 @@ def _ppv(c: Counts) -> Floats:
     return c.tp / (c.tp + c.fp)
 
 
-def _area(c: Counts, fpr_stop: float = 1) -> Floats:
+def _f_measure(c: Counts, alpha: float) -> Floats:
+    return 1 / (alpha / _ppv(c) + (1 - alpha) / _tpr(c))
+
+
+def _cost(c: Counts, cost_fp: float, cost_fn: float) -> Floats:
+    return (cost_fp * c.fp + cost_fn * c.fn) / c.size
+
+
+def _area(c: Counts, fpr_stop: float) -> Floats:
     x, y = _fpr(c), _tpr(c)
     inside = int(x.searchsorted(fpr_stop, "right"))
     edge = np.interp(fpr_stop, x[inside - 1 : inside + 1], y[inside - 1 : inside + 1])
@@ -65,8 +73,8 @@ _FORMULAS: list[tuple[Callable[..., Floats], dict[str, str]]] = [
     (_phi, {"phi": "Phi correlation coefficient", "mat": "Matthews correlation coefficient"}),
     (lambda c: c.tp * c.tn / (c.fn * c.fp), {"odds": "Odds ratio"}),
     (lambda c: _tpr(c) / ((c.tp + c.fp) / c.size), {"lift": "Lift value"}),
-    (lambda c, alpha=0.5: 1 / (alpha / _ppv(c) + (1 - alpha) / _tpr(c)), {"f": "Precision-Recall F measure"}),
-    (lambda c, cost_fp=1, cost_fn=1: (cost_fp * c.fp + cost_fn * c.fn) / c.size, {"cost": "Explicit cost"}),
+    (_f_measure, {"f": "Precision-Recall F measure"}),
+    (_cost, {"cost": "Explicit cost"}),
     (_area, {"auc": "Area under the ROC curve"}),
 ]
 _MEASURES = {name: (title, formula) for formula, titles in _FORMULAS for name, title in titles.items()}

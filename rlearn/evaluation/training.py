@@ -94,7 +94,7 @@ class TrainedModel(SupervisedModel):
 
     def blocks(self) -> Iterator[Block]:
         request, (rows, columns) = self.training.request, self.shape
-        levels = () if self.task == "regression" else self.classes.levels
+        levels = () if self.training.classes is None else self.classes.levels
         counts = pad_all(map(str, (rows, columns, len(levels))), "right")
         yield f"{request.method.tuning.caret_title or request.method.title} \n\n{counts[0]} samples"
         yield f"{counts[1]} predictors" if counts[1] > "1" else f"{counts[1]} predictor"  # caret compares the text
@@ -225,6 +225,8 @@ def train(
     request = request_for(formula, data, method, arguments | {"pre_process": steps or None})
     training, threshold = prepared(request, threshold, positive)
     default = ["RMSE", "Rsquared", "MAE"] if training.task == "regression" else ["Accuracy", "Kappa"]
+    if training.task == "survival":
+        default = ["Concordance"]
     metrics = metric_names(metric, training.task, with_cost(default, costs)[:1])
     metric = metrics[0]
     groups = (default, ["ROC", "Sens", "Spec"])  # caret reports these together
@@ -328,7 +330,7 @@ def tune(
     plan = Control(method="cv", number=cross).suited_to(training)
     if plan.group is not None or has_copies(origins(training)):
         rounds, cross = plan.rounds(training, random), plan.number
-    metric = "MSE" if training.task == "regression" else "Error"
+    metric = {"regression": "MSE", "classification": "Error", "survival": "Concordance"}[training.task]
     candidates = candidates_of(training, ranges or {}, 0)
     random = Stream(int(random.peek(1)[0] * 2**31))  # R's tune of an svm draws nothing but the folds
     table = Search.run(training, rounds, candidates, Scoring([metric]), random).table()

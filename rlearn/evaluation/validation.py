@@ -36,7 +36,11 @@ from rlearn.report.layout import frame_layout
 if TYPE_CHECKING:
     from plotnine import ggplot
 
-DEFAULT_METRICS = {"regression": ["RMSE", "MAE", "R2"], "classification": ["Accuracy", "Kappa"]}
+DEFAULT_METRICS = {
+    "regression": ["RMSE", "MAE", "R2"],
+    "classification": ["Accuracy", "Kappa"],
+    "survival": ["Concordance"],
+}
 
 
 @record
