@@ -50,7 +50,17 @@ class LocalTerm:
         return matrix_of(columns, columns=["".join(map(str, row)) for row in powers])
 
 
-def s(x: Vector, df: Vector | None = None, spar: float | None = None) -> Vector:
+def s(
+    x: Vector,
+    df: Vector | None = None,
+    spar: float | None = None,
+    *,
+    k: Vector | None = None,
+    bs: Vector | None = None,
+    by: Vector | None = None,
+) -> Vector:
+    if any(value is not None for value in (k, bs, by)):
+        raise FormulaError("k, bs and by belong to mgcv, whose gam is another method. Here, write s(x, df).")
     if df is not None and df.size != 1:
         raise FormulaError("s takes one variable, then one number as df. For several variables at once, use lo.")
     target = None if df is None else float(df)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 import plotnine as p9
+from matplotlib.ticker import MaxNLocator
 
 from rlearn.plots import style
 from rlearn.plots.figure import Plot
@@ -35,7 +36,8 @@ class _Axis:
 
     def breaks(self, limits: tuple[float, float]) -> Sequence[float]:
         levels = [place for place in self.names if limits[0] <= place <= limits[1]]
-        return levels or list(style.few_breaks(limits))
+        ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(*limits)
+        return levels or [tick for tick in ticks if limits[0] <= tick <= limits[1]]
 
     def labels(self, breaks: Sequence[float]) -> list[str]:
         numbers = format_numbers(np.array(breaks, dtype=float))

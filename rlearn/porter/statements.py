@@ -11,7 +11,7 @@ from rlearn.porter.expressions import Scope
 from rlearn.porter.survey import COMMENTED, Survey, assigned_in, is_assignment
 from rlearn.r.loading.datasets import offered_by
 from rlearn.syntax.deparse import deparse
-from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Name, Unary
+from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Name, Unary, walk
 from rlearn.syntax.script import Apply, Block, Function, If, Loop, Script, Statement
 
 # Where a statement's value goes. Any other sink is the text of an assignment's left side, such as "x = ".
@@ -127,6 +127,7 @@ class Statements(Calls):
             case Block():
                 self._block(node, sink)
             case _ if _is_console_only(node):
+                self.libraries += _loaded_by_pacman(node)
                 if node is self.current.node and ";" not in self.source[self.current.first_line - 1]:
                     self.out += self._as_comments()
                 else:
@@ -324,6 +325,12 @@ class Statements(Calls):
 
     def _assign(self, node: Binary) -> Code:
         raise NotImplementedError
+
+
+def _loaded_by_pacman(node: Any) -> list[str]:
+    if not (isinstance(node, Call) and node.function == "p_load"):
+        return []
+    return [str(part[0]) for part in walk(node) if isinstance(part, Name | Constant)]
 
 
 def _is_console_only(node: Any) -> bool:

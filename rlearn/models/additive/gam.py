@@ -10,7 +10,7 @@ from rlearn.arrays import Data, PerRow
 from rlearn.core.method import Method
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Tuning
-from rlearn.errors import ArgumentError, DataError, FormulaError, counted
+from rlearn.errors import ArgumentError, DataError, FormulaError, counted, warn
 from rlearn.formula.evaluate import naming
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.smooths import LocalTerm, SplineTerm, smooth_terms
@@ -23,7 +23,7 @@ from rlearn.models.linear.base import report_aliased
 from rlearn.running import one_blas_thread
 
 if TYPE_CHECKING:
-    from rlearn.engines.backfitting import Term
+    from rlearn.engines.smoothers import Term
 
 Df: TypeAlias = Annotated[float, Range(1, 1000)]
 _USUAL_DF, _USUAL_SPAN = 4, 0.5
@@ -50,7 +50,7 @@ def _open_settings(frame: ModelFrame) -> set[str]:
 
 
 def _term(frame: ModelFrame, label: str, mark: SplineTerm | LocalTerm, df: float, span: float) -> "Term":
-    from rlearn.engines.backfitting import Local, Spline
+    from rlearn.engines.smoothers import Local, Spline
 
     columns = columns_of(frame, label)
     with naming(label):
@@ -99,8 +99,17 @@ def _learn(
     if model.df_residual <= 0:
         used = model.nobs() - model.df_residual
         raise DataError(f"The terms use {used:.1f} degrees of freedom, but there are {counted(model.nobs(), 'row')}.")
+    _warn_of_unreached_df(model, df)
     warn_of_trouble(linear)
     return model
+
+
+def _warn_of_unreached_df(model: AdditiveModel, usual: float) -> None:
+    for label, mark in _marked(model.frame).items():
+        if isinstance(mark, SplineTerm) and (mark.df or mark.spar is None):
+            reached = model.smooths[label].df + 1
+            if abs(reached / (mark.df or usual) - 1) > 0.02:
+                warn(f"{label} has {reached:.2f} degrees of freedom, the nearest that these values allow.")
 
 
 def _grid(training: Training, length: int) -> dict[str, Any]:

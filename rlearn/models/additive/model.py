@@ -27,7 +27,7 @@ from rlearn.report.numbers import format_number
 if TYPE_CHECKING:
     from plotnine import ggplot
 
-    from rlearn.engines.backfitting import Smooth
+    from rlearn.engines.smoothers import Smooth
 
 
 def columns_of(frame: ModelFrame, label: str) -> Floats:
@@ -167,7 +167,7 @@ class AdditiveModel(SupervisedModel):
         if frame is self.frame:
             return smooth.values
         columns = columns_of(frame, label)
-        if isinstance(self.frame.blueprint.memory.learned[label], LocalTerm):
+        if isinstance(self.frame.blueprint.source.memory.learned[label], LocalTerm):
             known = columns_of(self.frame, label)
             margin = 0.005 * np.ptp(known, axis=0)
             if ((columns < known.min(axis=0) - margin) | (columns > known.max(axis=0) + margin)).any():

@@ -1,6 +1,7 @@
 """The smoothing spline of one predictor."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 import numpy as np
@@ -8,16 +9,19 @@ import pandas as pd
 
 from rlearn.arguments import NonNegative, Positive, Range, checked
 from rlearn.arrays import Column, Floats, Integers
+from rlearn.core.call import data_label
 from rlearn.core.method import Method
-from rlearn.core.model import SupervisedModel
+from rlearn.core.model import SupervisedModel, missing_note
 from rlearn.core.request import Training, call_text
 from rlearn.core.tuning import Tuning
 from rlearn.errors import ArgumentError, DataError, FormulaError, warn
+from rlearn.formula.columns import as_frame
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor, as_numbers, as_vector
 from rlearn.report.base import Block, record
 from rlearn.report.numbers import format_number
-from rlearn.syntax.nodes import Argument, Call, names_in
+from rlearn.syntax.nodes import Argument, Call, Name, Node, names_in
+from rlearn.syntax.parser import parse
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -65,6 +69,8 @@ class SmoothSpline(SupervisedModel):
         kind = "RSS" if self.frame.weights is None else "weighted RSS"
         yield f"Penalized Criterion ({kind}): {format_number(self.pen_crit)}"
         yield f"{'PRESS(l.o.o. CV)' if self.cv else 'GCV'}: {format_number(self.cv_crit)}"
+        if self.frame.n_missing:
+            yield f"({missing_note(self.frame.n_missing)})"
 
     def frame_for(self, newdata: Any) -> ModelFrame:
         """New data may also be the bare values of the predictor."""
@@ -102,9 +108,11 @@ class SmoothSpline(SupervisedModel):
 
     def plot(self) -> "ggplot":
         """The curve over the data, as `plot_fit` draws it."""
+        from plotnine import labs
+
         from rlearn.models.pictures import plot_fit
 
-        return plot_fit(self)
+        return plot_fit(self) + labs(title=f"Smoothing spline with {self.df:.3g} degrees of freedom")
 
 
 def _predictor(frame: ModelFrame) -> Floats:
@@ -157,7 +165,8 @@ def _fitted(training: Training, knots: int, at: Floats, group: Integers, setting
     from rlearn.engines.splines import Basis, Weighted
 
     y, weights = training.y, _weights(training.frame)
-    pooled, totals = np.bincount(group, weights), np.bincount(group, weights * y)
+    pooled = np.bincount(group, weights).astype(float, copy=False)
+    totals = np.bincount(group, weights * y).astype(float, copy=False)
     means, size = _share(totals, pooled), weights.sum()
     within = weights @ (y - means[group]) ** 2
     basis = Basis(at, np.linspace(1, len(at), knots).astype(int) - 1)
@@ -250,8 +259,8 @@ SMOOTH_SPLINE = Method(
 
 @checked
 def smooth_spline(
-    x: Column,
-    y: Column,
+    x: Column | pd.DataFrame,
+    y: Column | None = None,
     w: Column | None = None,
     df: Positive | None = None,
     spar: Spar | None = None,
@@ -270,7 +279,8 @@ def smooth_spline(
     Parameters
     ----------
     x, y
-        The predictor and the response. Rows with a missing value are left out.
+        The predictor and the response. Rows with a missing value are left out. Without `y`, `x` is a frame of both, or
+        a response at 1, 2, 3, ...
     w
         A weight for each row.
     df, spar, lambda_
@@ -301,5 +311,27 @@ def smooth_spline(
     >>> predict(spline, [10, 20]).round(1).tolist()
     [21.8, 57.6]
     """
-    arguments = dict(locals())
-    return SMOOTH_SPLINE.fit_xy(weights=arguments.pop("w"), **arguments)
+    given = {"x": x, "y": y, "weights": w}
+    if y is None:
+        x, y = _both(x)
+    arguments = {name: value for name, value in locals().items() if name != "given"}
+    model = SMOOTH_SPLINE.fit_xy(weights=arguments.pop("w"), **arguments)
+    spelled = {name: _spelled(value, name) for name, value in given.items() if value is not None}
+    others = {name: node for name, node in model.training.request.spelled.items() if name not in given}
+    request = replace(model.training.request, spelled=others | spelled)
+    return replace(model, training=replace(model.training, request=request))
+
+
+def _both(x: Column | pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    frame = as_frame(x, "x")
+    if frame.shape[1] == 1:
+        return pd.Series(np.arange(1, len(frame) + 1), frame.index, name="index"), frame.iloc[:, 0]
+    if frame.shape[1] != 2:
+        raise ArgumentError(f"Without y, x needs one or two columns, not {frame.shape[1]:,}.")
+    return frame.iloc[:, 0], frame.iloc[:, 1]
+
+
+def _spelled(column: object, fallback: str) -> Node:
+    """As R's Call block shows it, such as `cars$speed`."""
+    label = data_label(column, fallback)
+    return parse(label) if "$" in label and label != getattr(column, "name", None) else Name(label)

@@ -20,6 +20,8 @@ from rlearn.report.settings import settings
 if TYPE_CHECKING:
     from rlearn.models.additive.model import AdditiveModel
 
+_STRAIGHT = 1e-3  # with fewer nonlinear degrees of freedom, as in s(x, 1), a test would measure rounding errors
+
 
 def _four_decimals(value: float) -> str:
     return format_number(float(round_decimals(value, 4)))
@@ -49,7 +51,7 @@ class AdditiveSummary(Report):
     def blocks(self) -> Iterator[Block]:
         model = self.model
         yield f"\nCall: {model.call}\nDeviance Residuals:"
-        residuals = model.residuals().dropna()
+        residuals = model.residuals()[model.linear.prior_weights.to_numpy() > 0]
         if model.df_residual > 5:
             residuals = pd.Series(np.quantile(residuals, np.linspace(0, 1, 5)), ["Min", "1Q", "Median", "3Q", "Max"])
         yield series_layout(residuals, settings.fewer_digits())
@@ -102,19 +104,19 @@ def parametric(model: "AdditiveModel") -> AnovaTable:
 
 @np.errstate(divide="ignore", invalid="ignore")
 def nonparametric(model: "AdditiveModel", dispersion: float | None) -> AnovaTable:
-    """A score test of each smooth term against its linear part."""
-    from scipy.special import chdtrc, fdtrc
+    """A score test of each smooth term against its linear part. One less the lower tail rounds as in R."""
+    from scipy.special import chdtr, fdtr
 
     rows = list(model.frame.terms.labels)
     if model.frame.terms.intercept:
         rows.insert(0, "(Intercept)")
     df, chisq = model.nl_df.reindex(rows).to_numpy(), model.nl_chisq.reindex(rows).to_numpy()
-    chisq = chisq / (dispersion or model.dispersion)
+    chisq = np.where(df > _STRAIGHT, chisq / (dispersion or model.dispersion), math.nan)
     columns = {"Npar Df": round_decimals(df, 1)}
     if model.family.has_dispersion:
-        columns |= {"Npar F": chisq / df, "Pr(F)": fdtrc(df, model.df_residual, chisq / df)}
+        columns |= {"Npar F": chisq / df, "Pr(F)": 1 - fdtr(df, model.df_residual, chisq / df)}
     else:
-        columns |= {"Npar Chisq": chisq, "P(Chi)": chdtrc(df, chisq)}
+        columns |= {"Npar Chisq": chisq, "P(Chi)": 1 - chdtr(df, chisq)}
     return AnovaTable.of("Anova for Nonparametric Effects", rows, columns)
 
 

@@ -1,0 +1,35 @@
+library(ISLR2); library(splines); library(gam); attach(Wage)
+fit <- smooth.spline(age, wage, df = 16)
+fit
+fit2 <- smooth.spline(age, wage, cv = TRUE)
+fit2$df
+fit2$lambda
+predict(fit, c(20, 50), deriv = 1)
+head(predict(fit)$y, 3)
+predict(fit, x = 40)$y
+gam1 <- lm(wage ~ ns(year, 4) + ns(age, 5) + education, data = Wage)
+gam.m3 <- gam(wage ~ s(year, 4) + s(age, 5) + education, data = Wage)
+par(mfrow = c(1, 3))
+plot(gam.m3, se = TRUE, col = "blue")
+plot.Gam(gam1, se = TRUE, col = "red")
+gam.m1 <- gam(wage ~ s(age, 5) + education, data = Wage)
+gam.m2 <- gam(wage ~ year + s(age, 5) + education, data = Wage)
+anova(gam.m1, gam.m2, gam.m3, test = "F")
+anova(gam1, gam.m3)
+gam.m3
+summary(gam.m3)
+preds <- predict(gam.m2, newdata = Wage)
+round(head(unname(preds)), 2)
+gam.lo <- gam(wage ~ s(year, df = 4) + lo(age, span = 0.7) + education, data = Wage)
+plot(gam.lo, se = TRUE, col = "green")
+summary(gam.lo)
+gam.lo.i <- gam(wage ~ lo(year, age, span = 0.5) + education, data = Wage)
+gam.lr <- gam(I(wage > 250) ~ year + s(age, df = 5) + education, family = binomial, data = Wage)
+plot(gam.lr, se = T, col = "green")
+table(education, I(wage > 250))
+gam.lr.s <- gam(I(wage > 250) ~ year + s(age, df = 5) + education, family = binomial, data = Wage,
+                subset = (education != "1. < HS Grad"))
+plot(gam.lr.s, se = T, col = "green")
+summary(gam.lr.s)
+class(gam.lr.s)
+round(AIC(gam.m3), 2)
