@@ -80,3 +80,8 @@ def test_odd_arguments_raise_only_our_errors():
 def test_bare_columns_do_without_the_table():
     program = "import sys, rlearn as rl; rl.lm('mpg ~ wt', rl.data('mtcars')); sys.exit('rlearn.language.maths' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_series_of_different_times_are_not_paired_by_position():
+    with pytest.raises(rl.RlearnError, match="different times"):
+        exec(rl.port("x <- window(Nile, 1871, 1880) - window(Nile, 1881, 1890)"), {})

@@ -45,6 +45,7 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
     if a.is_time or b.is_time:
         a, b = as_time(a, b), as_time(b, a)
     check_lengths(a, b)
+    _check_times(symbol, a, b)
     if a.dim and b.dim and a.dim != b.dim and a.size != 1 and b.size != 1:
         raise RError(f"The two sides of {symbol} have different dimensions: {a.dim} and {b.dim}.")
     with np.errstate(all="ignore"):
@@ -104,6 +105,13 @@ def _arithmetic(symbol: str, a: Vector, b: Vector) -> tuple[np.ndarray, str]:
             values = np.where(np.abs(values) < 2**31, values, np.nan)
         return values, "integer"
     return marked(values, x, y), "double"
+
+
+def _check_times(symbol: str, a: Vector, b: Vector) -> None:
+    """R pairs two series by time, so pairing them by position would be wrong."""
+    spans = [side.extras["tsp"].values for side in (a, b) if "tsp" in side.extras]
+    if len(spans) == 2 and not np.allclose(spans[0], spans[1], rtol=0, atol=1e-5):
+        raise RError(f"The two series of {symbol} cover different times. Cut them to the same times with window().")
 
 
 def _comparable(symbol: str, a: Vector, b: Vector) -> tuple[np.ndarray, np.ndarray]:
