@@ -103,6 +103,8 @@ def train(
     if tune_grid is not None:
         tune_grid = to_frame(tune_grid).rename(columns=lambda name: known.parameters.get(name.lstrip("."), snake(name)))
     settings = {snake(name): value for name, value in options.items() if name not in ("verbose", "trace")} | known.fixed
+    if getattr(settings.get("na_action"), "__name__", "") == "na_pass":  # what imputing does by itself
+        del settings["na_action"]
     return rlearn.train(
         *_formula_and_data(form or x, y, data),
         known.method,
