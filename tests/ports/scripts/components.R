@@ -24,6 +24,8 @@ coef(m, ncomp = 2, intercept = TRUE)
 predict(m, mtcars[1:2, ], ncomp = 1:2)
 loadings(m)
 explvar(m)
+R2(m)
+R2(m, estimate = "all")
 head(scores(m), 2)
 m$validation$PRESS
 dim(fitted(m))
