@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import Data, Floats, Integers
+from rlearn.core.method import ByDoor
 from rlearn.core.request import call_text
 from rlearn.engines.cart.deviance import row_deviances
 from rlearn.engines.cart.nodes import Node, locate
@@ -20,6 +21,8 @@ from rlearn.models.trees.inputs import predictors, response_and_weights
 from rlearn.random.stream import stream
 from rlearn.report.base import Block, record
 from rlearn.syntax.nodes import Call
+
+_DRAWS_LOTS = ByDoor(r=True, fit=False)
 
 
 @record
@@ -112,7 +115,7 @@ class DevianceTree(BinaryTree):
         type = self._prediction_type(type, "vector", "where")
         if type == "vector":
             type = "prob" if self.ylevels else "response"
-        if type in ("prob", "response") or (type == "class" and self.training.request.uniform):
+        if type in ("prob", "response") or (type == "class" and not _DRAWS_LOTS.of(self.training)):
             return self.predictions_for(type, newdata)
         frame = self.frame_for(newdata)
         places = self._places(frame)

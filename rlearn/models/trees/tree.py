@@ -42,7 +42,7 @@ def tree_control(
     Examples
     --------
     >>> tree_control(mincut=10)
-    {'mincut': 10, 'minsize': 20, 'mindev': 0.01}
+    {'mincut': 10.0, 'minsize': 20.0, 'mindev': 0.01}
     """
     if minsize is None:
         minsize = 10 if mincut is None else max(10, 2 * mincut)
