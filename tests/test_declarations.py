@@ -19,13 +19,15 @@ HOMONYMS = {
     "models/neural": {"logistic"},
     "describe/charts.py": {"hclust"},
     "datasets.py": {"rpart"},
+    "formula/calling.py": {"gam"},
     "r/loading/datasets.py": {"rpart"},
     "models/multinomial/r_view.py": {"nnet"},
     "engines/elastic_net.py": {"glmnet"},
     "engines/path_validation.py": {"cv_glmnet"},
 }
 # These use a method as any program might, because their own documented arguments name it.
-CLIENTS = {"ggplot/__init__.py": {"lm"}, "ggplot/layers.py": {"loess"}, "images/segments.py": {"kmeans"}}
+CLIENTS = {"ggplot/__init__.py": {"lm"}, "ggplot/layers.py": {"loess", "gam"}, "images/segments.py": {"kmeans"}}
+CLIENTS["models/additive"] = {"GeneralizedModel"}  # the linear part of an additive model is one
 
 
 @functools.cache

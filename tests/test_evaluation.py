@@ -35,7 +35,7 @@ def test_selection_tuning_and_up_sampling_score_at_chance_on_noise():
 @quiet
 @pytest.mark.parametrize(("name", "task"), WITH_RESPONSE)
 def test_every_method_is_validated_and_trained(name, task):
-    formula, data = FORMULAS[task].removesuffix(" + g" * (name in NUMERIC_ONLY)), example()
+    formula, data = FORMULAS[task].removesuffix(NUMERIC_ONLY.get(name, "")), example()
     scores = rl.cross_validate(formula, data, name, folds=3, seed=1).mean
     assert scores["R2" if task == "regression" else "Accuracy"] > 0.6
     model = rl.train(formula, data, name, tr_control=rl.train_control("cv", 2), tune_length=2, seed=1)

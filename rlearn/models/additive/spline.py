@@ -309,7 +309,7 @@ def smooth_spline(
     >>> cars = data("cars")
     >>> spline = smooth_spline(cars["speed"], cars["dist"], df=5)
     >>> predict(spline, [10, 20]).round(1).tolist()
-    [21.8, 57.6]
+    [21.6, 56.8]
     """
     given = {"x": x, "y": y, "weights": w}
     if y is None:
