@@ -34,6 +34,8 @@ def model_plot(
     view, has_plot = view_of(model), hasattr(type(model), "plot")
     if view.path is not None and (add or not has_plot):
         return _draw_path(view.path(model), named, add, line or {})
+    if add:
+        warn(f"The plot of a {class_of(model)[0]} cannot be added to another, so it begins a new one.")
     if not has_plot:  # a ggplot
         return device().start(model, finished=True)
     given = {name: value for name, value in options.items() if value is not None}

@@ -53,6 +53,7 @@ def plot(
     label: Any = None,
     scale: Any = None,
     labels: Any = None,
+    add: bool = False,
     conf_int: Any = None,
     mark_time: Any = None,
     fun: Any = None,
@@ -62,17 +63,20 @@ def plot(
     if (method := own_method("plot", x)) is not None:
         return method(x)
     if callable(x):
-        return curve(x, first_given(y, 0), type, xlim=xlim, ylim=ylim, col=first_given(col, 1), **named)
+        return curve(x, first_given(y, 0), type, add=add, xlim=xlim, ylim=ylim, col=first_given(col, 1), **named)
     if not is_data(x) and not isinstance(x, str):
         curves = {"conf_int": conf_int, "mark_time": mark_time, "fun": fun}
-        return model_plot(x, y, named, which=which, xvar=xvar, label=label, scale=scale, labels=labels, **curves)
+        line = {"col": col, "lty": lty, "lwd": lwd, "xlim": xlim, "ylim": ylim}
+        return model_plot(
+            x, y, named, add, line, which=which, xvar=xvar, label=label, scale=scale, labels=labels, **curves
+        )
+    if add:
+        warn("plot cannot add these data to the latest plot, so it begins a new one. Use points or lines.")
     frame = variables(x, first_given(data, y)).to_pandas() if isinstance(x, str) else x
     if isinstance(frame, pd.DataFrame) and frame.shape[1] > 2 and (y is None or isinstance(x, str)):
         if not isinstance(x, str) or x.strip().startswith("~"):
             return pairs(frame, col=col, main=main)
-        for position in range(1, frame.shape[1]):  # the response against each predictor
-            plot(normal(frame.iloc[:, [position, 0]]), type=type, col=col, pch=pch, **named)
-        return None
+        return _against_each(frame, type=type, col=col, pch=pch, **named)
     if y is None and isinstance(x, Vector) and (x.levels is not None or x.classes == ("table",)):
         barplot(x if x.levels is None else table(x), col=col, main=main, xlab=xlab, ylab=ylab)
         return None
@@ -91,6 +95,12 @@ def plot(
         return fill_in(col) if up.levels is None else None
     layers = marks(across, up, type or "p", first_given(col, 1), pch, cex, lty, lwd, bg)
     return axes(across, up, xlim, ylim, layers, log, **named)
+
+
+def _against_each(frame: pd.DataFrame, **options: Any) -> None:
+    """The first column against each of the others."""
+    for position in range(1, frame.shape[1]):
+        plot(normal(frame.iloc[:, [position, 0]]), **options)
 
 
 @graphics("pairs")
