@@ -41,7 +41,7 @@ def test_splitting_follow_up_or_shuffling_changes_nothing(d):
 
 
 def test_whole_weights_repeat_rows(d):
-    repeated = d.loc[d.index.repeat(d["k"])]
+    repeated = d.loc[d.index.repeat(d["k"].astype(int))]
     weighted = rl.coxph(FORMULA, d, weights="k", ties="breslow")
     pd.testing.assert_frame_equal(rl.anova(weighted).table, rl.anova(rl.coxph(FORMULA, repeated, ties="breslow")).table)
     curves = "Surv(time, status) ~ g"
@@ -153,3 +153,17 @@ def test_plots_render(d):
     eventless = rl.plot(rl.survfit("Surv(time, status) ~ 1", d.assign(status=0)))
     for picture in (curves, predicted, eventless, rl.plot(rl.cox_zph(model))):
         picture.save(io.BytesIO(), "png", dpi=30, verbose=False)
+
+
+def test_expected_events_agree_on_old_and_new_rows(d):
+    model = rl.coxph("Surv(start, time, status) ~ z + offset(x / 50) + strata(s)", d, ties="breslow")
+    np.testing.assert_allclose(rl.predict(model, d, type="expected"), d["status"] - rl.residuals(model), atol=1e-10)
+
+
+def test_concordance_is_the_score_of_resampling(d):
+    model = rl.fit(FORMULA, d, "coxph")
+    with pytest.warns(rl.RlearnWarning, match="flatter"):
+        assert rl.evaluate(model, d)["Concordance"] == pytest.approx(model.concordance["concordance"])
+    table = rl.compare({"z": FORMULA, "noise": "Surv(time, status) ~ b"}, d, "coxph", folds=3, seed=1).table
+    assert table.index[0] == "z" and table.loc["baseline", "Concordance"] == 0.5
+    assert 0.55 < rl.cross_validate(model, folds=3, seed=1).mean["Concordance"] < 0.8

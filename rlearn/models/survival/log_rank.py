@@ -47,7 +47,7 @@ class LogRankTest(Report):
         columns = {"N": self.n, "Observed": self.obs, "Expected": self.exp}
         columns |= {"(O-E)^2/E": squares / self.exp, "(O-E)^2/V": squares / np.diag(self.var)}
         yield frame_layout(pd.DataFrame(columns), digits, na="NaN")
-        statistic, p = format_number(float(round_decimals(self.chisq, 1))), format_p_values([self.pvalue], 1)[0]
+        statistic, p = format_number(float(round_decimals(self.chisq, 1)), digits), format_p_values([self.pvalue], 1)[0]
         yield f"\n Chisq= {statistic}  on {self.df} degrees of freedom, p= {p} "
 
     def tidy(self) -> pd.DataFrame:

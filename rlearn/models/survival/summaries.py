@@ -25,7 +25,7 @@ def chi_square_test(statistic: float, df: int) -> pd.Series:
 
 
 def rounded(value: float, decimals: int) -> str:
-    return format_number(float(round_decimals(value, decimals)))
+    return format_number(float(round_decimals(value, decimals)), settings.fewer_digits())
 
 
 def missing_lines(count: int) -> list[str]:

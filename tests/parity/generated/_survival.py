@@ -16,7 +16,7 @@ def subjects(random):
     d["time"] = np.ceil(random.exponential(scale * np.exp(-0.4 * d["z"] - 0.3 * (d["g"] == "a"))))
     d["start"] = np.floor(d["time"] * random.uniform(size=rows) * (random.uniform(size=rows) < 0.4))
     d["status"] = (random.uniform(size=rows) < 0.75) + pick(random, [0, 1])
-    d["w"], d["k"] = random.uniform(0.5, 3, rows).round(2), random.randint(1, 4, rows)
+    d["w"], d["k"] = random.uniform(0.5, 3, rows).round(2), random.randint(1, 4, rows).astype(float)
     if random.uniform() < 0.4:
         d.loc[3:5, pick(random, ["x", "time", "g"])] = None
     return d

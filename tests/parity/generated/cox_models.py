@@ -42,4 +42,6 @@ def case(random):
     fits = f"m <- coxph({formula}, d{r})", f"m = coxph({formula!r}, d{py})"
     texts = [pair for pair in TEXTS if pair[0] != "anova(m)" or not (has_offset or "'k'" in py)]
     values = VALUES if "* strata" in formula else [*VALUES, SCALED]
+    if has_offset:  # R's expected events on new data then disagree with its own on the training rows
+        values = [pair for pair in values if "'expected'" not in pair[0] and "'survival'" not in pair[0]]
     return case_of(random, {"d": d, "new": new}, *fits, texts, values)
