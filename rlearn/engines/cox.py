@@ -148,7 +148,7 @@ def maximise(problem: Problem, most_steps: int = 20, tolerance: float = 1e-9) ->
             trial = Likelihood(problem, best.coefficients + step)
             information = trial.information()
         is_finite = np.isfinite(trial.value) and np.isfinite(information).all()
-        converged = is_finite and not halved and abs(trial.value - best.value) <= tolerance * abs(trial.value)
+        converged = bool(is_finite and not halved and abs(trial.value - best.value) <= tolerance * abs(trial.value))
         halved = not converged and not (is_finite and trial.value >= best.value)
         if halved:
             step = step / 2
@@ -158,4 +158,4 @@ def maximise(problem: Problem, most_steps: int = 20, tolerance: float = 1e-9) ->
     # At a maximum the next step is all but zero. On the way to infinity it stays near one unit of the predictor.
     is_growing = np.abs(step) * np.ptp(problem.x, axis=0) > 0.1
     infinite = ~aliased & (is_growing | (np.diag(variance) == 0))
-    return Solution(start, best, variance, score_test, iterations, bool(converged), aliased, infinite)
+    return Solution(start, best, variance, score_test, iterations, converged, aliased, infinite)

@@ -9,7 +9,7 @@ from rlearn.errors import ArgumentError
 from rlearn.models.linear.inference import check_comparable
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.models.survival import design
-from rlearn.models.survival.coxph import CoxModel
+from rlearn.models.survival.model import CoxModel
 from rlearn.models.survival.response import strata_labels
 from rlearn.models.survival.summaries import chi_square_p
 from rlearn.syntax.deparse import deparse

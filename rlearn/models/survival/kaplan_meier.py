@@ -13,8 +13,8 @@ from rlearn.core.method import Method
 from rlearn.core.request import Training, call_text
 from rlearn.engines.risk_sets import RiskSets, ratio
 from rlearn.errors import ArgumentError
-from rlearn.models.survival.coxph import CoxModel
 from rlearn.models.survival.curves import ConfType, Curve, SurvivalCurves, counts_in, with_limits
+from rlearn.models.survival.model import CoxModel
 from rlearn.models.survival.predicted import predicted_curves
 from rlearn.models.survival.response import (
     are_sampling_weights,

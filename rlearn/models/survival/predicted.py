@@ -17,7 +17,7 @@ from rlearn.report.layout import row_names
 from rlearn.syntax.nodes import names_in
 
 if TYPE_CHECKING:
-    from rlearn.models.survival.coxph import CoxModel
+    from rlearn.models.survival.model import CoxModel
 
 
 def _with_strata(model: "CoxModel", rows: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
