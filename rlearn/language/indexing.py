@@ -129,6 +129,9 @@ def subset(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
         return scalar(x.item(position), x.kind)
     if x.kind == "NULL" or (len(subscripts) == 1 and isinstance(subscripts[0], slice)):
         return simplest(x)
+    if "Surv" in x.classes and all(isinstance(columns, slice) for columns in subscripts[1:]):  # its elements are rows
+        rows = vec(_array_subset(x, (subscripts[0], slice(None)), False))
+        return rows.but(classes=x.classes, extras=x.extras)
     if len(subscripts) > 1:
         part = _array_subset(x, subscripts, drop is not False)
         if "mts" in x.classes and isinstance(subscripts[0], slice):  # whole columns keep their times

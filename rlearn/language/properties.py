@@ -41,6 +41,8 @@ def _text_or_null(labels: Any) -> Vector | None:
 def length(x: Any) -> Integer:
     if isinstance(x, pd.DataFrame):
         return Integer(x.shape[1])
+    if isinstance(x, Vector) and "Surv" in x.classes:
+        return Integer(x.rows)
     if is_data(x) or isinstance(x, Formula):
         return Integer(vec(x).size)
     return Integer(1 if callable(x) else len(host.field_names(x)))

@@ -56,11 +56,11 @@ def _status(event: Vector) -> Floats:
 
 def surv_cells(y: Floats) -> list[str]:
     """Times as R shows them: + marks censoring, and ? an unknown status."""
-    marks = [{0: "+", 1: " "}.get(status, "?") for status in y[:, -1].tolist()]
+    marks = [{0: "+", 1: ""}.get(status, "?") for status in y[:, -1].tolist()]
     stops = [stop + mark for stop, mark in zip(format_numbers(y[:, -2]), marks, strict=True)]
     if y.shape[1] == 2:
         return stops
-    return [f"({start},{stop.rstrip()}]" for start, stop in zip(format_numbers(y[:, 0]), stops, strict=True)]
+    return [f"({start},{stop}]" for start, stop in zip(format_numbers(y[:, 0]), stops, strict=True)]
 
 
 def combinations(parts: Sequence[tuple[str, Vector]], sep: str = ", ", aligned: bool = False) -> Vector:

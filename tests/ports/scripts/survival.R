@@ -9,6 +9,10 @@ calls <- data.frame(operators, centre, wait, answered)
 
 y <- Surv(wait, answered)
 y
+head(y)
+y[2:3]
+length(y)
+y[1:3, "time"]
 table(strata(centre))
 km <- survfit(y ~ centre)
 km
