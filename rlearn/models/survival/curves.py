@@ -165,7 +165,7 @@ class CurveSummary(_Curves):
             if len(table) == 1 and curve.stratum:
                 yield series_layout(table.iloc[0], settings.fewer_digits(4))
             elif len(table):
-                yield _time_table(table)
+                yield _time_table(table, self.conf_type)
             else:
                 yield "     " + " ".join(table.columns)
             if curve.stratum:
@@ -270,10 +270,11 @@ class SurvivalCurves(_Curves):
         return curve_plot(self, conf_int and self.conf_type != "none", marks, counts, fun)
 
 
-def _time_table(table: pd.DataFrame) -> Grid:
-    """Where a curve reaches zero, R shows its error as NaN and its limits as NA."""
+def _time_table(table: pd.DataFrame, conf_type: ConfType) -> Grid:
+    """Where a curve reaches zero, R shows its error as NaN and any but plain limits as NA."""
     digits = settings.fewer_digits(4)
-    cells = [format_numbers(table[name], digits, na="NaN" if name == "std.err" else "NA") for name in table.columns]
+    undefined = table.columns if conf_type == "plain" else ["std.err"]
+    cells = [format_numbers(table[name], digits, na="NaN" if name in undefined else "NA") for name in table.columns]
     return Grid([""] * len(table), table.columns.tolist(), cells)
 
 
