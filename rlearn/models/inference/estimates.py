@@ -1,0 +1,122 @@
+"""What inference needs to know of a model.
+
+A model with `coef` or `fixef`, `vcov` and perhaps `df_residual` needs nothing more. It says what differs in a method
+`estimates_for`, usually as `usual_estimates(self, link=..., df=...)`.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.core.model import Model
+from rlearn.errors import ArgumentError
+from rlearn.formula.frame import Blueprint
+from rlearn.formula.terms import Term
+
+
+class Scores(NamedTuple):
+    """The parts of a sandwich, for the coefficients that are not aliased: `bread @ rows.T @ rows @ bread` is HC0.
+
+    `rows` has each training row's contribution to the estimating equations, which is zero for a row of no weight. Where
+    that is a residual times a row of a (weighted) design, `design` and `hat` allow the corrections for leverage.
+    """
+
+    rows: Floats
+    bread: Floats
+    design: Floats | None = None
+    hat: Floats | None = None
+
+
+class Deviance(NamedTuple):
+    """Minus twice the log-likelihood of a fit, up to a constant, and its number of free coefficients."""
+
+    value: float
+    rank: int
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """Coefficients, with NaN for the aliased, and their covariance in the same order.
+
+    `blueprint` makes the design of the fixed part, and `terms` gives the positions among `values` of each of its terms,
+    with `()` for the intercept. Both are None for a model without terms. `df` is that of t and F tests, or infinite for
+    z and chi-square tests; `contrast_df` replaces it where each contrast, a row of weights, has its own. `ratio` is the
+    name of an exponentiated coefficient. `deviance_with` fits again with only these columns of the design.
+    `term_tests` are the tests of a whole term that apply, the default first: "F", "LR", "Wald" or "Chisq".
+    """
+
+    values: pd.Series
+    covariance: Floats
+    df: float = math.inf
+    contrast_df: Callable[[Floats], float] | None = None
+    blueprint: Blueprint | None = None
+    terms: dict[Term, Integers] | None = None
+    link: str = "identity"
+    ratio: str | None = None
+    scores: Callable[[], Scores] | None = None
+    deviance_with: Callable[[Integers], Deviance] | None = None
+    term_tests: tuple[str, ...] = ("Chisq", "F")
+
+    @property
+    def names(self) -> list[str]:
+        return self.values.index.tolist()
+
+    @property
+    def kept(self) -> Booleans:
+        """Which coefficients are not aliased."""
+        return self.values.notna().to_numpy()
+
+    def df_of(self, contrast: Floats) -> float:
+        return self.df if self.contrast_df is None else self.contrast_df(contrast)
+
+
+def term_positions(blueprint: Blueprint, names: list[str]) -> dict[Term, Integers]:
+    """Where each term's columns are among the coefficients of these names. A term that has none is left out."""
+    design = blueprint.design()
+    if names == design.names:  # by position, since two columns may share a name
+        places = np.arange(design.width)
+    else:
+        known = {name: place for place, name in enumerate(names)}
+        places = np.array([known.get(name, -1) for name in design.names], dtype=np.intp)
+    terms = enumerate([(), *blueprint.terms.terms])
+    found = {term: places[(design.assign == number) & (places >= 0)] for number, term in terms}
+    return {term: positions for term, positions in found.items() if len(positions)}
+
+
+def usual_estimates(model: Any, **changes: Any) -> Estimates:
+    """A model's estimates as its generic functions give them, but for the fields in `changes`."""
+    fields = dict(changes)
+    if "values" not in fields:
+        fields["values"] = model.fixef() if hasattr(model, "fixef") else model.coef()
+    if "covariance" not in fields:
+        fields["covariance"] = np.asarray(model.vcov(), dtype=float)
+    if "df" not in fields:
+        fields["df"] = getattr(model, "df_residual", math.inf)
+    if "blueprint" not in fields:
+        fields["blueprint"] = model.frame.blueprint
+    if "terms" not in fields and fields["blueprint"] is not None:
+        fields["terms"] = term_positions(fields["blueprint"], fields["values"].index.tolist())
+    return Estimates(**fields)
+
+
+def estimates_of(model: Any, caller: str) -> Estimates:
+    """The estimates of any model that has them, or an error that names `caller`."""
+    if not isinstance(model, Model):
+        raise ArgumentError(f"{caller} needs a fitted model, not a {type(model).__name__}.")
+    if hasattr(model, "estimates_for"):
+        return model.estimates_for()
+    if not (hasattr(model, "coef") and hasattr(model, "vcov")):
+        raise ArgumentError(
+            f"{caller} needs one set of coefficients with a covariance, which this {model.method!r} model lacks."
+        )
+    return usual_estimates(model)
+
+
+def ratio_name(link: str, counts: bool = False) -> str | None:
+    """What an exponentiated coefficient is called under a link, if it means anything."""
+    return {"logit": "Odds ratio", "log": "Rate ratio" if counts else "Ratio"}.get(link)
