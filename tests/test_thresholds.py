@@ -153,7 +153,7 @@ COMPILED = {
     forests: (["engines.forest"], ["models.forests.growing._COURSE_SIZED", "models.forests.growing._WORTH_COMPILING"]),
     trees: (
         ["engines.cart.loops"],
-        ["engines.cart.growth._CELLS_WORTH_COMPILING", "engines.cart.growth._ROWS_WORTH_COMPILING"],
+        ["engines.cart.search._CELLS_WORTH_COMPILING", "engines.cart.search._ROWS_WORTH_COMPILING"],
     ),
 }
 
@@ -220,7 +220,7 @@ def test_every_kernel_is_compared():
         (exact_table, "engines.exact_tables._BATCH", 50),
         (distances, "engines.distances._CELLS_PER_BLOCK", 1000),
         (subsets, "engines.subsets._CELLS_PER_BATCH", 1),
-        (trees, "engines.cart.growth._CELLS_PER_BLOCK", 1),
+        (trees, "engines.cart.search._CELLS_PER_BLOCK", 1),
         (draws, "random.stream._BATCH", 64),
         (simulated_tables, "random.tables._BATCH", 50),
     ],

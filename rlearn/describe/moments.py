@@ -14,6 +14,7 @@ from rlearn.errors import DataError
 from rlearn.formula.columns import as_value
 from rlearn.formula.variables import Matrix, to_vector
 from rlearn.language import bases
+from rlearn.language.bases import Scaling
 from rlearn.language.strict import strictly
 from rlearn.pairing import in_order_of
 
@@ -38,7 +39,7 @@ def scale(x: Data | Column, center: Any = True, scale: Any = True) -> Any:
     result = pd.DataFrame(scaled.grid, frame.index, frame.columns, copy=False)
     if not is_tabular(x):
         result = result.iloc[:, 0].rename(getattr(x, "name", None))
-    assert isinstance(scaled.recipe, bases.Scaling)
+    assert isinstance(scaled.recipe, Scaling)
     result.attrs.update(center=scaled.recipe.center.tolist(), scale=scaled.recipe.scale.tolist())
     return result
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rlearn.arguments import Count, Positive, Range, checked
 from rlearn.arrays import Data, PerRow
-from rlearn.core.method import Method
+from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Tuning
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted, warn
@@ -78,8 +78,8 @@ def _learn(
             raise ArgumentError(
                 f"{name} is for the terms {function}(x) that name none, but the formula has no such term."
             )
-    if family is None and training.task == "classification" and training.request.uniform:
-        family = binomial
+    if family is None and training.task == "classification":
+        family = ByDoor(r=None, fit=binomial).of(training)
     chosen, spelled = (gaussian(), None) if family is None else read_family(family)
     response = Response.read(training, chosen, epsilon, maxit)
     training = with_settled_task(training, chosen)

@@ -281,7 +281,7 @@ class ComponentModel(SupervisedModel):
         return PredictionErrors(type=measure, tables=tables, comps=sizes)
 
     def _choice(self) -> Iterator[Block]:
-        if self.training.request.uniform and self.validation is not None:
+        if ByDoor(r=False, fit=True).of(self.training) and self.validation is not None:
             yield f"Number of components used for prediction: {self.chosen}"
 
     def blocks(self) -> Iterator[Block]:

@@ -9,7 +9,7 @@ from mizani.breaks import breaks_extended
 
 from rlearn.arrays import Floats
 from rlearn.errors import DataError, LimitError
-from rlearn.models.linear.ordinary import lm
+from rlearn.models.fitting import fit
 from rlearn.plots.figure import Plot
 from rlearn.plots.intervals import interval_plot
 from rlearn.plots.style import ACCENT, INK, LINE, colours, evenly, in_order, point_alpha, slide_theme, titled
@@ -110,7 +110,7 @@ def effect_plot(test: "ProportionalityTest", terms: pd.Index, residuals: bool, d
     grid = pd.DataFrame({"x": np.linspace(test.x.min(), test.x.max(), 80)})
     labels = [f"{term} (p = {test.table['p'][term]:.2g})" for term in terms]
     points = [pd.DataFrame({"x": test.x, "fit": test.y[term].to_numpy()}) for term in terms]
-    fits = [lm(f"fit ~ ns(x, {df})", table).predict(grid, interval="confidence").join(grid) for table in points]
+    fits = [fit(f"fit ~ ns(x, {df})", table).predict(grid, interval="confidence").join(grid) for table in points]
     plot = Plot(_stacked(fits, labels), p9.aes("x", "fit"))
     if residuals:
         shown = _stacked([table.iloc[evenly(len(table), MOST_STEPS)] for table in points], labels)
