@@ -20,7 +20,7 @@ from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.smooths import refuse_smooths
-from rlearn.formula.terms import Formula
+from rlearn.formula.terms import Formula, refuse_random_terms
 from rlearn.formula.training import model_frame
 from rlearn.formula.variables import Factor, Logical, Matrix, Value, as_numbers, to_pandas
 from rlearn.pairing import in_order_of
@@ -173,6 +173,8 @@ class Request:
             raise FormulaError(f"The method {method.name!r} cannot use an offset.")
         if "smooths" not in method.accepts:
             refuse_smooths(frame.blueprint.memory.learned, method.name)
+        if "groups" not in method.accepts:
+            refuse_random_terms(frame.terms, f"The method {method.name!r}")
         evaluator.beside_others("foldid", self.arguments.get("foldid"))
         captured = self.captured | (evaluator.captured.keys() - self.env.keys())
         request = replace(self, env=evaluator.captured | self.env, scope=None, captured=captured)

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from rlearn.errors import FormulaError, LimitError, warn
@@ -66,13 +66,17 @@ class Formula:
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """`variables` holds all that the right side mentions, even where a minus removed its term."""
+    """`variables` holds all that the right side mentions, even where a minus removed its term.
+
+    `random` holds the terms such as `(x | group)`, without their parentheses. They have no part in the design.
+    """
 
     formula: Formula
     variables: dict[str, Node]
     terms: tuple[Term, ...]
     offsets: tuple[str, ...]
     intercept: bool
+    random: tuple[Binary, ...] = ()
 
     @functools.cached_property
     def response(self) -> str | None:
@@ -85,24 +89,40 @@ class Terms:
     @functools.cached_property
     def predictors(self) -> list[str]:
         """The variables that some term uses."""
-        used = set(itertools.chain.from_iterable(self.terms))
+        used = set(itertools.chain.from_iterable(self.terms)) | _variables_in(self.random).keys()
         return [label for label in self.variables if label in used]
 
     def with_terms(self, terms: Iterable[Term]) -> "Terms":
         """The simplified formula that has these terms, built from the same variables."""
         ordered = sorted(terms, key=len)
-        variables = {label: self.variables[label] for label in itertools.chain(*ordered, self.offsets)}
+        used = itertools.chain(*ordered, self.offsets, _variables_in(self.random))
+        variables = {label: self.variables[label] for label in used}
         rank = {label: position for position, label in enumerate(variables)}
-        written = Terms(self.formula, variables, tuple(ordered), self.offsets, self.intercept).simplified()
+        written = replace(self, variables=variables, terms=tuple(ordered)).simplified()
         respelled = tuple(tuple(sorted(term, key=rank.__getitem__)) for term in ordered)
-        return Terms(written, variables, respelled, self.offsets, self.intercept)
+        return replace(self, formula=written, variables=variables, terms=respelled)
 
     def simplified(self) -> Formula:
         """The formula as a plain sum of its terms."""
         products = [[self.variables[label] for label in term] for term in (*self.terms, *zip(self.offsets))]
+        products += [[Group(bar)] for bar in self.random]
         parts = (chain(first, ((":", other) for other in others)) for first, *others in products)
         right = _sum(parts) if products else Constant(1.0)
         return Formula(self.formula.left, right if self.intercept else Binary("-", right, Constant(1.0)))
+
+
+def _variables_in(bars: Iterable[Binary]) -> dict[str, Node]:
+    sides = [Formula(None, side).terms() for bar in bars for side in (bar.left, bar.right)]
+    return {label: side.variables[label] for side in sides for label in side.predictors}
+
+
+def refuse_random_terms(terms: Terms, user: str) -> None:
+    """Only a mixed model gives them a meaning."""
+    if terms.random:
+        raise FormulaError(
+            f"{user} cannot use the random term ({deparse(terms.random[0])}). Use lmer or glmer, or fit() without a "
+            'method. For a logical "or", write I(a | b).'
+        )
 
 
 def _sum(parts: Iterable[Node]) -> Node:
@@ -157,6 +177,7 @@ class _Expansion:
         self.formula = formula
         self.variables: dict[str, Node] = {}
         self.numbers: dict[str, int] = {}
+        self.bars: dict[str, Binary] = {}
         self.intercept = True
 
     def terms(self) -> Terms:
@@ -171,11 +192,23 @@ class _Expansion:
         ]
         if (response,) in terms:
             warn(f"The response {response} also stands on the right of the formula, and was dropped there.")
-        kept = (term for term in terms if term != (response,) and not any(label in term for label in offsets))
-        return Terms(self.formula, self.variables, tuple(sorted(kept, key=len)), tuple(offsets), self.intercept)
+        random = self.random_among(terms)
+        apart = {*offsets, *self.bars}
+        kept = sorted((term for term in terms if term != (response,) and apart.isdisjoint(term)), key=len)
+        variables = self.variables | _variables_in(random)
+        return Terms(self.formula, variables, tuple(kept), tuple(offsets), self.intercept, random)
+
+    def random_among(self, terms: list[Term]) -> tuple[Binary, ...]:
+        random = [term for term in terms if not self.bars.keys().isdisjoint(term)]
+        if any(len(term) > 1 for term in random):
+            raise FormulaError("A random term cannot be part of an interaction. Add it by itself: x * z + (1 | group).")
+        return tuple(self.bars[label] for (label,) in random)
 
     def expand(self, node: Node, adding: bool) -> _TermSet:
         match node:
+            case Group(Binary("|" | "||") as bar):
+                self.bars[deparse(node)] = bar
+                return self.term_of(deparse(node))
             case Group(inner) | Unary("+", inner):
                 return self.expand(inner, adding)
             case Unary("-", operand):
@@ -202,6 +235,9 @@ class _Expansion:
                 raise FormulaError("A formula has a single ~.")
         label = deparse(node)
         self.variables.setdefault(label, node)
+        return self.term_of(label)
+
+    def term_of(self, label: str) -> _TermSet:
         return {frozenset([self.numbers.setdefault(label, len(self.numbers))]): None}
 
     def apply(self, operator: str, left: _TermSet, operand: Node, adding: bool) -> _TermSet:

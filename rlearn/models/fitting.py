@@ -39,7 +39,8 @@ def fit(
 
     Methods: <from the registry>
 
-    Without `method`, a numeric response gets "lm", two classes "logistic", and more "multinom". The response's type
+    Without `method`, a numeric response gets "lm", two classes "logistic", and more "multinom". With a random term
+    such as `(1 | id)`, they get "lmer" and "glmer", as does any response with a `family`. The response's type
     picks regression or classification, unless `task` says otherwise. `subset`, `weights` and `offset` are R
     expressions in the data's columns, or one value per row. `env` holds more variables and functions for the formula.
     `pre_process` lists steps such as "center", "scale", "impute" or "pca", which are replayed at prediction.
@@ -72,17 +73,21 @@ fit.__doc__ = (fit.__doc__ or "").replace("<from the registry>", " ".join(METHOD
 def request_for(formula: Any, data: Any, method: Any, arguments: dict[str, Any]) -> Request:
     """The checked request that `fit` makes of these arguments."""
     if method is None:
-        method = _default_method(Formula.read(formula), data, *map(arguments.get, ("subset", "task", "env")))
+        method = _default_method(Formula.read(formula), data, arguments)
     request = Request.read(find_method(method), formula, data, arguments, uniform=True)
     request.parameters()
     return request
 
 
-def _default_method(formula: Formula, data: Any, subset: Any, task: Task | None, env: Any) -> str:
+def _default_method(formula: Formula, data: Any, arguments: Mapping[str, Any]) -> str:
+    subset, task, env = map(arguments.get, ("subset", "task", "env"))
     if formula.left is None:
         raise FormulaError('The formula has no response. Write "y ~ x", or choose an unsupervised method.')
     evaluator = Evaluator(None if data is None else as_frame(data), env or {}, Scope.capture())
-    if (task or natural_task(evaluator.value(formula.left))) == "regression":
+    is_numeric = (task or natural_task(evaluator.value(formula.left))) == "regression"
+    if Formula(None, formula.right).terms([]).random:
+        return DEFAULTS["grouped numbers" if is_numeric and "family" not in arguments else "grouped outcomes"]
+    if is_numeric:
         return DEFAULTS["numbers"]
     response = model_frame(Formula(formula.left, Formula.read("~ 1").right), evaluator, subset=subset).response
     assert response is not None

@@ -58,6 +58,8 @@ DEFAULTS = {
     "numbers": "lm",
     "two classes": "logistic",
     "more classes": "multinom",
+    "grouped numbers": "lmer",
+    "grouped outcomes": "glmer",
     "train": "rf",
     "self-training": "knn",
 }

@@ -1,0 +1,1 @@
+"""Mixed models, as in lme4 and lmerTest."""

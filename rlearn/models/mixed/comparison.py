@@ -1,0 +1,64 @@
+"""Analyses of variance of mixed models, without degrees of freedom for a denominator."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from rlearn.core.call import variable_name
+from rlearn.errors import ArgumentError, DataError
+from rlearn.models.linear.tables import AnovaTable
+from rlearn.models.mixed.model import MixedModel
+from rlearn.syntax.deparse import deparse
+
+
+def sequential(model: MixedModel) -> AnovaTable:
+    """What each fixed term explains after those before it."""
+    labels, assign = model.frame.terms.labels, model.frame.blueprint.design().assign[model.kept]
+    effects = model.estimates.factor @ model.estimates.beta
+    counts = np.bincount(assign, minlength=len(labels) + 1)[1:]
+    present = np.flatnonzero(counts)
+    squares = np.bincount(assign, effects**2, len(labels) + 1)[1:][present]
+    means = squares / counts[present]
+    columns = {"npar": counts[present], "Sum Sq": squares, "Mean Sq": means, "F value": means / model.sigma() ** 2}
+    return AnovaTable.of("Analysis of Variance Table", [labels[i] for i in present], columns)
+
+
+def names_of(models: Sequence[Any]) -> list[str]:
+    """The user's names for models that can be compared."""
+    first = models[0]
+    for other in models[1:]:
+        if not hasattr(other, "log_lik") or not hasattr(other, "frame"):
+            raise ArgumentError(f"anova compares models with a likelihood, but got a {type(other).__name__} too.")
+        if other.frame.terms.response != first.frame.terms.response or len(other.frame) != len(first.frame):
+            raise DataError(
+                "The models have different responses or numbers of rows, so they cannot be compared. "
+                "Drop the rows with missing values first, and fit them again."
+            )
+    names = [variable_name(model) or "" for model in models]
+    if "" in names or len(set(names)) < len(names):
+        return [f"MODEL{number}" for number in range(1, len(models) + 1)]
+    return names
+
+
+def likelihood_ratios(models: Sequence[Any], names: Sequence[str]) -> AnovaTable:
+    """The test of each model against the next smaller one. Some may lack random terms."""
+    order = sorted(range(len(models)), key=lambda i: models[i].log_lik().df)
+    likelihoods = [models[i].log_lik() for i in order]
+    sizes, logs = np.array([each.df for each in likelihoods], float), np.array(likelihoods)
+    statistics, df = np.maximum(2 * np.diff(logs, prepend=np.nan), 0), np.diff(sizes, prepend=np.nan)
+    columns = {
+        "npar": sizes,
+        "AIC": [each.aic() for each in likelihoods],
+        "BIC": [each.bic() for each in likelihoods],
+        "logLik": logs,
+        "-2*log(L)": -2 * logs,
+        "Chisq": statistics,
+        "Df": df,
+        "Pr(>Chisq)": np.where(df > 0, special.chdtrc(df, statistics), np.nan),
+    }
+    spelled = models[0].training.request.spelled
+    heading = [f"{name.title()}: {deparse(spelled[name])}" for name in ("data", "subset") if name in spelled]
+    heading += ["Models:", *(f"{names[i]}: {getattr(models[i], 'printed_formula', models[i].formula)}" for i in order)]
+    return AnovaTable.of("\n".join(heading), [names[i] for i in order], columns)

@@ -1,0 +1,244 @@
+"""Linear mixed models."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from rlearn.arguments import Count, checked
+from rlearn.arrays import Data, Floats, PerRow
+from rlearn.core.method import Method
+from rlearn.core.request import Training
+from rlearn.engines.least_squares import Solution, solve, triangular_factor, weighted
+from rlearn.engines.mixed.linear import LinearLikelihood
+from rlearn.engines.mixed.profile import Profile
+from rlearn.engines.mixed.system import Grouped, Roots, Structure
+from rlearn.errors import ArgumentError, DataError
+from rlearn.models.linear.base import report_aliased
+from rlearn.models.linear.tables import AnovaTable
+from rlearn.models.mixed import comparison, reports
+from rlearn.models.mixed.groups import random_terms
+from rlearn.models.mixed.model import MixedModel, fixed_columns, refuse_preparation, warn_of_trouble
+from rlearn.models.mixed.satterthwaite import Freedom, f_tests
+from rlearn.pairing import in_order_of
+from rlearn.report.base import record
+
+Ddf: TypeAlias = Literal["Satterthwaite", "lme4"] | None
+_TYPES = {"I": 1, "II": 2, "III": 3}
+
+
+@record
+class LinearMixedModel(MixedModel):
+    """A linear mixed model, as `lmer` returns it. With `satterthwaite`, its tables have p-values."""
+
+    has_sigma = True
+
+    reml: bool
+    satterthwaite: bool
+
+    def _title(self, in_summary: bool) -> list[str]:
+        title = f"Linear mixed model fit by {'REML' if self.reml else 'maximum likelihood '}"
+        if not self.satterthwaite:
+            return [f"{title} ['lmerMod']"]
+        if not in_summary:
+            return [f"{title} ['lmerModLmerTest']"]
+        ending = "method [\nlmerModLmerTest]" if self.reml else "\n  method [lmerModLmerTest]"
+        return [f"{title}. t-tests use Satterthwaite's {ending}"]
+
+    def _criteria(self) -> pd.Series:
+        return pd.Series({"REML": self._criterion()}) if self.reml else super()._criteria()
+
+    def _figures(self) -> dict[str, Any]:
+        return super()._figures() | {"REMLcrit" if self.reml else "deviance": self._criterion()}
+
+    def deviance(self) -> float:
+        """Minus twice the log-likelihood; under REML, the REML criterion."""
+        return self._criterion()
+
+    def _likelihood(self) -> LinearLikelihood:
+        return _likelihood(self.training, random_terms(self.frame)[1], self.reml)[0]
+
+    def refit_ml(self) -> Self:
+        """The same model, fitted by maximum likelihood."""
+        if not self.reml:
+            return self
+        training = replace(self.training, request=self.training.request.changed(reml=False))
+        model = replace(self, training=training, reml=False)
+        model = replace(model, estimates=model._likelihood().fit(self.maxit))
+        if not model.converged:
+            warn_of_trouble(model)
+        return model
+
+    def _covariance(self) -> Floats:
+        root = self.sigma() * np.linalg.inv(self.estimates.factor)
+        return root @ root.T
+
+    @functools.cached_property
+    def _freedom(self) -> Freedom:
+        return Freedom(self._covariance(), *self._likelihood().sensitivities(self.estimates))
+
+    def contrast_df(self, contrast: ArrayLike) -> float:
+        """Satterthwaite's degrees of freedom for a contrast, which has a weight for each of `fixef()`.
+
+        For a matrix with a contrast in each row, they are the denominator's in the F test of all at once.
+        """
+        if isinstance(contrast, pd.Series | pd.DataFrame):
+            contrast = in_order_of(self.fixef().index.tolist(), contrast.T).T
+        rows = np.atleast_2d(contrast)
+        if rows.dtype.kind not in "fiub" or rows.shape[1:] != self.kept.shape or not np.isfinite(rows).all():
+            raise ArgumentError(f"A contrast needs a number for each of the {len(self.kept)} fixed effects.")
+        return self._freedom.of_rows(rows.astype(float))
+
+    def _coefficient_table(self) -> pd.DataFrame:
+        table = pd.DataFrame({"Estimate": self.fixef(), "Std. Error": np.sqrt(self._covariance().diagonal())})
+        table["t value"] = table["Estimate"] / table["Std. Error"]
+        if self.satterthwaite:
+            table.insert(2, "df", [self._freedom.of_row(row) for row in np.eye(len(table))])
+            table["Pr(>|t|)"] = 2 * special.stdtr(table["df"], -table["t value"].abs())
+        return table
+
+    def summary(self, correlation: bool | None = None, ddf: Ddf = None) -> reports.MixedSummary:
+        """The variance components and the fixed effects. `ddf="Satterthwaite"` adds p-values, and "lme4" omits them.
+
+        The fixed effects' `correlation` is shown by default for up to 12.
+        """
+        model = self if ddf is None else replace(self, satterthwaite=ddf == "Satterthwaite")
+        return MixedModel.summary(model, correlation)
+
+    def anova(
+        self, *others: Any, type: Literal[1, 2, 3, "I", "II", "III"] | None = None, ddf: Ddf = None, refit: bool = True
+    ) -> AnovaTable:
+        """Likelihood ratio tests between models, which are first refitted by maximum likelihood unless not `refit`.
+
+        For one model, each fixed term's sum of squares in turn. With `ddf="Satterthwaite"` or a `type` (3 by default),
+        F tests with p-values.
+        """
+        if others:
+            if type or ddf:
+                raise ArgumentError("type and ddf are for the table of a single model.")
+            return _compare([self, *others], refit)
+        if ddf == "lme4" and type not in (None, 1, "I"):
+            raise ArgumentError('With ddf="lme4", the table is of type 1.')
+        if ddf == "lme4" or not (type or ddf or self.satterthwaite):
+            return comparison.sequential(self)
+        return f_tests(self, self._freedom, _TYPES[type] if isinstance(type, str) else type or 3)
+
+    def _profile(self) -> Profile:
+        model = self.refit_ml()
+        likelihood = model._likelihood()
+
+        def deviance(roots: Roots, sigma: float, beta: Floats, pinned: int | None) -> float:
+            return likelihood.deviance(roots, sigma, None if pinned is None else (pinned, beta[pinned]))
+
+        return Profile(deviance, likelihood.structure, model.estimates, has_sigma=True)
+
+    def _residuals(self, type: str) -> Floats:
+        residuals, weights = self.training.y - self.response_for(self.frame), self.frame.weights
+        return residuals if weights is None or type in ("response", "working") else residuals * np.sqrt(weights)
+
+
+def _compare(models: list[Any], refit: bool) -> AnovaTable:
+    names = comparison.names_of(models)
+    if refit:
+        models = [model.refit_ml() if isinstance(model, LinearMixedModel) else model for model in models]
+    kinds = {tuple(sorted(model.fixef().index)) if getattr(model, "reml", False) else None for model in models}
+    if len(kinds) > 1:
+        raise ArgumentError("REML fits compare only with REML fits of the same fixed effects. Use refit=True.")
+    return comparison.likelihood_ratios(models, names)
+
+
+def _likelihood(training: Training, values: list[Grouped], reml: bool) -> tuple[LinearLikelihood, Solution]:
+    frame = training.frame
+    y = training.y if frame.offset is None else training.y - frame.offset
+    solution = solve(triangular_factor(weighted(frame.chunks(spare=1), y, frame.weights)))
+    weights = np.ones(len(frame)) if frame.weights is None else frame.weights
+    x = fixed_columns(frame, solution)
+    return LinearLikelihood(Structure(values), x, solution.r, y, weights, reml), solution
+
+
+def learn(
+    training: Training, *, reml: bool = True, satterthwaite: bool = False, maxit: Count = 1000
+) -> LinearMixedModel:
+    refuse_preparation(training)
+    terms, values = random_terms(training.frame)
+    for term, (_, count, columns) in zip(terms, values, strict=True):
+        if count * columns.shape[1] >= len(columns):
+            raise DataError(
+                f"{term.grouping.name} has {count * columns.shape[1]:,} random effects for {len(columns):,} rows, so "
+                "they cannot be told from the residuals. Each group needs more rows than effects."
+            )
+    likelihood, solution = _likelihood(training, values, reml)
+    report_aliased(training.frame, solution, singular_ok=True)
+    model = LinearMixedModel(
+        training=training,
+        random=tuple(terms),
+        groups=tuple(each.codes for each in values),
+        kept=solution.kept,
+        estimates=likelihood.fit(maxit),
+        maxit=maxit,
+        reml=reml,
+        satterthwaite=satterthwaite,
+    )
+    warn_of_trouble(model)
+    return model
+
+
+LMER = Method("lmer", "Linear mixed model", learn, ("regression",), ("weights", "offset", "contrasts", "groups"))
+
+
+@checked
+def lmer(
+    formula: str,
+    data: Data | None = None,
+    reml: bool = True,
+    *,
+    subset: PerRow | None = None,
+    weights: PerRow | None = None,
+    na_action: Literal["omit", "exclude", "fail"] = "omit",
+    offset: PerRow | None = None,
+    contrasts: Mapping[str, Any] | None = None,
+    satterthwaite: bool = False,
+    maxit: Count = 1000,
+    env: Mapping[str, Any] | None = None,
+) -> LinearMixedModel:
+    """A linear model for grouped rows, in which some coefficients vary at random by group. It is lme4's `lmer`.
+
+    Parameters
+    ----------
+    formula : str
+        Fixed terms as for `lm`, plus random ones: `(1 | id)` for an intercept, `(x | id)` for a slope too,
+        `(x || id)` for the two uncorrelated, `(1 | school/class)` for nested groups, `(1 | a) + (1 | b)` for crossed.
+    data : frame
+        The rows, one for each measurement.
+    reml : bool
+        Restricted maximum likelihood, whose variances are less biased. False gives maximum likelihood.
+    subset, weights, offset : str or values
+        The rows to use, their precisions, and a known part of their means.
+    na_action, contrasts, env
+        As for `lm`.
+    satterthwaite : bool
+        Whether `summary`, `anova` and `tidy` give p-values, as R does once lmerTest is loaded.
+    maxit : int
+        The most steps of the search for the variances.
+
+    Returns
+    -------
+    LinearMixedModel
+        See `fixef`, `ranef`, `coef`, `var_corr`, `confint`, `anova`, `predict` and `plot`.
+
+    References
+    ----------
+    Bates, Maechler, Bolker and Walker (2015), Journal of Statistical Software 67(1).
+
+    Examples
+    --------
+    >>> model = lmer("Sepal.Length ~ Petal.Length + (1 | Species)", data("iris"))
+    >>> fixef(model).round(2).to_dict()
+    {'(Intercept)': 2.5, 'Petal.Length': 0.89}
+    """
+    return LMER.fit(**locals())
