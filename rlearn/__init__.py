@@ -10,7 +10,7 @@ from typing import Any as _Any
 
 import lazy_loader as _lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _load, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)
 
