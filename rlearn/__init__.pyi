@@ -223,6 +223,15 @@ from .models.components.generics import (
     validationplot as validationplot,
 )
 from .models.components.regression import pcr as pcr, plsr as plsr
+from .models.mixed.generics import (
+    fixef as fixef,
+    is_singular as is_singular,
+    ngrps as ngrps,
+    ranef as ranef,
+    var_corr as var_corr,
+)
+from .models.mixed.glmer import glmer as glmer
+from .models.mixed.lmer import lmer as lmer
 from .models.online.updating import partial_fit as partial_fit
 from .models.reduction.embeddings import cmdscale as cmdscale, isomap as isomap, mds as mds, tsne as tsne
 from .models.reduction.prcomp import biplot as biplot, pca as pca, prcomp as prcomp, screeplot as screeplot

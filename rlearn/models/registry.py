@@ -37,6 +37,8 @@ METHODS = {
     "gam": "additive.gam:GAM",
     "smooth_spline": "additive.spline:SMOOTH_SPLINE",
     "coxph": "survival.coxph:COXPH",
+    "lmer": "mixed.lmer:LMER",
+    "glmer": "mixed.glmer:GLMER",
     "cnn": "deep.cnn:CNN",
     "self_training": "semisupervised.methods:SELF_TRAINING",
     "label_spreading": "semisupervised.methods:LABEL_SPREADING",
