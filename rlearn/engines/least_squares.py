@@ -131,6 +131,14 @@ def solve_with_residuals(matrix: Floats) -> tuple[Solution, Floats]:
     return replace(solution, rss=math.fsum((residuals**2).tolist())), residuals
 
 
+def rotate(matrix: Floats, width: int, triangular: bool) -> Integers:
+    """Turn a column-major matrix, in place, into coordinates along its first `width` columns and then the rest.
+
+    Returns those of the first columns that are not aliased. Each has one row of the result, in order.
+    """
+    return _reflect(matrix, _least_lengths(matrix, TOLERANCE)[:width], triangular)[0]
+
+
 def _least_lengths(matrix: Floats, tolerance: float) -> Floats:
     from scipy.linalg.blas import dnrm2
 

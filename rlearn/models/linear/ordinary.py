@@ -75,9 +75,9 @@ class LinearModel(LinearPredictorModel):
         value = (log_weights - n * (math.log(2 * math.pi * rss / n) + 1)) / 2 if rss else math.inf
         return LogLik(value, self.rank + 1, n)
 
-    def summary(self) -> LinearSummary:
-        """Residuals, the table of coefficients, R-squared and the overall F test."""
-        return summarise(self, with_residuals=self.training.has_rows)
+    def summary(self, correlation: bool = False) -> LinearSummary:
+        """Residuals, coefficients, R-squared and the overall F test. `correlation` adds that of the estimates."""
+        return summarise(self, with_residuals=self.training.has_rows, correlation=correlation)
 
     def response_for(self, frame: ModelFrame) -> Floats:
         return self.training.y - self.errors if frame is self.frame else self._linear_predictor(frame)

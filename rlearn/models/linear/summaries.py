@@ -12,21 +12,34 @@ from rlearn.core.model import call_block, missing_note
 from rlearn.errors import warn
 from rlearn.report.base import Block, Report, record
 from rlearn.report.coefficients import coefficient_blocks
-from rlearn.report.layout import NamedVector, row_names
-from rlearn.report.numbers import format_c, format_number, format_numbers, format_p_values, signif, zap_small
+from rlearn.report.layout import Grid, NamedVector, row_names
+from rlearn.report.numbers import (
+    format_c,
+    format_number,
+    format_numbers,
+    format_p_values,
+    round_decimals,
+    signif,
+    zap_small,
+)
 from rlearn.report.settings import settings
 
 if TYPE_CHECKING:
+    from rlearn.models.linear.base import LinearPredictorModel
     from rlearn.models.linear.ordinary import LinearModel
 
 
 @record
 class CoefficientSummary(Report):
-    """A summary built around a table of coefficients. `all_coefficients` has rows of NaN for aliased columns."""
+    """A summary built around a table of coefficients. `all_coefficients` has rows of NaN for aliased columns.
+
+    `correlation` holds the correlations of the estimates, if they were asked for.
+    """
 
     call: str
     all_coefficients: pd.DataFrame
     n_missing: int
+    correlation: pd.DataFrame | None = None
 
     @property
     def aliased(self) -> pd.Series:
@@ -46,6 +59,23 @@ class CoefficientSummary(Report):
         aliased = int(np.isnan(self.all_coefficients.to_numpy()[:, 0]).sum())
         yield f"Coefficients: ({aliased} not defined because of singularities)" if aliased else "Coefficients:"
         yield from coefficient_blocks(self.all_coefficients)
+
+    def _correlation_blocks(self) -> Iterator[Block]:
+        """The lower triangle, to two decimals."""
+        if self.correlation is None or len(self.correlation) < 2:
+            return
+        names = list(self.correlation.index)
+        cells = format_numbers(round_decimals(self.correlation, 2), nsmall=2, na="NaN")
+        triangle = np.where(np.tri(len(names), k=-1), np.reshape(cells, self.correlation.shape), "")
+        grid = Grid(names[1:], names[:-1], triangle[1:, :-1].T.tolist(), left=range(len(names)))
+        yield from ("Correlation of Coefficients:", grid, "")
+
+
+def correlations_of(model: "LinearPredictorModel") -> pd.DataFrame:
+    """The correlations of the coefficients that are not aliased."""
+    names, root = model.coefficients.index[model.solution.kept], model.solution.inverse
+    directions = root / np.linalg.norm(root, axis=1, keepdims=True)
+    return pd.DataFrame(directions @ directions.T, names, names)
 
 
 @record
@@ -78,6 +108,7 @@ class LinearSummary(CoefficientSummary):
             test = f"{format_c(value, digits)} on {format_number(above)} and {format_number(below)} DF"
             yield f"F-statistic: {test},  p-value: {format_p_values([self.p_value], digits)[0]}"
         yield ""
+        yield from self._correlation_blocks()
 
     def _residual_block(self, digits: int) -> Block:
         if self.df[1] > 5:
@@ -88,7 +119,7 @@ class LinearSummary(CoefficientSummary):
         return f"ALL {self.df[0]} residuals are 0: no residual degrees of freedom!"
 
 
-def summarise(model: "LinearModel", with_residuals: bool = True) -> LinearSummary:
+def summarise(model: "LinearModel", with_residuals: bool = True, correlation: bool = False) -> LinearSummary:
     from scipy.special import fdtrc
 
     frame, rank, spare = model.frame, model.rank, model.df_residual
@@ -109,6 +140,7 @@ def summarise(model: "LinearModel", with_residuals: bool = True) -> LinearSummar
         call=model.call,
         all_coefficients=model._coefficient_table(),
         n_missing=frame.n_missing,
+        correlation=correlations_of(model) if correlation else None,
         residuals=pd.Series(model._weighted_residuals(), frame.index) if with_residuals else pd.Series(dtype=float),
         weighted=frame.weights is not None and bool(np.ptp(frame.weights)),
         sigma=math.sqrt(variance),
