@@ -6,6 +6,7 @@ import pytest
 
 import rlearn as rl
 from rlearn.models.registry import find_method
+from rlearn.syntax.deparse import quote_name
 from tests.test_contract import ALL as EVERY_TASK, example
 
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
@@ -61,7 +62,8 @@ def fit(name, task, frame):
     if name == "smooth_spline":  # which takes one predictor
         words = list(frame.columns[3:])
     frame = frame.drop(columns=[*({"y", "label"} - {response}), *words])
-    return rl.fit(f"{response} ~ .", frame, name, **settings), frame
+    random = f" + (1 | {quote_name(frame.columns[3])})" if "groups" in find_method(name).accepts else ""
+    return rl.fit(f"{response} ~ .{random}", frame, name, **settings), frame
 
 
 @pytest.mark.parametrize(("name", "task"), ALL)

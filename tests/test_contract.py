@@ -38,6 +38,8 @@ def fit(name, task, data, **arguments):
     seeded = {"seed": 1} if "seed" in find_method(name).parameters else {}
     seeded |= {"k": 3} if task == "clustering" and "k" in find_method(name).parameters else {}
     formula = FORMULAS.get(task, "~ x + `z value` + y")
+    if "groups" in find_method(name).accepts:
+        formula += " + (1 | g)"
     return rl.fit(formula.removesuffix(NUMERIC_ONLY.get(name, "")), data, name, **seeded, **arguments)
 
 

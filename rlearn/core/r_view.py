@@ -127,6 +127,7 @@ class RClass:
     classes: str
     fields: str = ""  # in R's order. Without them, fields can be read but not listed.
     read: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)  # fields that are not simply attributes
+    members: Callable[[Any], Mapping[str, Any]] | None = None  # fields whose names come from the user's data
     write: Callable[[Any, Any, Any], Any] | None = None  # (model, name, value): a changed model, or None for a list
     as_data: Callable[[Any], Any] | None = None  # for a report that is a frame or matrix in R
     predict: Callable[[Any, Any, Options], Any] = predictions  # (model, rows, options)
@@ -159,6 +160,7 @@ class Link:
     control: str = "list"  # the functions whose arguments, in `control = ...`, are passed on one by one
     target: str | None = None  # rlearn's function, if its name is not R's in snake_case
     result: Callable[[Any], Any] | None = None  # converts the result. Without it, a port calls rlearn directly.
+    masked_by: Mapping[str, Options] = field(default_factory=dict)  # packages with a variant, and what that implies
     names_its_data: bool = False  # whether the result's `data_name` is the script's spelling of the arguments
 
     def target_of(self, name: str) -> str:

@@ -207,7 +207,9 @@ class Request:
         return _expressions_in(self.arguments)
 
     def _task(self, frame: ModelFrame) -> Task:
-        method, response = self.method, frame.response
+        method, response, left = self.method, frame.response, self.formula.left
+        if isinstance(left, Call) and left.function == "Surv" and "survival" not in method.tasks:
+            raise FormulaError(f'The method {method.name!r} cannot use censored times. Use method="coxph".')
         if isinstance(response, Matrix) and len(response.names) > 1 and not method.matrix_response:
             raise FormulaError(
                 f"The method {method.name!r} needs a single response, not {len(response.names)} columns."

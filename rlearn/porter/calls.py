@@ -67,11 +67,15 @@ class Calls(Arguments):
             and name not in ("data", "library", "return", "switch")
         )
 
+    def _source(self, node: Call) -> str | None:
+        """The package that a call names, or else the last one loaded that has a rival function of its name."""
+        rivals = (library for library in self.libraries[::-1] if node.function in RIVALS.get(library, ()))
+        return node.package or next(rivals, None)
+
     def _entry(self, node: Call) -> Entry:
-        name, entry = node.function, VOCABULARY.get(node.function)
-        source = node.package or next(
-            (library for library in self.libraries[::-1] if name in RIVALS.get(library, ())), None
-        )
+        name, entry, source = node.function, VOCABULARY.get(node.function), self._source(node)
+        if name in LINKS and source in LINKS[name].masked_by:
+            return VOCABULARY[name]
         if (
             source is None
             and name in ("filter", "lag")
@@ -183,6 +187,7 @@ class Calls(Arguments):
         parts = [written.pop(name) for name in positional]
         parts += [self.value(value).text for value in others]
         parts += [f"{name}={text}" for name, text in written.items()]
+        parts += [f"{name}={value!r}" for name, value in link.masked_by.get(self._source(node) or "", {}).items()]
         parts += self._own_functions(node)
         parts += self._labels(entry, [bound[name] for name in positional], {})
         return call(self.builtin(entry.name).text, *parts)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -22,6 +23,7 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.models.generalized.families import Family, binomial, gaussian, read_family
 from rlearn.models.generalized.response import Response
 from rlearn.models.generalized.submodels import design_chunks
+from rlearn.models.inference.estimates import Estimates, ratio_name
 from rlearn.models.linear.base import report_aliased
 from rlearn.models.linear.inference import coefficient_table
 from rlearn.models.linear.tables import AnovaTable
@@ -85,6 +87,10 @@ class GeneralizedMixedModel(MixedModel):
     def contrast_df(self, contrast: ArrayLike) -> float:  # noqa: ARG002
         """Infinity: the tests of this model are by the normal distribution."""
         return np.inf
+
+    def estimates_for(self) -> Estimates:
+        link = self.family.link
+        return replace(super().estimates_for(), link=link, ratio=ratio_name(link, counts=not self.family.is_binomial))
 
     def _coefficient_table(self) -> pd.DataFrame:
         return coefficient_table(self.fixef(), np.sqrt(self._covariance().diagonal()), None)

@@ -19,6 +19,7 @@ from rlearn.engines.mixed.linear import LinearLikelihood
 from rlearn.engines.mixed.profile import Profile
 from rlearn.engines.mixed.system import Grouped, Roots, Structure
 from rlearn.errors import ArgumentError, DataError
+from rlearn.models.inference.estimates import Estimates
 from rlearn.models.linear.base import report_aliased
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.models.mixed import comparison, reports
@@ -93,6 +94,9 @@ class LinearMixedModel(MixedModel):
         if rows.dtype.kind not in "fiub" or rows.shape[1:] != self.kept.shape or not np.isfinite(rows).all():
             raise ArgumentError(f"A contrast needs a number for each of the {len(self.kept)} fixed effects.")
         return self._freedom.of_rows(rows.astype(float))
+
+    def estimates_for(self) -> Estimates:
+        return replace(super().estimates_for(), contrast_df=lambda row: self._freedom.of_row(row[self.kept]))
 
     def _coefficient_table(self) -> pd.DataFrame:
         table = pd.DataFrame({"Estimate": self.fixef(), "Std. Error": np.sqrt(self._covariance().diagonal())})

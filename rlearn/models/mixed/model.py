@@ -19,6 +19,7 @@ from rlearn.engines.mixed.search import Estimates
 from rlearn.errors import ArgumentError, FormulaError, warn
 from rlearn.formula.frame import Blueprint, ModelFrame
 from rlearn.formula.terms import Formula
+from rlearn.models.inference import estimates as inference
 from rlearn.models.linear.inference import limit_labels, positions_of, quantile, tidy_coefficients
 from rlearn.models.linear.tables import LogLik
 from rlearn.models.mixed import reports
@@ -92,6 +93,20 @@ class MixedModel(SupervisedModel):
         """The covariance matrix of the fixed effects."""
         names = self.fixef().index
         return pd.DataFrame(self._covariance(), names, names, copy=True)
+
+    def estimates_for(self) -> inference.Estimates:
+        """With a place for each aliased column too."""
+        names = self.frame.blueprint.design().names
+        values, covariance = np.full(len(names), np.nan), np.full((len(names), len(names)), np.nan)
+        values[self.kept], covariance[np.ix_(self.kept, self.kept)] = self.estimates.beta, self._covariance()
+        return inference.usual_estimates(
+            self,
+            values=pd.Series(values, names),
+            covariance=covariance,
+            df=math.inf,
+            blueprint=self.fixed_blueprint,
+            term_tests=("Chisq",),
+        )
 
     def _by_grouping(self, values: Sequence[Floats]) -> dict[str, pd.DataFrame]:
         parts: dict[str, list[pd.DataFrame]] = {}

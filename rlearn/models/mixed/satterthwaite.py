@@ -63,7 +63,10 @@ def _hypotheses(frame: ModelFrame, kept: Integers, type: int) -> list[Floats]:
         return [_after(x, assign < number, own) for number, own in enumerate(owned, 1)]
     containing = [[n for n, other in enumerate(terms, 1) if _contains(other, term, frame)] for term in terms]
     if type == 2 or (len(kept) < frame.blueprint.design().width and not any(containing)):
-        return [_after(x, ~own & ~np.isin(assign, above), own) for own, above in zip(owned, containing, strict=True)]
+        return [
+            _after(x, ~own & ~np.isin(assign, above), own) if above else np.eye(len(kept))[own]
+            for own, above in zip(owned, containing, strict=True)
+        ]
     if len(kept) < frame.blueprint.design().width:
         raise DataError("Some fixed effects are aliased, as when a cell is empty, so type 3 is ambiguous. Use type=2.")
     # Under sum contrasts a term's own coefficients average over the others. The rows are scaled for treatment ones.

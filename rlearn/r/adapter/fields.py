@@ -87,10 +87,12 @@ _COMMON: dict[str, Callable[[Any], Any]] = {
 
 def field_of(model: Any, name: str) -> Any:
     """R's `model$name`. A field that rlearn lacks is an error, because R might have it."""
+    view = view_of(model)
+    if view.members is not None:
+        return view.members(model).get(name)
     data = as_data(model)
     if isinstance(data, pd.DataFrame):
         return normal(data[name])
-    view = view_of(model)
     known = view.fields.split()
     position = partial_match(name, known)
     if position is not None:

@@ -1,0 +1,64 @@
+"""Mixed models, as R sees them."""
+
+import dataclasses
+from typing import Any
+
+from rlearn.core.r_values import from_rlearn
+from rlearn.core.r_view import Link, Options, RClass, predictions
+from rlearn.language.frames import as_r_frame
+from rlearn.language.values import Vector, record_of, vec
+
+
+def _predict(model: Any, rows: Any, options: Options) -> Any:
+    form = options.get("re_form")
+    if form is not None and not isinstance(form, str):  # NA
+        options = options | {"re_form": "NA"}
+    return predictions(model, rows, options)
+
+
+def _frames(report: Any) -> dict[str, Any]:
+    return {name: as_r_frame(table) for name, table in report.tables.items()}
+
+
+def _matrices(report: Any) -> dict[str, Any]:
+    return {name: from_rlearn(table) for name, table in report.tables.items()}
+
+
+def _coef(model: Any) -> Vector:
+    coefficients = model.coef()
+    return vec(record_of(_frames(coefficients))).but(classes=("printout",), extras={"text": repr(coefficients)})
+
+
+def _long(report: Any) -> Any:
+    return as_r_frame(report.tidy())
+
+
+_MODEL = RClass("lmerMod", predict=_predict, predict_formals="newparams re.form", coef=_coef)
+CLASSES = {
+    "LinearMixedModel": _MODEL,
+    "GeneralizedMixedModel": dataclasses.replace(_MODEL, classes="glmerMod"),
+    "MixedSummary": RClass("summary.merMod", read={"AICtab": lambda summary: from_rlearn(summary.aic_tab)}),
+    "RandomEffects": RClass("ranef.mer", members=_frames, as_data=_long),
+    "VarianceComponents": RClass("VarCorr.merMod", members=_matrices, as_data=_long),
+}
+FUNCTIONS = [
+    Link(
+        "lmer",
+        "lme4",
+        "formula data REML control start verbose subset weights na.action offset contrasts optimizer optCtrl",
+        ignored="verbose start optimizer optCtrl",
+        control="lmerControl",
+        masked_by={"lmerTest": {"satterthwaite": True}},
+    ),
+    Link(
+        "glmer",
+        "lme4",
+        "formula data family control start verbose nAGQ subset weights na.action offset contrasts optimizer optCtrl",
+        ignored="verbose start optimizer optCtrl",
+        control="glmerControl",
+    ),
+    Link("fixef ngrps isSingular", "lme4", "object", result=from_rlearn),
+    Link("ranef", "lme4", "object condVar", unnamed=1, ignored="condVar"),
+    Link("VarCorr", "lme4", "x"),
+]
+RIVALS = {"lmerTest": "lmer"}
