@@ -44,6 +44,8 @@ class Method(Generic[M]):
     `updating` and `chunked` name functions as "module:function", which load when first used. The one serves
     `partial_fit`: it takes a model, new rows and, if it makes gradient steps, `learning_rate` and `epochs`. The other
     takes a request and an iterable of frames.
+
+    `reads_formula` is for a method whose formula is not a sum of terms. It gives the formula as the method means it.
     """
 
     name: str
@@ -59,6 +61,7 @@ class Method(Generic[M]):
     tuning: Tuning = UNTUNED
     updating: str | None = None
     chunked: str | None = None
+    reads_formula: Callable[[Request], Formula] | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A model of 0.1.0 begins with its method. Unmigrated, it would fail obscurely, or open and answer wrongly."""
