@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Level, Positive, choose
-from rlearn.arrays import Data, Floats
+from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.classes import Classes
 from rlearn.core.model import missing_note
 from rlearn.core.request import Training, call_text
@@ -21,9 +21,11 @@ from rlearn.models.generalized import deviance as tables
 from rlearn.models.generalized.families import Family
 from rlearn.models.generalized.profile import profile_limits
 from rlearn.models.generalized.response import Response
-from rlearn.models.generalized.submodels import GeneralizedSubmodels, design_chunks
+from rlearn.models.generalized.submodels import GeneralizedSubmodels, design_chunks, fit_columns
 from rlearn.models.generalized.summaries import GeneralizedSummary
+from rlearn.models.inference.estimates import Deviance, Estimates, ratio_name, usual_estimates
 from rlearn.models.linear.base import LinearPredictorModel
+from rlearn.models.linear.estimates import weighted_scores
 from rlearn.models.linear.inference import coefficient_table, quantile
 from rlearn.models.linear.influence import Influence, leverages, quietly
 from rlearn.models.linear.tables import AnovaTable, LogLik, PredictionWithErrors
@@ -170,6 +172,25 @@ class GeneralizedModel(LinearPredictorModel):
     ) -> pd.DataFrame:
         """Confidence intervals from the profile likelihood or, as R's `confint.default`, from the standard errors."""
         return self._intervals(parm, level, self._limits if method == "profile" else self._wald_limits)
+
+    def estimates_for(self) -> Estimates:
+        return usual_estimates(
+            self,
+            df=self.df_residual if self.family.has_dispersion else math.inf,
+            df_residual=self.df_residual,
+            is_asymptotic=True,
+            link=self.family.link,
+            ratio=ratio_name(self.family.link, counts=not self.family.has_dispersion or self.family.variance == "mu"),
+            scores=lambda: weighted_scores(self, self.scoring.residuals, self.scoring.weights),
+            deviance_with=self._deviance_with,
+            dispersion=self.dispersion,
+            residual_squares=float(np.sum(self._residuals("pearson") ** 2)),
+            term_tests=("LR", "Wald", "F"),
+        )
+
+    def _deviance_with(self, columns: Integers) -> Deviance:
+        fit = self.scoring if len(columns) == self.solution.width else fit_columns(self.frame, self.response, columns)
+        return Deviance(fit.deviance, fit.solution.rank)
 
     def _figures(self) -> dict[str, float]:
         return {"null.deviance": self.null_deviance, "df.null": self.df_null} | super()._figures() | {"AIC": self.aic}

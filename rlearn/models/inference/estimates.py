@@ -24,12 +24,14 @@ class Scores(NamedTuple):
 
     `rows` has each training row's contribution to the estimating equations, which is zero for a row of no weight. Where
     that is a residual times a row of a (weighted) design, `design` and `hat` allow the corrections for leverage.
+    `weights` are the rows' prior weights, of which only the zeros matter.
     """
 
     rows: Floats
     bread: Floats
     design: Floats | None = None
     hat: Floats | None = None
+    weights: Floats | None = None
 
 
 class Deviance(NamedTuple):
@@ -43,24 +45,41 @@ class Deviance(NamedTuple):
 class Estimates:
     """Coefficients, with NaN for the aliased, and their covariance in the same order.
 
-    `blueprint` makes the design of the fixed part, and `terms` gives the positions among `values` of each of its terms,
-    with `()` for the intercept. Both are None for a model without terms. `df` is that of t and F tests, or infinite for
-    z and chi-square tests; `contrast_df` replaces it where each contrast, a row of weights, has its own. `ratio` is the
-    name of an exponentiated coefficient. `deviance_with` fits again with only these columns of the design.
-    `term_tests` are the tests of a whole term that apply, the default first: "F", "LR", "Wald" or "Chisq".
+    Attributes
+    ----------
+    df, contrast_df
+        The degrees of freedom of a t test, infinite for a z test; and those of each row of weights, if they differ.
+    df_residual, is_asymptotic
+        The denominator's degrees of freedom in an F test; and whether `coeftest` uses z whatever `df` is.
+    blueprint, terms
+        What makes the design of the fixed part; and each term's positions among `values`, with `()` for the intercept.
+    link, ratio
+        The names of the link, and of an exponentiated coefficient.
+    deviance_with
+        Fits again with only the coefficients at these positions.
+    dispersion, residual_squares, is_least_squares
+        What divides a deviance; the sum of squared Pearson residuals; and whether that sum is the deviance.
+    term_tests
+        The tests of a whole term that apply, the default first: "F", "LR", "Wald", or "Chisq", which is "Wald" as it
+        is printed for mixed models.
     """
 
     values: pd.Series
     covariance: Floats
     df: float = math.inf
     contrast_df: Callable[[Floats], float] | None = None
+    df_residual: float | None = None
+    is_asymptotic: bool = False
     blueprint: Blueprint | None = None
     terms: dict[Term, Integers] | None = None
     link: str = "identity"
     ratio: str | None = None
     scores: Callable[[], Scores] | None = None
     deviance_with: Callable[[Integers], Deviance] | None = None
-    term_tests: tuple[str, ...] = ("Chisq", "F")
+    dispersion: float = 1.0
+    residual_squares: float | None = None
+    is_least_squares: bool = False
+    term_tests: tuple[str, ...] = ("Wald", "F")
 
     @property
     def names(self) -> list[str]:
@@ -97,6 +116,8 @@ def usual_estimates(model: Any, **changes: Any) -> Estimates:
         fields["covariance"] = np.asarray(model.vcov(), dtype=float)
     if "df" not in fields:
         fields["df"] = getattr(model, "df_residual", math.inf)
+    if math.isfinite(fields["df"]):
+        fields.setdefault("df_residual", fields["df"])
     if "blueprint" not in fields:
         fields["blueprint"] = model.frame.blueprint
     if "terms" not in fields and fields["blueprint"] is not None:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Floats, Integers
 from rlearn.core.method import ByDoor
 from rlearn.core.request import Training
 from rlearn.engines import least_squares
@@ -13,6 +13,7 @@ from rlearn.engines.multinomial import Likelihood, newton
 from rlearn.engines.variable_metric import Minimum, minimise
 from rlearn.errors import DataError, counted, listing, warn
 from rlearn.formula.frame import ModelFrame
+from rlearn.models.inference.estimates import Deviance
 
 R_MAXIT = 100
 _CARRIES_ON = ByDoor(r=False, fit=True)
@@ -40,6 +41,20 @@ def orthonormal_basis(frame: ModelFrame) -> Floats:
     )
     rows = solution.inverse.T @ (factor[:, solution.kept].T @ factor)
     return np.linalg.pinv(rows, rcond=0)
+
+
+def deviance_with(training: Training, positions: Integers) -> Deviance:
+    """The best fit with only the coefficients at these positions, which are the same columns in each class."""
+    frame, likelihood = training.frame, likelihood_of(training)
+    classes, width = likelihood.shape
+    start, columns = np.zeros(classes * width), positions[positions < width]
+    factor = least_squares.triangular_factor(chunk for _, chunk in frame.chunks())
+    solution = least_squares.solve(np.column_stack([factor, np.zeros(len(factor))]), columns)
+    if not solution.rank:
+        return Deviance(2 * likelihood.value(start), 0)
+    basis = np.zeros((width, solution.rank))
+    basis[columns[solution.kept]] = solution.inverse
+    return Deviance(2 * newton(likelihood, start, basis).value, classes * solution.rank)
 
 
 def estimate(

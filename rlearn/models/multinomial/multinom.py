@@ -16,6 +16,7 @@ from rlearn.core.request import Training
 from rlearn.core.tuning import Tuning, decays
 from rlearn.errors import ArgumentError, FormulaError, LimitError, warn
 from rlearn.formula.frame import ModelFrame
+from rlearn.models.inference.estimates import Estimates, term_positions
 from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
 from rlearn.models.linear.tables import LogLik
 from rlearn.models.multinomial import reports
@@ -164,6 +165,23 @@ class MultinomialModel(SupervisedModel):
 
     def _limits(self, level: float) -> Floats:
         return self.estimates[..., None] + self._standard_errors()[..., None] * quantile(level) * [-1, 1]
+
+    def estimates_for(self) -> Estimates:
+        from rlearn.models.multinomial.estimation import deviance_with
+
+        covariance = self._square(self._likelihood().covariance(self.basis))
+        starts = len(self.coefnames) * np.arange(len(self.estimates))
+        in_one_class = term_positions(self.frame.blueprint, self.coefnames)
+        return Estimates(
+            values=pd.Series(self.estimates.ravel(), covariance.index),
+            covariance=covariance.to_numpy(),
+            blueprint=self.frame.blueprint,
+            terms={term: np.add.outer(starts, columns).ravel() for term, columns in in_one_class.items()},
+            link="logit",
+            ratio="Odds ratio",
+            deviance_with=functools.partial(deviance_with, self.training),
+            term_tests=("Wald",) if self.decay else ("LR", "Wald"),
+        )
 
     def deviance(self) -> float:
         """Minus twice the log-likelihood. As in R, it includes the penalty of `decay`."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Floats, Integers
 from rlearn.engines.cox import Problem
 from rlearn.engines.risk_sets import RiskSets, totals
 from rlearn.errors import DataError
@@ -53,13 +53,13 @@ def risk_sets(frame: ModelFrame) -> RiskSets:
     return RiskSets(y, response.strata_of(frame).codes)
 
 
-def problem_of(frame: ModelFrame, ties: str, width: int | None = None) -> Problem:
-    """The problem in all columns, or in the first `width`."""
+def problem_of(frame: ModelFrame, ties: str, columns: slice | Integers = slice(None)) -> Problem:
+    """The problem in all columns, or in some."""
     sets, weights = risk_sets(frame), response.weights_of(frame)
     if not weights.all():
         raise DataError(f"coxph needs positive weights, but row {frame.index[weights.argmin()]} has 0. Use subset.")
     offset = np.zeros(len(frame)) if frame.offset is None else frame.offset
-    return Problem(columns_of(frame).matrix(frame)[:, :width], sets, weights, offset, efron=ties == "efron")
+    return Problem(columns_of(frame).matrix(frame)[:, columns], sets, weights, offset, efron=ties == "efron")
 
 
 def stratum_means(frame: ModelFrame) -> Floats:

@@ -32,7 +32,7 @@ def by_term(model: CoxModel) -> AnovaTable:
     spans = design.columns_of(model.frame).spans()
     likelihoods, ranks = [model.loglik[0]], [0]
     for span in spans.values():
-        likelihoods.append(maximise(design.problem_of(model.frame, model.ties, span.stop)).end.value)
+        likelihoods.append(maximise(design.problem_of(model.frame, model.ties, slice(span.stop))).end.value)
         ranks.append(int(model.coefficients.iloc[: span.stop].notna().sum()))
     heading = f"{model.frame.terms.response}\nTerms added sequentially (first to last)\n"
     return _table(heading, ["NULL", *spans], likelihoods, ranks)

@@ -11,12 +11,13 @@ from rlearn.arguments import Level
 from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.model import SupervisedModel
 from rlearn.engines.concordance import concordance
-from rlearn.engines.cox import Likelihood, inverse
+from rlearn.engines.cox import Likelihood, inverse, maximise
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Replayer
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import as_factor, as_numbers
+from rlearn.models.inference.estimates import Deviance, Estimates, Scores, usual_estimates
 from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
 from rlearn.models.linear.tables import AnovaTable, LogLik, PredictionWithErrors
 from rlearn.models.survival import design, response
@@ -186,6 +187,32 @@ class CoxModel(SupervisedModel):
         names = self.coefficients.index
         limits = pd.DataFrame(self.coefficients.to_numpy()[:, None] + margins, names, limit_labels(level))
         return limits.iloc[positions_of(parm, names.tolist())]
+
+    def estimates_for(self) -> Estimates:
+        spans = design.columns_of(self.frame).spans()
+        terms = {":".join(term): term for term in self.frame.terms.terms}
+        tests = ("Wald", "LR") if response.strata_labels(self.frame) else ("LR", "Wald")  # car's defaults
+        return usual_estimates(
+            self,
+            df_residual=self.n - self._rank,
+            terms={terms[label]: np.arange(span.start, span.stop) for label, span in spans.items()},
+            link="log",
+            ratio="Hazard ratio",
+            scores=self._scores,
+            deviance_with=self._deviance_with,
+            term_tests=tests if self.rscore is None else ("Wald",),
+        )
+
+    def _scores(self) -> Scores:
+        fit, kept = self.likelihood_for(), self.coefficients.notna().to_numpy()
+        rows = fit.score_residuals() * fit.problem.weights[:, None]
+        return Scores(rows[:, kept], self.naive_var.to_numpy()[np.ix_(kept, kept)])
+
+    def _deviance_with(self, columns: Integers) -> Deviance:
+        if len(columns) in (0, len(self.coefficients)):
+            return Deviance(-2 * self.loglik[1], self._rank) if len(columns) else Deviance(-2 * self.loglik[0], 0)
+        fit = maximise(design.problem_of(self.frame, self.ties, columns))
+        return Deviance(-2 * fit.end.value, int(np.count_nonzero(~fit.aliased)))
 
     def log_lik(self) -> LogLik:
         """The log partial likelihood. As in R, BIC counts the events."""
