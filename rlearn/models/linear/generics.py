@@ -1,21 +1,60 @@
 """The generic functions of models with a linear predictor."""
 
+import inspect
 from typing import Any, Literal
 
 import pandas as pd
 
-from rlearn.arguments import checked
+from rlearn.arguments import checked, unpaired
+from rlearn.errors import ArgumentError, listing
 from rlearn.models.generics import method_of
 
 
 @checked
-def anova(model: Any, /, *others: Any, **options: Any) -> Any:
-    """What each term explains in turn or, for several nested models, the test of each against the one before.
+@unpaired("vcov")
+def anova(model: Any, /, *others: Any, type: int | str | None = None, **options: Any) -> Any:
+    """Test each term of a model or, for several nested models, each model against the one before.
 
-    >>> anova(lm("dist ~ speed", data("cars")))["F value"].round(1).tolist()
-    [89.6, nan]
+    Parameters
+    ----------
+    model, *others
+        A fitted model, or several.
+    type
+        1, the default, adds the terms in turn, so their order matters. As in car's `Anova`, 2 tests each term after all
+        that do not contain it, and 3 after all others. With interactions, 3 needs contrasts such as "contr.sum".
+    **options
+        `test` names the test. In types 2 and 3 that is "F" for `lm`; "LR", "Wald" or "F" for `glm`; "LR" or "Wald" for
+        other likelihoods; and "Chisq" for mixed models. There `vcov`, as in `coeftest`, gives robust Wald tests.
+
+    Returns
+    -------
+    A report with a `table`, whose columns can be read by name.
+
+    References
+    ----------
+    Fox and Weisberg (2019), An R Companion to Applied Regression, chapter 5.
+
+    Examples
+    --------
+    >>> model = lm("mpg ~ wt + hp", data("mtcars"))
+    >>> anova(model)["F value"].round(1).tolist()
+    [126.0, 12.4, nan]
+    >>> anova(model, type=2)["F value"].round(1).tolist()
+    [37.6, 12.4, nan]
     """
-    return method_of(model, "anova")(*others, **options)
+    if type is None:
+        return method_of(model, "anova")(*others, **options)
+    if others:
+        raise ArgumentError("type applies to the terms of one model. Leave it out to compare models.")
+    if hasattr(model, "anova") and "type" in inspect.signature(model.anova).parameters:
+        return model.anova(type=type, **options)
+    if type in (1, "1", "I"):
+        return method_of(model, "anova")(**options)
+    from rlearn.models.inference.terms import term_tests
+
+    if unknown := options.keys() - {"test", "vcov"}:
+        raise ArgumentError(f"With type, anova takes test and vcov, not {listing(sorted(unknown))}.")
+    return term_tests(model, type, **options)
 
 
 @checked
