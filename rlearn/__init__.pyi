@@ -223,6 +223,8 @@ from .models.components.generics import (
     validationplot as validationplot,
 )
 from .models.components.regression import pcr as pcr, plsr as plsr
+from .models.inference.hypotheses import coeftest as coeftest, linear_hypothesis as linear_hypothesis
+from .models.inference.sandwich import vcov_cl as vcov_cl, vcov_hc as vcov_hc
 from .models.mixed.generics import (
     fixef as fixef,
     is_singular as is_singular,
