@@ -35,7 +35,7 @@ class CountTest(HypothesisTest):
     stdres: Table
 
 
-def _counts(x: Any, y: Any, data: Data | None, subset: PerRow | None) -> tuple[Table, str]:
+def _counts(x: Any, y: Any, data: Data | None, subset: PerRow | None, keep_unused: bool = False) -> tuple[Table, str]:
     if y is None and not inputs.is_formula(x):
         inputs.refuse_formula_arguments(data, subset)
         counts, name = as_table(x), data_label(x, "x")
@@ -44,7 +44,10 @@ def _counts(x: Any, y: Any, data: Data | None, subset: PerRow | None) -> tuple[T
         groups = inputs.factor(x, "x"), inputs.factor(y, "y")
         inputs.same_length(x=groups[0], y=groups[1])
         complete = (groups[0].codes >= 0) & (groups[1].codes >= 0)
-        counts = cross_count([group[complete].without_unused() for group in groups], name.split(" and ", 1))
+        factors = [group[complete] for group in groups]
+        if not keep_unused:
+            factors = [factor.without_unused() for factor in factors]
+        counts = cross_count(factors, name.split(" and ", 1))
         if min(counts.shape) < 2:
             raise DataError(f"{name} must each have at least two levels.")
     if not np.isfinite(counts.values).all() or (counts.values < 0).any() or not counts.values.any():
@@ -220,3 +223,56 @@ def fisher_test(
         conf_level=conf_level if conf_int else None,
         estimate=pd.Series({"odds ratio": float(estimate)}),
     )
+
+
+@checked
+def mcnemar_test(
+    x: Any, y: Any = None, correct: bool = True, *, data: Data | None = None, subset: PerRow | None = None
+) -> HypothesisTest:
+    """Test whether paired answers change as often one way as the other. R's `mcnemar.test`.
+
+    Parameters
+    ----------
+    x, y
+        A square table of counts; two factors with the same levels; or a formula "~ before + after" with its data.
+    correct
+        Apply the continuity correction to a 2 x 2 table.
+    data, subset
+        The formula's data, and the rows to use.
+
+    Returns
+    -------
+    HypothesisTest
+        `statistic` is chi-squared, and `parameter` its degrees of freedom.
+
+    References
+    ----------
+    Agresti (1990), Categorical Data Analysis, pages 350-354.
+
+    Examples
+    --------
+    >>> round(mcnemar_test([[794, 150], [86, 570]]).statistic, 3)
+    16.818
+    """
+    from scipy.special import chdtrc
+
+    observed, name = _counts(x, y, data, subset, keep_unused=True)
+    counts = observed.values.astype(float)
+    if counts.ndim != 2 or len(counts) != counts.shape[1] or len(counts) < 2:
+        raise DataError("McNemar's test needs a square table: both variables must have the same two or more levels.")
+    rows, columns = observed.levels
+    if len(set(rows)) == len(rows) and set(rows) == set(columns):
+        counts = counts[:, [columns.index(level) for level in rows]]
+    above = np.triu_indices(len(counts), 1)
+    gaps, changes = np.abs(counts - counts.T)[above], (counts + counts.T)[above]
+    method = "McNemar's Chi-squared test"
+    if correct and len(counts) == 2 and gaps.any():
+        gaps -= 1
+        method += " with continuity correction"
+    if changes.all():
+        statistic = float((gaps**2 / changes).sum())
+    else:
+        warn("Between two of the levels no pair changes either way, so the statistic is undefined.")
+        statistic = math.nan
+    figures = {"McNemar's chi-squared": statistic, "df": len(gaps)}
+    return HypothesisTest(method=method, data_name=name, figures=figures, p_value=float(chdtrc(len(gaps), statistic)))

@@ -3,16 +3,27 @@
 import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Level, checked, unpaired
-from rlearn.arrays import Data, PerRow, mean
+from rlearn.arrays import Data, Floats, PerRow, mean
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
-from rlearn.describe.hypotheses.result import Alternative, HypothesisTest, Samples, one_sided, p_value, tail_share
+from rlearn.describe.hypotheses.result import (
+    Alternative,
+    HypothesisTest,
+    Samples,
+    compared_samples,
+    crossed_groups,
+    one_sided,
+    p_value,
+    tail_share,
+)
 from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.report.base import record
 from rlearn.report.numbers import EPSILON
+from rlearn.syntax.deparse import deparse
 
 
 @record
@@ -20,6 +31,12 @@ class MeanTest(HypothesisTest):
     """`stderr` is the standard error of the mean, or of the difference."""
 
     stderr: float
+
+    def _tidy_estimates(self) -> dict[str, float]:
+        means = super()._tidy_estimates()
+        if len(means) == 1:
+            return means
+        return {"estimate": means["estimate1"] - means["estimate2"]} | means
 
 
 @checked
@@ -84,6 +101,72 @@ def t_test(
         estimate=pd.Series(means, labels),
         stderr=error,
     )
+
+
+@checked
+def oneway_test(
+    formula: str, data: Data | None = None, subset: PerRow | None = None, *, var_equal: bool = False
+) -> HypothesisTest:
+    """Test whether several groups have one mean, without assuming one variance. R's `oneway.test`.
+
+    Parameters
+    ----------
+    formula, data
+        "y ~ group". Several groupings are crossed.
+    subset
+        The rows to use.
+    var_equal
+        Assume one variance, which gives the F test of `anova`.
+
+    Returns
+    -------
+    HypothesisTest
+        `statistic` is F, and `parameter` holds its two degrees of freedom.
+
+    References
+    ----------
+    Welch (1951), Biometrika 38, 330-336.
+
+    Examples
+    --------
+    >>> round(oneway_test("weight ~ group", data("PlantGrowth")).p_value, 5)
+    0.01739
+    """
+    from scipy.special import fdtrc
+
+    frame = inputs.variables(formula, data, subset)
+    samples = compared_samples(crossed_groups(frame), 2)
+    f, df = equal_means_f(samples) if var_equal else _welch_f(samples)
+    return HypothesisTest(
+        method="One-way analysis of means" + ("" if var_equal else " (not assuming equal variances)"),
+        data_name=f"{frame.terms.response} and {deparse(frame.terms.formula.right)}",
+        figures={"F": f, "num df": len(samples) - 1, "denom df": df},
+        p_value=float(fdtrc(len(samples) - 1, df, f)),
+    )
+
+
+def equal_means_f(samples: list[Floats]) -> tuple[float, float]:
+    """The F of a one-way analysis of variance, and its residual degrees of freedom."""
+    sizes = np.array([len(sample) for sample in samples])
+    means = np.array([sample.mean() for sample in samples])
+    within = sizes @ [sample.var() for sample in samples]
+    if within <= sizes @ (10 * EPSILON * means) ** 2:
+        raise DataError("Nothing varies within the groups, so an F test cannot be made. They need more values.")
+    between = sizes @ (means - np.average(means, weights=sizes)) ** 2
+    df = int(sizes.sum()) - len(samples)
+    return float(between / (len(samples) - 1) / (within / df)), df
+
+
+def _welch_f(samples: list[Floats]) -> tuple[float, float]:
+    if not all(np.ptp(sample) for sample in samples):
+        raise DataError("A group is constant, so Welch's test cannot weight it. Try var_equal=True or kruskal_test.")
+    k = len(samples)
+    sizes = np.array([len(sample) for sample in samples])
+    means = np.array([sample.mean() for sample in samples])
+    weights = sizes / [sample.var(ddof=1) for sample in samples]
+    between = weights @ (means - np.average(means, weights=weights)) ** 2 / (k - 1)
+    imbalance = ((1 - weights / weights.sum()) ** 2 / (sizes - 1)).sum() / (k**2 - 1)
+    return float(between / (1 + 2 * (k - 2) * imbalance)), float(1 / (3 * imbalance))
 
 
 @checked

@@ -12,7 +12,8 @@ import pandas as pd
 from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
-from rlearn.errors import ArgumentError, DataError, listing
+from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing
+from rlearn.formula.frame import ModelFrame
 from rlearn.pairing import check_same_rows
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import series_layout
@@ -20,7 +21,7 @@ from rlearn.report.numbers import format_number, format_numbers, format_p_values
 from rlearn.report.settings import settings
 
 Alternative: TypeAlias = Literal["two.sided", "less", "greater"]
-_RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
 
 @record
@@ -42,8 +43,12 @@ class HypothesisTest(Report):
         return next(map(float, self.figures.values()), None)
 
     @property
-    def parameter(self) -> float | None:
-        return self.figures.get("df")
+    def parameter(self) -> float | pd.Series | None:
+        """The degrees of freedom or the like: a Series if there are several."""
+        parameters = pd.Series(self.figures, dtype=float).iloc[1:]
+        if len(parameters) > 1:
+            return parameters
+        return next(iter(list(self.figures.values())[1:]), None)
 
     def blocks(self) -> Iterator[Block]:
         width = int(0.9 * settings.width) - 1
@@ -51,14 +56,12 @@ class HypothesisTest(Report):
         yield f"data:  {self.data_name}"
         p = format_p_values([self.p_value], max(1, settings.digits - 3))[0]
         digits = max(1, settings.digits - 2)
-        figures = [f"{name} = {format_number(value, digits)}" for name, value in self.figures.items()]
+        values = list(self.figures.values())
+        cells = [*format_numbers(values[:1], digits), *format_numbers(values[1:], digits)]
+        figures = [f"{name} = {cell.strip()}" for name, cell in zip(self.figures, cells, strict=True)]
         figures.append(f"p-value {p}" if p.startswith("<") else f"p-value = {p}")
         yield textwrap.fill(", ".join(figures), width, break_on_hyphens=False)
-        if self.alternative is not None:
-            claim = self.alternative
-            if self.null is not None:
-                claim = f"true {self.null[0]} is {_RELATIONS[self.alternative]} {number_text(self.null[1])}"
-            yield f"alternative hypothesis: {claim}"
+        yield from self._hypothesis()
         if self.conf_int is not None and self.conf_level is not None:
             yield f"{format_number(100 * self.conf_level)} percent confidence interval:"
             yield " " + " ".join(format_numbers(self.conf_int))
@@ -66,13 +69,28 @@ class HypothesisTest(Report):
             yield from ("sample estimates:", series_layout(self.estimate))
         yield ""
 
+    def _hypothesis(self) -> Iterator[Block]:
+        if self.alternative is None:
+            return
+        claim = self.alternative
+        if self.null is not None:
+            claim = f"true {self.null[0]} is {RELATIONS[self.alternative]} {number_text(self.null[1])}"
+        yield f"alternative hypothesis: {claim}"
+
+    def _tidy_estimates(self) -> dict[str, float]:
+        estimates = [] if self.estimate is None else self.estimate.tolist()
+        if len(estimates) == 1:
+            return {"estimate": estimates[0]}
+        return {f"estimate{number}": value for number, value in enumerate(estimates, 1)}
+
     def tidy(self) -> pd.DataFrame:
         """One row, under broom's names."""
-        estimates = [] if self.estimate is None else self.estimate.tolist()
-        if len(estimates) == 2:
-            estimates.insert(0, estimates[0] - estimates[1])
-        row: dict[str, Any] = dict(zip(("estimate", "estimate1", "estimate2"), estimates, strict=False))
-        row |= {"statistic": self.statistic, "p.value": self.p_value, "parameter": self.parameter}
+        row: dict[str, Any] = self._tidy_estimates()
+        parameter = self.parameter
+        if isinstance(parameter, pd.Series):
+            row |= {"num.df": parameter["num df"], "den.df": parameter["denom df"]}
+            parameter = None
+        row |= {"statistic": self.statistic, "p.value": self.p_value, "parameter": parameter}
         row |= dict(zip(("conf.low", "conf.high"), self.conf_int or (), strict=False))
         row |= {"method": self.method, "alternative": self.alternative}
         return pd.DataFrame([{name: value for name, value in row.items() if value is not None}])
@@ -129,3 +147,43 @@ class Samples(NamedTuple):
         inputs.same_length(x=first, y=second)
         check_same_rows({"x": x, "y": y})
         return cls(first - second, None, name)
+
+
+def named_groups(x: Any, g: Any, data: Data | None, subset: PerRow | None) -> tuple[dict[str, Floats], str]:
+    """Samples by their names, from "y ~ group", values with their groups, or a list; and R's name for the data."""
+    if inputs.is_formula(x):
+        return inputs.grouped(x, inputs.formula_data(g, data), subset)
+    inputs.refuse_formula_arguments(data, subset)
+    name = data_label(x, "x")
+    if inputs.is_tabular(x) != (g is None):
+        raise ArgumentError("Give values with their groups g, or a list of samples.")
+    if g is None:
+        parts = x.items() if hasattr(x, "items") else enumerate(x, 1)
+        return {str(label): inputs.numbers(part, "x") for label, part in parts}, name
+    values, levels = inputs.numbers(x, "x"), inputs.factor(g, "g")
+    inputs.same_length(x=values, g=levels)
+    return inputs.split(values, levels), f"{name} and {data_label(g, 'g')}"
+
+
+def crossed_groups(frame: ModelFrame) -> dict[str, Floats]:
+    """The response in each combination of the levels of a formula's variables."""
+    if frame.response is None or not frame.columns:
+        raise FormulaError('The formula must have a response and a grouping, as in "y ~ group".')
+    groups = {"": np.arange(len(frame))}
+    for label, value in frame.columns.items():
+        levels = inputs.factor(value, label)
+        groups = {
+            f"{outer}:{level}" if outer else level: rows
+            for outer, cell in groups.items()
+            for level, rows in inputs.split(cell, levels[cell]).items()
+        }
+    y = inputs.numbers(frame.response, str(frame.terms.response))
+    return {name: y[rows] for name, rows in groups.items()}
+
+
+def compared_samples(groups: dict[str, Floats], least: int) -> list[Floats]:
+    """Two or more samples without their missing values, each of at least `least` values."""
+    kept = {name: values for name, values in groups.items() if not np.isnan(values).all()}
+    if len(kept) < 2:
+        raise DataError(f"The test compares at least two groups, but there is {counted(len(kept), 'group')}.")
+    return [inputs.present(values, f"The group {name}", least) for name, values in kept.items()]
