@@ -188,7 +188,19 @@ from .random.stream import set_seed as set_seed
 
 __version__: str
 from .describe.distances import as_dist as as_dist, dist as dist
+from .describe.hypotheses.blocks import friedman_test as friedman_test
+from .describe.hypotheses.counts import mcnemar_test as mcnemar_test
+from .describe.hypotheses.kolmogorov import ks_test as ks_test
 from .describe.hypotheses.multiple import p_adjust as p_adjust, pairwise_t_test as pairwise_t_test
+from .describe.hypotheses.normal import oneway_test as oneway_test
+from .describe.hypotheses.power import power_prop_test as power_prop_test, power_t_test as power_t_test
+from .describe.hypotheses.proportions import binom_test as binom_test, prop_test as prop_test
+from .describe.hypotheses.regression import bptest as bptest, dwtest as dwtest
+from .describe.hypotheses.variances import (
+    bartlett_test as bartlett_test,
+    levene_test as levene_test,
+    var_test as var_test,
+)
 from .describe.missing import missing_values as missing_values
 from .evaluation.calibration import plot_calibration as plot_calibration
 from .evaluation.thresholds import coords as coords
