@@ -1,0 +1,277 @@
+"""From a fitted model to its marginal means."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Level, Positive, checked, unpaired
+from rlearn.arrays import Floats
+from rlearn.core.model import Model
+from rlearn.errors import ArgumentError, FormulaError, listing, warn
+from rlearn.formula.frame import Blueprint
+from rlearn.formula.terms import Formula
+from rlearn.models.inference.estimates import Estimates, estimates_of
+from rlearn.models.means.adjustments import Adjust
+from rlearn.models.means.families import family_name
+from rlearn.models.means.grid import (
+    ReferenceGrid,
+    Weighting,
+    averaged_design,
+    encoded,
+    reference_grid,
+    require_known,
+    term_inputs,
+)
+from rlearn.models.means.means import LinearFunctions, MarginalMeans, MeansAndContrasts, Names, Type, as_names
+from rlearn.models.means.scales import scale_of
+from rlearn.syntax.deparse import deparse
+from rlearn.syntax.nodes import Binary, Name, names_in
+
+
+@checked
+@unpaired("vcov")
+def emmeans(
+    model: Model,
+    specs: Names,
+    by: Names | None = None,
+    *,
+    at: Mapping[str, Any] | None = None,
+    weights: Weighting = "equal",
+    type: Type = "link",
+    level: Level = 0.95,
+    adjust: Adjust | None = None,
+    infer: bool | Sequence[bool] | None = None,
+    offset: float | None = None,
+    vcov: Any = None,
+    df: Positive | None = None,
+) -> MarginalMeans | MeansAndContrasts:
+    """Estimated marginal means, or least-squares means, as in R's package emmeans.
+
+    The model predicts every combination of its factors' levels, with each covariate at its mean. These predictions are
+    then averaged over the factors that `specs` leaves out, so that unequal group sizes do not distort a comparison.
+
+    Parameters
+    ----------
+    model
+        A model with coefficients and a covariance, such as that of `lm`, `aov`, `glm`, `lmer` or `coxph`.
+    specs
+        The predictors whose means are wanted: "~ a", "~ a * b", "~ a | b" for a table within each level of b, or
+        names. A family of contrasts on the left, as in "pairwise ~ a", adds those contrasts.
+    by
+        The predictors that split the table, like those after the bar.
+    at
+        Values for some predictors, in place of their means or all their levels: {"age": [30, 50]}.
+    weights
+        How to average: "equal"; "proportional" to the frequencies of the combinations averaged over; "outer", to the
+        product of each factor's own; "cells", to the data in each cell; or "flat", equally over the cells with data.
+    type
+        "response" undoes the link, or a transformation such as log(y). Contrasts of logs are then ratios.
+    level
+        The confidence level.
+    adjust
+        The adjustment for multiple comparisons, as in `contrast`. It applies to the contrasts if specs asks for any.
+    infer
+        Whether to show intervals and tests: True for both, or a pair.
+    offset
+        A value for the model's offset, such as 0 for rates per unit of exposure.
+    vcov
+        Another covariance matrix of the coefficients, or a function of the model that gives one, such as `vcov_hc`.
+    df
+        Degrees of freedom in place of the model's. `math.inf` gives z tests.
+
+    Returns
+    -------
+    MarginalMeans
+        It prints R's table, and `.table` holds that as a frame. It works with `pairs`, `contrast`, `regrid`, `summary`,
+        `confint`, `tidy` and `plot`. A mean that the data do not determine is NaN, and prints as nonEst. With
+        contrasts in `specs`, the result has two such fields, `emmeans` and `contrasts`.
+
+    References
+    ----------
+    Searle, Speed and Milliken (1980), "Population marginal means in the linear model". Lenth (2016), "Least-squares
+    means: the R package lsmeans".
+
+    Examples
+    --------
+    >>> model = lm("breaks ~ wool + tension", data("warpbreaks"))
+    >>> emmeans(model, "~ tension").table.round(1)
+      tension  emmean   SE    df  lower.CL  upper.CL
+    0       L    36.4  2.7  50.0      30.9      41.9
+    1       M    26.4  2.7  50.0      20.9      31.9
+    2       H    21.7  2.7  50.0      16.2      27.2
+    """
+    method, names, groups = _read_specs(specs, by)
+    estimates = estimates_of(model, "emmeans")
+    if estimates.blueprint is None or estimates.terms is None:
+        raise ArgumentError(f"emmeans needs a model with one linear predictor, which {model.method!r} does not have.")
+    blueprint = estimates.blueprint
+    if vcov is not None:
+        estimates = replace(estimates, covariance=_covariance(vcov(model) if callable(vcov) else vcov, estimates))
+    grid = reference_grid(model.training, blueprint, at or {}, _row_weights(model))
+    require_known([*names, *groups], list(grid.axes), "specs")
+    outers = [outer for name in (*names, *groups) for outer in grid.nests.get(name, ())]
+    kept = list(dict.fromkeys([*names, *groups, *outers]))
+    _warn_of_interactions(grid, blueprint, kept)
+
+    labels, functions = _averages(model, estimates, grid, kept, weights, offset)
+    if not names:
+        labels.insert(0, "1", pd.Categorical(["overall"] * len(labels)))
+    own_df = df is None and estimates.contrast_df is not None
+    family = str(getattr(getattr(model, "family", None), "family", ""))
+    is_latent = len(_thresholds(estimates)) > 0
+    means = MarginalMeans(
+        labels=labels,
+        functions=functions,
+        df=df or _model_df(estimates, family),
+        df_model=model if own_df else None,
+        scale=None if is_latent else scale_of(estimates.link, model.frame.terms.formula.left, family),
+        by=groups,
+        averaged=tuple(name for name, axis in grid.axes.items() if name not in kept and len(axis.values) > 1),
+        remarks=("Degrees-of-freedom method: satterthwaite",) if own_df else (),
+        type=type,
+        level=level,
+    )
+    if type == "response" and means.scale is None and not isinstance(model.frame.terms.formula.left, Name):
+        warn(f"The means stay on the scale of {model.frame.terms.response}, which emmeans cannot undo.")
+    if method is None:
+        return means.with_settings(infer, adjust=adjust)
+    contrasts = means.contrasted(method).with_settings(infer, adjust=adjust)
+    return MeansAndContrasts(emmeans=means.with_settings(infer), contrasts=contrasts)
+
+
+def _read_specs(specs: Names, by: Names | None) -> tuple[str | None, tuple[str, ...], tuple[str, ...]]:
+    """The family of contrasts, the predictors of the rows, and those of the by-groups."""
+    method, names, groups = None, as_names(specs), as_names(() if by is None else by)
+    if isinstance(specs, str) and "~" in specs:
+        formula = Formula.read(specs)
+        right = formula.right
+        if isinstance(right, Binary) and right.operator == "|":
+            if by is not None:
+                raise FormulaError("The by-groups are given twice: after the bar in specs, and in by.")
+            right, groups = right.left, tuple(names_in(right.right))
+        names = tuple(names_in(right))
+        if formula.left is not None:
+            method = family_name(deparse(formula.left))
+    return method, tuple(name for name in names if name not in (*groups, "1")), groups
+
+
+def _row_weights(model: Model) -> Floats:
+    """How many observations each row stands for."""
+    weights = getattr(model, "prior_weights", model.frame.weights)
+    if weights is None:
+        return np.ones(len(model.frame))
+    weights = np.asarray(weights, dtype=float)
+    return weights[~np.isnan(weights)]
+
+
+def _model_df(estimates: Estimates, family: str) -> float:
+    """As in R, of the generalized models only these two get t tests."""
+    return estimates.df if family in ("", "gaussian", "Gamma") else math.inf
+
+
+def _covariance(given: Any, estimates: Estimates) -> Floats:
+    """A user's matrix in the order of the coefficients. It may leave out those that are aliased."""
+    names, kept = estimates.values.index, estimates.kept
+    if isinstance(given, pd.DataFrame) and names.is_unique and not isinstance(given.columns, pd.RangeIndex):
+        given = given.reindex(index=names, columns=names)
+    matrix = np.asarray(given)
+    if matrix.shape == (len(kept), len(kept)):
+        matrix = matrix[np.ix_(kept, kept)]
+    if matrix.shape != (kept.sum(), kept.sum()) or matrix.dtype.kind not in "iuf" or not np.isfinite(matrix).all():
+        raise ArgumentError(f"vcov must be a covariance matrix of the coefficients: {listing(names[kept])}.")
+    whole = np.zeros((len(kept), len(kept)))
+    whole[np.ix_(kept, kept)] = matrix
+    return whole
+
+
+def _warn_of_interactions(grid: ReferenceGrid, blueprint: Blueprint, kept: list[str]) -> None:
+    for term in term_inputs(blueprint.source):
+        others = [name for name in grid.axes if name in term and name not in (*kept, *grid.nests)]
+        if kept and others and term.issuperset(kept):
+            warn(
+                f"These means may mislead, since the effect of {listing(kept)} depends on {listing(others)} in this "
+                f'model. To see that, use "~ {" * ".join(kept)} | {" * ".join(others)}".'
+            )
+            return
+
+
+def _averages(
+    model: Model, estimates: Estimates, grid: ReferenceGrid, kept: list[str], weights: Weighting, offset: float | None
+) -> tuple[pd.DataFrame, LinearFunctions]:
+    assert estimates.blueprint is not None
+    frame = encoded(estimates.blueprint, grid.labels(grid.cells))
+    groups, shares = grid.groups(kept), grid.shares(kept, weights)
+    is_empty = np.isnan(np.bincount(groups, shares))
+    shares = np.nan_to_num(shares)
+    rows = _coefficient_weights(averaged_design(frame, groups, shares), estimates)
+    if offset is None:
+        offsets = np.bincount(groups, shares * (0 if frame.offset is None else frame.offset))
+        offsets = offsets + _fixed_offset(model, estimates.blueprint)
+    else:
+        offsets = np.full(len(rows), offset)
+    known = estimates.kept
+    functions = LinearFunctions(
+        values=rows[:, known] @ estimates.values.to_numpy()[known] + offsets,
+        roots=rows[:, known] @ _square_root(estimates.covariance[np.ix_(known, known)]),
+        defects=np.column_stack([rows @ _aliases(model, estimates), np.eye(len(rows))[:, is_empty]]),
+        rows=rows,
+    )
+    firsts = np.unique(groups, return_index=True)[1]
+    return grid.labels(grid.cells.iloc[firsts][kept]), functions
+
+
+def _thresholds(estimates: Estimates) -> np.ndarray:
+    """The positions of the coefficients that belong to no term: the cut points of an ordinal model."""
+    in_terms = [place for places in (estimates.terms or {}).values() for place in places]
+    return np.setdiff1d(np.arange(len(estimates.values)), in_terms)
+
+
+def _coefficient_weights(design: Floats, estimates: Estimates) -> Floats:
+    """Rows of the design in the order of the coefficients. A latent variable is measured from the mean threshold."""
+    assert estimates.blueprint is not None
+    names = estimates.blueprint.design().names
+    if names == estimates.names:
+        return design
+    rows = pd.DataFrame(design, columns=names).reindex(columns=estimates.names, fill_value=0).to_numpy(float, copy=True)
+    thresholds = _thresholds(estimates)
+    if len(thresholds):
+        rows[:, thresholds] = -1 / len(thresholds)
+    return rows
+
+
+def _square_root(covariance: Floats) -> Floats:
+    """From the correlations, so that a coefficient in small units keeps its precision."""
+    if not np.isfinite(covariance).all():
+        return np.full_like(covariance, np.nan)
+    errors = np.sqrt(np.abs(np.diag(covariance)))
+    errors[errors == 0] = 1
+    values, vectors = np.linalg.eigh(covariance / np.outer(errors, errors))
+    return errors[:, None] * vectors * np.sqrt(np.maximum(values, 0))
+
+
+def _aliases(model: Model, estimates: Estimates) -> Floats:
+    """A column for each aliased coefficient: a change of the coefficients that leaves every fitted value as it is."""
+    known = estimates.kept
+    if known.all():
+        return np.zeros((len(known), 0))
+    assert estimates.blueprint is not None
+    frame = replace(model.frame, blueprint=estimates.blueprint)
+    design = _coefficient_weights(frame.matrix(), estimates)[_row_weights(model) > 0]
+    sizes = np.abs(design).max(axis=0)
+    sizes[sizes == 0] = 1
+    design = design / sizes
+    changes = np.eye(len(known))[:, ~known]
+    changes[known] = -np.linalg.lstsq(design[:, known], design[:, ~known])[0]
+    return changes / sizes[:, None]
+
+
+def _fixed_offset(model: Model, blueprint: Blueprint) -> float:
+    """The mean of an offset that was given outside the formula."""
+    if model.frame.offset is None or len(blueprint.source.offsets) == len(blueprint.source.terms.offsets):
+        return 0
+    in_formula = encoded(blueprint, model.training.inputs()).offset
+    return float(np.mean(model.frame.offset - (0 if in_formula is None else in_formula)))
