@@ -8,7 +8,6 @@ from .describe.charts import (
     boxplot as boxplot,
     corrplot as corrplot,
     hist as hist,
-    pairs as pairs,
     pie as pie,
 )
 from .describe.correlations import cor as cor, cov as cov, find_correlation as find_correlation
@@ -237,6 +236,8 @@ from .models.components.generics import (
 from .models.components.regression import pcr as pcr, plsr as plsr
 from .models.inference.hypotheses import coeftest as coeftest, linear_hypothesis as linear_hypothesis
 from .models.inference.sandwich import vcov_cl as vcov_cl, vcov_hc as vcov_hc
+from .models.means.generics import contrast as contrast, pairs as pairs, regrid as regrid
+from .models.means.marginal import emmeans as emmeans
 from .models.mixed.generics import (
     fixef as fixef,
     is_singular as is_singular,
