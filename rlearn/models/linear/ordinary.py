@@ -18,6 +18,7 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.formula.training import extra_variable
 from rlearn.models.linear import variance
 from rlearn.models.linear.base import LinearPredictorModel, report_aliased
+from rlearn.models.linear.estimates import least_squares_estimates
 from rlearn.models.linear.inference import quantile
 from rlearn.models.linear.influence import Influence, leverages
 from rlearn.models.linear.multivariate import MultivariateModel
@@ -161,6 +162,7 @@ class LinearModel(LinearPredictorModel):
         return LeastSquaresSubmodels(training.frame, training.y, scale)
 
     _change_columns = variance.change_columns
+    estimates_for = least_squares_estimates
 
     def _figures(self) -> dict[str, float]:
         summary = summarise(self, with_residuals=False)

@@ -24,6 +24,10 @@ _TIDY_NAMES = {
     "Mean Sq": "meansq",
     "F": "statistic",
     "F value": "statistic",
+    "F values": "statistic",
+    "Chisq": "statistic",
+    "LR Chisq": "statistic",
+    "Pr(>Chisq)": "p.value",
     "Pr(>F)": "p.value",
     "Pr(>Chi)": "p.value",
 }
