@@ -9,7 +9,7 @@ from rlearn.arrays import Data
 from rlearn.describe import charts
 from rlearn.errors import ArgumentError, counted
 from rlearn.models.means.adjustments import Adjust
-from rlearn.models.means.families import family_name
+from rlearn.models.means.families import family_name, row_labels
 from rlearn.models.means.grid import require_known
 from rlearn.models.means.means import MarginalMeans, MeansAndContrasts, Names, Type, as_names
 from rlearn.report.base import Report
@@ -20,6 +20,25 @@ def _means_in(x: Any, caller: str) -> MarginalMeans:
     if not isinstance(means, MarginalMeans):
         raise ArgumentError(f'{caller} needs the result of emmeans(model, "~ group"), not a {type(x).__name__}.')
     return means
+
+
+def _grouped(x: Any, by: Names | None, simple: Names | None) -> MarginalMeans:
+    means = _means_in(x, "contrast")
+    if simple is not None:
+        if by is not None:
+            raise ArgumentError("Give by or simple, not both: simple makes by-groups of all the other variables.")
+        require_known(as_names(simple), means.labels.columns.tolist(), "simple")
+        by = [name for name in means.labels if name not in as_names(simple)]
+    return means.with_settings(by=by)
+
+
+def control_at(x: Any, position: int, by: Names | None, simple: Names | None) -> str:
+    """The label of the mean at a position within its by-group."""
+    means = _grouped(x, by, simple)
+    labels = list(dict.fromkeys(row_labels(means.labels.drop(columns=list(means.by)))))
+    if not 0 <= position < len(labels):
+        raise ArgumentError(f"ref must choose one of {counted(len(labels), 'mean')}.")
+    return labels[position]
 
 
 @checked
@@ -79,13 +98,7 @@ def contrast(
     >>> contrast(means, "trt.vs.ctrl", ref="H")["p.value"].round(4).tolist()
     [0.0008, 0.3761]
     """
-    means = _means_in(means, "contrast")
-    if simple is not None:
-        if by is not None:
-            raise ArgumentError("Give by or simple, not both: simple makes by-groups of all the other variables.")
-        require_known(as_names(simple), means.labels.columns.tolist(), "simple")
-        by = [name for name in means.labels if name not in as_names(simple)]
-    means = means.with_settings(by=by)
+    means = _grouped(means, by, simple)
     if interaction is not None:
         if method != "eff":
             raise ArgumentError("Give method or interaction, not both.")

@@ -106,9 +106,7 @@ def emmeans(
     """
     method, names, groups = _read_specs(specs, by)
     estimates = estimates_of(model, "emmeans")
-    if estimates.blueprint is None or estimates.terms is None:
-        raise ArgumentError(f"emmeans needs a model with one linear predictor, which {model.method!r} does not have.")
-    blueprint = estimates.blueprint
+    blueprint = _blueprint(estimates, model.method)
     if vcov is not None:
         estimates = replace(estimates, covariance=_covariance(vcov(model) if callable(vcov) else vcov, estimates))
     grid = reference_grid(model.training, blueprint, at or {}, _row_weights(model))
@@ -141,6 +139,15 @@ def emmeans(
         return means.with_settings(infer, adjust=adjust)
     contrasts = means.contrasted(method).with_settings(infer, adjust=adjust)
     return MeansAndContrasts(emmeans=means.with_settings(infer), contrasts=contrasts)
+
+
+def _blueprint(estimates: Estimates, method: str) -> Blueprint:
+    """Each coefficient of a term must belong to a column of the design."""
+    if estimates.blueprint is not None and estimates.terms is not None:
+        in_terms = estimates.values.index.delete(_thresholds(estimates))
+        if in_terms.isin(estimates.blueprint.design().names).all():
+            return estimates.blueprint
+    raise ArgumentError(f"emmeans needs a model with one linear predictor, which this {method!r} model does not have.")
 
 
 def _read_specs(specs: Names, by: Names | None) -> tuple[str | None, tuple[str, ...], tuple[str, ...]]:

@@ -208,13 +208,13 @@ class MarginalMeans(Report):
     def _opening_notes(self) -> list[str]:
         notes = [f"Results are averaged over the levels of: {', '.join(self.averaged)}"] if self.averaged else []
         notes += self.remarks
-        if self.scale is not None and self.type == "link":
-            notes.append(f"Results are given on the {self.scale.label} (not the response) scale.")
-        elif self.scale is not None and not self.scale.steps:
+        if self.scale is not None and not self.scale.steps:
             notes.append(
                 f"Note: contrasts are still on the {self.scale.label} scale. Consider using\n"
                 "      regrid() if you want contrasts of back-transformed estimates."
             )
+        elif self.scale is not None and self.type == "link":
+            notes.append(f"Results are given on the {self.scale.label} (not the response) scale.")
         return notes
 
     def confint(self, parm: None = None, level: float | None = None, **options: Any) -> MeansTable:

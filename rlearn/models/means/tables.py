@@ -112,7 +112,7 @@ def _label_cells(column: pd.Series, digits: int) -> list[str]:
 
 def _number_cells(name: str, values: Floats, digits: int) -> list[str]:
     if name == "p.value":
-        return ["<0.0001" if p < 0.00005 else f"{p:.4f}".replace("nan", "NA") for p in values]
+        return ["<0.0001" if p < 0.0001 else f"{p:.4f}".replace("nan", "NA") for p in values]
     if name in ("t.ratio", "z.ratio"):
         return format_numbers(round_decimals(values, 3), nsmall=3, scientific=False)
     if name == "df":

@@ -16,7 +16,7 @@ MODELS = [
     ("lm(log(y) ~ {}, d)", "lm('log(y) ~ {}', d)"),
     ("lm(sqrt(n + 1) ~ {}, d)", "lm('sqrt(n + 1) ~ {}', d)"),
     ("glm(n ~ {}, poisson, d)", "glm('n ~ {}', 'poisson', d)"),
-    ("glm(n ~ {}, quasipoisson, d, offset = w)", "glm('n ~ {}', 'quasipoisson', d, offset='w')"),
+    ("glm(n ~ {}, quasipoisson, d, offset = d$w)", "glm('n ~ {}', 'quasipoisson', d, offset=d['w'])"),
     ("glm(cbind(n, k) ~ {}, binomial, d)", "glm('cbind(n, k) ~ {}', 'binomial', d)"),
     ("glm(y ~ {}, Gamma('log'), d)", "glm('y ~ {}', gamma('log'), d)"),
 ]
@@ -49,13 +49,13 @@ def options(random, **choices):
     return text.replace("True", "TRUE"), text
 
 
-def draw(random, d, model, terms, setup="", r_options=""):
+def draw(random, d, model, terms, setup=""):
     specs = pick(random, SPECS)
     r_extra, extra = options(random, type=["response"], weights=["proportional", "cells", "outer"], level=[0.9])
     if "x" in terms and random.uniform() < 0.3:
         r_extra, extra = f"{r_extra}, at = list(x = c(1.5, 3))", f"{extra}, at={{'x': [1.5, 3]}}"
         specs = pick(random, [specs, "~ a | x", "~ x | b"])
-    r, py = f"emmeans(m, {specs}{r_extra}{r_options})", f"emmeans(m, {specs!r}{extra})"
+    r, py = f"emmeans(m, {specs}{r_extra})", f"emmeans(m, {specs!r}{extra})"
     if random.uniform() < 0.65:
         family = pick(random, FAMILIES)
         r, py = f"contrast({r}, {family!r})", f"contrast({py}, {family!r})"
