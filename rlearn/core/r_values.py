@@ -17,6 +17,8 @@ from rlearn.language.frames import (
 from rlearn.language.host import host
 from rlearn.language.text import level_text
 from rlearn.language.values import Vector, simplest, vec
+from rlearn.report.layout import lines_of
+from rlearn.report.loadings import loading_blocks
 
 
 @runtime_checkable
@@ -64,3 +66,9 @@ def to_frame(x: Any) -> pd.DataFrame:
     if x.kind == "list":
         return as_r_frame(pd.DataFrame({name: to_series(part) for name, part in x.pairs()}))
     return matrix_as_frame(x if x.is_matrix else x.like(x.values, dim=(x.size, 1), dimnames=(x.labels, None)))
+
+
+def as_loadings(table: pd.DataFrame) -> Vector:
+    """A matrix that prints as R's loadings do."""
+    printout = "\n".join(lines_of(loading_blocks(table)))
+    return vec(from_rlearn(table)).but(classes=("printout", "loadings"), extras={"text": printout})

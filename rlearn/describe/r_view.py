@@ -46,6 +46,7 @@ FUNCTIONS = [
     _test("pairwise.t.test", formals="x g p.adjust.method pool.sd paired alternative var.equal", aliases={}),
     _test("shapiro.test", formals="x", aliases={}),
     Link("dist", "stats", "x method diag upper p", unnamed=1, result=vec),
+    Link("daisy", "cluster", "x metric stand type weights warnType", unnamed=1, ignored="warnType", result=vec),
     Link("as.dist", "stats", "m", result=vec),
     Link("skewness kurtosis", "e1071", "x na.rm type", unnamed=1, result=from_rlearn),
     Picture("corrplot corrplot.mixed", "corrplot", "corrplot"),

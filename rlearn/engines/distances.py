@@ -4,6 +4,7 @@ The measures follow the help page of `dist`, and R's observed output.
 """
 
 import os
+from collections.abc import Callable
 
 import numpy as np
 
@@ -62,11 +63,16 @@ def blocks(count: int) -> list[slice]:
 
 
 def condensed(x: Floats, metric: str, power: float = 2) -> Floats:
-    count, starts = len(x), offsets(len(x))
+    return gathered(len(x), lambda rows: between(x[rows], x[rows.start :], metric, power))
+
+
+def gathered(count: int, onward: Callable[[slice], Floats]) -> Floats:
+    """All the distances, given those from a run of rows to the rows from its first on."""
+    starts = offsets(count)
     out = np.empty(count * (count - 1) // 2)
 
     def fill(rows: slice) -> None:
-        for i, line in enumerate(between(x[rows], x[rows.start :], metric, power), rows.start):
+        for i, line in enumerate(onward(rows), rows.start):
             out[starts[i] + i + 1 : starts[i] + count] = line[i - rows.start + 1 :]
 
     each(fill, blocks(count), "Distances")

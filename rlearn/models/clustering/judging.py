@@ -99,6 +99,8 @@ def silhouette(x: Any, dist: Any = None) -> Silhouette:
     >>> round(silhouette(kmeans(data("faithful"), 2, seed=1)).avg_width, 3)
     0.724
     """
+    if dist is None:
+        dist = getattr(x, "diss", None)  # the distances that the model clustered
     if isinstance(dist, Dist):
         groups, d = _labels(x), as_dist(dist)
         same_length(x=groups, dist=d.labels)

@@ -8,7 +8,7 @@ import rlearn
 from rlearn.core.r_values import from_rlearn, to_frame, to_series
 from rlearn.core.r_view import Link, Options, Picture, RClass, unnamed, unnumbered
 from rlearn.language.matrices import data_matrix
-from rlearn.language.values import Vector, text, vec
+from rlearn.language.values import Vector, record_of, text, vec
 from rlearn.report.layout import row_names
 
 
@@ -30,6 +30,18 @@ def _dendrogram_options(_: Any, named: Options) -> Options:
 def _widths(silhouette: Any) -> Vector:
     columns = {name: getattr(silhouette, name) for name in ("cluster", "neighbor", "sil_width")}
     return vec(unnumbered(pd.DataFrame(columns)))
+
+
+def _medoids(model: Any) -> Any:
+    if model.rows is not None:
+        return unnumbered(model.medoids if model.has_names else model.medoids.reset_index(drop=True))
+    return text(row_names(model.medoids)) if model.has_names else unnamed(model.id_med + 1)
+
+
+def _silinfo(model: Any) -> Vector:
+    means = model.widths.groupby("cluster")["sil_width"].mean()
+    widths = from_rlearn(model.widths)
+    return record_of({"widths": widths, "clus.avg.widths": unnamed(means), "avg.width": model.silinfo.avg_width})
 
 
 def _coloured_clusters(tree: Any, k: int | None = None, *, h: float | None = None) -> Any:
@@ -55,11 +67,30 @@ CLASSES = {
         read={"order": lambda m: unnamed(m.order + 1), "method": lambda m: m.linkage, "labels": _leaf_labels},
         plot_options=_dendrogram_options,
     ),
+    "Medoids": RClass(
+        "pam partition",
+        "medoids id.med clustering objective isolation clusinfo silinfo diss call data",
+        read={
+            "medoids": _medoids,
+            "id.med": lambda m: unnamed(m.id_med + 1),
+            "clustering": lambda m: unnumbered(m.cluster),
+            "clusinfo": lambda m: unnumbered(m.clusinfo.reset_index(drop=True)),
+            "silinfo": _silinfo,
+            "data": lambda m: unnumbered(m.rows),
+        },
+    ),
     "Silhouette": RClass("silhouette", as_data=_widths),
 }
 FUNCTIONS = [
     Link("kmeans", "stats", "x centers iter.max nstart algorithm trace", ignored="trace"),
     Link("hclust", "stats", "d method members", unnamed=1, unsupported="members"),
+    Link(
+        "pam",
+        "cluster",
+        "x k diss metric medoids nstart stand cluster.only do.swap keep.diss keep.data",
+        ignored="keep.diss keep.data",
+        unsupported="medoids nstart cluster.only",
+    ),
     Link("cutree", "stats", "tree k h", result=unnumbered),
     Link("silhouette", "cluster", "x dist"),
     Picture("heatmap", "stats", "heatmap"),

@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 
 import rlearn
-from rlearn.core.r_values import from_rlearn, to_frame, to_rlearn
+from rlearn.core.r_values import as_loadings, from_rlearn, to_frame, to_rlearn
 from rlearn.core.r_view import CaretMethod, Link, Options, Picture, RClass, known_options, unchanged
 from rlearn.language.registry import package
 from rlearn.language.values import Vector, listed, matrix_of, record_of, vec
-from rlearn.report.base import Block
-from rlearn.report.layout import Grid, frame_layout, lines_of, row_names
-from rlearn.report.numbers import format_numbers, round_decimals
+from rlearn.report.layout import row_names
 
 pls = package("pls")
 
@@ -75,21 +73,6 @@ def _validation(model: Any) -> Vector | None:
     return record_of(fields)
 
 
-def _as_loadings(table: pd.DataFrame) -> Vector:
-    """A matrix that prints as R's loadings do: small ones blank, and sums of squares below."""
-    rounded = round_decimals(table, 3)
-    cells = np.reshape(format_numbers(rounded), table.shape)
-    cells = np.where(np.abs(table) < 0.1, " " * len(cells[0, 0]), cells)
-    grid = Grid(list(table.index), list(table.columns), cells.T.tolist(), left=range(table.shape[1]))
-    squares = np.square(table).sum()
-    shares = squares / len(table)
-    sums = {"SS loadings": squares, "Proportion Var": shares}
-    if len(squares) > 1:
-        sums["Cumulative Var"] = shares.cumsum()
-    blocks: list[Block] = ["\nLoadings:", grid, "", frame_layout(pd.DataFrame(sums).T.round(3))]
-    return vec(from_rlearn(table)).but(classes=("printout", "loadings"), extras={"text": "\n".join(lines_of(blocks))})
-
-
 @pls("scores")
 def _scores(object: Any) -> Vector:
     return vec(from_rlearn(object.scores)).but(extras={"explvar": from_rlearn(object.explvar)})
@@ -97,17 +80,17 @@ def _scores(object: Any) -> Vector:
 
 @pls("loadings")
 def _loadings(object: Any) -> Vector:
-    return _as_loadings(object.loadings)
+    return as_loadings(object.loadings)
 
 
 @pls("loading.weights")
 def _loading_weights(object: Any) -> Vector:
-    return _as_loadings(object.loading_weights)
+    return as_loadings(object.loading_weights)
 
 
 @pls("Yloadings")
 def _y_loadings(object: Any) -> Vector:
-    return _as_loadings(object.y_loadings)
+    return as_loadings(object.y_loadings)
 
 
 def _values(errors: Any) -> Vector:

@@ -1,0 +1,1 @@
+"""Factor analysis, and principal components by the covariance matrix."""
