@@ -186,6 +186,7 @@ from .random.draws import (
 from .random.stream import set_seed as set_seed
 
 __version__: str
+from .describe.dissimilarities import daisy as daisy
 from .describe.distances import as_dist as as_dist, dist as dist
 from .describe.hypotheses.blocks import friedman_test as friedman_test
 from .describe.hypotheses.counts import mcnemar_test as mcnemar_test
@@ -225,6 +226,7 @@ from .models.clustering.judging import (
     silhouette as silhouette,
 )
 from .models.clustering.kmeans import kmeans as kmeans
+from .models.clustering.medoids import pam as pam
 from .models.clustering.mixtures import gmm as gmm
 from .models.components.generics import (
     explvar as explvar,
@@ -234,6 +236,8 @@ from .models.components.generics import (
     validationplot as validationplot,
 )
 from .models.components.regression import pcr as pcr, plsr as plsr
+from .models.factors.factanal import factanal as factanal
+from .models.factors.princomp import princomp as princomp
 from .models.inference.hypotheses import coeftest as coeftest, linear_hypothesis as linear_hypothesis
 from .models.inference.sandwich import vcov_cl as vcov_cl, vcov_hc as vcov_hc
 from .models.means.generics import contrast as contrast, pairs as pairs, regrid as regrid

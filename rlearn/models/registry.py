@@ -51,6 +51,9 @@ METHODS = {
     "mds": "reduction.embeddings:MDS",
     "isomap": "reduction.embeddings:ISOMAP",
     "tsne": "reduction.embeddings:TSNE",
+    "pam": "clustering.medoids:PAM",
+    "princomp": "factors.princomp:PRINCOMP",
+    "factanal": "factors.factanal:FACTANAL",
     "autoencoder": "deep.codes:AUTOENCODER",
     "rbm": "deep.codes:RBM",
 }
