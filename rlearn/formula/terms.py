@@ -69,6 +69,7 @@ class Terms:
     """`variables` holds all that the right side mentions, even where a minus removed its term.
 
     `random` holds the terms such as `(x | group)`, without their parentheses. They have no part in the design.
+    `random_places` says where R would list them among the other terms.
     """
 
     formula: Formula
@@ -77,6 +78,7 @@ class Terms:
     offsets: tuple[str, ...]
     intercept: bool
     random: tuple[Binary, ...] = ()
+    random_places: tuple[int, ...] = ()
 
     @functools.cached_property
     def response(self) -> str | None:
@@ -105,7 +107,8 @@ class Terms:
     def simplified(self) -> Formula:
         """The formula as a plain sum of its terms."""
         products = [[self.variables[label] for label in term] for term in (*self.terms, *zip(self.offsets))]
-        products += [[Group(bar)] for bar in self.random]
+        for place, bar in zip(self.random_places, self.random, strict=True):
+            products.insert(place, [Group(bar)])
         parts = (chain(first, ((":", other) for other in others)) for first, *others in products)
         right = _sum(parts) if products else Constant(1.0)
         return Formula(self.formula.left, right if self.intercept else Binary("-", right, Constant(1.0)))
@@ -192,17 +195,19 @@ class _Expansion:
         ]
         if (response,) in terms:
             warn(f"The response {response} also stands on the right of the formula, and was dropped there.")
-        random = self.random_among(terms)
-        apart = {*offsets, *self.bars}
-        kept = sorted((term for term in terms if term != (response,) and apart.isdisjoint(term)), key=len)
-        variables = self.variables | _variables_in(random)
-        return Terms(self.formula, variables, tuple(kept), tuple(offsets), self.intercept, random)
+        kept = sorted((t for t in terms if t != (response,) and not any(label in t for label in offsets)), key=len)
+        random = self.random_among(kept)
+        fixed = tuple(term for place, term in enumerate(kept) if place not in random)
+        bars = tuple(random.values())
+        variables = self.variables | _variables_in(bars)
+        return Terms(self.formula, variables, fixed, tuple(offsets), self.intercept, bars, tuple(random))
 
-    def random_among(self, terms: list[Term]) -> tuple[Binary, ...]:
-        random = [term for term in terms if not self.bars.keys().isdisjoint(term)]
-        if any(len(term) > 1 for term in random):
+    def random_among(self, terms: list[Term]) -> dict[int, Binary]:
+        """The random terms, by their places."""
+        random = {place: term for place, term in enumerate(terms) if not self.bars.keys().isdisjoint(term)}
+        if any(len(term) > 1 for term in random.values()):
             raise FormulaError("A random term cannot be part of an interaction. Add it by itself: x * z + (1 | group).")
-        return tuple(self.bars[label] for (label,) in random)
+        return {place: self.bars[label] for place, (label,) in random.items()}
 
     def expand(self, node: Node, adding: bool) -> _TermSet:
         match node:

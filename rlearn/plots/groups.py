@@ -33,7 +33,8 @@ def quantile_plot(scaled: Floats, formula: str) -> p9.ggplot:
 
 def effects_plot(effects: pd.DataFrame) -> p9.ggplot:
     """A panel for each effect. The groups are ordered by their first effect, and named if they are few."""
-    parts, names = [], {}
+    parts: list[pd.DataFrame] = []
+    names: dict[int, str] = {}
     for name, rows in effects.groupby("grpvar", sort=False):
         order = rows.drop_duplicates("grp").sort_values("condval")["grp"].to_numpy()
         order = order[np.unique(np.linspace(0, len(order) - 1, style.MOST_POINTS).round().astype(int))]

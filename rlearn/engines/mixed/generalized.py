@@ -42,7 +42,7 @@ class GeneralizedLikelihood:
         self.offset = np.zeros(len(x)) if problem.offset is None else problem.offset
         self.basis = np.linalg.inv(triangle)
         self._columns, self._start = x @ self.basis, triangle @ beta
-        self._zeros = [np.zeros((term.count, term.width)) for term in structure.terms]
+        self._zeros: list[Floats] = [np.zeros((term.size, term.width)) for term in structure.terms]
         self._latest = self._zeros  # each search for the modes starts from the last
 
     def _point(self, roots: Roots, x: Floats, known: Floats, beta: Floats, effects: list[Floats]) -> Mode:
@@ -107,7 +107,7 @@ class GeneralizedLikelihood:
         logs = []
         for node, weight in zip(*special.roots_hermitenorm(self.points), strict=True):
             eta = mode.eta + term.times(root * node * widths[:, None])
-            deviances = np.bincount(term.codes, self.problem.deviances(self.problem.link.mean(eta)), term.count)
+            deviances = np.bincount(term.codes, self.problem.deviances(self.problem.link.mean(eta)), term.size)
             penalties = (mode.effects[0][:, 0] + node * widths) ** 2
             logs.append(math.log(weight / math.sqrt(2 * math.pi)) + (node**2 - deviances - penalties) / 2)
         return float(solved.log_det - 2 * special.logsumexp(logs, axis=0).sum())

@@ -13,6 +13,7 @@ from rlearn.engines.mixed.system import Decomposition
 
 START = 0.7  # not 1: the first step has length 1, and at zero every gradient vanishes
 _NEAR_ZERO = 1e-3
+_NO_SPREAD = 1e-4
 _FLAT = 1e-4
 
 Objective: TypeAlias = Callable[[Floats], tuple[float, Floats]]
@@ -48,11 +49,11 @@ def estimates_at(
     converged: bool,
 ) -> Estimates:
     bases = solved.structure.bases
-    roots = [basis @ root for basis, root in zip(bases, solved.roots, strict=True)]
-    modes = [unit @ root.T for unit, root in zip(solved.spherical_modes(), roots, strict=True)]
+    roots: list[Floats] = [basis @ root for basis, root in zip(bases, solved.roots, strict=True)]
+    modes: list[Floats] = [unit @ root.T for unit, root in zip(solved.spherical_modes(), roots, strict=True)]
     blocks = solved.conditional_covariances()
     spreads = [sigma**2 * basis @ block @ basis.T for basis, block in zip(bases, blocks, strict=True)]
-    singular = any(np.linalg.svd(root, compute_uv=False)[-1] < 1e-4 for root in solved.roots)
+    singular = any(np.linalg.svd(root, compute_uv=False)[-1] < _NO_SPREAD for root in solved.structure.roots(theta))
     return Estimates(theta, beta, sigma, criterion, factor, roots, modes, spreads, converged, singular)
 
 

@@ -25,10 +25,10 @@ Roots: TypeAlias = Sequence[Floats]
 
 
 class Grouped(NamedTuple):
-    """A random term: the group of each row among `count`, and the columns whose coefficients vary by group."""
+    """A random term: the group of each row among `size`, and the columns whose coefficients vary by group."""
 
     codes: Integers
-    count: int
+    size: int
     columns: Floats
 
     @property
@@ -38,7 +38,7 @@ class Grouped(NamedTuple):
     def matrix(self) -> sparse.csr_array:
         places = self.codes.astype(np.intp)[:, None] * self.width + np.arange(self.width)
         starts = np.arange(len(self.codes) + 1) * self.width
-        shape = (len(self.codes), self.count * self.width)
+        shape = (len(self.codes), self.size * self.width)
         return sparse.csr_array((self.columns.ravel(), places.ravel(), starts), shape)
 
     def times(self, effects: Floats) -> Floats:
@@ -56,15 +56,15 @@ class Structure:
     """
 
     def __init__(self, terms: Sequence[Grouped]) -> None:
-        self.bases = [_orthonormalising(term.columns) for term in terms]
+        self.bases: list[Floats] = [_orthonormalising(term.columns) for term in terms]
         self.terms = [
             term._replace(columns=term.columns @ basis) for term, basis in zip(terms, self.bases, strict=True)
         ]
         alike = [[t for t, other in enumerate(terms) if np.array_equal(other.codes, term.codes)] for term in terms]
-        leading = max(alike, key=lambda members: sum(terms[t].count * terms[t].width for t in members))
+        leading = max(alike, key=lambda members: sum(terms[t].size * terms[t].width for t in members))
         others = [t for t in range(len(terms)) if t not in leading]
         self.leading = dict(zip(leading, _slices([terms[t].width for t in leading]), strict=True))
-        self.others = dict(zip(others, _slices([terms[t].count * terms[t].width for t in others]), strict=True))
+        self.others = dict(zip(others, _slices([terms[t].size * terms[t].width for t in others]), strict=True))
         self.other_effects = sum(place.stop - place.start for place in self.others.values())
         if self.other_effects > MAX_OTHER_EFFECTS:
             raise LimitError(
@@ -79,7 +79,7 @@ class Structure:
         self.is_diagonal = np.concatenate([rows == columns for rows, columns in self._triangles])
 
     def roots(self, theta: Floats) -> list[Floats]:
-        roots = [np.zeros((term.width, term.width)) for term in self.terms]
+        roots: list[Floats] = [np.zeros((term.width, term.width)) for term in self.terms]
         for root, triangle, place in zip(roots, self._triangles, self._places, strict=True):
             root[triangle] = theta[place]
         return roots
@@ -88,11 +88,11 @@ class Structure:
         return np.concatenate([root[triangle] for root, triangle in zip(roots, self._triangles, strict=True)])
 
     def times(self, effects: Sequence[Floats]) -> Floats:
-        return sum(term.times(values) for term, values in zip(self.terms, effects, strict=True))  # type: ignore[return-value]
+        return np.sum([term.times(values) for term, values in zip(self.terms, effects, strict=True)], axis=0)
 
     def products(self, columns: Floats, weights: Floats) -> "Products":
         """The weighted cross-products of the random terms and `columns`, whose last is the response."""
-        count, width = self.lead.count, self.lead.width
+        count, width = self.lead.size, self.lead.width
         weighted = columns * weights[:, None]
         blocks = self.lead_transposed @ (self.lead.columns * weights[:, None])
         beside, rest = self.lead_transposed @ weighted, columns.T @ weighted
@@ -197,7 +197,7 @@ class Decomposition:
 
     def _diagonal_blocks(self, matrix: Floats, t: int) -> Floats:
         place, term = self.structure.others[t], self.structure.terms[t]
-        return np.einsum("iaib->iab", matrix[place, place].reshape(term.count, term.width, term.count, term.width))
+        return np.einsum("iaib->iab", matrix[place, place].reshape(term.size, term.width, term.size, term.width))
 
     @functools.cached_property
     def _solution(self) -> Floats:
@@ -220,14 +220,14 @@ class Decomposition:
         left = (self.products.beside @ combination).reshape(len(self.gains), -1, 1)
         leading = (self._whitening @ left)[:, :, 0]
         modes = {t: leading[:, place] for t, place in self.structure.leading.items()}
-        modes |= {t: self._solution[place].reshape(terms[t].count, -1) for t, place in self.structure.others.items()}
+        modes |= {t: self._solution[place].reshape(terms[t].size, -1) for t, place in self.structure.others.items()}
         return [modes[t] for t in range(len(terms))]
 
     def conditional_covariances(self) -> list[Floats]:
         """For each term and group, the relative covariance of its effects given the data and the fixed effects."""
         others = self._unscaled(self._inverse(self.structure.other_effects))
         leading = self.gains + self.gains @ self.products.sandwiches(others) @ self.gains
-        found = {t: leading[:, place, place] for t, place in self.structure.leading.items()}
+        found: dict[int, Floats] = {t: leading[:, place, place] for t, place in self.structure.leading.items()}
         found |= {t: self._diagonal_blocks(others, t) for t in self.structure.others}
         return [found[t] for t in range(len(self.roots))]
 
@@ -241,7 +241,7 @@ class Decomposition:
         leading = (kept @ (blocks - self.products.sandwiches(self._unscaled(slopes)) @ kept.mT)).sum(axis=0)
         found = {t: leading[place, place] @ self.roots[t] for t, place in self.structure.leading.items()}
         for t, place in self.structure.others.items():
-            shape = (self.structure.terms[t].count, len(self.roots[t]), -1)
+            shape = (self.structure.terms[t].size, len(self.roots[t]), -1)
             found[t] = (self._half_scaled[place].reshape(shape) @ slopes[place].reshape(shape).mT).sum(axis=0)
         return 2 * self.structure.theta([found[t] for t in range(len(self.roots))])
 

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from rlearn.arguments import choose
 from rlearn.core.call import variable_name
-from rlearn.errors import ArgumentError, DataError
+from rlearn.core.request import call_text
+from rlearn.errors import ArgumentError, DataError, distinct_warnings
+from rlearn.formula.terms import Formula, Term
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.models.mixed.model import MixedModel
 from rlearn.syntax.deparse import deparse
@@ -23,6 +26,37 @@ def sequential(model: MixedModel) -> AnovaTable:
     means = squares / counts[present]
     columns = {"npar": counts[present], "Sum Sq": squares, "Mean Sq": means, "F value": means / model.sigma() ** 2}
     return AnovaTable.of("Analysis of Variance Table", [labels[i] for i in present], columns)
+
+
+def droppable(model: MixedModel, scope: str | Sequence[str] | None) -> list[Term]:
+    """The fixed terms that `scope` names or, by default, those that are part of no other."""
+    terms = model.frame.terms
+    if scope is None:
+        return [term for term in terms.terms if not any(set(term) < set(other) for other in terms.terms)]
+    text = scope if isinstance(scope, str) else " + ".join(scope)
+    named = terms.formula.updated(Formula.read(text if "~" in text else f"~ {text}")).terms()
+    own = {frozenset(term): term for term in terms.terms}
+    for term in named.terms:
+        if frozenset(term) not in own:
+            raise ArgumentError(f"scope has {':'.join(term)}, which is not a fixed term of the model.")
+    return [own[frozenset(term)] for term in named.terms]
+
+
+def deletions(model: MixedModel, scope: str | Sequence[str] | None, scale: float, test: str, k: float) -> AnovaTable:
+    """The AIC without each of some fixed terms, on the same rows."""
+    if scale:
+        raise ArgumentError("A mixed model has no known scale.")
+    test, frame, dropped = choose("test", test, ("none", "Chisq")), model.frame, droppable(model, scope)
+    frames = [frame.with_terms([other for other in frame.terms.terms if other != term]) for term in dropped]
+    with distinct_warnings():
+        likelihoods = [model.log_lik(), *(model.training.with_frame(each).learn().log_lik() for each in frames)]
+    df = np.array([np.nan, *(likelihoods[0].df - each.df for each in likelihoods[1:])])
+    columns = {"npar": df, "AIC": [each.aic(k) for each in likelihoods]}
+    if test == "Chisq":
+        statistics = np.array([np.nan, *(2 * (likelihoods[0] - each) for each in likelihoods[1:])])
+        columns |= {"LRT": statistics, "Pr(Chi)": np.where(df > 0, special.chdtrc(df, statistics.clip(0)), np.nan)}
+    heading = f"Single term deletions\n\nModel:\n{call_text(model.printed_formula.node)}"
+    return AnovaTable.of(heading, ["<none>", *map(":".join, dropped)], columns)
 
 
 def names_of(models: Sequence[Any]) -> list[str]:

@@ -39,10 +39,10 @@ def var_corr(model: Any, /) -> Any:
 
     The result has a covariance matrix under the name of each grouping, and `sigma`. `tidy` makes one frame of it.
 
-    >>> var_corr(lmer("weight ~ 1 + (1 | group)", data("PlantGrowth")))
-     Groups   Name        Std.Dev.
-     group    (Intercept) 0.38659
-     Residual             0.62337
+    >>> tidy(var_corr(lmer("weight ~ 1 + (1 | group)", data("PlantGrowth"))))[["grp", "sdcor"]].round(3)
+            grp  sdcor
+    0     group  0.387
+    1  Residual  0.623
     """
     return method_of(model, "var_corr")()
 

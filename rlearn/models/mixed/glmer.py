@@ -28,8 +28,9 @@ from rlearn.models.linear.base import report_aliased
 from rlearn.models.linear.inference import coefficient_table
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.models.mixed import comparison, lmer, reports
+from rlearn.models.mixed.checks import refuse_preparation, warn_of_trouble
 from rlearn.models.mixed.groups import random_terms
-from rlearn.models.mixed.model import MixedModel, fixed_columns, refuse_preparation, warn_of_trouble
+from rlearn.models.mixed.model import MixedModel
 from rlearn.report.base import record
 
 MAX_POINTS = 100
@@ -106,6 +107,10 @@ class GeneralizedMixedModel(MixedModel):
         if any(isinstance(model, lmer.LinearMixedModel) for model in models):
             raise ArgumentError("anova cannot compare a model from glmer with one from lmer.")
         return comparison.likelihood_ratios(models, names)
+
+    def drop1(self, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
+        """The fit without each fixed term that can go. `test="Chisq"` adds likelihood ratio tests."""
+        return comparison.deletions(self, scope, scale, test, k)
 
     def _profile(self) -> Profile:
         if not self.n_agq:
@@ -195,7 +200,7 @@ def _learn(training: Training, *, family: Any = None, n_agq: int = 1, maxit: Cou
     _check_response(training, response, plain)
     solution = plain.solution
     report_aliased(frame, solution, singular_ok=True)
-    x, beta = fixed_columns(frame, solution), solution.coefficients[solution.kept]
+    x, beta = frame.matrix()[:, solution.kept], solution.coefficients[solution.kept]
     likelihood = GeneralizedLikelihood(Structure(values), response.problem, x, beta, solution.r, n_agq)
     try:
         estimates = likelihood.fit(maxit)

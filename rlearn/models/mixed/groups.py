@@ -151,6 +151,6 @@ def random_terms(frame: ModelFrame) -> tuple[list[RandomTerm], list[Grouped]]:
             raise DataError(f"{grouping.name} has a single group, but a random effect needs several.")
         term = RandomTerm(grouping, design)
         pairs.append((term, Grouped(codes, len(grouping), term.columns(frame))))
-    if any(earlier.count < later.count for (_, earlier), (_, later) in itertools.pairwise(pairs)):
-        pairs = sorted(pairs, key=lambda pair: pair[1].count)[::-1]
+    if any(earlier.size < later.size for (_, earlier), (_, later) in itertools.pairwise(pairs)):
+        pairs = sorted(pairs, key=lambda pair: pair[1].size)[::-1]
     return [term for term, _ in pairs], [values for _, values in pairs]

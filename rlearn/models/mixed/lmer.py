@@ -19,12 +19,14 @@ from rlearn.engines.mixed.linear import LinearLikelihood
 from rlearn.engines.mixed.profile import Profile
 from rlearn.engines.mixed.system import Grouped, Roots, Structure
 from rlearn.errors import ArgumentError, DataError
+from rlearn.formula.terms import Formula
 from rlearn.models.inference.estimates import Estimates
 from rlearn.models.linear.base import report_aliased
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.models.mixed import comparison, reports
+from rlearn.models.mixed.checks import refuse_preparation, warn_of_trouble
 from rlearn.models.mixed.groups import random_terms
-from rlearn.models.mixed.model import MixedModel, fixed_columns, refuse_preparation, warn_of_trouble
+from rlearn.models.mixed.model import MixedModel
 from rlearn.models.mixed.satterthwaite import Freedom, f_tests
 from rlearn.pairing import in_order_of
 from rlearn.report.base import record
@@ -50,6 +52,10 @@ class LinearMixedModel(MixedModel):
             return [f"{title} ['lmerModLmerTest']"]
         ending = "method [\nlmerModLmerTest]" if self.reml else "\n  method [lmerModLmerTest]"
         return [f"{title}. t-tests use Satterthwaite's {ending}"]
+
+    @property
+    def printed_formula(self) -> Formula:
+        return self.training.request.formula if self.satterthwaite else super().printed_formula
 
     def _criteria(self) -> pd.Series:
         return pd.Series({"REML": self._criterion()}) if self.reml else super()._criteria()
@@ -132,6 +138,18 @@ class LinearMixedModel(MixedModel):
             return comparison.sequential(self)
         return f_tests(self, self._freedom, _TYPES[type] if isinstance(type, str) else type or 3)
 
+    def drop1(self, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
+        """The fit by maximum likelihood without each fixed term that can go. `test="Chisq"` adds p-values.
+
+        A model with `satterthwaite` gives F tests by default, as in lmerTest.
+        """
+        if not self.satterthwaite or (scale, test, k) != (0, "none", 2):
+            return comparison.deletions(self.refit_ml(), scope, scale, test, k)
+        table = f_tests(self, self._freedom, 2).table
+        labels = [":".join(term) for term in comparison.droppable(self, scope)]
+        heading = f"Single term deletions using Satterthwaite's method:\n\nModel:\n{self.printed_formula}"
+        return AnovaTable(heading=heading, table=table[table.index.isin(labels)])
+
     def _profile(self) -> Profile:
         model = self.refit_ml()
         likelihood = model._likelihood()
@@ -161,7 +179,7 @@ def _likelihood(training: Training, values: list[Grouped], reml: bool) -> tuple[
     y = training.y if frame.offset is None else training.y - frame.offset
     solution = solve(triangular_factor(weighted(frame.chunks(spare=1), y, frame.weights)))
     weights = np.ones(len(frame)) if frame.weights is None else frame.weights
-    x = fixed_columns(frame, solution)
+    x = frame.matrix()[:, solution.kept]
     return LinearLikelihood(Structure(values), x, solution.r, y, weights, reml), solution
 
 

@@ -1,5 +1,6 @@
 """What linear and generalized mixed models share."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,11 +13,10 @@ import pandas as pd
 from rlearn.arguments import Level, choose
 from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.model import SupervisedModel
-from rlearn.core.request import Training
-from rlearn.engines.least_squares import Solution
+from rlearn.core.request import call_text
 from rlearn.engines.mixed.profile import Parameter, Profile
 from rlearn.engines.mixed.search import Estimates
-from rlearn.errors import ArgumentError, FormulaError, warn
+from rlearn.errors import ArgumentError, FormulaError
 from rlearn.formula.frame import Blueprint, ModelFrame
 from rlearn.formula.terms import Formula
 from rlearn.models.inference import estimates as inference
@@ -159,15 +159,15 @@ class MixedModel(SupervisedModel):
     # Printouts.
 
     @property
-    def printed_formula(self) -> str:
+    def printed_formula(self) -> Formula:
         formula = self.training.request.formula
-        return str(Formula(formula.left, spelled_out(formula.right)))
+        return Formula(formula.left, spelled_out(formula.right))
 
     def _opening(self, in_summary: bool) -> tuple[str, ...]:
         spelled = self.training.request.spelled
         given = [name for name in ("data", "weights", "offset", "subset") if name in spelled]
         lines = [f"{name.title():>7}: {deparse(spelled[name])}" for name in given]
-        formula = reports.title_line(f"Formula: {self.printed_formula}")
+        formula = reports.filled(["Formula:", *call_text(self.printed_formula.node).split("\n")])
         return (*self._title(in_summary), formula, *lines)
 
     def _criteria(self) -> pd.Series:
@@ -256,7 +256,7 @@ class MixedModel(SupervisedModel):
         for t, term in enumerate(self.random):
             names, group = term.design.names, term.grouping.name
             found += [(f"sd_{name}|{group}", Parameter("sd", t, i)) for i, name in enumerate(names)]
-            for i, j in zip(*np.triu_indices(len(names), 1), strict=True):
+            for i, j in itertools.combinations(range(len(names)), 2):
                 found.append((f"cor_{names[j]}.{names[i]}|{group}", Parameter("correlation", t, i, j)))
         if old_names:
             found = [(f".sig{number:02}", parameter) for number, (_, parameter) in enumerate(found, 1)]
@@ -293,7 +293,7 @@ class MixedModel(SupervisedModel):
     def _blueprint_with(self, chosen: Sequence[int]) -> Blueprint:
         """Asks only for the variables of the fixed part and of these terms, and lets new groups through."""
         blueprint, terms = self.frame.blueprint, self.frame.terms
-        fixed = replace(terms, random=())
+        fixed = replace(terms, random=(), random_places=())
         coded = set(fixed.predictors).union(*(self.random[t].variables for t in chosen))
         grouping = {label for t in chosen for label in self.random[t].grouping.variables} - coded
         if chosen:  # as terms, so that they count as predictors
@@ -390,25 +390,3 @@ class MixedModel(SupervisedModel):
         if which == "qq":
             return groups.quantile_plot(self._residuals("pearson") / self.sigma(), self.formula)
         return groups.residual_plot(self.response_for(self.frame), self._residuals("pearson"), self.formula)
-
-
-def fixed_columns(frame: ModelFrame, solution: Solution) -> Floats:
-    return frame.matrix()[:, solution.kept]
-
-
-def refuse_preparation(training: Training) -> None:
-    if training.request.arguments.get("pre_process"):
-        raise ArgumentError("A mixed model cannot use pre_process, which would change its groups. Write scale(x).")
-
-
-def warn_of_trouble(model: MixedModel) -> None:
-    if not model.converged:
-        warn(
-            "The fit did not converge, so its numbers are not to be trusted. Simplify the random terms, raise maxit, "
-            "or look for groups whose response never varies."
-        )
-    elif model.is_singular():
-        warn(
-            "The fit is singular: a variance is estimated as zero, or a correlation as 1 or -1. The data cannot "
-            "support all the random effects. See var_corr(model), and drop a term or write || for |."
-        )

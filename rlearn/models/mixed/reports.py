@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -192,6 +192,17 @@ def title_line(title: str) -> str:
     return "\n".join(textwrap.wrap(title, settings.width - 1, subsequent_indent="  ", break_on_hyphens=False))
 
 
+def filled(pieces: Sequence[str]) -> str:
+    """As many whole pieces to a line as fit."""
+    lines = [pieces[0]]
+    for piece in pieces[1:]:
+        if len(lines[-1]) + 1 + len(piece) > settings.width:
+            lines.append(piece)
+        else:
+            lines[-1] += f" {piece}"
+    return "\n".join(lines)
+
+
 def criteria_block(criteria: pd.Series, decimals: int) -> Block:
     values = round_decimals(criteria, decimals)
     if len(values) == 1:
@@ -220,12 +231,11 @@ def _shortened(name: str, length: int) -> str:
     if len(name) <= length:
         return name
     letters = list(name)
-    is_vowel: Callable[[str], bool] = "aeiou".__contains__
-    rounds = [(is_vowel, True), (is_vowel, False), (str.islower, True), (str.islower, False), (str.strip, False)]
-    for is_droppable, only_last in rounds:
+    vowels, lower, others = set("aeiou"), set(filter(str.islower, name)), set(name) - {" "}
+    for droppable, only_last in ((vowels, True), (vowels, False), (lower, True), (lower, False), (others, False)):
         for i in range(len(letters) - 1, 0, -1):
             is_last = i == len(letters) - 1 or letters[i + 1] == " "
-            if is_droppable(letters[i]) and letters[i - 1] != " " and (is_last or not only_last):
+            if letters[i] in droppable and letters[i - 1] != " " and (is_last or not only_last):
                 del letters[i]
             if len(letters) - letters.count(" ") <= length:
                 return _without_spaces(letters, length)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from rlearn.arrays import Floats, Integers
+from rlearn.engines.least_squares import triangular_factor
 from rlearn.errors import DataError
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Term
@@ -52,7 +53,7 @@ def f_tests(model: MixedModel, freedom: Freedom, type: int) -> AnovaTable:
             labels.append(label)
     names = ["Sum Sq", "Mean Sq", "NumDF", "DenDF", "F value", "Pr(>F)"]
     heading = f"Type {'I' * type} Analysis of Variance Table with Satterthwaite's method"
-    return AnovaTable.of(heading, labels, dict(zip(names, np.reshape(rows, (-1, 6)).T, strict=True)))
+    return AnovaTable.of(heading, labels, dict(zip(names, np.array(rows, float).reshape(-1, 6).T, strict=True)))
 
 
 def _hypotheses(frame: ModelFrame, kept: Integers, type: int) -> list[Floats]:
@@ -78,7 +79,7 @@ def _hypotheses(frame: ModelFrame, kept: Integers, type: int) -> list[Floats]:
 def _after(x: Floats, earlier: np.ndarray, own: np.ndarray) -> Floats:
     """The rows of a term in Doolittle's elimination, when it follows the `earlier` columns."""
     order = np.concatenate([np.flatnonzero(mask) for mask in (earlier, own, ~earlier & ~own)])
-    triangle = np.linalg.qr(x[:, order], mode="r")
+    triangle = triangular_factor([np.asfortranarray(x[:, order])])
     return (triangle / triangle.diagonal()[:, None])[own[order]][:, np.argsort(order)]
 
 
