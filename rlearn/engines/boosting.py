@@ -153,7 +153,7 @@ class Booster(NamedTuple):
         if self.distribution == "adaboost":
             sign = 2 * y - 1
             residual = sign * np.exp(-sign * link)
-            return residual, residual
+            return residual, -residual  # R's sign, which sends a level that a bag lacks to the side of the 0s
         residual = y - mean
         return residual, np.where(residual > 0, 1.0, -1.0) if self.distribution == "laplace" else residual
 
