@@ -16,7 +16,7 @@ from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Path, Tuning
 from rlearn.engines.boosted_splits import Predictors
 from rlearn.engines.boosting import Booster, Tree, leaves, mean_response
-from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
+from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, counted
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor, Matrix, as_vector
 from rlearn.random.stream import Seed, Stream, stream
@@ -133,12 +133,28 @@ class BoostedModel(SupervisedModel):
     def _figures(self) -> dict[str, Any]:
         return {"distribution": self.distribution, "n.trees": self.n_trees, "train.error": self.train_error[-1]}
 
-    def plot(self) -> "ggplot":
-        """The loss by iteration, with a dashed line at the best."""
+    def plot(self, i_var: str | Count | None = None) -> "ggplot":
+        """The loss by iteration, with a dashed line at the best; or the partial dependence on the predictor `i_var`.
+
+        That is a name or, as in R, a place in the formula, counted from 1.
+        """
         from rlearn.plots.curves import curve_plot
 
+        if i_var is not None:
+            return self._dependence_plot(i_var)
         titles = {"title": "The loss as trees are added", "x": "Iteration", "y": f"Loss ({self.distribution})"}
         return curve_plot(self.tidy().set_index("iteration"), titles, mark=self._best)
+
+    def _dependence_plot(self, i_var: str | int) -> "ggplot":
+        from rlearn.models import pictures
+        from rlearn.models.explaining import partial_dependence
+
+        if isinstance(i_var, str):
+            return partial_dependence(self, i_var).plot()
+        names = list(pictures.Predictors(self, "plot").data)
+        if i_var > len(names):
+            raise ArgumentError(f"i_var is {i_var}, but the model has {counted(len(names), 'predictor')}.")
+        return partial_dependence(self, names[i_var - 1]).plot()
 
 
 def _lines(frame: ModelFrame) -> Floats:

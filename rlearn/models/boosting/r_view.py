@@ -6,7 +6,7 @@ import pandas as pd
 
 import rlearn
 from rlearn.core.r_values import from_rlearn
-from rlearn.core.r_view import Link, Picture, RClass, unnamed, unnamed_predictions
+from rlearn.core.r_view import Link, Options, Picture, RClass, unnamed, unnamed_predictions
 
 
 def _influence(model: Any, **options: Any) -> pd.DataFrame:
@@ -20,6 +20,11 @@ def _best_count(object: Any, *, method: Any = None) -> Any:
     return from_rlearn(rlearn.gbm_perf(object, method))
 
 
+def _plot_options(second: Any, named: Options) -> Options:
+    """R's plot is the partial dependence, by default on the first predictor."""
+    return {"i_var": 1 if second is None else second} | named
+
+
 CLASSES = {
     "BoostedModel": RClass(
         "gbm",
@@ -27,6 +32,7 @@ CLASSES = {
         predict=unnamed_predictions,
         predict_formals="n.trees type",
         summary=_influence,
+        plot_options=_plot_options,
     )
 }
 FUNCTIONS = [

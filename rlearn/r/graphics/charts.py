@@ -57,6 +57,7 @@ def plot(
     conf_int: Any = None,
     mark_time: Any = None,
     fun: Any = None,
+    i_var: Any = None,
     called: Labels = None,
 ) -> None:
     named, names = {"main": main, "sub": sub, "xlab": xlab, "ylab": ylab}, [*(called or ()), "x", "y"]
@@ -65,7 +66,7 @@ def plot(
     if callable(x):
         return curve(x, first_given(y, 0), type, add=add, xlim=xlim, ylim=ylim, col=first_given(col, 1), **named)
     if not is_data(x) and not isinstance(x, str):
-        curves = {"conf_int": conf_int, "mark_time": mark_time, "fun": fun}
+        curves = {"conf_int": conf_int, "mark_time": mark_time, "fun": fun, "i_var": i_var}
         line = {"col": col, "lty": lty, "lwd": lwd, "xlim": xlim, "ylim": ylim}
         return model_plot(
             x, y, named, add, line, which=which, xvar=xvar, label=label, scale=scale, labels=labels, **curves
