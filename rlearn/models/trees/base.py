@@ -1,7 +1,7 @@
 """What the trees of `rpart` and `tree` have in common."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 @record
 class BinaryTree(SupervisedModel):
     """Nodes that each predict a mean or a class. Arrays over the nodes are in the order of the printout."""
+
+    least_cut_digits: ClassVar[int] = 1  # in pictures and rules; rpart.plot rounds cuts as far as it can
 
     root: Node
     variables: tuple[Variable, ...]

@@ -31,6 +31,7 @@ class DevianceTree(BinaryTree):
 
     type_aliases: ClassVar[Mapping[str, str]] = {}
     r_default_type = "prob"
+    least_cut_digits = 6  # as in the printout
 
     snip_call: Call | None = None
 

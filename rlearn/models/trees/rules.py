@@ -21,7 +21,7 @@ def _short_cut(tree: "BinaryTree", split: Split, digits: int) -> str:
     """The cut with the fewest digits that leave every training value on its own side."""
     values = tree.lines[split.variable]
     below = np.count_nonzero(values < split.cut)
-    for count in range(digits, 16):
+    for count in range(max(digits, tree.least_cut_digits), 16):
         text = format_number(split.cut * (1 + 1e-15), count)
         if np.count_nonzero(values < float(text)) == below:
             return text
