@@ -1,6 +1,7 @@
 """What the penalised models share: a path, and coefficients and predictions at any lambda."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from rlearn.core.model import SupervisedModel, missing_note
 from rlearn.core.request import call_text
 from rlearn.errors import ArgumentError, counted
 from rlearn.formula.frame import ModelFrame
-from rlearn.models.penalised.setup import Lambdas, non_negative
+from rlearn.models.penalised.setup import Lambdas, non_negative, solve_path
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid
 from rlearn.report.numbers import format_number, format_numbers
@@ -108,9 +109,22 @@ class PenalisedModel(SupervisedModel):
         named = dict(zip(self.classes.levels, results, strict=True))
         return pd.concat(named, axis=1) if single else named
 
-    def coef(self, s: Lambdas = None) -> Any:
-        """A Series for one lambda, or a column for each. A multinomial has a column, or a dict entry, per class."""
+    def _solutions(self, s: Lambdas, exact: bool) -> tuple[Floats, list[str]]:
+        """The selection; if `exact`, from a path that is solved again with `s` among its lambdas."""
         found, labels = self._selection(s)
+        if exact and s is not None:
+            self.training.require_rows()
+            wanted = self._lambdas(s)
+            lambdas = np.union1d(self.path.lambdas, wanted)[::-1]
+            found = solve_path(self.training, replace(self.options, lambdas=lambdas)).at(wanted)
+        return found, labels
+
+    def coef(self, s: Lambdas = None, *, exact: bool = False) -> Any:
+        """A Series for one lambda, or a column for each. A multinomial has a column, or a dict entry, per class.
+
+        With `exact`, the model is fitted again at `s`, not interpolated between the lambdas of its path.
+        """
+        found, labels = self._solutions(s, exact)
         tables = [pd.DataFrame(part, ["(Intercept)", *self._names], labels) for part in found.transpose(1, 2, 0)]
         single = len(labels) == 1
         return self._by_class([table.iloc[:, 0] for table in tables] if single else tables, single)
@@ -138,9 +152,15 @@ class PenalisedModel(SupervisedModel):
     probabilities_for = response_for
 
     def predict(  # type: ignore[override]
-        self, newdata: Data | None = None, s: Lambdas = None, type: str | None = None, *, newx: Data | None = None
+        self,
+        newdata: Data | None = None,
+        s: Lambdas = None,
+        type: str | None = None,
+        *,
+        newx: Data | None = None,
+        exact: bool = False,
     ) -> Any:
-        """Predictions at `s`, shaped as by `coef`. `newx` is R's name for `newdata`.
+        """Predictions at `s`, shaped as by `coef`, and with its `exact`. `newx` is R's name for `newdata`.
 
         `type` is "link" (R's default), "response", "class", "prob", "coefficients", or "nonzero" for the 0-based
         positions of the predictors in the model.
@@ -151,8 +171,8 @@ class PenalisedModel(SupervisedModel):
         s = self._predicted_s() if s is None else s
         type = self._prediction_type(type, "link", "response", "coefficients", "nonzero")
         if type == "coefficients":
-            return self.coef(s)
-        found, labels = self._selection(s)
+            return self.coef(s, exact=exact)
+        found, labels = self._solutions(s, exact)
         single = len(labels) == 1
         if type == "nonzero":
             positions = [np.flatnonzero(part[:, 1:].any(axis=0)) for part in found]

@@ -34,8 +34,17 @@ def _by_lambda(model: Any, values: Any, s: Any) -> Vector:
     return matrix.but(dimnames=(matrix.axis(0), names))
 
 
+def _for_exact(model: Any, options: Options) -> tuple[Any, bool]:
+    """Takes `exact` from the options, with the `x` and `y` on which R then fits the model's lambdas again."""
+    exact, x, y = (options.pop(name, None) for name in ("exact", "x", "y"))
+    if exact and x is not None and y is not None and not hasattr(model, "lambda_1se"):
+        model = rlearn.glmnet(x, y, **model.training.request.arguments | {"lambda_": model.lambda_})
+    return model, bool(exact)
+
+
 def _coef(model: Any, s: Any = None, **options: Any) -> Vector:
-    result = rlearn.coef(model, s, **options)
+    model, exact = _for_exact(model, options)
+    result = rlearn.coef(model, s, exact=exact, **options)
 
     def sparse(values: Any) -> Vector:
         return _by_lambda(model, values, to_rlearn(s)).but(classes=("dgCMatrix",))
@@ -45,22 +54,15 @@ def _coef(model: Any, s: Any = None, **options: Any) -> Vector:
     return sparse(result)
 
 
-def _path_through(model: Any, s: Any, x: Any, y: Any) -> Any:
-    lambdas = np.unique(np.append(model.lambda_, s))[::-1]
-    return rlearn.glmnet(x, y, **{**model.training.request.arguments, "lambda_": lambdas})
-
-
 def _predict(model: Any, newx: Any, options: Options) -> Vector:
     newx = options.pop("newx", newx)
     s, kind = options.pop("s", None), options.pop("type", "link")
-    exact, x, y = (options.pop(name, None) for name in ("exact", "x", "y"))
+    model, exact = _for_exact(model, options)
     known_options(model, options)  # only to refuse the others, or warn of them
-    if exact and s is not None:
-        model = _path_through(model, s, x, y)
     if "coefficients".startswith(kind) and len(kind) > 1:
-        return _coef(model, s)
+        return _coef(model, s, exact=exact)
     rows = newx if isinstance(newx, pd.DataFrame | np.ndarray) else to_rlearn(as_matrix(newx))
-    result = model.predict(np.asarray(rows), s=s, type=kind)
+    result = model.predict(np.asarray(rows), s=s, type=kind, exact=exact)
     if isinstance(rows, pd.DataFrame):
         result = result.set_axis(rows.index)
     return _by_lambda(model, result, s)
