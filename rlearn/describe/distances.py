@@ -82,7 +82,7 @@ class Dist(Report):
         return pd.DataFrame(square, self.labels, self.labels, copy=False)
 
     def r_expression(self) -> Call:
-        return Call("dist" if self.given is None else "as.dist", (Argument(None, Name(self.source)),))
+        return Call("as.dist" if self.method is None else "dist", (Argument(None, Name(self.source)),))
 
     def blocks(self) -> Iterator[Block]:
         if self.size > _MOST_SHOWN or self.size < 2:

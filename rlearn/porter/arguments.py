@@ -143,10 +143,11 @@ class Arguments(Expressions):
             return self.value(node)
         names = [part.name for part in nodes_in(node) if isinstance(part, Name)]
         source = [] if data is None else [self.value(data)]
-        if source and not all(map(self.is_known, names)):
-            masked = self.masked(node)
-            return call("r.rows", masked, *source) if name == "subset" else call("r.with_", *source, masked)
-        return call("r.rows", self.value(node), *source) if name == "subset" else self.value(node)
+        reads_columns = bool(source) and not all(map(self.is_known, names))
+        value = self.masked(node) if reads_columns else self.value(node)
+        if name == "subset":
+            return call("r.rows", value, *source, f"called={deparse(node)!r}")
+        return call("r.with_", *source, value) if reads_columns else value
 
     def _own_functions(self, node: Call) -> list[str]:
         formulas = [value for _, value in node.arguments if is_formula(value)]

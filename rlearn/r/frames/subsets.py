@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import rlearn
-from rlearn.errors import warn
+from rlearn.errors import FormulaError, warn
 from rlearn.language import indexing
 from rlearn.language.assigning import with_item
 from rlearn.language.frames import row_labels
@@ -24,6 +24,8 @@ from rlearn.language.values import RError, Vector, vec
 from rlearn.r.exchange import to_frame, to_series
 from rlearn.r.frames.selecting import selected
 from rlearn.r.session.variables import evaluated
+from rlearn.syntax.nodes import Name, Node
+from rlearn.syntax.parser import parse
 
 
 def true_rows(condition: Any, size: int) -> np.ndarray:
@@ -63,9 +65,34 @@ def transform(data: Any, /, *dots: Masked, **named: Masked) -> pd.DataFrame:
     return data
 
 
+class _SpelledRows(np.ndarray):
+    """A subset that a Call block shows as the script wrote it."""
+
+    called: str
+
+    def r_expression(self) -> Node:
+        try:
+            return parse(self.called)
+        except FormulaError:  # more than a formula can hold, such as a function's definition
+            return Name("subset")
+
+    def copy(self, order: Any = "C") -> Any:
+        """A model keeps a copy, which is a plain array so that it can be stored."""
+        return np.array(self, order=order)
+
+
 @helper
-def rows(subset: Any, data: Any = None) -> Any:
-    """A model's `subset=` as rlearn takes it: TRUE, FALSE and NA, or positions from 0."""
+def rows(subset: Any, data: Any = None, called: str | None = None) -> Any:
+    """A model's `subset=` as rlearn takes it: TRUE, FALSE and NA, or positions from 0. `called` is its R source."""
+    chosen = _chosen_rows(subset, data)
+    if called is None:
+        return chosen
+    spelled = np.asarray(chosen).view(_SpelledRows)
+    spelled.called = called
+    return spelled
+
+
+def _chosen_rows(subset: Any, data: Any) -> Any:
     x = vec(evaluated(subset, data))
     if x.kind == "logical":
         size = x.size if data is None else len(data)
