@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlearn.arrays import Floats
 from rlearn.errors import listing
-from rlearn.language.values import RError, Vector, factor_of, vec
+from rlearn.language.values import RError, Vector, factor_of, marked, vec
 from rlearn.report.base import Block, Report, record
 
 
@@ -164,7 +164,7 @@ class Prediction(Report):
             raise RError(f"performance has no measure {name!r} here. It has {listing(_MEASURES, 40)}.")
         title, formula = _MEASURES[name]
         own = {key: value for key, value in settings.items() if key in _SETTINGS.get(name, ())}
-        return title, [Vector(formula(run.counts, **own)) for run in self.runs]
+        return title, [Vector(marked(formula(run.counts, **own))) for run in self.runs]
 
     def performance(self, measure: str, x_measure: str, settings: dict[str, float]) -> "Performance":
         y_name, y = self._measured(measure, settings)
