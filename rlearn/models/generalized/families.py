@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 from rlearn.arguments import checked, choose
 from rlearn.errors import ArgumentError
 from rlearn.report.base import Block, Report, record
+from rlearn.report.numbers import format_number, round_decimals
 from rlearn.syntax.nodes import Argument, Call, Constant, Name, Node
 
 LinkName: TypeAlias = Literal["logit", "probit", "cauchit", "cloglog", "identity", "log", "sqrt", "inverse", "1/mu^2"]
@@ -13,11 +14,15 @@ LinkName: TypeAlias = Literal["logit", "probit", "cauchit", "cloglog", "identity
 
 @record
 class Family(Report):
-    """A family under R's name, with the names of its link and variance functions."""
+    """A family under R's name, with the names of its link and variance functions.
+
+    Only the negative binomial has a `theta`.
+    """
 
     family: str
     link: str
     variance: str
+    theta: float | None = None
 
     def blocks(self) -> Iterator[Block]:
         yield f"\nFamily: {self.family} \nLink function: {self.link} \n"
@@ -29,7 +34,7 @@ class Family(Report):
     @property
     def has_dispersion(self) -> bool:
         """Whether the dispersion is estimated, rather than fixed at 1."""
-        return self.family not in ("binomial", "poisson")
+        return self.theta is None and self.family not in ("binomial", "poisson")
 
     def r_expression(self) -> Node:
         usual = _FAMILIES[self.family]()
@@ -117,6 +122,12 @@ def quasi(
     'mu^2'
     """
     return Family(family="quasi", link=link, variance=variance)
+
+
+def negative_binomial(theta: float, link: str) -> Family:
+    """The family of `glm_nb` at one value of its shape."""
+    name = f"Negative Binomial({format_number(float(round_decimals(theta, 4)))})"
+    return Family(family=name, link=link, variance="mu + mu^2/theta", theta=theta)
 
 
 _MAKERS = (binomial, quasibinomial, poisson, quasipoisson, gaussian, gamma, inverse_gaussian, quasi)

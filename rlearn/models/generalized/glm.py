@@ -89,7 +89,7 @@ def warn_of_trouble(model: GeneralizedModel) -> None:
         )
     if fit.boundary:
         warn("Some steps of the fit were cut short to keep the means in range. The estimates may lie on that boundary.")
-    if family.variance not in ("mu(1-mu)", "mu"):
+    if family.variance not in ("mu(1-mu)", "mu") and family.theta is None:
         return
     ends = model._mean(np.array([fit.eta.min(), fit.eta.max()]))
     nearest = np.minimum(ends, 1 - ends).min() if family.variance == "mu(1-mu)" else ends.min()

@@ -66,8 +66,10 @@ class Response:
     @property
     def problem(self) -> Problem:
         from rlearn.engines.links import LINKS, VARIANCES
+        from rlearn.engines.negative_binomial import variance_at
 
-        link, variance = LINKS[self.family.link], VARIANCES[self.family.variance]
+        link, theta = LINKS[self.family.link], self.family.theta
+        variance = VARIANCES[self.family.variance] if theta is None else variance_at(theta)
         return Problem(self.y, self.weights, self.offset, link, variance, self.epsilon, self.maxit)
 
     @np.errstate(all="ignore")
@@ -79,6 +81,8 @@ class Response:
             mu = (size * mu + 0.5) / (size + 1)
         elif family.family.endswith("poisson"):
             mu = mu + 0.1
+        elif family.theta is not None:
+            mu = mu + (mu == 0) / 6
         elif family.variance == "mu(1-mu)":
             mu = np.clip(mu, 0.001, 0.999)
         elif family.variance != "constant":
@@ -108,6 +112,10 @@ class Response:
         """The AIC less twice the rank. A dispersion is taken at deviance / n, and costs one parameter."""
         from scipy.special import gammaln, xlogy
 
+        if self.family.theta is not None:
+            from rlearn.engines.negative_binomial import Counts
+
+            return -2 * Counts(self.y, self.weights).log_lik(self.family.theta, self.problem.link.mean(fit.eta))
         y, weights, deviance, total = self.y, self.weights, np.float64(fit.deviance), self.weights.sum()
         match self.family.family:
             case "binomial":

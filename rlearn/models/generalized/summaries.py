@@ -44,3 +44,4 @@ class GeneralizedSummary(CoefficientSummary):
             yield f"  ({missing_note(self.n_missing)})"
         yield f"AIC: {format_number(self.aic, max(4, digits + 1))}\n"
         yield f"Number of Fisher Scoring iterations: {self.iter}\n"
+        yield from self._correlation_blocks()

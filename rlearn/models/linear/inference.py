@@ -24,13 +24,13 @@ def limit_labels(level: float) -> list[str]:
     return percent_labels([(1 - level) / 2, (1 + level) / 2])
 
 
-def positions_of(parm: str | Iterable[str] | None, names: Sequence[str]) -> list[int]:
+def positions_of(parm: str | Iterable[str] | None, names: Sequence[str], noun: str = "coefficient") -> list[int]:
     """Where the coefficients named in `parm` are. None names them all."""
     if parm is None:
         return list(range(len(names)))
     wanted = [parm] if isinstance(parm, str) else list(parm)
     if unknown := [name for name in wanted if name not in names]:
-        raise ArgumentError(f"There is no coefficient {unknown[0]!r}.{suggest(unknown[0], names)}")
+        raise ArgumentError(f"There is no {noun} {unknown[0]!r}.{suggest(unknown[0], names)}")
     return [names.index(name) for name in wanted]
 
 

@@ -1,0 +1,1 @@
+"""Negative binomial regression, for counts that vary more than a Poisson model allows."""
