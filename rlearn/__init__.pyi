@@ -236,6 +236,7 @@ from .models.components.generics import (
     validationplot as validationplot,
 )
 from .models.components.regression import pcr as pcr, plsr as plsr
+from .models.counts.glm_nb import glm_nb as glm_nb
 from .models.factors.factanal import factanal as factanal
 from .models.factors.princomp import princomp as princomp
 from .models.inference.hypotheses import coeftest as coeftest, linear_hypothesis as linear_hypothesis
@@ -251,10 +252,13 @@ from .models.mixed.generics import (
 )
 from .models.mixed.glmer import glmer as glmer
 from .models.mixed.lmer import lmer as lmer
+from .models.nonlinear.nls import nls as nls
 from .models.online.updating import partial_fit as partial_fit
+from .models.ordinal.polr import polr as polr
 from .models.reduction.embeddings import cmdscale as cmdscale, isomap as isomap, mds as mds, tsne as tsne
 from .models.reduction.prcomp import biplot as biplot, pca as pca, prcomp as prcomp, screeplot as screeplot
 from .models.reporting import regression_table as regression_table
+from .models.robust.rlm import rlm as rlm
 from .models.survival.coxph import coxph as coxph
 from .models.survival.kaplan_meier import survfit as survfit
 from .models.survival.log_rank import survdiff as survdiff
