@@ -1,14 +1,16 @@
 """Classical tests, distances and moments, as R sees them."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
 import rlearn
-from rlearn.core.r_values import from_rlearn
+from rlearn.core.r_values import from_rlearn, to_rlearn
 from rlearn.core.r_view import Link, Picture, RClass, unchanged
-from rlearn.language.registry import stats
+from rlearn.language.frames import as_r_frame
+from rlearn.language.registry import Labels, snake, stats
 from rlearn.language.values import Vector, vec
 
 
@@ -23,15 +25,39 @@ def _p_adjust(p: Vector, method: str = "holm", n: int | None = None) -> Vector:
     return Vector(adjusted, names=None if p.is_matrix else p.labels)
 
 
+@stats("ks.test", spelled="all")
+def _ks_test(x: Any, y: Any = None, *parameters: Any, called: Labels = None, **options: Any) -> Any:
+    arguments = map(to_rlearn, (x, y, *parameters))
+    test = rlearn.ks_test(*arguments, **{snake(name): to_rlearn(value) for name, value in options.items()})
+    if not called:
+        return test
+    return replace(test, data_name=called[0] if "one-sample" in test.method else " and ".join(called))
+
+
+def _respelled(test: Any) -> Any:
+    """A link joins the script's spellings with "and", which these tests word in their own way."""
+    return replace(test, data_name=test.name_from(*test.data_name.split(" and ")))
+
+
+def _null_value(test: Any) -> Any:
+    if getattr(test, "null_value", None) is not None:
+        return from_rlearn(test.null_value)
+    return None if test.null is None else Vector([test.null[1]], names=[test.null[0]])
+
+
 _test = partial(Link, package="stats", aliases={"formula": "x"}, result=unchanged, names_its_data=True)
 CLASSES = {
     "PairwiseTests": RClass("pairwise.htest", "method data.name p.value p.adjust.method"),
+    "LeveneTest": RClass("anova data.frame", as_data=lambda test: as_r_frame(test.table)),
+    "MeansPower": RClass("power.htest", "n delta sd sig.level power alternative note method"),
+    "ProportionsPower": RClass("power.htest", "n p1 p2 sig.level power alternative note method"),
     "HypothesisTest": RClass(
         "htest",
         read={
             "statistic": partial(_figures, slice(1)),
             "parameter": partial(_figures, slice(1, None)),
             "conf.int": lambda test: Vector(test.conf_int, extras={"conf.level": test.conf_level}),
+            "null.value": _null_value,
             "expected": lambda test: vec(test.expected).but(classes=()),
         },
     ),
@@ -45,6 +71,27 @@ FUNCTIONS = [
     _test("fisher.test", formals="x y or alternative conf.int conf.level simulate.p.value B", aliases={}),
     _test("pairwise.t.test", formals="x g p.adjust.method pool.sd paired alternative var.equal", aliases={}),
     _test("shapiro.test", formals="x", aliases={}),
+    _test("prop.test", formals="x n p alternative conf.level correct", aliases={}, unnamed=3, result=_respelled),
+    _test("binom.test", formals="x n p alternative conf.level", aliases={}),
+    _test("var.test", formals="x y ratio alternative conf.level data subset"),
+    _test("bartlett.test", formals="x g data subset"),
+    _test("mcnemar.test", formals="x y correct", aliases={}),
+    _test(
+        "friedman.test", formals="y groups blocks data subset", aliases={"formula": "y"}, unnamed=3, result=_respelled
+    ),
+    _test("bptest", package="lmtest", formals="formula varformula studentize data weights", unnamed=1, aliases={}),
+    _test(
+        "dwtest",
+        package="lmtest",
+        formals="formula order.by alternative iterations exact tol data",
+        unnamed=1,
+        ignored="tol",
+        aliases={},
+    ),
+    Link("oneway.test", "stats", "formula data subset na.action var.equal", unsupported="na.action"),
+    Link("leveneTest", "car", "y group center trim data subset"),
+    Link("power.t.test", "stats", "n delta sd sig.level power type alternative strict tol", unnamed=0),
+    Link("power.prop.test", "stats", "n p1 p2 sig.level power alternative strict tol", unnamed=0),
     Link("dist", "stats", "x method diag upper p", unnamed=1, result=vec),
     Link("daisy", "cluster", "x metric stand type weights warnType", unnamed=1, ignored="warnType", result=vec),
     Link("as.dist", "stats", "m", result=vec),

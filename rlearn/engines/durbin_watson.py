@@ -1,4 +1,4 @@
-"""The null distribution of the Durbin-Watson statistic (Durbin and Watson, 1950 and 1971; Pan, 1964).
+"""The null distribution of the Durbin-Watson statistic (Durbin and Watson, 1950 and 1971; Imhof, 1961; Pan, 1964).
 
 `basis` has orthonormal columns that span the design. Tails are the probabilities of a value this low, and this high.
 """
@@ -8,8 +8,9 @@ import math
 import numpy as np
 
 from rlearn.arrays import Floats
+from rlearn.engines.roots import find_root
 
-_LARGEST_TERM = 1e8  # an alternating sum of larger terms keeps too few digits
+_LARGEST_TERM = 1e4  # an alternating sum of larger terms keeps too few digits
 
 
 def normal_tails(statistic: float, basis: Floats) -> tuple[float, float]:
@@ -27,20 +28,35 @@ def normal_tails(statistic: float, basis: Floats) -> tuple[float, float]:
     return float(ndtr(z)), float(ndtr(-z))
 
 
-def exact_tails(statistic: float, basis: Floats, points: int) -> tuple[float, float] | None:
-    """By Pan's integrals, or None where rounding swamps them."""
+def exact_tails(statistic: float, basis: Floats, points: int) -> tuple[float, float]:
+    """By Pan's integrals, or Imhof's where rounding swamps their alternating sum."""
     n, rank = basis.shape
     steps = np.diff(np.eye(n) - basis @ basis.T, axis=0)
     weights = np.linalg.eigvalsh(steps.T @ steps)[rank:] - statistic
     is_low = np.count_nonzero(weights < 0) <= np.count_nonzero(weights > 0)
-    tail = _chance_positive(-weights if is_low else weights[::-1], points)
+    weights = -weights if is_low else weights[::-1]
+    tail = _chance_positive(weights, points)
     if not 0 <= tail <= 1:
-        return None
+        tail = _by_inversion(weights)
     return (tail, 1 - tail) if is_low else (1 - tail, tail)
 
 
+def _by_inversion(weights: Floats) -> float:
+    """`_chance_positive` from the characteristic function, along the line through its saddle point."""
+    from scipy.integrate import quad
+
+    pole = 1 / (2 * weights[0])
+    saddle = find_root(lambda s: (weights / (1 - 2 * s * weights)).sum() - 1 / s, 1e-9 * pole, (1 - 1e-9) * pole)
+
+    def height(t: float) -> float:
+        s = saddle * complex(1, t)
+        return float((np.exp(-np.log(1 - 2 * s * weights).sum() / 2) / complex(1, t)).real)
+
+    return quad(height, 0, np.inf, epsabs=1e-12 * height(0), epsrel=1e-9, limit=200)[0] / math.pi
+
+
 def _chance_positive(weights: Floats, points: int) -> float:
-    """The chance that a sum of chi-squares with these decreasing weights is positive.
+    """The chance that a sum of chi-squares with these decreasing weights is positive, or NaN if it is out of reach.
 
     It is an alternating sum of integrals between pairs of the positive weights, each by Chebyshev's rule.
     """

@@ -32,11 +32,15 @@ MAX_DRAWS = 500_000_000
 
 @record
 class Bootstrap(Report):
-    """`t0` is the statistic of the data, and `t` has a row for each bootstrap sample."""
+    """`t0` is the statistic of the data, and `t` has a row for each bootstrap sample.
+
+    `frequencies` counts each row in each sample. It is kept if there are enough samples for a BCa interval.
+    """
 
     call: str
     t0: pd.Series
     t: pd.DataFrame
+    frequencies: np.ndarray | None = None
 
     def tidy(self) -> pd.DataFrame:
         """Each statistic with its bias and standard error."""
@@ -49,7 +53,7 @@ class Bootstrap(Report):
         yield Grid([f"t{i + 1}*" for i in range(len(self.t0))], ["original", " bias  ", " std. error"], columns)
 
     def confint(self, parm: Any = None, level: Level = 0.95) -> pd.DataFrame:
-        """Percentile intervals, between the order statistics at (R + 1) times each tail's share."""
+        """Percentile intervals, between the order statistics at (R + 1) times each tail's share. See also `boot_ci`."""
         shares, draws = [(1 - level) / 2, (1 + level) / 2], self.t if parm is None else self.t[np.ravel(parm)]
         return pd.DataFrame(
             np.nanquantile(draws, shares, axis=0, method="weibull").T, draws.columns, percent_labels(shares)
@@ -90,7 +94,15 @@ def boot(data: Any, statistic: Callable[[Any, Any], Any], r: Count, *, seed: See
         raise DataError("The statistic must give the same number of values for every sample.")
     function = getattr(statistic, "__name__", "statistic")
     call = f"boot(data = {variable_name(data) or 'data'}, statistic = {function}, R = {r})"
-    return Bootstrap(call=call, t0=t0, t=pd.DataFrame(np.array(rows, dtype=float), columns=t0.index))
+    t = pd.DataFrame(np.array(rows, dtype=float), columns=t0.index)
+    return Bootstrap(call=call, t0=t0, t=t, frequencies=_frequencies(samples) if r >= len(data) else None)
+
+
+def _frequencies(samples: np.ndarray) -> np.ndarray:
+    counts = np.empty(samples.shape, np.uint8)  # a count is nearly Poisson with mean 1
+    for row, sample in zip(counts, samples, strict=True):
+        row[:] = np.bincount(sample, minlength=len(row))
+    return counts
 
 
 @record

@@ -1,6 +1,8 @@
 """The resampling, tuning and metrics of boot, e1071, caret, pROC and ROCR, as R sees them."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +24,7 @@ from rlearn.core.r_view import (
     with_printout,
 )
 from rlearn.language.indexing import field
-from rlearn.language.registry import normal, package, snake
+from rlearn.language.registry import Labels, normal, package, snake
 from rlearn.language.values import RError, Vector, is_data, listed, matrix_of, text, vec
 from rlearn.models.registry import FAMILIES
 
@@ -37,6 +39,27 @@ def boot(data: Any, statistic: Any, r: int, **options: Any) -> Any:
 
     value.__name__ = getattr(statistic, "__name__", "statistic")
     return rlearn.boot(data if isinstance(data, pd.DataFrame) else vec(data).grid, value, r)
+
+
+@package("boot", spelled="names")("boot.ci")
+def boot_ci(boot_out: Any, conf: Any = None, type: Any = None, index: Any = None, *, called: Labels = None) -> Any:
+    from rlearn.evaluation.intervals import call_text
+
+    given = {"conf": conf, "type": type, "index": index}
+    options = {name: vec(value).values for name, value in given.items() if value is not None}
+    call = call_text(called[0] if called else None, **options)
+    if index is not None:
+        options["index"] = options["index"].astype(int) - 1
+    elif len(boot_out.t0) > 1 and (boot_out.t.iloc[:, 1] > 0).all():  # R takes a second statistic for a variance
+        options["index"] = np.arange(2)
+    return replace(rlearn.boot_ci(boot_out, **options), call=call)
+
+
+def _interval_matrix(name: str, intervals: Any) -> Vector | None:
+    table = getattr(intervals, name)
+    if table is None:
+        return None
+    return matrix_of(table.to_numpy()).but(dimnames=(None, ["conf", *[""] * (table.shape[1] - 1)]))
 
 
 @package("boot")("cv.glm")
@@ -285,6 +308,9 @@ CLASSES = {
             "t": lambda m: matrix_of(m.t.to_numpy()),
             "t0": lambda m: unnamed(m.t0) if m.t0.index[0] == "t1" else from_rlearn(m.t0),
         },
+    ),
+    "BootstrapIntervals": RClass(
+        "bootci", read={name: partial(_interval_matrix, name) for name in "normal basic student percent bca".split()}
     ),
     "Tuned": RClass(
         "tune",

@@ -11,8 +11,22 @@ from rlearn.describe import inputs
 from rlearn.describe.hypotheses.result import HypothesisTest
 from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.terms import Formula
+from rlearn.report.base import record
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Binary
+
+
+@record
+class FriedmanTest(HypothesisTest):
+    """`by_formula` says whether the data came from a formula."""
+
+    by_formula: bool
+
+    def name_from(self, *spelled: str) -> str:
+        """R's name for the data, from the spelling of the variables."""
+        if self.by_formula or len(spelled) < 3:
+            return " and ".join(spelled)
+        return f"{', '.join(spelled[:-1])} and {spelled[-1]}"
 
 
 def _by_block(y: Any, groups: Any, blocks: Any) -> Floats:
@@ -94,4 +108,6 @@ def friedman_test(
     statistic = float(df * (ranks.sum(axis=0) ** 2).sum() / (ranks**2).sum())
     figures = {"Friedman chi-squared": statistic, "df": df}
     p = float(chdtrc(df, statistic))
-    return HypothesisTest(method="Friedman rank sum test", data_name=name, figures=figures, p_value=p)
+    return FriedmanTest(
+        method="Friedman rank sum test", data_name=name, figures=figures, p_value=p, by_formula=inputs.is_formula(y)
+    )

@@ -119,10 +119,12 @@ def _two_samples(
     if exact or (exact is None and m * n < 10_000):
         return "Exact", distance, _exact_tail(lead, m, n, ends, alternative)
     if replicates:
-        extreme = 0
+        extreme, side = 0, alternative
+        if side == "less" and (m == n or len(values) == m + n):
+            side = "greater"  # the two sides then have one distribution, and R draws from this one
         for tables in random_tables.with_margins(stream(seed), replicates, counts, np.array([m, n])):
             drawn = tables[:, :, 0].cumsum(axis=1)
-            extreme += int((_lead(drawn, ends - drawn, m, n, alternative).max(axis=1) >= lead).sum())
+            extreme += int((_lead(drawn, ends - drawn, m, n, side).max(axis=1) >= lead).sum())
         return "Monte-Carlo", distance, (1 + extreme) / (1 + replicates)
     if len(values) < m + n:
         warn("The samples have ties, so the p-value is approximate. Pass exact=True for the exact one.")

@@ -20,7 +20,7 @@ Quantity: TypeAlias = float | Column | None
 Known: TypeAlias = dict[str, float]
 
 _TOLERANCE = EPSILON**0.25
-_LEVELS = (1e-10, 1 - 1e-10)
+_LEVELS = [(1e-10, 1 - 1e-10), (1e-100, 1e-10)]
 _EACH_GROUP = "n is number in *each* group"
 _DESIGNS = {
     "two.sample": ("Two-sample", _EACH_GROUP),
@@ -199,7 +199,7 @@ def power_t_test(
         if unknown == "n":
             return [(2, 1e7), (1.1, 2), (1e7, 1e15)]
         if unknown == "sig_level":
-            return [_LEVELS]
+            return _LEVELS
         unit = abs(known["sd" if unknown == "delta" else "delta"]) or 1
         return [(1e-7 * unit, 1e7 * unit)]
 
@@ -268,7 +268,7 @@ def power_prop_test(
         if unknown == "n":
             return [(1, 1e7), (1e-7, 1), (1e7, 1e15)]
         if unknown == "sig_level":
-            return [_LEVELS]
+            return _LEVELS
         return [(0, known["p2"])] if unknown == "p1" else [(known["p1"], 1)]
 
     found = _solve({"n": n, "p1": p1, "p2": p2, "sig_level": sig_level, "power": power}, power_of, ranges, tol)

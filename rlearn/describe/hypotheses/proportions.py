@@ -23,14 +23,24 @@ _MOST_SPELLED = 10
 
 
 @record
-class GivenProportionsTest(HypothesisTest):
-    """`null_value` holds the probability that each group is tested against."""
+class ProportionsTest(HypothesisTest):
+    """`null_value` holds the probability that each group is tested against, if they are not compared together."""
 
-    null_value: pd.Series
+    null_value: pd.Series | None
 
     def _hypothesis(self) -> Iterator[Block]:
         yield from super()._hypothesis()
-        yield from ("null values:", series_layout(self.null_value))
+        if self.null_value is not None and len(self.null_value) > 1:
+            yield from ("null values:", series_layout(self.null_value))
+
+    def name_from(self, x: str, n: str | None = None, p: str | None = None) -> str:
+        """R's name for the data, from the spelling of the arguments."""
+        name = x if n is None else f"{x} out of {n}"
+        if self.null_value is None:
+            return name
+        if len(self.null_value) == 1:
+            return f"{name}, null probability {p or number_text(self.null_value.iloc[0])}"
+        return f"{name}, null probabilities {p or _label(self.null_value.tolist(), 'p')}"
 
 
 def _label(value: Any, fallback: str) -> str:
@@ -40,14 +50,6 @@ def _label(value: Any, fallback: str) -> str:
     if isinstance(value, list | tuple) and not inputs.is_tabular(value) and len(value) <= _MOST_SPELLED:
         fallback = f"c({', '.join(map(number_text, inputs.numbers(value, fallback)))})"
     return data_label(value, fallback)
-
-
-def proportions_name(x: str, n: str | None, p: str | None, groups: int) -> str:
-    """R's name for the data of `prop_test`, from the spelling of its arguments."""
-    name = x if n is None else f"{x} out of {n}"
-    if groups == 1:
-        return f"{name}, null probability {p or 0.5}"
-    return name if p is None else f"{name}, null probabilities {p}"
 
 
 def _successes_and_trials(x: Any, n: Any) -> tuple[Floats, Floats]:
@@ -126,7 +128,7 @@ def prop_test(
     alternative: Alternative = "two.sided",
     conf_level: Level = 0.95,
     correct: bool = True,
-) -> HypothesisTest:
+) -> ProportionsTest:
     """Test whether groups have the same proportion of successes, or given ones. R's `prop.test`.
 
     Parameters
@@ -145,7 +147,7 @@ def prop_test(
 
     Returns
     -------
-    HypothesisTest
+    ProportionsTest
         `estimate` holds the proportions. `conf_int` is for a single one (Wilson's), or the difference of two.
 
     References
@@ -175,23 +177,21 @@ def prop_test(
     subject = "test for equality of proportions" if given is None else "test for given proportions"
     if k == 1:
         subject = "proportions test"
-    spelled = [None if value is None else _label(value, name) for name, value in (("n", n), ("p", p))]
-    result = HypothesisTest(
+    labels = ["p"] if k == 1 else [f"prop {i + 1}" for i in range(k)]
+    result = ProportionsTest(
         method=f"{k}-sample {subject} {'with' if yates else 'without'} continuity correction",
-        data_name=proportions_name(_label(x, "x"), spelled[0], spelled[1], k),
+        data_name="",
         figures={"X-squared": statistic, "df": df},
         p_value=p_value(ndtr(z), ndtr(-z), alternative) if has_direction else float(chdtrc(df, statistic)),
         alternative=alternative,
         null=("p", null[0]) if k == 1 else None,
-        estimate=pd.Series(shares, ["p"] if k == 1 else [f"prop {i + 1}" for i in range(k)]),
+        null_value=None if given is None else pd.Series(given, labels),
+        conf_int=_interval(shares, trials, yates, conf_level, alternative) if has_direction else None,
+        conf_level=conf_level if has_direction else None,
+        estimate=pd.Series(shares, labels),
     )
-    if has_direction:
-        return replace(
-            result, conf_int=_interval(shares, trials, yates, conf_level, alternative), conf_level=conf_level
-        )
-    if given is None:
-        return result
-    return GivenProportionsTest(**vars(result), null_value=pd.Series(given, [f"prop {i + 1}" for i in range(k)]))
+    spelled = {name: _label(value, name) for name, value in {"x": x, "n": n, "p": p}.items() if value is not None}
+    return replace(result, data_name=result.name_from(**spelled))
 
 
 @checked

@@ -11,7 +11,7 @@ from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.describe.hypotheses.result import RELATIONS, Alternative, HypothesisTest, p_value
 from rlearn.engines.durbin_watson import exact_tails, normal_tails
-from rlearn.errors import ArgumentError, DataError, LimitError, warn
+from rlearn.errors import ArgumentError, DataError, LimitError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.frame import ModelFrame
 from rlearn.pairing import check_same_rows
@@ -92,7 +92,7 @@ def bptest(
     data
         The data of the formulas.
     weights
-        The weights with which to fit a formula.
+        The weights with which to fit a formula. Of a weighted model, the weighted residuals are tested.
 
     Returns
     -------
@@ -113,13 +113,13 @@ def bptest(
     model = linear_fit(formula, data, "bptest", weights)
     frame = model.frame if varformula is None else _on_fitted_rows(varformula, model, data)
     w = np.ones(len(frame)) if model.frame.weights is None else model.frame.weights
-    basis = _basis(frame.matrix() * np.sqrt(w)[:, None])
+    basis = _basis(frame.matrix()[w > 0])
     if basis.shape[1] < 2:
         raise DataError("The variance needs an intercept and at least one predictor to depend on. Give varformula.")
-    squares, n = _residuals(model) ** 2, np.count_nonzero(w)
-    excess = squares / (w @ squares / n) - 1
-    explained = ((basis.T @ (excess * np.sqrt(w))) ** 2).sum()
-    statistic = float(n * explained / ((w * excess) ** 2).sum() if studentize else explained / 2)
+    squares = (w * _residuals(model) ** 2)[w > 0]
+    excess = squares / squares.mean() - 1
+    explained = ((basis.T @ excess) ** 2).sum()
+    statistic = float(explained / (np.mean(excess**2) if studentize else 2))
     df = basis.shape[1] - 1
     return HypothesisTest(
         method="studentized Breusch-Pagan test" if studentize else "Breusch-Pagan test",
@@ -197,14 +197,12 @@ def dwtest(
     order = _order(order_by, model, data)
     residuals, basis = _residuals(model)[order], _basis(model.frame.matrix()[order])
     statistic = float((np.diff(residuals) ** 2).sum() / (residuals @ residuals))
-    tails = None
     if exact or (exact is None and len(order) < 100):
         if len(order) > MAX_EXACT_ROWS or iterations > MAX_ITERATIONS:
             raise LimitError(f"The exact test takes {MAX_EXACT_ROWS:,} rows and {MAX_ITERATIONS:,} iterations at most.")
-        tails = exact_tails(statistic, basis, iterations)
-        if tails is None:
-            warn("The exact p-value cannot be computed accurately for these data, so it is approximate.")
-    low, high = tails or normal_tails(statistic, basis)
+        low, high = exact_tails(statistic, basis, iterations)
+    else:
+        low, high = normal_tails(statistic, basis)
     relation = "not" if alternative == "two.sided" else RELATIONS[alternative]
     return HypothesisTest(
         method="Durbin-Watson test",

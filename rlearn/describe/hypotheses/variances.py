@@ -234,6 +234,8 @@ def levene_test(
     """
     from scipy.special import fdtrc
 
+    if getattr(center, "__name__", None) in ("median", "mean"):
+        center = center.__name__
     if not callable(center):
         center = choose("center", center, ("median", "mean"))
     if trim and center != "mean":

@@ -1,6 +1,7 @@
 """What linear and quadratic discriminant analysis share."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import to_pandas
 from rlearn.language.text import level_text
 from rlearn.models.generative.base import GenerativeModel, normalised
+from rlearn.pairing import in_order_of
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout, series_layout, vector_lines
 
@@ -59,8 +61,14 @@ class DiscriminantModel(GenerativeModel):
     def _scores(self, frame: ModelFrame) -> pd.DataFrame | None:  # noqa: ARG002
         return None
 
-    def predict(self, newdata: Data | None = None, type: str | None = None) -> Any:
-        """R's record of `class_`, `posterior` and `x`; with a `type`, or after `fit()`, labels or probabilities."""
+    def predict(self, newdata: Data | None = None, type: str | None = None, *, prior: Any = None) -> Any:
+        """R's record of `class_`, `posterior` and `x`; with a `type`, or after `fit()`, labels or probabilities.
+
+        `prior` gives the probabilities of the classes among the new rows, if they are not those of the fit.
+        """
+        if prior is not None:
+            shares = pd.Series(_prior_shares(prior, self.counts), self.counts.index)
+            return replace(self, prior=shares).predict(newdata, type)
         if self._prediction_type(type) != "record":
             return super().predict(newdata, type)
         labels, posterior = self.predictions_for("class", newdata), self.predictions_for("prob", newdata)
@@ -94,6 +102,13 @@ def predictors(frame: ModelFrame) -> Floats:
     return frame.matrix("predictors")
 
 
+def _prior_shares(prior: Column, counts: pd.Series) -> Floats:
+    shares, seen = numbers(in_order_of(counts.index, prior), "prior"), counts.to_numpy() > 0
+    if shares.shape != counts.shape or not (shares >= 0).all() or abs(shares.sum() - 1) > 1e-5:
+        raise ArgumentError(f"prior needs a probability for each of {listing(counts.index)}, and they must sum to 1.")
+    return shares if seen.all() else shares * seen / (shares @ seen)
+
+
 def groups(training: Training, prior: Column | None) -> tuple[Floats, dict[str, Any]]:
     """The predictors less their class means, and the fields of a `DiscriminantModel`.
 
@@ -103,10 +118,7 @@ def groups(training: Training, prior: Column | None) -> tuple[Floats, dict[str, 
     x, counts, levels = predictors(frame), outcome.counts(), list(outcome.levels)
     if not x.shape[1] or np.count_nonzero(counts) < 2:
         raise DataError("Discriminant analysis needs at least one predictor and two classes.")
-    shares = counts / len(x) if prior is None else numbers(prior, "prior")
-    if shares.shape != counts.shape or not (shares >= 0).all() or abs(shares.sum() - 1) > 1e-5:
-        raise ArgumentError(f"prior needs a probability for each of {listing(levels)}, and they must sum to 1.")
-    shares = shares if counts.all() else shares * (counts > 0) / (shares @ (counts > 0))
+    shares = counts / len(x) if prior is None else _prior_shares(prior, pd.Series(counts, levels))
     centres = np.column_stack([np.bincount(outcome.codes, column, len(levels)) / counts.clip(1) for column in x.T])
     for column, means in zip(x.T, centres.T, strict=True):
         column -= means[outcome.codes]
