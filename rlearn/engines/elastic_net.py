@@ -65,11 +65,13 @@ class Path(NamedTuple):
         return self.coefficients[left] * (1 - share) + self.coefficients[right] * share
 
 
-def linear_predictors(x: Floats, coefficients: Floats) -> Floats:
+def linear_predictors(x: Floats, coefficients: Floats, offset: Floats | None = None) -> Floats:
     """Rows x lambdas x linear predictors."""
     flat = coefficients.reshape(-1, coefficients.shape[2])
     link = x @ flat[:, 1:].T
     link += flat[:, 0]
+    if offset is not None:
+        link += offset[:, None]
     return link.reshape(len(x), *coefficients.shape[:2])
 
 
@@ -86,24 +88,27 @@ def means(link: Floats, family: Family) -> Floats:
     return odds / odds.sum(axis=-1, keepdims=True)
 
 
-def fit_path(x: Floats, y: Floats, weights: Floats, options: Options) -> Path:
-    """The path for `y`: one column of numbers, or an indicator for each class."""
+def fit_path(x: Floats, y: Floats, weights: Floats, offset: Floats | None, options: Options) -> Path:
+    """The path for `y`: one column of numbers, or an indicator for each class.
+
+    `offset` is for the binomial and poisson families. A gaussian one is taken off y beforehand.
+    """
     if _has_moments(x, options):
         origin = _origin(x, y)
         moments = _moments(x, y, weights, origin)
         return _from_moments(moments, moments, origin, len(x), options)
-    return _from_rows(x, y, weights, options)
+    return _from_rows(x, y, weights, offset, options)
 
 
 def fold_fitter(
-    x: Floats, y: Floats, weights: Floats, folds: Sequence[Integers], options: Options
+    x: Floats, y: Floats, weights: Floats, offset: Floats | None, folds: Sequence[Integers], options: Options
 ) -> Callable[[int | None], Path]:
     """A function that fits the path without one fold, or without None. Least squares reads each row only once."""
     if not _has_moments(x, options) or len(folds) * x.shape[1] ** 2 > max(x.size, 10**7):
 
         def from_rows(fold: int | None) -> Path:
             rows = slice(None) if fold is None else np.delete(np.arange(len(x)), folds[fold])
-            return fit_path(x[rows], y[rows], weights[rows], options)
+            return fit_path(x[rows], y[rows], weights[rows], None if offset is None else offset[rows], options)
 
         return from_rows
     origin = _origin(x, y)
@@ -155,11 +160,12 @@ def _from_moments(moments: Floats, whole: Floats, origin: Floats, rows: int, opt
     return _follow(problem, columns, rows, total, options)
 
 
-def _from_rows(x: Floats, y: Floats, weights: Floats, options: Options) -> Path:
+def _from_rows(x: Floats, y: Floats, weights: Floats, offset: Floats | None, options: Options) -> Path:
     total = float(weights.sum())
     _check_weight(total)
     rows = len(x)
     if not weights.all():
+        offset = None if offset is None else offset[weights > 0]
         x, y, weights = x[weights > 0], y[weights > 0], weights[weights > 0]
     shares = weights / total
     centre, average = shares @ x, shares @ y
@@ -176,7 +182,7 @@ def _from_rows(x: Floats, y: Floats, weights: Floats, options: Options) -> Path:
     elif options.family == "multinomial":
         problem = Multinomial(z, y.T[average > 0], shares, options.intercept)
     else:
-        problem = (Poisson if options.family == "poisson" else Logistic)(z, y.T[-1:], shares, options.intercept)
+        problem = (Poisson if options.family == "poisson" else Logistic)(z, y.T[-1:], shares, options.intercept, offset)
     path = _follow(problem, columns, rows, total, options)
     if options.family != "multinomial" or average.all():
         return path

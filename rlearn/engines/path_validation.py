@@ -15,18 +15,26 @@ _CELLS_FOR_THREADS = 200_000
 
 
 def cross_validate(
-    x: Floats, y: Floats, weights: Floats, folds: Sequence[Integers], options: Options, measure: Measure, grouped: bool
+    x: Floats,
+    y: Floats,
+    weights: Floats,
+    offset: Floats | None,
+    folds: Sequence[Integers],
+    options: Options,
+    measure: Measure,
+    grouped: bool,
 ) -> tuple[Path, Floats, Floats, bool]:
     """The path on all rows, the measure's mean and standard error at its lambdas, and whether every fold converged.
 
     As in R, each fold follows its own lambdas and is interpolated. The error is among folds if `grouped`, else rows.
     """
-    without = fold_fitter(x, y, weights, folds, options)
+    without = fold_fitter(x, y, weights, offset, folds, options)
     path = without(None)
 
     def score(fold: int) -> tuple[Floats, Floats, bool]:
         rows, part = folds[fold], without(fold)
-        predicted, held = means(linear_predictors(x[rows], part.at(path.lambdas)), options.family), weights[rows]
+        link = linear_predictors(x[rows], part.at(path.lambdas), None if offset is None else offset[rows])
+        predicted, held = means(link, options.family), weights[rows]
         if measure == "auc":
             scores = np.array([[_auc(column, y[rows, 1], held) for column in predicted[:, :, 1].T]])
         else:

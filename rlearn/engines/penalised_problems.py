@@ -8,6 +8,7 @@ import numpy as np
 
 from rlearn.arrays import Floats
 from rlearn.engines.coordinate_descent import NO_COLUMNS, Descent
+from rlearn.engines.roots import find_root
 
 _LEAST_GAIN = 1e-5
 _LEAST_PROBABILITY = 1e-9
@@ -97,15 +98,30 @@ class LeastSquares(Problem):
 class _Likelihood(Problem):
     """Newton's method, one linear predictor at a time. `y`, `link` and `beta` have a row for each."""
 
-    def __init__(self, z: Floats, y: Floats, weights: Floats, intercept: bool) -> None:
+    def __init__(self, z: Floats, y: Floats, weights: Floats, intercept: bool, offset: Floats | None = None) -> None:
+        self.offset = 0.0 if offset is None else offset
         self.width, self.y, self.weights, self.free_intercept = len(z), np.ascontiguousarray(y), weights, intercept
         self.z = np.vstack([z, np.ones(len(weights))]) if intercept else z
         self.weighted = np.empty_like(self.z)
         self.beta = np.zeros((len(y), len(self.z)))
         if intercept:
             self.beta[:, -1] = self._link_of(y @ weights)
-        self.link = self.beta @ self.z
+        self.link = self.beta @ self.z + self.offset
+        if intercept and offset is not None:
+            self._fit_intercept()
         self.null_deviance = self._deviance()
+
+    def _fit_intercept(self) -> None:
+        """The null model under an offset: the intercept at which the fitted mean is the observed one."""
+        start = self.link.copy()
+
+        def excess(shift: float) -> float:
+            self.link = start + shift
+            return float(self.weights @ (self._mean(0) - self.y[0]))
+
+        shift = find_root(excess, -np.max(self.offset) - 1, -np.min(self.offset) + 1, 1e-13)
+        self.beta[0, -1] += shift
+        self.link = start + shift
 
     def _link_of(self, mean: Floats) -> Floats:
         return np.log(mean)
@@ -137,14 +153,14 @@ class _Likelihood(Problem):
             gram = np.multiply(z, working, out=self.weighted) @ z.T
             curvature = gram.diagonal().copy()
             self.descent.minimise(gram, NO_COLUMNS, z @ residuals, curvature, beta, threshold)
-            self.link[k] = beta @ z
+            self.link[k] = beta @ z + self.offset
         else:
             used, curvature = np.append(self.descent.candidates, np.arange(self.width, len(z))), np.zeros(len(z))
             part = z[used]
             self.weighted[used] = weighted = part * working
             curvature[used] = np.einsum("ij,ij->i", weighted, part)
             self.descent.minimise(self.weighted, z, residuals, curvature, beta, threshold)
-            self.link[k] = beta[used] @ part
+            self.link[k] = beta[used] @ part + self.offset
         return float((curvature * (beta - before) ** 2).max())
 
     def slopes(self) -> Floats:

@@ -186,7 +186,8 @@ def validate(
     folds = [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
     size = len(numbers) / len(folds)
     measure, name = _measure(type_measure, options.family, size)
-    path, mean, error, converged = cross_validate(*setup.arrays(training), folds, options, measure, grouped=size >= 3)
+    arrays = setup.arrays(training, options.family)
+    path, mean, error, converged = cross_validate(*arrays, folds, options, measure, grouped=size >= 3)
     if np.isnan(error).all() or not error.size:
         raise DataError(f"Too few folds have a value of the {name}. Lower nfolds, or use another type_measure.")
     setup.warn_unless(converged and path.complete, options)
@@ -198,6 +199,7 @@ def cv_glmnet(
     x: Any,
     y: Any = None,
     weights: PerRow | None = None,
+    offset: PerRow | None = None,
     *,
     lambda_: Lambdas = None,
     type_measure: TypeMeasure = "default",
@@ -232,5 +234,7 @@ def _learn(training: Training, **parameters: Any) -> CvGlmnetModel:
     return validate(*setup.prepare(training, **parameters), **folding)
 
 
-_CALL_ORDER = ("formula", "data", "weights", "lambda_", "type_measure", "nfolds", "foldid")
-CV_GLMNET = Method("cv_glmnet", "Cross-validated path", _learn, SUPERVISED, ("weights",), "cv.glmnet", _CALL_ORDER)
+_CALL_ORDER = ("formula", "data", "weights", "offset", "lambda_", "type_measure", "nfolds", "foldid")
+CV_GLMNET = Method(
+    "cv_glmnet", "Cross-validated path", _learn, SUPERVISED, ("weights",), "cv.glmnet", _CALL_ORDER
+)

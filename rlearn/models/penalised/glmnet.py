@@ -106,6 +106,7 @@ def glmnet(
     y: Any = None,
     family: Family | None = None,
     weights: PerRow | None = None,
+    offset: PerRow | None = None,
     *,
     alpha: Proportion = 1,
     nlambda: PathLength = 100,
@@ -121,7 +122,8 @@ def glmnet(
     """The lasso (`alpha=1`), ridge (`alpha=0`) or elastic-net path, as R's `glmnet`.
 
     Give `x` and `y`, or a formula and data. Without `family`, the response's type picks it. A `penalty_factor` of 0
-    keeps a column in the model, and one of infinity keeps it out.
+    keeps a column in the model, and one of infinity keeps it out. An `offset` is added to the linear predictor, as
+    the log of an exposure is in a poisson model.
 
     >>> path = glmnet("mpg ~ wt + hp + drat", data("mtcars"))
     >>> predict(path, s=3, type="nonzero").tolist()
@@ -136,7 +138,7 @@ def _learn(training: Training, **parameters: Any) -> GlmnetModel:
     return GlmnetModel(training=training, path=setup.solve_path(training, options), options=options)
 
 
-_CALL_ORDER = ("formula", "data", "family", "weights")
+_CALL_ORDER = ("formula", "data", "family", "weights", "offset")
 GLMNET = Method(
     "glmnet", "Elastic-net path", _learn, SUPERVISED, ("weights",), call_order=_CALL_ORDER, tuning=PATH_TUNING
 )

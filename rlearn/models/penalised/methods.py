@@ -86,7 +86,7 @@ class PenalisedFit(PenalisedModel):
             return self.cv.plot() if which == "cv" else self._path_plot(self.cv.path, "lambda", True, self.lambda_)
         if which == "cv":
             raise ArgumentError("This model was not cross-validated. Fit it without lambda_.")
-        path = fit_path(*arrays(self.training), replace(self.options, lambdas=None, thresh=THRESH))
+        path = fit_path(*arrays(self.training, self.family), replace(self.options, lambdas=None, thresh=THRESH))
         return self._path_plot(path, "lambda", True, self.lambda_)
 
 

@@ -10,8 +10,11 @@ from rlearn.arrays import Column, Data, Floats
 from rlearn.core.classes import Classes
 from rlearn.core.method import Method
 from rlearn.core.request import Task, Training
+from rlearn.describe import inputs
 from rlearn.errors import ArgumentError, DataError, LimitError, counted, warn
+from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor
+from rlearn.pairing import check_same_rows
 
 if TYPE_CHECKING:
     from rlearn.engines.elastic_net import Options, Path
@@ -58,6 +61,8 @@ def prepare(
     from rlearn.engines.elastic_net import Options
 
     training, family = _with_family(training, family)
+    if family == "multinomial" and training.frame.offset is not None:
+        raise ArgumentError("An offset is for the gaussian, binomial and poisson families, not the multinomial.")
     width = training.frame.blueprint.design("predictors").width
     if not width:
         raise DataError("A penalised model needs at least one predictor.")
@@ -101,17 +106,31 @@ def _with_family(training: Training, family: Family | None) -> tuple[Training, F
     return replace(training, task=task, classes=classes), family
 
 
-def arrays(training: Training) -> tuple[Floats, Floats, Floats]:
-    """The predictors, the response as a column or as indicators, and the weights."""
+def arrays(training: Training, family: Family) -> tuple[Floats, Floats, Floats, Floats | None]:
+    """The predictors, the response as a column or as indicators, the weights, and an offset that y cannot absorb."""
     frame = training.frame
     y = training.y[:, None] if training.classes is None else np.eye(len(training.classes))[training.outcome.codes]
-    return frame.matrix("predictors"), y, np.ones(len(frame)) if frame.weights is None else frame.weights
+    weights = np.ones(len(frame)) if frame.weights is None else frame.weights
+    if family == "gaussian" and frame.offset is not None:
+        return frame.matrix("predictors"), y - frame.offset[:, None], weights, None
+    return frame.matrix("predictors"), y, weights, frame.offset
+
+
+def with_offset(frame: ModelFrame, newoffset: Column) -> ModelFrame:
+    """The frame with this offset. A row whose offset is missing is predicted as missing."""
+    check_same_rows({"newoffset": newoffset, "newdata": frame.all_rows})
+    offset = inputs.numbers(newoffset, "newoffset")
+    if len(offset) != len(frame.all_rows) or np.isinf(offset).any():
+        raise ArgumentError(f"newoffset needs a finite number for each of the {len(frame.all_rows):,} rows.")
+    offset = offset if frame.positions is None else offset[frame.positions]
+    frame = replace(frame, offset=offset)
+    return frame.take(np.flatnonzero(~np.isnan(offset))) if np.isnan(offset).any() else frame
 
 
 def solve_path(training: Training, options: "Options") -> "Path":
     from rlearn.engines.elastic_net import fit_path
 
-    path = fit_path(*arrays(training), options)
+    path = fit_path(*arrays(training, options.family), options)
     warn_unless(path.complete, options)
     return path
 
