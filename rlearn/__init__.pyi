@@ -203,6 +203,7 @@ from .describe.hypotheses.variances import (
 )
 from .describe.missing import missing_values as missing_values
 from .evaluation.calibration import plot_calibration as plot_calibration
+from .evaluation.intervals import boot_ci as boot_ci
 from .evaluation.thresholds import coords as coords
 from .images.features import image_features as image_features
 from .images.reading import read_images as read_images
