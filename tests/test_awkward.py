@@ -10,7 +10,8 @@ from rlearn.syntax.deparse import quote_name
 from tests.test_contract import ALL as EVERY_TASK, example
 
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
-ALL = [(name, task) for name, task in EVERY_TASK if task != "survival"]  # test_survival.py gives those the FRAMES
+# test_survival.py and test_more_regression.py give the others the FRAMES.
+ALL = [(name, task) for name, task in EVERY_TASK if task != "survival" and name not in ("glm_nb", "nls")]
 QUICK = {
     "rf": {"ntree": 10},
     "gbm": {"n_trees": 10, "n_minobsinnode": 2},

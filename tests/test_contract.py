@@ -40,6 +40,11 @@ def fit(name, task, data, **arguments):
     formula = FORMULAS.get(task, "~ x + `z value` + y")
     if "groups" in find_method(name).accepts:
         formula += " + (1 | g)"
+    if name == "glm_nb":  # which needs counts
+        formula = formula.replace("y ~", "round(5 * exp(y / 3)) ~")
+    if name == "nls":  # whose formula names its parameters
+        formula = "y ~ b0 + b1 * x + b2 * `z value` + b3 * (g == 'b')"
+        seeded = {"start": dict.fromkeys(["b0", "b1", "b2", "b3"], 1)}
     return rl.fit(formula.removesuffix(NUMERIC_ONLY.get(name, "")), data, name, **seeded, **arguments)
 
 

@@ -20,7 +20,7 @@ from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.smooths import refuse_smooths
-from rlearn.formula.terms import Formula, refuse_random_terms
+from rlearn.formula.terms import Formula, refuse_error_term, refuse_random_terms
 from rlearn.formula.training import model_frame
 from rlearn.formula.variables import Factor, Logical, Matrix, Value, as_numbers, to_pandas
 from rlearn.pairing import in_order_of
@@ -105,6 +105,8 @@ class Request:
         data = arguments.pop("data", None)
         captured = self.captured - set(added or ())
         request = replace(self, data=data, arguments=arguments, spelled=spelled, env=env, task=task, captured=captured)
+        if self.method.reads_formula is not None:
+            request = replace(request, formula=self.method.reads_formula(request))
         return replace(request, reformulated=False) if "contrasts" in changes else request
 
     def _for_new_data(self) -> "Request":
@@ -173,6 +175,8 @@ class Request:
             raise FormulaError(f"The method {method.name!r} cannot use an offset.")
         if "smooths" not in method.accepts:
             refuse_smooths(frame.blueprint.memory.learned, method.name)
+        if "strata" not in method.accepts:
+            refuse_error_term(frame.terms, f"The method {method.name!r}")
         if "groups" not in method.accepts:
             refuse_random_terms(frame.terms, f"The method {method.name!r}")
         evaluator.beside_others("foldid", self.arguments.get("foldid"))

@@ -69,6 +69,7 @@ class Terms:
     """`variables` holds all that the right side mentions, even where a minus removed its term.
 
     `random` holds the terms such as `(x | group)`, without their parentheses. They have no part in the design.
+    Nor has `error`, the term `Error(...)` that names the strata of an analysis of variance.
     `random_places` says where R would list them among the other terms.
     """
 
@@ -79,6 +80,7 @@ class Terms:
     intercept: bool
     random: tuple[Binary, ...] = ()
     random_places: tuple[int, ...] = ()
+    error: Call | None = None
 
     @functools.cached_property
     def response(self) -> str | None:
@@ -91,13 +93,13 @@ class Terms:
     @functools.cached_property
     def predictors(self) -> list[str]:
         """The variables that some term uses."""
-        used = set(itertools.chain.from_iterable(self.terms)) | _variables_in(self.random).keys()
+        used = set(itertools.chain.from_iterable(self.terms)) | _variables_in(self.random, self.error).keys()
         return [label for label in self.variables if label in used]
 
     def with_terms(self, terms: Iterable[Term]) -> "Terms":
         """The simplified formula that has these terms, built from the same variables."""
         ordered = sorted(terms, key=len)
-        used = itertools.chain(*ordered, self.offsets, _variables_in(self.random))
+        used = itertools.chain(*ordered, self.offsets, _variables_in(self.random, self.error))
         variables = {label: self.variables[label] for label in used}
         rank = {label: position for position, label in enumerate(variables)}
         written = replace(self, variables=variables, terms=tuple(ordered)).simplified()
@@ -109,13 +111,17 @@ class Terms:
         products = [[self.variables[label] for label in term] for term in (*self.terms, *zip(self.offsets))]
         for place, bar in zip(self.random_places, self.random, strict=True):
             products.insert(place, [Group(bar)])
+        if self.error is not None:
+            products.append([self.error])
         parts = (chain(first, ((":", other) for other in others)) for first, *others in products)
         right = _sum(parts) if products else Constant(1.0)
         return Formula(self.formula.left, right if self.intercept else Binary("-", right, Constant(1.0)))
 
 
-def _variables_in(bars: Iterable[Binary]) -> dict[str, Node]:
+def _variables_in(bars: Iterable[Binary], error: Call | None = None) -> dict[str, Node]:
     sides = [Formula(None, side).terms() for bar in bars for side in (bar.left, bar.right)]
+    if error is not None:
+        sides.append(Formula(None, error.arguments[0].value).terms())
     return {label: side.variables[label] for side in sides for label in side.predictors}
 
 
@@ -126,6 +132,11 @@ def refuse_random_terms(terms: Terms, user: str) -> None:
             f"{user} cannot use the random term ({deparse(terms.random[0])}). Use lmer or glmer, or fit() without a "
             'method. For a logical "or", write I(a | b).'
         )
+
+
+def refuse_error_term(terms: Terms, user: str) -> None:
+    if terms.error is not None:
+        raise FormulaError(f"{user} cannot use the term {deparse(terms.error)}. Error strata belong in aov or manova.")
 
 
 def _sum(parts: Iterable[Node]) -> Node:
@@ -181,6 +192,7 @@ class _Expansion:
         self.variables: dict[str, Node] = {}
         self.numbers: dict[str, int] = {}
         self.bars: dict[str, Binary] = {}
+        self.errors: dict[str, Call] = {}
         self.intercept = True
 
     def terms(self) -> Terms:
@@ -195,12 +207,23 @@ class _Expansion:
         ]
         if (response,) in terms:
             warn(f"The response {response} also stands on the right of the formula, and was dropped there.")
-        kept = sorted((t for t in terms if t != (response,) and not any(label in t for label in offsets)), key=len)
+        error = self.error_among(terms)
+        apart = {*offsets, *self.errors}
+        kept = sorted((term for term in terms if term != (response,) and apart.isdisjoint(term)), key=len)
         random = self.random_among(kept)
         fixed = tuple(term for place, term in enumerate(kept) if place not in random)
         bars = tuple(random.values())
-        variables = self.variables | _variables_in(bars)
-        return Terms(self.formula, variables, fixed, tuple(offsets), self.intercept, bars, tuple(random))
+        variables = self.variables | _variables_in(bars, error)
+        return Terms(self.formula, variables, fixed, tuple(offsets), self.intercept, bars, tuple(random), error)
+
+    def error_among(self, terms: list[Term]) -> Call | None:
+        found = [term for term in terms if not self.errors.keys().isdisjoint(term)]
+        if not found:
+            return None
+        error = self.errors.get(found[0][0]) if len(found) == len(found[0]) == 1 else None
+        if error is None or len(error.arguments) != 1 or error.arguments[0].value is None:
+            raise FormulaError("Add one Error() term by itself, with all strata inside: y ~ a * b + Error(block/a).")
+        return error
 
     def random_among(self, terms: list[Term]) -> dict[int, Binary]:
         """The random terms, by their places."""
@@ -239,7 +262,10 @@ class _Expansion:
             case Binary("~") | Unary("~"):
                 raise FormulaError("A formula has a single ~.")
         label = deparse(node)
-        self.variables.setdefault(label, node)
+        if isinstance(node, Call) and node.function == "Error":
+            self.errors[label] = node
+        else:
+            self.variables.setdefault(label, node)
         return self.term_of(label)
 
     def term_of(self, label: str) -> _TermSet:

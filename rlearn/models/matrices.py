@@ -13,7 +13,7 @@ from rlearn.errors import ArgumentError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.terms import Formula, refuse_random_terms
+from rlearn.formula.terms import Formula, refuse_error_term, refuse_random_terms
 from rlearn.formula.training import model_frame
 
 
@@ -41,6 +41,7 @@ def frame_to_encode(formula: str | Model, data: Any, contrasts: Any, env: Mappin
         evaluator = Evaluator(None if data is None else as_frame(data), env or {}, Scope.capture())
         frame = model_frame(Formula.read(formula), evaluator, contrasts=contrasts, drop_levels=False)
         refuse_random_terms(frame.terms, "model_matrix")
+        refuse_error_term(frame.terms, "model_matrix")
         return frame
     if contrasts is not None or env is not None:
         raise ArgumentError("A fitted model keeps the contrasts and variables that it was fitted with.")

@@ -17,7 +17,7 @@ FUNCTIONS = [
     Link("tidy glance augment", "broom", "x conf.int conf.level exponentiate", unnamed=1, result=_tibble),
     Link("residuals resid", "stats", "object type", unnamed=1, target="residuals", result=from_rlearn),
     Link("vcov deviance nobs sigma", "stats", "object", result=from_rlearn),
-    Link("confint", "stats", "object parm level method oldNames", unnamed=1, result=from_rlearn),
+    Link("confint", "stats", "object parm level method oldNames adjust side type", unnamed=1, result=from_rlearn),
     Link("logLik", "stats", "object", result=with_printout),
     Link("AIC BIC", "stats", "... k", result=normal),
 ]
