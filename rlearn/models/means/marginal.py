@@ -9,13 +9,21 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Level, Positive, checked, unpaired
-from rlearn.arrays import Floats
 from rlearn.core.model import Model
-from rlearn.errors import ArgumentError, FormulaError, listing, warn
+from rlearn.errors import FormulaError, listing, warn
 from rlearn.formula.frame import Blueprint
 from rlearn.formula.terms import Formula
-from rlearn.models.inference.estimates import Estimates, estimates_of
+from rlearn.models.inference.estimates import Estimates
 from rlearn.models.means.adjustments import Adjust
+from rlearn.models.means.coefficients import (
+    aliases,
+    coefficient_weights,
+    estimates_in,
+    given_covariance,
+    row_weights,
+    square_root,
+    thresholds,
+)
 from rlearn.models.means.families import family_name
 from rlearn.models.means.grid import (
     ReferenceGrid,
@@ -105,11 +113,12 @@ def emmeans(
     2       H    21.7  2.7  50.0      16.2      27.2
     """
     method, names, groups = _read_specs(specs, by)
-    estimates = estimates_of(model, "emmeans")
-    blueprint = _blueprint(estimates, model.method)
+    estimates = estimates_in(model)
+    blueprint = estimates.blueprint
+    assert blueprint is not None
     if vcov is not None:
-        estimates = replace(estimates, covariance=_covariance(vcov(model) if callable(vcov) else vcov, estimates))
-    grid = reference_grid(model.training, blueprint, at or {}, _row_weights(model))
+        estimates = replace(estimates, covariance=given_covariance(vcov(model) if callable(vcov) else vcov, estimates))
+    grid = reference_grid(model.training, blueprint, at or {}, row_weights(model))
     require_known([*names, *groups], list(grid.axes), "specs")
     outers = [outer for name in (*names, *groups) for outer in grid.nests.get(name, ())]
     kept = list(dict.fromkeys([*names, *groups, *outers]))
@@ -120,7 +129,7 @@ def emmeans(
         labels.insert(0, "1", pd.Categorical(["overall"] * len(labels)))
     own_df = df is None and estimates.contrast_df is not None
     family = str(getattr(getattr(model, "family", None), "family", ""))
-    is_latent = len(_thresholds(estimates)) > 0
+    is_latent = len(thresholds(estimates)) > 0
     means = MarginalMeans(
         labels=labels,
         functions=functions,
@@ -141,15 +150,6 @@ def emmeans(
     return MeansAndContrasts(emmeans=means.with_settings(infer), contrasts=contrasts)
 
 
-def _blueprint(estimates: Estimates, method: str) -> Blueprint:
-    """Each coefficient of a term must belong to a column of the design."""
-    if estimates.blueprint is not None and estimates.terms is not None:
-        in_terms = estimates.values.index.delete(_thresholds(estimates))
-        if in_terms.isin(estimates.blueprint.design().names).all():
-            return estimates.blueprint
-    raise ArgumentError(f"emmeans needs a model with one linear predictor, which this {method!r} model does not have.")
-
-
 def _read_specs(specs: Names, by: Names | None) -> tuple[str | None, tuple[str, ...], tuple[str, ...]]:
     """The family of contrasts, the predictors of the rows, and those of the by-groups."""
     method, names, groups = None, as_names(specs), as_names(() if by is None else by)
@@ -166,33 +166,9 @@ def _read_specs(specs: Names, by: Names | None) -> tuple[str | None, tuple[str, 
     return method, tuple(name for name in names if name not in (*groups, "1")), groups
 
 
-def _row_weights(model: Model) -> Floats:
-    """How many observations each row stands for."""
-    weights = getattr(model, "prior_weights", model.frame.weights)
-    if weights is None:
-        return np.ones(len(model.frame))
-    weights = np.asarray(weights, dtype=float)
-    return weights[~np.isnan(weights)]
-
-
 def _model_df(estimates: Estimates, family: str) -> float:
     """As in R, of the generalized models only these two get t tests."""
     return estimates.df if family in ("", "gaussian", "Gamma") else math.inf
-
-
-def _covariance(given: Any, estimates: Estimates) -> Floats:
-    """A user's matrix in the order of the coefficients. It may leave out those that are aliased."""
-    names, kept = estimates.values.index, estimates.kept
-    if isinstance(given, pd.DataFrame) and names.is_unique and not isinstance(given.columns, pd.RangeIndex):
-        given = given.reindex(index=names, columns=names)
-    matrix = np.asarray(given)
-    if matrix.shape == (len(kept), len(kept)):
-        matrix = matrix[np.ix_(kept, kept)]
-    if matrix.shape != (kept.sum(), kept.sum()) or matrix.dtype.kind not in "iuf" or not np.isfinite(matrix).all():
-        raise ArgumentError(f"vcov must be a covariance matrix of the coefficients: {listing(names[kept])}.")
-    whole = np.zeros((len(kept), len(kept)))
-    whole[np.ix_(kept, kept)] = matrix
-    return whole
 
 
 def _warn_of_interactions(grid: ReferenceGrid, blueprint: Blueprint, kept: list[str]) -> None:
@@ -214,7 +190,7 @@ def _averages(
     groups, shares = grid.groups(kept), grid.shares(kept, weights)
     is_empty = np.isnan(np.bincount(groups, shares))
     shares = np.nan_to_num(shares)
-    rows = _coefficient_weights(averaged_design(frame, groups, shares), estimates)
+    rows = coefficient_weights(averaged_design(frame, groups, shares), estimates)
     if offset is None:
         offsets = np.bincount(groups, shares * (0 if frame.offset is None else frame.offset))
         offsets = offsets + _fixed_offset(model, estimates.blueprint)
@@ -223,57 +199,12 @@ def _averages(
     known = estimates.kept
     functions = LinearFunctions(
         values=rows[:, known] @ estimates.values.to_numpy()[known] + offsets,
-        roots=rows[:, known] @ _square_root(estimates.covariance[np.ix_(known, known)]),
-        defects=np.column_stack([rows @ _aliases(model, estimates), np.eye(len(rows))[:, is_empty]]),
+        roots=rows[:, known] @ square_root(estimates.covariance[np.ix_(known, known)]),
+        defects=np.column_stack([rows @ aliases(model, estimates), np.eye(len(rows))[:, is_empty]]),
         rows=rows,
     )
     firsts = np.unique(groups, return_index=True)[1]
     return grid.labels(grid.cells.iloc[firsts][kept]), functions
-
-
-def _thresholds(estimates: Estimates) -> np.ndarray:
-    """The positions of the coefficients that belong to no term: the cut points of an ordinal model."""
-    in_terms = [place for places in (estimates.terms or {}).values() for place in places]
-    return np.setdiff1d(np.arange(len(estimates.values)), in_terms)
-
-
-def _coefficient_weights(design: Floats, estimates: Estimates) -> Floats:
-    """Rows of the design in the order of the coefficients. A latent variable is measured from the mean threshold."""
-    assert estimates.blueprint is not None
-    names = estimates.blueprint.design().names
-    if names == estimates.names:
-        return design
-    rows = pd.DataFrame(design, columns=names).reindex(columns=estimates.names, fill_value=0).to_numpy(float, copy=True)
-    thresholds = _thresholds(estimates)
-    if len(thresholds):
-        rows[:, thresholds] = -1 / len(thresholds)
-    return rows
-
-
-def _square_root(covariance: Floats) -> Floats:
-    """From the correlations, so that a coefficient in small units keeps its precision."""
-    if not np.isfinite(covariance).all():
-        return np.full_like(covariance, np.nan)
-    errors = np.sqrt(np.abs(np.diag(covariance)))
-    errors[errors == 0] = 1
-    values, vectors = np.linalg.eigh(covariance / np.outer(errors, errors))
-    return errors[:, None] * vectors * np.sqrt(np.maximum(values, 0))
-
-
-def _aliases(model: Model, estimates: Estimates) -> Floats:
-    """A column for each aliased coefficient: a change of the coefficients that leaves every fitted value as it is."""
-    known = estimates.kept
-    if known.all():
-        return np.zeros((len(known), 0))
-    assert estimates.blueprint is not None
-    frame = replace(model.frame, blueprint=estimates.blueprint)
-    design = _coefficient_weights(frame.matrix(), estimates)[_row_weights(model) > 0]
-    sizes = np.abs(design).max(axis=0)
-    sizes[sizes == 0] = 1
-    design = design / sizes
-    changes = np.eye(len(known))[:, ~known]
-    changes[known] = -np.linalg.lstsq(design[:, known], design[:, ~known])[0]
-    return changes / sizes[:, None]
 
 
 def _fixed_offset(model: Model, blueprint: Blueprint) -> float:

@@ -11,9 +11,9 @@ from rlearn.arguments import Level, checked
 from rlearn.arrays import Booleans, Floats
 from rlearn.core.model import Model
 from rlearn.errors import ArgumentError, warn
-from rlearn.models.inference.estimates import estimates_of
 from rlearn.models.means import families
 from rlearn.models.means.adjustments import Adjust, Comparisons, adjustment_note, for_intervals
+from rlearn.models.means.coefficients import estimates_in
 from rlearn.models.means.grid import require_known
 from rlearn.models.means.scales import Scale
 from rlearn.models.means.tables import MeansTable, by_groups
@@ -194,7 +194,7 @@ class MarginalMeans(Report):
     def _degrees_of_freedom(self, known: Booleans) -> Floats:
         df = np.where(known, self.df, np.nan)
         if self.df_model is not None:
-            estimates = estimates_of(self.df_model, "emmeans")
+            estimates = estimates_in(self.df_model)
             df[known] = [estimates.df_of(row) for row in self.functions.rows[known]]
         return df
 
