@@ -20,15 +20,16 @@ UPDATES: dict[str, Any] = {
 }
 
 
-def agglomerate(d: Floats, count: int, method: str) -> tuple[Integers, Floats]:
-    """R's `merge` and `height`, from condensed distances, which are overwritten."""
+def agglomerate(d: Floats, count: int, method: str, masses: Floats | None = None) -> tuple[Integers, Floats]:
+    """R's `merge` and `height`, from condensed distances, which are overwritten. `masses` weigh the rows."""
     squared, update = method == "ward.D2", UPDATES[method.removesuffix("2")]
     if squared:
         np.square(d, out=d)
     first, names = offsets(count).tolist(), list(range(-1, -count - 1, -1))
     # Each row's nearest later cluster, and the step at which that was found; and the last step that changed each row.
     partner, least, found_at, changed_at = np.zeros(count, np.intp), np.full(count, np.inf), [0] * count, [0] * count
-    alive, bases, sizes, dead = np.arange(count), offsets(count), np.ones(count), np.zeros(count)
+    alive, bases, dead = np.arange(count), offsets(count), np.zeros(count)
+    sizes = np.ones(count) if masses is None else masses.copy()
     only_grows = method == "complete"  # if so, a stale partner can wait until it is needed
     merge, height = [], []
 

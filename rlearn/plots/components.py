@@ -1,6 +1,6 @@
 """Pictures of principal components and other maps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,20 +8,24 @@ import pandas as pd
 import plotnine as p9
 
 from rlearn.arrays import Floats
+from rlearn.errors import ArgumentError
 from rlearn.plots.distributions import scatter_plot
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import ACCENT, INK, LINE, MUTED, Titles, plain, slide_theme, titled
+from rlearn.plots.style import ACCENT, INK, LINE, MUTED, Titles, in_order, plain, slide_theme, titled
+from rlearn.report.layout import row_names
 
 _MOST_ARROWS, _MOST_BARS = 25, 15
 _SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 
 
-def _placed(points: Floats, names: Sequence[Any], span: Floats, arrows: int = 0) -> pd.DataFrame:
+def placed_labels(points: Floats, names: Sequence[Any], span: Floats, arrows: int = 0) -> pd.DataFrame:
     """Each name beside its point, where it covers no earlier name; one without room is left out.
 
     The first `arrows` names always get a place, beyond their tips if possible. `span` is the size of the panel.
+    The result is indexed by the positions of the names.
     """
-    rows, boxes = [], np.pad(points[arrows:] / span, ((0, 0), (0, 2)), constant_values=0.002)
+    rows = {}
+    boxes = np.pad(points[arrows:] / span, ((0, 0), (0, 2)), constant_values=0.002)
     for number, (point, name) in enumerate(zip(points / span, names, strict=True)):
         text, is_arrow = plain(name, 18, 1), number < arrows
         half = np.array([(0.0085 if is_arrow else 0.0062) * len(text) + 0.004, 0.021 if is_arrow else 0.017])
@@ -30,9 +34,9 @@ def _placed(points: Floats, names: Sequence[Any], span: Floats, arrows: int = 0)
         for offset in (side * (half + 0.006) * (1, far) for far in distances for side in sides):
             if not (np.abs(boxes[:, :2] - point - offset) < boxes[:, 2:] + half).all(axis=1).any():
                 boxes = np.vstack([boxes, [*(point + offset), *half]])
-                rows.append((*((point + offset) * span), text, is_arrow, half[0] * span[0]))
+                rows[number] = (*((point + offset) * span), text, is_arrow, half[0] * span[0])
                 break
-    return pd.DataFrame(rows, columns=["x", "y", "text", "arrow", "half"])
+    return pd.DataFrame(list(rows.values()), list(rows), ["x", "y", "text", "arrow", "half"])
 
 
 def _texts(labels: pd.DataFrame) -> list[Any]:
@@ -43,7 +47,7 @@ def _texts(labels: pd.DataFrame) -> list[Any]:
     return [*layers, room]
 
 
-def _span(points: Floats) -> Floats:
+def span_of(points: Floats) -> Floats:
     return np.where(np.ptp(points, axis=0) > 0, 1.2 * np.ptp(points, axis=0), 1)
 
 
@@ -60,7 +64,7 @@ def _arrows(tips: pd.DataFrame, mapping: Mapping[str, str], **style: Any) -> p9.
 
 def map_plot(points: Floats, names: Sequence[str] | None, titles: Titles) -> p9.ggplot:
     plot = scatter_plot(points[:, 0], points[:, 1], titles)
-    return plot if names is None else plot + _texts(_placed(points, names, _span(points))) + slide_theme(8, 6)
+    return plot if names is None else plot + _texts(placed_labels(points, names, span_of(points))) + slide_theme(8, 6)
 
 
 def biplot_plot(points: Floats, names: Sequence[str] | None, arrows: pd.DataFrame, titles: Sequence[str]) -> p9.ggplot:
@@ -68,21 +72,26 @@ def biplot_plot(points: Floats, names: Sequence[str] | None, arrows: pd.DataFram
     tips *= 0.8 * np.abs(points).max() / np.abs(tips.to_numpy()).max()
     everything = np.vstack([tips, points])
     shown = [*tips.index, *(names or ())]
-    labels = _placed(everything[: len(shown)], shown, _span(everything), len(tips))
+    labels = placed_labels(everything[: len(shown)], shown, span_of(everything), len(tips))
     plot = scatter_plot(points[:, 0], points[:, 1], {"title": "Biplot", "x": titles[0], "y": titles[1]})
     caption = f"The arrows are stretched to fit the points. {note or ''}"
     return plot + _arrows(tips, {}, color=ACCENT) + _texts(labels) + p9.labs(caption=caption) + slide_theme(8, 6.5)
 
 
-def circle_plot(correlations: pd.DataFrame, titles: Sequence[str]) -> p9.ggplot:
+def circle_plot(correlations: pd.DataFrame, titles: Sequence[str], supplementary: Collection[str] = ()) -> p9.ggplot:
     """Each variable's correlations with two components, coloured by the share of it that they show."""
     tips, note = _longest(correlations)
+    is_extra = tips.index.isin(supplementary)
+    if is_extra.any():
+        note = f"Dashed arrows are supplementary. {note or ''}"
     angles = np.linspace(0, 2 * np.pi, 200)
-    labels = _placed(tips.to_numpy(), tips.index, np.array([3.0, 2.3]), len(tips))
+    labels = placed_labels(tips.to_numpy(), tips.index, np.array([3.0, 2.3]), len(tips))
+    shaded = tips.assign(cos2=(tips**2).sum(axis=1).clip(0, 1))
     plot = (
         Plot(pd.DataFrame({"x": np.cos(angles), "y": np.sin(angles)}), p9.aes("x", "y"))
         + p9.geom_path(color=MUTED)
-        + _arrows(tips.assign(cos2=(tips**2).sum(axis=1).clip(0, 1)), {"color": "cos2"})
+        + (_arrows(shaded[~is_extra], {"color": "cos2"}) if not is_extra.all() else None)
+        + (_arrows(tips[is_extra], {}, color=INK, linetype="dashed") if is_extra.any() else None)
         + p9.scale_color_gradient("#CCCCCC", LINE, limits=(0, 1))
         + _texts(labels)
         + p9.coord_fixed()
@@ -104,3 +113,32 @@ def scree_plot(shares: Floats) -> p9.ggplot:
         + p9.labs(caption="The line is the running total.")
     )
     return titled(plot, {"title": "Scree plot", "x": "Component", "y": "Share of the variance (%)"})
+
+
+def axes_chosen(axes: Any, count: int, argument: str) -> list[int]:
+    """Positions from 0, for axes that the user numbers from 1."""
+    numbers = np.ravel(axes).tolist()
+    if not numbers or len(set(numbers)) < len(numbers) or not set(numbers) <= set(range(1, count + 1)):
+        raise ArgumentError(f"{argument} must be different numbers of axes, which run from 1 to {count}.")
+    return [int(number) - 1 for number in numbers]
+
+
+def contributions_plot(contributions: pd.DataFrame, eigenvalues: Floats, axes: list[int]) -> p9.ggplot:
+    """The largest percentages of the inertia along `axes`."""
+    shares = np.average(contributions.iloc[:, axes], axis=1, weights=eigenvalues[axes])
+    names = np.array(row_names(contributions.index), dtype=object)
+    top = np.argsort(-shares, kind="stable")[:_MOST_ARROWS][::-1]
+    labels = [plain(name, 28, 1) for name in names[top]]
+    plot = (
+        Plot(pd.DataFrame({"place": in_order(np.arange(len(top))), "share": shares[top]}), p9.aes("place", "share"))
+        + p9.geom_col(fill=LINE, width=0.7)
+        + p9.geom_hline(yintercept=100 / len(shares), linetype="dashed", color=ACCENT)
+        + p9.scale_x_discrete(labels=labels)
+        + p9.coord_flip()
+    )
+    note = "The dashed line marks equal contributions."
+    if len(top) < len(shares):
+        note += f" The {len(top)} largest of {len(shares):,}."
+    title = "Contributions to " + " and ".join(contributions.columns[axes])
+    named = {"title": title, "x": "", "y": "Contribution (%)", "caption": note}
+    return titled(plot, named, slide_theme(7, max(4, 1.5 + 0.22 * len(top))))

@@ -141,12 +141,15 @@ class PrincipalComponents(Reduction):
 
     def plot(
         self,
-        which: Literal["scree", "individuals", "variables", "biplot"] | None = None,
+        which: Literal["scree", "individuals", "variables", "biplot", "contributions"] | None = None,
         *,
         group: Any = None,
         choices: Any = (1, 2),
     ) -> "ggplot":
-        """The scree plot; the "individuals", with an ellipse for each `group`; or the "variables" in their circle."""
+        """The scree plot; the "individuals", with an ellipse for each `group`; or the "variables" in their circle.
+
+        Or the "contributions" of the variables to the components in `choices`, which may be just one.
+        """
         from rlearn.plots import components
 
         which = which or ("scree" if group is None else "individuals")
@@ -154,6 +157,9 @@ class PrincipalComponents(Reduction):
             raise ArgumentError("group colours the plot of individuals.")
         if which == "scree":
             return components.scree_plot(self._shares)
+        if which == "contributions":
+            chosen = components.axes_chosen(choices, self.rotation.shape[1], "choices")
+            return components.contributions_plot(self.contributions, self.sdev**2, chosen)
         if which == "biplot":
             return biplot(self, choices)
         axes, titles = self._plane(choices)
@@ -216,7 +222,9 @@ def screeplot(model: Any) -> "ggplot":
 
     >>> picture = screeplot(prcomp(data("USArrests"), scale=True))
     """
-    return _components(model).plot("scree")
+    if not hasattr(type(model), "_shares"):
+        raise ArgumentError(f"screeplot needs the result of prcomp, pca, ca or mca, not a {type(model).__name__}.")
+    return model.plot("scree")
 
 
 @checked
