@@ -61,6 +61,7 @@ _CLASHING = {
     "NROW": "n_rows",
     "NCOL": "n_cols",
     "Gamma": "gamma_family",
+    "Anova": "car_anova",
 }
 VOCABULARY: dict[str, Entry] = {}
 HELPERS: dict[str, Any] = {}

@@ -25,7 +25,7 @@ def coefficient_blocks(table: pd.DataFrame, digits: int | None = None, *, na: st
 def anova_blocks(table: pd.DataFrame, digits: int | None = None) -> Iterator[Block]:
     """An analysis of variance or deviance. R tells the kinds of column apart by their names."""
     names = list(table.columns)
-    tests = [i for i, name in enumerate(names) if name[1:] == " value" or name in ("F", "Cp", "Chisq")]
+    tests = [i for i, name in enumerate(names) if name[1:] == " value" or name in ("F", "F values", "Cp", "Chisq")]
     unrounded = [i for i, name in enumerate(names) if name.endswith("Df") or name.startswith(("Pr(", "P("))]
     zapped = [i for i in range(len(names)) if i not in tests and i not in unrounded]
     return _blocks(table, digits or settings.fewer_digits(2), estimates=[], tests=tests, zapped=zapped, na="")

@@ -49,6 +49,15 @@ def _parts(blocks: Iterable[Any]) -> Iterable[str | Cells]:
             yield text
 
 
+def markdown_text(text: str) -> str:
+    """Text for one cell of a Markdown table."""
+    return re.sub(r"[\\`*_\[\]|$~]", r"\\\g<0>", html.escape(" ".join(text.split()), quote=False))
+
+
+def latex_text(text: str) -> str:
+    return text.translate(str.maketrans(_LATEX))
+
+
 def as_html(blocks: Iterable[Any]) -> str:
     def row(cells: Sequence[str], header_count: int) -> str:
         tags = ["th"] * header_count + ["td"] * (len(cells) - header_count)
@@ -66,8 +75,7 @@ def as_html(blocks: Iterable[Any]) -> str:
 
 def as_markdown(blocks: Iterable[Any]) -> str:
     def row(cells: Iterable[str]) -> str:
-        escaped = (re.sub(r"[\\`*_\[\]|$~]", r"\\\g<0>", html.escape(" ".join(c.split()), quote=False)) for c in cells)
-        return f"| {' | '.join(escaped)} |"
+        return f"| {' | '.join(map(markdown_text, cells))} |"
 
     def rendered(part: str | Cells) -> str:
         if isinstance(part, str):
@@ -80,16 +88,13 @@ def as_markdown(blocks: Iterable[Any]) -> str:
 
 
 def as_latex(blocks: Iterable[Any]) -> str:
-    def escaped(text: str) -> str:
-        return text.translate(str.maketrans(_LATEX))
-
     def row(cells: Iterable[str]) -> str:
-        return " & ".join(escaped(" ".join(cell.split())) for cell in cells) + r" \\"
+        return " & ".join(latex_text(" ".join(cell.split())) for cell in cells) + r" \\"
 
     def rendered(part: str | Cells) -> str:
         if isinstance(part, str):
             lines = (
-                escaped(line.rstrip().expandtabs()).replace(" ", r"\ ") for line in part.splitlines() if line.strip()
+                latex_text(line.rstrip().expandtabs()).replace(" ", r"\ ") for line in part.splitlines() if line.strip()
             )
             return r"\noindent{\ttfamily\small " + "\\\\\n".join(rf"\mbox{{{line}}}" for line in lines) + "}"
         sides = part.alignment("l", "r")

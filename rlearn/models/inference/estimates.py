@@ -24,7 +24,7 @@ class Scores(NamedTuple):
 
     `rows` has each training row's contribution to the estimating equations, which is zero for a row of no weight. Where
     that is a residual times a row of a (weighted) design, `design` and `hat` allow the corrections for leverage.
-    `weights` are the rows' prior weights, of which only the zeros matter.
+    `weights` are those of that design. A row of no weight does not count.
     """
 
     rows: Floats

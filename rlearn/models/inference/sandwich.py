@@ -32,8 +32,8 @@ def _scores_of(model: Any, estimates: Estimates, caller: str, needs_leverage: bo
     if len(used) <= len(scores.bread):
         raise DataError(f"{caller} needs more rows than coefficients.")
     if len(used) < len(scores.rows):
-        design, hat = (None if part is None else part[used] for part in (scores.design, scores.hat))
-        scores = Scores(scores.rows[used], scores.bread, design, hat)
+        design, hat, weights = (None if part is None else part[used] for part in scores[2:])
+        scores = Scores(scores.rows[used], scores.bread, design, hat, weights)
     return scores, used
 
 
@@ -101,20 +101,25 @@ def vcov_hc(model: Any, /, type: Correction = "HC3") -> pd.DataFrame:
 def _cluster_pulls(scores: Scores, codes: Integers, power: float) -> Floats:
     """How far each cluster pulls the coefficients, with its residuals divided by this power of 1 - hat.
 
-    Bell and McCaffrey's (2002) correction is applied among the coefficients, so that a large cluster costs little.
+    Bell and McCaffrey's (2002) correction is applied among the coefficients, so that a large cluster costs little. With
+    weights it acts on the weighted residuals, as in sandwich's observed output.
     """
     totals = np.column_stack([np.bincount(codes, column) for column in scores.rows.T])
     if not power:
         return totals @ scores.bread
     assert scores.design is not None
     root = np.linalg.cholesky(scores.bread)
-    orthonormal, totals = scores.design @ root, totals @ root
+    weights = np.ones(len(codes)) if scores.weights is None else scores.weights
+    totals = totals @ root
     members = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
     for total, rows in zip(totals, members, strict=True):
-        _, lengths, axes = np.linalg.svd(orthonormal[rows], full_matrices=False)
-        room = 1 - lengths**2
-        room[room < _NEGLIGIBLE] = np.inf  # a direction that the cluster alone determines has no residual
-        total[:] = (axes @ total / room**power) @ axes
+        orthonormal = scores.design[rows] @ root
+        _, lengths, axes = np.linalg.svd(orthonormal, full_matrices=False)
+        leverages = np.maximum(lengths**2, _NEGLIGIBLE**2)
+        room = np.where(leverages < 1 - _NEGLIGIBLE, 1 - leverages, np.inf)  # an exact direction has no residual
+        gains = (room**-power - 1) / leverages
+        shift = (gains * (axes @ (weights[rows] @ scores.rows[rows] @ root))) @ axes
+        total += (orthonormal @ shift / weights[rows]) @ orthonormal
     return totals @ root.T
 
 

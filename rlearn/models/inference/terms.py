@@ -165,5 +165,7 @@ def term_tests(model: Any, type: int | str, test: str | None = None, vcov: Covar
         statistics, df = _wald(estimates, covariance_of(model, estimates, vcov), questions)
         columns = _wald_columns(estimates, test, statistics, df)
     rows = [question.label for question in questions] + (["Residuals"] if test == "F" else [])
-    heading = f"{title} (Type {numeral} {kind})\n\nResponse: {model.frame.terms.response}{note}"
+    heading = f"{title} (Type {numeral} {kind})"
+    if (model.task, test) != ("survival", "LR"):
+        heading += f"\n\nResponse: {model.frame.terms.response}{note}"
     return AnovaTable.of(heading, rows, columns)
