@@ -29,7 +29,7 @@ _Cells: TypeAlias = dict[tuple[str, Any], Cell]  # by a row's label, and what te
 
 def _text(value: float, digits: int) -> str:
     """Decimals, or significant digits where those would show too little."""
-    if 0.1 <= abs(value) < 1e15 or value == 0:
+    if 0.1 <= abs(value) < 1e9 or value == 0:
         return f"{value:.{digits}f}"
     if 1e-4 <= abs(value) < 0.1:
         return f"{value:#.{digits}g}"

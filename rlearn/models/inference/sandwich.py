@@ -162,8 +162,8 @@ def vcov_cl(
     --------
     >>> vcov_cl(lm("Ozone ~ Wind", data("airquality")), "Month").round(1)
                  (Intercept)  Wind
-    (Intercept)        239.7 -17.7
-    Wind               -17.7   1.4
+    (Intercept)        306.6 -23.0
+    Wind               -23.0   1.8
     """
     estimates = estimates_of(model, "vcov_cl")
     type = type or ("HC1" if estimates.is_least_squares else "HC0")

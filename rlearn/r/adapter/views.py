@@ -6,7 +6,14 @@ from typing import Any
 from rlearn.core.r_view import RClass, view_in
 from rlearn.models import registry
 
-_SHARED = ("rlearn.models.inference", "rlearn.models", "rlearn.describe", "rlearn.evaluation", "rlearn.timeseries")
+_SHARED = (
+    "rlearn.models.means",
+    "rlearn.models.inference",
+    "rlearn.models",
+    "rlearn.describe",
+    "rlearn.evaluation",
+    "rlearn.timeseries",
+)
 
 
 def homes() -> tuple[str, ...]:
