@@ -54,6 +54,9 @@ METHODS = {
     "pam": "clustering.medoids:PAM",
     "princomp": "factors.princomp:PRINCOMP",
     "factanal": "factors.factanal:FACTANAL",
+    "ca": "correspondence.ca:CA",
+    "mca": "correspondence.mca:MCA",
+    "weighted_pca": "correspondence.pca:WEIGHTED_PCA",
     "autoencoder": "deep.codes:AUTOENCODER",
     "rbm": "deep.codes:RBM",
 }
