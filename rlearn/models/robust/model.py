@@ -165,7 +165,7 @@ class RobustModel(SupervisedModel):
         weights = np.ones(len(self.frame)) if self.frame.weights is None else self.frame.weights
         if method == "XtWX":
             robust = self.psi.weight(self._standardized())
-            weights = weights * robust / np.average(robust, weights=self.cases)
+            weights = weights * robust / np.average(robust, weights=weights)
         return solve(triangular_factor(weighted(self.frame.chunks(spare=1), self.training.y, weights)))
 
     def summary(self, method: Literal["XtX", "XtWX"] = "XtX") -> RobustSummary:
@@ -204,7 +204,9 @@ class RobustModel(SupervisedModel):
         return tidy_coefficients(table, self.confint(level=conf_level).to_numpy() if conf_int else None, False)
 
     def estimates_for(self) -> Estimates:
-        return usual_estimates(self, df_residual=self._count - self.rank, scores=self._scores, term_tests=("F", "Wald"))
+        return usual_estimates(
+            self, df_residual=self._count - self.rank, is_asymptotic=True, scores=self._scores, term_tests=("F", "Wald")
+        )
 
     def _scores(self) -> Scores:
         u, x = self._standardized(), self.frame.matrix()

@@ -12,7 +12,7 @@ CALLS = [
     *(same(call, 1e-5) for call in ["vcov(m)", "fitted(m)"]),
     same("confint(m)", 1e-3),
     ("c(m$zeta, AIC(m), BIC(m))", "[*m.zeta, aic(m), bic(m)]", 1e-6),
-    ("drop1(m, test = 'Chisq')$AIC", "drop1(m, test='Chisq')['AIC']", 1e-6),
+    ("d <<- d <- na.omit(d); drop1(update(m))$AIC", "drop1(update(m, data=d.dropna()))['AIC']", 1e-6),
     ("anova(m, update(m, . ~ . + w))", "anova(m, update(m, '. ~ . + w'))", None),
     ("predict(m, type = 'probs')", "predict(m, type='probs')", 1e-6),
     ("as.character(predict(m))", "predict(m).astype(str)", 1e-6),
@@ -25,4 +25,6 @@ def case(random):
     d["y"] = pd.qcut(eta + random.logistic(size=len(d)), len(levels), levels)
     link = pick(random, ["logistic", "logistic", "probit", "cloglog", "loglog"])
     options = [] if link == "logistic" else [(f"method = '{link}'", f"method='{link}'")]
-    return model_case(random, d, "polr", f"y ~ {pick(random, RIGHT_SIDES[:5])}", [("Hess = TRUE", "hess=True"), *options], CALLS)
+    return model_case(
+        random, d, "polr", f"y ~ {pick(random, RIGHT_SIDES[:5])}", [("Hess = TRUE", "hess=True"), *options], CALLS
+    )
