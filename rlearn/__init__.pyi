@@ -246,6 +246,8 @@ from .models.factors.factanal import factanal as factanal
 from .models.factors.princomp import princomp as princomp
 from .models.inference.hypotheses import coeftest as coeftest, linear_hypothesis as linear_hypothesis
 from .models.inference.sandwich import vcov_cl as vcov_cl, vcov_hc as vcov_hc
+from .models.linear.added_variables import av_plots as av_plots
+from .models.linear.boxcox import boxcox as boxcox
 from .models.means.generics import contrast as contrast, pairs as pairs, regrid as regrid
 from .models.means.marginal import emmeans as emmeans
 from .models.mixed.generics import (
