@@ -13,7 +13,7 @@ from rlearn.formula.evaluate import Evaluator, Memory, naming
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula, Terms
 from rlearn.formula.variables import Value, as_vector
-from rlearn.language.values import Vector, vec
+from rlearn.language.values import Vector
 from rlearn.models.nonlinear.self_starting import CURVES
 from rlearn.syntax.deparse import deparse, quote_name
 from rlearn.syntax.nodes import Call, Field, Index, Name, Node, children, names_in
@@ -109,7 +109,7 @@ class _CurveEvaluator(Evaluator):
     def _evaluate(self, node: Node) -> Vector:
         if isinstance(node, Call) and node.function in CURVES:
             arguments = (as_vector(self._stored(argument)) for argument in self_starting_arguments(node))
-            return vec(CURVES[node.function].curve(*arguments))
+            return Vector(CURVES[node.function].curve(*arguments))
         return super()._evaluate(node)
 
     def numbers(self, node: Node) -> Floats:
