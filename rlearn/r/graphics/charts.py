@@ -11,8 +11,9 @@ from rlearn.describe.inputs import variables
 from rlearn.errors import warn
 from rlearn.language.frames import frame_of
 from rlearn.language.matrices import as_matrix
-from rlearn.language.registry import Labels, OfX, base, normal, package
+from rlearn.language.registry import MISSING, Labels, OfX, base, normal, package
 from rlearn.language.values import Vector, is_data, record_of, vec
+from rlearn.r.adapter.functions import function_named
 from rlearn.r.adapter.pictures import model_plot
 from rlearn.r.exchange import to_frame, to_series
 from rlearn.r.graphics.axes import axes, first_given
@@ -21,7 +22,7 @@ from rlearn.r.graphics.distributions import barplot, draw_bins, fill_in
 from rlearn.r.graphics.layers import columns_marks, coordinates, marks, titles
 from rlearn.r.graphics.palettes import hexes
 from rlearn.r.session import own_method
-from rlearn.r.session.state import device
+from rlearn.r.session.state import device, invisible
 from rlearn.r.statistics import series
 from rlearn.r.statistics.tables import table
 
@@ -104,9 +105,28 @@ def _against_each(frame: pd.DataFrame, **options: Any) -> None:
         plot(normal(frame.iloc[:, [position, 0]]), **options)
 
 
-@graphics("pairs")
+@graphics("pairs", shown="sometimes")
 @package("GGally", shown="no", draws=True)("ggpairs")
-def pairs(x: Any, data: Any = None, *, col: Any = None, bg: Any = None, main: Any = None) -> None:
+def pairs(
+    x: Any,
+    data: Any = None,
+    *,
+    col: Any = None,
+    bg: Any = None,
+    main: Any = None,
+    adjust: Any = None,
+    reverse: bool = False,
+    by: Any = MISSING,
+    simple: Any = None,
+    type: Any = None,
+    infer: Any = None,
+    level: Any = None,
+) -> Any:
+    if not (is_data(x) or isinstance(x, str)):  # marginal means
+        contrast = function_named("contrast")
+        assert contrast is not None
+        settings = {"adjust": adjust, "by": by, "simple": simple, "type": type, "infer": infer, "level": level}
+        return contrast(x, "pairwise", reverse=reverse, **settings)
     frame = variables(x, data).to_pandas() if isinstance(x, str) else to_frame(x)
     if frame.shape[1] > MAX_PAIRS:
         warn(f"pairs shows the first {MAX_PAIRS} of the {frame.shape[1]} variables; more cannot be read.")
@@ -118,6 +138,7 @@ def pairs(x: Any, data: Any = None, *, col: Any = None, bg: Any = None, main: An
 
         picture += p9.scale_color_manual(dict(zip(groups.words(), hexes(groups), strict=True)), guide=None)
     device().start(picture, finished=True)
+    return invisible()
 
 
 @graphics("pie")
