@@ -26,8 +26,9 @@ from rlearn.models.generalized.summaries import GeneralizedSummary
 from rlearn.models.inference.estimates import Deviance, Estimates, ratio_name, usual_estimates
 from rlearn.models.linear.base import LinearPredictorModel
 from rlearn.models.linear.estimates import weighted_scores
-from rlearn.models.linear.inference import coefficient_table, quantile
+from rlearn.models.linear.inference import coefficient_table, positions_of, quantile
 from rlearn.models.linear.influence import Influence, leverages, quietly
+from rlearn.models.linear.summaries import correlations_of
 from rlearn.models.linear.tables import AnovaTable, LogLik, PredictionWithErrors
 from rlearn.report.base import Block, record
 from rlearn.report.layout import series_layout
@@ -143,8 +144,11 @@ class GeneralizedModel(LinearPredictorModel):
         df = self.df_residual if dispersion is None and self.family.has_dispersion else None
         return coefficient_table(self.coefficients, self._standard_errors(dispersion), df)
 
-    def summary(self, dispersion: Positive | None = None) -> GeneralizedSummary:
-        """The table of coefficients, the deviances and the AIC. A known `dispersion` replaces the model's own."""
+    def summary(self, dispersion: Positive | None = None, correlation: bool = False) -> GeneralizedSummary:
+        """The table of coefficients, the deviances and the AIC. A known `dispersion` replaces the model's own.
+
+        `correlation` adds that of the estimates.
+        """
         names, root = self.coefficients.index[self.solution.kept], self.solution.inverse
         return GeneralizedSummary(
             call=self.call,
@@ -159,6 +163,7 @@ class GeneralizedModel(LinearPredictorModel):
             df_null=self.df_null,
             aic=self.aic,
             iter=self.iter,
+            correlation=correlations_of(self) if correlation else None,
         )
 
     def _limits(self, columns: Sequence[int], level: float) -> Floats:
@@ -236,15 +241,19 @@ class GeneralizedModel(LinearPredictorModel):
         type: str | None = None,
         se_fit: bool = False,
         dispersion: Positive | None = None,
+        terms: str | Sequence[str] | None = None,
     ) -> Any:
         """Predictions of the type "link", "response", "terms" or, for two classes, "prob" or "class".
 
         The default is the link for a model from `glm`, and labels or the response for one from `fit`. With `se_fit`,
-        a record that has their standard errors too, at the model's own dispersion or a known one.
+        a record that has their standard errors too, at the model's own dispersion or a known one. With
+        type="terms", `terms` names those to give.
         """
         type, scale = self._chosen_type(type, "terms"), math.sqrt(dispersion or self.dispersion)
         if dispersion and not se_fit:
             raise ArgumentError("dispersion only matters with se_fit=True.")
+        if terms is not None and type != "terms":
+            raise ArgumentError('terms only matters with type="terms".')
         if type in ("prob", "class"):
             if se_fit:
                 raise ArgumentError('se_fit needs type="link", "response" or "terms".')
@@ -252,6 +261,8 @@ class GeneralizedModel(LinearPredictorModel):
         frame = self.frame_for(newdata)
         if type == "terms":
             fit, errors = self._term_contributions(newdata, dispersion)
+            wanted = positions_of(terms, self.frame.terms.labels, "term")
+            fit, errors = fit.iloc[:, wanted], errors.iloc[:, wanted]
         else:
             eta = self._linear_predictor(frame)
             fit = frame.label(eta if type == "link" else self._mean(eta))
