@@ -21,6 +21,7 @@ from rlearn.engines.mixed.system import Grouped, Roots, Structure
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.terms import Formula
 from rlearn.models.inference.estimates import Estimates
+from rlearn.models.inference.terms import term_tests
 from rlearn.models.linear.base import report_aliased
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.models.mixed import comparison, reports
@@ -32,7 +33,7 @@ from rlearn.pairing import in_order_of
 from rlearn.report.base import record
 
 Ddf: TypeAlias = Literal["Satterthwaite", "lme4"] | None
-_TYPES = {"I": 1, "II": 2, "III": 3}
+_TYPES = {"1": 1, "2": 2, "3": 3, "I": 1, "II": 2, "III": 3}
 
 
 @record
@@ -121,22 +122,33 @@ class LinearMixedModel(MixedModel):
         return MixedModel.summary(model, correlation)
 
     def anova(
-        self, *others: Any, type: Literal[1, 2, 3, "I", "II", "III"] | None = None, ddf: Ddf = None, refit: bool = True
-    ) -> AnovaTable:
+        self,
+        *others: Any,
+        type: Literal[1, 2, 3, "1", "2", "3", "I", "II", "III"] | None = None,
+        ddf: Ddf = None,
+        test: str | None = None,
+        refit: bool = True,
+    ) -> Any:
         """Likelihood ratio tests between models, which are first refitted by maximum likelihood unless not `refit`.
 
-        For one model, each fixed term's sum of squares in turn. With `ddf="Satterthwaite"` or a `type` (3 by default),
-        F tests with p-values.
+        For one model, each fixed term's sum of squares in turn; with `type` 2 or 3, car's chi-square tests. With
+        `ddf="Satterthwaite"`, or for a model with `satterthwaite` unless `test="Chisq"`, lmerTest's F tests, whose
+        type is 3 by default.
         """
         if others:
-            if type or ddf:
-                raise ArgumentError("type and ddf are for the table of a single model.")
+            if type or ddf or test not in (None, "Chisq", "LRT"):
+                raise ArgumentError("Models are compared by their likelihood ratio, without type, ddf or another test.")
             return _compare([self, *others], refit)
-        if ddf == "lme4" and type not in (None, 1, "I"):
-            raise ArgumentError('With ddf="lme4", the table is of type 1.')
-        if ddf == "lme4" or not (type or ddf or self.satterthwaite):
-            return comparison.sequential(self)
-        return f_tests(self, self._freedom, _TYPES[type] if isinstance(type, str) else type or 3)
+        if ddf and test:
+            raise ArgumentError("Give ddf or test, not both.")
+        number = _TYPES.get(str(type))
+        if ddf == "Satterthwaite" or (self.satterthwaite and not ddf and not test):
+            return f_tests(self, self._freedom, number or 3)
+        if number in (2, 3):
+            return term_tests(self, number, test=test)
+        if test:
+            raise ArgumentError('test needs type=2 or type=3. For F tests with p-values, use ddf="Satterthwaite".')
+        return comparison.sequential(self)
 
     def drop1(self, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
         """The fit by maximum likelihood without each fixed term that can go. `test="Chisq"` adds p-values.
