@@ -83,7 +83,7 @@ class RlearnWarning(UserWarning):
 def _users_depth() -> int:
     """The `stacklevel` at which our caller's warning points to the innermost line outside rlearn."""
     frame, depth = sys._getframe(1), 1
-    while frame.f_back is not None and is_ours(frame):
+    while frame.f_back is not None and (is_ours(frame) or frame.f_globals.get("__name__") == "contextlib"):
         frame, depth = frame.f_back, depth + 1
     return depth
 

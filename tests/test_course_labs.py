@@ -113,3 +113,22 @@ def test_an_error_message_is_not_a_data_set():
 def test_censored_times_are_not_regressed(function):
     with pytest.raises(rl.FormulaError, match="coxph"):
         function("Surv(mpg, am) ~ wt", CARS)
+
+
+def test_a_port_prints_the_names_that_the_script_gave():
+    script = """library(tree); library(survival)
+    my.cars <- mtcars[1:30, ]
+    tree.cars <- tree(mpg ~ wt + hp, my.cars)
+    summary(tree.cars)
+    summary(prune.tree(tree.cars, best = 2))
+    fit.all <- coxph(Surv(mpg, am) ~ wt, my.cars)
+    survfit(fit.all)"""
+    printed = in_python(script)
+    for shown in ("data = my.cars", "tree = tree.cars", "formula = fit.all"):
+        assert shown in printed
+
+
+def test_a_warning_from_a_context_manager_points_at_the_users_line():
+    with pytest.warns(rl.RlearnWarning, match="flatter") as caught:
+        rl.evaluate({"line": rl.lm("mpg ~ wt", CARS)}, CARS)
+    assert {warning.filename for warning in caught} == {__file__}

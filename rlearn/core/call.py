@@ -32,12 +32,14 @@ def spelling(name: str, value: Any, env: Variables) -> Node:
 def variable_name(value: object, env: Variables | None = None) -> str | None:
     """What the user calls an object. Of several names for it, one that their code mentions wins."""
     env = env or {}
-    variables = (*env.items(), *Scope.capture().readable().items())
+    scope = Scope.capture()
+    variables = (*env.items(), *scope.readable().items())
     names = [name for name, held in variables if held is value and name[:1].isalpha()]
     if not names:
         return bundled_name(value)
     mentioned = (*env, *mentioned_names())
-    return next((name for name in names if name in mentioned), names[0])
+    chosen = next((name for name in names if name in mentioned), names[0])
+    return scope.extension.original(chosen)
 
 
 def data_label(value: object, fallback: str) -> str:

@@ -25,11 +25,15 @@ _STANDARD_LIBRARY = (sysconfig.get_path("stdlib"), "<frozen ")
 
 
 class Extension(NamedTuple):
-    """What R adds to Python's rules: data in `front` of the variables and `behind` them, and their `spelling`."""
+    """What R adds to Python's rules: data in `front` of the variables and `behind` them, and their `spelling`.
+
+    `original` leads back from a variable's Python name to R's.
+    """
 
     front: Sequence[Variables] = ()
     behind: Sequence[Variables] = ()
     spelling: Callable[[str], str] = str
+    original: Callable[[str], str] = str
 
 
 # Each is given the caller's global variables, and may return an extension for them.

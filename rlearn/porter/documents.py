@@ -134,7 +134,7 @@ def _header(translator: Translator, body: str) -> str:
     for name, python in survey.python.items():
         usual = f"{name}_" if name in RESERVED else identifier(name)
         is_needed = lists_variables or (name in translator.exposed and "gg." in body) or python != usual
-        if name in survey.globals and python != name and is_needed:
+        if name in survey.globals and python != name and (is_needed or name in survey.labelling):
             renamed[name] = python
     if renamed:
         lines += ["", f"r.renamed({renamed!r})"]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeGuard
 
 from rlearn.language.registry import VOCABULARY, identifier
+from rlearn.r.adapter.functions import LINKS
 from rlearn.r.session import RESERVED
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Unary, children, unchain
 from rlearn.syntax.script import Block, Function, If, Loop, Statement
@@ -82,6 +83,13 @@ def assigned_in(node: Any, operator: str = "<-") -> set[str]:
     return {name for name in names if name is not None}
 
 
+def _labelling(script: Block) -> set[str]:
+    """The variables whose names a printout may repeat, as a model's Call block does."""
+    calls = [node for node in nodes_in(script) if isinstance(node, Call)]
+    labelled = [node for node in calls if node.function in LINKS or node.function in ("AIC", "BIC", "update")]
+    return {value.name for node in labelled for _, value in node.arguments if isinstance(value, Name)}
+
+
 class Survey:
     """`python` gives each R name a Python one of its own. `functions` holds the definitions under each name."""
 
@@ -106,6 +114,7 @@ class Survey:
                 values[name] += [node.right] if isinstance(node.left, Name | Constant) else []
                 if isinstance(node.right, Function):
                     self.functions[name].append(node.right)
+        self.labelling = _labelling(whole)
         self.python: dict[str, str] = {}
         self.variables, self._taken = set(values), {*RESERVED, "args", "kwargs"}
         for name in sorted((*values, *mentioned), key=lambda name: identifier(name) != name):

@@ -61,7 +61,7 @@ class _DataSets(Members):
 
 @helper
 def renamed(names: dict[str, str]) -> None:
-    """Record the Python names of R's variables, for formulas, `get` and `ls`."""
+    """Record the Python names of R's variables, for formulas, Call blocks, `get` and `ls`."""
     current().python_names.update(names)
 
 
@@ -80,6 +80,10 @@ def _spelling(name: str) -> str:
     return python_name(name)
 
 
+def _r_name(python: str) -> str:
+    return next((name for name, spelled in current().python_names.items() if spelled == python), python)
+
+
 def _attached() -> list[Variables]:
     return [members for _, members in reversed(current().attached)]
 
@@ -88,7 +92,7 @@ def _extension(script: Variables) -> Extension | None:
     """What R adds to the scope of a script that has imported `rlearn.r`."""
     if not any(type(value) is ModuleType and value.__name__ == "rlearn.r" for value in list(script.values())):
         return None
-    return Extension(current().within[-1:], [*_attached(), _DataSets()], _spelling)
+    return Extension(current().within[-1:], [*_attached(), _DataSets()], _spelling, _r_name)
 
 
 EXTENDERS.append(_extension)
