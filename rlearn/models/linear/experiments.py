@@ -1,7 +1,7 @@
-"""The analysis of designed experiments: `aov`, and Tukey's comparisons of its means."""
+"""The analysis of designed experiments: `aov`, `manova`, and Tukey's comparisons of means."""
 
-import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -9,19 +9,28 @@ import pandas as pd
 
 from rlearn.arguments import Level, checked
 from rlearn.arrays import Data, PerRow
+from rlearn.core.call import variable_name
 from rlearn.core.method import Method
-from rlearn.core.model import missing_note
 from rlearn.core.request import Training
 from rlearn.engines import studentized_range
-from rlearn.errors import ArgumentError, DataError, LimitError, suggest
+from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, warn
 from rlearn.formula.terms import Term
-from rlearn.formula.variables import Factor, Logical, as_factor, interaction
+from rlearn.formula.variables import as_factor, interaction
+from rlearn.models.linear.analyses import (
+    MultivariateAnalysis,
+    StratifiedAnalysis,
+    VarianceAnalysis,
+    VarianceSummary,
+    variance_tables,
+)
+from rlearn.models.linear.means import factor_terms, projection
+from rlearn.models.linear.multivariate import MultivariateModel
+from rlearn.models.linear.multivariate_tests import ResponseTables
 from rlearn.models.linear.ordinary import LinearModel, regress
-from rlearn.models.linear.tables import AnovaTable
+from rlearn.models.linear.partition import Partition, Split
 from rlearn.report.base import Block, Report, record
-from rlearn.report.coefficients import anova_blocks
-from rlearn.report.layout import Grid, frame_layout
-from rlearn.report.numbers import format_number, format_numbers, round_decimals, zap_small
+from rlearn.report.layout import frame_layout
+from rlearn.report.numbers import format_number, round_decimals
 from rlearn.report.settings import settings
 from rlearn.syntax.deparse import quote_name
 
@@ -31,66 +40,93 @@ if TYPE_CHECKING:
 MAX_MEANS = 300
 
 
-@record
-class VarianceSummary(AnovaTable):
-    """The ANOVA table in the form that R's `summary` of an `aov` has."""
-
-    label_width: int
-    n_missing: int
-
-    def blocks(self) -> Iterator[Block]:
-        table = self.table.set_axis([label.ljust(self.label_width) for label in self.table.index])
-        yield from anova_blocks(table, settings.fewer_digits())
-        if self.n_missing:
-            yield missing_note(self.n_missing)
-
-
-@record
-class VarianceAnalysis(LinearModel):
-    """A linear model that prints as an analysis of variance, as `aov` returns it."""
-
-    def _table(self) -> pd.DataFrame:
-        table = self.anova().table
-        return table if self.df_residual else table.iloc[:-1, :3]
-
-    def blocks(self) -> Iterator[Block]:
-        table = self._table()
-        cells = format_numbers(zap_small(table["Sum Sq"])), format_numbers(table["Df"])
-        yield f"Call:\n   {self.call}\n\nTerms:"
-        yield Grid(["Sum of Squares", "Deg. of Freedom"], list(table.index), list(zip(*cells, strict=True)))
-        yield f"\nResidual standard error: {format_number(self.sigma())}" if self.df_residual else ""
-        if self.rank < self.solution.width:
-            yield f"{self.solution.width - self.rank} out of {self.solution.width} effects not estimable"
-        r = np.abs(self.solution.r)
-        if len(table) > bool(self.df_residual):
-            balanced = np.triu(r, 1).sum() <= 1.5e-8 * r.trace()
-            yield "Estimated effects are balanced" if balanced else "Estimated effects may be unbalanced"
-        if self.frame.n_missing:
-            yield missing_note(self.frame.n_missing)
-
-    def summary(self) -> VarianceSummary:  # type: ignore[override]
-        """The ANOVA table."""
-        width = len("(Intercept)") if self.frame.terms.intercept else 0
-        return VarianceSummary(heading="", table=self._table(), label_width=width, n_missing=self.frame.n_missing)
-
-    def coef(self) -> pd.Series:
-        """The coefficients that are not aliased."""
-        return self.coefficients.dropna()
-
-    def tidy(self) -> pd.DataFrame:  # type: ignore[override]
-        """A row for each term."""
-        return self.summary().tidy()
-
-
-def _learn(training: Training) -> LinearModel:
+def _learn(training: Training) -> Any:
+    if training.frame.terms.error is not None:
+        return StratifiedAnalysis.learn(training)
+    if training.y.ndim == 2:
+        return MultivariateAnalysis.learn(training)
     return regress(training, singular_ok=True, kind=VarianceAnalysis)
 
 
-AOV = Method("aov", "Analysis of variance", _learn, ("regression",), ("weights", "offset", "contrasts"))
+def _learn_several(training: Training) -> Any:
+    if training.y.ndim == 1:
+        raise FormulaError('manova needs several responses, as in "cbind(a, b) ~ group". For one, use aov.')
+    if training.frame.terms.error is not None:
+        return StratifiedAnalysis.learn(training)
+    by_aov = replace(training, request=replace(training.request, method=AOV))
+    return replace(MultivariateAnalysis.learn(by_aov), training=training)
+
+
+_ACCEPTS = ("weights", "offset", "contrasts", "strata")
+AOV = Method("aov", "Analysis of variance", _learn, ("regression",), _ACCEPTS, matrix_response=True)
+MANOVA = replace(AOV, name="manova", title="Multivariate analysis of variance", learn=_learn_several)
 
 
 @checked
 def aov(
+    formula: str | LinearModel | MultivariateModel,
+    data: Data | None = None,
+    *,
+    subset: PerRow | None = None,
+    weights: PerRow | None = None,
+    na_action: Literal["omit", "exclude", "fail"] = "omit",
+    contrasts: Mapping[str, Any] | None = None,
+    env: Mapping[str, Any] | None = None,
+) -> VarianceAnalysis | MultivariateAnalysis | StratifiedAnalysis:
+    """Analysis of variance, as R's `aov`. Each term is tested after those before it.
+
+    Parameters
+    ----------
+    formula
+        The response and the terms, or a model from `lm`. One term `Error()` may name the units that were measured
+        more than once: `Error(block/plot)` for a split plot, `Error(subject/time)` for repeated measures.
+    data
+        The frame that has the variables.
+    subset, weights
+        R expressions in the data's columns, or one value per row. Weights cannot go with `Error()`.
+    na_action
+        Whether incomplete rows are left out, are also given NA as fitted values ("exclude"), or are an error.
+    contrasts
+        The coding of factors, such as `{"dose": "contr.poly"}`.
+    env
+        More variables and functions for the formula.
+
+    Returns
+    -------
+    VarianceAnalysis
+        A linear model, whose `summary` is the ANOVA table. With `Error()` there is a table for each stratum, and
+        `model["Within"]` gives the fit in one. With `cbind(a, b)` there is a table for each response.
+
+    References
+    ----------
+    Chambers, Freeny and Heiberger (1992), in Statistical Models in S, chapter 5.
+
+    Examples
+    --------
+    >>> summary(aov("weight ~ group", data("PlantGrowth")))
+                Df Sum Sq Mean Sq F value Pr(>F)
+    group        2  3.766  1.8832   4.846 0.0159 *
+    Residuals   27 10.492  0.3886
+    ...
+    """
+    if not isinstance(formula, LinearModel | MultivariateModel):
+        return AOV.fit(**locals())
+    if na_action != "omit" or any(given is not None for given in (data, subset, weights, contrasts, env)):
+        raise ArgumentError("aov of a model uses that model's own rows and settings. To change them, give a formula.")
+    return _of_model(formula)
+
+
+def _of_model(model: LinearModel | MultivariateModel) -> VarianceAnalysis | MultivariateAnalysis:
+    request = replace(model.training.request.changed(**dict.fromkeys(model.training.request.parameters())), method=AOV)
+    training = replace(model.training, request=request)
+    if isinstance(model, MultivariateModel):
+        return MultivariateAnalysis.learn(training)
+    source = variable_name(model) or model.call
+    return VarianceAnalysis(training=training, solution=model.solution, errors=model.errors, source=source)
+
+
+@checked
+def manova(
     formula: str,
     data: Data | None = None,
     *,
@@ -99,16 +135,73 @@ def aov(
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     contrasts: Mapping[str, Any] | None = None,
     env: Mapping[str, Any] | None = None,
-) -> LinearModel:
-    """Analysis of variance, as R's `aov` with one error stratum.
+) -> MultivariateAnalysis | StratifiedAnalysis:
+    """Multivariate analysis of variance, as R's `manova`: does a term move several responses, taken together?
 
-    >>> summary(aov("weight ~ group", data("PlantGrowth")))
-                Df Sum Sq Mean Sq F value Pr(>F)
-    group        2  3.766  1.8832   4.846 0.0159 *
-    Residuals   27 10.492  0.3886
-    ...
+    Parameters
+    ----------
+    formula
+        The responses within `cbind`, and the terms, which may include `Error()`.
+    data, subset, weights, na_action, contrasts, env
+        As for `aov`.
+
+    Returns
+    -------
+    MultivariateAnalysis
+        Its `summary` takes a `test`: "Pillai" (the default), "Wilks", "Hotelling-Lawley" or "Roy", whose p-value is
+        a lower bound. `summary_aov` gives the table of each response, and `models` holds their fits.
+
+    References
+    ----------
+    Rencher (2002), Methods of Multivariate Analysis, chapter 6.
+
+    Examples
+    --------
+    >>> model = manova("cbind(Sepal.Length, Petal.Length) ~ Species", data("iris"))
+    >>> float(summary(model, test="Wilks")["Wilks"]["Species"].round(4))
+    0.0399
     """
-    return AOV.fit(**locals())
+    return MANOVA.fit(**locals())
+
+
+@checked
+def summary_aov(
+    model: Any, intercept: bool = False, split: Split | None = None, expand_split: bool = True
+) -> VarianceSummary | ResponseTables:
+    """The ANOVA table of each response, as R's `summary.aov`. It is the usual step after `manova`.
+
+    Parameters
+    ----------
+    model
+        A model from `manova`, `aov` or `lm`, without `Error()`.
+    intercept
+        Whether to test the intercept too.
+    split
+        Parts of terms to test by themselves, as in `{"dose": {"linear": 1, "rest": [2, 3]}}`. A term's contrasts are
+        numbered from 1, as in R, and each is tested after those before it.
+    expand_split
+        Whether the interactions of a factor are split as the factor is.
+
+    Returns
+    -------
+    VarianceSummary or ResponseTables
+        For several responses, `result["name"]` gives the table of one.
+
+    Examples
+    --------
+    >>> model = manova("cbind(Sepal.Length, Petal.Length) ~ Species", data("iris"))
+    >>> summary_aov(model)["Petal.Length"]["F value"].round().tolist()
+    [1180.0, nan]
+    """
+    if isinstance(model, LinearModel):
+        partition = Partition.of(model.frame, [model])
+    elif isinstance(model, MultivariateModel):
+        partition = model.partition_for()
+    else:
+        raise ArgumentError(
+            f"summary_aov needs a model from manova, aov or lm without Error(), not a {type(model).__name__}."
+        )
+    return variance_tables(partition, model.frame.n_missing, intercept, split, expand_split)
 
 
 @record
@@ -150,7 +243,7 @@ class TukeyComparisons(Report):
 
 @checked
 def tukey_hsd(
-    model: LinearModel, which: str | Sequence[str] | None = None, ordered: bool = False, conf_level: Level = 0.95
+    model: Any, which: str | Sequence[str] | None = None, ordered: bool = False, conf_level: Level = 0.95
 ) -> TukeyComparisons:
     """Tukey's honest significant differences between the levels of each factor term, or of those in `which`.
 
@@ -160,38 +253,32 @@ def tukey_hsd(
     trt2-ctrl  0.494 -0.197  1.185  0.198
     trt2-trt1  0.865  0.174  1.556  0.012
     """
+    if isinstance(model, StratifiedAnalysis):
+        raise ArgumentError("tukey_hsd needs a fit without Error(). Fit with lmer, and use pairs(emmeans(...)).")
     if not isinstance(model, LinearModel):
         raise ArgumentError(f"tukey_hsd needs a model from aov or lm, not a {type(model).__name__}.")
-    frame = model.frame
-    if frame.weights is not None or not model.df_residual:
-        raise DataError("tukey_hsd needs an unweighted fit with residual degrees of freedom.")
-    is_factor = {label: isinstance(value, Factor | Logical) for label, value in frame.columns.items()}
-    terms = {":".join(term): term for term in frame.terms.terms if all(is_factor[label] for label in term)}
-    if not terms:
-        raise DataError("The model has no factor to compare the levels of. For numeric groups, write factor(x).")
-    which = [which] if isinstance(which, str) else which
-    wanted = list(terms if which is None else which)
-    if unknown := [label for label in wanted if label not in terms]:
-        raise ArgumentError(f"The model has no factor term {unknown[0]!r}.{suggest(unknown[0], terms)}")
-    tables = {label: _comparisons(model, terms[label], ordered, conf_level) for label in wanted}
+    if not model.df_residual:
+        raise DataError("tukey_hsd needs a fit with residual degrees of freedom.")
+    terms, weights = factor_terms(model.frame, which), model.frame.weights
+    if weights is not None and np.ptp(weights):
+        warn("As in R, the means are weighted but their errors are not. pairs(emmeans(...)) weights both.")
+    tables = {label: _comparisons(model, term, ordered, conf_level) for label, term in terms.items()}
     return TukeyComparisons(call=model.call, conf_level=conf_level, ordered=ordered, tables=tables)
 
 
 def _comparisons(model: LinearModel, term: Term, ordered: bool, level: float) -> pd.DataFrame:
     """As in R, a cell's mean is that of the sequential projections on the term and its margins."""
-    frame, solution = model.frame, model.solution
+    frame = model.frame
     cells = interaction([as_factor(frame.columns[label]) for label in term], ":")
     if (count := len(cells.levels)) > MAX_MEANS:
         raise LimitError(f"{':'.join(term)} has {count:,} means; tukey_hsd compares at most {MAX_MEANS}.")
-    is_margin = np.array([True, *(set(other) <= set(term) for other in frame.terms.terms)])
-    effects = solution.effects * is_margin[frame.blueprint.design().assign[solution.kept]]
-    projection = frame.times(solution.spread(solution.back_substitute(effects)))
     sizes = np.where(cells.counts() > 0, cells.counts(), np.nan)
-    means = np.bincount(cells.codes, projection, count) / sizes
+    means = np.bincount(cells.codes, projection(model, term, margins=True), count) / sizes
     order = np.argsort(means, kind="stable") if ordered else np.arange(count)
-    first, second = np.array(list(itertools.combinations(order, 2))).T
+    first, second = order[np.array(np.triu_indices(count, 1))]
     differences = means[second] - means[first]
-    errors = np.sqrt(model.dispersion / 2 * (1 / sizes[first] + 1 / sizes[second]))
+    variance = model.dispersion if frame.weights is None else model.errors @ model.errors / model.df_residual
+    errors = np.sqrt(variance / 2 * (1 / sizes[first] + 1 / sizes[second]))
     margins = studentized_range.quantile(level, count, model.df_residual) * errors
     p = np.full(len(errors), np.nan)
     known = np.isfinite(errors) & (errors > 0)

@@ -12,6 +12,9 @@ from rlearn.core.request import Training
 from rlearn.errors import ArgumentError
 from rlearn.formula.terms import Formula
 from rlearn.formula.variables import Matrix
+from rlearn.models.linear.multivariate_tests import MultivariateTable, Test, model_tests, term_tests
+from rlearn.models.linear.partition import Partition
+from rlearn.models.linear.variance import TITLE
 from rlearn.report.base import Block, Text, record
 from rlearn.report.layout import Grid
 from rlearn.report.numbers import format_numbers
@@ -59,6 +62,15 @@ class MultivariateModel(Model):
         """The summary of each response in turn."""
         parts = ((f"Response {name} :", *model.summary().blocks(), "") for name, model in self.models.items())
         return Text(content=tuple(block for part in parts for block in part))
+
+    def partition_for(self) -> Partition:
+        return Partition.of(self.frame, list(self.models.values()))
+
+    def anova(self, *others: "MultivariateModel", test: Test = "Pillai") -> MultivariateTable:
+        """The test of each term in turn or, given more models, of each model against the one before."""
+        if others:
+            return model_tests((self, *others), test)
+        return term_tests(self.partition_for(), test, intercept=True, heading=TITLE.removesuffix("\n"))
 
     def coef(self) -> pd.DataFrame:
         return self._side_by_side("coef")

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlearn.arguments import choose
 from rlearn.arrays import Floats
+from rlearn.core.model import Model
 from rlearn.core.request import call_text
 from rlearn.models.linear.inference import check_comparable
 from rlearn.models.linear.submodels import Change, Score
@@ -42,7 +43,7 @@ def falls(values: Floats) -> Floats:
     return -np.diff(values, prepend=math.nan)
 
 
-def comparison_table(title: str, models: Sequence["LinearPredictorModel"], columns: dict[str, Floats]) -> AnovaTable:
+def comparison_table(title: str, models: Sequence[Model], columns: dict[str, Floats]) -> AnovaTable:
     """A row for each model, under the lines "Model 1: ..."."""
     rows = [str(number + 1) for number in range(len(models))]
     formulas = [call_text(model.frame.terms.formula.node) for model in models]

@@ -119,5 +119,6 @@ def _enter_picture(picture: Picture) -> None:
 
     formals = inspect.signature(picture.value or draw)
     main = inspect.signature(show).parameters["main"]
-    show.__signature__ = formals.replace(parameters=[*formals.parameters.values(), main])  # type: ignore[attr-defined]
+    parameters = sorted([*formals.parameters.values(), main], key=lambda parameter: parameter.kind)
+    show.__signature__ = formals.replace(parameters=parameters)  # type: ignore[attr-defined]
     package(picture.package, shown="no" if picture.value is None else "yes", draws=True)(picture.names)(show)
