@@ -230,7 +230,11 @@ class Expressions:
         for part in nodes_in(node):
             if isinstance(part, Function | Block | If | Loop | Apply | Foreign) or is_assignment(part):
                 raise NotPortedError("a formula that holds more than an expression")
-            if is_model and isinstance(part, Call) and part.function not in (*FUNCTIONS, *self.survey.functions):
+            if (
+                is_model
+                and isinstance(part, Call)
+                and part.function not in (*FUNCTIONS, "Error", *self.survey.functions)
+            ):
                 raise NotPortedError(f"the function {part.function} in a formula", part.function)
             if isinstance(part, Field | Index) and isinstance(part.target, Name):
                 self.load(part.target.name)

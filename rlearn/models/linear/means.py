@@ -100,10 +100,10 @@ def _table_blocks(table: pd.Series, sizes: pd.Series | None) -> Iterator[Block]:
     """One table. Given `sizes`, a row "rep" follows each of its rows."""
     names, digits = list(table.index.names), settings.fewer_digits()
     levels = [list(table.index.unique(name)) for name in names]
-    if len(names) == 1 and sizes is None:
-        yield from (names[0], NamedVector(levels[0], format_numbers(zap_small(table, digits))))
-    elif len(names) == 1:
+    if len(names) == 1 and sizes is not None:
         yield Grid(["", "rep"], levels[0], [format_numbers(pair, digits) for pair in zip(table, sizes, strict=True)])
+    elif len(names) == 1:
+        yield from (names[0], NamedVector(levels[0], format_numbers(zap_small(table, digits))))
     else:
         values = table.to_numpy().reshape(len(levels[0]), -1)
         if sizes is not None:

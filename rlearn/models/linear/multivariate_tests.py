@@ -106,7 +106,7 @@ def _tested(test: Test, roots: Floats, df: float, spare: int) -> tuple[float, ..
         statistic = np.sum(roots / (1 + roots))
         ratio, below = statistic / (fewer - statistic), fewer * (spare - count + fewer)
     elif test == "Wilks":
-        statistic, size = np.prod(1 / (1 + roots)), count**2 + df**2 - 5
+        statistic, size = np.float64(np.prod(1 / (1 + roots))), count**2 + df**2 - 5
         power = math.sqrt((above**2 - 4) / size) if size > 0 else 1
         ratio, below = statistic ** (-1 / power) - 1, power * (spare - (count - df + 1) / 2) - (above - 2) / 2
     elif test == "Hotelling-Lawley":
@@ -124,7 +124,7 @@ def term_tests(partition: Partition, test: Test, intercept: bool, heading: str =
     effects, terms, names = partition.effects, partition.terms(intercept), list(partition.responses)
     products = {label: effects[positions].T @ effects[positions] for label, positions in terms.items()}
     rows = {label: [float(len(positions))] for label, positions in terms.items()}
-    roots = {}
+    roots: dict[str, Floats] = {}
     if partition.df_residual and terms:
         whitener = _whitener(partition)
         for label, positions in terms.items():

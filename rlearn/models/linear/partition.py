@@ -97,8 +97,8 @@ class Partition:
         rows = {}
         for label, positions in self.terms(intercept).items():
             rows[label] = positions
-            for name, columns in parts.get(label, {}).items():
-                rows[f"  {label}: {name}"] = np.flatnonzero(np.isin(self.kept, columns))
+            for name, part in parts.get(label, {}).items():
+                rows[f"  {label}: {name}"] = np.flatnonzero(np.isin(self.kept, part))
         effects = self.solutions[response].effects
         sums = {label: (len(chosen), math.fsum(effects[chosen] ** 2)) for label, chosen in rows.items() if len(chosen)}
         if self.df_residual:
@@ -169,9 +169,7 @@ def _checked_parts(
     return {name: np.atleast_1d(numbers).astype(int) - 1 for name, numbers in named.items()}
 
 
-def _crossed_parts(
-    sizes: Mapping[str, int], parts: Mapping[str, Mapping[str, Integers]]
-) -> Iterator[tuple[str, Integers]]:
+def _crossed_parts(sizes: Mapping[str, int], parts: dict[str, dict[str, Integers]]) -> Iterator[tuple[str, Integers]]:
     """An interaction's columns for each combination of its factors' parts, the first factor varying fastest."""
     if not parts:
         return

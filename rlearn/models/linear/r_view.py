@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arrays import Floats
 from rlearn.core.r_values import from_rlearn, to_rlearn, to_series
 from rlearn.core.r_view import Link, Options, Picture, RClass, parts_as_list, predicted, without_column_names
 from rlearn.errors import listing, warn
 from rlearn.language.frames import as_r_frame
+from rlearn.language.registry import Labels
 from rlearn.language.values import Vector, listed, record_of, text, vec
 
 _FIELDS = "coefficients residuals effects rank fitted.values assign qr df.residual xlevels call terms model"
@@ -69,16 +71,30 @@ def _interaction_plot(
     trace_label: str | None = None,
     xlab: str | None = None,
     ylab: str | None = None,
+    called: Labels = None,
     **style: Any,
 ) -> Any:
     from rlearn.models.linear.means import interaction_plot
 
     if style:
         warn(f"interaction.plot picks its own colours and marks, and leaves out {listing(style)}.")
-    columns = map(to_series, (x_factor, trace_factor, response))
-    statistic = None if fun is None else lambda values: vec(fun(Vector(values))).values[0]
-    kind = type if type in ("l", "p") else "b"
-    return interaction_plot(*columns, statistic, kind, legend, trace_label, xlab=xlab, ylab=ylab)
+    columns = [to_series(values) for values in (x_factor, trace_factor, response)]
+    for column, name in zip(columns, called or (), strict=False):
+        column.name = name
+    across, trace, y = columns
+
+    def summary(values: Floats) -> float:
+        return vec(fun(Vector(values))).values[0]
+
+    marks: Any = type if type in ("l", "p") else "b"
+    return interaction_plot(across, trace, y, fun and summary, marks, legend, trace_label, xlab=xlab, ylab=ylab)
+
+
+class _EachStratum(dict[str, Any]):
+    """The fields of R's `aovlist` are its strata, whatever their names."""
+
+    def get(self, name: str, _: Any = None) -> Any:
+        return lambda model: model.strata.get(name)
 
 
 DIAGNOSED = RClass(
@@ -91,7 +107,9 @@ CLASSES = {
     "LinearModel": dataclasses.replace(DIAGNOSED, predict=_predict),
     "VarianceAnalysis": dataclasses.replace(DIAGNOSED, classes="aov lm", summary=_listed_summary),
     "MultivariateAnalysis": RClass("manova maov aov mlm lm", summary=_listed_summary),
-    "StratifiedAnalysis": RClass("aovlist listof", summary=_listed_summary, coef=_coefficients_by_stratum),
+    "StratifiedAnalysis": RClass(
+        "aovlist listof", read=_EachStratum(), summary=_listed_summary, coef=_coefficients_by_stratum
+    ),
     "Stratum": RClass("aov lm", summary=_listed_summary),
     "MultivariateSummary": RClass(
         "summary.manova",

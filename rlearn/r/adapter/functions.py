@@ -121,4 +121,7 @@ def _enter_picture(picture: Picture) -> None:
     main = inspect.signature(show).parameters["main"]
     parameters = sorted([*formals.parameters.values(), main], key=lambda parameter: parameter.kind)
     show.__signature__ = formals.replace(parameters=parameters)  # type: ignore[attr-defined]
-    package(picture.package, shown="no" if picture.value is None else "yes", draws=True)(picture.names)(show)
+    spelled: Literal["all", "none"] = "all" if "called" in formals.parameters else "none"
+    package(picture.package, shown="no" if picture.value is None else "yes", draws=True, spelled=spelled)(
+        picture.names
+    )(show)

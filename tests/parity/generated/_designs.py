@@ -13,7 +13,8 @@ def experiment(random, balanced=None):
     blocks = [f"s{number:02}" for number in range(pick(random, [4, 6, 8, 14, 44]))]
     levels = [blocks, ["lo", "mid", "hi"][: random.randint(2, 4)], list("pqrt")[: random.randint(3, 5)]]
     frame = pd.DataFrame(list(itertools.product(*levels)) * pick(random, [1, 1, 2]), columns=list("sab"))
-    frame = frame.assign(**{name: pd.Categorical(frame[name], order) for name, order in zip("sab", levels)})
+    for name, order in zip("sab", levels, strict=True):
+        frame[name] = pd.Categorical(frame[name], order)
     rows, block = len(frame), frame["s"].cat.codes.to_numpy()
     frame["g"] = pd.Categorical(np.where(block % 2, "old", "young"))
     frame["x"], frame["wt"] = random.normal(size=rows), random.randint(1, 5, rows)
