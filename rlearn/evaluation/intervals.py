@@ -64,7 +64,7 @@ class BootstrapIntervals(Report):
         limits = {kind: table[["conf.low", "conf.high"]].to_numpy() for kind, table in self._tables().items()}
         levels = 100 * next(iter(self._tables().values()))["conf"].to_numpy()
         values = np.ravel(list(limits.values()))
-        decimals = int(np.clip(4 - math.ceil(math.log10(np.abs(values).max() or 1)), 0, 4))
+        decimals = int(np.clip(4 - math.ceil(math.log10(abs(self.t0) or 1)), 0, 4))
         width = max(len(f"{value:.{decimals}f}") for value in [*values, *levels])
         kinds = list(limits)
         split = len(kinds) if len(kinds) < 4 else len(kinds) - 2
@@ -110,8 +110,7 @@ def _interval(kind: str, result: Bootstrap, columns: list[int], levels: Floats) 
     draws, original = known[:, 0], result.t0.to_numpy()[columns]
     shares = (1 + np.outer(levels, [-1, 1])) / 2
     if kind == "norm":
-        spread = math.sqrt(original[1]) if len(columns) == 2 else draws.std(ddof=1)
-        low, high = (2 * original[0] - draws.mean() + spread * ndtri(shares)).T
+        low, high = (2 * original[0] - draws.mean() + draws.std(ddof=1) * ndtri(shares)).T
         return pd.DataFrame({"conf": levels, "conf.low": low, "conf.high": high})
     if kind == "basic":
         ranks, values = _order_statistics(draws, shares[:, ::-1])

@@ -50,7 +50,7 @@ def boot_ci(boot_out: Any, conf: Any = None, type: Any = None, index: Any = None
     call = call_text(called[0] if called else None, **options)
     if index is not None:
         options["index"] = options["index"].astype(int) - 1
-    elif len(boot_out.t0) > 1 and (boot_out.t.iloc[:, 1] > 0).all():  # R takes a second statistic for a variance
+    elif len(boot_out.t0) > 1 and (boot_out.t.iloc[:, 1] > 0).all():  # R takes it for a variance
         options["index"] = np.arange(2)
     return replace(rlearn.boot_ci(boot_out, **options), call=call)
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Data, Floats, Integers
+from rlearn.arrays import Column, Data, Floats, Integers
 from rlearn.core.model import SupervisedModel, missing_note
 from rlearn.core.request import call_text
 from rlearn.errors import ArgumentError, counted
 from rlearn.formula.frame import ModelFrame
-from rlearn.models.penalised.setup import Lambdas, non_negative, solve_path
+from rlearn.models.penalised.setup import Lambdas, non_negative, solve_path, with_offset
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid
 from rlearn.report.numbers import format_number, format_numbers
@@ -134,7 +134,8 @@ class PenalisedModel(SupervisedModel):
 
         runs = frame.chunks(frame.blueprint.design("predictors"))
         parts = [linear_predictors(chunk, coefficients) for _, chunk in runs]
-        return np.concatenate(parts) if parts else np.empty((0, *coefficients.shape[:2]))
+        link = np.concatenate(parts) if parts else np.empty((0, *coefficients.shape[:2]))
+        return link if frame.offset is None else link + frame.offset[:, None, None]
 
     def _means(self, frame: ModelFrame, coefficients: Floats) -> Floats:
         from rlearn.engines.elastic_net import means
@@ -151,6 +152,20 @@ class PenalisedModel(SupervisedModel):
 
     probabilities_for = response_for
 
+    def _frame_with(self, newdata: Data | None, newoffset: Column | None) -> ModelFrame:
+        """The rows to predict, with `newoffset` in place of the model's own offset."""
+        blueprint = self.frame.blueprint
+        if newoffset is None:
+            if newdata is not None and None in blueprint.offsets.values():
+                raise ArgumentError(
+                    "The model's offset was given as numbers, so give those of the new rows as newoffset."
+                )
+            return self.frame_for(newdata)
+        if not blueprint.offsets:
+            raise ArgumentError("newoffset is for a model that was fitted with an offset.")
+        bare = self.training.with_frame(replace(self.frame, blueprint=replace(blueprint, offsets={})))
+        return with_offset(replace(self, training=bare).frame_for(newdata), newoffset)
+
     def predict(  # type: ignore[override]
         self,
         newdata: Data | None = None,
@@ -158,12 +173,13 @@ class PenalisedModel(SupervisedModel):
         type: str | None = None,
         *,
         newx: Data | None = None,
+        newoffset: Column | None = None,
         exact: bool = False,
     ) -> Any:
         """Predictions at `s`, shaped as by `coef`, and with its `exact`. `newx` is R's name for `newdata`.
 
         `type` is "link" (R's default), "response", "class", "prob", "coefficients", or "nonzero" for the 0-based
-        positions of the predictors in the model.
+        positions of the predictors in the model. `newoffset` holds the offsets of the new rows.
         """
         if newx is not None and newdata is not None:
             raise ArgumentError("newx and newdata are the same thing. Give only one.")
@@ -177,7 +193,7 @@ class PenalisedModel(SupervisedModel):
         if type == "nonzero":
             positions = [np.flatnonzero(part[:, 1:].any(axis=0)) for part in found]
             return positions[0] if single else dict(zip(labels, positions, strict=True))
-        frame = self.frame_for(newdata)
+        frame = self._frame_with(newdata, newoffset)
         values = self._link(frame, found) if type == "link" else self._means(frame, found)
         if type == "class":
             columns = [self.classes.label(frame, codes, newdata) for codes in values.argmax(axis=2).T]

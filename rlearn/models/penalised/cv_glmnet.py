@@ -236,5 +236,5 @@ def _learn(training: Training, **parameters: Any) -> CvGlmnetModel:
 
 _CALL_ORDER = ("formula", "data", "weights", "offset", "lambda_", "type_measure", "nfolds", "foldid")
 CV_GLMNET = Method(
-    "cv_glmnet", "Cross-validated path", _learn, SUPERVISED, ("weights",), "cv.glmnet", _CALL_ORDER
+    "cv_glmnet", "Cross-validated path", _learn, SUPERVISED, ("weights", "offset"), "cv.glmnet", _CALL_ORDER
 )

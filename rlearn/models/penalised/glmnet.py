@@ -140,5 +140,5 @@ def _learn(training: Training, **parameters: Any) -> GlmnetModel:
 
 _CALL_ORDER = ("formula", "data", "family", "weights", "offset")
 GLMNET = Method(
-    "glmnet", "Elastic-net path", _learn, SUPERVISED, ("weights",), call_order=_CALL_ORDER, tuning=PATH_TUNING
+    "glmnet", "Elastic-net path", _learn, SUPERVISED, ("weights", "offset"), call_order=_CALL_ORDER, tuning=PATH_TUNING
 )

@@ -127,7 +127,7 @@ def _learn_lasso(training: Training, **parameters: Any) -> PenalisedFit:
     return _learn(training, alpha=1, **parameters)
 
 
-_ACCEPTS = ("weights", "contrasts")
+_ACCEPTS = ("weights", "offset", "contrasts")
 RIDGE = Method("ridge", "Ridge regression", _learn_ridge, SUPERVISED, _ACCEPTS, tuning=TUNING)
 LASSO = Method("lasso", "The lasso", _learn_lasso, SUPERVISED, _ACCEPTS, tuning=TUNING)
 ELASTICNET = Method("elasticnet", "The elastic net", _learn, SUPERVISED, _ACCEPTS, tuning=TUNING)

@@ -14,10 +14,10 @@ from rlearn.language.values import Vector, record_of, vec
 from rlearn.report.numbers import format_number
 
 _PATH = (
-    "alpha nlambda lambda.min.ratio lambda standardize intercept thresh penalty.factor maxit offset dfmax pmax exclude "
+    "alpha nlambda lambda.min.ratio lambda standardize intercept thresh penalty.factor maxit dfmax pmax exclude "
     "lower.limits upper.limits relax control type.multinomial trace.it"
 )
-_UNSUPPORTED = "offset dfmax pmax exclude lower.limits upper.limits relax type.multinomial"
+_UNSUPPORTED = "dfmax pmax exclude lower.limits upper.limits relax type.multinomial"
 
 
 def _by_lambda(model: Any, values: Any, s: Any) -> Vector:
@@ -55,14 +55,14 @@ def _coef(model: Any, s: Any = None, **options: Any) -> Vector:
 
 
 def _predict(model: Any, newx: Any, options: Options) -> Vector:
-    newx = options.pop("newx", newx)
+    newx, newoffset = options.pop("newx", newx), options.pop("newoffset", None)
     s, kind = options.pop("s", None), options.pop("type", "link")
     model, exact = _for_exact(model, options)
     known_options(model, options)  # only to refuse the others, or warn of them
     if "coefficients".startswith(kind) and len(kind) > 1:
         return _coef(model, s, exact=exact)
     rows = newx if isinstance(newx, pd.DataFrame | np.ndarray) else to_rlearn(as_matrix(newx))
-    result = model.predict(np.asarray(rows), s=s, type=kind, exact=exact)
+    result = model.predict(np.asarray(rows), s=s, type=kind, newoffset=newoffset, exact=exact)
     if isinstance(rows, pd.DataFrame):
         result = result.set_axis(rows.index)
     return _by_lambda(model, result, s)
@@ -87,11 +87,11 @@ CLASSES = {
     ),
 }
 FUNCTIONS = [
-    Link("glmnet", "glmnet", f"x y family weights {_PATH} ...", ignored="trace.it", unsupported=_UNSUPPORTED),
+    Link("glmnet", "glmnet", f"x y family weights offset {_PATH} ...", ignored="trace.it", unsupported=_UNSUPPORTED),
     Link(
         "cv.glmnet",
         "glmnet",
-        f"x y weights type.measure nfolds foldid family grouped keep parallel {_PATH} ...",
+        f"x y weights offset type.measure nfolds foldid family grouped keep parallel {_PATH} ...",
         ignored="keep parallel trace.it",
         unsupported=f"grouped {_UNSUPPORTED}",
     ),

@@ -1,0 +1,15 @@
+library(glmnet)
+library(MASS)
+x <- as.matrix(mtcars[, c("hp", "qsec", "drat")])
+exposure <- log(mtcars$wt)
+path <- glmnet(x, mtcars$carb, family = "poisson", offset = exposure)
+coef(path, s = 0.05)
+predict(path, x[1:3, ], s = 0.05, type = "response", newoffset = exposure[1:3])
+set.seed(1)
+validated <- cv.glmnet(x, mtcars$carb, family = "poisson", offset = log(mtcars$wt), nfolds = 4)
+validated$lambda.min
+predict(validated, newx = x[1:2, ], newoffset = c(0, 1))
+
+model <- lda(Species ~ ., data = iris)
+table(predict(model, iris, prior = c(0.1, 0.1, 0.8))$class, iris$Species)
+round(predict(qda(Species ~ ., data = iris), iris[71, ], prior = c(1, 3, 1) / 5)$posterior, 4)
