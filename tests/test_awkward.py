@@ -63,6 +63,9 @@ def fit(name, task, frame):
     if name == "smooth_spline":  # which takes one predictor
         words = list(frame.columns[3:])
     frame = frame.drop(columns=[*({"y", "label"} - {response}), *words])
+    if name in ("ca", "mca"):  # which take counts, and categories
+        frame = frame.apply(lambda column: column.abs() if column.dtype.kind in "fO" else column)
+        frame = frame if name == "ca" else frame.map(lambda value: str(value)[:3], na_action="ignore")
     random = f" + (1 | {quote_name(frame.columns[3])})" if "groups" in find_method(name).accepts else ""
     return rl.fit(f"{response} ~ .{random}", frame, name, **settings), frame
 

@@ -19,6 +19,7 @@ from rlearn.report.base import Report
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
 FORMULAS = {"regression": "y ~ x + `z value` + g", "classification": "label ~ x + `z value` + g"}
 FORMULAS["survival"] = "Surv(exp(-y), label == 'yes') ~ x + `z value` + g"
+OWN_FORMULAS = {"ca": "~ abs(x) + `z value` + abs(y)", "mca": "~ g + label + I(x > 0)"}  # counts, and categories
 NUMERIC_ONLY = {"loess": " + g", "smooth_spline": " + `z value` + g"}  # as in R, these go without some terms
 UNAVAILABLE = () if importlib.util.find_spec("torch") else ("cnn", "autoencoder")  # test_deep.py covers their absence
 ALL = [(name, task) for name in METHODS if name not in UNAVAILABLE for task in find_method(name).tasks]
@@ -37,7 +38,7 @@ def example(rows=120):
 def fit(name, task, data, **arguments):
     seeded = {"seed": 1} if "seed" in find_method(name).parameters else {}
     seeded |= {"k": 3} if task == "clustering" and "k" in find_method(name).parameters else {}
-    formula = FORMULAS.get(task, "~ x + `z value` + y")
+    formula = OWN_FORMULAS.get(name) or FORMULAS.get(task, "~ x + `z value` + y")
     if "groups" in find_method(name).accepts:
         formula += " + (1 | g)"
     if name == "glm_nb":  # which needs counts
