@@ -65,7 +65,7 @@ def fit(name, task, frame):
     frame = frame.drop(columns=[*({"y", "label"} - {response}), *words])
     if name in ("ca", "mca"):  # which take counts, and categories
         frame = frame.apply(lambda column: column.abs() if column.dtype.kind in "fO" else column)
-        frame = frame if name == "ca" else frame.map(lambda value: str(value)[:3], na_action="ignore")
+        frame = frame if name == "ca" else frame.map(lambda value: f"v{value}"[:4], na_action="ignore")
     random = f" + (1 | {quote_name(frame.columns[3])})" if "groups" in find_method(name).accepts else ""
     return rl.fit(f"{response} ~ .{random}", frame, name, **settings), frame
 
