@@ -18,11 +18,11 @@ _MOST_ARROWS, _MOST_BARS = 25, 15
 _SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 
 
-def placed_labels(points: Floats, names: Sequence[Any], span: Floats, arrows: int = 0) -> pd.DataFrame:
+def placed_labels(points: Floats, names: Sequence[Any], span: Floats, arrows: int = 0, reach: int = 1) -> pd.DataFrame:
     """Each name beside its point, where it covers no earlier name; one without room is left out.
 
     The first `arrows` names always get a place, beyond their tips if possible. `span` is the size of the panel.
-    The result is indexed by the positions of the names.
+    Other names may move up to `reach` lines away. The result is indexed by the positions of the names.
     """
     rows = {}
     boxes = np.pad(points[arrows:] / span, ((0, 0), (0, 2)), constant_values=0.002)
@@ -30,7 +30,7 @@ def placed_labels(points: Floats, names: Sequence[Any], span: Floats, arrows: in
         text, is_arrow = plain(name, 18, 1), number < arrows
         half = np.array([(0.0085 if is_arrow else 0.0062) * len(text) + 0.004, 0.021 if is_arrow else 0.017])
         sides = _SIDES[np.argsort(-_SIDES @ point / np.hypot(*_SIDES.T))] if is_arrow else _SIDES
-        distances = range(1, 12, 2) if is_arrow else [1]
+        distances = range(1, 12 if is_arrow else reach + 1, 2)
         for offset in (side * (half + 0.006) * (1, far) for far in distances for side in sides):
             if not (np.abs(boxes[:, :2] - point - offset) < boxes[:, 2:] + half).all(axis=1).any():
                 boxes = np.vstack([boxes, [*(point + offset), *half]])

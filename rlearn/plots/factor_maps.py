@@ -13,6 +13,7 @@ from rlearn.plots.figure import Plot
 from rlearn.plots.style import LINE, MUTED, Titles, in_order, point_alpha, slide_theme, thinned, thinning_note, titled
 
 _MOST_LABELS, _MOST_BARS = 150, 15
+_REACH, _HALF_LINE = 5, 0.014  # how many lines a name may move, and half of one as a share of the panel
 
 
 class Layer(NamedTuple):
@@ -38,8 +39,12 @@ def _labels(points: pd.DataFrame) -> pd.DataFrame:
     ranked["closeness"] = -np.hypot(points["x"], points["y"])
     named = ranked[ranked["is_named"]].sort_values(["count", "closeness"], kind="stable").head(_MOST_LABELS)
     span = span_of(points[["x", "y"]].to_numpy())
-    labels = placed_labels(named[["x", "y"]].to_numpy(), named["name"].tolist(), span)
-    return labels.assign(set=named["set"].array[labels.index.to_numpy(int)])
+    labels = placed_labels(named[["x", "y"]].to_numpy(), named["name"].tolist(), span, reach=_REACH)
+    owners = named.iloc[labels.index.to_numpy(int)].set_axis(labels.index)
+    rise = labels["y"] - owners["y"]
+    labels["edge"] = labels["y"] - np.sign(rise) * _HALF_LINE * span[1]
+    labels["is_far"] = rise.abs() > 3 * _HALF_LINE * span[1]
+    return labels.assign(set=owners["set"], xend=owners["x"], yend=owners["y"])
 
 
 def factor_map(layers: Sequence[Layer], titles: Titles) -> p9.ggplot:
@@ -58,6 +63,9 @@ def factor_map(layers: Sequence[Layer], titles: Titles) -> p9.ggplot:
     notes = [thinning_note(max(len(layer.points) for layer in layers))]
     if points["is_named"].any():
         labels = _labels(points)
+        if labels["is_far"].any():
+            leaders = p9.aes(y="edge", xend="xend", yend="yend")
+            plot += p9.geom_segment(leaders, labels[labels["is_far"]], size=0.25, alpha=0.6, show_legend=False)
         plot += p9.geom_text(p9.aes(label="text"), labels, size=8, show_legend=False)
         plot += p9.expand_limits(x=[(labels["x"] - labels["half"]).min(), (labels["x"] + labels["half"]).max()])
         unnamed = points["is_named"].sum() - len(labels)

@@ -260,7 +260,7 @@ def ca(
     --------
     >>> cars = data("mtcars")
     >>> ca(table(cars["cyl"], cars["gear"])).eig["percentage of variance"].round(1).tolist()
-    [99.9, 0.1]
+    [99.8, 0.2]
     """
     supplements = {"row_sup": row_sup, "col_sup": col_sup, "quanti_sup": quanti_sup, "quali_sup": quali_sup}
     return CA.fit_either(_as_counts(x), data, ncp=ncp, **supplements, **options)

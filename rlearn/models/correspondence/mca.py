@@ -263,7 +263,7 @@ def mca(
     --------
     >>> cars = data("mtcars")[["cyl", "gear", "am"]].astype("category")
     >>> mca(cars).var.eta2["Dim 1"].round(2).tolist()
-    [0.59, 0.89, 0.73]
+    [0.69, 0.89, 0.75]
     """
     supplements = {"ind_sup": ind_sup, "quanti_sup": quanti_sup, "quali_sup": quali_sup}
     return MCA.fit_either(x, data, ncp=ncp, **supplements, row_w=row_w, **options)

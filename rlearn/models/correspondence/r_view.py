@@ -174,9 +174,7 @@ def _analysis(classes: str, predicted: str, **sets: str) -> RClass:
 
 def _by_cluster(field: str, description: Any) -> Vector | None:
     tables = getattr(description, field)
-    if tables is None:
-        return None
-    return record_of({str(cluster): from_rlearn(table) if len(table) else None for cluster, table in tables.items()})
+    return None if tables is None else _numbered(tables)
 
 
 def _cluster_call(model: Any) -> Vector:
@@ -190,8 +188,26 @@ def _with_factor(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(clust=table["clust"].cat.rename_categories(str))
 
 
-def _members(examples: Any) -> Vector:
-    return record_of({str(cluster): from_rlearn(part) for cluster, part in examples.members.items()})
+def _numbered(parts: dict[int, Any], **attributes: Any) -> Vector:
+    """A list with a part for each cluster."""
+    values = {str(cluster): from_rlearn(part) if len(part) else None for cluster, part in parts.items()}
+    return record_of(values, **attributes)
+
+
+def _printed_as(report: Any, parts: dict[int, Any]) -> Vector:
+    return _numbered(parts, classes=("printout",), extras={"text": repr(report)})
+
+
+def _by_variables(model: Any) -> Any:
+    """The clusters of a plain table are described by a list of frequencies."""
+    found = model.desc_var
+    is_plain = found.frequency is not None and found.category is None and found.quanti is None
+    return _printed_as(found, found.frequency) if is_plain else found
+
+
+def _members(field: str, individuals: Any) -> Vector:
+    examples = getattr(individuals, field)
+    return _printed_as(examples, examples.members)
 
 
 def _drawn(x: Any, options: Options) -> Any:
@@ -240,7 +256,11 @@ CLASSES = {
     "FactorClusters": RClass(
         "HCPC",
         "data.clust desc.var desc.axes desc.ind call",
-        read={"data.clust": lambda model: _with_factor(model.data_clust), "call": _cluster_call},
+        read={
+            "data.clust": lambda model: _with_factor(model.data_clust),
+            "desc.var": _by_variables,
+            "call": _cluster_call,
+        },
         plot_options=_cluster_options,
     ),
     "Description": RClass(
@@ -248,8 +268,9 @@ CLASSES = {
         "test.chi2 category quanti.var quanti frequency",
         read={field: functools.partial(_by_cluster, field) for field in ("category", "quanti", "frequency")},
     ),
-    "Individuals": RClass("list", "para dist"),
-    "Examples": RClass("by", as_data=_members),
+    "Individuals": RClass(
+        "list", "para dist", read={field: functools.partial(_members, field) for field in ("para", "dist")}
+    ),
 }
 FUNCTIONS = [
     Picture("plot.PCA plot.CA plot.MCA", "FactoMineR", _plot_analysis),

@@ -207,9 +207,6 @@ def prcomp(
     return PCA.fit_either(x, data, center=center, scale=scale, rank=rank, **options)
 
 
-pca = prcomp
-
-
 def _components(model: object) -> PrincipalComponents:
     if not isinstance(model, PrincipalComponents):
         raise ArgumentError(f"This plot needs the result of prcomp, not a {type(model).__name__}.")
