@@ -58,6 +58,11 @@ def test_strata_through_fit_and_update(plots):
     pd.testing.assert_frame_equal(rl.tidy(rl.update(rl.aov("y ~ a + b + Error(s/a)", plots), ". ~ . + a:b")), expected)
 
 
+def test_cross_validation_scores_the_terms_outside_error(plots):
+    scores = [rl.cross_validate(formula, plots, method="aov", seed=1) for formula in ("y ~ a + Error(s)", "y ~ a")]
+    pd.testing.assert_frame_equal(*map(rl.tidy, scores))
+
+
 def test_predictions_need_no_block(plots):
     predicted = rl.predict(rl.aov(SPLIT_PLOT, plots), plots[["a", "b"]])
     assert predicted.tolist() == pytest.approx(plots.groupby(["a", "b"], observed=True)["y"].transform("mean").tolist())
@@ -82,6 +87,13 @@ def test_models_are_stored_and_drawn(function, formula, plots, tmp_path):
 def test_a_contrast_is_not_carried_into_a_term_that_nests_within_it(plots):
     table = rl.summary(rl.aov("y ~ b/a", plots), split={"b": {"first": 1}}).table
     assert list(table.index) == ["b", "  b: first", "b:a", "Residuals"]
+
+
+def test_the_parts_of_a_split_interaction_add_up():
+    cars = rl.data("mtcars").assign(a=list("pqrs") * 8, b=list("uuuuvvvv") * 4)
+    table = rl.summary(rl.aov("mpg ~ a * b", cars), split={"a": {"one": 1, "rest": [2, 3]}, "b": {"x": 1}}).table
+    parts = table.loc[["  a:b: one.x", "  a:b: rest.x"], ["Df", "Sum Sq"]]
+    assert parts.sum().tolist() == pytest.approx(table.loc["a:b", ["Df", "Sum Sq"]].tolist())
 
 
 def test_weighted_multivariate_anova_is_manova(plots):

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Data
+from rlearn.arrays import Data, Floats
 from rlearn.core.model import Model, call_block, missing_note
 from rlearn.core.request import Training, call_text
 from rlearn.errors import ArgumentError, collected_warnings, suggest
+from rlearn.formula.frame import ModelFrame
 from rlearn.models.linear import strata
 from rlearn.models.linear.multivariate import MultivariateModel
 from rlearn.models.linear.multivariate_tests import ResponseTables, Test, term_tests
@@ -292,6 +293,12 @@ class StratifiedAnalysis(Model, ByStratum):
     def predict(self, newdata: Data | None = None) -> pd.Series | pd.DataFrame:
         """What the terms outside `Error()` predict, by least squares, for a unit of no particular block or subject."""
         return self._treatments.predict(newdata)
+
+    def response_for(self, frame: ModelFrame) -> Floats:
+        fit = self._treatments
+        if not isinstance(fit, VarianceAnalysis):
+            raise ArgumentError("This needs a model of one response.")
+        return fit.response_for(frame)
 
     def fitted(self) -> pd.Series | pd.DataFrame:
         """Predictions for the training rows."""

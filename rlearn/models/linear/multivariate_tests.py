@@ -122,7 +122,9 @@ def _tested(test: Test, roots: Floats, df: float, spare: int) -> tuple[float, ..
 def term_tests(partition: Partition, test: Test, intercept: bool, heading: str = "") -> MultivariateSummary:
     """Each term, after those before it."""
     effects, terms, names = partition.effects, partition.terms(intercept), list(partition.responses)
-    products = {label: effects[positions].T @ effects[positions] for label, positions in terms.items()}
+    products: dict[str, Floats] = {
+        label: effects[positions].T @ effects[positions] for label, positions in terms.items()
+    }
     rows = {label: [float(len(positions))] for label, positions in terms.items()}
     roots: dict[str, Floats] = {}
     if partition.df_residual and terms:
