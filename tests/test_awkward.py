@@ -57,12 +57,14 @@ FRAMES = {
 def fit(name, task, frame):
     parameters = find_method(name).parameters
     settings = QUICK.get(name, {}) | ({"seed": 1} if "seed" in parameters else {})
+    settings |= {"factors": 1} if "factors" in parameters else {}
     settings |= {"k": 2} if task == "clustering" and "k" in parameters else {}
     response = {"regression": "y", "classification": "label"}.get(task, "")
     words = [column for column in frame.columns[4:5] if name == "loess" or not response]
     if name == "smooth_spline":  # which takes one predictor
         words = list(frame.columns[3:])
-    frame = frame.drop(columns=[*({"y", "label"} - {response}), *words])
+    kept = "y" if name == "factanal" else response  # which needs three variables
+    frame = frame.drop(columns=[*({"y", "label"} - {kept}), *words])
     if name in ("ca", "mca"):  # which take counts, and categories
         frame = frame.apply(lambda column: column.abs() if column.dtype.kind in "fO" else column)
         frame = frame if name == "ca" else frame.map(lambda value: f"v{value}"[:4], na_action="ignore")

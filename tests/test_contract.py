@@ -38,6 +38,7 @@ def example(rows=120):
 def fit(name, task, data, **arguments):
     seeded = {"seed": 1} if "seed" in find_method(name).parameters else {}
     seeded |= {"k": 3} if task == "clustering" and "k" in find_method(name).parameters else {}
+    seeded |= {"factors": 1} if "factors" in find_method(name).parameters else {}
     formula = OWN_FORMULAS.get(name) or FORMULAS.get(task, "~ x + `z value` + y")
     if "groups" in find_method(name).accepts:
         formula += " + (1 | g)"

@@ -12,7 +12,7 @@ from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, li
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.evaluate import Evaluator, naming
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.terms import Formula
+from rlearn.formula.terms import Formula, refuse_error_term, refuse_random_terms
 from rlearn.formula.training import model_frame
 from rlearn.formula.variables import Factor, as_factor, as_vector
 from rlearn.report.base import Report
@@ -94,7 +94,10 @@ def numeric_frame(x: Any, name: str = "x") -> pd.DataFrame:
 def variables(formula: str | Formula, data: Data | None, subset: PerRow | None = None) -> ModelFrame:
     """A formula's variables on the complete rows."""
     evaluator = Evaluator(None if data is None else as_frame(data), {}, Scope.capture())
-    return model_frame(Formula.read(formula), evaluator, subset=subset)
+    frame = model_frame(Formula.read(formula), evaluator, subset=subset)
+    refuse_random_terms(frame.terms, "This function")
+    refuse_error_term(frame.terms, "This function")
+    return frame
 
 
 def formula_data(y: Any, data: Data | None) -> Any:
