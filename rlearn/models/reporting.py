@@ -21,6 +21,7 @@ _FIGURES = {
     "r.squared": "R-squared",
     "adj.r.squared": "Adj. R-squared",
     "concordance": "Concordance",
+    "theta": "Theta",
     "AIC": "AIC",
     "BIC": "BIC",
 }

@@ -1,6 +1,6 @@
 """What inference needs to know of a model.
 
-A model with `coef` or `fixef`, `vcov` and perhaps `df_residual` needs nothing more. It says what differs in a method
+A model with `coef`, `vcov` and perhaps `df_residual` needs nothing more. It says what differs in a method
 `estimates_for`, usually as `usual_estimates(self, link=..., df=...)`.
 """
 
@@ -131,9 +131,11 @@ def estimates_of(model: Any, caller: str) -> Estimates:
         raise ArgumentError(f"{caller} needs a fitted model, not a {type(model).__name__}.")
     if hasattr(model, "estimates_for"):
         return model.estimates_for()
-    if not (hasattr(model, "coef") and hasattr(model, "vcov")):
+    has_one_set = hasattr(model, "coef") and hasattr(model, "vcov") and isinstance(model.coef(), pd.Series)
+    if not has_one_set:
         raise ArgumentError(
-            f"{caller} needs one set of coefficients with a covariance, which this {model.method!r} model lacks."
+            f"{caller} needs a model of one response that has coefficients and their covariance. "
+            f"This {model.method!r} model is not one."
         )
     return usual_estimates(model)
 

@@ -21,13 +21,11 @@ Covariance: TypeAlias = str | pd.DataFrame | np.ndarray | Callable[..., Any]
 _NEGLIGIBLE = 1e-10
 
 
-def _scores_of(model: Any, estimates: Estimates, caller: str, needs_leverage: bool) -> tuple[Scores, Integers]:
+def _scores_of(model: Any, estimates: Estimates, caller: str) -> tuple[Scores, Integers]:
     """The scores of the rows that have weight, and those rows' positions in the model's frame."""
     if estimates.scores is None:
         raise ArgumentError(f"{caller} is not defined for a model of the method {model.method!r}.")
     scores = estimates.scores()
-    if needs_leverage and (scores.hat is None or scores.design is None):
-        raise ArgumentError(f'A {model.method!r} model has no leverages to correct for. Use "HC0" or "HC1".')
     used = np.arange(len(scores.rows)) if scores.weights is None else np.flatnonzero(scores.weights)
     if len(used) <= len(scores.bread):
         raise DataError(f"{caller} needs more rows than coefficients.")
@@ -81,13 +79,14 @@ def vcov_hc(model: Any, /, type: Correction = "HC3") -> pd.DataFrame:
     (Intercept)        35.19  -2.39
     speed              -2.39   0.18
     """
-    estimates, needs_leverage = estimates_of(model, "vcov_hc"), type not in ("HC", "HC0", "HC1")
-    scores, used = _scores_of(model, estimates, "vcov_hc", needs_leverage)
+    estimates = estimates_of(model, "vcov_hc")
+    scores, used = _scores_of(model, estimates, "vcov_hc")
     pulls = scores.rows @ scores.bread
     if type == "HC1":
         pulls *= np.sqrt(len(pulls) / (len(pulls) - len(scores.bread)))
-    elif needs_leverage:
-        assert scores.hat is not None
+    elif type not in ("HC", "HC0"):
+        if scores.hat is None:
+            raise ArgumentError(f'A {model.method!r} model has no leverages to correct for. Use "HC0" or "HC1".')
         exact = used[scores.hat > 1 - _NEGLIGIBLE]
         if len(exact):
             raise DataError(
@@ -168,7 +167,9 @@ def vcov_cl(
     estimates = estimates_of(model, "vcov_cl")
     type = type or ("HC1" if estimates.is_least_squares else "HC0")
     power = {"HC2": 0.5, "HC3": 1.0}.get(type, 0.0)
-    scores, used = _scores_of(model, estimates, "vcov_cl", needs_leverage=bool(power))
+    scores, used = _scores_of(model, estimates, "vcov_cl")
+    if power and scores.design is None:
+        raise ArgumentError(f'The clusters of a {model.method!r} model have no leverages. Use "HC0" or "HC1".')
     ways = [np.arange(len(used))] if cluster is None else cluster_codes(model, cluster, used)
     covariance = np.zeros_like(scores.bread)
     for size in range(1, len(ways) + 1):  # by inclusion and exclusion (Cameron, Gelbach and Miller, 2011)
@@ -177,7 +178,10 @@ def vcov_cl(
             for other in others:
                 codes = pd.factorize(codes * len(other) + other)[0]
             pulls = _cluster_pulls(scores, codes, power)
-            adjustment = (len(pulls) / (len(pulls) - 1)) ** (cadjust - bool(power))
+            inflation = len(pulls) / (len(pulls) - 1)
+            adjustment = inflation if cadjust else 1.0
+            if power:  # the correction for leverage has already inflated them
+                adjustment /= inflation
             covariance -= (-1) ** size * adjustment * (pulls.T @ pulls)
     if type == "HC1":
         covariance *= (len(used) - 1) / (len(used) - len(covariance))

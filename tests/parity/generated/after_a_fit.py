@@ -22,7 +22,7 @@ HYPOTHESES = ["'x'", "'x = 0.25'", "'-2 * x + 1 = 3'", "'0.5 x = -1'"]
 CLUSTERS = [("~ firm", "'firm'"), ("~ firm + year", "'~ firm + year'"), ("d$firm", "d['firm']"), ("NULL", "None")]
 
 
-def _frame(random):
+def observations(random):
     rows = random.randint(90, 220)
     d = pd.DataFrame({"x": random.normal(size=rows).round(2), "z": random.uniform(-1, 2, rows).round(2)})
     d["g"] = random.choice(["a", "bb", "c"], rows, p=[0.42, 0.3, 0.28])
@@ -100,5 +100,5 @@ def case(random):
     r, py, compare = pick(random, questions[:1] if kind == "multinom" else questions)(random, kind)
     packages = "library(car); library(sandwich); library(lmtest); library(nnet); library(survival)"
     tolerance = 1e-4 if kind == "multinom" else 1e-6
-    frames = {"d": _frame(random)}
+    frames = {"d": observations(random)}
     return Case(f"{packages}; m <- {r_fit}; {r}", f"m = {py_fit}; {py}", compare, tolerance=tolerance, frames=frames)
