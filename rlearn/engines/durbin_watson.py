@@ -10,7 +10,7 @@ import numpy as np
 from rlearn.arrays import Floats
 from rlearn.engines.roots import find_root
 
-_LARGEST_TERM = 1e4  # an alternating sum of larger terms keeps too few digits
+_AGREEMENT = 1e-3
 
 
 def normal_tails(statistic: float, basis: Floats) -> tuple[float, float]:
@@ -29,15 +29,19 @@ def normal_tails(statistic: float, basis: Floats) -> tuple[float, float]:
 
 
 def exact_tails(statistic: float, basis: Floats, points: int) -> tuple[float, float]:
-    """By Pan's integrals, or Imhof's where rounding swamps their alternating sum."""
+    """By Pan's integrals, which give R's digits, unless inversion shows that these are off.
+
+    From about 60 rows, too few points or the rounding of an alternating sum can spoil even their first digit.
+    """
     n, rank = basis.shape
     steps = np.diff(np.eye(n) - basis @ basis.T, axis=0)
     weights = np.linalg.eigvalsh(steps.T @ steps)[rank:] - statistic
     is_low = np.count_nonzero(weights < 0) <= np.count_nonzero(weights > 0)
     weights = -weights if is_low else weights[::-1]
     tail = _chance_positive(weights, points)
-    if not 0 <= tail <= 1:
-        tail = _by_inversion(weights)
+    accurate = _by_inversion(weights)
+    if not math.isclose(tail, accurate, rel_tol=_AGREEMENT):
+        tail = accurate
     return (tail, 1 - tail) if is_low else (1 - tail, tail)
 
 
@@ -45,6 +49,8 @@ def _by_inversion(weights: Floats) -> float:
     """`_chance_positive` from the characteristic function, along the line through its saddle point."""
     from scipy.integrate import quad
 
+    if weights[0] <= 0:
+        return 0
     pole = 1 / (2 * weights[0])
     saddle = find_root(lambda s: (weights / (1 - 2 * s * weights)).sum() - 1 / s, 1e-9 * pole, (1 - 1e-9) * pole)
 
@@ -56,7 +62,7 @@ def _by_inversion(weights: Floats) -> float:
 
 
 def _chance_positive(weights: Floats, points: int) -> float:
-    """The chance that a sum of chi-squares with these decreasing weights is positive, or NaN if it is out of reach.
+    """The chance that a sum of chi-squares with these decreasing weights is positive.
 
     It is an alternating sum of integrals between pairs of the positive weights, each by Chebyshev's rule.
     """
@@ -72,6 +78,4 @@ def _chance_positive(weights: Floats, points: int) -> float:
         with np.errstate(divide="ignore", over="ignore"):
             heights = np.exp(-np.log(np.abs(1 - others / y[:, None])).sum(axis=1) / 2)
         terms.append(heights.mean())
-    if max(terms, default=0) > _LARGEST_TERM:
-        return math.nan
     return float(sum(terms[::2]) - sum(terms[1::2]))

@@ -20,7 +20,7 @@ Quantity: TypeAlias = float | Column | None
 Known: TypeAlias = dict[str, float]
 
 _TOLERANCE = EPSILON**0.25
-_LEVELS = [(1e-10, 1 - 1e-10), (1e-100, 1e-10)]
+_LEVELS = [(1e-10, 1 - 1e-10)]
 _EACH_GROUP = "n is number in *each* group"
 _DESIGNS = {
     "two.sample": ("Two-sample", _EACH_GROUP),

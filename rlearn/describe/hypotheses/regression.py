@@ -31,6 +31,11 @@ def linear_fit(x: Any, data: Data | None, caller: str, weights: PerRow | None = 
     return x
 
 
+def _refuse_frame(value: Any, name: str) -> None:
+    if inputs.is_tabular(value):
+        raise ArgumentError(f"The second argument is {name}, as in R. Give the data by name: data=...")
+
+
 def _name(x: Any, model: Any) -> str:
     return model.formula if inputs.is_formula(x) else data_label(x, model.formula)
 
@@ -74,7 +79,7 @@ def _on_fitted_rows(formula: str, model: Any, data: Data | None) -> ModelFrame:
 @checked
 def bptest(
     formula: Any,
-    varformula: str | None = None,
+    varformula: Any = None,
     studentize: bool = True,
     data: Data | None = None,
     weights: PerRow | None = None,
@@ -110,6 +115,7 @@ def bptest(
     """
     from scipy.special import chdtrc
 
+    _refuse_frame(varformula, "varformula")
     model = linear_fit(formula, data, "bptest", weights)
     frame = model.frame if varformula is None else _on_fitted_rows(varformula, model, data)
     w = np.ones(len(frame)) if model.frame.weights is None else model.frame.weights
@@ -191,6 +197,7 @@ def dwtest(
     >>> round(dwtest(lm("dist ~ speed", data("cars"))).p_value, 5)
     0.09522
     """
+    _refuse_frame(order_by, "order_by")
     model = linear_fit(formula, data, "dwtest")
     if model.frame.weights is not None and np.ptp(model.frame.weights):
         raise ArgumentError("The Durbin-Watson test is for a model without weights.")

@@ -17,7 +17,7 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.pairing import check_same_rows
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import series_layout
-from rlearn.report.numbers import format_number, format_numbers, format_p_values, number_text
+from rlearn.report.numbers import format_number, format_numbers, format_p_values
 from rlearn.report.settings import settings
 
 Alternative: TypeAlias = Literal["two.sided", "less", "greater"]
@@ -74,7 +74,7 @@ class HypothesisTest(Report):
             return
         claim = self.alternative
         if self.null is not None:
-            claim = f"true {self.null[0]} is {RELATIONS[self.alternative]} {number_text(self.null[1])}"
+            claim = f"true {self.null[0]} is {RELATIONS[self.alternative]} {format_number(self.null[1])}"
         yield f"alternative hypothesis: {claim}"
 
     def _tidy_estimates(self) -> dict[str, float]:

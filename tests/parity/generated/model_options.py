@@ -50,9 +50,10 @@ def offsets(random):
         r, py = f"cv.glmnet(x, d$y, nfolds = 4, {r}); c(m$cvm[1:9]", f"cv_glmnet(x, d['y'], nfolds=4, {py}); [m.cvm[:9]"
     else:
         r, py = f"glmnet(x, d$y, {r}); c(m$nulldev, m$dev.ratio", f"glmnet(x, d['y'], {py}); [m.nulldev, m.dev_ratio"
+    asked = "s = 0.03, type = 'response', newoffset = o"
     return Case(
-        r=f"x <- as.matrix(d[, 1:4]); set.seed(1); m <- {r}, predict(m, x[1:4, ], s = 0.03, type = 'response', newoffset = 1:4))",
-        py=f"x, o = d.iloc[:, :4], [1, 2, 3, 4]; set_seed(1); m = {py}, predict(m, x[:4], s=0.03, type='response', newoffset=o)]",
+        r=f"x <- as.matrix(d[, 1:4]); o <- 1:4; set.seed(1); m <- {r}, predict(m, x[1:4, ], {asked}))",
+        py=f"x, o = d.iloc[:, :4], [1, 2, 3, 4]; set_seed(1); m = {py}, predict(m, x[:4], {asked})]",
         compare="values",
         tolerance=1e-6,
         frames={"d": frame},
