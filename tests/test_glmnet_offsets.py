@@ -32,3 +32,12 @@ def test_an_offset_that_cannot_be_used_is_refused():
         rl.glmnet(x, mtcars["mpg"]).predict(x, newoffset=exposure)
     with pytest.raises(rl.RlearnError, match="multinomial"):
         rl.glmnet(x, mtcars["cyl"], "multinomial", offset=exposure)
+
+
+def test_tuning_and_storing_keep_the_offset(tmp_path):
+    frame = mtcars.assign(rest=mtcars["mpg"] - mtcars["wt"])
+    formulas = "mpg ~ hp + qsec + offset(wt)", "rest ~ hp + qsec"
+    model, plain = (rl.train(formula, frame, method="lasso", seed=1) for formula in formulas)
+    assert np.allclose(model.results["RMSE"], plain.results["RMSE"])
+    rl.save_model(model, tmp_path / "model")
+    assert np.allclose(rl.load_model(tmp_path / "model").predict(frame), plain.predict(frame) + frame["wt"])

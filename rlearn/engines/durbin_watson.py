@@ -67,7 +67,7 @@ def _chance_positive(weights: Floats, points: int) -> float:
     It is an alternating sum of integrals between pairs of the positive weights, each by Chebyshev's rule.
     """
     nodes = np.cos(np.pi * (np.arange(points) + 0.5) / points)
-    positive = np.count_nonzero(weights > 0)
+    positive = int(np.count_nonzero(weights > 0))
     terms = []
     for first in range(0, positive, 2):
         ends = list(range(first, min(first + 2, positive)))

@@ -119,7 +119,7 @@ class _Likelihood(Problem):
             self.link = start + shift
             return float(self.weights @ (self._mean(0) - self.y[0]))
 
-        shift = find_root(excess, -np.max(self.offset) - 1, -np.min(self.offset) + 1, 1e-13)
+        shift = find_root(excess, -float(np.max(self.offset)) - 1, -float(np.min(self.offset)) + 1, 1e-13)
         self.beta[0, -1] += shift
         self.link = start + shift
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.core.call import variable_name
 from rlearn.core.r_values import from_rlearn, to_frame, to_rlearn, to_series
 from rlearn.core.r_view import (
     CaretMethod,
@@ -37,7 +38,7 @@ def boot(data: Any, statistic: Any, r: int, **options: Any) -> Any:
         result = vec(statistic(data, Vector(positions + 1, "integer"), **options))
         return result.numbers() if result.labels is None else pd.Series(result.numbers(), result.labels)
 
-    value.__name__ = getattr(statistic, "__name__", "statistic")
+    value.__name__ = variable_name(statistic) or getattr(statistic, "__name__", "statistic")
     return rlearn.boot(data if isinstance(data, pd.DataFrame) else vec(data).grid, value, r)
 
 

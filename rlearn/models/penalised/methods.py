@@ -86,7 +86,8 @@ class PenalisedFit(PenalisedModel):
             return self.cv.plot() if which == "cv" else self._path_plot(self.cv.path, "lambda", True, self.lambda_)
         if which == "cv":
             raise ArgumentError("This model was not cross-validated. Fit it without lambda_.")
-        path = fit_path(*arrays(self.training, self.family), replace(self.options, lambdas=None, thresh=THRESH))
+        options = replace(self.options, lambdas=None, thresh=THRESH)
+        path = fit_path(*arrays(self.training, options.family), options)
         return self._path_plot(path, "lambda", True, self.lambda_)
 
 

@@ -16,7 +16,8 @@ def _grid(training: Training, length: int) -> dict[str, Any]:
     from rlearn.engines.elastic_net import fit_path
 
     model = with_parameters(training, {"lambda_": 1e10}).learn()
-    lambdas = fit_path(*arrays(model.training), replace(model.options, lambdas=None, thresh=THRESH)).lambdas
+    options = replace(model.options, lambdas=None, thresh=THRESH)
+    lambdas = fit_path(*arrays(model.training, options.family), options).lambdas
     if not (lambdas > 0).all():
         raise DataError("No predictor varies with the response, so there is no penalty to tune.")
     mixes = {"alpha": np.linspace(0.1, 1, length)} if "alpha" in training.request.method.parameters else {}
