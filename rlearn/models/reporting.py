@@ -87,7 +87,7 @@ def _coefficient_cells(
 def _random_cells(model: Any, digits: int) -> _Cells:
     """The standard deviations and correlations of a mixed model."""
     cells: _Cells = {}
-    if hasattr(model, "var_corr"):
+    if hasattr(type(model), "var_corr"):
         for group, first, second, value in model.var_corr().tidy()[["grp", "var1", "var2", "sdcor"]].to_numpy():
             label = f"SD {first}" if pd.isna(second) else f"Cor {first}, {second}"
             cells[f"SD {group}" if pd.isna(first) else f"{label} | {group}", 0] = Number.of(_text(value, digits))
@@ -101,7 +101,7 @@ def _fit_cells(model: Any, digits: int) -> tuple[_Cells, _Cells]:
     if "nevent" in glance:
         counts["Events"] = glance["nevent"]
         glance.pop("r.squared", None)  # which is not a share of variance
-    if hasattr(model, "ngrps"):
+    if hasattr(type(model), "ngrps"):
         counts |= {f"Groups: {name}": count for name, count in model.ngrps().items()}
     measures: _Cells = {
         (title, 0): Number.of(_text(glance[name], digits)) for name, title in _FIGURES.items() if name in glance

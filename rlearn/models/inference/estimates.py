@@ -111,7 +111,7 @@ def usual_estimates(model: Any, **changes: Any) -> Estimates:
     """A model's estimates as its generic functions give them, but for the fields in `changes`."""
     fields = dict(changes)
     if "values" not in fields:
-        fields["values"] = model.fixef() if hasattr(model, "fixef") else model.coef()
+        fields["values"] = model.fixef() if hasattr(type(model), "fixef") else model.coef()
     if "covariance" not in fields:
         fields["covariance"] = np.asarray(model.vcov(), dtype=float)
     if "df" not in fields:
@@ -129,9 +129,9 @@ def estimates_of(model: Any, caller: str) -> Estimates:
     """The estimates of any model that has them, or an error that names `caller`."""
     if not isinstance(model, Model):
         raise ArgumentError(f"{caller} needs a fitted model, not a {type(model).__name__}.")
-    if hasattr(model, "estimates_for"):
+    if hasattr(type(model), "estimates_for"):
         return model.estimates_for()
-    has_one_set = hasattr(model, "coef") and hasattr(model, "vcov") and isinstance(model.coef(), pd.Series)
+    has_one_set = hasattr(type(model), "coef") and hasattr(type(model), "vcov") and isinstance(model.coef(), pd.Series)
     if not has_one_set:
         raise ArgumentError(
             f"{caller} needs a model of one response that has coefficients and their covariance. "
