@@ -1,5 +1,6 @@
 """The generic functions of models with a linear predictor."""
 
+import inspect
 from typing import Any, Literal
 
 import pandas as pd
@@ -45,9 +46,9 @@ def anova(model: Any, /, *others: Any, type: int | str | None = None, **options:
         return method_of(model, "anova")(*others, **options)
     if others:
         raise ArgumentError("type applies to the terms of one model. Leave it out to compare models.")
-    wants_satterthwaite = "ddf" in options or (getattr(model, "satterthwaite", False) and not options)
-    if wants_satterthwaite:
-        return method_of(model, "anova")(type=type, **options)
+    has_own_types = hasattr(model, "anova") and "type" in inspect.signature(model.anova).parameters
+    if has_own_types and "vcov" not in options:
+        return model.anova(type=type, **options)
     if type in (1, "1", "I"):
         return method_of(model, "anova")(**options)
     from rlearn.models.inference.terms import term_tests
