@@ -97,7 +97,7 @@ def ratio(top: Floats, bottom: Floats | float) -> Floats:
 def group_means(values: Floats, codes: np.ndarray, count: int, weights: Floats) -> tuple[Floats, Floats]:
     """Each group's weighted means of the columns, and its total weight."""
     totals = np.bincount(codes, weights, count).astype(float)
-    sums = np.column_stack([np.bincount(codes, weights * column, count) for column in values.T])
+    sums = np.column_stack([np.bincount(codes, weights * column, count) for column in values.T]).astype(float)
     return ratio(sums, totals[:, None]), totals
 
 

@@ -171,7 +171,7 @@ def _independence(counts: Floats) -> tuple[float, int]:
 def by_categories(factors: Mapping[str, Factor], codes: Integers, weights: Floats, proba: float) -> Description:
     """Each cluster's share of each category against the overall one."""
     count, total = codes.max() + 1, weights.sum()
-    crossed = {}
+    crossed: dict[str, np.ndarray] = {}
     for name, factor in factors.items():
         width = len(factor.levels)
         crossed[name] = np.bincount(codes * width + factor.codes, weights, count * width).reshape(count, width)

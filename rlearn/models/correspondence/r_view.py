@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -115,7 +115,7 @@ def factominer_hcpc(
     nb_par: int = 5,
     graph: bool = True,
     proba: float = 0.05,
-    cluster_ca: str = "rows",
+    cluster_ca: Literal["rows", "columns"] = "rows",
 ) -> Any:
     _tell_of_graphs("HCPC", graph)
     source = to_frame(res) if isinstance(res, Vector) else res

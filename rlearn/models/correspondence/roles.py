@@ -118,12 +118,12 @@ def completed(frame: ModelFrame, labels: Sequence[str], warns: bool = False) -> 
     """`numbers_in`, with each missing value replaced by its variable's mean."""
     table = numbers_in(frame, labels)
     gaps = np.isnan(table)
-    incomplete = np.flatnonzero(gaps.any(axis=0))
+    incomplete = np.flatnonzero(gaps.any(axis=0)).tolist()
     for j in incomplete:
         if gaps[:, j].all():
             raise DataError(f"{labels[j]} has only missing values. Leave it out.")
         table[gaps[:, j], j] = np.nanmean(table[:, j])
-    if warns and incomplete.size:
+    if warns and incomplete:
         names = listing((labels[j] for j in incomplete), 5)
         warn(f"Missing values of {names} are replaced by the variable's mean. To leave those rows out, use .dropna().")
     return table
