@@ -127,3 +127,7 @@ def resampled(count):
 def test_bad_input_is_named(call, message):
     with pytest.raises(rl.RlearnError, match=message):
         call()
+
+
+def test_a_condition_makes_groups_for_levenes_test():
+    assert rl.levene_test("mpg ~ am > 0", mtcars).p_value == rl.levene_test("mpg ~ factor(am)", mtcars).p_value

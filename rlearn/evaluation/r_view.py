@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 import rlearn
-from rlearn.core.call import variable_name
 from rlearn.core.r_values import from_rlearn, to_frame, to_rlearn, to_series
 from rlearn.core.r_view import (
     CaretMethod,
@@ -32,14 +31,17 @@ from rlearn.models.registry import FAMILIES
 caret = package("caret")
 
 
-@package("boot")("boot")
-def boot(data: Any, statistic: Any, r: int, **options: Any) -> Any:
+@package("boot", spelled="all")("boot")
+def boot(data: Any, statistic: Any, r: int, *, called: Labels = None, **options: Any) -> Any:
     def value(_: Any, positions: np.ndarray) -> Any:
         result = vec(statistic(data, Vector(positions + 1, "integer"), **options))
         return result.numbers() if result.labels is None else pd.Series(result.numbers(), result.labels)
 
-    value.__name__ = variable_name(statistic) or getattr(statistic, "__name__", "statistic")
-    return rlearn.boot(data if isinstance(data, pd.DataFrame) else vec(data).grid, value, r)
+    value.__name__ = getattr(statistic, "__name__", "statistic")
+    result = rlearn.boot(data if isinstance(data, pd.DataFrame) else vec(data).grid, value, r)
+    if not called:
+        return result
+    return replace(result, call=f"boot(data = {called[0]}, statistic = {called[1]}, R = {r})")
 
 
 @package("boot", spelled="names")("boot.ci")

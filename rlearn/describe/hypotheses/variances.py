@@ -25,7 +25,7 @@ from rlearn.describe.hypotheses.result import (
 )
 from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.variables import Factor
+from rlearn.formula.variables import Factor, Logical
 from rlearn.report.base import Block, Report, record
 from rlearn.report.coefficients import anova_blocks
 from rlearn.report.numbers import number_text
@@ -178,7 +178,7 @@ class LeveneTest(Report):
 
 def _cells(frame: ModelFrame) -> dict[str, Floats]:
     for label, value in frame.columns.items():
-        if not isinstance(value, Factor) and np.asarray(value).dtype != bool:
+        if not isinstance(value, Factor | Logical):
             raise DataError(f"Levene's test needs groups, but {label} is numeric. Write factor({label}).")
     if len(frame.columns) > 1 and max(map(len, frame.terms.terms)) < len(frame.columns):
         raise FormulaError('Levene\'s test compares every combination of the groups. Cross them, as in "y ~ a * b".')
