@@ -11,7 +11,7 @@ import pandas as pd
 from rlearn.errors import FormulaError, RlearnError, listing, suggest
 from rlearn.formula.lags import lag
 from rlearn.formula.smooths import lo, s
-from rlearn.language import maths, operators, strings, survival  # noqa: F401 (each fills the table)
+from rlearn.language import curves, maths, operators, strings, survival  # noqa: F401 (each fills the table)
 from rlearn.language.factors import crossed
 from rlearn.language.indexing import subset, within_bounds
 from rlearn.language.matching import matched

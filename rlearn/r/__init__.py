@@ -20,7 +20,12 @@ from rlearn.r import session as _session  # noqa: F401 (fills the vocabulary)
 from rlearn.r.adapter import functions as _views, models as _models, predicting as _predicting  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.exchange import Formula
 from rlearn.r.frames import binding as _binding  # noqa: F401 (each fills the vocabulary)
-from rlearn.r.graphics import charts as _charts, gg, surfaces as _surfaces  # noqa: F401 (each fills the vocabulary)
+from rlearn.r.graphics import (  # noqa: F401 (each fills the vocabulary)
+    charts as _charts,
+    gg,
+    regression as _regression,
+    surfaces as _surfaces,
+)
 from rlearn.r.loading import datasets as _datasets, files as _files  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.output import describing as _describing, formatting as _formatting  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.statistics import randomness as _randomness, smoothing as _smoothing  # noqa: F401 (each fills the vocabulary)

@@ -1,5 +1,6 @@
 """A nonlinear formula: which of its names are parameters, and its value at any of theirs."""
 
+import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from rlearn.arrays import Floats
 from rlearn.core.request import Request
 from rlearn.errors import ArgumentError, FormulaError, counted, listing
+from rlearn.formula.calling import Bound, bind, entry_for
 from rlearn.formula.evaluate import Evaluator, Memory, naming
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula, Terms
@@ -41,13 +43,8 @@ class CurveFormula(Formula):
 
 def self_starting_arguments(call: Call) -> list[Node]:
     """The input and then the parameters, which may be given by position or by name."""
-    formals = ("input", *CURVES[call.function].parameters)
-    named = {"input" if name == "x" else name: value for name, value in call.arguments if name is not None}
-    unnamed = [value for name, value in call.arguments if name is None]
-    named |= dict(zip([formal for formal in formals if formal not in named], unnamed, strict=False))
-    if len(call.arguments) != len(formals) or any(named.get(formal) is None for formal in formals):
-        raise FormulaError(f"{call.function} takes the arguments {listing(formals)}.")
-    return [named[formal] for formal in formals]
+    bound = bind(entry_for(call), call.arguments)
+    return [bound.named[formal] for formal in inspect.signature(CURVES[call.function].curve).parameters]
 
 
 def _parameters(right: Node, start: Mapping[str, Any] | None) -> tuple[str, ...]:
@@ -56,8 +53,9 @@ def _parameters(right: Node, start: Mapping[str, Any] | None) -> tuple[str, ...]
             raise ArgumentError(f"start has the parameter {unused[0]!r}, which the right of the formula does not use.")
         return tuple(start)
     if isinstance(right, Call) and right.function in CURVES:
-        names = [node.name for node in self_starting_arguments(right)[1:] if isinstance(node, Name)]
-        if len(set(names)) == len(CURVES[right.function].parameters):
+        arguments = self_starting_arguments(right)[1:]
+        names = [node.name for node in arguments if isinstance(node, Name)]
+        if len(set(names)) == len(arguments):
             return tuple(names)
     raise ArgumentError(
         f"nls needs a first guess for each parameter, as in {_EXAMPLE}, or a self-starting curve: {listing(CURVES)}."
@@ -81,10 +79,10 @@ def read_curve(request: Request) -> Formula:
     if formula.left is None:
         return formula
     parameters = _parameters(formula.right, start)
-    is_read = isinstance(formula, CurveFormula) and formula.parameters == parameters
-    if is_read:
-        return formula
     evaluator = Evaluator(data, request.env, request.scope or {})
+    if isinstance(formula, CurveFormula) and formula.parameters == parameters:
+        given = [label for label in formula.constants if request.env.keys() >= set(names_in(parse(label)))]
+        return replace(formula, constants=formula.constants | {label: evaluator.value(parse(label)) for label in given})
     rows = len(evaluator.value(formula.left))
     variables, constants = {}, {}
     for node in _inputs(formula.right, parameters):
@@ -100,17 +98,17 @@ def read_curve(request: Request) -> Formula:
 
 
 class _CurveEvaluator(Evaluator):
-    """Evaluates on values that are already read, and knows the self-starting curves."""
+    """Evaluates on values that are already read."""
 
     def __init__(self, values: dict[str, Value], memory: Memory) -> None:
         super().__init__(None, memory.functions, {})
         self._values, self.memory = values, memory
 
-    def _evaluate(self, node: Node) -> Vector:
-        if isinstance(node, Call) and node.function in CURVES:
-            arguments = (as_vector(self._stored(argument)) for argument in self_starting_arguments(node))
-            return Vector(CURVES[node.function].curve(*arguments))
-        return super()._evaluate(node)
+    def _apply(self, bound: Bound, key: str) -> Vector:
+        """A search may try a point at which `log` has no value. That loses no rows, so it gets no warning."""
+        if bound.entry.pure == "by row" and bound.entry.name != "lag":
+            return bound.call(self._evaluate)
+        return super()._apply(bound, key)
 
     def numbers(self, node: Node) -> Floats:
         with np.errstate(all="ignore"):

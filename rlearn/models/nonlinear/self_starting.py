@@ -1,4 +1,4 @@
-"""R's self-starting curves (Pinheiro and Bates, 2000, appendix C), with a search for where to start.
+"""Where R's self-starting curves start.
 
 Each curve is linear in some parameters. The others are tried on a grid across the data, and the best are refined with
 the linear ones solved out (Golub and Pereyra, 1973).
@@ -11,16 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from rlearn.arrays import Floats
+from rlearn.language import curves
 
 _MOST_ROWS = 2_000
 
 
 class SelfStarting(NamedTuple):
-    """`curve` takes x and the `parameters`, of which the first `linear` enter linearly. `grid` tries the others."""
+    """`curve` takes x and the parameters, of which the first `linear` enter linearly. `grid` tries the others."""
 
-    parameters: tuple[str, ...]
-    linear: int
     curve: Callable[..., Floats]
+    linear: int
     grid: Callable[[Floats], Iterable[Sequence[float]]]
 
 
@@ -44,43 +44,23 @@ def _weibull_grid(x: Floats) -> Iterable[Sequence[float]]:
     return ((-power * np.log(length), power) for length in _lengths(x) for power in (0.5, 1, 2, 4))
 
 
-def _rise(x: Floats, lrc: Floats) -> Floats:
-    return 1 - np.exp(-np.exp(lrc) * x)
+def _rising_middles_and_scales(x: Floats) -> Iterable[Sequence[float]]:
+    return (pair for pair in _middles_and_scales(x) if pair[1] > 0)
+
+
+def _log_rates_and_zeros(x: Floats) -> Iterable[Sequence[float]]:
+    return itertools.product(-np.log(_lengths(x)), x.min() - _lengths(x)[:7])
 
 
 CURVES = {
-    "SSlogis": SelfStarting(
-        ("Asym", "xmid", "scal"),
-        1,
-        lambda x, top, mid, scale: top / (1 + np.exp((mid - x) / scale)),
-        _middles_and_scales,
-    ),
-    "SSfpl": SelfStarting(
-        ("A", "B", "xmid", "scal"),
-        2,
-        lambda x, left, right, mid, scale: left + (right - left) / (1 + np.exp((mid - x) / scale)),
-        lambda x: (pair for pair in _middles_and_scales(x) if pair[1] > 0),
-    ),
-    "SSmicmen": SelfStarting(("Vm", "K"), 1, lambda x, top, half: top * x / (half + x), lambda x: zip(_lengths(x))),
-    "SSasymp": SelfStarting(
-        ("Asym", "R0", "lrc"), 2, lambda x, top, first, lrc: first + (top - first) * _rise(x, lrc), _log_rates
-    ),
-    "SSasympOrig": SelfStarting(("Asym", "lrc"), 1, lambda x, top, lrc: top * _rise(x, lrc), _log_rates),
-    "SSasympOff": SelfStarting(
-        ("Asym", "lrc", "c0"),
-        1,
-        lambda x, top, lrc, zero: top * _rise(x - zero, lrc),
-        lambda x: itertools.product(-np.log(_lengths(x)), x.min() - _lengths(x)[:7]),
-    ),
-    "SSgompertz": SelfStarting(
-        ("Asym", "b2", "b3"), 1, lambda x, top, b2, b3: top * np.exp(-b2 * b3**x), _gompertz_grid
-    ),
-    "SSweibull": SelfStarting(
-        ("Asym", "Drop", "lrc", "pwr"),
-        2,
-        lambda x, top, drop, lrc, power: top - drop * (1 - _rise(x**power, lrc)),
-        _weibull_grid,
-    ),
+    "SSlogis": SelfStarting(curves.logistic, 1, _middles_and_scales),
+    "SSfpl": SelfStarting(curves.four_parameter_logistic, 2, _rising_middles_and_scales),
+    "SSmicmen": SelfStarting(curves.michaelis_menten, 1, lambda x: zip(_lengths(x))),
+    "SSasymp": SelfStarting(curves.asymptotic, 2, _log_rates),
+    "SSasympOrig": SelfStarting(curves.asymptotic_from_origin, 1, _log_rates),
+    "SSasympOff": SelfStarting(curves.asymptotic_from_offset, 1, _log_rates_and_zeros),
+    "SSgompertz": SelfStarting(curves.gompertz, 1, _gompertz_grid),
+    "SSweibull": SelfStarting(curves.weibull, 2, _weibull_grid),
 }
 
 

@@ -75,7 +75,7 @@ def r_fit(likelihood: Likelihood, start: Floats, maxit: int) -> Minimum:
 @np.errstate(all="ignore")
 def is_separated(likelihood: Likelihood, point: Floats) -> bool:
     """Whether some slope has next to no information, which is what remains of one on its way to infinity."""
-    likelihood.value(point)
+    likelihood.value(newton(likelihood, point, 100).point)
     variances = inverse_of(likelihood.hessian()).diagonal()[: likelihood.width]
     return bool((variances * likelihood.x.var(axis=0) * likelihood.weights.sum() > 1e9).any())
 

@@ -264,6 +264,7 @@ class OrdinalModel(SupervisedModel):
         return usual_estimates(
             self,
             values=self._values,
+            contrast_df=lambda _: math.inf,
             ratio=ratio_name(link),
             deviance_with=self._deviance_with,
             term_tests=("LR", "Wald"),

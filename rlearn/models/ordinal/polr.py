@@ -29,7 +29,7 @@ def _check_response(training: Training) -> None:
         raise FormulaError("The thresholds of polr stand for the intercept, so the formula cannot remove it.")
     if not isinstance(frame.response, Factor) and FOLLOWS_R.of(training):
         raise DataError(f"The response {name} must be a factor. Write factor({name}) in the formula.")
-    if len(levels) > 2 and isinstance(frame.response, Factor) and frame.response.kind == "character":
+    if len(levels) > 2 and isinstance(frame.response, Factor) and frame.response.kind == "text":
         warn(
             f"{name} is text, so its classes are taken in alphabetical order: {listing(levels)}. "
             f"For another order, write factor({name}, levels = c(...)) in the formula."
@@ -144,7 +144,7 @@ def polr(
     Examples
     --------
     >>> polr("factor(gear) ~ mpg", data("mtcars")).zeta.round(2).to_dict()
-    {'3|4': 3.33, '4|5': 5.5}
+    {'3|4': 3.71, '4|5': 6.01}
     """
     arguments = dict(locals())
     arguments["link"] = arguments.pop("method")

@@ -214,7 +214,9 @@ class RobustModel(SupervisedModel):
         if self.frame.weights is not None and self.cases is None:
             x = x * np.sqrt(self.frame.weights)[:, None]
         pulls = cases * self.search.residuals * self.psi.weight(u)
-        return Scores(x * pulls[:, None], np.linalg.inv(x.T @ (x * (cases * self.psi.slope(u))[:, None])))
+        bread = np.linalg.inv(x.T @ (x * (cases * self.psi.slope(u))[:, None]))
+        weights = self.search.weights * (1 if self.frame.weights is None else self.frame.weights)
+        return Scores(x * pulls[:, None], bread, hat=leverages(self.frame, self.search.solution) * weights)
 
     # Predictions.
 
