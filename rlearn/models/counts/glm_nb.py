@@ -29,10 +29,10 @@ from rlearn.models.generalized.submodels import GeneralizedSubmodels, design_chu
 from rlearn.models.generalized.summaries import GeneralizedSummary
 from rlearn.models.linear.base import report_aliased
 from rlearn.models.linear.inference import check_comparable
-from rlearn.models.linear.likelihood_ratios import NestedModels, nested_models
 from rlearn.models.linear.submodels import Change, Score, Submodels
 from rlearn.models.linear.summaries import correlations_of
 from rlearn.models.linear.tables import LogLik
+from rlearn.models.ordinal.nested import NestedModels, nested_models
 from rlearn.report.base import Block, record
 from rlearn.report.numbers import format_number, format_numbers, round_decimals, signif
 from rlearn.syntax.nodes import Constant, Name

@@ -3,7 +3,6 @@
 import dataclasses
 
 from rlearn.core.r_view import Link, RClass
-from rlearn.language.frames import as_r_frame
 from rlearn.models.generalized import r_view as generalized
 
 
@@ -20,7 +19,6 @@ def _with_theta(name: str, first_class: str) -> RClass:
 CLASSES = {
     "NegativeBinomialModel": _with_theta("GeneralizedModel", "negbin"),
     "NegativeBinomialSummary": _with_theta("GeneralizedSummary", "summary.negbin"),
-    "NestedModels": RClass("Anova data.frame", as_data=lambda report: as_r_frame(report.table)),
 }
 FUNCTIONS = [
     Link(

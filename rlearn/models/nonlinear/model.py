@@ -19,7 +19,7 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.models.generalized.profile import crossings, profile_reach
 from rlearn.models.inference.estimates import Estimates, Scores, usual_estimates
 from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
-from rlearn.models.linear.likelihood_ratios import gaussian_log_lik
+from rlearn.models.linear.likelihood import gaussian_log_lik
 from rlearn.models.linear.tables import AnovaTable, LogLik
 from rlearn.models.linear.variance import TITLE, comparison_table, falls, leftovers
 from rlearn.models.nonlinear.curves import Curve

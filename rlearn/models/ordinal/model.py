@@ -26,12 +26,12 @@ from rlearn.models.linear.inference import (
     quantile,
     tidy_coefficients,
 )
-from rlearn.models.linear.likelihood_ratios import NestedModels, nested_models
 from rlearn.models.linear.submodels import Change, Score, Submodels
 from rlearn.models.linear.tables import LogLik
 from rlearn.models.linear.values import values_grid, values_table
 from rlearn.models.multinomial.multinom import MultinomialModel
 from rlearn.models.multinomial.reports import closing
+from rlearn.models.ordinal.nested import NestedModels, nested_models
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout, series_layout
 from rlearn.report.settings import settings
@@ -264,7 +264,6 @@ class OrdinalModel(SupervisedModel):
         return usual_estimates(
             self,
             values=self._values,
-            contrast_df=lambda _: math.inf,
             ratio=ratio_name(link),
             deviance_with=self._deviance_with,
             term_tests=("LR", "Wald"),

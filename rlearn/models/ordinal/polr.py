@@ -29,7 +29,8 @@ def _check_response(training: Training) -> None:
         raise FormulaError("The thresholds of polr stand for the intercept, so the formula cannot remove it.")
     if not isinstance(frame.response, Factor) and FOLLOWS_R.of(training):
         raise DataError(f"The response {name} must be a factor. Write factor({name}) in the formula.")
-    if len(levels) > 2 and isinstance(frame.response, Factor) and frame.response.kind == "text":
+    column = frame.blueprint.source.memory.inputs.get(str(name).strip("`"))
+    if len(levels) > 2 and isinstance(column, Factor) and column.kind == "character":
         warn(
             f"{name} is text, so its classes are taken in alphabetical order: {listing(levels)}. "
             f"For another order, write factor({name}, levels = c(...)) in the formula."

@@ -17,7 +17,7 @@ from rlearn.formula.frame import ModelFrame
 from rlearn.models.inference.estimates import Estimates, Scores, usual_estimates
 from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
 from rlearn.models.linear.influence import leverages
-from rlearn.models.linear.likelihood_ratios import gaussian_log_lik
+from rlearn.models.linear.likelihood import gaussian_log_lik
 from rlearn.models.linear.tables import LogLik, PredictionWithErrors
 from rlearn.models.linear.values import values_grid, values_table
 from rlearn.report.base import Block, Report, record
@@ -215,8 +215,9 @@ class RobustModel(SupervisedModel):
             x = x * np.sqrt(self.frame.weights)[:, None]
         pulls = cases * self.search.residuals * self.psi.weight(u)
         bread = np.linalg.inv(x.T @ (x * (cases * self.psi.slope(u))[:, None]))
-        weights = self.search.weights * (1 if self.frame.weights is None else self.frame.weights)
-        return Scores(x * pulls[:, None], bread, hat=leverages(self.frame, self.search.solution) * weights)
+        design = x * np.sqrt(cases * self.search.weights)[:, None]
+        hat = np.sum((design @ self.search.solution.inverse) ** 2, axis=1)
+        return Scores(x * pulls[:, None], bread, design, hat)
 
     # Predictions.
 

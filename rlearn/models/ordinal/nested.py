@@ -1,14 +1,10 @@
-"""The Gaussian log-likelihood of a fit, and MASS's table of likelihood ratio tests between nested models."""
+"""MASS's table of likelihood ratio tests between nested models."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats
-from rlearn.models.linear.tables import LogLik
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
 from rlearn.syntax.deparse import deparse
@@ -21,13 +17,6 @@ _TIDY_NAMES = {
     "LR stat.": "statistic",
     "Pr(Chi)": "p.value",
 }
-
-
-def gaussian_log_lik(rss: float, rows: int, rank: int, weights: Floats | None) -> LogLik:
-    """From a weighted residual sum of squares. The error variance counts as a parameter."""
-    logs = 0 if weights is None else np.log(weights[weights > 0]).sum()
-    value = (logs - rows * (math.log(2 * math.pi * rss / rows) + 1)) / 2 if rss else math.inf
-    return LogLik(value, rank + 1, rows)
 
 
 @record
