@@ -131,3 +131,8 @@ def test_bad_input_is_named(call, message):
 
 def test_a_condition_makes_groups_for_levenes_test():
     assert rl.levene_test("mpg ~ am > 0", mtcars).p_value == rl.levene_test("mpg ~ factor(am)", mtcars).p_value
+
+
+def test_a_tiny_significance_level_is_found():
+    level = rl.power_t_test(150, 0.6, sig_level=None, power=0.6, type="paired").sig_level
+    assert rl.power_t_test(150, 0.6, sig_level=level, type="paired").power == pytest.approx(0.6, abs=1e-3)

@@ -20,7 +20,7 @@ Quantity: TypeAlias = float | Column | None
 Known: TypeAlias = dict[str, float]
 
 _TOLERANCE = EPSILON**0.25
-_LEVELS = [(1e-10, 1 - 1e-10)]
+_LEVELS = [(1e-10, 1 - 1e-10), *((10.0 ** -(k + 1), 10.0**-k) for k in range(10, 100))]
 _EACH_GROUP = "n is number in *each* group"
 _DESIGNS = {
     "two.sample": ("Two-sample", _EACH_GROUP),
@@ -123,7 +123,7 @@ def _solve(
 
         for low, high in ranges(unknown, known):
             if excess(low) * excess(high) <= 0:
-                return find_root(excess, low, high, tolerance)
+                return find_root(excess, low, high, min(tolerance, (high - low) / 1000))
         raise ArgumentError(f"No value of {unknown} gives a power of {target:g}. Change the power or the other values.")
 
     rows = np.column_stack(np.broadcast_arrays(*columns.values())).tolist()
