@@ -23,7 +23,7 @@ def survey(seed=0, rows=80):
 
 
 ANALYSES = {
-    "pca": lambda: rl.pca(IRIS, ind_sup=[0, 1], quanti_sup=3, quali_sup="Species"),
+    "pca": lambda: rl.weighted_pca(IRIS, ind_sup=[0, 1], quanti_sup=3, quali_sup="Species"),
     "ca": lambda: rl.ca(COUNTS, row_sup="h", col_sup="z"),
     "mca": lambda: rl.mca(survey(), ind_sup=2, quanti_sup="age", quali_sup="q 3"),
 }
@@ -41,8 +41,8 @@ def test_mca_is_the_ca_of_indicators(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_weight_is_a_repeated_row(seed):
     weights = np.random.default_rng(seed).integers(1, 4, len(IRIS))
-    weighted = rl.pca(IRIS, quali_sup=4, row_w=weights)
-    repeated = rl.pca(IRIS.iloc[np.repeat(np.arange(len(IRIS)), weights)], quali_sup=4)
+    weighted = rl.weighted_pca(IRIS, quali_sup=4, row_w=weights)
+    repeated = rl.weighted_pca(IRIS.iloc[np.repeat(np.arange(len(IRIS)), weights)], quali_sup=4)
     pd.testing.assert_frame_equal(weighted.var.coord, repeated.var.coord)
     pd.testing.assert_frame_equal(weighted.quali_sup.v_test, repeated.quali_sup.v_test)
 
@@ -57,7 +57,7 @@ def test_large_tables_take_another_path_to_the_same_axes(name, monkeypatch):
 
 def test_supplementary_rows_are_new_rows():
     model = ANALYSES["pca"]()
-    without = rl.pca(IRIS.iloc[2:, :3])
+    without = rl.weighted_pca(IRIS.iloc[2:, :3])
     pd.testing.assert_frame_equal(model.ind_sup.cos2, without.project(IRIS[:2]).cos2)
     new = IRIS.iloc[:3, :3].copy()
     new.iloc[2, 0] = np.nan
@@ -66,6 +66,24 @@ def test_supplementary_rows_are_new_rows():
     assert placed.iloc[2].isna().all()
     assert rl.predict(rl.hcpc(model), new).fillna(0).tolist() == [1, 1, 0]
     assert len(rl.predict(rl.hcpc(model), new[:0])) == 0
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_supplements_leave_the_axes_of_prcomp_alone(scale, tmp_path):
+    supplements = {"ind_sup": [0, 1], "quanti_sup": 3, "quali_sup": "Species"}
+    model, plain = rl.pca(IRIS, scale=scale, **supplements), rl.prcomp(IRIS.iloc[2:, :3], scale=scale)
+    assert rl.pca is rl.prcomp and repr(model) == repr(plain) and plain.ind_sup is None
+    pd.testing.assert_frame_equal(model.x, plain.x)
+    pd.testing.assert_frame_equal(model.ind_sup.coord, rl.predict(model, IRIS.iloc[:2, :3]))
+    np.testing.assert_allclose(model.quanti_sup.cor.iloc[0], plain.x.corrwith(IRIS["Petal.Width"]))
+    np.testing.assert_allclose(model.quali_sup.coord, plain.x.groupby(IRIS["Species"], observed=True).mean())
+    weighted = rl.weighted_pca(IRIS, scale_unit=scale, **supplements)
+    np.testing.assert_allclose(model.quali_sup.v_test.abs(), weighted.quali_sup.v_test.abs())
+    for fitted in (model, plain):
+        assert rl.adjusted_rand_index(rl.hcpc(fitted).cluster, rl.hcpc(weighted).cluster) == pytest.approx(1)
+    rl.save_model(model, tmp_path / "model.rlearn")
+    stored = rl.load_model(tmp_path / "model.rlearn")
+    pd.testing.assert_frame_equal(rl.update(stored, rank=2).quali_sup.coord, model.quali_sup.coord.iloc[:, :2])
 
 
 def test_a_missing_answer_is_placed_only_if_it_is_a_category():
@@ -104,16 +122,19 @@ def test_storing_and_updating(name, tmp_path):
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: rl.pca(IRIS), r"quali_sup=\['Species'\]"),
-        (lambda: rl.pca(IRIS, quali_sup="species"), "Species"),
-        (lambda: rl.pca(IRIS, quali_sup=5), "from 0 to 4"),
-        (lambda: rl.pca(IRIS, quali_sup=4, quanti_sup=4), "two ways"),
-        (lambda: rl.pca(IRIS, quali_sup=4, row_w=[1, 2]), "150 positive numbers"),
+        (lambda: rl.weighted_pca(IRIS), r"quali_sup=\['Species'\]"),
+        (lambda: rl.weighted_pca(IRIS, quali_sup="species"), "Species"),
+        (lambda: rl.weighted_pca(IRIS, quali_sup=5), "from 0 to 4"),
+        (lambda: rl.weighted_pca(IRIS, quali_sup=4, quanti_sup=4), "two ways"),
+        (lambda: rl.weighted_pca(IRIS, quali_sup=4, row_w=[1, 2]), "150 positive numbers"),
         (lambda: rl.ca(COUNTS - 9), "negative"),
         (lambda: rl.mca(survey()), r"quanti_sup=\['age'\]"),
         (lambda: rl.mca(IRIS.astype({"Sepal.Width": "category"}).iloc[:, [1, 4]], ind_sup=15), "no active row"),
         (lambda: rl.mca(pd.DataFrame({"id": [f"n{i}" for i in range(6000)], "g": ["a", "b"] * 3000})), "id alone"),
-        (lambda: rl.hcpc(rl.prcomp(COUNTS)), "pca, ca or mca"),
+        (lambda: rl.hcpc(rl.mds(COUNTS)), "pca, ca or mca"),
+        (lambda: rl.pca(COUNTS, scale_unit=True), "weighted_pca"),
+        (lambda: rl.pca(COUNTS, ind_sup=0, center=False), "centred"),
+        (lambda: rl.fit("~ .", COUNTS, "pca", ind_sup=0, pre_process="scale"), "supplementary"),
         (lambda: rl.hcpc(COUNTS, 9), "8 distinct rows"),
         (lambda: rl.plot(rl.ca(COUNTS), axes=(1, 9)), "from 1 to 4"),
     ],
@@ -132,6 +153,7 @@ def test_pictures_render():
         rl.plot(answers, "quanti_sup"),
         rl.plot(rl.ca(COUNTS[["v", "w"]])),
         rl.plot(rl.prcomp(COUNTS), "contributions"),
+        rl.plot(rl.pca(IRIS, quali_sup=4, ind_sup=0), "individuals"),
         rl.plot(rl.hcpc(answers), "bar"),
     ]
     for picture in pictures:

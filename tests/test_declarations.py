@@ -18,7 +18,7 @@ HOMONYMS = {
     "engines/network.py": {"logistic"},
     "models/neural": {"logistic"},
     "describe/charts.py": {"hclust"},
-    "models/correspondence": {"pca", "PCA", "tree"},  # FactoMineR's function, and a choice of plot
+    "models/correspondence": {"PCA", "tree"},  # FactoMineR's function, and a choice of plot
     "datasets.py": {"rpart"},
     "formula/calling.py": {"gam"},
     "r/loading/datasets.py": {"rpart"},

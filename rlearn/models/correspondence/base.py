@@ -32,6 +32,10 @@ def cloud_of(table: np.ndarray, geometry: Geometry, weights: Floats, rank: int, 
     if rank < 1 or not (table != table[0]).any():
         raise DataError("All the active rows are alike, so there are no axes.")
     axes = decompose(table, geometry, weights / weights.sum(), min(rank, len(table) - 1), ncp)
+    return cloud_on(axes, table, weights, prefix)
+
+
+def cloud_on(axes: Axes, table: np.ndarray, weights: Floats, prefix: str) -> Cloud:
     names = [f"{prefix}{j + 1}" for j in range(axes.vectors.shape[1])]
     return Cloud(axes, table, weights, *axes.project(table), names)
 

@@ -19,7 +19,7 @@ from rlearn.formula.variables import Factor
 from rlearn.models.correspondence import descriptions
 from rlearn.models.correspondence.base import FactorAnalysis
 from rlearn.models.correspondence.descriptions import Description, Individuals
-from rlearn.models.correspondence.pca import pca
+from rlearn.models.correspondence.pca import weighted_pca
 from rlearn.models.correspondence.printing import contents
 from rlearn.report.base import Block, Report, Text, record
 
@@ -271,7 +271,7 @@ def hcpc(
     Parameters
     ----------
     res
-        The result of `pca`, `ca` or `mca`. A frame of numbers stands for its unscaled `pca`.
+        The result of `pca`, `weighted_pca`, `ca` or `mca`. A frame stands for its unscaled `weighted_pca`.
     nb_clust
         The number of clusters. With 0 or -1, it is that with the largest relative fall of the inertia within clusters.
     consol, iter_max
@@ -297,7 +297,7 @@ def hcpc(
 
     Examples
     --------
-    >>> clusters = hcpc(pca(data("USArrests")))
+    >>> clusters = hcpc(weighted_pca(data("USArrests")))
     >>> clusters.nb_clust, clusters.desc_var.quanti_var.index[0]
     (4, 'Assault')
     """
@@ -324,7 +324,9 @@ def hcpc(
 def _analysis(res: Any) -> FactorAnalysis:
     if isinstance(res, FactorAnalysis):
         return res
+    if hasattr(type(res), "analysis_for"):
+        return res.analysis_for()
     if isinstance(res, Report):
         raise ArgumentError(f"hcpc needs the result of pca, ca or mca, or a frame, not a {type(res).__name__}.")
     table = as_frame(res, "res")
-    return pca(table, scale_unit=False, ncp=max(table.shape[1], 1))
+    return weighted_pca(table, scale_unit=False, ncp=max(table.shape[1], 1))

@@ -10,11 +10,11 @@ from rlearn.arguments import Count, checked
 from rlearn.arrays import Data, Floats
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import unsupervised
-from rlearn.engines.inertia import Geometry, ratio
+from rlearn.engines.inertia import Axes, Geometry, ratio
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Factor
 from rlearn.models.correspondence import roles as variables
-from rlearn.models.correspondence.base import FactorAnalysis, active_rows, cloud_of, extra_rows, mean_rows
+from rlearn.models.correspondence.base import FactorAnalysis, active_rows, cloud_of, cloud_on, extra_rows, mean_rows
 from rlearn.models.correspondence.points import Cloud, Points
 from rlearn.models.correspondence.printing import Section, Shown, first_names, titled
 from rlearn.models.correspondence.roles import Roles, Selection, names_of, weights_of
@@ -132,11 +132,10 @@ def _learn(
 ) -> WeightedComponents:
     frame = training.frame
     roles = Roles.of(frame, ("ind_sup", ind_sup), quanti_sup=quanti_sup, quali_sup=quali_sup)
-    names, extra_labels = names_of(roles.active), roles.extra["quanti_sup"]
-    numbers = variables.completed(frame, [*roles.active, *extra_labels], warns=True)
-    table, extra_table = np.hsplit(roles.active_part(numbers), [len(names)])
-    index = frame.index[roles.rows]
-    weights = weights_of(row_w, index, "row_w")
+    names = names_of(roles.active)
+    numbers = variables.completed(frame, roles.active, warns=True)
+    table = roles.active_part(numbers)
+    weights = weights_of(row_w, frame.index[roles.rows], "row_w")
     metric = weights_of(col_w, pd.Index(names), "col_w")
 
     masses = weights / weights.sum()
@@ -144,18 +143,32 @@ def _learn(
     spread = np.where(deviations > 0, deviations, 1) if scale_unit else np.ones(len(names))
     centre = np.where(deviations > 0, masses @ table, table[0])
     cloud = cloud_of(table, Geometry(centre, spread, metric), weights, len(names), ncp, "Dim.")
+    return _assembled(training, roles, cloud, numbers[roles.extra_rows], scale_unit)
+
+
+def on_given_axes(training: Training, roles: Roles, axes: Axes, is_scaled: bool) -> WeightedComponents:
+    """The points and aids on axes that `prcomp` found."""
+    numbers = variables.completed(training.frame, roles.active, warns=True)
+    cloud = cloud_on(axes, roles.active_part(numbers), np.ones(len(roles.rows)), "PC")
+    return _assembled(training, roles, cloud, numbers[roles.extra_rows], is_scaled)
+
+
+def _assembled(training: Training, roles: Roles, cloud: Cloud, extra: Floats, scale_unit: bool) -> WeightedComponents:
+    frame, geometry = training.frame, cloud.axes.geometry
+    names, extra_labels = names_of(roles.active), roles.extra["quanti_sup"]
+    extra_table = roles.active_part(variables.completed(frame, extra_labels, warns=True))
     columns = cloud.axes.columns
-    var = _variables(cloud, columns, deviations / spread, names)
+    var = _variables(cloud, columns, _deviations(cloud.table, cloud.masses) / geometry.spread, names)
     categories = _categories(frame.take(roles.rows), roles.extra["quali_sup"])
     return WeightedComponents(
         training=training,
         space=None,
         axes=cloud.axes,
         roles=roles,
-        row_w=weights,
-        ind=active_rows(cloud, index),
-        var=replace(var, contrib=cloud.contributions(columns, metric, names)),
-        ind_sup=extra_rows(cloud, numbers[roles.extra_rows, : len(names)], frame.index[roles.extra_rows]),
+        row_w=cloud.weights,
+        ind=active_rows(cloud, frame.index[roles.rows]),
+        var=replace(var, contrib=cloud.contributions(columns, geometry.metric, names)),
+        ind_sup=extra_rows(cloud, extra, frame.index[roles.extra_rows]),
         quanti_sup=_extra_variables(cloud, extra_table, names_of(extra_labels), scale_unit),
         quali_sup=mean_rows(cloud, categories, standardised_tests=True),
     )
@@ -165,7 +178,7 @@ WEIGHTED_PCA = unsupervised("weighted_pca", "Principal component analysis", _lea
 
 
 @checked
-def pca(
+def weighted_pca(
     x: Any,
     data: Data | None = None,
     *,
@@ -212,10 +225,13 @@ def pca(
 
     Examples
     --------
-    >>> model = pca(data("iris"), quali_sup="Species")
+    >>> model = weighted_pca(data("iris"), quali_sup="Species")
     >>> model.quali_sup.coord["Dim.1"].round(2).tolist()
     [-2.22, 0.5, 1.73]
     """
     supplements = {"ind_sup": ind_sup, "quanti_sup": quanti_sup, "quali_sup": quali_sup}
     weights = {"row_w": row_w, "col_w": col_w}
     return WEIGHTED_PCA.fit_either(x, data, scale_unit=scale_unit, ncp=ncp, **supplements, **weights, **options)
+
+
+pca = weighted_pca

@@ -42,13 +42,15 @@ def _tell_of_graphs(name: str, graph: bool) -> None:
         warn(f"{name} draws nothing by itself here. Call plot on its result, or give graph = FALSE.")
 
 
-def _analysed(name: str, X: Any, graph: bool, called: list[str] | None, **arguments: Any) -> Any:
+def _analysed(
+    name: str, analyse: Callable[..., Any], X: Any, graph: bool, called: list[str] | None, **arguments: Any
+) -> Any:
     """The analysis, with the script's own words in its Call."""
     _tell_of_graphs(name, graph)
     arguments = {argument: _argument(argument, value) for argument, value in arguments.items()}
     if arguments["ncp"] == np.inf:
         arguments["ncp"] = 2**31
-    model = getattr(rlearn, name.lower())(to_frame(X), **arguments)
+    model = analyse(to_frame(X), **arguments)
     spelled = dict(model.training.request.spelled)
     if called:
         spelled["x"] = parse(called[0])
@@ -71,7 +73,7 @@ def factominer_pca(
     graph: bool = True,
     called: list[str] | None = None,
 ) -> Any:
-    return _analysed("PCA", **locals())
+    return _analysed("PCA", rlearn.weighted_pca, **locals())
 
 
 @factominer("CA")
@@ -85,7 +87,7 @@ def factominer_ca(
     graph: bool = True,
     called: list[str] | None = None,
 ) -> Any:
-    return _analysed("CA", **locals())
+    return _analysed("CA", rlearn.ca, **locals())
 
 
 @factominer("MCA")
@@ -100,7 +102,7 @@ def factominer_mca(
     row_w: Any = None,
     called: list[str] | None = None,
 ) -> Any:
-    return _analysed("MCA", **locals())
+    return _analysed("MCA", rlearn.mca, **locals())
 
 
 @factominer("HCPC", spelled="none")

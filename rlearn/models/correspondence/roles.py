@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -72,12 +72,18 @@ class Roles:
         if frame.positions is not None:
             is_extra = is_extra[frame.positions]
         roles = cls(np.flatnonzero(~is_extra), np.flatnonzero(is_extra), active, extra)
+        if (uses or is_extra.any()) and frame.blueprint.source is not frame.blueprint:
+            raise ArgumentError("pre_process would learn from the supplementary points too. Prepare the data first.")
         if len(roles.rows) < 2 or len(active) < 2:
             raise DataError(
                 "A factor analysis needs at least 2 active rows and 2 active variables, "
                 f"not {counted(len(roles.rows), 'row')} and {counted(len(active), 'variable')}."
             )
         return roles
+
+    def active_frame(self, frame: ModelFrame) -> ModelFrame:
+        active = frame.take(self.rows).with_terms([(label,) for label in self.active])
+        return replace(active, columns={label: active.columns[label] for label in self.active})
 
     def active_part(self, table: np.ndarray) -> np.ndarray:
         """The active rows of a table, without a copy if that is all of them."""

@@ -1,6 +1,7 @@
 """Principal components, as R's `prcomp`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -22,6 +23,12 @@ from rlearn.report.settings import settings
 
 if TYPE_CHECKING:
     from plotnine import ggplot
+
+    from rlearn.models.correspondence.base import FactorAnalysis
+    from rlearn.models.correspondence.points import Points
+    from rlearn.models.correspondence.roles import Roles
+
+_WEIGHTED_OPTIONS = ("scale_unit", "ncp", "row_w", "col_w")
 
 
 @record
@@ -45,6 +52,38 @@ class PrincipalComponents(Reduction):
     sdev: Floats
     rotation: pd.DataFrame
     spreads: Floats
+    supplemented: "FactorAnalysis | None" = None
+
+    def analysis_for(self) -> "FactorAnalysis":
+        """These components with the aids of a factor analysis."""
+        return self.supplemented or self._analysed(self.training, _roles(self.frame))
+
+    def _analysed(self, training: Training, roles: "Roles") -> "FactorAnalysis":
+        from rlearn.engines.inertia import Axes, Geometry
+        from rlearn.models.correspondence.pca import on_given_axes
+
+        space, rows = self._space(), len(self.frame)
+        if space.center is None:
+            raise ArgumentError("Supplementary points and hcpc need centred components. Leave out center=False.")
+        ones = np.ones(len(space.names))
+        geometry = Geometry(space.center, ones if space.scale is None else space.scale, ones)
+        axes = Axes(geometry, self.sdev**2 * (rows - 1) / rows, self.rotation.to_numpy())
+        return on_given_axes(training, roles, axes, space.scale is not None)
+
+    @property
+    def ind_sup(self) -> "Points | None":
+        """The supplementary rows: their scores `coord`, with `cos2` and `dist`."""
+        return None if self.supplemented is None else self.supplemented._sets().get("ind_sup")
+
+    @property
+    def quanti_sup(self) -> "Points | None":
+        """The supplementary numeric variables, with their correlations `cor`."""
+        return None if self.supplemented is None else self.supplemented.quanti_sup
+
+    @property
+    def quali_sup(self) -> "Points | None":
+        """The supplementary categories: their mean scores `coord`, with `cos2`, `v_test` and `eta2`."""
+        return None if self.supplemented is None else self.supplemented.quali_sup
 
     def _names(self) -> list[str]:
         return list(self.rotation.columns)
@@ -163,14 +202,37 @@ class PrincipalComponents(Reduction):
         if which == "biplot":
             return biplot(self, choices)
         axes, titles = self._plane(choices)
+        if self.supplemented is not None and group is None:
+            return self.supplemented.plot("map" if which == "individuals" else "variables", axes=choices)
         if which == "individuals":
             return self._map(group, axes, titles, ellipses=True)
         return components.circle_plot(self.correlations.iloc[:, axes].dropna(), titles)
 
 
+def _roles(frame: ModelFrame, ind_sup: Any = None, quanti_sup: Any = None, quali_sup: Any = None) -> "Roles":
+    from rlearn.models.correspondence.roles import Roles
+
+    return Roles.of(frame, ("ind_sup", ind_sup), quanti_sup=quanti_sup, quali_sup=quali_sup)
+
+
 def _learn(
-    training: Training, *, center: bool = True, scale: bool = False, rank: Count | None = None
+    training: Training,
+    *,
+    center: bool = True,
+    scale: bool = False,
+    rank: Count | None = None,
+    ind_sup: Any = None,
+    quanti_sup: Any = None,
+    quali_sup: Any = None,
 ) -> PrincipalComponents:
+    if ind_sup is None and quanti_sup is None and quali_sup is None:
+        return _decomposed(training, center, scale, rank)
+    roles = _roles(training.frame, ind_sup, quanti_sup, quali_sup)
+    model = _decomposed(replace(training, frame=roles.active_frame(training.frame)), center, scale, rank)
+    return replace(model, supplemented=model._analysed(training, roles))
+
+
+def _decomposed(training: Training, center: bool, scale: bool, rank: int | None) -> PrincipalComponents:
     frame, space = training.frame, Space.of(training, scale, center)
     frame.blueprint.design("one_hot").check_size(len(frame))
     sizes, axes = principal_axes(lambda: space.chunks(frame), len(frame), len(space.names))
@@ -193,9 +255,15 @@ def prcomp(
     center: bool = True,
     scale: bool = False,
     rank: Count | None = None,
+    ind_sup: Any = None,
+    quanti_sup: Any = None,
+    quali_sup: Any = None,
     **options: Any,
 ) -> PrincipalComponents:
     """Principal components of a frame, or of a formula such as "~ . - Species". Use `scale` when units differ.
+
+    `ind_sup`, `quanti_sup` and `quali_sup` pick supplementary rows, numeric variables and categorical variables, by
+    name or by position from 0. They do not shape the components, and are placed on them in the fields of those names.
 
     >>> summary(prcomp(data("USArrests"), scale=True))
     Importance of components:
@@ -204,7 +272,14 @@ def prcomp(
     Proportion of Variance 0.6201 0.2474 0.08914 0.04336
     Cumulative Proportion  0.6201 0.8675 0.95664 1.00000
     """
-    return PCA.fit_either(x, data, center=center, scale=scale, rank=rank, **options)
+    for name in _WEIGHTED_OPTIONS:
+        if name in options:
+            raise ArgumentError(f"{name} belongs to weighted_pca, which is FactoMineR's PCA. Here, use scale and rank.")
+    supplements = {"ind_sup": ind_sup, "quanti_sup": quanti_sup, "quali_sup": quali_sup}
+    return PCA.fit_either(x, data, center=center, scale=scale, rank=rank, **supplements, **options)
+
+
+pca = prcomp
 
 
 def _components(model: object) -> PrincipalComponents:

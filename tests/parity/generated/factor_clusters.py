@@ -1,7 +1,7 @@
 """FactoMineR's HCPC after each factor analysis: the tree, the clusters and their description."""
 
 from tests.parity.generated._draw import pick
-from tests.parity.generated.factor_maps import draw
+from tests.parity.generated.factor_maps import FUNCTIONS, draw
 from tests.parity.harness import Case
 
 SAMPLE = 15
@@ -42,4 +42,4 @@ def case(random):
     if is_misweighted or prints_its_call:
         r, py, compare = "head(h$call$t$within, 5)", "h.tree.within[:5]", "values"
     r = f"h <- suppressWarnings(FactoMineR::HCPC(FactoMineR::{kind}({in_r}){r_settings}, graph = FALSE)); {r}"
-    return Case(r, f"h = hcpc({kind.lower()}({in_python}){settings}); {py}", compare, frames={"d": frame})
+    return Case(r, f"h = hcpc({FUNCTIONS[kind]}({in_python}){settings}); {py}", compare, frames={"d": frame})

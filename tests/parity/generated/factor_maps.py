@@ -7,6 +7,7 @@ from tests.parity.generated._draw import pick
 from tests.parity.harness import Case
 
 SAMPLE = 24
+FUNCTIONS = {"PCA": "weighted_pca", "CA": "ca", "MCA": "mca"}
 
 
 def names(random, stem, count):
@@ -90,4 +91,4 @@ def case(random):
         ],
     )
     r = f"m <- suppressWarnings(FactoMineR::{kind}({in_r})); {r}"
-    return Case(r, f"m = {kind.lower()}({in_python}); {py}", compare, frames={"d": frame})
+    return Case(r, f"m = {FUNCTIONS[kind]}({in_python}); {py}", compare, frames={"d": frame})
