@@ -240,7 +240,7 @@ from .models.components.regression import pcr as pcr, plsr as plsr
 from .models.correspondence.ca import ca as ca
 from .models.correspondence.hcpc import hcpc as hcpc
 from .models.correspondence.mca import mca as mca
-from .models.correspondence.pca import pca as pca
+from .models.correspondence.pca import weighted_pca as weighted_pca
 from .models.counts.glm_nb import glm_nb as glm_nb
 from .models.factors.factanal import factanal as factanal
 from .models.factors.princomp import princomp as princomp
@@ -265,7 +265,7 @@ from .models.nonlinear.nls import nls as nls
 from .models.online.updating import partial_fit as partial_fit
 from .models.ordinal.polr import polr as polr
 from .models.reduction.embeddings import cmdscale as cmdscale, isomap as isomap, mds as mds, tsne as tsne
-from .models.reduction.prcomp import biplot as biplot, prcomp as prcomp, screeplot as screeplot
+from .models.reduction.prcomp import biplot as biplot, pca as pca, prcomp as prcomp, screeplot as screeplot
 from .models.reporting import regression_table as regression_table
 from .models.robust.rlm import rlm as rlm
 from .models.survival.coxph import coxph as coxph
