@@ -30,6 +30,6 @@ def means_plot(table: pd.DataFrame, quantity: str, variables: str, notes: list[s
     plot += p9.geom_point(color=LINE, size=2.5, na_rm=True)
     if panels:
         plot += p9.facet_wrap("panel", ncol=1)
-    plot += p9.labs(caption="\n".join(plain(note, 90) for note in notes))
+    plot += p9.labs(caption="\n".join(plain(note, 48) for note in notes))
     height = max(3.2, 1.5 + 0.26 * len(frame) + 0.35 * panels)
     return titled(plot, {"x": quantity, "y": variables}, slide_theme(7, height))

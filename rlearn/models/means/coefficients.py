@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlearn.arrays import Floats, Integers
 from rlearn.core.model import Model
-from rlearn.errors import ArgumentError, listing
+from rlearn.errors import ArgumentError, listing, warn
 from rlearn.models.inference.estimates import Estimates, estimates_of, term_positions
 
 
@@ -45,6 +45,8 @@ def given_covariance(given: Any, estimates: Estimates) -> Floats:
         matrix = matrix[np.ix_(kept, kept)]
     if matrix.shape != (kept.sum(), kept.sum()) or matrix.dtype.kind not in "iuf" or not np.isfinite(matrix).all():
         raise ArgumentError(f"vcov must be a covariance matrix of the coefficients: {listing(names[kept])}.")
+    if not np.allclose(matrix, matrix.T) or (np.diag(matrix) < 0).any():
+        raise ArgumentError("vcov must be symmetric, with no negative variance.")
     whole = np.zeros((len(kept), len(kept)))
     whole[np.ix_(kept, kept)] = matrix
     return whole
@@ -76,6 +78,8 @@ def square_root(covariance: Floats) -> Floats:
     errors = np.sqrt(np.abs(np.diag(covariance)))
     errors[errors == 0] = 1
     values, vectors = np.linalg.eigh(covariance / np.outer(errors, errors))
+    if values.min(initial=0) < -1e-6:
+        warn("The covariance matrix gives some combinations a negative variance, which is taken as zero.")
     return errors[:, None] * vectors * np.sqrt(np.maximum(values, 0))
 
 

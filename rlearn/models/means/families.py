@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,13 +50,13 @@ def level_texts(column: pd.Series) -> list[str]:
     return [number_text(value) if isinstance(value, float) else str(value) for value in column]
 
 
-def row_labels(levels: pd.DataFrame) -> list[str]:
-    """A name for each mean. Levels that are numbers follow their variable's name, as in cyl4."""
+def row_labels(levels: pd.DataFrame, prefixed: bool = True) -> list[str]:
+    """A name for each mean. If `prefixed`, levels that are numbers follow their variable's name, as in cyl4."""
     parts = []
     for name, column in levels.items():
         texts = level_texts(column)
         are_numbers = not any(math.isnan(to_number(text)) for text in texts)
-        parts.append([f"{name}{text}" for text in texts] if are_numbers else texts)
+        parts.append([f"{name}{text}" for text in texts] if prefixed and are_numbers else texts)
     return [" ".join(words) for words in zip(*parts, strict=True)]
 
 
@@ -143,7 +144,7 @@ def _weights(name: str, given: Mapping[str, float] | Sequence[float], labels: li
     if isinstance(given, Mapping):
         placed = {_position(label, labels): weight for label, weight in given.items()}
         given = [placed.get(place, 0) for place in range(len(labels))]
-    weights = np.asarray(given)
-    if weights.shape != (len(labels),) or weights.dtype.kind not in "iufb" or not np.isfinite(weights).all():
+    weights = np.asarray(given, dtype=object)
+    if weights.shape != (len(labels),) or not all(isinstance(w, Real) and math.isfinite(w) for w in weights):
         raise ArgumentError(f"The contrast {name!r} needs {counted(len(labels), 'number')}, for: {listing(labels)}.")
     return weights.astype(float)

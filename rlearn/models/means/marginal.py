@@ -55,7 +55,7 @@ def emmeans(
     infer: bool | Sequence[bool] | None = None,
     offset: float | None = None,
     vcov: Any = None,
-    df: Positive | None = None,
+    df: float | None = None,
 ) -> MarginalMeans | MeansAndContrasts:
     """Estimated marginal means, or least-squares means, as in R's package emmeans.
 
@@ -112,6 +112,8 @@ def emmeans(
     1       M    26.4  2.7  50.0      20.9      31.9
     2       H    21.7  2.7  50.0      16.2      27.2
     """
+    if df is not None and not df > 0:
+        raise ArgumentError(f"df must be above 0, not {df}.")
     method, names, groups = _read_specs(specs, by)
     estimates = estimates_in(model)
     blueprint = estimates.blueprint
@@ -130,14 +132,15 @@ def emmeans(
     own_df = df is None and estimates.contrast_df is not None
     family = str(getattr(getattr(model, "family", None), "family", ""))
     is_latent = len(thresholds(estimates)) > 0
+    nested_first = dict.fromkeys([*grid.nests, *grid.axes])
     means = MarginalMeans(
         labels=labels,
         functions=functions,
-        df=df or _model_df(estimates, family),
+        df=df or _model_df(model, estimates, family),
         df_model=model if own_df else None,
         scale=None if is_latent else scale_of(estimates.link, model.frame.terms.formula.left, family),
         by=groups,
-        averaged=tuple(name for name, axis in grid.axes.items() if name not in kept and len(axis.values) > 1),
+        averaged=tuple(name for name in nested_first if name not in kept and len(grid.axes[name].values) > 1),
         remarks=("Degrees-of-freedom method: satterthwaite",) if own_df else (),
         type=type,
         level=level,
@@ -166,9 +169,13 @@ def _read_specs(specs: Names, by: Names | None) -> tuple[str | None, tuple[str, 
     return method, tuple(name for name in names if name not in (*groups, "1")), groups
 
 
-def _model_df(estimates: Estimates, family: str) -> float:
-    """As in R, of the generalized models only these two get t tests."""
-    return estimates.df if family in ("", "gaussian", "Gamma") else math.inf
+def _model_df(model: Model, estimates: Estimates, family: str) -> float:
+    """As in R, only two families get t tests, and a robust regression's z tests show NA for their freedom."""
+    if family in ("gaussian", "Gamma"):
+        return estimates.df
+    if family or model.task != "regression":
+        return math.inf
+    return estimates.df if math.isfinite(estimates.df) else math.nan
 
 
 def _warn_of_interactions(grid: ReferenceGrid, blueprint: Blueprint, kept: list[str]) -> None:

@@ -142,6 +142,7 @@ class MarginalMeans(Report):
         back = self._way_back
         centres, slopes = back.undo(estimates)
         values = {back.column: centres, "SE": np.abs(slopes) * errors, "df": df}
+        df = np.where(np.isnan(df), np.inf, df)
         notes = self._opening_notes()
         if self.infer[0]:
             margins, interval_method = np.full(len(df), np.nan), for_intervals(method)
@@ -273,7 +274,8 @@ class MarginalMeans(Report):
         from scipy.sparse import block_diag
 
         within = self.labels.drop(columns=list(self.by))
-        names, groups = families.row_labels(within), by_groups(self.labels, self.by)
+        names = families.row_labels(within, prefixed=column == "contrast")
+        groups = by_groups(self.labels, self.by)
         labelled = [[names[row] for row in rows] for rows in groups]
         if isinstance(method, str):
             adjust = families.ADJUSTMENTS[method]

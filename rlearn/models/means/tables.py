@@ -22,10 +22,10 @@ _BROOM |= {"lower.CL": "conf.low", "asymp.LCL": "conf.low", "upper.CL": "conf.hi
 
 
 def by_groups(labels: pd.DataFrame, by: tuple[str, ...]) -> list[Integers]:
-    """The positions of the rows of each group, in the order of the grid."""
+    """The positions of the rows of each group. The first variable varies fastest."""
     if not by:
         return [np.arange(len(labels))]
-    codes = np.array([pd.factorize(labels[name])[0] for name in reversed(by)])
+    codes = np.array([pd.factorize(labels[name], sort=True)[0] for name in reversed(by)])
     groups = np.unique(codes, axis=1, return_inverse=True)[1].ravel()
     return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
 

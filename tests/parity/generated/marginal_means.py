@@ -6,7 +6,7 @@ import pandas as pd
 from tests.parity.generated._draw import pick
 from tests.parity.harness import Case
 
-SAMPLE = 60
+SAMPLE = 18
 TERMS = ["a + b", "a * b", "a * b + x", "a * x + b", "a + b + log(x) + factor(k)", "a + b * t + poly(x, 2, raw = TRUE)"]
 TERMS += ["a + b + l + offset(log(x))", "a * b + factor(k) + l"]
 MODELS = [

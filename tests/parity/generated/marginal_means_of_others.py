@@ -12,6 +12,9 @@ MODELS = [
     ("lme4::lmer(u ~ {} + (1 | id), d)", "lmer('u ~ {} + (1 | id)', d)"),
     ("lme4::glmer(c ~ {} + (1 | id), d, poisson, nAGQ = 9)", "glmer('c ~ {} + (1 | id)', d, 'poisson', n_agq=9)"),
     ("survival::coxph(survival::Surv(y, l) ~ {}, d)", "coxph('Surv(y, l) ~ {}', d)"),
+    ("MASS::polr(o ~ {}, d, Hess = TRUE)", "polr('o ~ {}', d)"),
+    ("MASS::glm.nb(c ~ {}, d)", "glm_nb('c ~ {}', d)"),
+    ("MASS::rlm(u ~ {}, d)", "rlm('u ~ {}', d)"),
 ]
 
 

@@ -1,0 +1,20 @@
+library(emmeans)
+m <- lm(breaks ~ wool * tension, data = warpbreaks)
+e <- emmeans(m, ~ tension | wool)
+e
+pairs(e)
+pairs(e, adjust = "bonferroni", reverse = TRUE)
+confint(pairs(e), level = 0.9, adjust = "none")
+contrast(e, "trt.vs.ctrl", ref = 2)
+contrast(e, list(ends = c(1, 0, -1)))
+summary(pairs(e), infer = c(TRUE, TRUE), by = NULL, adjust = "holm")
+test(e, null = 25)
+round(summary(e)$emmean, 2)
+d <- as.data.frame(e)
+round(d$upper.CL - d$lower.CL, 2)
+plot(e)
+
+g <- glm(am ~ factor(cyl) + wt, binomial, mtcars)
+both <- emmeans(g, pairwise ~ cyl, at = list(wt = 3), type = "response")
+both$contrasts
+regrid(emmeans(g, specs = "cyl", by = "wt", at = list(wt = c(2.5, 3))))
