@@ -127,3 +127,13 @@ def test_the_plot_shows_the_intervals(model):
     picture = rl.plot(means)
     np.testing.assert_allclose(picture.data[["estimate", "low", "high"]], means.table.iloc[:, [2, 5, 6]])
     assert len(picture.draw().axes) == 2
+
+
+def test_means_in_strata_are_not_shifted_by_unequal_groups():
+    random = np.random.default_rng(1)
+    d = pd.DataFrame({"id": np.repeat(list("abcdefg"), 3), "time": list("xyz") * 7, "y": random.normal(size=21)})
+    d["group"] = np.where(d["id"] < "c", "few", "many")
+    means = rl.emmeans(rl.aov("y ~ group + time + Error(id)", d), "group")
+    np.testing.assert_allclose(means["emmean"], d.groupby("group")["y"].mean())
+    subjects = d.groupby(["id", "group"], as_index=False)["y"].mean()
+    pd.testing.assert_frame_equal(means.table, rl.emmeans(rl.lm("y ~ group", subjects), "group").table)

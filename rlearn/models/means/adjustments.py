@@ -118,7 +118,7 @@ class Comparisons:
         return np.array([tail(one, own) if own > 0 else np.nan for one, own in zip(t, df, strict=True)])
 
     def _range_tail(self, t: float, df: float) -> float:
-        return 1 - float(studentized_range.cdf(math.sqrt(2) * t, self.means, df))
+        return 1 - float(studentized_range.cdf(math.sqrt(2) * t, self.means, df))  # type: ignore[arg-type]
 
     @functools.cached_property
     def _reaches(self) -> Floats:

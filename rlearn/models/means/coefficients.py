@@ -10,10 +10,13 @@ from rlearn.arrays import Floats, Integers
 from rlearn.core.model import Model
 from rlearn.errors import ArgumentError, listing, warn
 from rlearn.models.inference.estimates import Estimates, estimates_of, term_positions
+from rlearn.models.means.strata import has_strata, stratified_estimates
 
 
 def estimates_in(model: Model) -> Estimates:
     """The estimates of a model with one linear predictor, with a place for each aliased column."""
+    if has_strata(model):
+        return stratified_estimates(model)
     estimates = estimates_of(model, "emmeans")
     names = [] if estimates.blueprint is None else estimates.blueprint.design().names
     if estimates.blueprint is None or not estimates.values.index.delete(thresholds(estimates)).isin(names).all():

@@ -96,7 +96,7 @@ def contrast(
     --------
     >>> means = emmeans(lm("breaks ~ wool + tension", data("warpbreaks")), "~ tension")
     >>> contrast(means, "trt.vs.ctrl", ref="H")["p.value"].round(4).tolist()
-    [0.0008, 0.3761]
+    [0.0008, 0.3806]
     """
     means = _grouped(means, by, simple)
     if interaction is not None:

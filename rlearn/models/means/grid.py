@@ -85,7 +85,7 @@ class ReferenceGrid:
 
 
 def _totals(weights: Floats, groups: Integers) -> Floats:
-    return np.bincount(groups, weights)[groups]
+    return np.asarray(np.bincount(groups, weights)[groups], dtype=float)
 
 
 def reference_grid(training: Training, blueprint: Blueprint, at: Mapping[str, Any], counts: Floats) -> ReferenceGrid:
@@ -178,7 +178,7 @@ def _cell_counts(axes: Mapping[str, Axis], weights: Floats) -> Floats:
         if axis.codes is not None:
             cell = cell * len(axis.values) + axis.codes
             inside &= axis.codes >= 0
-    counts = np.bincount(cell[inside], weights[inside], math.prod(counted)).reshape(counted)
+    counts = np.bincount(cell[inside], weights[inside], math.prod(counted)).astype(float).reshape(counted)
     return np.broadcast_to(counts, [len(axis.values) for axis in axes.values()][::-1]).ravel()
 
 

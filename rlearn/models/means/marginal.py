@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Level, Positive, checked, unpaired
+from rlearn.arguments import Level, checked, unpaired
 from rlearn.core.model import Model
-from rlearn.errors import FormulaError, listing, warn
+from rlearn.errors import ArgumentError, FormulaError, listing, warn
 from rlearn.formula.frame import Blueprint
 from rlearn.formula.terms import Formula
 from rlearn.models.inference.estimates import Estimates
@@ -36,6 +36,7 @@ from rlearn.models.means.grid import (
 )
 from rlearn.models.means.means import LinearFunctions, MarginalMeans, MeansAndContrasts, Names, Type, as_names
 from rlearn.models.means.scales import scale_of
+from rlearn.models.means.strata import has_strata
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Binary, Name, names_in
 
@@ -118,6 +119,8 @@ def emmeans(
     estimates = estimates_in(model)
     blueprint = estimates.blueprint
     assert blueprint is not None
+    if vcov is not None and has_strata(model):
+        raise ArgumentError("vcov cannot go with Error(), whose strata each have a covariance of their own.")
     if vcov is not None:
         estimates = replace(estimates, covariance=given_covariance(vcov(model) if callable(vcov) else vcov, estimates))
     grid = reference_grid(model.training, blueprint, at or {}, row_weights(model))
@@ -141,7 +144,8 @@ def emmeans(
         scale=None if is_latent else scale_of(estimates.link, model.frame.terms.formula.left, family),
         by=groups,
         averaged=tuple(name for name in nested_first if name not in kept and len(grid.axes[name].values) > 1),
-        remarks=("Degrees-of-freedom method: satterthwaite",) if own_df else (),
+        remarks=("Degrees-of-freedom method: satterthwaite",) if own_df and not has_strata(model) else (),
+        cautions=("Warning: EMMs are biased unless design is perfectly balanced",) if has_strata(model) else (),
         type=type,
         level=level,
     )
@@ -162,7 +166,8 @@ def _read_specs(specs: Names, by: Names | None) -> tuple[str | None, tuple[str, 
         if isinstance(right, Binary) and right.operator == "|":
             if by is not None:
                 raise FormulaError("The by-groups are given twice: after the bar in specs, and in by.")
-            right, groups = right.left, tuple(names_in(right.right))
+            groups = tuple(names_in(right.right))
+            right = right.left
         names = tuple(names_in(right))
         if formula.left is not None:
             method = family_name(deparse(formula.left))
@@ -199,8 +204,8 @@ def _averages(
     shares = np.nan_to_num(shares)
     rows = coefficient_weights(averaged_design(frame, groups, shares), estimates)
     if offset is None:
-        offsets = np.bincount(groups, shares * (0 if frame.offset is None else frame.offset))
-        offsets = offsets + _fixed_offset(model, estimates.blueprint)
+        in_formula = np.bincount(groups, shares * (0 if frame.offset is None else frame.offset))
+        offsets = in_formula + _fixed_offset(model, estimates.blueprint)
     else:
         offsets = np.full(len(rows), offset)
     known = estimates.kept

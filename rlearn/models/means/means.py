@@ -71,6 +71,7 @@ class MarginalMeans(Report):
     by: tuple[str, ...] = ()
     averaged: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()  # remarks that do not hold for contrasts
     type: str = "link"
     level: float = 0.95
     adjust: str = "none"
@@ -208,7 +209,7 @@ class MarginalMeans(Report):
 
     def _opening_notes(self) -> list[str]:
         notes = [f"Results are averaged over the levels of: {', '.join(self.averaged)}"] if self.averaged else []
-        notes += self.remarks
+        notes += [*self.remarks, *self.cautions]
         if self.scale is not None and not self.scale.steps:
             notes.append(
                 f"Note: contrasts are still on the {self.scale.label} scale. Consider using\n"
@@ -227,7 +228,8 @@ class MarginalMeans(Report):
     @checked
     def tidy(self, conf_int: bool = False, conf_level: Level | None = None, **options: Any) -> pd.DataFrame:
         """A row for each estimate, with its test, as in broom. It takes the options of `summary`."""
-        summary = self.summary(**{"infer": (conf_int, True), "level": conf_level} | options)
+        options = {"infer": (conf_int, True), "level": conf_level, **options}
+        summary = self.summary(**options)
         table = summary.tidy()
         if self.term is None or "contrast" not in self.labels:
             return table
@@ -299,6 +301,7 @@ class MarginalMeans(Report):
             functions=self.functions.combined(weights),
             scale=None if self.scale is None else self.scale.of_contrasts(sum_to_zero),
             column="estimate",
+            cautions=(),
             by=by,
             adjust=adjust,
             infer=(False, True),

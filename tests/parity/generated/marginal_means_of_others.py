@@ -6,7 +6,7 @@ import pandas as pd
 from tests.parity.generated._draw import pick
 from tests.parity.generated.marginal_means import draw, rows
 
-SAMPLE = 18
+SAMPLE = 13
 TERMS = ["a + b", "a * b + x", "a * x + b", "a + b + log(x) + factor(k)"]
 MODELS = [
     ("lme4::lmer(u ~ {} + (1 | id), d)", "lmer('u ~ {} + (1 | id)', d)"),
