@@ -60,6 +60,8 @@ def draw(random, d, model, terms, setup=""):
         family = pick(random, FAMILIES)
         r, py = f"contrast({r}, {family!r})", f"contrast({py}, {family!r})"
     r_extra, extra = options(random, infer=[True], adjust=ADJUSTMENTS)
+    if not specs.startswith("~ a"):  # R applies Scheffe's adjustment to two means without saying so
+        r_extra, extra = r_extra.replace("scheffe", "sidak"), extra.replace("scheffe", "sidak")
     r = f"library(emmeans); {setup}m <- {model[0].format(terms)}; s <- summary({r}{r_extra})"
     py = f"m = {model[1].format(terms)}; s = summary({py}{extra})"
     if random.uniform() < 0.7:
