@@ -9,13 +9,20 @@ import pandas as pd
 
 from rlearn.arguments import Level, checked, unpaired
 from rlearn.arrays import Data, Floats, PerRow
-from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.describe.correlations import tie_sizes
-from rlearn.describe.hypotheses.result import Alternative, HypothesisTest, Samples, one_sided, p_value, tail_share
+from rlearn.describe.hypotheses.result import (
+    Alternative,
+    HypothesisTest,
+    Samples,
+    named_groups,
+    one_sided,
+    p_value,
+    tail_share,
+)
 from rlearn.engines import rank_distributions
 from rlearn.engines.roots import find_root
-from rlearn.errors import ArgumentError, DataError, LimitError, warn
+from rlearn.errors import DataError, LimitError, warn
 from rlearn.language.ranks import average_ranks
 
 MAX_EXACT = 300
@@ -151,20 +158,7 @@ def kruskal_test(x: Any, g: Any = None, *, data: Data | None = None, subset: Per
     """
     from scipy.special import chdtrc
 
-    if inputs.is_formula(x):
-        groups, name = inputs.grouped(x, inputs.formula_data(g, data), subset)
-    else:
-        inputs.refuse_formula_arguments(data, subset)
-        name = data_label(x, "x")
-        if inputs.is_tabular(x) != (g is None):
-            raise ArgumentError("Give values with their groups g, or a list of samples.")
-        if g is None:
-            parts = x.items() if hasattr(x, "items") else enumerate(x, 1)
-            groups = {str(label): inputs.numbers(part, "x") for label, part in parts}
-        else:
-            values, levels = inputs.numbers(x, "x"), inputs.factor(g, "g")
-            inputs.same_length(x=values, g=levels)
-            groups, name = inputs.split(values, levels), f"{name} and {data_label(g, 'g')}"
+    groups, name = named_groups(x, g, data, subset)
     samples = [group[~np.isnan(group)] for group in groups.values() if not np.isnan(group).all()]
     pooled = np.concatenate([np.empty(0), *samples])
     ties = tie_sizes(pooled)
