@@ -65,7 +65,8 @@ class Likelihood:
 
     def _by_threshold(self, upper: Floats, lower: Floats) -> Floats:
         """Sums over the rows that have each threshold above them, and over those that have it below."""
-        return np.bincount(self.codes, upper, self.classes)[:-1] + np.bincount(self.codes, lower, self.classes)[1:]
+        sums = np.bincount(self.codes, upper, self.classes)[:-1] + np.bincount(self.codes, lower, self.classes)[1:]
+        return np.asarray(sums, dtype=float)
 
     def gradient(self) -> Floats:
         upper, lower = (self.weights * share for share in self._shares())

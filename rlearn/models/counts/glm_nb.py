@@ -81,7 +81,7 @@ class NegativeBinomialModel(GeneralizedModel):
         return call_text(self.training.request.call(init_theta=first, link=Name(self.family.link)))
 
     @property
-    def aic(self) -> float:  # type: ignore[override]
+    def aic(self) -> float:
         return self.log_lik().aic()
 
     def log_lik(self) -> LogLik:
@@ -167,7 +167,7 @@ def _alternate(training: Training, first: Family, epsilon: float, maxit: int) ->
     counts, mean_of = Counts(response.y, response.weights), response.problem.link.mean
     fit = fisher_scoring(response.problem, chunks, width, response.starting_eta())
     shape = counts.shape(mean_of(fit.eta), maxit)
-    unit = math.sqrt(2 * max(1, np.count_nonzero(response.weights) - fit.solution.rank))
+    unit = math.sqrt(2 * max(1, int(np.count_nonzero(response.weights)) - fit.solution.rank))
     likelihood = counts.log_lik(shape.theta, mean_of(fit.eta))
     for round_ in range(maxit):
         earlier_theta, earlier_likelihood, eta = shape.theta, likelihood, fit.eta

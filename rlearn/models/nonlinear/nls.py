@@ -138,7 +138,7 @@ def _learn(training: Training, **given: Any) -> NonlinearModel:
     control = {name: given[name] for name in ("maxiter", "tol", "min_factor", "scale_offset")}
     problem = problem_of(curve, training.frame, training.y, **control)
     search = gauss_newton(problem, start, _print_step if given["trace"] else None)
-    reason = search.ending
+    reason: str = search.ending
     if search.ending != "converged":
         reason, remedy = _failure(search, problem, curve.names)
         message = f"The fit did not converge: {reason}. {remedy}"

@@ -29,7 +29,8 @@ def _lengths(x: Floats) -> Floats:
 
 
 def _middles_and_scales(x: Floats) -> Iterable[Sequence[float]]:
-    return itertools.product(np.linspace(x.min(), x.max(), 7), np.outer([1, -1], _lengths(x)[1:7]).ravel())
+    scales = np.outer([1, -1], _lengths(x)[1:7]).ravel()
+    return itertools.product(np.linspace(x.min(), x.max(), 7).tolist(), scales.tolist())
 
 
 def _log_rates(x: Floats) -> Iterable[Sequence[float]]:

@@ -76,7 +76,7 @@ class RobustModel(SupervisedModel):
     def call(self) -> str:
         request = self.training.request
         named = {"psi": Name(f"psi.{self.psi.name}")} if "psi" in request.spelled else {}
-        return call_text(request.call(**named))
+        return call_text(request.call(None, **named))
 
     @property
     def coefficients(self) -> pd.Series:
