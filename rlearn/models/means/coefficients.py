@@ -19,6 +19,8 @@ def estimates_in(model: Model) -> Estimates:
         return stratified_estimates(model)
     estimates = estimates_of(model, "emmeans")
     names = [] if estimates.blueprint is None else estimates.blueprint.design().names
+    if names and names == estimates.names:
+        return estimates
     if estimates.blueprint is None or not estimates.values.index.delete(thresholds(estimates)).isin(names).all():
         raise ArgumentError(f"emmeans needs a model with one linear predictor, which {model.method!r} does not have.")
     absent = [name for name in names if name not in estimates.values and name != "(Intercept)"]
@@ -57,8 +59,10 @@ def given_covariance(given: Any, estimates: Estimates) -> Floats:
 
 def thresholds(estimates: Estimates) -> Integers:
     """The positions of the coefficients that belong to no term: the cut points of an ordinal model."""
-    in_terms = [place for places in (estimates.terms or {}).values() for place in places]
-    return np.setdiff1d(np.arange(len(estimates.values)), in_terms)
+    is_free = np.ones(len(estimates.values), dtype=bool)
+    for places in (estimates.terms or {}).values():
+        is_free[places] = False
+    return np.flatnonzero(is_free)
 
 
 def coefficient_weights(design: Floats, estimates: Estimates) -> Floats:

@@ -56,9 +56,10 @@ class ReferenceGrid:
 
     def groups(self, names: Sequence[str]) -> Integers:
         """A number for each cell's combination of these predictors, the first varying fastest."""
-        if not names:
-            return np.zeros(len(self.cells), dtype=np.intp)
-        return self.cells.groupby(list(names)[::-1]).ngroup().to_numpy()
+        combinations = np.zeros(len(self.cells), dtype=np.intp)
+        for name in reversed(names):
+            combinations = combinations * len(self.axes[name].values) + self.cells[name].to_numpy()
+        return np.unique(combinations, return_inverse=True)[1]
 
     def shares(self, kept: Sequence[str], weighting: Weighting) -> Floats:
         """The weight of each cell in the mean for its combination of `kept`. It is NaN in a mean without data."""
@@ -109,6 +110,8 @@ def reference_grid(training: Training, blueprint: Blueprint, at: Mapping[str, An
     positions = np.indices(shape[::-1]).reshape(len(shape), math.prod(shape))[::-1]
     cells = pd.DataFrame(dict(zip(names, positions, strict=True)), index=pd.RangeIndex(math.prod(shape)))
     grid = ReferenceGrid(axes, cells, _cell_counts(axes, counts), _nests(axes, term_inputs(source)))
+    if not grid.nests:
+        return grid
     occurs = np.ones(len(cells), dtype=bool)
     for inner, outers in grid.nests.items():
         occurs &= _totals(grid.counts, grid.groups([inner, *outers])) > 0
