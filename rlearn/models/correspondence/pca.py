@@ -232,6 +232,3 @@ def weighted_pca(
     supplements = {"ind_sup": ind_sup, "quanti_sup": quanti_sup, "quali_sup": quali_sup}
     weights = {"row_w": row_w, "col_w": col_w}
     return WEIGHTED_PCA.fit_either(x, data, scale_unit=scale_unit, ncp=ncp, **supplements, **weights, **options)
-
-
-pca = weighted_pca
