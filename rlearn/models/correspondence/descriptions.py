@@ -187,7 +187,8 @@ def by_categories(factors: Mapping[str, Factor], codes: Integers, weights: Float
     columns |= {header: np.hstack([test[header] for test in tests]) for header in tests[0]}
     names = [f"{name}={level}" for name, factor in factors.items() for level in factor.levels]
     tables = _by_cluster(columns, names, proba)
-    return Description(test_chi2=_significant(links, "p.value", proba), category=_if_any(tables))
+    whole = _significant(links, "p.value", proba)
+    return Description(test_chi2=whole, category=None if whole is None else _if_any(tables))
 
 
 def by_variables(

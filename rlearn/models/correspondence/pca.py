@@ -114,8 +114,6 @@ def _categories(frame: ModelFrame, labels: list[str]) -> dict[str, Factor]:
     for name, factor in factors.items():
         if factor.levels == tuple(str(code + 1) for code in range(len(factor.levels))):
             named[name] = variables.prefixed(factor, f"{name}_")
-        elif variables.YES_AND_NO.intersection(named[name].levels):
-            named[name] = variables.prefixed(factor, f"{name}.")
     return {name: variables.with_missing_level(factor, f"{name}.NA") for name, factor in named.items()}
 
 
@@ -160,6 +158,9 @@ def _assembled(training: Training, roles: Roles, cloud: Cloud, extra: Floats, sc
     columns = cloud.axes.columns
     var = _variables(cloud, columns, _deviations(cloud.table, cloud.masses) / geometry.spread, names)
     categories = _categories(frame.take(roles.rows), roles.extra["quali_sup"])
+    for name, factor in categories.items():
+        if variables.YES_AND_NO.intersection(factor.levels):
+            categories[name] = variables.prefixed(factor, f"{name}.")
     return WeightedComponents(
         training=training,
         space=None,
