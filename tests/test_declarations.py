@@ -16,6 +16,7 @@ HOMONYMS = {
     "core/preparation.py": {"pca"},
     "evaluation/preprocess.py": {"pca"},
     "engines/network.py": {"logistic"},
+    "engines/ordinal.py": {"logistic"},
     "models/neural": {"logistic"},
     "describe/charts.py": {"hclust"},
     "models/correspondence": {"PCA", "tree"},  # FactoMineR's function, and a choice of plot
@@ -29,6 +30,8 @@ HOMONYMS = {
 # These use a method as any program might, because their own documented arguments name it.
 CLIENTS = {"ggplot/__init__.py": {"lm"}, "ggplot/layers.py": {"loess", "gam"}, "images/segments.py": {"kmeans"}}
 CLIENTS["models/additive"] = {"GeneralizedModel"}  # the linear part of an additive model is one
+CLIENTS["models/counts"] = {"GeneralizedModel"}  # glm_nb extends it
+CLIENTS["models/ordinal"] = {"MultinomialModel", "logistic"}  # it borrows a plot; and R's name of polr's distribution
 
 
 @functools.cache
@@ -106,7 +109,9 @@ def test_the_search_finds_each_kind_of_mention():
 
 def test_every_family_is_registered():
     folders = {folder_of(file) for file in trees() if file.startswith("models/") and file.count("/") == 2}
-    assert folders - {"models/online"} == {family.removeprefix("rlearn.").replace(".", "/") for family in FAMILIES}
+    assert folders - {"models/online", "models/inference", "models/means"} == {
+        family.removeprefix("rlearn.").replace(".", "/") for family in FAMILIES
+    }
 
 
 def test_the_door_is_read_in_one_place():
