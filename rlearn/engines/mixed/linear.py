@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import linalg
+import scipy  # which loads each of its parts at first use
 
 from rlearn.arrays import Floats
 from rlearn.engines.mixed.search import START, Estimates, covariance_from, estimates_at, jacobian, minimise
@@ -94,6 +94,8 @@ class LinearLikelihood:
         value = self._criterion(solved, (sigma / self.scale) ** 2) + self.constant
         if pinned is not None:
             column, beta = pinned
-            reach = linalg.solve_triangular(solved.fixed_factor, self.basis[column], trans="T", check_finite=False)
+            reach = scipy.linalg.solve_triangular(
+                solved.fixed_factor, self.basis[column], trans="T", check_finite=False
+            )
             value += ((beta - self._beta(solved)[column]) / sigma) ** 2 / (reach @ reach)
         return float(value)

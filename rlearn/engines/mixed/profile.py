@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy import optimize
+import scipy  # which loads each of its parts at first use
 
 from rlearn.arrays import Floats
 from rlearn.engines.mixed.search import Estimates
@@ -86,14 +86,14 @@ class Profile:
             if value == estimate:
                 return -abs(quantile)
             options = {"ftol": 1e-11, "gtol": 1e-4, "eps": 1e-6, "maxls": 10}
-            best = optimize.minimize(self._held, self.start, (parameter, value), "L-BFGS-B", options=options)
+            best = scipy.optimize.minimize(self._held, self.start, (parameter, value), "L-BFGS-B", options=options)
             return math.sqrt(max(best.fun - self.least, 0)) - abs(quantile)
 
         inner = estimate
         for doubling in range(_MOST_STEPS):
             outer = float(np.clip(estimate + math.copysign(step * 2**doubling, quantile), lowest, highest))
             if excess(outer) > 0:
-                return float(optimize.brentq(excess, inner, outer, xtol=step * 1e-5))
+                return float(scipy.optimize.brentq(excess, inner, outer, xtol=step * 1e-5))
             if outer in (lowest, highest):
                 return outer
             inner = outer

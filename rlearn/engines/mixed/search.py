@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from scipy import optimize
+import scipy  # which loads each of its parts at first use
 
 from rlearn.arrays import Booleans, Floats
 from rlearn.engines.mixed.system import Decomposition
@@ -69,7 +69,7 @@ def minimise(
     diagonal = np.flatnonzero(is_diagonal)
     point = start
     for _ in range(3):
-        found = optimize.minimize(objective, point, jac=True, method="L-BFGS-B", options=options)
+        found = scipy.optimize.minimize(objective, point, jac=True, method="L-BFGS-B", options=options)
         point = found.x.copy()
         small = diagonal[np.abs(point[diagonal]) < _NEAR_ZERO]
         converged = _is_flat(found)
@@ -85,7 +85,7 @@ def minimise(
     return found.x, converged
 
 
-def _is_flat(found: optimize.OptimizeResult) -> bool:
+def _is_flat(found: "scipy.optimize.OptimizeResult") -> bool:
     """Whether the deviance is level, or at least has next to nothing left to lose."""
     relative = np.abs(found.jac * np.maximum(1, np.abs(found.x))).max()
     promised = found.jac @ found.hess_inv.matvec(found.jac)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy import linalg, sparse
+import scipy  # which loads each of its parts at first use
 
 from rlearn.arrays import Floats, Integers
 from rlearn.errors import LimitError
@@ -35,11 +35,11 @@ class Grouped(NamedTuple):
     def width(self) -> int:
         return self.columns.shape[1]
 
-    def matrix(self) -> sparse.csr_array:
+    def matrix(self) -> "scipy.sparse.csr_array":
         places = self.codes.astype(np.intp)[:, None] * self.width + np.arange(self.width)
         starts = np.arange(len(self.codes) + 1) * self.width
         shape = (len(self.codes), self.size * self.width)
-        return sparse.csr_array((self.columns.ravel(), places.ravel(), starts), shape)
+        return scipy.sparse.csr_array((self.columns.ravel(), places.ravel(), starts), shape)
 
     def times(self, effects: Floats) -> Floats:
         return np.einsum("ij,ij->i", self.columns, effects[self.codes])
@@ -73,7 +73,7 @@ class Structure:
             )
         self.lead = terms[leading[0]]._replace(columns=np.hstack([self.terms[t].columns for t in leading]))
         self.lead_transposed = self.lead.matrix().T.tocsr()
-        self.other_matrix = sparse.hstack([self.terms[t].matrix() for t in others], "csr") if others else None
+        self.other_matrix = scipy.sparse.hstack([self.terms[t].matrix() for t in others], "csr") if others else None
         self._triangles = [np.tril_indices(term.width) for term in terms]
         self._places = _slices([len(rows) for rows, _ in self._triangles])
         self.is_diagonal = np.concatenate([rows == columns for rows, columns in self._triangles])
@@ -97,13 +97,13 @@ class Structure:
         blocks = self.lead_transposed @ (self.lead.columns * weights[:, None])
         beside, rest = self.lead_transposed @ weighted, columns.T @ weighted
         if self.other_matrix is not None:
-            others = sparse.diags_array(weights) @ self.other_matrix
+            others = scipy.sparse.diags_array(weights) @ self.other_matrix
             crossed, edge = self.lead_transposed @ others, self.other_matrix.T @ weighted
             rest = np.block([[(self.other_matrix.T @ others).toarray(), edge], [edge.T, rest]])
             if count * width * self.other_effects <= DENSE_CELLS:
                 beside = np.hstack([crossed.toarray(), beside])
             else:
-                beside = sparse.hstack([crossed, sparse.csr_array(beside)], "csr")
+                beside = scipy.sparse.hstack([crossed, scipy.sparse.csr_array(beside)], "csr")
         return Products(self, blocks.reshape(count, width, width), beside, rest)
 
 
@@ -124,7 +124,7 @@ class Products:
 
     structure: Structure
     blocks: Floats
-    beside: Floats | sparse.csr_array
+    beside: "Floats | scipy.sparse.csr_array"
     rest: Floats
 
     def eliminated(self, gains: Floats) -> Floats:
@@ -133,7 +133,7 @@ class Products:
         if isinstance(self.beside, np.ndarray):
             taken = gains @ self.beside.reshape(count, width, -1)
             return self.rest - self.beside.T @ taken.reshape(self.beside.shape)
-        diagonal = sparse.bsr_array((gains, np.arange(count), np.arange(count + 1))).tocsr()
+        diagonal = scipy.sparse.bsr_array((gains, np.arange(count), np.arange(count + 1))).tocsr()
         return self.rest - (self.beside.T @ (diagonal @ self.beside)).toarray()
 
     def sandwiches(self, filling: Floats) -> Floats:
@@ -174,7 +174,7 @@ class Decomposition:
     def _solved(self, values: Floats, transposed: bool) -> Floats:
         if not len(values):
             return values
-        return linalg.lapack.dtrtrs(self.lower.T, values, trans=not transposed)[0]
+        return scipy.linalg.lapack.dtrtrs(self.lower.T, values, trans=not transposed)[0]
 
     def _scaled(self, matrix: Floats, transposed: bool = False) -> Floats:
         """The matrix times the other terms' roots, laid along a diagonal."""
@@ -188,7 +188,7 @@ class Decomposition:
         """The inverse of the first `size` remaining equations, padded with zeros."""
         padded = np.zeros_like(self.products.rest)
         if size:
-            triangle = linalg.lapack.dpotri(self.lower[:size, :size], lower=True)[0]
+            triangle = scipy.linalg.lapack.dpotri(self.lower[:size, :size], lower=True)[0]
             padded[:size, :size] = triangle + np.tril(triangle, -1).T
         return padded
 
