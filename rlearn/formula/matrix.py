@@ -58,7 +58,7 @@ class Builder:
         for number, parts in enumerate(self._placeholders):
             coded = (column for part in parts for column in _coded(part, variables[part.label][rows]))
             data[f"v{number}"] = FactorValues(dict(enumerate(coded)), kind="numerical", encoded=True)
-        return list(_Materializer(data, rows=rows.stop - rows.start).get_model_matrix(self._spec))
+        return _Materializer(data, rows=rows.stop - rows.start).columns(self._spec)
 
 
 def _grouped(terms: Iterable[Sequence["Part"]]) -> Iterator[Sequence[tuple["Part", ...]]]:
@@ -75,7 +75,8 @@ def _grouped(terms: Iterable[Sequence["Part"]]) -> Iterator[Sequence[tuple["Part
 def _specification(intercept: bool, products: tuple[tuple[int, ...], ...]) -> ModelSpec:
     terms = [Term([Factor("1", eval_method="literal")])] if intercept else []
     terms += map(_term, products)
-    return ModelSpec(SimpleFormula(terms, _ordering="none"), ensure_full_rank=False, na_action="ignore")
+    formula = SimpleFormula(terms, _ordering="none")
+    return ModelSpec(formula, ensure_full_rank=False, na_action="ignore", output="columns")
 
 
 def _coded(part: "Part", value: Value) -> Iterable[np.ndarray]:
@@ -90,6 +91,12 @@ class _Materializer(FormulaMaterializer):
 
     REGISTER_OUTPUTS = ("columns",)
     INTERFACE_EXPLICIT_OVERRIDES = INTERFACE_RAISE_ON_VIOLATION = False
+
+    def columns(self, spec: ModelSpec) -> list[np.ndarray]:
+        """`get_model_matrix` without its pooling of several formulas, which takes most of a small matrix's time."""
+        for factor in {factor for term in spec.formula for factor in term.factors}:
+            self._evaluate_factor(factor, spec, set())
+        return list(self._build_model_matrix(spec, drop_rows=[]))
 
     def _encode_constant(self, value: float, metadata: Any, encoder_state: Any, spec: Any, drop_rows: Any) -> Floats:
         return np.full(self.params["rows"], value, dtype=float)
