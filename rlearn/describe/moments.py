@@ -19,6 +19,16 @@ from rlearn.language.strict import strictly
 from rlearn.pairing import in_order_of
 
 
+class _Numbers(list[float]):
+    """A list that is quick to copy deeply, as pandas does with `attrs` at every step. It is saved as a plain list."""
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "_Numbers":
+        return _Numbers(self)
+
+    def __reduce__(self) -> tuple[type, tuple[list[float]]]:
+        return list, (list(self),)
+
+
 @checked
 def scale(x: Data | Column, center: Any = True, scale: Any = True) -> Any:
     """Each column less its mean, over its standard deviation.
@@ -40,7 +50,8 @@ def scale(x: Data | Column, center: Any = True, scale: Any = True) -> Any:
     if not is_tabular(x):
         result = result.iloc[:, 0].rename(getattr(x, "name", None))
     assert isinstance(scaled.recipe, Scaling)
-    result.attrs.update(center=scaled.recipe.center.tolist(), scale=scaled.recipe.scale.tolist())
+    result.attrs["center"] = _Numbers(scaled.recipe.center.tolist())
+    result.attrs["scale"] = _Numbers(scaled.recipe.scale.tolist())
     return result
 
 
