@@ -44,12 +44,28 @@ def _condensed(chunks: Callable[[], Iterable[Floats]], width: int) -> Floats:
 
 def classical_scaling(distances: Floats, k: int) -> tuple[Floats, Floats, Floats]:
     """Torgerson's eigenvalues, the first k vectors, and each row's mean square."""
-    from scipy.linalg import eigh
-
     products = np.square(distances, out=distances)
     means = products.mean(axis=0)
     products -= means
     products -= (means - means.mean())[:, None]
     products *= -0.5
-    values, vectors = eigh(products, driver="evr")
-    return values[::-1], vectors[:, ::-1][:, :k], means
+    return *_spectrum(products, k), means
+
+
+def _spectrum(symmetric: Floats, k: int) -> tuple[Floats, Floats]:
+    """All eigenvalues from the largest down, and the first k vectors.
+
+    These are the three steps of LAPACK's dsyevr, and so give its signs, but the last is taken for k vectors only.
+    """
+    from scipy.linalg import eigh_tridiagonal, lapack
+
+    n = len(symmetric)
+    room = int(lapack.dsyevr_lwork(n, lower=True)[0]) - 5 * n  # what dsyevr leaves this step, which sets its rounding
+    reflectors, diagonal, beside, factors, _ = lapack.dsytrd(symmetric, lower=True, lwork=room)
+    try:
+        values, vectors = eigh_tridiagonal(diagonal, beside, lapack_driver="stemr")
+    except np.linalg.LinAlgError:  # rare, and dsyevr too then turns to bisection
+        values, vectors = eigh_tridiagonal(diagonal, beside, lapack_driver="stebz")
+    vectors = vectors[:, ::-1][:, :k].copy()
+    vectors[1:] = lapack.dormqr("L", "N", reflectors[1:, :-1], factors, vectors[1:], lwork=k)[0]
+    return values[::-1], vectors

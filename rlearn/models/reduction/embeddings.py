@@ -81,9 +81,12 @@ def _isomap(training: Training, *, k: Count = 2, neighbours: Count = 10, scale: 
     if neighbours >= len(x):
         raise ArgumentError(f"neighbours must be below the {len(x):,} rows.")
     lengths, ends = KDTree(x).query(x, neighbours + 1)
-    graph = csr_array((lengths.ravel(), ends.ravel(), np.arange(len(x) + 1) * (neighbours + 1)), (len(x), len(x)))
+    starts, ends = np.repeat(np.arange(len(x)), neighbours + 1), ends.ravel()
+    # Each edge once in each direction. The search would otherwise walk mutual neighbours twice.
+    edges, first = np.unique(np.r_[starts * len(x) + ends, ends * len(x) + starts], return_index=True)
+    graph = csr_array((np.tile(lengths.ravel(), 2)[first], np.divmod(edges, len(x))), (len(x), len(x)))
     count, part = csgraph.connected_components(graph, directed=False)
-    paths = csgraph.shortest_path(graph, "D", directed=False)
+    paths = csgraph.shortest_path(graph, "D")
     if count > 1:
         warn(f"The neighbours form {count} separate groups, which were joined at their closest rows. Raise neighbours.")
     joined = part == part[0]
