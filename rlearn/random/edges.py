@@ -123,8 +123,12 @@ FAMILIES: dict[str, Callable[..., Cases]] = {
 def evaluate(name: str, arguments: Sequence[Floats], lower: bool, log: bool) -> Floats:
     """R's function `name`, such as "pnorm". `arguments` are the points, then the parameters: flat, and equally long."""
     at, *parameters = arguments
+    if all(values.strides == (0,) for values in parameters):  # single numbers, broadcast
+        parameters = [values[:1] for values in parameters]
     result = np.full(len(at), np.nan)
-    pending = ~np.any([np.isnan(values) for values in arguments], axis=0)
+    pending = ~np.isnan(at)
+    for values in parameters:
+        pending &= ~np.isnan(values)
     with np.errstate(all="ignore"):
         for where, kind, *fields in FAMILIES[name[1:]](*parameters):
             chosen = pending & where
@@ -182,10 +186,14 @@ def _quantile(law: Law, p: Floats, lower: bool, log: bool) -> Floats:
     other = -np.expm1(p) if log else 1 - p
     result = np.full(len(p), np.nan)
     smaller = (given >= 0) & (given <= 0.5)
-    result[smaller] = _solve(law[smaller], given[smaller], (p if log else np.log(p))[smaller], lower, 0)
+    places = np.flatnonzero(smaller)  # far quicker than a mask that picks at random
+    tails = given[places]
+    result[places] = _solve(law[smaller], tails, p[places] if log else np.log(tails), lower, 0)
     if (larger := (given > 0.5) & (other >= 0)).any():
         rounding = 0 if log else 2e-15
-        result[larger] = _solve(law[larger], other[larger], np.log(other[larger]), not lower, rounding)
+        places = np.flatnonzero(larger)
+        tails = other[places]
+        result[places] = _solve(law[larger], tails, np.log(tails), not lower, rounding)
     return result
 
 
@@ -194,7 +202,7 @@ def _solve(law: Law, p: Floats, log_p: Floats, lower: bool, rounding: float) -> 
     x = np.full(len(p), np.nan)
     direct = p >= law.least_inverted
     x[direct] = law[direct].inverse(p[direct], lower)
-    x = np.where(log_p == -np.inf, law.support()[0 if lower else 1], x)
+    np.copyto(x, law.support()[0 if lower else 1], where=log_p == -np.inf)
     if (unsolved := np.isnan(x)).any():
         if law.counts:
             slack = np.minimum(1e-12 - 2e-15 * log_p + rounding / np.maximum(p, _TINY), 1e-3)
@@ -210,7 +218,7 @@ def _search(law: Law, log_p: Floats, lower: bool) -> Floats:
         return place.astype(float) if law.counts else np.copysign(np.abs(place).view(float), place)
 
     def reached(place: Integers, chosen: np.ndarray) -> np.ndarray:
-        logs = _probability(law[chosen], point(place[chosen]), lower, log=True)
+        logs = _log_tails(law[chosen], point(place[chosen]), lower)
         enough = np.zeros(len(place), dtype=bool)
         enough[chosen] = logs >= log_p[chosen] if lower else logs <= log_p[chosen]
         return enough
@@ -230,6 +238,14 @@ def _search(law: Law, log_p: Floats, lower: bool) -> Floats:
     x[np.abs(x) <= math.ulp(0)] = 0
     x[x == -_LARGEST] = -np.inf
     return x
+
+
+def _log_tails(law: Law, q: Floats, lower: bool) -> Floats:
+    """Many searches of one law visit the same few counts, and each is worked out once."""
+    if not (law.counts and law.is_shared):
+        return _probability(law, q, lower, log=True)
+    distinct, places = np.unique(q, return_inverse=True)
+    return _probability(law.first(len(distinct)), distinct, lower, log=True)[places]
 
 
 def _bracket(guess: Integers, reached: Callable[[Integers, np.ndarray], np.ndarray]) -> tuple[Integers, Integers]:

@@ -72,7 +72,17 @@ class Law:
     def __getitem__(self, chosen: np.ndarray) -> "Law":
         if chosen.all():
             return self
+        if self.is_shared:
+            return self.first(int(np.count_nonzero(chosen)))
         return type(self)(*(values[chosen] for values in vars(self).values()))
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether each parameter is one number, broadcast to all points."""
+        return all(values.strides == (0,) for values in vars(self).values())
+
+    def first(self, count: int) -> "Law":
+        return type(self)(*(values[:count] for values in vars(self).values()))
 
     def support(self) -> tuple[Floats | float, Floats | float]:
         return self.ends
