@@ -17,8 +17,6 @@ from rlearn.language.frames import (
 from rlearn.language.host import host
 from rlearn.language.text import level_text
 from rlearn.language.values import Vector, simplest, vec
-from rlearn.report.layout import lines_of
-from rlearn.report.loadings import loading_blocks
 
 
 @runtime_checkable
@@ -70,5 +68,4 @@ def to_frame(x: Any) -> pd.DataFrame:
 
 def as_loadings(table: pd.DataFrame) -> Vector:
     """A matrix that prints as R's loadings do."""
-    printout = "\n".join(lines_of(loading_blocks(table)))
-    return vec(from_rlearn(table)).but(classes=("printout", "loadings"), extras={"text": printout})
+    return vec(from_rlearn(table)).but(classes=("loadings",))

@@ -14,7 +14,7 @@ that it loads in no time.
 import functools
 import importlib.util
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, TypeAlias
@@ -27,6 +27,7 @@ from rlearn.core.r_values import from_rlearn
 from rlearn.errors import warn
 from rlearn.language.registry import snake
 from rlearn.language.values import RError, Vector, factor_of, record_of, vec
+from rlearn.report.base import Block
 
 Options: TypeAlias = dict[str, Any]  # a call's named arguments, in snake_case
 
@@ -136,6 +137,7 @@ class RClass:
     coef: Callable[..., Any] | None = None
     fitted: Callable[..., Any] | None = None
     summary: Callable[..., Any] | None = None
+    printout: Callable[..., Iterable[Block]] | None = None  # from the model and the arguments of R's `print` method
     summarised_as_list: bool = False  # where R has no method of `summary`
     plot_options: Callable[[Any, Options], Options] | None = None  # from plot's second argument and its named ones
     path: Callable[[Any], pd.DataFrame] | None = None  # x and y of a line that `plot` draws, or adds with `add = TRUE`

@@ -12,15 +12,11 @@ from rlearn.arrays import Floats
 from rlearn.core.call import data_label, variable_name
 from rlearn.core.decisions import positive_class
 from rlearn.core.model import SupervisedModel, call_block
-from rlearn.core.scope import Scope
-from rlearn.describe.inputs import factor, numbers
+from rlearn.describe.inputs import factor, numbers, variables
 from rlearn.errors import ArgumentError, DataError, FormulaError, listing
 from rlearn.evaluation.confusion import check_paired, known_rows
 from rlearn.evaluation.metrics import Noted, area_under
-from rlearn.formula.columns import as_frame
-from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.terms import Formula
-from rlearn.formula.training import model_frame
 from rlearn.language.ranks import average_ranks
 from rlearn.language.text import level_text
 from rlearn.report.base import Block, Report, record
@@ -154,7 +150,7 @@ class OneVersusRest(Report):
 
 def _from_formula(formula: str, data: Any) -> tuple[pd.Series, pd.Series]:
     """The classes and the score of pROC's `classes ~ score`."""
-    frame = model_frame(Formula.read(formula), Evaluator(as_frame(data), {}, Scope.capture())).to_pandas()
+    frame = variables(formula, data).to_pandas()
     if Formula.read(formula).left is None or frame.shape[1] != 2:
         raise FormulaError('A curve needs the classes and one score, as in "outcome ~ score".')
     return frame.iloc[:, 0], frame.iloc[:, 1]

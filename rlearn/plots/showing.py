@@ -15,9 +15,9 @@ def has_screen() -> bool:
 
 def saved(plot: Any, folder: Path) -> Path:
     """Write the plot as the first of Rplot001.png, Rplot002.png, ... that does not exist."""
+    picture = plot.draw()  # before a name is chosen, since another script may take that name meanwhile
     paths = (folder / f"Rplot{number:03}.png" for number in itertools.count(1))
     path = next(path for path in paths if not path.exists())
-    picture = plot.draw()
     with path.open("xb") as file:
         picture.savefig(file, format="png", dpi=110)
     return path

@@ -67,11 +67,11 @@ class FactorAnalysis(LoadedReduction):
         """They are zero unless the rotation is oblique."""
         return pd.DataFrame(np.linalg.pinv(self.rotmat.T @ self.rotmat), self._names(), self._names())
 
-    def printout(self, digits: int = 3, cutoff: float = 0.1) -> list[Block]:
-        """The printout, with loadings below `cutoff` left blank."""
+    def printout(self, digits: int = 3, cutoff: float = 0.1, sort: bool = False) -> list[Block]:
+        """The printout, with loadings below `cutoff` left blank. `sort` groups the variables by factor."""
         rounded = pd.Series(round_decimals(self.uniquenesses, digits), self.uniquenesses.index)
         blocks: list[Block] = [call_block(self.call), "Uniquenesses:", series_layout(rounded)]
-        blocks += loading_blocks(self.loadings, digits, cutoff)
+        blocks += loading_blocks(self.loadings, digits, cutoff, sort)
         if not np.allclose(self.factor_correlations, np.eye(self.factors)):
             blocks += ["\nFactor Correlations:", frame_layout(self.factor_correlations, digits)]
         return [*blocks, self._test()]

@@ -30,11 +30,11 @@ class VarianceSummary(Report):
     loadings: pd.DataFrame
     cutoff: float | None  # None where the loadings are not printed
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self, digits: int = 3) -> Iterator[Block]:
         yield "Importance of components:"
         yield frame_layout(self.importance)
         if self.cutoff is not None:
-            yield from loading_blocks(self.loadings, cutoff=self.cutoff, sums=False)
+            yield from loading_blocks(self.loadings, digits, self.cutoff, sums=False)
 
 
 @record

@@ -1,12 +1,15 @@
 """Mixed models, as R sees them."""
 
 import dataclasses
+from collections.abc import Iterable
 from typing import Any
 
 from rlearn.core.r_values import from_rlearn
 from rlearn.core.r_view import Link, Options, RClass, predictions
 from rlearn.language.frames import as_r_frame
-from rlearn.language.values import Vector, record_of, vec
+from rlearn.language.values import RError, Vector, record_of, vec
+from rlearn.report.base import Block
+from rlearn.report.settings import settings
 
 
 def _predict(model: Any, rows: Any, options: Options) -> Any:
@@ -33,13 +36,29 @@ def _long(report: Any) -> Any:
     return as_r_frame(report.tidy())
 
 
+def _summary_printout(summary: Any, digits: int | None = None, correlation: bool | None = None) -> Iterable[Block]:
+    if correlation is not None:
+        summary = dataclasses.replace(summary, correlation=correlation)
+    return summary.blocks(digits)
+
+
+def _variance_printout(report: Any, digits: int | None = None, comp: Any = "Std.Dev.") -> Iterable[Block]:
+    wanted = vec(comp).words()
+    shown = [any(column.startswith(word) for word in wanted) for column in ("Variance", "Std.Dev.")]
+    if sum(shown) < len(wanted):
+        raise RError('comp must be "Variance", "Std.Dev." or both.')
+    return [report.grid(digits or settings.fewer_digits(2), *shown)]
+
+
 _MODEL = RClass("lmerMod", predict=_predict, predict_formals="newparams re.form", coef=_coef)
 CLASSES = {
     "LinearMixedModel": _MODEL,
     "GeneralizedMixedModel": dataclasses.replace(_MODEL, classes="glmerMod"),
-    "MixedSummary": RClass("summary.merMod", read={"AICtab": lambda summary: from_rlearn(summary.aic_tab)}),
+    "MixedSummary": RClass(
+        "summary.merMod", read={"AICtab": lambda summary: from_rlearn(summary.aic_tab)}, printout=_summary_printout
+    ),
     "RandomEffects": RClass("ranef.mer", members=_frames, as_data=_long),
-    "VarianceComponents": RClass("VarCorr.merMod", members=_matrices, as_data=_long),
+    "VarianceComponents": RClass("VarCorr.merMod", members=_matrices, as_data=_long, printout=_variance_printout),
 }
 FUNCTIONS = [
     Link(

@@ -100,7 +100,7 @@ class VarianceComponents(ByGrouping):
     def blocks(self) -> Iterator[Block]:
         yield self.grid(settings.fewer_digits(2), with_variances=False)
 
-    def grid(self, digits: int, with_variances: bool) -> Grid:
+    def grid(self, digits: int, with_variances: bool, with_deviations: bool = True) -> Grid:
         groups = [name if row == 0 else "" for name, table in self.tables.items() for row in range(len(table))]
         names = [name for table in self.tables.values() for name in table.index]
         variances = [value for table in self.tables.values() for value in np.diag(table)]
@@ -109,7 +109,8 @@ class VarianceComponents(ByGrouping):
         columns = {"Groups": groups, "Name": names}
         if with_variances:
             columns["Variance"] = format_numbers(variances, digits)
-        columns["Std.Dev."] = format_numbers(np.sqrt(variances), digits)
+        if with_deviations:
+            columns["Std.Dev."] = format_numbers(np.sqrt(variances), digits)
         widest, decimals = max(map(len, self.tables.values())), max(2, digits - 2)
         cells = np.full((len(groups), widest - 1), "", object)
         start = 0
@@ -131,7 +132,7 @@ class VarianceComponents(ByGrouping):
             rows += [(name, terms[i], terms[j], matrix[i, j], correlations(matrix)[i, j]) for i, j in pairs]
         if self.sigma is not None:
             rows.append(("Residual", None, None, self.sigma**2, self.sigma))
-        return pd.DataFrame(rows, columns=["grp", "var1", "var2", "vcov", "sdcor"])
+        return pd.DataFrame(rows, columns=["grp", "var1", "var2", "vcov", "sdcor"]).astype({"var2": "str"})
 
 
 @np.errstate(all="ignore")
@@ -161,8 +162,8 @@ class MixedSummary(Report):
     def coef(self) -> pd.DataFrame:
         return self.coefficients
 
-    def blocks(self) -> Iterator[Block]:
-        digits = settings.fewer_digits()
+    def blocks(self, digits: int | None = None) -> Iterator[Block]:
+        digits = digits or settings.fewer_digits()
         yield from (*self.opening, "", criteria_block(self.aic_tab, 1), "")
         quartiles = zap_small(quantiles(self.residuals.to_numpy(), [0, 0.25, 0.5, 0.75, 1]), digits + 1)
         yield "Scaled residuals: "
@@ -171,7 +172,7 @@ class MixedSummary(Report):
         yield sizes_line(len(self.residuals), self.ngrps.to_dict())
         count = len(self.coefficients)
         if count:
-            yield from ("\nFixed effects:", *coefficient_blocks(self.coefficients))
+            yield from ("\nFixed effects:", *coefficient_blocks(self.coefficients, digits=digits))
         else:
             yield "\nNo fixed effect coefficients"
         if count > 1 and (count <= _MOST_CORRELATED if self.correlation is None else self.correlation):

@@ -16,7 +16,7 @@ from rlearn.language.values import Vector, is_data, record_of, vec
 from rlearn.r.adapter.functions import function_named
 from rlearn.r.adapter.pictures import model_plot
 from rlearn.r.exchange import to_frame, to_series
-from rlearn.r.graphics.axes import axes, first_given
+from rlearn.r.graphics.axes import axes as draw_axes, first_given
 from rlearn.r.graphics.device import graphics
 from rlearn.r.graphics.distributions import barplot, draw_bins, fill_in
 from rlearn.r.graphics.layers import columns_marks, coordinates, marks, titles
@@ -59,18 +59,25 @@ def plot(
     mark_time: Any = None,
     fun: Any = None,
     i_var: Any = None,
+    choix: Any = None,
+    choice: Any = None,
+    habillage: Any = None,
+    invisible: Any = None,
+    axes: Any = None,
     called: Labels = None,
 ) -> None:
     named, names = {"main": main, "sub": sub, "xlab": xlab, "ylab": ylab}, [*(called or ()), "x", "y"]
     if (method := own_method("plot", x)) is not None:
         return method(x)
+    plane = _plane(axes)
     if callable(x):
         return curve(x, first_given(y, 0), type, add=add, xlim=xlim, ylim=ylim, col=first_given(col, 1), **named)
     if not is_data(x) and not isinstance(x, str):
         curves = {"conf_int": conf_int, "mark_time": mark_time, "fun": fun, "i_var": i_var}
         line = {"col": col, "lty": lty, "lwd": lwd, "xlim": xlim, "ylim": ylim}
+        maps = {"choix": choix, "choice": choice, "habillage": habillage, "invisible": invisible, "axes": plane}
         return model_plot(
-            x, y, named, add, line, which=which, xvar=xvar, label=label, scale=scale, labels=labels, **curves
+            x, y, named, add, line, which=which, xvar=xvar, label=label, scale=scale, labels=labels, **curves, **maps
         )
     if add:
         warn("plot cannot add these data to the latest plot, so it begins a new one. Use points or lines.")
@@ -96,7 +103,14 @@ def plot(
         device().start(rlearn.plot("y ~ x", pair) + titles(**named))
         return fill_in(col) if up.levels is None else None
     layers = marks(across, up, type or "p", first_given(col, 1), pch, cex, lty, lwd, bg)
-    return axes(across, up, xlim, ylim, layers, log, **named)
+    return draw_axes(across, up, xlim, ylim, layers, log, **named)
+
+
+def _plane(axes: Any) -> Any:
+    """`axes` is the plane of a factor map, unless it says whether to draw the axes."""
+    if axes is False:
+        warn("plot draws its axes, and leaves out axes = FALSE.")
+    return None if isinstance(axes, bool) else axes
 
 
 def _against_each(frame: pd.DataFrame, **options: Any) -> None:
@@ -172,7 +186,7 @@ def curve(
     x = Vector(np.linspace(first_given(from_, low), first_given(to, high), n))
     y = vec(expr(x))
     layers = marks(x, y, "l", col, lty=lty, lwd=lwd)
-    axes(x, y, xlim, ylim, layers, add=add, main=main, sub=sub, xlab=xlab, ylab=ylab)
+    draw_axes(x, y, xlim, ylim, layers, add=add, main=main, sub=sub, xlab=xlab, ylab=ylab)
 
 
 @graphics("matplot")
@@ -194,7 +208,7 @@ def matplot(
 ) -> None:
     x, y = (Vector(np.arange(1, len(as_matrix(x).grid) + 1)), x) if y is None else (x, y)
     layers = columns_marks(x, y, type, lty, lwd, pch, col)
-    axes(as_matrix(x), as_matrix(y), xlim, ylim, layers, add=add, main=main, xlab=xlab, ylab=ylab)
+    draw_axes(as_matrix(x), as_matrix(y), xlim, ylim, layers, add=add, main=main, xlab=xlab, ylab=ylab)
 
 
 @stats("qqnorm")

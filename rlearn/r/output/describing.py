@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.describe.dissimilarities import Dissimilarities
 from rlearn.describe.structures import column_line
 from rlearn.language.properties import attributes, class_, length, mode
 from rlearn.language.registry import base, utils
@@ -33,6 +34,8 @@ def summary(object: Any, **options: Any) -> Any:
     x = vec(object)
     if x.classes == ("table",):
         return to_table(x).summary()
+    if x.classes == ("dist",) and isinstance(x.extras["source"], Dissimilarities):
+        return to_rlearn(x).summary()
     if x.kind == "list":
         return _of_list(x)
     result = rlearn.summary(to_frame(x) if x.is_matrix else to_series(x), **options)

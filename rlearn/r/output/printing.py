@@ -1,6 +1,7 @@
 """R's `print`."""
 
 import functools
+import inspect
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -10,18 +11,20 @@ import pandas as pd
 
 from rlearn.core.request import call_text
 from rlearn.describe.summaries import ColumnSummary
-from rlearn.errors import ArgumentError, counted
+from rlearn.errors import ArgumentError, counted, listing
 from rlearn.language.frames import columns_of, row_labels
 from rlearn.language.properties import class_, length
 from rlearn.language.registry import base, helper, last_invisible
 from rlearn.language.survival import surv_cells
 from rlearn.language.values import Vector, is_data, text, vec
+from rlearn.r.adapter.views import view_of
 from rlearn.r.exchange import Formula, to_rlearn, to_table
 from rlearn.r.output.formatting import cells
 from rlearn.r.session import own_method
 from rlearn.r.session.state import device
 from rlearn.r.statistics import series
 from rlearn.r.tidyverse.tibbles import tibble_lines
+from rlearn.report.base import Block, Report
 from rlearn.report.layout import (
     Grid,
     NamedVector,
@@ -33,6 +36,7 @@ from rlearn.report.layout import (
     text_width,
     vector_lines,
 )
+from rlearn.report.loadings import loading_blocks
 from rlearn.report.settings import options as set_options, settings
 from rlearn.syntax.deparse import quote, quote_name
 from rlearn.syntax.parser import parse
@@ -64,6 +68,10 @@ def print_(
         method(x, **options)
     elif type(x).__module__.startswith(("plotnine", "rlearn.ggplot")):
         device().start(x, finished=True)
+    elif (printout := _printout_method(x)) is not None:
+        if digits is not None:
+            options["digits"] = int(digits)
+        print("\n".join(lines_of(printout(x, **_matched(options, printout)))))
     elif options:
         raise ArgumentError(f"print has no argument {next(iter(options))!r} here.")
     else:
@@ -75,6 +83,29 @@ def print_(
             if text_ := "\n".join(printed):
                 print(text_)
     return x
+
+
+def _printout_method(x: Any) -> Callable[..., Iterable[Block]] | None:
+    """What prints a value whose method of `print` has arguments of its own."""
+    if isinstance(x, Vector):
+        return _loadings if x.classes == ("loadings",) else None
+    return view_of(x).printout if isinstance(x, Report) else None
+
+
+def _matched(options: dict[str, Any], method: Callable[..., Any]) -> dict[str, Any]:
+    """The options under their full names, which R lets a script shorten."""
+    formals = list(inspect.signature(method).parameters)[1:]
+    matched = {}
+    for name, value in options.items():
+        full = [formal for formal in formals if formal.startswith(name)]
+        if len(full) != 1:
+            raise ArgumentError(f"print has no argument {name!r} here. It takes: {listing(formals)}.")
+        matched[full[0]] = value
+    return matched
+
+
+def _loadings(x: Vector, digits: int = 3, cutoff: float = 0.1, sort: bool = False) -> list[Block]:
+    return loading_blocks(pd.DataFrame(x.grid, x.axis(0), x.axis(1)), digits, cutoff, sort)
 
 
 def lines(x: Any, quoted: bool = True, right: bool = False, prefix: str = "") -> Iterator[str]:
@@ -279,5 +310,6 @@ _CLASSES: dict[str, Callable[[Vector], Iterable[str]]] = {
     "noquote": functools.partial(_plain, quoted=False),
     "dist": lambda x: [repr(to_rlearn(x))],
     "eigen": lambda x: ["eigen() decomposition", *_plain(x, True)],
+    "loadings": lambda x: lines_of(_loadings(x)),
     "printout": lambda x: [x.extras["text"]],
 }
