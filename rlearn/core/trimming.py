@@ -69,6 +69,21 @@ def trimmed(training: Training) -> Training:
         return training if rows is None else _verified(training, rows.whole)
 
 
+def on_kept_rows(training: Training, given: Any) -> Any:
+    """A Series or frame that goes with the whole data, cut to the rows that a stored model kept; else as it is."""
+    request, frame = training.request, training.frame
+    lost = None if request.remnant is None else request.remnant.rows
+    if lost is None or not isinstance(given, pd.Series | pd.DataFrame) or not given.index.is_unique:
+        return given
+    if "subset" in request.arguments:  # the size of the whole is not known
+        is_whole = len(given) > len(frame.all_rows)
+    else:
+        is_whole = len(given) == len(frame) + frame.n_missing
+    if not is_whole or not frame.all_rows.isin(given.index).all():
+        return given
+    return given.loc[frame.all_rows]
+
+
 def _with_data(request: Request, data: pd.DataFrame | None, **changes: Any) -> Request:
     assert request.remnant is not None
     remnant = replace(request.remnant, data=data, **changes)

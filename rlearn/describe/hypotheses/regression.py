@@ -8,6 +8,7 @@ import rlearn
 from rlearn.arguments import Count, checked
 from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.call import data_label
+from rlearn.core.trimming import on_kept_rows
 from rlearn.describe import inputs
 from rlearn.describe.hypotheses.result import RELATIONS, Alternative, HypothesisTest, p_value
 from rlearn.engines.durbin_watson import exact_tails, normal_tails
@@ -59,7 +60,7 @@ def _basis(x: Floats) -> Floats:
 def _on_fitted_rows(formula: str, model: Any, data: Data | None) -> ModelFrame:
     """A formula's variables on the rows of a model, from `data` or else from the model's own."""
     frame = model.frame
-    source = model.training.request.data if data is None else as_frame(data)
+    source = model.training.request.data if data is None else on_kept_rows(model.training, as_frame(data))
     if source is not None and len(source) == len(frame.all_rows):
         check_same_rows({"data": source, "the model": frame.all_rows})
     found = inputs.variables(formula, source)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from rlearn.arrays import Integers
 from rlearn.core.model import Model
+from rlearn.core.trimming import on_kept_rows
 from rlearn.errors import ArgumentError, DataError, LimitError
 from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.terms import Formula
@@ -40,6 +41,7 @@ def _on_rows(model: Model, name: str, given: Any) -> np.ndarray:
     frame = model.frame
     if np.ndim(given) != 1:
         raise ArgumentError("cluster must be a column's name, a formula, a value for each row, or a frame of them.")
+    given = on_kept_rows(model.training, given)
     is_whole = len(given) == len(frame.all_rows)
     if not is_whole and len(given) != len(frame):
         raise DataError(f"{name} has {len(given):,} values, but the data have {len(frame.all_rows):,} rows.")

@@ -143,7 +143,7 @@ def vcov_cl(
         cluster in several ways at once. By default each row is its own cluster.
     type
         "HC0" has no correction, and "HC1" one for the degrees of freedom, as in Stata. "HC2" and "HC3" correct for each
-        cluster's leverage. The default is "HC1" for least squares, and otherwise "HC0".
+        cluster's leverage. The default is "HC1" for `lm`, and otherwise "HC0", even for `aov`.
     cadjust
         Whether to multiply by G / (G - 1), for G clusters.
     fix
@@ -165,7 +165,8 @@ def vcov_cl(
     Wind               -23.0   1.8
     """
     estimates = estimates_of(model, "vcov_cl")
-    type = type or ("HC1" if estimates.is_least_squares else "HC0")
+    if type is None:
+        type = "HC1" if estimates.is_least_squares and model.method != "aov" else "HC0"
     power = {"HC2": 0.5, "HC3": 1.0}.get(type, 0.0)
     scores, used = _scores_of(model, estimates, "vcov_cl")
     if power and scores.design is None:
