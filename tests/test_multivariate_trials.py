@@ -55,3 +55,9 @@ def test_a_plot_is_kept_when_another_script_saves_one_meanwhile(tmp_path):
 
     assert saved(Overtaken(), tmp_path).name == "Rplot002.png"
     assert (tmp_path / "Rplot001.png").read_bytes() == b"other"
+
+
+@pytest.mark.parametrize(("script", "slices"), [("pie(1:25)", 25), ('pie(c(1, 1, 2), c("a", "a", "b"))', 3)])
+def test_a_ported_pie_keeps_every_slice(script, slices, monkeypatch):
+    [picture] = drawn_by(script, monkeypatch)
+    assert len(picture.draw().axes[0].collections[0].get_paths()) == slices

@@ -126,9 +126,10 @@ class RClass:
     """How R sees a model or report. Whatever is left out follows rlearn's own method or attribute."""
 
     classes: str
-    fields: str = ""  # in R's order. Without them, fields can be read but not listed.
+    fields: str | Callable[[Any], str] = ""  # in R's order. Without them, fields can be read but not listed.
     read: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)  # fields that are not simply attributes
     members: Callable[[Any], Mapping[str, Any]] | None = None  # fields whose names come from the user's data
+    attributes: Callable[[Any], Mapping[str, Any]] = lambda _: {}  # what `attr` reads, besides names and class
     write: Callable[[Any, Any, Any], Any] | None = None  # (model, name, value): a changed model, or None for a list
     as_data: Callable[[Any], Any] | None = None  # for a report that is a frame or matrix in R
     predict: Callable[[Any, Any, Options], Any] = predictions  # (model, rows, options)
@@ -156,7 +157,7 @@ class Link:
     package: str
     formals: str | None = None  # in R's order; by default, those of rlearn's function
     unnamed: int = 2  # how many leading arguments are written without their names
-    ignored: str = ""  # formals that change nothing that a script prints, and are left out with a note
+    ignored: str = ""  # formals left out with a note. `retx=TRUE` is left out at that value, and refused at others.
     unsupported: str = ""
     aliases: Mapping[str, str] = field(default_factory=dict)  # R's other names for formals
     control: str = "list"  # the functions whose arguments, in `control = ...`, are passed on one by one

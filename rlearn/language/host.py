@@ -23,6 +23,7 @@ class Host:
     class_of: Callable[[Any], list[str]] = _only_data
     field_names: Callable[[Any], list[str]] = _only_data
     field_of: Callable[[Any, str], Any] = _only_data
+    attributes_of: Callable[[Any], Any] = _only_data
     parts_of: Callable[[Any], Any] = _only_data
     as_data: Callable[[Any], Any] = lambda x: x
     with_part: Callable[[Any, Any, Any], Any] = lambda *_: None  # None if it must become a list

@@ -219,7 +219,7 @@ def attributes(x: Any) -> Vector | None:
         later = {"class": class_(x), "row.names": rows}
         return record_of({"names": names(x)} | (dict(reversed(later.items())) if has_row_names(x) else later))
     if not is_data(x):
-        return record_of({"names": names(x), "class": class_(x)})
+        return record_of({"names": names(x), "class": class_(x), **host.attributes_of(x)})
     x = vec(x)
     found = {"names": _text_or_null(x.names), "dim": dim(x), "dimnames": dimnames(x), "levels": _text_or_null(x.levels)}
     found |= x.extras | {"class": text(x.classes) if x.classes else None}

@@ -6,6 +6,7 @@ from rlearn.language.host import host
 from rlearn.language.operators import OPERATORS
 from rlearn.r import exchange, session
 from rlearn.r.adapter import fields, functions
+from rlearn.r.adapter.views import view_of
 from rlearn.r.frames import joining, reshaping  # noqa: F401 (each fills the vocabulary)
 from rlearn.r.graphics import pages  # noqa: F401 (fills the vocabulary)
 from rlearn.r.output import printing
@@ -24,6 +25,7 @@ host.lookup = _lookup
 host.class_of = fields.class_of
 host.field_names = fields.field_names
 host.field_of = fields.field_of
+host.attributes_of = lambda model: view_of(model).attributes(model)
 host.parts_of = fields.parts_of
 host.with_part = fields.with_part
 host.as_data = fields.as_data

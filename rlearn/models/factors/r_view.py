@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rlearn.core.r_values import as_loadings
-from rlearn.core.r_view import Link, RClass, predictions, unnamed, unnumbered
+from rlearn.core.r_values import as_loadings, from_rlearn
+from rlearn.core.r_view import Link, RClass, predictions, unnamed
 from rlearn.language.values import Vector
 from rlearn.report.base import Block
 
@@ -25,7 +25,10 @@ def _variance_printout(
     return replace(summary, cutoff=cutoff if loadings else None).blocks(digits)
 
 
-_SHARED = {"loadings": lambda m: as_loadings(m.loadings), "scores": lambda m: unnumbered(m.scores)}
+_SHARED = {
+    "loadings": lambda m: as_loadings(m.loadings),
+    "scores": lambda m: from_rlearn(m.scores, automatic_names=not m.training.request.from_xy),
+}
 CLASSES = {
     "CovarianceComponents": RClass(
         "princomp",

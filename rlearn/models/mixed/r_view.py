@@ -4,6 +4,9 @@ import dataclasses
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from rlearn.core.r_values import from_rlearn
 from rlearn.core.r_view import Link, Options, RClass, predictions
 from rlearn.language.frames import as_r_frame
@@ -24,7 +27,20 @@ def _frames(report: Any) -> dict[str, Any]:
 
 
 def _matrices(report: Any) -> dict[str, Any]:
-    return {name: from_rlearn(table) for name, table in report.tables.items()}
+    return {name: _covariance(table) for name, table in report.tables.items()}
+
+
+def _covariance(table: pd.DataFrame) -> Vector:
+    deviations = pd.Series(np.sqrt(np.diag(table)), table.index)
+    correlation = table.div(deviations, axis=0).div(deviations, axis=1)
+    return vec(from_rlearn(table)).but(
+        extras={"stddev": from_rlearn(deviations), "correlation": from_rlearn(correlation)}
+    )
+
+
+def _scale(report: Any) -> dict[str, Any]:
+    has_scale = report.sigma is not None
+    return {"sc": report.sigma if has_scale else 1.0, "useSc": has_scale}
 
 
 def _coef(model: Any) -> Vector:
@@ -58,7 +74,9 @@ CLASSES = {
         "summary.merMod", read={"AICtab": lambda summary: from_rlearn(summary.aic_tab)}, printout=_summary_printout
     ),
     "RandomEffects": RClass("ranef.mer", members=_frames, as_data=_long),
-    "VarianceComponents": RClass("VarCorr.merMod", members=_matrices, as_data=_long, printout=_variance_printout),
+    "VarianceComponents": RClass(
+        "VarCorr.merMod", members=_matrices, attributes=_scale, as_data=_long, printout=_variance_printout
+    ),
 }
 FUNCTIONS = [
     Link(

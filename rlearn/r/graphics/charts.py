@@ -7,12 +7,12 @@ import pandas as pd
 
 import rlearn
 from rlearn.describe.charts import MAX_PAIRS, pretty
-from rlearn.describe.inputs import variables
+from rlearn.describe.inputs import check_count, variables
 from rlearn.errors import warn
 from rlearn.language.frames import frame_of
 from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import MISSING, Labels, OfX, base, normal, package
-from rlearn.language.values import Vector, is_data, record_of, vec
+from rlearn.language.values import RError, Vector, is_data, record_of, vec
 from rlearn.r.adapter.functions import function_named
 from rlearn.r.adapter.pictures import model_plot
 from rlearn.r.exchange import to_frame, to_series
@@ -25,6 +25,8 @@ from rlearn.r.session import own_method
 from rlearn.r.session.state import device, invisible
 from rlearn.r.statistics import series
 from rlearn.r.statistics.tables import table
+
+_MOST_SLICES = 1000
 
 stats = package("stats", shown="no", draws=True)
 
@@ -157,8 +159,15 @@ def pairs(
 
 @graphics("pie")
 def pie(x: Vector, labels: Vector | None = None, *, main: Any = None) -> None:
+    from rlearn.plots.distributions import pie_plot
+
     words = first_given(None if labels is None else labels.words(), x.labels, range(1, x.size + 1))
-    device().start(rlearn.pie(dict(zip(map(str, words), x.numbers().tolist(), strict=False))) + titles(main=main))
+    check_count(x.size, _MOST_SLICES, "slices")
+    sizes = x.numbers()
+    if not (sizes >= 0).all() or not 0 < sizes.sum() < np.inf:
+        raise RError("A pie needs numbers that are not negative.")
+    names = [*map(str, words), *[""] * x.size][: x.size]
+    device().start(pie_plot(pd.Series(sizes, names), None) + titles(main=main))
 
 
 @graphics("curve")

@@ -21,3 +21,10 @@ print(VarCorr(m), comp = c("Variance", "Std.Dev."), digits = 3)
 as.data.frame(VarCorr(m))[, 1:3]
 
 summary(cluster::daisy(iris))
+
+round(attr(VarCorr(m), "sc"), 2)
+round(attr(VarCorr(m)$dose, "stddev"), 2)
+attr(VarCorr(m)$dose, "correlation")
+round(VarCorr(m)$dose[1], 1)
+head(princomp(~ len + dose, ToothGrowth)$scores, 2)
+head(princomp(ToothGrowth[-2])$scores, 2)
