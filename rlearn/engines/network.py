@@ -14,6 +14,8 @@ from rlearn.arrays import Floats
 
 Objective = Callable[[Floats], tuple[float, Floats]]
 
+_ROWS_IN_CACHE = 4096
+
 
 def _logistic(z: Floats) -> Floats:
     from scipy.special import expit
@@ -31,12 +33,12 @@ def _softmax(z: Floats) -> Floats:
     return shares / shares.sum(axis=0)
 
 
-# Each activation, and its slope in terms of its own output.
+# Each activation, which may overwrite its input, and its slope in terms of its own output.
 ACTIVATIONS: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     "logistic": (_logistic, lambda a: a * (1 - a)),
     "saturating": (_saturating, lambda a: a * (1 - a)),
-    "tanh": (np.tanh, lambda a: 1 - a * a),
-    "relu": (lambda z: np.maximum(z, 0), lambda a: a > 0),
+    "tanh": (lambda z: np.tanh(z, out=z), lambda a: 1 - a * a),
+    "relu": (lambda z: np.maximum(z, 0, out=z), lambda a: a > 0),
     "linear": (lambda z: z, lambda _: 1),
     "softmax": (_softmax, lambda _: 1),
 }
@@ -70,7 +72,9 @@ class Network:
         outputs, layers = [x], self.layers(weights)
         for depth, layer in enumerate(layers, 1):
             activate = ACTIVATIONS[self.output if depth == len(layers) else self.hidden][0]
-            outputs.append(activate(layer[:, 1:] @ outputs[-1] + layer[:, :1]))
+            sums = layer[:, 1:] @ outputs[-1]
+            sums += layer[:, :1]
+            outputs.append(activate(sums))
         return outputs
 
     def loss(
@@ -92,7 +96,10 @@ class Network:
             part[:, 0] += delta.sum(axis=1)
             part[:, 1:] += delta @ below.T
             if below is not x:
-                delta = (layer[:, 1:].T @ delta) * ACTIVATIONS[self.hidden][1](below)
+                delta = np.dot(layer[:, 1:].T, delta)  # which, unlike @, is quick for one output too
+                for start in range(0, delta.shape[1], _ROWS_IN_CACHE):
+                    run = np.s_[:, start : start + _ROWS_IN_CACHE]
+                    delta[run] *= ACTIVATIONS[self.hidden][1](below[run])
         return float(value + decay * weights @ weights), gradient
 
 

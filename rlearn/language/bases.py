@@ -44,8 +44,16 @@ class Scaling:
 
     def __call__(self, x: Vector) -> Vector:
         columns = _columns(x)
-        scaled = marked((columns - self.center) / self.scale, columns, self.center, self.scale)
+        scaled = columns - self.center
+        scaled /= self.scale
+        scaled = marked(scaled, columns, self.center, self.scale)
         return as_matrix(x).but(scaled, "double", classes=(), extras={})
+
+
+def _totals(columns: Floats) -> np.ndarray:
+    """Of the values that are present, in R's extended precision. nansum copies, so it is used only where needed."""
+    add = np.nansum if np.isnan(columns).any() else np.sum
+    return add(columns, axis=0, dtype=np.longdouble)
 
 
 @base("scale", pure="learner")
@@ -53,7 +61,9 @@ def scale(x: Any, center: Vector = _TRUE, scale: Vector = _TRUE) -> Vector:
     """A constant column becomes NaN, as in R, but a formula refuses it."""
     x = as_matrix(x)
     columns = _columns(x)
-    counts = (~np.isnan(columns)).sum(axis=0)
+    counts = np.full(columns.shape[1], len(columns))
+    if (missing := np.isnan(columns)).any():
+        counts -= missing.sum(axis=0)
     used: dict[str, Vector] = {}
 
     def setting(name: str, given: Vector, estimates: Floats, neutral: float) -> Floats:
@@ -66,8 +76,8 @@ def scale(x: Any, center: Vector = _TRUE, scale: Vector = _TRUE) -> Vector:
         used[f"scaled:{name}"] = given
         return given.numbers()
 
-    means = setting("center", center, np.nansum(columns, axis=0, dtype=np.longdouble) / counts, 0.0)
-    squares = np.nansum((columns - means) ** 2, axis=0, dtype=np.longdouble).astype(float)
+    means = setting("center", center, _totals(columns) / counts, 0.0)
+    squares = _totals((columns - means) ** 2).astype(float)
     spreads = setting("scale", scale, np.sqrt(squares / np.maximum(counts - 1, 1)), 1.0)
     constant = spreads <= 4e-16 * np.abs(means)
     if is_strict() and constant.any():
