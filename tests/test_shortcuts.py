@@ -13,6 +13,7 @@ from scipy.sparse import csgraph
 from scipy.spatial.distance import cdist
 
 import rlearn as rl
+from rlearn.engines import arma, network
 from rlearn.engines.components import _spectrum
 from rlearn.formula import matrix
 from rlearn.random.edges import evaluate
@@ -88,3 +89,26 @@ def test_one_parameter_for_all_points_is_as_one_for_each(family, parameters, low
     for kind, at in (("q", p), ("p", q), ("d", q)):
         quick = evaluate(kind + family, [at, *shared], lower, False)
         np.testing.assert_allclose(quick, evaluate(kind + family, [at, *separate], lower, False), rtol=1e-14)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_banded_likelihood_is_the_kalman_filters(seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    form = arma.Orders(tuple(random.integers(3, size=3)), tuple(random.integers(2, size=3)), random.choice([2, 4, 12]))
+    count = sum(form.order[::2] + form.seasonal[::2]) + (len(form.differencing) == 1)
+    parameters = form.mapped(random.normal(size=count), arma._from_partials, (0, 2))
+    y = 50 + random.normal(size=random.choice([5, 30, 150])).cumsum()
+    with monkeypatch.context() as patch:
+        patch.delattr(arma, "_kalman")
+        quick = form.filtered(y, parameters)
+    monkeypatch.setattr(arma, "_banded", lambda *_: None)
+    np.testing.assert_allclose(quick, form.filtered(y, parameters), rtol=1e-6, atol=1e-6)
+
+
+def test_a_networks_gradient_does_not_depend_on_the_runs_of_rows(monkeypatch):
+    random = np.random.default_rng(1)
+    net = network.Network((3, 4, 2, 1), "tanh", "linear", entropy=False)
+    arguments = random.normal(size=net.weight_count), random.normal(size=(3, 50)), random.normal(size=(1, 50))
+    whole = net.loss(*arguments)[1]
+    monkeypatch.setattr(network, "_ROWS_IN_CACHE", 7)
+    np.testing.assert_array_equal(net.loss(*arguments)[1], whole)

@@ -83,35 +83,50 @@ class Orders:
         transition[core : core + 1] = reading
         prior = _PRIOR_VARIANCE * np.eye(size)
         prior[:core, :core] = solve_discrete_lyapunov(transition[:core, :core], shock[:core] @ shock[:core].T)
-        y, lost = np.append(y, np.full(ahead, np.nan)), size - core
-        has_shortcut = lost > 0 and np.isfinite(y).all()
-        first = y[:lost] if has_shortcut else y
-        found = _kalman(first - mean, reading, transition, shock, (np.zeros(size), prior), keep_states=ahead > 0)
-        forecasts, variances = found.forecasts[0] + mean, found.forecasts_error_cov[0, 0]
-        if has_shortcut:  # the earlier values are known from here on, so the differences need only the small state
-            state = found.predicted_state[:core, -1], found.predicted_state_cov[:core, :core, -1]
-            differences = np.convolve(y, self.differencing, "valid")
-            found = _kalman(differences, reading[:core], transition[:core, :core], shock[:core], state)
-            forecasts = np.append(forecasts, y[lost:] - found.forecasts_error[0])
-            variances = np.append(variances, found.forecasts_error_cov[0, 0])
-        return Innovations(forecasts, y - forecasts, variances)
+        y = np.append(y, np.full(ahead, np.nan))
+        if np.isfinite(y).all() and (banded := _banded(y - mean, ar, ma, self.differencing, prior[:core, :core])):
+            errors, variances = banded
+            return Innovations(y - errors, errors, variances)
+        found = _kalman(y - mean, reading, transition, shock, prior, keep_states=ahead > 0)
+        forecasts = found.forecasts[0] + mean
+        return Innovations(forecasts, y - forecasts, found.forecasts_error_cov[0, 0])
 
 
-def _kalman(
-    y: Floats,
-    reading: Floats,
-    transition: Floats,
-    shock: Floats,
-    start: tuple[Floats, Floats],
-    keep_states: bool = False,
-) -> Any:
-    """statsmodels' filter from a state's mean and covariance. It forecasts missing values only with `keep_states`."""
+def _banded(y: Floats, ar: Floats, ma: Floats, differencing: Floats, start: Floats) -> tuple[Floats, Floats] | None:
+    """The filter's errors and variances for a series without gaps, by Ansley's (1979) banded Cholesky factor.
+
+    Differencing and the autoregression leave the errors as they are, and make the series a moving average. Its first
+    values also hold the first state, of covariance `start`, and the unknown past. None if rounding leaves no factor.
+    """
+    from scipy.linalg import convolution_matrix, hankel, lapack
+
+    left = np.convolve(ar, differencing)
+    width = max(len(start), len(left) - 1)
+    head = np.zeros((2 * width, width))
+    head[: len(start), : len(start)] = start
+    if len(differencing) > 1:
+        past = convolution_matrix(ar, len(differencing) - 1) @ hankel(differencing[1:])
+        head[: len(past), : len(past)] += _PRIOR_VARIANCE * past @ past.T
+    weights = np.pad(ma, (0, width - len(ma)))
+    band = np.zeros((width + 1, width))  # row t has the covariances of value t with itself and the next ones
+    band[1:] = np.cumsum(weights[:, None] * hankel(weights), axis=0)
+    times = np.arange(width)[:, None]
+    band[:-1] += head[times + times.T, times]
+    factor, failed = lapack.dpbtrf(band[np.minimum(np.arange(len(y)), width)].T, lower=True, overwrite_ab=True)
+    if failed:
+        return None
+    standard = lapack.dtbtrs(factor, np.convolve(y, left)[: len(y), None], uplo="L")[0]
+    return standard[:, 0] * factor[0], factor[0] ** 2
+
+
+def _kalman(y: Floats, reading: Floats, transition: Floats, shock: Floats, prior: Floats, keep_states: bool) -> Any:
+    """statsmodels' filter from a state of covariance `prior`. It forecasts missing values only with `keep_states`."""
     from statsmodels.tsa.statespace.kalman_filter import MEMORY_CONSERVE, MEMORY_NO_FORECAST, KalmanFilter
 
     matrices = {"design": reading[None], "transition": transition, "selection": shock, "state_cov": np.eye(1)}
     model = KalmanFilter(1, len(reading), 1, **matrices)
     model.bind(y)
-    model.initialize_known(*start)
+    model.initialize_known(np.zeros(len(reading)), prior)
     return model.filter(conserve_memory=0 if keep_states else MEMORY_CONSERVE & ~MEMORY_NO_FORECAST)
 
 
