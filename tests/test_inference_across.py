@@ -42,3 +42,13 @@ def test_a_port_takes_contrasts_as_functions(kind):
     printout = in_python(script.format(kind))
     assert printout == in_python(script.format(f'"{kind}"'))
     assert "tensionM" not in printout
+
+
+def test_a_refusal_says_what_to_use():
+    mtcars = rl.data("mtcars")
+    with pytest.raises(rl.ArgumentError, match="final_model"):
+        rl.coeftest(rl.train("mpg ~ wt", mtcars, method="lm", seed=1))
+    with pytest.raises(rl.ArgumentError, match="each by itself"):
+        rl.anova(rl.lm("cbind(mpg, hp) ~ wt", mtcars), type=2)
+    with pytest.raises(rl.ArgumentError, match="lmer"):
+        rl.regression_table(rl.aov("yield ~ N + Error(block)", rl.data("npk")))

@@ -134,10 +134,18 @@ def estimates_of(model: Any, caller: str) -> Estimates:
     has_one_set = hasattr(type(model), "coef") and hasattr(type(model), "vcov") and isinstance(model.coef(), pd.Series)
     if not has_one_set:
         raise ArgumentError(
-            f"{caller} needs a model of one response that has coefficients and their covariance. "
-            f"This {model.method!r} model is not one."
+            f"{caller} needs a model of one response that has coefficients and their covariance. {_what_to_use(model)}"
         )
     return usual_estimates(model)
+
+
+def _what_to_use(model: Model) -> str:
+    """A wrapped, stratified or multivariate `lm` is no ordinary one, so its method's name alone would mislead."""
+    if hasattr(model, "final_model"):
+        return "Give it the final_model of this tuned model."
+    if model.method not in ("lm", "aov", "manova"):
+        return f"This {model.method!r} model is not one."
+    return "For several responses, fit each by itself. For Error() strata, fit the design with lmer."
 
 
 def ratio_name(link: str, counts: bool = False) -> str | None:
