@@ -130,9 +130,9 @@ def estimates_of(model: Any, caller: str) -> Estimates:
     if not isinstance(model, Model):
         raise ArgumentError(f"{caller} needs a fitted model, not a {type(model).__name__}.")
     if hasattr(type(model), "estimates_for"):
-        return model.estimates_for()
-    has_one_set = hasattr(type(model), "coef") and hasattr(type(model), "vcov") and isinstance(model.coef(), pd.Series)
-    if not has_one_set:
+        return model.estimates_for()  # type: ignore[attr-defined]
+    has_generics = hasattr(type(model), "coef") and hasattr(type(model), "vcov")
+    if not has_generics or not isinstance(model.coef(), pd.Series):  # type: ignore[attr-defined]
         raise ArgumentError(
             f"{caller} needs a model of one response that has coefficients and their covariance. {_what_to_use(model)}"
         )
