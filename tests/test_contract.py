@@ -35,10 +35,10 @@ def example(rows=120):
     return pd.DataFrame(columns, index=[f"row {i}" for i in range(rows)])
 
 
-def fit(name, task, data, **arguments):
-    seeded = {"seed": 1} if "seed" in find_method(name).parameters else {}
-    seeded |= {"k": 3} if task == "clustering" and "k" in find_method(name).parameters else {}
-    seeded |= {"factors": 1} if "factors" in find_method(name).parameters else {}
+def call_for(name, task):
+    """A formula on the example that suits the method, and the arguments that it cannot do without."""
+    needed = {"k": 3} if task == "clustering" and "k" in find_method(name).parameters else {}
+    needed |= {"factors": 1} if "factors" in find_method(name).parameters else {}
     formula = OWN_FORMULAS.get(name) or FORMULAS.get(task, "~ x + `z value` + y")
     if "groups" in find_method(name).accepts:
         formula += " + (1 | g)"
@@ -46,8 +46,14 @@ def fit(name, task, data, **arguments):
         formula = formula.replace("y ~", "round(5 * exp(y / 3)) ~")
     if name == "nls":  # whose formula names its parameters
         formula = "y ~ b0 + b1 * x + b2 * `z value` + b3 * (g == 'b')"
-        seeded = {"start": dict.fromkeys(["b0", "b1", "b2", "b3"], 1)}
-    return rl.fit(formula.removesuffix(NUMERIC_ONLY.get(name, "")), data, name, **seeded, **arguments)
+        needed = {"start": dict.fromkeys(["b0", "b1", "b2", "b3"], 1)}
+    return formula.removesuffix(NUMERIC_ONLY.get(name, "")), needed
+
+
+def fit(name, task, data, **arguments):
+    formula, needed = call_for(name, task)
+    seeded = {"seed": 1} if "seed" in find_method(name).parameters else {}
+    return rl.fit(formula, data, name, **needed, **seeded, **arguments)
 
 
 @functools.cache

@@ -8,7 +8,7 @@ from sklearn import metrics as reference
 
 import rlearn as rl
 from rlearn import running
-from tests.test_contract import FORMULAS, NUMERIC_ONLY, WITH_RESPONSE, example
+from tests.test_contract import WITH_RESPONSE, call_for, example
 
 quiet = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
 
@@ -35,10 +35,11 @@ def test_selection_tuning_and_up_sampling_score_at_chance_on_noise():
 @quiet
 @pytest.mark.parametrize(("name", "task"), WITH_RESPONSE)
 def test_every_method_is_validated_and_trained(name, task):
-    formula, data = FORMULAS[task].removesuffix(NUMERIC_ONLY.get(name, "")), example()
-    scores = rl.cross_validate(formula, data, name, folds=3, seed=1).mean
+    formula, needed = call_for(name, task)
+    data = example()
+    scores = rl.cross_validate(formula, data, name, folds=3, seed=1, **needed).mean
     assert scores["R2" if task == "regression" else "Accuracy"] > 0.6
-    model = rl.train(formula, data, name, tr_control=rl.train_control("cv", 2), tune_length=2, seed=1)
+    model = rl.train(formula, data, name, tr_control=rl.train_control("cv", 2), tune_length=2, seed=1, **needed)
     assert "Resampling" in repr(model) and rl.predict(model, data).index.equals(data.index)
     assert rl.evaluate(model, data.iloc[:50]).scores.notna().all()
 
