@@ -61,3 +61,13 @@ def test_a_plot_is_kept_when_another_script_saves_one_meanwhile(tmp_path):
 def test_a_ported_pie_keeps_every_slice(script, slices, monkeypatch):
     [picture] = drawn_by(script, monkeypatch)
     assert len(picture.draw().axes[0].collections[0].get_paths()) == slices
+
+
+def test_biplot_and_screeplot_take_princomp(monkeypatch):
+    model = rlearn.princomp(data("USArrests"), cor=True)
+    script = "p <- princomp(USArrests, cor = TRUE)\nbiplot(p, choices = c(1, 3), scale = 0)\nscreeplot(p)"
+    ported, scree = drawn_by(script, monkeypatch)
+    for picture in (ported, rlearn.biplot(model, (1, 3), scale=0)):
+        assert picture.labels.y == "Comp.3 (8.9%)"
+        assert picture.data["y"].tolist() == pytest.approx(model.scores["Comp.3"].tolist())
+    assert scree.data.equals(rlearn.screeplot(model).data)

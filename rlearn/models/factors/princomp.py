@@ -1,6 +1,6 @@
 """Principal components with the conventions of R's `princomp`: variances over n, and positive first loadings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
@@ -14,6 +14,7 @@ from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.engines.components import principal_axes
 from rlearn.errors import DataError
 from rlearn.models.factors.base import LoadedReduction
+from rlearn.models.reduction.prcomp import biplot, plane_of
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout, series_layout
 from rlearn.report.loadings import loading_blocks
@@ -77,22 +78,27 @@ class CovarianceComponents(LoadedReduction):
         table = {"std.dev": self.sdev.to_numpy(), "percent": self._shares, "cumulative": self._shares.cumsum()}
         return pd.DataFrame({"PC": 1 + np.arange(len(self.sdev)), **table})
 
+    @property
+    def _directions(self) -> pd.DataFrame:
+        return self.loadings
+
     def plot(
-        self, which: Literal["scree", "individuals", "biplot"] = "scree", *, group: PerRow | None = None
+        self,
+        which: Literal["scree", "individuals", "biplot"] = "scree",
+        *,
+        group: PerRow | None = None,
+        choices: Sequence[int] = (1, 2),
     ) -> "ggplot":
-        """The scree plot, the "individuals" coloured by `group`, or a "biplot" of the first two components."""
-        from rlearn.plots.components import biplot_plot, scree_plot
+        """The scree plot, the "individuals" coloured by `group`, or a "biplot" of the components in `choices`."""
+        from rlearn.plots.components import scree_plot
 
         if which == "scree" and group is None:
             return scree_plot(self._shares)
         if len(self.sdev) < 2:
             raise DataError("A map needs two components, but there is one variable.")
-        titles = [f"{name} ({share:.1%})" for name, share in zip(self.sdev.index, self._shares[:2], strict=False)]
-        if which != "biplot" or group is not None:
-            return self._map(group, [0, 1], titles, ellipses=True)
-        units = self.sdev.to_numpy()[:2] * np.sqrt(self.n_obs)
-        points = self._coordinates(self.frame)[:, :2] / np.where(units > 0, units, 1)
-        return biplot_plot(points, self._row_labels(), self.loadings.iloc[:, :2] * units, titles)
+        if which == "biplot" and group is None:
+            return biplot(self, choices)
+        return self._map(group, *plane_of(self, choices), ellipses=True)
 
 
 def _learn(training: Training, *, cor: bool = False) -> CovarianceComponents:

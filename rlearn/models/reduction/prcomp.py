@@ -172,11 +172,9 @@ class PrincipalComponents(Reduction):
         kept = self.rotation.shape[1]
         return {"components": kept, "explained": self._shares[:kept].sum()}
 
-    def _plane(self, choices: Any) -> tuple[list[int], list[str]]:
-        count = self.rotation.shape[1]
-        if np.shape(choices) != (2,) or not set(choices) <= set(range(1, count + 1)):
-            raise ArgumentError(f"choices must be two of the components, which run from 1 to {count}.")
-        return [int(j) - 1 for j in choices], [f"PC{int(j)} ({self._shares[int(j) - 1]:.1%})" for j in choices]
+    @property
+    def _directions(self) -> pd.DataFrame:
+        return self.rotation
 
     def plot(
         self,
@@ -201,7 +199,7 @@ class PrincipalComponents(Reduction):
             return components.contributions_plot(self.contributions, self.sdev**2, chosen)
         if which == "biplot":
             return biplot(self, choices)
-        axes, titles = self._plane(choices)
+        axes, titles = plane_of(self, choices)
         if self.supplemented is not None and group is None:
             return self.supplemented.plot("map" if which == "individuals" else "variables", axes=choices)
         if which == "individuals":
@@ -282,10 +280,13 @@ def prcomp(
 pca = prcomp
 
 
-def _components(model: object) -> PrincipalComponents:
-    if not isinstance(model, PrincipalComponents):
-        raise ArgumentError(f"This plot needs the result of prcomp, not a {type(model).__name__}.")
-    return model
+def plane_of(model: Any, choices: Any) -> tuple[list[int], list[str]]:
+    """The positions and titles of two components."""
+    names = model._names()
+    if np.shape(choices) != (2,) or not set(choices) <= set(range(1, len(names) + 1)):
+        raise ArgumentError(f"choices must be two of the components, which run from 1 to {len(names)}.")
+    axes = [int(choice) - 1 for choice in choices]
+    return axes, [f"{names[axis]} ({model._shares[axis]:.1%})" for axis in axes]
 
 
 @checked
@@ -295,7 +296,7 @@ def screeplot(model: Any) -> "ggplot":
     >>> picture = screeplot(prcomp(data("USArrests"), scale=True))
     """
     if not hasattr(type(model), "_shares"):
-        raise ArgumentError(f"screeplot needs the result of prcomp, pca, ca or mca, not a {type(model).__name__}.")
+        raise ArgumentError(f"screeplot needs the result of prcomp, princomp, ca or mca, not a {type(model).__name__}.")
     return model.plot("scree")
 
 
@@ -307,7 +308,9 @@ def biplot(model: Any, choices: Any = (1, 2), scale: Proportion = 1) -> "ggplot"
     """
     from rlearn.plots.components import biplot_plot
 
-    axes, titles = _components(model)._plane(choices)
-    units = (model.sdev[axes] * np.sqrt(model.nobs())) ** scale
+    if not hasattr(type(model), "_directions"):
+        raise ArgumentError(f"biplot needs the result of prcomp or princomp, not a {type(model).__name__}.")
+    axes, titles = plane_of(model, choices)
+    units = (np.asarray(model.sdev)[axes] * np.sqrt(model.nobs())) ** scale
     points = model._coordinates(model.frame)[:, axes] / np.where(units > 0, units, 1)
-    return biplot_plot(points, model._row_labels(), model.rotation.iloc[:, axes] * units, titles)
+    return biplot_plot(points, model._row_labels(), model._directions.iloc[:, axes] * units, titles)
