@@ -52,3 +52,5 @@ def test_a_refusal_says_what_to_use():
         rl.anova(rl.lm("cbind(mpg, hp) ~ wt", mtcars), type=2)
     with pytest.raises(rl.ArgumentError, match="lmer"):
         rl.regression_table(rl.aov("yield ~ N + Error(block)", rl.data("npk")))
+    with pytest.raises(rl.ArgumentError, match="from lm or aov"):
+        rl.av_plots(rl.glm("am ~ wt", "binomial", mtcars))

@@ -59,6 +59,8 @@ def av_plots(
     """
     from rlearn.plots.regression import added_variable_plot
 
+    if not isinstance(model, LinearModel):
+        raise ArgumentError("av_plots needs a model of one response from lm or aov.")
     model.training.require_rows()
     frame, solution, columns = model.frame, model.solution, _columns(model, terms, intercept)
     if not columns:
