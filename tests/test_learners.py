@@ -125,7 +125,6 @@ def test_pictures_draw(name):
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda: rl.fit("Species ~ .", iris, "knn", k=151), "only 150 training rows"),
         (lambda: rl.fit("Species ~ .", iris[:50], "svm"), "only one class"),
         (lambda: rl.svm("Species ~ .", iris, cost=0), "cost must be a number above 0"),
         (lambda: rl.svm("Species ~ .", iris[40:], type="nu-class", nu=0.9), "Lower nu"),

@@ -10,6 +10,7 @@ import rlearn
 from rlearn.core.r_values import from_rlearn, to_rlearn
 from rlearn.core.r_view import Link, Picture, RClass, unchanged
 from rlearn.language.frames import as_r_frame
+from rlearn.language.matrices import as_numeric_matrix
 from rlearn.language.registry import Labels, snake, stats
 from rlearn.language.values import Vector, vec
 
@@ -32,6 +33,13 @@ def _ks_test(x: Any, y: Any = None, *parameters: Any, called: Labels = None, **o
     if not called:
         return test
     return replace(test, data_name=called[0] if "one-sample" in test.method else " and ".join(called))
+
+
+@stats("dist")
+def _dist(x: Any, method: str = "euclidean", diag: bool = False, upper: bool = False, p: float = 2) -> Vector:
+    if isinstance(x, pd.DataFrame) and x.select_dtypes(exclude=["number", "bool"]).shape[1]:
+        x = as_numeric_matrix(x)
+    return vec(rlearn.dist(x, method, diag, upper, p))  # type: ignore[arg-type]
 
 
 def _respelled(test: Any) -> Any:
@@ -92,7 +100,6 @@ FUNCTIONS = [
     Link("leveneTest", "car", "y group center trim data subset"),
     Link("power.t.test", "stats", "n delta sd sig.level power type alternative strict tol", unnamed=0),
     Link("power.prop.test", "stats", "n p1 p2 sig.level power alternative strict tol", unnamed=0),
-    Link("dist", "stats", "x method diag upper p", unnamed=1, result=vec),
     Link("daisy", "cluster", "x metric stand type weights warnType", unnamed=1, ignored="warnType", result=vec),
     Link("as.dist", "stats", "m", result=vec),
     Link("skewness kurtosis", "e1071", "x na.rm type", unnamed=1, result=from_rlearn),

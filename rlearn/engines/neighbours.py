@@ -3,6 +3,7 @@
 A cheap search narrows each query to a few candidates, and only those are measured in double precision.
 """
 
+import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -36,6 +37,12 @@ class Neighbours:
         cells = self.query[near] * classes + codes[self.row[near]]
         return np.bincount(cells, minlength=len(self.starts) * classes).reshape(-1, classes)
 
+    def crowded(self, k: int) -> Booleans:
+        """The queries with more near ties than `kept_in_order` is sure to have room for."""
+        exact = self.distance <= self.distance[self.starts + k - 1][self.query]
+        room = np.maximum(np.bincount(self.query[exact]), 2 * k - 1)
+        return np.bincount(self.query[self.within(k)]) > room
+
     def means(self, k: int, y: Floats) -> Floats:
         near = self.within(k)
         return np.bincount(self.query[near], y[self.row[near]]) / np.bincount(self.query[near])
@@ -45,6 +52,31 @@ class Neighbours:
         least = np.full((len(self.starts), classes), np.inf)
         np.minimum.at(least, (self.query, codes[self.row]), self.distance)
         return least
+
+
+def kept_in_order(train: Floats, query: Floats, k: int) -> list[int]:
+    """The rows that vote in class::knn, which depend on their order. Fitted to R's observed output.
+
+    Rows join a sorted list of 2k - 1 places, which gains a place only when a row that falls off equals the k-th.
+    """
+    distances = np.zeros(len(train))
+    for column, coordinate in zip(train.T, query, strict=True):
+        distances += np.square(column - coordinate)
+    kept: list[tuple[float, int]] = []
+    room, reach, start = 2 * k - 1, np.inf, 0
+    while start < len(train):
+        stop = 4 * start + 8 * k  # ever longer stretches, of which few rows are within reach
+        for row in (start + np.flatnonzero(distances[start:stop] <= reach)).tolist():
+            if distances[row] > reach:
+                continue
+            bisect.insort(kept, (distances[row], row))
+            if len(kept) > room and kept[-1][0] <= kept[k - 1][0]:
+                room += 1
+            del kept[room:]
+            if len(kept) >= k:
+                reach = kept[k - 1][0] * TIE
+        start = stop
+    return [row for distance, row in kept if distance <= reach]
 
 
 def search(

@@ -32,9 +32,24 @@ caret = package("caret")
 
 
 @package("boot", spelled="all")("boot")
-def boot(data: Any, statistic: Any, r: int, *, called: Labels = None, **options: Any) -> Any:
+def boot(
+    data: Any, statistic: Any, r: int, sim: str = "ordinary", stype: str = "i", *, called: Labels = None, **options: Any
+) -> Any:
+    for name in ("parallel", "ncpus", "cl"):  # the samples are drawn beforehand, so these change nothing
+        options.pop(name, None)
+    if lacking := [name for name in ("strata", "L", "m", "weights", "ran_gen", "mle", "simple") if name in options]:
+        raise RError(f"boot does not support the argument {lacking[0].replace('_', '.')!r}.")
+    if sim != "ordinary" or stype not in ("i", "f", "w"):
+        raise RError('boot supports sim = "ordinary", with stype = "i", "f" or "w".')
+
+    def sample(positions: np.ndarray) -> Vector:
+        if stype == "i":
+            return Vector(positions + 1, "integer")
+        counts = np.bincount(positions, minlength=len(positions))
+        return Vector(counts, "integer") if stype == "f" else Vector(counts / len(positions))
+
     def value(_: Any, positions: np.ndarray) -> Any:
-        result = vec(statistic(data, Vector(positions + 1, "integer"), **options))
+        result = vec(statistic(data, sample(positions), **options))
         return result.numbers() if result.labels is None else pd.Series(result.numbers(), result.labels)
 
     value.__name__ = getattr(statistic, "__name__", "statistic")
@@ -345,7 +360,7 @@ FUNCTIONS = [
         "method number repeats p search initialWindow horizon fixedWindow verboseIter returnData returnResamp "
         "savePredictions classProbs summaryFunction selectionFunction sampling allowParallel",
         unnamed=1,
-        ignored="verboseIter returnData returnResamp savePredictions allowParallel",
+        ignored="verboseIter returnData returnResamp=final savePredictions allowParallel",
         unsupported="search summaryFunction",
     ),
     Link("preProcess", "caret", "x method k"),

@@ -203,6 +203,8 @@ def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> A
         return statistic("var", vec(x), na_rm)
     if is_strict():
         raise FormulaError("it takes one column, and na.rm.")
+    if isinstance(x, pd.DataFrame) and (matrix := VOCABULARY["as.matrix"].function(x)).kind == "character":
+        x = matrix.but(matrix.converted("double"), kind="double")
     return VOCABULARY["cov"].function(x, y, use or ("complete.obs" if na_rm else "everything"))
 
 

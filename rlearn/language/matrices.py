@@ -57,6 +57,14 @@ def array(data: Vector = NA, dim: Vector | None = None, dimnames: Vector | None 
     return result if dimnames is None else set_dimnames(result, dimnames)
 
 
+def as_numeric_matrix(x: Any) -> Vector:
+    """A matrix as R's compiled code reads it: text, and a frame's factors, become numbers or NA."""
+    matrix = as_matrix(x)
+    if matrix.kind != "character":
+        return matrix
+    return matrix.but(matrix.converted("double"), kind="double")
+
+
 @base("as.matrix")
 def as_matrix(x: Any) -> Vector:
     x = as_array(x)

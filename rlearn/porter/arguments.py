@@ -78,7 +78,8 @@ class Arguments(Expressions):
             or (entry.name in ("group_by", "count") and all(isinstance(v, Name) for v in values))
         ):
             return []
-        spell_out = deparse if entry.spelled == "all" else lambda _: ""
+        spells_all = entry.spelled == "all" or ("deparse_level" in bound and deparse(bound["deparse_level"]) == "2")
+        spell_out = deparse if spells_all else lambda _: ""
         labels = [value.name if isinstance(value, Name) else spell_out(value) for value in values]
         return [f"called={strings(labels)}"] if any(labels) else []
 

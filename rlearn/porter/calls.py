@@ -24,6 +24,8 @@ from rlearn.syntax.script import Function
 _BUILT_IN = ("base", "stats", "utils", "graphics", "grDevices")
 _TIDYVERSE = ("dplyr", "tidyr", "tibble", "tidyselect", "readr", "ggplot2")
 _QPLOT_SETTINGS = ("data", "geom", "main", "xlab", "ylab", "xlim", "ylim", "bins", "binwidth", "facets")
+_PROGRESS = ("trace", "do.trace", "trace.it", "verbose", "verboseIter", "lifesign")
+_ROUNDED = ("mtry",)  # counts for which R takes the nearest whole number
 _PARAMETER = inspect.Parameter
 
 
@@ -214,10 +216,27 @@ class Calls(Arguments):
             formal = spelled.get(name, name)
             if formal in link.unsupported.split():
                 raise NotPortedError(f"the argument {formal} of {node.function}", formal)
-            if formal in link.ignored.split():
-                self.notes.append(f"{node.function}'s {formal}, which changes no result here")
+            if self._is_left_out(node.function, link, formal, bound[name]):
                 del bound[name]
+            elif formal in _ROUNDED and not deparse(bound[name]).isdigit():
+                bound[name] = Call("round", (Argument(None, bound[name]),))
         return bound, [value for name, value in rest if not name]
+
+    def _is_left_out(self, function: str, link: Link, formal: str, value: Any) -> bool:
+        """Whether an argument is left out, with a note. One that would change a result is refused."""
+        rules = [rule.partition("=") for rule in link.ignored.split()]
+        harmless = [only for name, _, only in rules if name == formal]
+        if not harmless:
+            return False
+        written = deparse(value).strip('"')
+        written = {"T": "TRUE", "F": "FALSE"}.get(written, written)
+        if "" not in harmless and written not in harmless:
+            raise NotPortedError(f"the argument {formal} = {deparse(value)[:40]} of {function}", formal)
+        if formal in _PROGRESS and written not in ("FALSE", "0", "none"):
+            self.notes.append(f"{function}'s {formal}, so R's log of its progress is not printed")
+        else:
+            self.notes.append(f"{function}'s {formal}, which changes no result here")
+        return True
 
     def _ggplot(self, node: Call) -> Code:
         smoother = dict(node.arguments).get("method") if node.function.endswith("smooth") else None

@@ -4,7 +4,7 @@ from typing import Any
 
 from rlearn.core.r_values import from_rlearn
 from rlearn.core.r_view import X_AND_Y, CaretMethod, Link, Options, RClass, class_factor, predicted, unnamed_predictions
-from rlearn.language.values import Vector, record_of
+from rlearn.language.values import Vector, matrix_of, record_of
 
 
 def _discriminate(model: Any, rows: Any, options: Options) -> Vector:
@@ -21,6 +21,16 @@ def _class_counts(model: Any) -> Vector:
     return Vector(counts, "integer", dim=counts.shape, dimnames=[model.levels], titles=("Y",), classes=("table",))
 
 
+def _tables(model: Any) -> Vector:
+    def table(name: str, cells: Any) -> Vector:
+        matrix = matrix_of(cells.to_numpy(), rows=model.levels).but(titles=("Y", name.strip("`")))
+        if model._is_normal(name):
+            return matrix
+        return matrix.but(dimnames=(model.levels, list(cells)), classes=("table",))
+
+    return record_of({name.strip("`"): table(name, cells) for name, cells in model.tables.items()})
+
+
 CLASSES = {
     "LinearDiscriminant": RClass(
         "lda", "prior counts means scaling lev svd N call terms xlevels", predict=_discriminate
@@ -30,7 +40,10 @@ CLASSES = {
     ),
     "Prediction": RClass("list", "class posterior x"),
     "NaiveBayes": RClass(
-        "naiveBayes", "apriori tables levels isnumeric call", {"apriori": _class_counts}, predict=unnamed_predictions
+        "naiveBayes",
+        "apriori tables levels isnumeric call",
+        {"apriori": _class_counts, "tables": _tables},
+        predict=unnamed_predictions,
     ),
 }
 FUNCTIONS = [

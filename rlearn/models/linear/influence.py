@@ -12,8 +12,8 @@ import pandas as pd
 from rlearn.arrays import Floats
 from rlearn.engines.least_squares import Solution
 from rlearn.formula.frame import ModelFrame
-from rlearn.report.base import Block, Report, record
-from rlearn.report.layout import Grid, row_names
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.layout import Grid, pad_all, row_names
 from rlearn.report.numbers import EPSILON, format_numbers
 from rlearn.report.settings import settings
 
@@ -147,3 +147,14 @@ class InfluenceMeasures(Report):
         columns = [format_numbers(column, settings.fewer_digits(4), na="NaN") for _, column in self.infmat.items()]
         stars = ["*" if flagged else " " for flagged in self.is_inf.any(axis=1)]
         yield Grid(row_names(self.infmat.index), [*self.infmat.columns, "inf"], [*columns, stars])
+
+    def summary(self) -> Text:
+        """The rows that stand out, with a star on each measure that flags them."""
+        title = f"Potentially influential observations of\n\t {self.call.replace(chr(10), ' ')} :"
+        flagged = self.is_inf.any(axis=1)
+        if not flagged.any():
+            return Text(content=(title, "NONE"))
+        rows, flags = self.infmat[flagged].round(2), self.is_inf[flagged].to_numpy()
+        cells = np.reshape(pad_all(format_numbers(rows.to_numpy().ravel() + 0.0, na="NaN"), "right"), rows.shape)
+        columns = np.char.add(cells, np.where(flags, "_*", "")).T.tolist()
+        return Text(content=(title, "", Grid(row_names(rows.index), list(rows), columns, left=range(len(columns)))))

@@ -132,7 +132,7 @@ FUNCTIONS = [
         "lm",
         "stats",
         "formula data subset weights na.action method model x y qr singular.ok contrasts offset ...",
-        ignored="method model x y qr",
+        ignored="method=qr model x y qr",
     ),
     Link("aov", "stats", "formula data projections qr contrasts subset weights na.action", ignored="projections qr"),
     Link("manova", "stats", "formula data contrasts subset weights na.action"),

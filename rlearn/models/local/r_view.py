@@ -18,7 +18,7 @@ FUNCTIONS = [
         "stats",
         "formula data weights subset na.action model span enp.target degree parametric drop.square normalize family "
         "method control",
-        ignored="model method",
+        ignored="model method=loess",
         unsupported="enp.target parametric drop.square",
     )
 ]

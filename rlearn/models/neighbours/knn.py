@@ -16,8 +16,8 @@ from rlearn.core.preparation import UNVALIDATED
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Path, Tuning
 from rlearn.describe.inputs import is_formula, numeric_frame
-from rlearn.engines.neighbours import Neighbours, search
-from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing
+from rlearn.engines.neighbours import Neighbours, kept_in_order, search
+from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.pairing import in_order_of
 from rlearn.random.stream import Seed, stream
@@ -65,8 +65,9 @@ class NeighboursModel(SupervisedModel):
         return [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
 
     def path_for(self, frame: ModelFrame, values: Sequence[int]) -> list[Floats]:
+        ks = [min(k, len(self.points)) for k in values]
         x = frame.matrix("predictors", "C")
-        return self._each_k(x if self.spread is None else x / self.spread, values)
+        return self._each_k(x if self.spread is None else x / self.spread, ks)
 
     def response_for(self, frame: ModelFrame) -> Floats:
         return self.path_for(frame, [self.k])[0]
@@ -117,7 +118,8 @@ def _learn(training: Training, *, k: Count = 5, scale: bool = False) -> Neighbou
     if not x.shape[1]:
         raise FormulaError("knn needs at least one predictor.")
     if k > len(x):
-        raise ArgumentError(f"k is {k:,}, but there are only {len(x):,} training rows.")
+        warn(f"k is {k:,}, but there are only {len(x):,} training rows, so all of them count, as in R.")
+        k = len(x)
     spread = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0, ddof=len(x) > 1), 1) if scale else None
     return NeighboursModel(training=training, k=k, points=x if spread is None else x / spread, spread=spread)
 
@@ -141,6 +143,16 @@ def _fit_and_match(train: Any, test: Any, y: Any, k: int, task: str) -> tuple[Ne
         raise DataError(f"train has missing values, in {listing(gaps, 5)}. Drop those rows, or impute them.")
     model = KNN.fit_xy(known, y, k=k, task=task)
     return model, model.frame_for(new if set(new) == set(known) else new.set_axis(known.columns, axis=1))
+
+
+def _votes_as_in_r(points: Floats, queries: Floats, k: int, codes: Integers, count: int) -> Integers:
+    parts = search(points, queries, k, lambda found: (found.votes(k, codes, count), found.crowded(k)))
+    votes = np.concatenate([np.empty((0, count), dtype=int), *(tally for tally, _ in parts)])
+    crowded = np.concatenate([np.empty(0, dtype=bool), *(flags for _, flags in parts)])
+    columns = np.asfortranarray(points)
+    for query in np.flatnonzero(crowded):
+        votes[query] = np.bincount(codes[kept_in_order(columns, queries[query], k)], minlength=count)
+    return votes
 
 
 @checked
@@ -174,9 +186,9 @@ def knn(
         raise ArgumentError(f"knn takes train, test, cl, k, l and prob{unknown}.")
     k = k or 1
     model, frame = _fit_and_match(train, test, cl, k, "classification")
+    k = model.k
     codes, count = model.training.outcome.codes, len(model.classes)
-    parts = search(model.points, frame.matrix("predictors", "C"), k, lambda found: found.votes(k, codes, count))
-    votes = np.concatenate([np.empty((0, count), dtype=int), *parts])
+    votes = _votes_as_in_r(model.points, frame.matrix("predictors", "C"), k, codes, count)
 
     # Going through the classes in order, one that equals the best so far replaces it with probability 1 / ties.
     least = (l - 1 + votes.sum(axis=1) - k) * (l > 0)

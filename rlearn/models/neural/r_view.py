@@ -46,7 +46,7 @@ FUNCTIONS = [
         "neuralnet",
         "formula data hidden threshold stepmax rep startweights learningrate lifesign lifesign.step algorithm err.fct "
         "act.fct linear.output likelihood",
-        ignored="lifesign lifesign.step likelihood",
+        ignored="lifesign lifesign.step likelihood=FALSE",
         unsupported="rep startweights learningrate algorithm",
     ),
 ]

@@ -10,7 +10,8 @@ import rlearn
 from rlearn.core.r_values import from_rlearn, to_rlearn
 from rlearn.core.r_view import CaretMethod, Link, Options, RClass, known_options, unnumbered
 from rlearn.language.matrices import as_matrix
-from rlearn.language.values import Vector, record_of, vec
+from rlearn.language.values import RError, Vector, matrix_of, record_of, vec
+from rlearn.report.layout import pad_all
 from rlearn.report.numbers import format_number
 
 _PATH = (
@@ -68,6 +69,25 @@ def _predict(model: Any, newx: Any, options: Options) -> Vector:
     return _by_lambda(model, result, s)
 
 
+def _summary(model: Any) -> Vector:
+    """R has no method, and lists the length, class and mode of each field."""
+    if model.family == "multinomial":
+        raise RError("summary of a multinomial glmnet only lists its fields. Use print or coef.")
+    count = len(model.lambda_)
+    numbers = dict.fromkeys(("a0", "beta", "df", "dim", "lambda", "dev.ratio"), count) | {"dim": 2}
+    numbers |= dict.fromkeys(("nulldev", "npasses", "jerr"), 1)
+    rows = {name: (size, "-none-", "numeric") for name, size in numbers.items()}
+    rows["beta"] = (model.beta.size, "dgCMatrix", "S4")
+    rows["offset"] = (1, "-none-", "logical")
+    if model.family == "binomial":
+        rows["classnames"] = (2, "-none-", "character")
+    rows["call"] = (1 + len(model.training.request.call().arguments), "-none-", "call")
+    rows["nobs"] = (1, "-none-", "numeric")
+    grid = np.array(list(rows.values()), dtype=object)
+    grid[:, 0] = pad_all(map(str, grid[:, 0]), "right")
+    return matrix_of(grid, "character", list(rows), ["Length", "Class", "Mode"], classes=("noquote",))
+
+
 _VALIDATED = RClass(
     "cv.glmnet",
     "lambda cvm cvsd cvup cvlo nzero call name glmnet.fit lambda.min lambda.1se index",
@@ -81,6 +101,7 @@ CLASSES = {
     "GlmnetModel": dataclasses.replace(
         _VALIDATED,
         classes="glmnet",
+        summary=_summary,
         fields="a0 beta df dim lambda dev.ratio nulldev npasses jerr offset call nobs",
         read={"beta": lambda m: vec(from_rlearn(m.beta)).but(classes=("dgCMatrix",))},
         plot_options=lambda xvar, named: named if xvar is None else named | {"xvar": xvar},

@@ -1,5 +1,6 @@
 """rlearn's models as R's lists: their classes, the names of their fields, and each field in R's form."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 import rlearn
 from rlearn.core.r_values import from_rlearn
 from rlearn.errors import suggest
-from rlearn.language.frames import partial_match
+from rlearn.language.frames import as_r_frame, partial_match
 from rlearn.language.registry import normal, snake
 from rlearn.language.values import RError, Vector, is_data, listed, record_of, text, vec
 from rlearn.r.adapter.views import view_of
@@ -20,11 +21,16 @@ def class_of(model: Any) -> list[str]:
     return view_of(model).classes.split()
 
 
+def _listed(model: Any) -> list[str]:
+    fields = view_of(model).fields
+    return (fields(model) if callable(fields) else fields).split()
+
+
 def field_names(model: Any) -> list[str]:
     data = as_data(model)
     if isinstance(data, pd.DataFrame):
         return data.columns.tolist()
-    names = view_of(model).fields.split()
+    names = _listed(model)
     if not names:
         raise RError(f"The fields of a {class_of(model)[0]} object can be read by name, but not listed.")
     return names
@@ -85,6 +91,37 @@ _COMMON: dict[str, Callable[[Any], Any]] = {
 }
 
 
+def _step_path(model: Any) -> Any:
+    return None if model.step_path is None else as_r_frame(model.step_path)
+
+
+def _model_matrix(model: Any) -> Any:
+    frame = model.frame
+    return from_rlearn(frame.label(frame.matrix(), frame.blueprint.design().names))
+
+
+# Fields that R adds on request, as with `lm(y = TRUE)`. They are never NULL here, nor short for another name.
+_ON_REQUEST = "x y model inbag Hessian foldid fit.preval projections localImportance keep".split()
+_OF_REGRESSIONS = {"x": _model_matrix, "y": lambda m: from_rlearn(m.frame.label(m.training.y))}
+
+
+def _reader(model: Any, name: str) -> Callable[[Any], Any] | None:
+    if (own := view_of(model).read.get(name)) is not None:
+        return own
+    if name == "anova" and hasattr(model, "step_path"):
+        return _step_path
+    if "lm" in class_of(model) and not hasattr(model, name):
+        return _OF_REGRESSIONS.get(name) or _COMMON.get(name)
+    return _COMMON.get(name)
+
+
+def _is_null(model: Any, name: str, known: list[str]) -> bool:
+    """Whether R's list surely has no such field. One of rlearn's methods, such as `summary`, is not a field."""
+    if not known or name in _ON_REQUEST or any(full.startswith(name) for full in known):
+        return False
+    return not hasattr(model, snake(name)) or inspect.ismethod(getattr(model, snake(name)))
+
+
 def field_of(model: Any, name: str) -> Any:
     """R's `model$name`. A field that rlearn lacks is an error, because R might have it."""
     view = view_of(model)
@@ -93,18 +130,18 @@ def field_of(model: Any, name: str) -> Any:
     data = as_data(model)
     if isinstance(data, pd.DataFrame):
         return normal(data[name])
-    known = view.fields.split()
+    known = _listed(model)
     position = partial_match(name, known)
-    if position is not None:
+    if position is not None and name not in _ON_REQUEST:
         name = known[position]
-    elif known and not any(full.startswith(name) for full in known) and not hasattr(model, snake(name)):
+    read = _reader(model, name)
+    if read is None and _is_null(model, name, known):
         return None
-    read = view.read.get(name) or _COMMON.get(name)
     try:
         if read is not None:
             return normal(read(model))
         attributes = _attributes(model)
-        position = partial_match(snake(name), attributes)
+        position = None if name in _ON_REQUEST else partial_match(snake(name), attributes)
         value = getattr(model, snake(name) if position is None else attributes[position])
     except AttributeError:
         hint = suggest(name, [attribute.replace("_", ".") for attribute in _attributes(model)])

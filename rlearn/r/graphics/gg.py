@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from rlearn.core.scope import Scope
 from rlearn.errors import warn
 from rlearn.language.values import Vector, vec
 from rlearn.r.exchange import to_rlearn, to_series
@@ -97,7 +98,7 @@ def _accepted(function: Any, options: dict[str, Any]) -> set[str] | None:
     return None if any(p.kind is p.VAR_KEYWORD for p in parameters.values()) else set(parameters)
 
 
-def _call(name: str, *arguments: Any, **named: Any) -> Any:
+def _call(name: str, /, *arguments: Any, **named: Any) -> Any:
     import rlearn.ggplot
 
     if name in ("unit", "margin"):
@@ -129,7 +130,11 @@ def _call(name: str, *arguments: Any, **named: Any) -> Any:
     for key in unknown:
         warn(f"plotnine's {name} has no setting like {key}, which is left out.")
         del options[key]
-    return function(*values, **options)
+    built = function(*values, **options)
+    scope = Scope.capture()  # on each call, which brings a running function's variables up to date
+    if name == "ggplot":
+        built.environment.variables = scope  # R reads a mapping's variables only when it draws
+    return built
 
 
 def _quick_plot(

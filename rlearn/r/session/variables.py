@@ -12,7 +12,7 @@ from rlearn.errors import suggest, warn
 from rlearn.language.frames import column_at
 from rlearn.language.host import host
 from rlearn.language.registry import MISSING, Labels, Masked, Symbol, base, helper, identifier, normal
-from rlearn.language.values import RError, Vector, text, vec
+from rlearn.language.values import RError, Vector, is_data, text, vec
 from rlearn.language.vectors import sort
 from rlearn.r.loading.datasets import data, offered_by
 from rlearn.r.session.state import current, pushed
@@ -22,16 +22,21 @@ _NOTEBOOK = ("In", "Out", "get_ipython", "exit", "quit", "open")
 
 
 class Members(Mapping[str, Any]):
-    """A frame's columns or a list's elements, by their exact names."""
+    """A frame's columns, a list's elements or a model's fields, by their exact names."""
 
     def __init__(self, container: Any) -> None:
         self.container = container
+        if not is_data(container):
+            self.names: list[str] = host.field_names(container)
+            return
         names = container.columns if isinstance(container, pd.DataFrame) else vec(container).names
-        self.names: list[str] = [] if names is None else names.tolist()
+        self.names = [] if names is None else names.tolist()
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.names:
             raise KeyError(name)
+        if not is_data(self.container):
+            return host.field_of(self.container, name)
         if isinstance(self.container, pd.DataFrame):
             return normal(column_at(self.container, self.names.index(name)))
         return vec(self.container).element(self.names.index(name))

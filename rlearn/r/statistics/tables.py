@@ -24,9 +24,15 @@ def engine_factor(x: Any) -> Factor:
 
 @base("table", spelled="names")
 def table(
-    *dots: Any, exclude: Vector = NA, use_na: str = "no", dnn: Vector | None = None, called: Labels = None, **named: Any
+    *dots: Any,
+    exclude: Vector = NA,
+    use_na: str = "no",
+    dnn: Vector | None = None,
+    deparse_level: int = 1,
+    called: Labels = None,
+    **named: Any,
 ) -> Vector:
-    pairs = items(dots, named, called)
+    pairs = items(dots, named, called if deparse_level else None)
     if len(pairs) == 1 and (only := vec(pairs[0][1])).kind == "list":
         pairs = only.pairs()
     if len({vec(value).size for _, value in pairs}) != 1:

@@ -1,0 +1,40 @@
+"""An argument or field that rlearn lacks is reported, and never dropped in silence."""
+
+import pytest
+
+import rlearn
+from tests.ports.harness import in_python
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'lm(mpg ~ wt, mtcars, method = "model.frame")',
+        'caret::trainControl("cv", returnResamp = "all")',
+        "randomForest::randomForest(mpg ~ ., mtcars, localImp = T)",
+    ],
+)
+def test_a_value_that_changes_the_result_is_not_ported(source):
+    assert rlearn.port(source).problems
+
+
+def test_a_harmless_value_is_left_out():
+    assert not rlearn.port('lm(mpg ~ wt, mtcars, method = "qr")').problems
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("boot::boot(1:4, function(d, i) mean(d[i]), 3, strata = c(1, 1, 2, 2))", "strata"),
+        ('boot::boot(1:4, function(d, i) mean(d[i]), 3, sim = "balanced")', "ordinary"),
+        ("randomForest::randomForest(mpg ~ ., mtcars, ntree = 2, keep.inbag = TRUE)$inbag", "inbag"),
+    ],
+)
+def test_what_is_lacking_is_named(source, cause):
+    with pytest.raises(rlearn.RlearnError, match=cause):
+        in_python(source)
+
+
+def test_more_neighbours_than_rows_warns_and_takes_all():
+    with pytest.warns(rlearn.errors.RlearnWarning, match="only 150 training rows"):
+        assert rlearn.fit("Species ~ .", rlearn.data("iris"), "knn", k=151).k == 150
