@@ -18,6 +18,20 @@ MAX_POLYNOMIAL_LEVELS = 95
 MAX_CONTRAST_LEVELS = 5_000
 
 
+@dataclass
+class DefaultKinds:
+    """R's `options(contrasts =)`, which only a ported script changes. A fit records them, so it outlasts a change."""
+
+    unordered: str = "contr.treatment"
+    ordered: str = "contr.poly"
+
+    def of(self, is_ordered: bool) -> str:
+        return self.ordered if is_ordered else self.unordered
+
+
+default_kinds = DefaultKinds()
+
+
 @dataclass(frozen=True, eq=False)
 class Coding:
     """A `matrix` with a row per level; without one, an indicator for each level but `baseline`."""

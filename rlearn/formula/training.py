@@ -10,10 +10,11 @@ import pandas as pd
 from rlearn.arrays import Booleans, Data, Floats, Integers, PerRow
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing, suggest, warn
 from rlearn.formula.columns import as_frame, as_value, refuse_numbers_as_text
+from rlearn.formula.contrasts import DefaultKinds, default_kinds, requested_in
 from rlearn.formula.evaluate import Evaluator, naming
 from rlearn.formula.frame import Blueprint, ModelFrame, missing_rows, of_length, total
 from rlearn.formula.subsetting import chosen_rows
-from rlearn.formula.terms import Formula
+from rlearn.formula.terms import Formula, Terms
 from rlearn.formula.variables import Factor, Logical, Value, as_factor, as_vector, emptied
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Call, Node
@@ -84,7 +85,8 @@ def model_frame(
     columns = {label: variables[label] for label in terms.predictors}
     prototypes = {label: emptied(value) for label, value in columns.items()}
     memory = evaluator.settle(len(index))
-    codings = _stored_contrasts(data, prototypes) | _checked_contrasts(contrasts, prototypes, spare_contrasts)
+    codings = _default_contrasts(terms, prototypes) | _stored_contrasts(data, prototypes)
+    codings |= _checked_contrasts(contrasts, prototypes, spare_contrasts)
     return ModelFrame(
         Blueprint(terms, memory, prototypes, codings, offsets),
         columns,
@@ -165,6 +167,17 @@ def _checked_weights(weights: Floats) -> Floats:
     if (weights < 0).any() or not weights.any():
         raise DataError("weights must not be negative, and not all zero.")
     return weights
+
+
+def _default_contrasts(terms: Terms, prototypes: Mapping[str, Value]) -> dict[str, Any]:
+    """Those that a ported script has chosen for all factors."""
+    if default_kinds == DefaultKinds():
+        return {}
+    return {
+        label: default_kinds.of(as_factor(value).kind == "ordered")
+        for label, value in prototypes.items()
+        if isinstance(value, Factor | Logical) and requested_in(terms.variables[label]) is None
+    }
 
 
 def _stored_contrasts(data: pd.DataFrame | None, prototypes: Mapping[str, Value]) -> dict[str, Any]:

@@ -84,7 +84,8 @@ def test_a_view_names_only_what_exists(home):
         assert classes.keys() <= defined
     for link in getattr(view, "FUNCTIONS", ()):
         if isinstance(link, Link) and link.formals:
-            assert {*link.ignored.split(), *link.unsupported.split(), *link.aliases.values()} <= {*link.formals.split()}
+            ignored = [rule.partition("=")[0] for rule in link.ignored.split()]
+            assert {*ignored, *link.unsupported.split(), *link.aliases.values()} <= {*link.formals.split()}
         elif not isinstance(link, Link) and isinstance(link.draw, str):
             assert link.draw in rlearn.__all__
 

@@ -1,6 +1,5 @@
 """rlearn's models as R's lists: their classes, the names of their fields, and each field in R's form."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -95,14 +94,21 @@ def _step_path(model: Any) -> Any:
     return None if model.step_path is None else as_r_frame(model.step_path)
 
 
+def _weights(model: Any) -> Any:
+    return None if model.frame.weights is None else Vector(model.frame.weights)
+
+
 def _model_matrix(model: Any) -> Any:
     frame = model.frame
     return from_rlearn(frame.label(frame.matrix(), frame.blueprint.design().names))
 
 
 # Fields that R adds on request, as with `lm(y = TRUE)`. They are never NULL here, nor short for another name.
-_ON_REQUEST = "x y model inbag Hessian foldid fit.preval projections localImportance keep".split()
-_OF_REGRESSIONS = {"x": _model_matrix, "y": lambda m: from_rlearn(m.frame.label(m.training.y))}
+_ON_REQUEST = (
+    "x y model inbag Hessian foldid fit.preval projections localImportance keep na.action contrasts offset".split()
+)
+_GENERICS = "anova summary plot predict tidy glance augment step drop1 add1 confint vcov".split()
+_OF_REGRESSIONS = {"x": _model_matrix, "y": lambda m: from_rlearn(m.frame.label(m.training.y)), "weights": _weights}
 
 
 def _reader(model: Any, name: str) -> Callable[[Any], Any] | None:
@@ -119,7 +125,7 @@ def _is_null(model: Any, name: str, known: list[str]) -> bool:
     """Whether R's list surely has no such field. One of rlearn's methods, such as `summary`, is not a field."""
     if not known or name in _ON_REQUEST or any(full.startswith(name) for full in known):
         return False
-    return not hasattr(model, snake(name)) or inspect.ismethod(getattr(model, snake(name)))
+    return not hasattr(model, snake(name)) or name in _GENERICS
 
 
 def field_of(model: Any, name: str) -> Any:

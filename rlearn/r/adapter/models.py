@@ -7,6 +7,7 @@ import pandas as pd
 import rlearn
 from rlearn.core.r_view import Link
 from rlearn.describe.inputs import variables
+from rlearn.formula.contrasts import default_kinds
 from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import base, helper, normal, stats
 from rlearn.language.values import Integer, Vector, is_data, matrix_of, record_of, text, vec
@@ -56,7 +57,7 @@ def model_matrix(object: Any, data: Any = None, *, env: Any = None) -> Vector:
     design = frame.blueprint.design()
     matrix = vec(from_rlearn(frame.label(frame.matrix(), design.names)))
     contrasts = {
-        label: "contr.poly" if getattr(value, "kind", "") == "ordered" else "contr.treatment"
+        label: default_kinds.of(getattr(value, "kind", "") == "ordered")
         for label, value in frame.columns.items()
         if type(value).__name__ in ("Factor", "Logical")
     }

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from rlearn.formula.contrasts import DefaultKinds, default_kinds
 from rlearn.language.registry import base, last_invisible, normal
 from rlearn.r.graphics.device import Device
 from rlearn.report.settings import Settings, options
@@ -47,9 +48,12 @@ def fresh(session: Session | None = None) -> Iterator[Session]:
     """Run in a new session with R's default options, then draw its last page and return to the one before."""
     session = session or Session()
     with pushed(_sessions, session), options(**asdict(Settings())):  # type: ignore[attr-defined]
+        kinds = asdict(default_kinds)
+        vars(default_kinds).update(asdict(DefaultKinds()))
         try:
             yield session
         finally:
+            vars(default_kinds).update(kinds)
             session.device.close()
             last_invisible.clear()
 

@@ -1,4 +1,4 @@
-"""Tables of counts, and the coding of factors."""
+"""Tables of counts."""
 
 import dataclasses
 from typing import Any
@@ -7,12 +7,11 @@ import numpy as np
 
 from rlearn.describe import tables
 from rlearn.describe.inputs import variables
-from rlearn.formula.contrasts import contrast
 from rlearn.formula.variables import Factor, as_factor, as_vector
 from rlearn.language.factors import codes_of, factor, to_factor
 from rlearn.language.properties import as_array
 from rlearn.language.registry import Labels, base, items, stats
-from rlearn.language.values import NA, RError, Vector, marked, matrix_of, vec
+from rlearn.language.values import NA, RError, Vector, marked, vec
 from rlearn.language.vectors import unlist
 from rlearn.r.exchange import to_table
 
@@ -95,12 +94,3 @@ def margin_table(x: Vector, margin: Vector | None = None) -> Vector:
 def addmargins(a: Vector, margin: Vector | None = None) -> Vector:
     result = vec(tables.addmargins(to_table(a), None if margin is None else margin.values.tolist()))
     return result.but(kind="double", classes=a.classes, titles=a.titles)
-
-
-@stats("contrasts")
-def contrasts(x: Vector) -> Vector:
-    levels = engine_factor(x).levels
-    ordered = "ordered" in x.classes
-    coding = contrast(Factor(np.arange(0), levels), "poly" if ordered else None, "The factor")
-    matrix = np.eye(len(levels))[:, 1:] if coding.matrix is None else coding.matrix
-    return matrix_of(matrix, rows=None if ordered else levels, columns=coding.suffixes)
