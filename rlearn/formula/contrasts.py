@@ -115,5 +115,7 @@ def _own_contrast(request: Any, levels: tuple[str, ...], label: str) -> Coding:
             f'The contrasts of {label} must be a name such as "contr.sum", or a numeric matrix with {count} rows '
             "and fewer columns."
         )
-    names = request.columns if isinstance(request, pd.DataFrame) else range(1, matrix.shape[1] + 1)
+    names = list(range(1, matrix.shape[1] + 1))
+    if isinstance(request, pd.DataFrame) and list(request) != [f"V{number}" for number in names]:  # R's for no names
+        names = list(request)
     return Coding(tuple(map(str, names)), matrix)

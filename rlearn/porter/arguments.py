@@ -23,6 +23,13 @@ def is_formula(node: Any) -> bool:
     return isinstance(node, Unary | Binary) and node.operator == "~"
 
 
+def _as_name(kind: Any) -> Any:
+    """These contrasts mean the same as functions and as names. contr.treatment, as a function, numbers its columns."""
+    if isinstance(kind, Name) and kind.name in ("contr.sum", "contr.helmert", "contr.poly"):
+        return Constant(kind.name)
+    return kind
+
+
 class Arguments(Expressions):
     def _passed_on(self, rest: Rest, keywords: list[str], write: Any = None) -> list[str]:
         """The arguments of `...` in Python's order."""
@@ -140,6 +147,8 @@ class Arguments(Expressions):
             return literal(node[0].removeprefix("na."))
         if name == "family" and isinstance(node, Name) and not self.is_known(node.name):
             return self.builtin(node.name)
+        if name == "contrasts" and isinstance(node, Call) and node.function == "list":
+            return self.value(Call("list", tuple(Argument(factor, _as_name(kind)) for factor, kind in node.arguments)))
         if name not in ("subset", "weights", "offset"):
             return self.value(node)
         names = [part.name for part in nodes_in(node) if isinstance(part, Name)]

@@ -104,9 +104,7 @@ def _model_matrix(model: Any) -> Any:
 
 
 # Fields that R adds on request, as with `lm(y = TRUE)`. They are never NULL here, nor short for another name.
-_ON_REQUEST = (
-    "x y model inbag Hessian foldid fit.preval projections localImportance keep na.action contrasts offset".split()
-)
+_ON_REQUEST = "x y model inbag Hessian foldid fit.preval projections localImportance na.action contrasts offset".split()
 _GENERICS = "anova summary plot predict tidy glance augment step drop1 add1 confint vcov".split()
 _OF_REGRESSIONS = {"x": _model_matrix, "y": lambda m: from_rlearn(m.frame.label(m.training.y)), "weights": _weights}
 
