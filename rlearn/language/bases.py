@@ -46,14 +46,15 @@ class Scaling:
         columns = _columns(x)
         scaled = columns - self.center
         scaled /= self.scale
-        scaled = marked(scaled, columns, self.center, self.scale)
-        return as_matrix(x).but(scaled, "double", classes=(), extras={})
+        values = marked(scaled, columns, self.center, self.scale)
+        return as_matrix(x).but(values, "double", classes=(), extras={})
 
 
 def _totals(columns: Floats) -> np.ndarray:
     """Of the values that are present, in R's extended precision. nansum copies, so it is used only where needed."""
-    add = np.nansum if np.isnan(columns).any() else np.sum
-    return add(columns, axis=0, dtype=np.longdouble)
+    if np.isnan(columns).any():
+        return np.nansum(columns, axis=0, dtype=np.longdouble)
+    return columns.sum(axis=0, dtype=np.longdouble)
 
 
 @base("scale", pure="learner")
