@@ -26,7 +26,7 @@ FUNCTIONS = [
         "MASS",
         "formula data weights subset na.action start etastart mustart control method model x y contrasts init.theta "
         "link epsilon maxit trace",
-        ignored="start etastart mustart method model x y trace",
+        ignored="start etastart mustart method=glm.fit model x y trace",
         control="list glm.control",
     )
 ]

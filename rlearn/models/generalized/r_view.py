@@ -28,7 +28,7 @@ FUNCTIONS = [
         "formula family data weights subset na.action start etastart mustart offset control model method x y "
         "singular.ok contrasts epsilon maxit trace",
         unnamed=1,
-        ignored="model method x y trace",
+        ignored="model method=glm.fit x y trace",
         unsupported="etastart mustart",
         control="list glm.control",
     ),

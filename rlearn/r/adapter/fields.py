@@ -26,6 +26,8 @@ def _listed(model: Any) -> list[str]:
 
 
 def field_names(model: Any) -> list[str]:
+    if (members := view_of(model).members) is not None:
+        return list(members(model))
     data = as_data(model)
     if isinstance(data, pd.DataFrame):
         return data.columns.tolist()
@@ -57,6 +59,8 @@ def summary_of(model: Any, options: dict[str, Any]) -> Any:
 
 def parts_of(model: Any) -> Vector:
     """The model as a list."""
+    if (members := view_of(model).members) is not None:
+        return record_of(dict(members(model)))
     if isinstance(model, Formula) or isinstance(as_data(model), pd.DataFrame):
         return vec(as_data(model))
 

@@ -14,7 +14,7 @@ from rlearn.language.values import Integer, Vector, is_data, matrix_of, record_o
 from rlearn.r.adapter.fields import field_of
 from rlearn.r.adapter.functions import enter_link
 from rlearn.r.exchange import Formula, from_rlearn, to_frame, to_series
-from rlearn.r.statistics import contrasts as _contrasts  # noqa: F401 (fills the vocabulary)
+from rlearn.r.statistics import contrasts as _contrasts, correlograms as _correlograms  # noqa: F401 (each fills the vocabulary)
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import names_in
 from rlearn.syntax.parser import parse
