@@ -33,12 +33,17 @@ R_ACCURACY = {
 
 
 @pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
-@pytest.mark.parametrize("method", [name for name, task in ALL if task == "classification" and name != "cnn"])
+@pytest.mark.parametrize(
+    "method", [name for name, task in ALL if task == "classification" and name not in ("cnn", "glmer")]
+)
 def test_the_course_recipe_scores_like_r(method):
-    """A method that R lacks is held to R's weakest. `cnn` is for pictures, and test_deep.py scores it on those."""
+    """A method that R lacks is held to R's weakest. `cnn` is for pictures, and test_deep.py scores it on those.
+
+    `glmer` needs groups, and test_mixed.py scores it.
+    """
     rows = rl.sample(range(150), 100, seed=1)
     learning, test = iris.iloc[rows], iris.drop(index=rows)
-    if method in ("glm", "logistic", "perceptron"):
+    if method in ("glm", "gam", "logistic", "perceptron"):
         learning, test = (part[part["Species"] != "setosa"] for part in (learning, test))
     rl.set_seed(1)
     accuracy = (rl.predict(rl.fit("Species ~ .", learning, method=method), test) == test["Species"]).mean()

@@ -115,7 +115,7 @@ def diag(x: Vector = Vector([1]), nrow: int | None = None, ncol: int | None = No
     checked_length(math.prod(shape))
     grid = np.zeros(shape)
     np.fill_diagonal(grid, x.numbers())
-    return matrix_of(grid, x.kind, *[x.names if nrow is None else None] * 2)
+    return matrix_of(grid, x.kind)
 
 
 @base("diag<-")
