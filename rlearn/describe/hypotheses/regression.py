@@ -23,8 +23,8 @@ MAX_EXACT_ROWS, MAX_ITERATIONS = 2000, 1000
 def linear_fit(x: Any, data: Data | None, caller: str, weights: PerRow | None = None) -> Any:
     """A model from `lm`, or the fit of a formula."""
     if inputs.is_formula(x):
-        return rlearn.lm(x, data, weights=weights)
-    if getattr(x, "method", None) not in ("lm", "aov") or np.ndim(x.frame.response) != 1:
+        return linear_fit(rlearn.fit(x, data, task="regression", weights=weights), None, caller)
+    if not getattr(type(x), "is_least_squares", False):
         raise ArgumentError(f"{caller} needs a model of one response from lm, not a {type(x).__name__}.")
     if weights is not None:
         raise ArgumentError("A model has its own weights. Leave out weights, or give a formula.")

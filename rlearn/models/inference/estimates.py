@@ -7,7 +7,7 @@ A model with `coef`, `vcov` and perhaps `df_residual` needs nothing more. It say
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -59,6 +59,8 @@ class Estimates:
         Fits again with only the coefficients at these positions.
     dispersion, residual_squares, is_least_squares
         What divides a deviance; the sum of squared Pearson residuals; and whether that sum is the deviance.
+    cluster_type
+        The default type of clustered errors.
     term_tests
         The tests of a whole term that apply, the default first: "F", "LR", "Wald", or "Chisq", which is "Wald" as it
         is printed for mixed models.
@@ -79,6 +81,7 @@ class Estimates:
     dispersion: float = 1.0
     residual_squares: float | None = None
     is_least_squares: bool = False
+    cluster_type: Literal["HC0", "HC1"] = "HC0"
     term_tests: tuple[str, ...] = ("Wald", "F")
 
     @property
@@ -143,9 +146,11 @@ def _what_to_use(model: Model) -> str:
     """A wrapped, stratified or multivariate `lm` is no ordinary one, so its method's name alone would mislead."""
     if hasattr(model, "final_model"):
         return "Give it the final_model of this tuned model."
-    if model.method not in ("lm", "aov", "manova"):
-        return f"This {model.method!r} model is not one."
-    return "For several responses, fit each by itself. For Error() strata, fit the design with lmer."
+    if model.frame.terms.error is not None:
+        return "Error() gives each stratum its own. Fit the design with lmer."
+    if model.task == "regression" and np.ndim(model.frame.response) > 1:
+        return "Of several responses, fit each by itself."
+    return f"This {model.method!r} model is not one."
 
 
 def ratio_name(link: str, counts: bool = False) -> str | None:

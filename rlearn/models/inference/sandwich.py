@@ -165,8 +165,7 @@ def vcov_cl(
     Wind               -23.0   1.8
     """
     estimates = estimates_of(model, "vcov_cl")
-    if type is None:
-        type = "HC1" if estimates.is_least_squares and model.method != "aov" else "HC0"
+    type = type or estimates.cluster_type
     power = {"HC2": 0.5, "HC3": 1.0}.get(type, 0.0)
     scores, used = _scores_of(model, estimates, "vcov_cl")
     if power and scores.design is None:

@@ -50,5 +50,6 @@ def least_squares_estimates(model: "LinearModel") -> Estimates:
         dispersion=model.dispersion,
         residual_squares=model.deviance(),
         is_least_squares=True,
+        cluster_type="HC0" if model.method == "aov" else "HC1",  # as in sandwich's observed output
         term_tests=("F",),
     )

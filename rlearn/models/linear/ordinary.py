@@ -162,6 +162,7 @@ class LinearModel(LinearPredictorModel):
         return LeastSquaresSubmodels(training.frame, training.y, scale)
 
     _change_columns = variance.change_columns
+    is_least_squares = True
     estimates_for = least_squares_estimates
 
     def _figures(self) -> dict[str, float]:
