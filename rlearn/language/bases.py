@@ -53,7 +53,7 @@ class Scaling:
 def _totals(columns: Floats) -> np.ndarray:
     """Of the values that are present, in R's extended precision. nansum copies, so it is used only where needed."""
     if np.isnan(columns).any():
-        return np.nansum(columns, axis=0, dtype=np.longdouble)
+        return np.asarray(np.nansum(columns, axis=0, dtype=np.longdouble))
     return columns.sum(axis=0, dtype=np.longdouble)
 
 
