@@ -38,7 +38,11 @@ CLASSES = {
 }
 FUNCTIONS = [
     Link(
-        "prcomp", "stats", "x data retx center scale. tol rank. subset na.action ...", ignored="retx", unsupported="tol"
+        "prcomp",
+        "stats",
+        "x data retx center scale. tol rank. subset na.action ...",
+        ignored="retx=TRUE",
+        unsupported="tol",
     ),
     Link("cmdscale", "stats", "d k", unnamed=1, result=without_column_names),
     Picture("screeplot", "stats", "screeplot"),
