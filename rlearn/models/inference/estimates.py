@@ -17,6 +17,7 @@ from rlearn.core.model import Model
 from rlearn.errors import ArgumentError
 from rlearn.formula.frame import Blueprint
 from rlearn.formula.terms import Term
+from rlearn.formula.variables import Matrix
 
 
 class Scores(NamedTuple):
@@ -148,7 +149,7 @@ def _what_to_use(model: Model) -> str:
         return "Give it the final_model of this tuned model."
     if model.frame.terms.error is not None:
         return "Error() gives each stratum its own. Fit the design with lmer."
-    if model.task == "regression" and np.ndim(model.frame.response) > 1:
+    if model.task == "regression" and isinstance(model.frame.response, Matrix):
         return "Of several responses, fit each by itself."
     return f"This {model.method!r} model is not one."
 
