@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 import rlearn
-from rlearn.core.r_values import from_rlearn, to_rlearn
+from rlearn.core.r_values import from_rlearn, to_frame, to_rlearn
 from rlearn.core.r_view import Link, Picture, RClass, unchanged
 from rlearn.language.frames import as_r_frame
 from rlearn.language.matrices import as_numeric_matrix
-from rlearn.language.registry import Labels, snake, stats
+from rlearn.language.registry import Labels, package, snake, stats
 from rlearn.language.values import Vector, vec
 
 
@@ -40,6 +40,26 @@ def _dist(x: Any, method: str = "euclidean", diag: bool = False, upper: bool = F
     if isinstance(x, pd.DataFrame) and x.select_dtypes(exclude=["number", "bool"]).shape[1]:
         x = as_numeric_matrix(x)
     return vec(rlearn.dist(x, method, diag, upper, p))  # type: ignore[arg-type]
+
+
+@package("cluster")("daisy")
+def _daisy(
+    x: Any,
+    metric: str = "euclidean",
+    stand: bool = False,
+    type: Vector | None = None,
+    weights: Vector | None = None,
+    *,
+    warn_type: bool = True,  # noqa: ARG001 (R's warnings about types are never given)
+) -> Vector:
+    frame = to_frame(x)
+
+    def named(columns: Vector) -> list[str]:
+        return columns.words() if columns.kind == "character" else list(frame.columns[columns.values.astype(int) - 1])
+
+    kinds = None if type is None else {kind: named(vec(columns)) for kind, columns in type.pairs()}
+    shares = None if weights is None else weights.numbers().tolist()
+    return vec(rlearn.daisy(frame, metric, stand, kinds, shares))  # type: ignore[arg-type]
 
 
 def _respelled(test: Any) -> Any:
@@ -100,7 +120,6 @@ FUNCTIONS = [
     Link("leveneTest", "car", "y group center trim data subset"),
     Link("power.t.test", "stats", "n delta sd sig.level power type alternative strict tol", unnamed=0),
     Link("power.prop.test", "stats", "n p1 p2 sig.level power alternative strict tol", unnamed=0),
-    Link("daisy", "cluster", "x metric stand type weights warnType", unnamed=1, ignored="warnType", result=vec),
     Link("as.dist", "stats", "m", result=vec),
     Link("skewness kurtosis", "e1071", "x na.rm type", unnamed=1, result=from_rlearn),
     Picture("corrplot corrplot.mixed", "corrplot", "corrplot"),
