@@ -28,6 +28,7 @@ from rlearn.models.linear.base import LinearPredictorModel
 from rlearn.models.linear.estimates import weighted_scores
 from rlearn.models.linear.inference import coefficient_table, positions_of, quantile
 from rlearn.models.linear.influence import Influence, leverages, quietly
+from rlearn.models.linear.submodels import Change, Score
 from rlearn.models.linear.summaries import correlations_of
 from rlearn.models.linear.tables import AnovaTable, LogLik, PredictionWithErrors
 from rlearn.report.base import Block, record
@@ -363,7 +364,10 @@ class GeneralizedModel(LinearPredictorModel):
         response = Response.read(training, self.family, self.response.epsilon, self.response.maxit)
         return GeneralizedSubmodels(training.frame, response, scale)
 
-    _change_columns = tables.change_columns
+    def _change_columns(
+        self, base: Score, changes: list[Change], k: float, scale: float, test: str
+    ) -> dict[str, Floats]:
+        return tables.change_columns(self, base, changes, k, scale, test)
 
     def to_statsmodels(self) -> Any:
         """The same fit as statsmodels results, for robust errors and further tests. Aliased columns are left out."""
