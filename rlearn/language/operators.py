@@ -56,6 +56,8 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
     result = _in_shape(values, kind, a, b)
     if kind == "logical":
         return simplest(result.but(classes=(), extras={}) if result.classes or result.extras else result)
+    if result.size == 1 and (likelihoods := [side for side in (a, b) if side.classes == ("logLik",)]):
+        return result.but(classes=("logLik",), extras=likelihoods[0].extras)
     return simplest(time_result(symbol, a, b, result) if a.classes or b.classes else result)
 
 

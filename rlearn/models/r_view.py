@@ -1,15 +1,23 @@
 """R's generic functions of models."""
 
+from typing import Any
+
 import pandas as pd
 
 from rlearn.core.r_values import from_rlearn
-from rlearn.core.r_view import Link, with_printout
+from rlearn.core.r_view import Link
 from rlearn.language.registry import normal
+from rlearn.language.values import Vector
 
 
 def _tibble(frame: pd.DataFrame) -> pd.DataFrame:
     frame.attrs = {"tibble": True}
     return normal(frame)
+
+
+def _log_likelihood(value: Any) -> Vector:
+    extras = {name: normal(float(getattr(value, name))) for name in ("nobs", "df")}
+    return Vector([value], classes=("logLik",), extras=extras)
 
 
 FUNCTIONS = [
@@ -18,6 +26,6 @@ FUNCTIONS = [
     Link("residuals resid", "stats", "object type", unnamed=1, target="residuals", result=from_rlearn),
     Link("vcov deviance nobs sigma", "stats", "object", result=from_rlearn),
     Link("confint", "stats", "object parm level method oldNames adjust side type", unnamed=1, result=from_rlearn),
-    Link("logLik", "stats", "object", result=with_printout),
+    Link("logLik", "stats", "object", result=_log_likelihood),
     Link("AIC BIC", "stats", "... k", result=normal),
 ]

@@ -10,6 +10,7 @@ from tests.ports.harness import in_python
     "source",
     [
         'lm(mpg ~ wt, mtcars, method = "model.frame")',
+        "prcomp(USArrests, retx = FALSE)",
         'caret::trainControl("cv", returnResamp = "all")',
         "randomForest::randomForest(mpg ~ ., mtcars, localImp = T)",
     ],

@@ -121,7 +121,8 @@ def lines(x: Any, quoted: bool = True, right: bool = False, prefix: str = "") ->
     else:
         yield from _plain(x, quoted, right, prefix)
         for name, value in (x.extras | ({"class": text(x.classes)} if x.classes else {})).items():
-            path = f'{prefix}attr(,"{name}")'
+            outer = prefix if prefix.endswith(")") and not x.classes else ""  # only a plain attribute's path is kept
+            path = f'{outer}attr(,"{name}")'
             yield from (path, *lines(value, prefix=path))
 
 
@@ -293,7 +294,8 @@ def _by(x: Vector) -> Iterator[str]:
 
 def _sparse(x: Vector) -> Iterator[str]:
     yield f'{len(x.grid)} x {x.grid.shape[1]} sparse Matrix of class "dgCMatrix"'
-    yield from _array(x, False, zero=".")
+    count = x.grid.shape[1]
+    yield from _array(x if count < 10 else x.but(dimnames=(x.axis(0), [""] * count)), False, zero=".")
 
 
 _CLASSES: dict[str, Callable[[Vector], Iterable[str]]] = {
@@ -311,5 +313,6 @@ _CLASSES: dict[str, Callable[[Vector], Iterable[str]]] = {
     "dist": lambda x: [repr(to_rlearn(x))],
     "eigen": lambda x: ["eigen() decomposition", *_plain(x, True)],
     "loadings": lambda x: lines_of(_loadings(x)),
+    "logLik": lambda x: [f"'log Lik.' {cells(x)[0]} (df={vec(x.extras['df']).words()[0]})"],
     "printout": lambda x: [x.extras["text"]],
 }
