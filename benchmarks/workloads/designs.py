@@ -10,7 +10,7 @@ from benchmarks.measure import Workload
 def measured(subjects):
     rows = np.arange(4 * subjects)
     factors = {"subject": rows // 4, "time": rows % 4, "group": rows // 4 % 3}
-    frame = pd.DataFrame({name: pd.Categorical(codes.astype(str)) for name, codes in factors.items()})
+    frame = pd.DataFrame({name: pd.Categorical([f"{name}{code}" for code in codes]) for name, codes in factors.items()})
     return frame.assign(y=np.random.default_rng(1).normal(size=len(rows)))
 
 
