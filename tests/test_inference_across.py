@@ -49,8 +49,8 @@ def test_a_refusal_says_what_to_use():
     with pytest.raises(rl.ArgumentError, match="final_model"):
         rl.coeftest(rl.train("mpg ~ wt", mtcars, method="lm", seed=1))
     with pytest.raises(rl.ArgumentError, match="each by itself"):
-        rl.anova(rl.lm("cbind(mpg, hp) ~ wt", mtcars), type=2)
+        rl.coeftest(rl.lm("cbind(mpg, hp) ~ wt", mtcars))
     with pytest.raises(rl.ArgumentError, match="lmer"):
-        rl.regression_table(rl.aov("yield ~ N + Error(block)", rl.data("npk")))
+        rl.coeftest(rl.aov("yield ~ N + Error(block)", rl.data("npk")))
     with pytest.raises(rl.ArgumentError, match="from lm or aov"):
         rl.av_plots(rl.glm("am ~ wt", "binomial", mtcars))

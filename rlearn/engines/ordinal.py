@@ -45,7 +45,7 @@ LATENTS = {
 class Likelihood:
     """Minus the log-likelihood at a point: the slopes of the columns of `x`, then the thresholds.
 
-    `gradient` and `hessian` are at the point that `value` saw last.
+    `gradient`, `scores` and `hessian` are at the point that `value` saw last.
     """
 
     def __init__(self, x: Floats, codes: Integers, weights: Floats, offset: Floats | float, latent: Latent) -> None:
@@ -71,6 +71,12 @@ class Likelihood:
     def gradient(self) -> Floats:
         upper, lower = (self.weights * share for share in self._shares())
         return np.concatenate([(upper - lower) @ self.x, self._by_threshold(-upper, lower)])
+
+    def scores(self) -> Floats:
+        """The gradient of each row's weighted log-likelihood."""
+        upper, lower = (self.weights[:, None] * share[:, None] for share in self._shares())
+        own = self.codes[:, None] == np.arange(self.classes)
+        return np.hstack([(lower - upper) * self.x, upper * own[:, :-1] - lower * own[:, 1:]])
 
     def hessian(self) -> Floats:
         upper, lower = self._shares()

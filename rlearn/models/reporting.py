@@ -11,7 +11,7 @@ import pandas as pd
 from rlearn.arguments import Level, Range, checked, unpaired
 from rlearn.arrays import Floats
 from rlearn.errors import ArgumentError, suggest
-from rlearn.models.inference.estimates import Estimates, estimates_of
+from rlearn.models.inference.columns import Column, columns_of
 from rlearn.models.inference.sandwich import covariance_of, vcov_cl
 from rlearn.report.numbers import format_number, number_text
 from rlearn.report.paper import Cell, Number, PaperTable, Row
@@ -37,8 +37,11 @@ def _text(value: float, digits: int) -> str:
     return format_number(value, digits)
 
 
-def _errors(model: Any, estimates: Estimates, vcov: Any, cluster: Any) -> tuple[Floats, Floats, str]:
+def _errors(column: Column, vcov: Any, cluster: Any) -> tuple[Floats, Floats, str]:
     """Standard errors, their degrees of freedom, and what to call them."""
+    model, _, estimates = column
+    if column.has_strata and (vcov is not None or cluster is not None):
+        raise ArgumentError("A model with Error() takes its errors from its strata. Give it None for vcov and cluster.")
     if cluster is not None:
         if not isinstance(vcov, str | None):
             raise ArgumentError('With cluster, vcov can only name a type, such as "HC1".')
@@ -77,7 +80,9 @@ def _coefficient_cells(
             continue
         marks = next((mark for cut, mark in _STARS.items() if stars and p < cut), "")
         cells[name, seen[name]] = Number.of(_text(value, digits), marks)
-        if level is None:
+        if math.isnan(error):
+            cells["", (name, seen[name])] = ""
+        elif level is None:
             cells["", (name, seen[name])] = Number.of(f"({_text(error, digits)})")
         else:
             cells["", (name, seen[name])] = f"[{_text(low, digits)}, {_text(high, digits)}]"
@@ -121,7 +126,8 @@ def _rows(columns: Sequence[_Cells], labels: Mapping[str, str]) -> tuple[Row, ..
                 place = keys.index(key)
                 keys[place:place], waiting = waiting, []
         keys += waiting
-    return tuple((labels.get(key[0], key[0]), *(cells.get(key, "") for cells in columns)) for key in keys)
+    rows = ((labels.get(key[0], key[0]), *(cells.get(key, "") for cells in columns)) for key in keys)
+    return tuple(row for row in rows if any(row))
 
 
 def _for_each(name: str, given: Any, count: int) -> list[Any]:
@@ -144,12 +150,26 @@ def _named(models: tuple[Any, ...], names: Sequence[str] | None) -> tuple[list[A
     return list(given), list(names or (f"({number})" for number in range(1, len(given) + 1)))
 
 
-def _notes(estimates: list[Estimates], level: float | None, stars: bool) -> tuple[str, ...]:
+def _columns(fits: list[Any], headings: list[str], vcov: Any, cluster: Any) -> list[tuple[Column, str, Any, Any]]:
+    """Each column with its heading, vcov and cluster. The responses of one model share them."""
+    found = []
+    choices = _for_each("vcov", vcov, len(fits)), _for_each("cluster", cluster, len(fits))
+    for model, heading, own_vcov, own_cluster in zip(fits, headings, *choices, strict=True):
+        columns = columns_of(model)
+        if len(columns) > 1 and isinstance(own_vcov, pd.DataFrame | np.ndarray):
+            raise ArgumentError('One matrix cannot serve several responses. Give vcov a type, such as "HC3".')
+        found += [(column, heading, own_vcov, own_cluster) for column in columns]
+    return found
+
+
+def _notes(columns: Sequence[Column], level: float | None, stars: bool) -> tuple[str, ...]:
     note = "Standard errors" if level is None else f"{number_text(round(100 * level, 6))}% Wald intervals"
     legend = " *** p < 0.001, ** p < 0.01, * p < 0.05" if stars else ""
     notes = [f"{note} in brackets.{legend}"]
-    if (stars or level) and any(each.contrast_df for each in estimates):
+    if (stars or level) and any(each.estimates.contrast_df and not each.has_strata for each in columns):
         notes.append("Linear mixed models use Satterthwaite's degrees of freedom.")
+    if any(each.has_strata for each in columns):
+        notes.append("With Error(), each coefficient has the error and degrees of freedom of its stratum.")
     return tuple(notes)
 
 
@@ -172,7 +192,8 @@ def regression_table(
     Parameters
     ----------
     *models
-        Models with coefficients and a covariance; or one list of them; or a dict of them by name.
+        Models with coefficients and a covariance; or one list of them; or a dict of them by name. A model of several
+        responses takes a column for each.
     names
         A heading for each model.
     digits
@@ -202,23 +223,22 @@ def regression_table(
     >>> print(table.to_markdown())
     |  | (1) | (2) |...
     """
-    fits, headings = _named(models, names)
-    estimates = [estimates_of(model, "regression_table") for model in fits]
-    if exponentiate and not any(each.ratio for each in estimates):
+    columns, headings, vcovs, clusters = zip(*_columns(*_named(models, names), vcov, cluster), strict=True)
+    fits = [column.model for column in columns]
+    if exponentiate and not any(column.estimates.ratio for column in columns):
         raise ArgumentError("exponentiate needs a model with a logit or log link, or a Cox model.")
     has_intervals = exponentiate if conf_int is None else conf_int
     level = conf_level if has_intervals else None
-    choices = zip(_for_each("vcov", vcov, len(fits)), _for_each("cluster", cluster, len(fits)), strict=True)
     labels = labels or {}
 
     coefficients, descriptions, known = [], [], []
-    for model, each, choice in zip(fits, estimates, choices, strict=True):
-        errors, df, kind = _errors(model, each, *choice)
+    for column, *choice in zip(columns, vcovs, clusters, strict=True):
+        _, response, each = column
+        errors, df, kind = _errors(column, *choice)
         ratio = each.ratio if exponentiate else None
         coefficients.append(
             _coefficient_cells(each.values, errors, df, digits=digits, level=level, as_ratios=bool(ratio), stars=stars)
         )
-        response = model.frame.terms.response or ""
         description: _Cells = {("Response", 0): labels.get(response, response)}
         if exponentiate:
             description["Estimate", 0] = ratio or "Coefficient"
@@ -236,4 +256,4 @@ def regression_table(
         _rows([_random_cells(model, digits) for model in fits], {}),
         _rows(descriptions, {}) + _rows(counts, {}) + _rows(measures, {}),
     )
-    return PaperTable(sections=tuple(filter(None, sections)), notes=_notes(estimates, level, stars))
+    return PaperTable(sections=tuple(filter(None, sections)), notes=_notes(columns, level, stars))

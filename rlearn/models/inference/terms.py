@@ -5,7 +5,7 @@ The tables were fitted to the observed output of car's `Anova`.
 
 import functools
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from rlearn.formula.terms import Term
 from rlearn.models.inference.estimates import Estimates, estimates_of
 from rlearn.models.inference.sandwich import Covariance, covariance_of
 from rlearn.models.inference.wald import chi_square_p, f_test, wald_parts
+from rlearn.models.linear.multivariate import MultivariateModel
+from rlearn.models.linear.multivariate_tests import Test, effect_tests
 from rlearn.models.linear.tables import AnovaTable
 
 _NUMERALS = {2: "II", 3: "III", "2": "II", "3": "III", "II": "II", "III": "III"}
@@ -131,11 +133,41 @@ def _wald_columns(estimates: Estimates, test: str, statistics: Floats, df: Float
     return columns | {"Pr(>Chisq)": chi_square_p(statistics, df)}
 
 
+def _multivariate_tests(model: MultivariateModel, numeral: str, test: str) -> AnovaTable:
+    """The responses share a design, so one rotation of their coefficients gives a term's effects on all."""
+    chosen: Any = choose("test", test, get_args(Test))
+    first = next(iter(model.models.values()))
+    estimates = first.estimates_for()
+    assert estimates.terms is not None
+    if not estimates.kept.all():
+        aliased = listing(estimates.values.index[~estimates.kept], 5)
+        raise DataError(f"Tests of several responses need every coefficient, but these are NA: {aliased}. Use type=1.")
+    if not any(estimates.terms):
+        numeral = "III"
+    if numeral == "III":
+        _check_type_3(estimates)
+    values, effects = model.coef().to_numpy(), {}
+    for label, own, absent in _questions(estimates.terms, numeral, numeral == "III"):
+        both = np.concatenate([absent, own])
+        root = np.linalg.qr(first.solution.inverse[both].T, mode="r")
+        effects[label] = np.linalg.solve(root.T, values[both])[len(absent) :]
+    heading = f"\nType {numeral} MANOVA Tests: {chosen} test statistic"
+    return effect_tests(model.partition_for(), effects, chosen, heading)
+
+
 def term_tests(model: Any, type: int | str, test: str | None = None, vcov: Covariance | None = None) -> AnovaTable:
     """Each term after all that do not contain it (type 2), or after all others (type 3)."""
     numeral = _NUMERALS.get(type)
     if numeral is None:
         raise ArgumentError(f"type must be 1, 2 or 3, not {type!r}.")
+    if not isinstance(model, MultivariateModel):
+        return _univariate_tests(model, numeral, test, vcov)
+    if vcov is not None:
+        raise ArgumentError("Tests of several responses take no vcov. For robust tests, fit each response by itself.")
+    return _multivariate_tests(model, numeral, test or "Pillai")
+
+
+def _univariate_tests(model: Any, numeral: str, test: str | None, vcov: Covariance | None) -> AnovaTable:
     estimates = estimates_of(model, f"A type {numeral} anova")
     if estimates.terms is None:
         raise ArgumentError(f"A {model.method!r} model has no terms to test. Use linear_hypothesis.")

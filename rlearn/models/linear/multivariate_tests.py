@@ -1,7 +1,7 @@
 """Tests of several responses at once, with the F approximations in Rencher, Methods of Multivariate Analysis, ch. 6."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
@@ -142,6 +142,17 @@ def term_tests(partition: Partition, test: Test, intercept: bool, heading: str =
         ss={label: pd.DataFrame(matrix, names, names) for label, matrix in products.items()},
         eigenvalues=pd.DataFrame(list(roots.values()), list(roots)),
     )
+
+
+def effect_tests(partition: Partition, effects: Mapping[str, Floats], test: Test, heading: str) -> MultivariateTable:
+    """The test of each term's effects, which have a row for each degree of freedom, under car's column names."""
+    whitener = _whitener(partition)
+    rows = [
+        (len(own), *_tested(test, _roots(own.T @ own, whitener), len(own), partition.df_residual))
+        for own in effects.values()
+    ]
+    table = pd.DataFrame(rows, list(effects), ["Df", "test stat", *_F_COLUMNS], dtype=float)
+    return MultivariateTable(heading=heading, table=table)
 
 
 def model_tests(models: Sequence["MultivariateModel"], test: Test) -> MultivariateTable:

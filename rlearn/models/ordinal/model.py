@@ -16,7 +16,7 @@ from rlearn.core.request import Training, call_text
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.generalized.profile import UNCONVERGED, likelihood_limits
-from rlearn.models.inference.estimates import Deviance, Estimates, ratio_name, usual_estimates
+from rlearn.models.inference.estimates import Deviance, Estimates, Scores, ratio_name, usual_estimates
 from rlearn.models.linear.base import LinearPredictorModel
 from rlearn.models.linear.inference import (
     check_comparable,
@@ -265,9 +265,18 @@ class OrdinalModel(SupervisedModel):
             self,
             values=self._values,
             ratio=ratio_name(link),
+            scores=self._scores,
             deviance_with=self._deviance_with,
             term_tests=("LR", "Wald"),
         )
+
+    def _scores(self) -> Scores:
+        self.training.require_rows()
+        likelihood, weights = self._likelihood(self.columns), self.frame.weights
+        likelihood.value(self.estimates)
+        rows = np.zeros((len(self.frame), self.edf))
+        rows[slice(None) if weights is None else weights > 0] = likelihood.scores()
+        return Scores(rows, self._covariance, weights=weights)
 
     def _deviance_with(self, places: Integers) -> Deviance:
         from rlearn.models.ordinal.estimation import best_fit
