@@ -65,7 +65,7 @@ class ReferenceGrid:
         """The weight of each cell in the mean for its combination of `kept`. It is NaN in a mean without data."""
         averaged = [name for name in self.axes if name not in kept]
         if weighting == "equal" or not averaged:
-            weights = self._equal_weights()
+            weights = self._equal_weights(averaged)
         elif weighting == "outer":
             weights = np.prod([_totals(self.counts, self.groups([name])) for name in averaged], axis=0)
         elif weighting == "proportional":
@@ -77,11 +77,31 @@ class ReferenceGrid:
         with np.errstate(invalid="ignore"):
             return weights / _totals(weights, self.groups(kept))
 
-    def _equal_weights(self) -> Floats:
-        """The levels of a nested factor share the weight of the level that holds them."""
-        weights = np.ones(len(self.cells))
+    def nested_outside_in(self) -> list[str]:
+        """The factors that are nested or hold others, each after its holders. Averages run from the last back."""
+        names: list[str] = []
         for inner, outers in self.nests.items():
-            weights /= self.cells.groupby(outers)[inner].transform("nunique").to_numpy()
+            names += sorted([*outers, inner], key=lambda name: len(self.nests.get(name, ())))
+        return list(dict.fromkeys(names))
+
+    def _equal_weights(self, averaged: Sequence[str]) -> Floats:
+        """The levels of a nested factor share the weight of the level that holds them.
+
+        The factors of a nesting are averaged one after another, over those of their combinations that have data. This
+        was fitted to R's observed output.
+        """
+        steps = [name for name in self.nested_outside_in() if name in averaged]
+        if not steps:
+            return np.ones(len(self.cells))
+        holders = {outer for name in steps for outer in self.nests.get(name, ())}
+        fixed = [name for name in self.axes if name in holders and name not in steps]
+        occurs = _totals(self.counts, self.groups([*fixed, *steps])) > 0
+        weights = occurs.astype(float)
+        cells = self.cells[occurs]
+        for name in steps:
+            if fixed:
+                weights[occurs] /= cells.groupby(fixed)[name].transform("nunique").to_numpy()
+            fixed.append(name)
         return weights
 
 

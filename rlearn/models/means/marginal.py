@@ -18,13 +18,13 @@ from rlearn.models.means.adjustments import Adjust
 from rlearn.models.means.coefficients import (
     aliases,
     coefficient_weights,
-    estimates_in,
     given_covariance,
     row_weights,
     square_root,
     thresholds,
 )
 from rlearn.models.means.families import family_name
+from rlearn.models.means.freedom import df_method, estimates_under
 from rlearn.models.means.grid import (
     ReferenceGrid,
     Weighting,
@@ -57,6 +57,7 @@ def emmeans(
     offset: float | None = None,
     vcov: Any = None,
     df: float | None = None,
+    lmer_df: str | None = None,
 ) -> MarginalMeans | MeansAndContrasts:
     """Estimated marginal means, or least-squares means, as in R's package emmeans.
 
@@ -91,6 +92,9 @@ def emmeans(
         Another covariance matrix of the coefficients, or a function of the model that gives one, such as `vcov_hc`.
     df
         Degrees of freedom in place of the model's. `math.inf` gives z tests.
+    lmer_df
+        For a model of `lmer`: "kenward-roger", which also adjusts the standard errors; "satterthwaite"; or
+        "asymptotic". As in R, the default is the first, or the second with `vcov`, or the third above 3,000 rows.
 
     Returns
     -------
@@ -116,7 +120,8 @@ def emmeans(
     if df is not None and not df > 0:
         raise ArgumentError(f"df must be above 0, not {df}.")
     method, names, groups = _read_specs(specs, by)
-    estimates = estimates_in(model)
+    freedom = df_method(model, lmer_df, vcov is not None)
+    estimates = estimates_under(model, freedom)
     blueprint = estimates.blueprint
     assert blueprint is not None
     if vcov is not None and has_strata(model):
@@ -135,16 +140,17 @@ def emmeans(
     own_df = df is None and estimates.contrast_df is not None
     family = str(getattr(getattr(model, "family", None), "family", ""))
     is_latent = len(thresholds(estimates)) > 0
-    nested_first = dict.fromkeys([*grid.nests, *grid.axes])
+    nested_first = dict.fromkeys([*reversed(grid.nested_outside_in()), *grid.axes])
     means = MarginalMeans(
         labels=labels,
         functions=functions,
         df=df or _model_df(model, estimates, family),
         df_model=model if own_df else None,
+        df_method=freedom,
         scale=None if is_latent else scale_of(estimates.link, model.frame.terms.formula.left, family),
         by=groups,
         averaged=tuple(name for name in nested_first if name not in kept and len(grid.axes[name].values) > 1),
-        remarks=("Degrees-of-freedom method: satterthwaite",) if own_df and not has_strata(model) else (),
+        remarks=(f"Degrees-of-freedom method: {'user-specified' if df else freedom}",) if freedom else (),
         cautions=("Warning: EMMs are biased unless design is perfectly balanced",) if has_strata(model) else (),
         type=type,
         level=level,
@@ -178,7 +184,7 @@ def _model_df(model: Model, estimates: Estimates, family: str) -> float:
     """As in R, only two families get t tests, and a robust regression's z tests show NA for their freedom."""
     if family in ("gaussian", "Gamma"):
         return estimates.df
-    if family or model.task != "regression":
+    if family or model.method == "lmer" or model.task != "regression":
         return math.inf
     return estimates.df if math.isfinite(estimates.df) else math.nan
 

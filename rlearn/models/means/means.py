@@ -13,7 +13,7 @@ from rlearn.core.model import Model
 from rlearn.errors import ArgumentError, warn
 from rlearn.models.means import families
 from rlearn.models.means.adjustments import Adjust, Comparisons, adjustment_note, for_intervals
-from rlearn.models.means.coefficients import estimates_in
+from rlearn.models.means.freedom import estimates_under
 from rlearn.models.means.grid import require_known
 from rlearn.models.means.scales import Scale
 from rlearn.models.means.tables import MeansTable, by_groups
@@ -67,6 +67,7 @@ class MarginalMeans(Report):
     df: float
     df_model: Model | None
     scale: Scale | None
+    df_method: str | None = None
     column: str = "emmean"
     by: tuple[str, ...] = ()
     averaged: tuple[str, ...] = ()
@@ -196,7 +197,7 @@ class MarginalMeans(Report):
     def _degrees_of_freedom(self, known: Booleans) -> Floats:
         df = np.where(known, self.df, np.nan)
         if self.df_model is not None:
-            estimates = estimates_in(self.df_model)
+            estimates = estimates_under(self.df_model, self.df_method)
             df[known] = [estimates.df_of(row) for row in self.functions.rows[known]]
         return df
 

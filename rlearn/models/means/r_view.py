@@ -53,7 +53,6 @@ FUNCTIONS = [
         "emmeans",
         "emmeans",
         "object specs by at weights type level adjust infer offset vcov. df lmer.df",
-        ignored="lmer.df=satterthwaite lmer.df=Satterthwaite",
     ),
     Link("regrid", "emmeans", "object", unnamed=1),
 ]

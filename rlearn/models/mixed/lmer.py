@@ -27,6 +27,7 @@ from rlearn.models.linear.tables import AnovaTable
 from rlearn.models.mixed import comparison, reports
 from rlearn.models.mixed.checks import refuse_preparation, warn_of_trouble
 from rlearn.models.mixed.groups import random_terms
+from rlearn.models.mixed.kenward_roger import Adjustment, adjustment
 from rlearn.models.mixed.model import MixedModel
 from rlearn.models.mixed.satterthwaite import Freedom, f_tests
 from rlearn.pairing import in_order_of
@@ -89,6 +90,14 @@ class LinearMixedModel(MixedModel):
     @functools.cached_property
     def _freedom(self) -> Freedom:
         return Freedom(self._covariance(), *self._likelihood().sensitivities(self.estimates))
+
+    @functools.cached_property
+    def kenward_roger(self) -> Adjustment:
+        """Kenward and Roger's adjustment, which `emmeans` uses. It always rests on the REML estimates."""
+        if self.reml:
+            return adjustment(self)
+        restricted = replace(self, reml=True)
+        return adjustment(replace(restricted, estimates=restricted._likelihood().fit(self.maxit)))
 
     def contrast_df(self, contrast: ArrayLike) -> float:
         """Satterthwaite's degrees of freedom for a contrast, which has a weight for each of `fixef()`.

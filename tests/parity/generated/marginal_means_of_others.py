@@ -25,5 +25,4 @@ def case(random):
     d["u"] = (d["I1"] - d["I1"].mean() + effects).round(3)
     d["c"] = random.poisson(5 * np.exp(0.5 * effects + random.normal(0, 0.4, len(d))))
     d["o"] = pd.cut(d["I1"].rank(), 3, labels=["poor", "fair", "good"])
-    setup = "emm_options(lmer.df = 'satterthwaite'); "
-    return draw(random, d, pick(random, MODELS), pick(random, TERMS), setup)
+    return draw(random, d, pick(random, MODELS), pick(random, TERMS))
