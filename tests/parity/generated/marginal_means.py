@@ -49,7 +49,7 @@ def options(random, **choices):
     return text.replace("True", "TRUE"), text
 
 
-def draw(random, d, model, terms, setup=""):
+def draw(random, d, model, terms):
     specs = pick(random, SPECS)
     r_extra, extra = options(random, type=["response"], weights=["proportional", "cells", "outer"], level=[0.9])
     if "x" in terms and random.uniform() < 0.3:
@@ -62,7 +62,7 @@ def draw(random, d, model, terms, setup=""):
     r_extra, extra = options(random, infer=[True], adjust=ADJUSTMENTS)
     if not specs.startswith("~ a"):  # R applies Scheffe's adjustment to two means without saying so
         r_extra, extra = r_extra.replace("scheffe", "sidak"), extra.replace("scheffe", "sidak")
-    r = f"library(emmeans); {setup}m <- {model[0].format(terms)}; s <- summary({r}{r_extra})"
+    r = f"library(emmeans); m <- {model[0].format(terms)}; s <- summary({r}{r_extra})"
     py = f"m = {model[1].format(terms)}; s = summary({py}{extra})"
     if random.uniform() < 0.7:
         return Case(f"{r}; s", f"{py}; s", frames={"d": d})
