@@ -78,7 +78,8 @@ def test_odd_arguments_raise_only_our_errors():
 
 
 def test_bare_columns_do_without_the_table():
-    program = "import sys, rlearn as rl; rl.lm('mpg ~ wt', rl.data('mtcars')); sys.exit('rlearn.language.maths' in sys.modules)"
+    program = "import sys, rlearn as rl; rl.lm('mpg ~ wt', rl.data('mtcars'))\n"
+    program += "sys.exit('rlearn.language.maths' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 

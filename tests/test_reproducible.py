@@ -54,9 +54,10 @@ def test_models_pickled_by_another_process_answer_the_same(tmp_path):
     check(pickle.loads(lzma.decompress(path.read_bytes())), 1e-10)
 
 
-def test_every_method_pickled_by_the_first_release_still_answers(tmp_path):
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_every_method_pickled_by_a_release_still_answers(release, tmp_path):
     path = tmp_path / "models"
-    path.write_bytes(lzma.decompress((ROOT / "tests/stored/0.1.0.pickle.xz").read_bytes()))
+    path.write_bytes(lzma.decompress((ROOT / f"tests/stored/{release}.pickle.xz").read_bytes()))
     check(rl.load_model(path), 1e-6)
 
 

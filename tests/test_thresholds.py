@@ -290,3 +290,15 @@ def test_a_design_built_in_blocks_is_the_same(monkeypatch):
     set_threshold(monkeypatch, "formula.design._CELLS_PER_RUN", 0)
     set_threshold(monkeypatch, "formula.design._CELLS_PER_BLOCK", 0)
     assert_same(chunked(), expected)
+
+
+def test_a_diagnostic_line_of_many_rows_lies_on_the_whole_one(monkeypatch):
+    from rlearn.plots import diagnostics
+
+    random = np.random.default_rng(0)
+    x = random.uniform(-2, 2, 20_000)
+    y = x**2 + random.normal(size=len(x))
+    whole = diagnostics._lowess(x, y)
+    monkeypatch.setattr(diagnostics, "_MOST_SMOOTHED", 10_000)
+    part = diagnostics._lowess(x, y)
+    assert np.abs(np.interp(whole["x"], part["x"], part["y"]) - whole["y"]).max() < 0.01 * np.ptp(y)

@@ -16,6 +16,8 @@ from rlearn.plots.figure import Plot
 from rlearn.plots.style import ACCENT, INK, MUTED, plain, slide_theme, titled
 from rlearn.report.layout import row_names
 
+_MOST_SMOOTHED = 50_000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Diagnostics:
@@ -104,6 +106,9 @@ def _layers(panel: _Panel, labels: pd.Index, id_n: int) -> dict[str, pd.DataFram
 
 
 def _lowess(x: Floats, y: Floats) -> pd.DataFrame:
+    if len(x) > _MOST_SMOOTHED:  # rows evenly spread along x give a line that the eye cannot tell from the whole one
+        rows = np.argsort(x)[np.linspace(0, len(x) - 1, _MOST_SMOOTHED).astype(np.intp)]
+        x, y = x[rows], y[rows]
     at, curve = lowess(x, y)
     drawn = np.linspace(0, len(at) - 1, min(len(at), style.MOST_POINTS)).astype(np.intp)
     return pd.DataFrame({"x": at[drawn], "y": curve[drawn]}).drop_duplicates("x")

@@ -25,8 +25,6 @@ _INFIX = {
     "&": Binds.BIT_AND,
     "|": Binds.BIT_OR,
 }
-# These mean the same as functions and as names. contr.treatment does not: as a function it numbers its columns.
-_CONTRASTS = ("contr.sum", "contr.helmert", "contr.poly")
 _SPELLING = {"^": "**", "%%": "%", "%/%": "//", "%*%": "@", "&&": "and", "||": "or"}
 _HELPERS = {":": "r.colon", "%in%": "r.is_in", "%o%": "r.outer"}
 
@@ -303,8 +301,6 @@ class Expressions:
             return Code(f"rl.{LINKS[name].target}")
         if name in VOCABULARY:
             return Code(f"r.{python_spelling(name)}")
-        if name in _CONTRASTS:
-            return literal(name)
         if self.survey.calls & {"load", "assign", "attach"}:
             return call("r.get", repr(name))
         raise NotPortedError(f"the object {name}, which neither the script nor rlearn defines", name)

@@ -140,7 +140,9 @@ def test_command_line(tmp_path, capsys, monkeypatch):
         and "--force" in capsys.readouterr().err
         and "été" in Path("lab.py").read_text("utf-8")
     )
-    assert main(["port", "lab.R", "--force"]) == 3 and "Line 1: not ported: the function gamlss" in capsys.readouterr().err
+    assert (
+        main(["port", "lab.R", "--force"]) == 3 and "Line 1: not ported: the function gamlss" in capsys.readouterr().err
+    )
     assert main(["port", "lab.R", "-o", "lab.R", "--force"]) == 1
 
 

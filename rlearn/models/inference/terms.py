@@ -149,7 +149,7 @@ def _multivariate_tests(model: MultivariateModel, numeral: str, test: str) -> An
     values, effects = model.coef().to_numpy(), {}
     for label, own, absent in _questions(estimates.terms, numeral, numeral == "III"):
         both = np.concatenate([absent, own])
-        root = np.linalg.qr(first.solution.inverse[both].T, mode="r")
+        root = np.asarray(np.linalg.qr(first.solution.inverse[both].T, mode="r"))
         effects[label] = np.linalg.solve(root.T, values[both])[len(absent) :]
     heading = f"\nType {numeral} MANOVA Tests: {chosen} test statistic"
     return effect_tests(model.partition_for(), effects, chosen, heading)

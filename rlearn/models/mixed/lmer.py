@@ -231,7 +231,9 @@ def learn(
     return model
 
 
-LMER = Method("lmer", "Linear mixed model", learn, ("regression",), ("weights", "offset", "contrasts", "groups"))
+LMER: Method[Any] = Method(
+    "lmer", "Linear mixed model", learn, ("regression",), ("weights", "offset", "contrasts", "groups")
+)
 
 
 @checked
