@@ -20,6 +20,7 @@ from rlearn.models.correspondence import descriptions
 from rlearn.models.correspondence.base import FactorAnalysis
 from rlearn.models.correspondence.descriptions import Description, Individuals
 from rlearn.models.correspondence.pca import weighted_pca
+from rlearn.models.correspondence.points import along_first_axis
 from rlearn.models.correspondence.printing import contents
 from rlearn.report.base import Block, Report, Text, record
 
@@ -234,12 +235,6 @@ class FactorClusters(Model):
 
 def _dotted(name: str) -> str:
     return name.replace(" ", ".")
-
-
-def along_first_axis(codes: Integers, points: Floats) -> Integers:
-    """Clusters numbered by their means on the first axis."""
-    means = np.bincount(codes, points[:, 0]) / np.bincount(codes)
-    return np.argsort(np.argsort(means, kind="stable"))[codes]
 
 
 def _consolidated(points: Floats, codes: Integers, iter_max: int) -> Integers:

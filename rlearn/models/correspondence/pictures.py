@@ -1,7 +1,7 @@
 """The pictures of factor analyses and of their clusters."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,17 @@ from rlearn.arguments import choose
 from rlearn.engines.linkage import cut
 from rlearn.errors import ArgumentError
 from rlearn.formula.variables import Factor
-from rlearn.models.correspondence.base import FactorAnalysis
-from rlearn.models.correspondence.hcpc import WardTree, along_first_axis
-from rlearn.models.correspondence.points import Points
+from rlearn.models.correspondence.points import Points, along_first_axis
 from rlearn.models.correspondence.roles import names_of, positions_of
 from rlearn.plots import components
 from rlearn.plots.dendrograms import dendrogram_plot
 from rlearn.plots.factor_maps import Layer, factor_map
 from rlearn.plots.style import colours
 from rlearn.report.layout import row_names
+
+if TYPE_CHECKING:
+    from rlearn.models.correspondence.base import FactorAnalysis
+    from rlearn.models.correspondence.hcpc import WardTree
 
 # The legend, colour and marker of each set of points.
 _STYLES = {
@@ -35,7 +37,7 @@ _STYLES = {
 _MOST_NAMED_INDIVIDUALS = 100
 
 
-def _on_plane(model: FactorAnalysis, table: pd.DataFrame, axes: Any) -> pd.DataFrame:
+def _on_plane(model: "FactorAnalysis", table: pd.DataFrame, axes: Any) -> pd.DataFrame:
     """Two columns of coordinates, under the titles of their axes. A lone axis is drawn as a line."""
     count, shares = table.shape[1], model._shares
     titles = [f"Dim {j + 1} ({shares[j]:.2%})" for j in range(count)]
@@ -53,7 +55,7 @@ def _titles(title: str, plane: pd.DataFrame) -> dict[str, str]:
 
 
 def grouped_map(
-    model: FactorAnalysis, coord: pd.DataFrame, groups: Factor, axes: Any, title: str, legend: str
+    model: "FactorAnalysis", coord: pd.DataFrame, groups: Factor, axes: Any, title: str, legend: str
 ) -> p9.ggplot:
     plane = _on_plane(model, coord, axes)
     is_named = len(plane) <= _MOST_NAMED_INDIVIDUALS
@@ -62,7 +64,7 @@ def grouped_map(
     return factor_map(layers, _titles(title, plane) | {"color": legend})
 
 
-def _map(model: FactorAnalysis, sets: dict[str, Points], axes: Any) -> p9.ggplot:
+def _map(model: "FactorAnalysis", sets: dict[str, Points], axes: Any) -> p9.ggplot:
     if not sets:
         raise ArgumentError("invisible leaves nothing to draw.")
     most_named = _MOST_NAMED_INDIVIDUALS // 3 if "var" in sets else _MOST_NAMED_INDIVIDUALS
@@ -73,7 +75,7 @@ def _map(model: FactorAnalysis, sets: dict[str, Points], axes: Any) -> p9.ggplot
     return factor_map(layers, _titles(model.training.request.method.title, layers[0].points))
 
 
-def _circle(model: FactorAnalysis, sets: list[Points], axes: Any) -> p9.ggplot:
+def _circle(model: "FactorAnalysis", sets: list[Points], axes: Any) -> p9.ggplot:
     """The last set is supplementary, if the analysis has such variables."""
     planes = [_on_plane(model, points.coord if points.cor is None else points.cor, axes).dropna() for points in sets]
     extra = planes.pop() if sets[-1] is model.quanti_sup else None
@@ -82,7 +84,7 @@ def _circle(model: FactorAnalysis, sets: list[Points], axes: Any) -> p9.ggplot:
     return components.circle_plot(shown, list(shown.columns), () if extra is None else extra.index)
 
 
-def _variables(model: FactorAnalysis, sets: dict[str, Points], axes: Any) -> p9.ggplot:
+def _variables(model: "FactorAnalysis", sets: dict[str, Points], axes: Any) -> p9.ggplot:
     columns = model._sets()[model.sides[1]]
     if columns.cor is not None:
         return _circle(model, [columns, *([sets["quanti_sup"]] if "quanti_sup" in sets else [])], axes)
@@ -98,7 +100,7 @@ def _variables(model: FactorAnalysis, sets: dict[str, Points], axes: Any) -> p9.
     return factor_map(layers, _titles("Squared correlations with the axes", layers[0].points))
 
 
-def _contributions(model: FactorAnalysis, of: str | None, axes: Any) -> p9.ggplot:
+def _contributions(model: "FactorAnalysis", of: str | None, axes: Any) -> p9.ggplot:
     side = choose("of", of or model.sides[1], model.sides)
     table = model._sets()[side].contrib
     assert table is not None
@@ -107,7 +109,7 @@ def _contributions(model: FactorAnalysis, of: str | None, axes: Any) -> p9.ggplo
 
 
 def draw(
-    model: FactorAnalysis, which: str, axes: Any, group: Any, invisible: str | Sequence[str], of: str | None
+    model: "FactorAnalysis", which: str, axes: Any, group: Any, invisible: str | Sequence[str], of: str | None
 ) -> p9.ggplot:
     if of is not None and which != "contributions":
         raise ArgumentError('of belongs to the plot of "contributions".')
@@ -130,7 +132,7 @@ def draw(
     return _points(model, which, {name: points for name, points in model._sets().items() if name not in hidden}, axes)
 
 
-def _points(model: FactorAnalysis, which: str, sets: dict[str, Points], axes: Any) -> p9.ggplot:
+def _points(model: "FactorAnalysis", which: str, sets: dict[str, Points], axes: Any) -> p9.ggplot:
     if which == "variables":
         return _variables(model, sets, axes)
     if which == "quanti_sup":
@@ -143,7 +145,7 @@ def _points(model: FactorAnalysis, which: str, sets: dict[str, Points], axes: An
     return _map(model, placed, axes)
 
 
-def tree(ward: WardTree, coord: pd.DataFrame, count: int) -> p9.ggplot:
+def tree(ward: "WardTree", coord: pd.DataFrame, count: int) -> p9.ggplot:
     coord = coord.iloc[ward.order]
     codes = along_first_axis(cut(ward.merge, count), coord.to_numpy())
     plot = dendrogram_plot(ward.merge, ward.height, codes, row_names(coord.index), "Ward's tree, before consolidation")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Floats, Integers
 from rlearn.engines.inertia import Axes, group_means, ratio, v_tests
 from rlearn.formula.variables import Factor
 from rlearn.report.base import Block, Report, record
@@ -97,3 +97,9 @@ class Cloud:
 
 def categories_of(factors: Mapping[str, Factor]) -> list[str]:
     return [level for factor in factors.values() for level in factor.levels]
+
+
+def along_first_axis(codes: Integers, points: Floats) -> Integers:
+    """Clusters numbered by their means on the first axis."""
+    means = np.bincount(codes, points[:, 0]) / np.bincount(codes)
+    return np.argsort(np.argsort(means, kind="stable"))[codes]

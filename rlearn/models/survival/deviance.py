@@ -1,6 +1,7 @@
 """Likelihood ratio tests of nested Cox models."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,10 +10,12 @@ from rlearn.errors import ArgumentError
 from rlearn.models.linear.inference import check_comparable
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.models.survival import design
-from rlearn.models.survival.model import CoxModel
 from rlearn.models.survival.response import strata_labels
 from rlearn.models.survival.summaries import chi_square_p
 from rlearn.syntax.deparse import deparse
+
+if TYPE_CHECKING:
+    from rlearn.models.survival.model import CoxModel
 
 
 def _table(heading: str, rows: list[str], likelihoods: Sequence[float], ranks: Sequence[int]) -> AnovaTable:
@@ -22,12 +25,12 @@ def _table(heading: str, rows: list[str], likelihoods: Sequence[float], ranks: S
     return AnovaTable.of(f"Analysis of Deviance Table\n Cox model: response is {heading}", rows, columns)
 
 
-def _refuse_robust(models: Sequence[CoxModel]) -> None:
+def _refuse_robust(models: Sequence["CoxModel"]) -> None:
     if any(model.rscore is not None for model in models):
         raise ArgumentError("Likelihood ratio tests do not hold with robust errors. Use the Wald tests of summary().")
 
 
-def by_term(model: CoxModel) -> AnovaTable:
+def by_term(model: "CoxModel") -> AnovaTable:
     _refuse_robust([model])
     spans = design.columns_of(model.frame).spans()
     likelihoods, ranks = [model.loglik[0]], [0]
@@ -38,7 +41,7 @@ def by_term(model: CoxModel) -> AnovaTable:
     return _table(heading, ["NULL", *spans], likelihoods, ranks)
 
 
-def between_models(models: Sequence[CoxModel]) -> AnovaTable:
+def between_models(models: Sequence["CoxModel"]) -> AnovaTable:
     check_comparable(models)
     _refuse_robust(models)
     if len({(model.ties, frozenset(strata_labels(model.frame))) for model in models}) > 1:
