@@ -22,6 +22,7 @@ HOMONYMS = {
     "models/correspondence": {"PCA", "tree"},  # FactoMineR's function, and a choice of plot
     "datasets.py": {"rpart"},
     "formula/calling.py": {"gam"},
+    "r/adapter/fields.py": {"lm"},  # R's class, from which several families' views inherit
     "r/loading/datasets.py": {"rpart"},
     "models/multinomial/r_view.py": {"nnet"},
     "engines/elastic_net.py": {"glmnet"},

@@ -85,3 +85,8 @@ def test_multivariate_tests_of_types_2_and_3(fit):
     with pytest.warns(match="treatment contrasts"):
         table = rl.anova(model, type=3, test="Wilks")
     assert table["test stat"].tolist() == pytest.approx([0.11896, 0.69965, 0.57745, 0.83320], abs=5e-6)
+
+
+def test_the_strata_of_survival_curves_are_not_error_strata():
+    with pytest.raises(rl.ArgumentError, match="regression_table"):
+        rl.regression_table(rl.survfit("Surv(mpg, am) ~ vs", rl.data("mtcars")))

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import functools
+import importlib.util
 import io
 import lzma
 import pickle
@@ -71,6 +72,8 @@ def test_no_module_of_rlearn_pandas_or_scikit_learn_is_named():
 def test_pickles_of_the_first_release_open_whole(tmp_path):
     values, expected = opened("0.1.0-corpus.pickle.xz", tmp_path)
     del expected["online naive_bayes"]["summary"]  # 0.1.0 scored two exemplars as if they were the training rows
+    if not importlib.util.find_spec("torch"):  # these open without it, but need it to predict
+        del values["torch cnn"], values["torch autoencoder"]
     for load in (lambda value: value, again):
         wrong = {name: differences(corpus.answers(load(values[name])), expected[name]) for name in values}
         assert {name: questions for name, questions in wrong.items() if questions} == {}

@@ -1,5 +1,6 @@
 """The manual's table of supported functions. `python -m rlearn.porter.vocabulary` prints it."""
 
+import importlib
 from collections import defaultdict
 
 from rlearn.language.registry import VOCABULARY
@@ -12,6 +13,7 @@ _SYNTAX = ("data", "expression", "library", "local", "missing", "require", "retu
 
 def supported_table() -> str:
     load_views()
+    importlib.import_module("rlearn.formula.calling")  # which enters the functions that only formulas call
     names = defaultdict(list, {"base": list(_SYNTAX), "ggplot2": list(gg.NAMES)})
     for name, entry in VOCABULARY.items():
         names[entry.package].append(name)

@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.errors import DataError
-from rlearn.models.inference.estimates import Estimates, estimates_of
-from rlearn.models.linear.analyses import StratifiedAnalysis
-from rlearn.models.linear.multivariate import MultivariateModel
+from rlearn.models.inference.estimates import Estimates, SeveralResponses, Stratified, estimates_of
 
 
 class Column(NamedTuple):
@@ -20,20 +18,20 @@ class Column(NamedTuple):
 
     @property
     def has_strata(self) -> bool:
-        return isinstance(self.model, StratifiedAnalysis)
+        return isinstance(self.model, Stratified)
 
 
 def columns_of(model: Any) -> list[Column]:
-    if isinstance(model, MultivariateModel):
+    if isinstance(model, SeveralResponses):
         return [Column(fit, name, estimates_of(fit, "regression_table")) for name, fit in model.models.items()]
-    if isinstance(model, StratifiedAnalysis):
+    if isinstance(model, Stratified):
         names = next(iter(model.strata.values())).partition.responses
         return [Column(model, name or f"Y{n + 1}", _by_stratum(model, n)) for n, name in enumerate(names)]
     estimates = estimates_of(model, "regression_table")
     return [Column(model, model.frame.terms.response or "", estimates)]
 
 
-def _by_stratum(model: StratifiedAnalysis, response: int) -> Estimates:
+def _by_stratum(model: Stratified, response: int) -> Estimates:
     """Each coefficient from the one stratum that estimates it. That of the intercept's stratum is the grand mean."""
     names = list(model.frame.blueprint.design().names)
     values, df = np.full((2, len(names)), np.nan)

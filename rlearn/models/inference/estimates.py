@@ -7,7 +7,7 @@ A model with `coef`, `vcov` and perhaps `df_residual` needs nothing more. It say
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -141,6 +141,31 @@ def estimates_of(model: Any, caller: str) -> Estimates:
             f"{caller} needs a model of one response that has coefficients and their covariance. {_what_to_use(model)}"
         )
     return usual_estimates(model)
+
+
+@runtime_checkable
+class SeveralResponses(Protocol):
+    """A least-squares fit of several responses on one design, with a model for each."""
+
+    @property
+    def models(self) -> dict[str, Any]: ...
+
+    def coef(self) -> pd.DataFrame: ...
+
+    def partition_for(self) -> Any: ...
+
+
+@runtime_checkable
+class Stratified(Protocol):
+    """A fit in error strata, each with a `partition` of its sums of squares."""
+
+    @property
+    def strata(self) -> dict[str, Any]: ...
+
+    @property
+    def frame(self) -> Any: ...
+
+    def coef(self) -> Any: ...
 
 
 def _what_to_use(model: Model) -> str:

@@ -14,10 +14,9 @@ from rlearn.arrays import Floats, Integers
 from rlearn.errors import ArgumentError, DataError, listing, warn
 from rlearn.formula.design import Part
 from rlearn.formula.terms import Term
-from rlearn.models.inference.estimates import Estimates, estimates_of
+from rlearn.models.inference.estimates import Estimates, SeveralResponses, estimates_of
 from rlearn.models.inference.sandwich import Covariance, covariance_of
 from rlearn.models.inference.wald import chi_square_p, f_test, wald_parts
-from rlearn.models.linear.multivariate import MultivariateModel
 from rlearn.models.linear.multivariate_tests import Test, effect_tests
 from rlearn.models.linear.tables import AnovaTable
 
@@ -133,7 +132,7 @@ def _wald_columns(estimates: Estimates, test: str, statistics: Floats, df: Float
     return columns | {"Pr(>Chisq)": chi_square_p(statistics, df)}
 
 
-def _multivariate_tests(model: MultivariateModel, numeral: str, test: str) -> AnovaTable:
+def _multivariate_tests(model: SeveralResponses, numeral: str, test: str) -> AnovaTable:
     """The responses share a design, so one rotation of their coefficients gives a term's effects on all."""
     chosen: Any = choose("test", test, get_args(Test))
     first = next(iter(model.models.values()))
@@ -160,7 +159,7 @@ def term_tests(model: Any, type: int | str, test: str | None = None, vcov: Covar
     numeral = _NUMERALS.get(type)
     if numeral is None:
         raise ArgumentError(f"type must be 1, 2 or 3, not {type!r}.")
-    if not isinstance(model, MultivariateModel):
+    if not isinstance(model, SeveralResponses):
         return _univariate_tests(model, numeral, test, vcov)
     if vcov is not None:
         raise ArgumentError("Tests of several responses take no vcov. For robust tests, fit each response by itself.")

@@ -1,6 +1,7 @@
 """The choice of covariance and degrees of freedom for the means of a linear mixed model."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +13,13 @@ from rlearn.models.means.coefficients import estimates_in
 METHODS = ("kenward-roger", "satterthwaite", "asymptotic")
 
 
+def has_kenward_roger(model: Model) -> bool:
+    return hasattr(type(model), "kenward_roger")
+
+
 def df_method(model: Model, asked: str | None, has_vcov: bool) -> str | None:
     """R's default, or the method whose name starts with `asked`. It is None for other models than those of lmer."""
-    if model.method != "lmer":
+    if not has_kenward_roger(model):
         if asked is not None:
             raise ArgumentError(f"lmer_df applies only to a model of lmer, not of {model.method}.")
         return None
@@ -35,16 +40,13 @@ def df_method(model: Model, asked: str | None, has_vcov: bool) -> str | None:
     return matches[0]
 
 
-def estimates_under(model: Model, method: str | None) -> Estimates:
+def estimates_under(model: Any, method: str | None) -> Estimates:
     """The model's estimates, with the covariance and the degrees of freedom of a method."""
     estimates = estimates_in(model)
     if method == "asymptotic":
         return replace(estimates, contrast_df=None)
     if method != "kenward-roger":
         return estimates
-    from rlearn.models.mixed.lmer import LinearMixedModel
-
-    assert isinstance(model, LinearMixedModel)
     kept, adjusted = model.kept, model.kenward_roger
     covariance = estimates.covariance.copy()
     freedom = adjusted.freedom(covariance[np.ix_(kept, kept)])

@@ -24,7 +24,7 @@ from rlearn.models.means.coefficients import (
     thresholds,
 )
 from rlearn.models.means.families import family_name
-from rlearn.models.means.freedom import df_method, estimates_under
+from rlearn.models.means.freedom import df_method, estimates_under, has_kenward_roger
 from rlearn.models.means.grid import (
     ReferenceGrid,
     Weighting,
@@ -184,7 +184,7 @@ def _model_df(model: Model, estimates: Estimates, family: str) -> float:
     """As in R, only two families get t tests, and a robust regression's z tests show NA for their freedom."""
     if family in ("gaussian", "Gamma"):
         return estimates.df
-    if family or model.method == "lmer" or model.task != "regression":
+    if family or has_kenward_roger(model) or model.task != "regression":
         return math.inf
     return estimates.df if math.isfinite(estimates.df) else math.nan
 

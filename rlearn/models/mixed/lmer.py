@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,11 +27,13 @@ from rlearn.models.linear.tables import AnovaTable
 from rlearn.models.mixed import comparison, reports
 from rlearn.models.mixed.checks import refuse_preparation, warn_of_trouble
 from rlearn.models.mixed.groups import random_terms
-from rlearn.models.mixed.kenward_roger import Adjustment, adjustment
 from rlearn.models.mixed.model import MixedModel
 from rlearn.models.mixed.satterthwaite import Freedom, f_tests
 from rlearn.pairing import in_order_of
 from rlearn.report.base import record
+
+if TYPE_CHECKING:
+    from rlearn.models.mixed.kenward_roger import Adjustment
 
 Ddf: TypeAlias = Literal["Satterthwaite", "lme4"] | None
 _TYPES = {"1": 1, "2": 2, "3": 3, "I": 1, "II": 2, "III": 3}
@@ -92,8 +94,10 @@ class LinearMixedModel(MixedModel):
         return Freedom(self._covariance(), *self._likelihood().sensitivities(self.estimates))
 
     @functools.cached_property
-    def kenward_roger(self) -> Adjustment:
+    def kenward_roger(self) -> "Adjustment":
         """Kenward and Roger's adjustment, which `emmeans` uses. It always rests on the REML estimates."""
+        from rlearn.models.mixed.kenward_roger import adjustment
+
         if self.reml:
             return adjustment(self)
         restricted = replace(self, reml=True)

@@ -61,6 +61,7 @@ def plot(
     mark_time: Any = None,
     fun: Any = None,
     i_var: Any = None,
+    i: Any = None,  # the usual short form of i.var, which `invisible` would make ambiguous
     choix: Any = None,
     choice: Any = None,
     habillage: Any = None,
@@ -72,6 +73,7 @@ def plot(
     if (method := own_method("plot", x)) is not None:
         return method(x)
     plane = _plane(axes)
+    i_var = first_given(i_var, i)
     if callable(x):
         return curve(x, first_given(y, 0), type, add=add, xlim=xlim, ylim=ylim, col=first_given(col, 1), **named)
     if not is_data(x) and not isinstance(x, str):
