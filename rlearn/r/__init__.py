@@ -9,27 +9,19 @@ Each function has R's name in snake_case, and R's meaning. `at`, `item` and `fie
   NA TRUE
 """
 
+import importlib as _importlib
 import math as _math
+import pkgutil as _pkgutil
 import string as _string
 from collections.abc import Iterable as _Iterable
 from typing import Any as _Any
 
-from rlearn.language import assigning as _assigning, looping as _looping, maths as _maths, values as _values  # noqa: F401 (each fills the vocabulary)
+from rlearn import language as _language
+from rlearn.language import values as _values
 from rlearn.language.registry import HELPERS, MISSING, VOCABULARY, python_spelling
-from rlearn.r import session as _session  # noqa: F401 (fills the vocabulary)
-from rlearn.r.adapter import functions as _views, models as _models, predicting as _predicting  # noqa: F401 (each fills the vocabulary)
+from rlearn.r.adapter import functions as _views
 from rlearn.r.exchange import Formula
-from rlearn.r.frames import binding as _binding  # noqa: F401 (each fills the vocabulary)
-from rlearn.r.graphics import (  # noqa: F401 (each fills the vocabulary)
-    charts as _charts,
-    gg,
-    regression as _regression,
-    surfaces as _surfaces,
-)
-from rlearn.r.loading import datasets as _datasets, files as _files  # noqa: F401 (each fills the vocabulary)
-from rlearn.r.output import describing as _describing, formatting as _formatting  # noqa: F401 (each fills the vocabulary)
-from rlearn.r.statistics import randomness as _randomness, smoothing as _smoothing  # noqa: F401 (each fills the vocabulary)
-from rlearn.r.tidyverse import tibbles as _tibbles, verbs as _verbs  # noqa: F401 (each fills the vocabulary)
+from rlearn.r.graphics import gg
 from rlearn.report.console import spell_out_unprintable as _spell_out_unprintable
 
 _MONTHS = "January February March April May June July August September October November December".split()
@@ -49,10 +41,18 @@ CONSTANTS = {
 Integer = _values.Integer
 
 
+def _fill_vocabulary() -> None:
+    """A module of R's language or of this package enters its functions when it is imported."""
+    for path, name in ((_language.__path__, _language.__name__), (__path__, __name__)):
+        for module in _pkgutil.walk_packages(path, f"{name}."):
+            _importlib.import_module(module.name)
+
+
 def _functions() -> dict[str, _Any]:
     return {python_spelling(name): entry.function for name, entry in VOCABULARY.items()} | HELPERS
 
 
+_fill_vocabulary()
 globals().update(_functions())
 globals().update({name.replace(".", "_"): value for name, value in CONSTANTS.items()})
 __all__ = ["MISSING", "Formula", "Integer", "gg"]
