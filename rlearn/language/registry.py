@@ -63,6 +63,14 @@ _CLASHING = {
     "Gamma": "gamma_family",
     "Anova": "car_anova",
 }
+_GIVING_WAY = {  # a package's functions whose names, in Python, are those of R's own
+    "read_csv": "read_tibble",
+    **{name: f"readr_{name}" for name in ("read_csv2", "read_delim", "read_table", "read_lines", "write_csv")},
+    **{name: f"purrr_{name}" for name in ("map", "reduce", "keep", "set_names")},
+    "expand_grid": "tidyr_expand_grid",
+    "as_factor": "forcats_as_factor",
+    "as_date": "lubridate_as_date",
+}
 VOCABULARY: dict[str, Entry] = {}
 HELPERS: dict[str, Any] = {}
 last_invisible: list[Any] = []  # the latest result that R would not print
@@ -92,8 +100,8 @@ def snake(name: str) -> str:
 
 
 def python_spelling(name: str) -> str:
-    """A function's name within `r`. readr's `read_csv` gives way to R's own."""
-    return "read_tibble" if name == "read_csv" else snake(name)
+    """A function's name within `r`."""
+    return _GIVING_WAY.get(name) or snake(name)
 
 
 def to_text(x: Any) -> str:

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias, get_args
 
 from rlearn.formula.calling import FUNCTIONS
 from rlearn.language.registry import Entry, identifier
+from rlearn.porter import tidyverse
 from rlearn.porter.code import Code, NotPortedError, call, literal, strings
 from rlearn.porter.expressions import Expressions
 from rlearn.porter.survey import nodes_in
@@ -13,6 +14,7 @@ from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Group, Name, U
 from rlearn.syntax.script import Function
 
 Rest: TypeAlias = list[tuple[str | None, Any]]  # the arguments left for `...`, with their names
+_KEYED = ("group_by", "count", "add_count")  # which are given a bare name as a string
 
 
 def is_dots(node: Any) -> bool:
@@ -81,8 +83,7 @@ class Arguments(Expressions):
         if entry.spelled == "none" or {"xlab", "ylab"} <= bound.keys() or any(map(is_formula, values[:1])):
             return []
         if entry.name != "attach" and (
-            all(map(self.is_frame, values))
-            or (entry.name in ("group_by", "count") and all(isinstance(v, Name) for v in values))
+            all(map(self.is_frame, values)) or (entry.name in _KEYED and all(isinstance(v, Name) for v in values))
         ):
             return []
         spells_all = entry.spelled == "all" or ("deparse_level" in bound and deparse(bound["deparse_level"]) == "2")
@@ -107,11 +108,12 @@ class Arguments(Expressions):
                 return self.function(Function((), node), "one_run") if entry.name == "replicate" else self.lazy(node)
             case ("of x",), Call() | Binary() | Unary() | Group():
                 return self.function(Function((Argument("x", None),), node))
-            case _, Binary("~", test, value) if entry.name == "case_when":
+            case _, Binary("~", test, value) if entry.name in ("case_when", "case_match"):
                 return Code(f"({self.value(test).text}, {self.value(value).text})")
-            case _, Unary("~", body) if entry.package == "dplyr":
-                dot = ".x" if any(isinstance(part, Name) and part.name == ".x" for part in nodes_in(body)) else "."
-                return self.function(Function((Argument(dot, None),), body))
+            case _, Unary("~", body) if entry.package in tidyverse.PACKAGES:
+                return self.function(tidyverse.lambda_of(body))
+            case _, Call("list" | "c") if entry.package in tidyverse.PACKAGES:
+                return self.value(tidyverse.with_lambdas(node))
         return self.formula(node) if is_formula(node) and entry.package != "base" else self.value(node)
 
     def masked(self, node: Any) -> Code:
@@ -127,6 +129,9 @@ class Arguments(Expressions):
                 return call("r.without", self._selection(inner))
             case Binary(":", Unary("-", first), Unary("-", last)):
                 return call("r.without", call("r.through", self._selection(first), self._selection(last)))
+            case Binary("&" | "|" as operator, first, last):
+                parts = (self._selection(first), self._selection(last))
+                return call("r.in_both" if operator == "&" else "r.in_either", *parts)
             case Binary(":", first, last):
                 return call("r.through", self._selection(first), self._selection(last))
             case Call("c" | "vars", arguments) if all(value is not None and not name for name, value in arguments):

@@ -13,6 +13,7 @@ from rlearn.core.r_view import Link
 from rlearn.language.matching import matched
 from rlearn.language.operators import OPERATORS
 from rlearn.language.registry import VOCABULARY, Entry, python_spelling, snake
+from rlearn.porter import tidyverse
 from rlearn.porter.arguments import Arguments, Rest, is_dots, is_formula
 from rlearn.porter.code import Binds, Code, NotPortedError, call, strings
 from rlearn.r.adapter.functions import LINKS, RIVALS
@@ -22,7 +23,7 @@ from rlearn.syntax.nodes import Argument, Call, Name
 from rlearn.syntax.script import Function
 
 _BUILT_IN = ("base", "stats", "utils", "graphics", "grDevices")
-_TIDYVERSE = ("dplyr", "tidyr", "tibble", "tidyselect", "readr", "ggplot2")
+_KIN = (_BUILT_IN, tidyverse.PACKAGES)
 _QPLOT_SETTINGS = ("data", "geom", "main", "xlab", "ylab", "xlim", "ylim", "bins", "binwidth", "facets")
 _PROGRESS = ("trace", "do.trace", "trace.it", "verbose", "verboseIter", "lifesign")
 _ROUNDED = ("mtry",)  # counts for which R takes the nearest whole number
@@ -49,6 +50,8 @@ class Calls(Arguments):
             )
             function = Code(self.survey.name(name)) if self.is_known(name) else self.variable(name)
             return self.own_call(function, node.arguments, definitions[0] if same else None)
+        node = tidyverse.ordinary(node)
+        name = node.function
         if (code := self.special(node)) is not None:
             return code
         if name in gg.NAMES and node.package in (None, "ggplot2"):
@@ -86,7 +89,7 @@ class Calls(Arguments):
         ):
             source = "stats"
         if entry is None or not (
-            source in (None, entry.package) or any({source, entry.package} <= {*kin} for kin in (_BUILT_IN, _TIDYVERSE))
+            source in (None, entry.package) or any({source, entry.package} <= {*kin} for kin in _KIN)
         ):
             what = f"the function {f'{source}::' if source else ''}{name}"
             if entry is not None and name in RIVALS.get(source or "", ()):
@@ -123,7 +126,10 @@ class Calls(Arguments):
         keyword_only = [p.name for p in parameters.values() if p.kind is p.KEYWORD_ONLY]
         passes_dots = [argument for argument in node.arguments if is_dots(argument.value)]
         arguments = [argument for argument in node.arguments if not is_dots(argument.value)]
-        bound, named, rest = matched(arguments, leading, () if dots else keyword_only, keyword_only if dots else ())
+        spell = tidyverse.option_name if dots and "named" in parameters and entry.package == "dplyr" else snake
+        abbreviated, exact = ([], keyword_only) if dots else (keyword_only, [])
+        bound, named, rest = matched(arguments, leading, abbreviated, exact, spell)
+        self._refuse_options(entry, rest)
         rest = self._accepted(rest, entry, takes_values=dots is not None, takes_names=extra is not None)
         required = [name for name in leading if parameters[name.lstrip(".")].default is _PARAMETER.empty]
         absent = [name.lstrip(".") for name in required if name not in bound]
@@ -163,6 +169,12 @@ class Calls(Arguments):
             return call(f"{self._receiver(written[0])}.pipe", f"r.{python_spelling(entry.name)}", *written[1:], *tail)
         self.has_attached |= entry.name == "attach"
         return call(f"r.{python_spelling(entry.name)}", *written, *tail)
+
+    def _refuse_options(self, entry: Entry, rest: Rest) -> None:
+        """A tidyverse argument that starts with a dot is an option, and must not pass for a column."""
+        for name, _ in rest:
+            if name and name.startswith(".") and entry.package in tidyverse.PACKAGES:
+                raise NotPortedError(f"the argument {name} of {entry.name}", name)
 
     def _accepted(self, rest: Rest, entry: Entry, takes_values: bool, takes_names: bool) -> Rest:
         """What a function's `...` can take. Only one that draws may leave the others out."""

@@ -127,6 +127,8 @@ class Expressions:
                 return test if _is_logical(node) else call("r.as_logical", call("r.not_", call("r.not_", test)))
             case Binary(operator) if operator in PIPES:
                 return self._pipe(node)
+            case Binary("%$%", data, step):
+                return self.call(Call("with", (Argument(None, data), Argument(None, step))))
         return self.run_as_function(node) if is_assignment(node) else self._chain(node)
 
     def _part(self, node: Field | Index) -> Code:

@@ -12,7 +12,7 @@ from rlearn.language.registry import (
     helper,
     package,
 )
-from rlearn.language.strings import grepl
+from rlearn.language.strings import grepl, paste0
 from rlearn.language.values import Vector, text, vec
 
 selector = package("dplyr")
@@ -65,6 +65,18 @@ def through(first: Any, last: Any) -> Columns:
 
 
 @helper
+def in_both(first: Any, second: Any) -> Columns:
+    """R's `a & b` among columns."""
+    return Columns(lambda frame: [place for place in selected(frame, first) if place in selected(frame, second)])
+
+
+@helper
+def in_either(first: Any, second: Any) -> Columns:
+    """R's `a | b` among columns."""
+    return Columns(lambda frame: selected(frame, first) + selected(frame, second))
+
+
+@helper
 def column_or(name: str, variable: Any) -> Columns:
     """The column of this name if there is one, else those that the script's variable picks."""
     return Columns(lambda frame: selected(frame, name if name in frame.columns else variable))
@@ -79,8 +91,14 @@ selector("ends_with")(lambda match: _by_name(lambda name: name.endswith(match.lo
 selector("contains")(lambda match: _by_name(lambda name: match.lower() in name))
 selector("matches")(lambda match: _by_name(lambda name: grepl(match, text([name]), ignore_case=True)))
 selector("everything")(lambda: _by_name(lambda _: True))
+selector("last_col")(lambda offset=0: Columns(lambda frame: [frame.shape[1] - 1 - int(offset)]))
+selector("num_range")(lambda prefix, range: _present(paste0(prefix, range)))
 selector("all_of one_of")(lambda *names: Columns(lambda frame: selected(frame, names)))
-selector("any_of")(lambda x: Columns(lambda frame: selected(frame, [name for name in vec(x) if name in frame.columns])))
+
+
+@selector("any_of")
+def _present(x: Vector) -> Columns:
+    return Columns(lambda frame: selected(frame, [name for name in x if name in frame.columns]))
 
 
 @selector("where")
