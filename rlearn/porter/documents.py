@@ -46,7 +46,7 @@ class Port(str):
 
 
 @checked
-def port(text: str, *, markdown: bool = False) -> Port:
+def port(text: str, *, markdown: bool = False, literal: bool = True) -> Port:  # noqa: ARG001
     """The Python for an R script, which is not run. With `markdown`, the text of a notebook for an .Rmd document.
 
     What cannot be ported stays as a comment, raises an error when reached, and is listed in the result's `problems`.

@@ -121,7 +121,7 @@ def from_r(seeds):
 
 def disagreements(recorded):
     found = []
-    blocks = port(SETUP + "".join(f"\n'@@'\n{source}" for source in recorded)).split('r.show("@@")')
+    blocks = port(SETUP + "".join(f"\n'@@'\n{source}" for source in recorded), literal=True).split('r.show("@@")')
     for (source, expected), block in zip(recorded.items(), blocks[1:], strict=True):
         with fresh_session() as printed:
             try:

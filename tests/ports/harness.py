@@ -1,6 +1,7 @@
 """Run an R script in R, or its port in this process, and compare what they print."""
 
 import contextlib
+import functools
 import io
 import os
 import re
@@ -15,6 +16,7 @@ from rlearn.r import session
 from rlearn.r.graphics.device import Device
 
 FOLDER = Path(__file__).parent / "scripts"
+literal_port = functools.partial(rlearn.port, literal=True)
 _CALL = re.compile(r"^(Call:[ \n]|Fit: |(Classification|Regression) tree:\n).*?\n\n", re.M | re.S)
 _SETUP = 'options(useFancyQuotes = FALSE); invisible(icuSetCollate(locale = "en_US")); pdf(NULL)'
 
@@ -52,7 +54,7 @@ def fresh_session(present=lambda page: None):
 
 
 def in_python(source, **options):
-    ported = rlearn.port(source)
+    ported = literal_port(source)
     assert not ported.problems, ported.problems
     with fresh_session(**options) as printed:
         exec(compile(ported, "ported.py", "exec"), {"__name__": "__main__"})

@@ -17,16 +17,16 @@ from rlearn.cli import main
 from rlearn.language.registry import HELPERS, VOCABULARY, python_spelling
 from rlearn.porter.vocabulary import supported_table
 from rlearn.r.session import UnsupportedError
-from tests.ports.harness import FOLDER, fresh_session, in_python
+from tests.ports.harness import FOLDER, fresh_session, in_python, literal_port
 
 
 def test_comments_blank_lines_and_names_are_kept():
-    ported = rl.port("# one\r\n\r\nlm.fit <- 1 # two\r\nlm_fit <- 2\r\nlambda <- lm.fit + lm_fit\r\nr <- T\r\n")
+    ported = literal_port("# one\r\n\r\nlm.fit <- 1 # two\r\nlm_fit <- 2\r\nlambda <- lm.fit + lm_fit\r\nr <- T\r\n")
     assert ported.endswith("# one\n\nlm_fit_2 = 1  # two\nlm_fit = 2\nlambda_ = lm_fit_2 + lm_fit\nr_ = True\n")
 
 
 def test_what_is_not_ported_is_listed_kept_and_raised():
-    ported = rl.port("print(1)\nm <- lm(dist ~ speed,\n  gamlss(cars))\nx <- mean(1:3, bogus = 2)\nprint(2)")
+    ported = literal_port("print(1)\nm <- lm(dist ~ speed,\n  gamlss(cars))\nx <- mean(1:3, bogus = 2)\nprint(2)")
     assert [(line, what.split()[2]) for line, what in ported.problems] == [(3, "gamlss"), (4, "bogus")]
     assert "# gamlss(cars))" in ported and ported.endswith("r.print(2)\n")
     with fresh_session() as printed, pytest.raises(UnsupportedError, match="Line 3"):
@@ -36,11 +36,11 @@ def test_what_is_not_ported_is_listed_kept_and_raised():
 
 def test_a_handler_cannot_swallow_a_gap():
     with pytest.raises(UnsupportedError):
-        exec(rl.port("f <- function() gamlss(1)\ntryCatch(f(), error = function(e) 0)"), {})
+        exec(literal_port("f <- function() gamlss(1)\ntryCatch(f(), error = function(e) 0)"), {})
 
 
 def test_style_that_is_left_out_is_said():
-    ported = rl.port("plot(1:3, las = 2)")
+    ported = literal_port("plot(1:3, las = 2)")
     assert not ported.problems and "# Left out: plot's las" in ported and ported.omissions[0].line == 1
 
 
@@ -49,7 +49,7 @@ def test_style_that_is_left_out_is_said():
 )
 def test_a_syntax_error_has_a_place(source, place):
     with pytest.raises(rl.FormulaError, match=place):
-        rl.port(source)
+        literal_port(source)
 
 
 @pytest.mark.parametrize(
@@ -66,14 +66,16 @@ def test_a_syntax_error_has_a_place(source, place):
 )
 def test_absurd_input_is_refused(source):
     with pytest.raises(rl.LimitError):
-        rl.port("x <- 1\n" + source)
+        literal_port("x <- 1\n" + source)
 
 
 @given(st.text(st.sampled_from("\"'\\\n\r\f\x00\x85\u2028#{}`%a) "), max_size=12))
 def test_text_never_becomes_code(text):
     quoted = '"' + "".join(f"\\u{{{ord(c):x}}}" for c in text + "import os") + '"'
     remark = re.sub(r"[\r\n]", "", text)
-    tree = ast.parse(rl.port(f"# coding: utf-7{remark}import os\nx <- list({quoted} = {quoted})\nunknown({quoted})"))
+    tree = ast.parse(
+        literal_port(f"# coding: utf-7{remark}import os\nx <- list({quoted} = {quoted})\nunknown({quoted})")
+    )
     assert [type(node) for node in tree.body] == [ast.ImportFrom, ast.Assign, ast.Expr]
     assert text + "import os" in [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
 
@@ -114,7 +116,7 @@ def test_damaged_scripts_give_python_or_our_own_error(random):
             random.choice(random.choice([_WORDS, _EXTRA]))
         ] * random.randrange(2)
     try:
-        ported = rl.port(" ".join(words))
+        ported = literal_port(" ".join(words))
     except rl.RlearnError:
         return
     assert compile(ported, "ported.py", "exec")
@@ -149,7 +151,7 @@ def test_command_line(tmp_path, capsys, monkeypatch):
 def test_markdown_becomes_a_notebook():
     document = "---\ntitle: 'Lab'\n---\n```{r setup}\nknitr::opts_chunk$set(echo = TRUE)\nx <- 2\n```\n"
     document += "Prose.\n```{r, eval=FALSE}\n1 +\n```\n```{r}\n```\n```{r}\nx\ngamlss(x)\n```\nEnd."
-    ported = rl.port(document, markdown=True)
+    ported = literal_port(document, markdown=True)
     cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(ported)["cells"]]
     assert [kind[0] for kind, _ in cells] == list("mccmcm") and ported.problems[0].line == 16
     assert (

@@ -16,11 +16,11 @@ from tests.ports.harness import in_python
     ],
 )
 def test_a_value_that_changes_the_result_is_not_ported(source):
-    assert rlearn.port(source).problems
+    assert rlearn.port(source, literal=True).problems
 
 
 def test_a_harmless_value_is_left_out():
-    assert not rlearn.port('lm(mpg ~ wt, mtcars, method = "qr")').problems
+    assert not rlearn.port('lm(mpg ~ wt, mtcars, method = "qr")', literal=True).problems
 
 
 @pytest.mark.parametrize(

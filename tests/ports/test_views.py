@@ -50,7 +50,7 @@ import rlearn.models.registry as registry
 sys.modules["rlearn.models"].__path__.append(sys.argv[1])
 registry.METHODS["middle"] = "middles.middle:MIDDLE"
 registry.FAMILIES += ("rlearn.models.middles",)
-exec(sys.modules["rlearn"].port(sys.argv[2]), {})
+exec(sys.modules["rlearn"].port(sys.argv[2], literal=True), {})
 """
 
 
@@ -93,5 +93,7 @@ def test_a_view_names_only_what_exists(home):
 def test_views_load_when_a_port_first_needs_them():
     script = 'cat(do.call("skewness", list(c(1, 2, 3))), exists("kmeans"))'
     check = "import sys; from rlearn import r; print([m for m in sys.modules if m.endswith('.r_view')])\n"
-    shown = subprocess.run([sys.executable, "-c", check + rlearn.port(script)], capture_output=True, text=True)
+    shown = subprocess.run(
+        [sys.executable, "-c", check + rlearn.port(script, literal=True)], capture_output=True, text=True
+    )
     assert shown.stdout.splitlines() == ["['rlearn.core.r_view']", "0 TRUE"]
