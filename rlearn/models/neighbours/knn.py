@@ -65,7 +65,7 @@ class NeighboursModel(SupervisedModel):
         return [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
 
     def path_for(self, frame: ModelFrame, values: Sequence[int]) -> list[Floats]:
-        ks = [min(k, len(self.points)) for k in values]
+        ks = [min(int(k), len(self.points)) for k in values]  # a grid may hold whole numbers as floats
         x = frame.matrix("predictors", "C")
         return self._each_k(x if self.spread is None else x / self.spread, ks)
 
