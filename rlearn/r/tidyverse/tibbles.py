@@ -34,7 +34,8 @@ def _numbers(values: np.ndarray) -> list[str]:
             parts.append((number_text(x), ""))
             continue
         decimals = max(0, 2 - int(f"{x:.2e}".partition("e")[2])) if x else 0
-        whole, _, fraction = f"{x:.{decimals}f}".partition(".")
+        rounded = np.round(x, decimals) if decimals < 300 else x  # as R's signif, for which 69.55 is a tie
+        whole, _, fraction = f"{rounded:.{decimals}f}".partition(".")
         exact = abs(float(f"{whole}.{fraction}") - x) <= 1e-14 * abs(x)
         fraction = fraction.rstrip("0") if exact else fraction
         parts.append((whole, f".{fraction}" if fraction or not exact else ""))
