@@ -1,0 +1,208 @@
+"""R's factors, quantiles and cross-tables, for pandas' values."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arguments import Count, checked
+from rlearn.arrays import Column, Data, PerRow
+from rlearn.describe.inputs import as_column, numbers, variables
+from rlearn.describe.tables import Table, cross_count
+from rlearn.errors import ArgumentError, DataError
+from rlearn.formula.variables import as_factor, as_vector
+from rlearn.language import factors, maths
+from rlearn.language.frames import from_column, to_column
+from rlearn.language.values import Vector
+
+
+def _vector(values: Any, name: str) -> Vector:
+    return from_column(as_column(values, name))
+
+
+def _optional(values: Any, name: str) -> Vector | None:
+    return None if values is None else _vector(values, name)
+
+
+def _like(column: pd.Series, values: Vector) -> pd.Series:
+    return pd.Series(to_column(values), column.index, name=column.name)
+
+
+@checked
+def factor(
+    x: Column, levels: Column | None = None, labels: Column | None = None, ordered: bool | None = None
+) -> pd.Series:
+    """A categorical column whose levels are text, sorted as R sorts them.
+
+    Parameters
+    ----------
+    x : column
+        Text, numbers, booleans or a categorical. The result keeps a Series' index and name.
+    levels : sequence, optional
+        The values to keep, in order; any other becomes missing. By default, those that occur.
+    labels : sequence, optional
+        A new name for each level. Levels that are given the same name are merged.
+    ordered : bool, optional
+        Whether the levels are ranked. By default, only if those of `x` are.
+
+    Returns
+    -------
+    Series
+        A categorical. As in R, its levels are text even where `x` held numbers: compare with "1", not with 1.
+
+    Examples
+    --------
+    >>> table(factor(data("mtcars")["am"], levels=[1, 0], labels=["manual", "automatic"]))
+    <BLANKLINE>
+       manual automatic
+           13        19
+    """
+    column = as_column(x)
+    coded = factors.factor(
+        from_column(column), _optional(levels, "levels"), _optional(labels, "labels"), ordered=ordered
+    )
+    return _like(column, coded)
+
+
+@checked
+def relevel(x: Column, ref: str) -> pd.Series:
+    """A factor with one level moved to the front, where a model takes it as the baseline.
+
+    Parameters
+    ----------
+    x : column
+        Text, or a categorical that is not ordered.
+    ref : str
+        The name of the level to put first.
+
+    Returns
+    -------
+    Series
+        A categorical with the same values.
+
+    Examples
+    --------
+    >>> list(relevel(data("iris")["Species"], "virginica").cat.categories)
+    ['virginica', 'setosa', 'versicolor']
+    """
+    column = as_column(x)
+    return _like(column, factors.relevel(from_column(column), _vector([ref], "ref")))
+
+
+@checked
+def cut(
+    x: Column,
+    breaks: Count | Column,
+    labels: Column | bool | None = None,
+    include_lowest: bool = False,
+    right: bool = True,
+    dig_lab: Count = 3,
+    ordered_result: bool = False,
+) -> pd.Series:
+    """The interval that each number falls in, with R's breaks and labels.
+
+    Parameters
+    ----------
+    x : column
+        Numbers. One outside the breaks gives a missing value.
+    breaks : int or sequence of float
+        The ends of the intervals, or how many equal ones to divide the range into.
+    labels : sequence of str, or False, optional
+        A name for each interval. False gives their numbers, from 1. By default they look like "(0,5]".
+    include_lowest : bool
+        Whether the one open outer end is closed too.
+    right : bool
+        Whether an interval holds its right end, and not its left.
+    dig_lab : int
+        The significant digits of the default labels.
+    ordered_result : bool
+        Whether the result is an ordered factor.
+
+    Returns
+    -------
+    Series
+        A categorical, or whole numbers with `labels=False`.
+
+    Examples
+    --------
+    >>> table(cut(data("mtcars")["mpg"], [10, 20, 35]))
+    <BLANKLINE>
+    (10,20] (20,35]
+         18      14
+    """
+    if labels is True:
+        raise ArgumentError("labels must be the intervals' names, or False for their numbers.")
+    column = as_column(x)
+    values, ends = Vector(numbers(column, "x")), Vector(numbers(as_column(breaks), "breaks"))
+    coded = factors.cut(values, ends, _optional(labels, "labels"), include_lowest, right, dig_lab, ordered_result)
+    return _like(column, coded)
+
+
+@checked
+def quantile(x: Column, probs: float | Sequence[float] | np.ndarray | None = None, na_rm: bool = False) -> pd.Series:
+    """Sample quantiles, by R's default rule (type 7 of Hyndman and Fan, 1996).
+
+    Parameters
+    ----------
+    x : column
+        Numbers.
+    probs : float or sequence of float, optional
+        Shares from 0 to 1. By default, the least value, the quartiles and the greatest.
+    na_rm : bool
+        Whether to leave out missing values, which are otherwise refused.
+
+    Returns
+    -------
+    Series
+        Labelled by percentage.
+
+    Examples
+    --------
+    >>> quantile(data("mtcars")["mpg"], [0.1, 0.9]).round(2).to_dict()
+    {'10%': 14.34, '90%': 30.09}
+    """
+    values = numbers(as_column(x), "x")
+    if not na_rm and np.isnan(values).any():
+        raise DataError("x has missing values. To leave them out, add na_rm=True.")
+    found = maths.quantile(Vector(values), _optional(probs, "probs"), na_rm)
+    return pd.Series(found.values, found.names)
+
+
+@checked
+def xtabs(formula: str, data: Data | None = None, subset: PerRow | None = None) -> Table:
+    """A contingency table from a formula.
+
+    Parameters
+    ----------
+    formula : str
+        "~ a + b" counts the rows of each combination. "n ~ a + b" adds up their `n`.
+    data : frame, optional
+        Holds the variables. Rows with a missing value are left out.
+    subset : str or column, optional
+        The rows to use.
+
+    Returns
+    -------
+    Table
+        As from `table`, with each dimension named after its variable.
+
+    Examples
+    --------
+    >>> xtabs("~ am + cyl", data("mtcars"))
+       cyl
+    am   4  6  8
+      0  3  4 12
+      1  8  3  2
+    """
+    frame = variables(formula, data, subset)
+    if not frame.columns:
+        raise ArgumentError('xtabs needs a variable to count by, as in "~ group".')
+    groups = [as_factor(value) for value in frame.columns.values()]
+    counts = cross_count(groups, list(frame.columns))
+    if frame.response is None:
+        return counts
+    cell = np.ravel_multi_index([group.codes for group in groups], counts.shape)
+    sums = np.bincount(cell, as_vector(frame.response), counts.values.size)
+    return replace(counts, values=sums.reshape(counts.shape))
