@@ -42,4 +42,15 @@ def axes(
         scales.append(p9.coord_cartesian(*((low, high) if low < high else None for low, high in limits.values())))
     frame = Plot(pd.DataFrame(limits), p9.aes("x", "y")) + p9.geom_blank()
     picture = frame + layers + scales + titles(**named) + slide_theme()
-    return device().start(picture, corner=(limits["x"][0], limits["y"][0]))
+    return device().start(picture, limits=(limits["x"], limits["y"]))
+
+
+def name_ticks(axis: str, places: Any, labels: list[Any]) -> None:
+    """Put words in place of the numbers on the "x" or "y" axis of the latest panel."""
+    import plotnine as p9
+
+    from rlearn.plots.style import slanted
+
+    words = list(map(str, labels))
+    scale = p9.scale_x_continuous if axis == "x" else p9.scale_y_continuous
+    device().add(scale(breaks=list(places), labels=words), p9.theme(**slanted(words) if axis == "x" else {}))

@@ -7,11 +7,11 @@ import pandas as pd
 
 import rlearn
 from rlearn.describe.charts import MAX_PAIRS, pretty
-from rlearn.describe.inputs import check_count, variables
+from rlearn.describe.inputs import check_count
 from rlearn.errors import warn
 from rlearn.language.frames import frame_of
 from rlearn.language.matrices import as_matrix
-from rlearn.language.registry import MISSING, Labels, OfX, base, normal, package
+from rlearn.language.registry import MISSING, VOCABULARY, Labels, Masked, OfX, base, normal, package
 from rlearn.language.values import RError, Vector, is_data, record_of, vec
 from rlearn.r.adapter.functions import function_named
 from rlearn.r.adapter.pictures import model_plot
@@ -19,8 +19,11 @@ from rlearn.r.exchange import to_frame, to_series
 from rlearn.r.graphics.axes import axes as draw_axes, first_given
 from rlearn.r.graphics.device import graphics
 from rlearn.r.graphics.distributions import barplot, draw_bins, fill_in
-from rlearn.r.graphics.layers import columns_marks, coordinates, marks, titles
+from rlearn.r.graphics.formulas import formula_frame
+from rlearn.r.graphics.layers import columns_marks, coordinates, is_step_function, marks, step_marks, titles
 from rlearn.r.graphics.palettes import hexes
+from rlearn.r.graphics.panels import pairs_of_panels
+from rlearn.r.graphics.shares import mosaicplot
 from rlearn.r.session import own_method
 from rlearn.r.session.state import device, invisible
 from rlearn.r.statistics import series
@@ -38,6 +41,11 @@ def plot(
     type: Any = None,
     *,
     data: Any = None,
+    subset: Masked = None,
+    from_: float | None = None,
+    to: float | None = None,
+    n: int = 101,
+    plot_type: str = "multiple",
     xlim: Any = None,
     ylim: Any = None,
     log: str = "",
@@ -75,7 +83,11 @@ def plot(
     plane = _plane(axes)
     i_var = first_given(i_var, i)
     if callable(x):
-        return curve(x, first_given(y, 0), type, add=add, xlim=xlim, ylim=ylim, col=first_given(col, 1), **named)
+        if not isinstance(type, str):  # the third place is `to`
+            to = first_given(to, type)
+        stroke = {"col": first_given(col, 1), "lty": lty, "lwd": lwd}
+        named |= {"xlab": first_given(xlab, "x"), "ylab": first_given(ylab, names[0])}
+        return _function_plot(x, (first_given(from_, y), to, n), stroke, add=add, xlim=xlim, ylim=ylim, **named)
     if not is_data(x) and not isinstance(x, str):
         curves = {"conf_int": conf_int, "mark_time": mark_time, "fun": fun, "i_var": i_var}
         line = {"col": col, "lty": lty, "lwd": lwd, "xlim": xlim, "ylim": ylim}
@@ -85,11 +97,15 @@ def plot(
         )
     if add:
         warn("plot cannot add these data to the latest plot, so it begins a new one. Use points or lines.")
-    frame = variables(x, first_given(data, y)).to_pandas() if isinstance(x, str) else x
+    frame = formula_frame(x, first_given(data, y), subset) if isinstance(x, str) else x
     if isinstance(frame, pd.DataFrame) and frame.shape[1] > 2 and (y is None or isinstance(x, str)):
         if not isinstance(x, str) or x.strip().startswith("~"):
             return pairs(frame, col=col, main=main)
         return _against_each(frame, type=type, col=col, pch=pch, **named)
+    if isinstance(x, Vector) and "mts" in x.classes and y is None:
+        return VOCABULARY["plot.ts"].function(x, main=main, xlab=xlab, ylab=ylab, col=col, lty=lty, plot_type=plot_type)
+    if isinstance(x, Vector) and "table" in x.classes and len(x.dim or ()) > 1:
+        return mosaicplot(x, color=col, called=called, **named)
     if y is None and isinstance(x, Vector) and (x.levels is not None or x.classes == ("table",)):
         barplot(x if x.levels is None else table(x), col=col, main=main, xlab=xlab, ylab=ylab)
         return None
@@ -97,7 +113,7 @@ def plot(
         return draw_bins(x, True, col, xlim, ylim, False, named)
     if y is None and getattr(x, "classes", ()) == ("ts",):
         x, y, type, names = Vector(series.times(x)), Vector(x.values), type or "l", ["Time", names[0]]
-    across, up, own = coordinates(x, y, data)
+    across, up, own = coordinates(x, y, data, subset)
     if "density" in getattr(x, "classes", ()):
         type, own = type or "l", ["x", "Density"]
     own = own or (names if y is not None else ["Index", names[0]])
@@ -108,6 +124,13 @@ def plot(
         return fill_in(col) if up.levels is None else None
     layers = marks(across, up, type or "p", first_given(col, 1), pch, cex, lty, lwd, bg)
     return draw_axes(across, up, xlim, ylim, layers, log, **named)
+
+
+def _function_plot(function: Any, span: tuple[Any, Any, int], stroke: dict[str, Any], **panel: Any) -> None:
+    if not is_step_function(function):
+        return curve(function, *span, **stroke, **panel)
+    layers, x, y = step_marks(function, **stroke)
+    return draw_axes(x, y, layers=layers, **panel)
 
 
 def _plane(axes: Any) -> Any:
@@ -132,6 +155,12 @@ def pairs(
     col: Any = None,
     bg: Any = None,
     main: Any = None,
+    pch: Any = None,
+    labels: Any = None,
+    subset: Masked = None,
+    panel: Any = None,
+    lower_panel: Any = MISSING,
+    upper_panel: Any = MISSING,
     adjust: Any = None,
     reverse: bool = False,
     by: Any = MISSING,
@@ -145,9 +174,19 @@ def pairs(
         assert contrast is not None
         settings = {"adjust": adjust, "by": by, "simple": simple, "type": type, "infer": infer, "level": level}
         return contrast(x, "pairwise", reverse=reverse, **settings)
-    frame = variables(x, data).to_pandas() if isinstance(x, str) else to_frame(x)
+    frame = formula_frame(x, data, subset) if isinstance(x, str) else to_frame(x)
+    if labels is not None:
+        frame = frame.set_axis(vec(labels).words(), axis=1)
     if frame.shape[1] > MAX_PAIRS:
         warn(f"pairs shows the first {MAX_PAIRS} of the {frame.shape[1]} variables; more cannot be read.")
+    if panel is not None or lower_panel is not MISSING or upper_panel is not MISSING or vec(pch).size > 1:
+        usual = first_given(panel, VOCABULARY["points"].function)
+        lower, upper = (usual if side is MISSING else side for side in (lower_panel, upper_panel))
+        style = {name: value for name, value in {"col": col, "bg": bg, "pch": pch}.items() if value is not None}
+        device().start(
+            pairs_of_panels(frame.iloc[:, :MAX_PAIRS], lower, upper, style) + titles(main=main), finished=True
+        )
+        return invisible()
     groups = vec(first_given(bg, col))
     by_group = to_series(groups) if groups.size == len(frame) and len(set(groups.values)) <= 20 else None
     picture = rlearn.pairs(frame.iloc[:, :MAX_PAIRS], col=by_group) + titles(main=main)
@@ -190,8 +229,8 @@ def curve(
     xlab: Any = "x",
     ylab: Any = "y",
 ) -> None:
-    if add and device().panel.corner:
-        low, high = device().panel.plot.data["x"]
+    if add and (limits := device().panel.limits):
+        low, high = limits[0]
     else:
         low, high = (0, 1) if xlim is None else vec(xlim).values
     x = Vector(np.linspace(first_given(from_, low), first_given(to, high), n))

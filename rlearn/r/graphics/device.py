@@ -27,10 +27,10 @@ def _present(page: Any) -> None:
 
 @dataclass
 class Panel:
-    """A plotnine plot and the corner at which its data begin."""
+    """A plotnine plot and, if base graphics began it, the limits of x and y."""
 
     plot: Any
-    corner: tuple[float, float] | None = None
+    limits: tuple[tuple[float, float], tuple[float, float]] | None = None
 
 
 @dataclass

@@ -8,11 +8,12 @@ import pandas as pd
 from rlearn.arrays import tukey_box
 from rlearn.describe.charts import bin_counts, bin_edges, samples_of
 from rlearn.language.matrices import as_matrix
-from rlearn.language.registry import Labels, package
+from rlearn.language.registry import Labels, Masked, package
 from rlearn.language.values import RError, Vector, listed, matrix_of, record_of, text, vec
 from rlearn.r.exchange import to_frame, to_rlearn
 from rlearn.r.graphics.axes import axes, first_given
 from rlearn.r.graphics.device import graphics
+from rlearn.r.graphics.formulas import rows_kept, table_of
 from rlearn.r.graphics.layers import each, legend, titles
 from rlearn.r.graphics.palettes import hexes
 from rlearn.r.session.state import device, invisible
@@ -26,7 +27,7 @@ def fill_in(col: Any) -> None:
         geom.aes_params["fill"] = each(hexes(col), len(first_given(geom.data, plot.data)))
 
 
-def _rectangles(left: Any, right: Any, bottom: Any, top: Any, fill: list[str]) -> Any:
+def rectangles(left: Any, right: Any, bottom: Any, top: Any, fill: list[str]) -> Any:
     import plotnine as p9
 
     frame = pd.DataFrame({"left": left, "right": right, "bottom": bottom, "top": top})
@@ -77,11 +78,36 @@ def hist(
     return invisible(bins)
 
 
+@package("MASS", shown="no", draws=True)("truehist", spelled="all")
+def truehist(
+    data: Vector,
+    nbins: Any = "Scott",
+    h: float | None = None,
+    x0: float | None = None,
+    breaks: Any = None,
+    prob: bool = True,
+    xlim: Any = None,
+    ymax: float | None = None,
+    col: Any = "cyan",
+    xlab: Any = None,
+    *,
+    main: Any = "",
+    called: Labels = None,
+) -> None:
+    values = data.numbers()[~data.missing()]
+    if breaks is None and h is not None:
+        start = -h / 1000 if x0 is None else x0
+        breaks = Vector(start + h * np.arange((values.min() - start) // h, (values.max() - start) // h + 2))
+    ylim = None if ymax is None else Vector([0, ymax])
+    named = {"main": main, "xlab": xlab, "called": called}
+    hist(data, first_given(breaks, nbins), not prob, right=False, col=col, xlim=xlim, ylim=ylim, **named)
+
+
 def draw_bins(bins: Vector, freq: bool, col: Any, xlim: Any, ylim: Any, add: bool, named: dict[str, Any]) -> None:
     edges, counts, densities, _, name, _ = bins.values
     heights = vec(counts if freq else densities).values
     defaults = {"main": f"Histogram of {name}", "xlab": name, "ylab": "Frequency" if freq else "Density"}
-    bars = _rectangles(edges.values[:-1], edges.values[1:], 0, heights, hexes(first_given(col, "lightgray")))
+    bars = rectangles(edges.values[:-1], edges.values[1:], 0, heights, hexes(first_given(col, "lightgray")))
     named = {role: first_given(named.get(role), default) for role, default in defaults.items()}
     axes(edges, np.append(heights, 0), xlim, ylim, [bars], add=add, **named)
 
@@ -120,7 +146,7 @@ def barplot(
     across, along = np.append(sides[0], sides[1]), np.append(tops, 0)
     named = {"main": main, "xlab": first_given(xlab, ""), "ylab": first_given(ylab, "")}
     left, right, bottom, top = sides[2:] + sides[:2] if horiz else sides
-    layer = _rectangles(left, right, bottom, top, fill[:rows] if rows > 1 else fill)
+    layer = rectangles(left, right, bottom, top, fill[:rows] if rows > 1 else fill)
     axes(along if horiz else across, across if horiz else along, xlim, ylim, [layer], **named)
     given = first_given(None if names_arg is None else vec(names_arg).words(), x.axis(1) if x.is_matrix else x.labels)
     words = [""] * bars if given is None or len(given) != bars else [plain(word, 24, 1) for word in given]
@@ -135,7 +161,7 @@ def barplot(
     return matrix_of(centres.T) if len(x.dim or ()) == 1 else Vector(centres[0])
 
 
-def _samples(x: Any, more: tuple[Any, ...]) -> dict[str, np.ndarray]:
+def samples_in(x: Any, more: tuple[Any, ...]) -> dict[str, np.ndarray]:
     """The values of each box: of the arguments, or of the columns or elements of the only one."""
     parts = listed([x, *more])
     if not more and (vec(x).is_matrix or vec(x).kind == "list"):
@@ -151,6 +177,7 @@ def boxplot(
     *more: Any,
     formula: Any = None,
     data: Any = None,
+    subset: Masked = None,
     names: Vector | None = None,
     plot: bool = True,
     col: Any = None,
@@ -163,9 +190,14 @@ def boxplot(
 
     x = first_given(formula, x)
     if isinstance(x, str):
-        samples, value_name, grouping = samples_of(x, first_given(data, *more))
+        source = table_of(first_given(data, *more))
+        if subset is not None and source is None:
+            raise RError("boxplot's subset needs data. Give data, or take the subset first.")
+        if subset is not None and source is not None:
+            source = source.iloc[rows_kept(subset, source, len(source))]
+        samples, value_name, grouping = samples_of(x, source)
     else:
-        samples, value_name, grouping = _samples(x, more), "", ""
+        samples, value_name, grouping = samples_in(x, more), "", ""
     samples = samples if names is None else dict(zip(names.words(), samples.values(), strict=False))
     fives, outliers = zip(*map(tukey_box, samples.values()), strict=True)
     fields = {

@@ -7,27 +7,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.describe.inputs import variables
 from rlearn.language.frames import columns_of
 from rlearn.language.indexing import field
 from rlearn.language.matrices import as_matrix
-from rlearn.language.registry import package
+from rlearn.language.registry import Masked, package
 from rlearn.language.values import RError, Vector, is_data, recycled, vec
 from rlearn.r.exchange import to_frame
 from rlearn.r.graphics.device import graphics
+from rlearn.r.graphics.formulas import formula_frame
 from rlearn.r.graphics.palettes import LINE_TYPES, MARKERS, hexes
 from rlearn.r.session.state import device
+from rlearn.r.statistics import series
 
 _SIDES = {1: ("center", "top"), 2: ("right", "center"), 3: ("center", "bottom"), 4: ("left", "center")}
 
 
-def coordinates(x: Any, y: Any = None, data: Any = None) -> tuple[Vector, Vector, list[str] | None]:
+def coordinates(x: Any, y: Any = None, data: Any = None, subset: Any = None) -> tuple[Vector, Vector, list[str] | None]:
     """x and y in any of R's forms, with their names if they bring any."""
     if isinstance(x, str):
-        frame = variables(x, y if data is None else data).to_pandas()
+        frame = formula_frame(x, y if data is None else data, subset)
         return *columns_of(frame)[1::-1], frame.columns[1::-1].tolist()  # type: ignore[return-value]
+    if y is None and getattr(x, "classes", ()) == ("ts",):
+        return Vector(series.times(x)), Vector(x.values), None
     if y is not None:
         x, y = (as_matrix(v) if isinstance(v, pd.DataFrame) else vec(v) for v in (x, y))
+        x, y = (Vector(v.values) if "ts" in v.classes else v for v in (x, y))
         if x.size != y.size and 1 not in (x.size, y.size):
             raise RError(f"x has {x.size:,} values, but y has {y.size:,}.")
         return *(v.like(recycled(v.values, max(x.size, y.size))) for v in (x, y)), None  # type: ignore[return-value]
@@ -61,7 +65,7 @@ def marker(code: str | float) -> str:
     return "None" if np.isnan(code) else MARKERS[int(code) % len(MARKERS)]
 
 
-def _layer(geom: str, data: pd.DataFrame, mapping: dict[str, Any] | None = None, **settings: Any) -> Any:
+def layer(geom: str, data: pd.DataFrame, mapping: dict[str, Any] | None = None, **settings: Any) -> Any:
     """A layer of its own data, in which each column is the aesthetic of that name."""
     import plotnine as p9
 
@@ -78,10 +82,13 @@ def marks(
 ) -> list[Any]:
     """The layers of one series."""
     places, layers = _places(x, y), []
-    if type in "lbosc" and len(places) > 1:
-        layers.append(_layer("step" if type == "s" else "path", places, na_rm=True, **_stroke(col, lty, lwd)))
+    if type in "lboc" and len(places) > 1:
+        layers.append(layer("path", places, na_rm=True, **_stroke(col, lty, lwd)))
+    if type in "sS" and len(places) > 1:
+        direction = "hv" if type == "s" else "vh"
+        layers.append(layer("step", places, na_rm=True, direction=direction, **_stroke(col, lty, lwd)))
     if type == "h":
-        layers.append(_layer("segment", places, {"xend": "x", "yend": 0}, na_rm=True, **_stroke(col, lty, lwd)))
+        layers.append(layer("segment", places, {"xend": "x", "yend": 0}, na_rm=True, **_stroke(col, lty, lwd)))
     if type in "pbo" and len(places):
         layers += _points(places, color=hexes(col), fill=hexes(bg), pch=vec(pch).values, size=2 * vec(cex).values)
     return layers
@@ -96,7 +103,7 @@ def _points(places: pd.DataFrame, **given: Any) -> Iterator[Any]:
             settings["fill"] = settings["color"]
         elif code < 15:
             settings["fill"] = "#FFFFFF00"
-        yield _layer("point", places.loc[part.index], na_rm=True, shape=marker(code), **settings)
+        yield layer("point", places.loc[part.index], na_rm=True, shape=marker(code), **settings)
 
 
 def _series(
@@ -106,6 +113,7 @@ def _series(
     type: str | None = None,
     *,
     data: Any = None,
+    subset: Masked = None,
     col: Any = 1,
     pch: Any = 1,
     cex: Any = 1,
@@ -113,7 +121,26 @@ def _series(
     lwd: Any = 1,
     bg: Any = 0,
 ) -> None:
-    device().add(*marks(*coordinates(x, y, data)[:2], type or default, col, pch, cex, lty, lwd, bg))
+    if is_step_function(x):
+        device().add(*step_marks(x, col, lty, lwd)[0])
+        return
+    across, up, _ = coordinates(x, y, data, subset)
+    device().add(*marks(across, up, type or default, col, pch, cex, lty, lwd, bg))
+
+
+def is_step_function(x: Any) -> bool:
+    return callable(x) and hasattr(x, "heights")
+
+
+def step_marks(function: Any, col: Any, lty: Any, lwd: Any) -> tuple[list[Any], Vector, Vector]:
+    """The layers of a step function, a little beyond its first and last jumps, and the corners of its steps."""
+    jumps = np.asarray(function.x, dtype=float)
+    margin = 0.08 * np.ptp(jumps) or 1
+    ends = np.concatenate([[jumps[0] - margin], jumps, [jumps[-1] + margin]])
+    middles = (ends[:-1] + ends[1:]) / 2
+    heights = vec(function(Vector(middles))).numbers()
+    x, y = Vector(ends), Vector(np.append(heights, heights[-1]))
+    return marks(x, y, "s", col, lty=lty, lwd=lwd), x, y
 
 
 graphics("points")(functools.partial(_series, "p"))
@@ -175,12 +202,77 @@ def abline(
 
 
 @package("stats", shown="no", draws=True)("qqline")
-def qqline(y: Vector, *, col: Any = 1, lty: Any = 1, lwd: Any = 1) -> None:
-    low, high = np.nanquantile(y.numbers(), [0.25, 0.75])
-    abline((low + high) / 2, (high - low) / 1.3489795, col=col, lty=lty, lwd=lwd)
+def qqline(
+    y: Vector,
+    datax: bool = False,
+    distribution: Any = None,
+    probs: Any = (0.25, 0.75),
+    *,
+    col: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+) -> None:
+    from scipy.special import ndtri
+
+    shares = vec(probs)
+    theory = ndtri(shares.numbers()) if distribution is None else vec(distribution(shares)).numbers()
+    sample = np.nanquantile(y.numbers(), shares.numbers())
+    across, up = (sample, theory) if datax else (theory, sample)
+    slope = (up[1] - up[0]) / (across[1] - across[0])
+    abline(up[0] - slope * across[0], slope, col=col, lty=lty, lwd=lwd)
 
 
-@graphics("segments arrows")
+def _segments(ends: tuple[Any, ...], col: Any, lty: Any, lwd: Any, **settings: Any) -> None:
+    x0, y0, x1, y1 = ends
+    parts = [vec(end).converted("double") for end in (x0, y0, x0 if x1 is None else x1, y0 if y1 is None else y1)]
+    count = max(map(len, parts))
+    if all(map(len, parts)):
+        frame = pd.DataFrame(
+            np.column_stack([recycled(part, count) for part in parts]), None, ["x", "y", "xend", "yend"]
+        )
+        stroke = _stroke(col, lty, lwd) | {"color": each(hexes(col), count)}
+        device().add(layer("segment", frame, **stroke, **settings))
+
+
+@graphics("arrows")
+def arrows(
+    x0: Vector,
+    y0: Vector,
+    x1: Vector | None = None,
+    y1: Vector | None = None,
+    length: float = 0.25,
+    angle: float = 30,
+    code: int = 2,
+    col: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+) -> None:
+    import plotnine as p9
+
+    ends: dict[int, Any] = {1: "first", 2: "last", 3: "both"}
+    head = p9.arrow(angle, length, ends[code]) if code in ends and length else None
+    _segments((x0, y0, x1, y1), col, lty, lwd, arrow=head)
+
+
+@graphics("rect")
+def rect(
+    xleft: Vector,
+    ybottom: Vector,
+    xright: Vector,
+    ytop: Vector,
+    *,
+    col: Any = 0,
+    border: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+) -> None:
+    sides = {"xmin": xleft, "ymin": ybottom, "xmax": xright, "ymax": ytop}
+    count = max(side.size for side in sides.values())
+    frame = pd.DataFrame({name: recycled(side.converted("double"), count) for name, side in sides.items()})
+    device().add(layer("rect", frame, fill=each(hexes(col), count), **_stroke(border, lty, lwd)))
+
+
+@graphics("segments")
 def segments(
     x0: Vector,
     y0: Vector,
@@ -191,19 +283,18 @@ def segments(
     lty: Any = 1,
     lwd: Any = 1,
 ) -> None:
-    ends = np.broadcast_arrays(*(v.numbers() for v in (x0, y0, x0 if x1 is None else x1, y0 if y1 is None else y1)))
-    frame = pd.DataFrame(dict(zip(("x", "y", "xend", "yend"), ends, strict=True)))
-    device().add(_layer("segment", frame, **_stroke(col, lty, lwd)))
+    _segments((x0, y0, x1, y1), col, lty, lwd)
 
 
 @graphics("polygon")
 def polygon(x: Any, y: Any = None, *, border: Any = 1, col: Any = 0) -> None:
-    device().add(_layer("polygon", _places(*coordinates(x, y)[:2]), fill=hexes(col)[0], color=hexes(border)[0]))
+    device().add(layer("polygon", _places(*coordinates(x, y)[:2]), fill=hexes(col)[0], color=hexes(border)[0]))
 
 
 @graphics("rug")
-def rug(x: Vector, *, col: Any = 1) -> None:
-    device().add(_layer("rug", _places(x, x)[["x"]], color=hexes(col)[0]))
+def rug(x: Vector, *, side: int = 1, col: Any = 1) -> None:
+    places = _places(x, x)[["x" if side % 2 else "y"]]
+    device().add(layer("rug", places, sides="bltr"[side - 1], color=hexes(col)[0]))
 
 
 @graphics("text")
@@ -228,7 +319,7 @@ def text_(
     places["label"] = [plain(words[i % len(words)]) for i in range(len(places))]
     across, up = _SIDES.get(0 if pos is None else int(pos.values[0]), ("center", "center"))
     size = 10 * (1 if cex is None else cex.values[0])
-    device().add(_layer("text", places, ha=across, va=up, size=size, color=each(hexes(col), len(places))))
+    device().add(layer("text", places, ha=across, va=up, size=size, color=each(hexes(col), len(places))))
 
 
 def titles(**given: Any) -> Any:
@@ -254,8 +345,8 @@ graphics("grid box")(lambda: device().panel)  # every panel has both
 def axis(side: int, at: Vector | None = None, labels: Any = True) -> None:
     import plotnine as p9
 
-    if at is not None and side in (1, 2) and device().panel.corner is not None:
-        words = vec(at if isinstance(labels, bool) else labels).words()
+    if at is not None and side in (1, 2) and device().panel.limits is not None:
+        words = vec(at if isinstance(labels, bool) or labels is None else labels).words()
         scale = p9.scale_x_continuous if side == 1 else p9.scale_y_continuous
         device().add(scale(breaks=at.numbers().tolist(), labels=words))
 
@@ -278,11 +369,11 @@ def legend(
 
     from rlearn.plots.style import in_order
 
-    corner = device().panel.corner
-    if corner is None:
+    limits = device().panel.limits
+    if limits is None:
         return  # a model's plot has its own
     words = vec(y if legend is None else legend).words()
-    count, (left, bottom) = len(words), corner
+    count, ((left, _), (bottom, _)) = len(words), limits
     keys = pd.DataFrame({"x": left, "y": bottom, "color": in_order(range(count))})
     lined = fill is None and (lty is not None or lwd is not None)
     style: dict[str, Any]
@@ -292,7 +383,7 @@ def legend(
         style = {"shape": [marker(code) for code in recycled(vec(15 if pch is None else pch).values, count)], "size": 3}
     colours = recycled(np.array(hexes(col if fill is None else fill)), count).tolist()
     device().add(
-        _layer("path" if lined else "point", pd.concat([keys, keys]), alpha=0),
+        layer("path" if lined else "point", pd.concat([keys, keys]), alpha=0),
         p9.scale_color_manual(colours, labels=words, name=title or " "),
         p9.guides(color=p9.guide_legend(override_aes={"alpha": 1} | style)),
     )

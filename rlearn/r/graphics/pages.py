@@ -4,23 +4,65 @@ import functools
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from rlearn.language.registry import package
-from rlearn.language.values import Vector, record_of
+from rlearn.language.values import Vector, record_of, vec
 from rlearn.r.graphics.device import arranged, devices, graphics, write_pages
-from rlearn.r.session.state import device
+from rlearn.r.session.state import device, invisible
+
+_STYLE = {
+    "mar": Vector([5.1, 4.1, 4.1, 2.1]),
+    "oma": Vector([0, 0, 0, 0]),
+    "mgp": Vector([3, 1, 0]),
+    "cex": 1,
+    "lwd": 1,
+    "lty": "solid",
+    "pch": Vector([1], "integer"),
+    "col": "black",
+    "fg": "black",
+    "bg": "transparent",
+    "ask": False,
+}
 
 
-@graphics("par")
-def par(*old: Any, mfrow: Vector | None = None, mfcol: Vector | None = None, new: bool = False) -> Vector:
-    before = record_of({"mfrow": Vector(device().layout, "integer")})
+def _settings() -> dict[str, Any]:
+    """The layout and the latest panel's limits, which R widens by 4%. Those of pure style keep R's defaults."""
+    panel = device().last
+    corners = Vector([0, 1, 0, 1])
+    if panel is not None and panel.limits is not None:
+        corners = Vector(np.concatenate([extendrange(Vector(pair), f=0.04).values for pair in panel.limits]))
+    layout = Vector(device().layout, "integer")
+    return {"mfrow": layout, "mfcol": layout, "usr": corners} | _STYLE
+
+
+@graphics("par", shown="sometimes")
+def par(*old: Any, mfrow: Vector | None = None, mfcol: Vector | None = None, new: bool = False) -> Any:
+    if old and vec(old[0]).kind == "character":
+        asked = {name: _settings().get(name) for part in old for name in vec(part).words()}
+        return record_of(asked) if len(asked) > 1 else asked.popitem()[1]
+    before = record_of(_settings())
     if old and isinstance(old[0], Vector) and old[0].kind == "list":
-        mfrow = old[0].values[0]
+        mfrow = dict(old[0].pairs()).get("mfrow")
     if (layout := mfcol if mfrow is None else mfrow) is not None:
         device().flush()
         device().layout = int(layout.values[0]), int(layout.values[1])
         device().by_column = mfrow is None
     device().overlay = new
-    return before
+    return invisible(before)
+
+
+@package("grDevices")("extendrange")
+def extendrange(x: Vector | None = None, r: Vector | None = None, f: Any = 0.05) -> Vector:
+    values = vec(x if r is None else r).numbers()
+    low, high = np.nanmin(values), np.nanmax(values)
+    return Vector(np.array([low, high]) + np.array([-1, 1]) * vec(f).numbers() * (high - low))
+
+
+@package("grDevices")("dev.interactive")
+def dev_interactive(or_none: bool = False) -> bool:  # noqa: ARG001
+    """No page can be clicked, as under Rscript."""
+    return False
 
 
 @graphics("layout")

@@ -42,7 +42,7 @@ def hexes(colours: Any) -> list[str]:
     return list(map(functools.cache(hex_of), vec(colours).values.tolist()))
 
 
-def _channels(colours: Any) -> np.ndarray:
+def channels_of(colours: Any) -> np.ndarray:
     return np.array([[int(code[i : i + 2], 16) for i in (1, 3, 5)] for code in hexes(colours)], dtype=float)
 
 
@@ -50,16 +50,16 @@ def _channels(colours: Any) -> np.ndarray:
 def rgb(red: Vector, green: Vector, blue: Vector, alpha: Vector | None = None, *, max_color_value: float = 1) -> Vector:
     parts = [part.numbers() for part in (red, green, blue, alpha) if part is not None]
     levels = np.column_stack([recycled(part, max(map(len, parts))) for part in parts]) / max_color_value
-    return _codes(levels)
+    return codes(levels)
 
 
-def _codes(levels: Any) -> Vector:
+def codes(levels: Any) -> Vector:
     return text("#" + "".join(f"{int(255 * level + 0.5):02X}" for level in row) for row in levels)
 
 
-def _from_hsv(hues: Any, saturations: Any = 1, values: Any = 1, alpha: float | None = None) -> Vector:
+def from_hsv(hues: Any, saturations: Any = 1, values: Any = 1, alpha: float | None = None) -> Vector:
     rows = zip(*np.broadcast_arrays(hues, saturations, values), strict=True)
-    return _codes([(*colorsys.hsv_to_rgb(h % 1, s, v), *([] if alpha is None else [alpha])) for h, s, v in rows])
+    return codes([(*colorsys.hsv_to_rgb(h % 1, s, v), *([] if alpha is None else [alpha])) for h, s, v in rows])
 
 
 @devices("rainbow")
@@ -67,7 +67,7 @@ def rainbow(
     n: int, s: float = 1, v: float = 1, start: float = 0, end: float | None = None, alpha: float | None = None
 ) -> Vector:
     end = max(1, n - 1) / n if end is None else end
-    return _from_hsv(np.linspace(start, end + (start > end), n), s, v, alpha)
+    return from_hsv(np.linspace(start, end + (start > end), n), s, v, alpha)
 
 
 @devices("heat.colors")
@@ -75,30 +75,34 @@ def heat_colors(n: int, alpha: float | None = None) -> Vector:
     pale = n // 4
     fading = np.linspace(1 - 1 / (2 * pale), 1 / (2 * pale), pale) if pale else np.empty(0)
     hues = np.append(np.linspace(0, 1 / 6, n - pale), np.full(pale, 1 / 6))
-    return _from_hsv(hues, np.append(np.ones(n - pale), fading), 1, alpha)
+    return from_hsv(hues, np.append(np.ones(n - pale), fading), 1, alpha)
 
 
 @devices("gray grey")
 def gray(level: Vector) -> Vector:
-    return _codes([(share, share, share) for share in level.numbers()])
+    return codes([(share, share, share) for share in level.numbers()])
 
 
 @devices("adjustcolor")
 def adjustcolor(col: Any, alpha_f: float = 1) -> Vector:
-    return _codes([(*channels, alpha_f) for channels in _channels(col) / 255])
+    return codes([(*channels, alpha_f) for channels in channels_of(col) / 255])
 
 
-devices("gray.colors grey.colors")(lambda n: gray(Vector(np.linspace(0.3**2.2, 0.9**2.2, int(n)) ** (1 / 2.2))))
+@devices("gray.colors grey.colors")
+def gray_colors(n: int, start: float = 0.3, end: float = 0.9, gamma: float = 2.2) -> Vector:
+    return gray(Vector(np.linspace(start**gamma, end**gamma, n) ** (1 / gamma)))
+
+
 devices("colors colours")(lambda: text(_named()))
 
 
 @devices("colorRampPalette")
 def color_ramp_palette(colors: Vector) -> Any:
-    levels = _channels(colors)
+    levels = channels_of(colors)
 
     def ramp(n: Any) -> Any:
         at, stops = np.linspace(0, 1, int(n)), np.linspace(0, 1, len(levels))
-        return _codes(np.floor(np.column_stack([np.interp(at, stops, channel) for channel in levels.T])) / 255)
+        return codes(np.floor(np.column_stack([np.interp(at, stops, channel) for channel in levels.T])) / 255)
 
     return ramp
 
