@@ -62,6 +62,11 @@ _CLASHING = {
     "NCOL": "n_cols",
     "Gamma": "gamma_family",
     "Anova": "car_anova",
+    "Arima": "forecast_arima",
+    "Acf": "forecast_acf",
+    "Pacf": "forecast_pacf",
+    "stats::filter": "linear_filter",
+    "stats::lag": "lag_times",
 }
 _GIVING_WAY = {  # a package's functions whose names, in Python, are those of R's own
     "read_csv": "read_tibble",

@@ -88,6 +88,8 @@ class Calls(Arguments):
             and not self.existing
         ):
             source = "stats"
+        if f"{source}::{name}" in VOCABULARY:  # the less usual of two functions with one name
+            return VOCABULARY[f"{source}::{name}"]
         if entry is None or not (
             source in (None, entry.package) or any({source, entry.package} <= {*kin} for kin in _KIN)
         ):
