@@ -17,7 +17,7 @@ from rlearn.language.values import RError, Vector, text, vec
 from rlearn.language.vectors import joined, ordering
 from rlearn.r.exchange import to_frame
 from rlearn.r.frames.selecting import selected
-from rlearn.r.tidyverse.verbs import kept, verb
+from rlearn.r.tidyverse.groups import kept, verb
 
 Keys: TypeAlias = tuple[list[str], list[str]]  # the columns of x and of y that must match
 Picks: TypeAlias = tuple[np.ndarray, np.ndarray]  # the rows of x and of y, with -1 for none
@@ -88,7 +88,7 @@ def merge(
     return frame_of(names, [columns[name].take(order) for name in names])
 
 
-def _join(
+def join(
     all_x: bool, all_y: bool, x: Any, y: Any, by: Vector | None = None, *, suffix: Vector = text([".x", ".y"])
 ) -> pd.DataFrame:
     keys = _join_keys(x, y, by)
@@ -107,9 +107,9 @@ def _filtering_join(matched: bool, x: Any, y: Any, by: Vector | None = None) -> 
     return kept(x, np.flatnonzero(found == matched))
 
 
-verb("inner_join")(functools.partial(_join, False, False))
-verb("left_join")(functools.partial(_join, True, False))
-verb("right_join")(functools.partial(_join, False, True))
-verb("full_join")(functools.partial(_join, True, True))
+verb("inner_join")(functools.partial(join, False, False))
+verb("left_join")(functools.partial(join, True, False))
+verb("right_join")(functools.partial(join, False, True))
+verb("full_join")(functools.partial(join, True, True))
 verb("semi_join")(functools.partial(_filtering_join, True))
 verb("anti_join")(functools.partial(_filtering_join, False))

@@ -1,4 +1,4 @@
-"""From wide frames to long ones, as base R, tidyr and reshape2 do it."""
+"""From wide frames to long ones, as base R and reshape2 do it."""
 
 from typing import Any
 
@@ -9,18 +9,13 @@ from rlearn.language.assigning import with_item
 from rlearn.language.factors import factor
 from rlearn.language.frames import arrays_of, column_at, frame_of, take_rows
 from rlearn.language.registry import (
-    Selection,
-    Symbol,
     package,
     utils,
 )
 from rlearn.language.values import Vector, factor_of, text, vec
-from rlearn.language.vectors import complete_cases, joined
+from rlearn.language.vectors import joined
 from rlearn.r.exchange import to_table
 from rlearn.r.frames.selecting import selected, where_of, without
-from rlearn.r.tidyverse.verbs import kept, select, tagged
-
-tidyr = package("tidyr", gives_frame="always")
 
 
 def lengthened(data: pd.DataFrame, gathered: list[int], key: str, value: str, by_row: bool = False) -> pd.DataFrame:
@@ -42,24 +37,15 @@ def stack(x: Vector) -> pd.DataFrame:
     return frame_of(["values", "ind"], [joined([("", part) for part in x.values]), source])
 
 
-@tidyr("gather")
-def gather(data: Any, key: Symbol = "key", value: Symbol = "value", *columns: Selection) -> pd.DataFrame:
-    return lengthened(data, selected(data, columns) if columns else list(range(data.shape[1])), key, value)
-
-
-@tidyr("pivot_longer")
-def pivot_longer(data: Any, cols: Selection, *, names_to: str = "name", values_to: str = "value") -> pd.DataFrame:
-    return tagged(lengthened(data, selected(data, cols), names_to, values_to, by_row=True))
-
-
-@tidyr("drop_na")
-def drop_na(data: Any, *columns: Selection) -> pd.DataFrame:
-    return kept(data, np.flatnonzero(complete_cases(select(data, *columns) if columns else data).values))
-
-
 @package("reshape2", gives_frame="always")("melt")
 def melt(
-    data: Any, id_vars: Any = None, measure_vars: Any = None, variable_name: str = "variable", value_name: str = "value"
+    data: Any,
+    id_vars: Any = None,
+    measure_vars: Any = None,
+    variable_name: str = "variable",
+    value_name: str = "value",
+    *,
+    na_rm: bool = False,
 ) -> pd.DataFrame:
     if not isinstance(data, pd.DataFrame):
         return to_table(data).tidy().rename(columns={"Freq": value_name})
@@ -73,4 +59,6 @@ def melt(
         data = data.take(ids + selected(data, measure_vars), axis=1)
         gathered = list(range(len(ids), data.shape[1]))
     long = lengthened(data, gathered, variable_name, value_name)
+    if na_rm:
+        long = take_rows(long, np.flatnonzero(~column_at(long, -1).missing()))
     return with_item(long, variable_name, factor(vec(long[variable_name]), text(data.columns[gathered])))

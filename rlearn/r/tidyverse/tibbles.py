@@ -58,7 +58,9 @@ def _groups(frame: pd.DataFrame) -> str | None:
 
 def tibble_lines(frame: pd.DataFrame, n: float | None = None) -> Iterator[str]:
     yield f"# A tibble: {len(frame):,} × {frame.shape[1]:,}"
-    if groups := _groups(frame):
+    if frame.attrs.get("rowwise"):
+        yield f"# Rowwise:  {', '.join(frame.attrs['groups'])}"
+    elif groups := _groups(frame):
         yield f"# Groups:   {groups}"
     usual = 20 if len(frame) <= 20 else 10
     shown = int(min(len(frame), usual if n is None else n))

@@ -1,113 +1,82 @@
-"""dplyr's verbs for one frame. Its `attrs` hold its groups, and whether it is a tibble."""
+"""dplyr's verbs for one frame."""
 
 import functools
-from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import choose
 from rlearn.language.assigning import replaced, with_item
-from rlearn.language.frames import as_r_frame, column_at, frame_of, take_rows
-from rlearn.language.indexing import positions
-from rlearn.language.looping import as_function, group_rows
+from rlearn.language.frames import column_at, frame_of
+from rlearn.language.looping import as_function
 from rlearn.language.operators import binary
-from rlearn.language.registry import (
-    Key,
-    Labels,
-    Masked,
-    Selection,
-    items,
-    normal,
-    package,
-)
-from rlearn.language.values import NA, Integer, RError, Vector, listed, recycled, text, vec
-from rlearn.language.vectors import duplicated, ifelse, joined, ordering, sort_key, unique
-from rlearn.r.frames.binding import as_data_frame
-from rlearn.r.frames.selecting import selected, where_of
+from rlearn.language.registry import Key, Labels, Masked, Selection, items
+from rlearn.language.values import Integer, Number, RError, Vector, listed, recycled, text, vec
+from rlearn.language.vectors import duplicated, ordering
+from rlearn.r.frames.selecting import Columns, selected
 from rlearn.r.frames.subsets import true_rows
 from rlearn.r.session.state import current
 from rlearn.r.session.variables import evaluated
-from rlearn.random.stream import stream
-
-verb, dplyr = package("dplyr", gives_frame="always"), package("dplyr")
-
-
-def tagged(frame: pd.DataFrame, groups: Iterable[str] = (), tibble: bool | None = True) -> pd.DataFrame:
-    frame = frame.reset_index(drop=True) if tibble else frame.copy(deep=False)
-    frame.attrs = {"tibble": bool(tibble), "groups": tuple(groups)}
-    return as_r_frame(frame)
-
-
-def _keys(data: pd.DataFrame) -> tuple[str, ...]:
-    return data.attrs.get("groups", ())
-
-
-def _c_order(x: Vector) -> np.ndarray:
-    """dplyr sorts text by code point."""
-    if x.kind != "character":
-        return x.values
-    codes = pd.factorize(x.values, sort=True)[0]
-    return np.where(codes < 0, np.nan, codes)
-
-
-def _groups(data: pd.DataFrame) -> list[np.ndarray]:
-    """The rows of each group, in the order of the keys."""
-    codes = np.zeros(len(data), dtype=np.intp)
-    for name in _keys(data):
-        own, distinct = pd.factorize(_c_order(vec(data[name])), sort=True, use_na_sentinel=False)
-        codes = pd.factorize(codes * len(distinct) + own, sort=True)[0]
-    return group_rows(codes, int(codes.max(initial=0)) + 1)
-
-
-def _parts(data: pd.DataFrame) -> list[tuple[np.ndarray, pd.DataFrame]]:
-    return [(rows, data.take(rows) if _keys(data) else data) for rows in _groups(data)]
-
-
-def kept(data: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
-    """dplyr keeps row names that are text, and numbers the others afresh."""
-    taken = take_rows(data, rows)
-    return taken.reset_index(drop=True) if data.index.dtype.kind == "i" else taken
-
-
-def _column(data: pd.DataFrame, expression: Any) -> Any:
-    """An expression's value for each row, worked out group by group."""
-    if not _keys(data):
-        return evaluated(expression, data)
-    parts = [(rows, evaluated(expression, part)) for rows, part in _parts(data)]
-    order = np.argsort(np.concatenate([rows for rows, _ in parts]))
-
-    def whole(values: list[Any]) -> Vector:
-        pieces = (vec(v).like(recycled(vec(v).values, len(rows))) for v, (rows, _) in zip(values, parts, strict=True))
-        return joined([("", piece) for piece in pieces]).take(order)
-
-    first = parts[0][1]
-    if isinstance(first, pd.DataFrame):
-        return frame_of(first.columns, [whole([value[name] for _, value in parts]) for name in first.columns])
-    return None if first is None else whole([value for _, value in parts])
-
-
-def _assigned(data: pd.DataFrame, name: str, value: Any) -> pd.DataFrame:
-    if isinstance(value, pd.DataFrame):  # from across
-        return replaced(data, (text(value.columns),), value)
-    return with_item(data, name, value)
+from rlearn.r.tidyverse.groups import (
+    by_group,
+    c_order,
+    combined,
+    dplyr,
+    grouped_by,
+    kept,
+    keys_of,
+    named_column,
+    names_in,
+    parts_of,
+    regrouped,
+    tagged,
+    verb,
+)
 
 
 @verb("mutate", spelled="all")
-def mutate(data: pd.DataFrame, /, *dots: Masked, called: Labels = None, **named: Masked) -> pd.DataFrame:
-    for name, expression in items(dots, named, called):
-        data = _assigned(data, name, _column(data, expression))
-    return data
+def mutate(
+    data: pd.DataFrame,
+    /,
+    *dots: Masked,
+    by: Selection = None,
+    before: Selection = None,
+    after: Selection = None,
+    called: Labels = None,
+    **named: Masked,
+) -> pd.DataFrame:
+    result, _ = _mutated(grouped_by(data, by), items(dots, named, called))
+    if before is not None or after is not None:
+        added = [name for name in result.columns if name not in data.columns]
+        result = relocate(result, added, before=before, after=after)
+    return result if by is None else regrouped(result, data)
+
+
+def _mutated(data: pd.DataFrame, expressions: list[tuple[str, Any]]) -> tuple[pd.DataFrame, list[str]]:
+    """The changed frame, and the names of the columns that were assigned."""
+    assigned: list[str] = []
+    for name, expression in expressions:
+        value = by_group(data, expression)
+        if not isinstance(value, pd.DataFrame):
+            data = with_item(data, name, value)
+            assigned.append(name)
+        elif value.shape[1]:  # from across
+            data = replaced(data, (text(value.columns),), value)
+            assigned.extend(value.columns)
+    return data, assigned
 
 
 @verb("transmute", spelled="all")
 def transmute(data: pd.DataFrame, /, *dots: Masked, called: Labels = None, **named: Masked) -> pd.DataFrame:
-    return select(mutate(data, *dots, called=called, **named), *(name for name, _ in items(dots, named, called)))
+    result, assigned = _mutated(data, items(dots, named, called))
+    return select(result, [name for name in assigned if name in result.columns])
 
 
 @verb("filter")
-def filter_(data: pd.DataFrame, /, *conditions: Masked) -> pd.DataFrame:
-    truth = functools.reduce(functools.partial(binary, "&"), (_column(data, test) for test in conditions), True)
+def filter_(data: pd.DataFrame, /, *conditions: Masked, by: Selection = None) -> pd.DataFrame:
+    grouped = grouped_by(data, by)
+    truth = functools.reduce(functools.partial(binary, "&"), (by_group(grouped, test) for test in conditions), True)
     return kept(data, true_rows(truth, len(data)))
 
 
@@ -115,94 +84,210 @@ def filter_(data: pd.DataFrame, /, *conditions: Masked) -> pd.DataFrame:
 def select(data: pd.DataFrame, /, *dots: Selection, **named: Selection) -> pd.DataFrame:
     pairs = items(dots, named)
     chosen = selected(data, [part for _, part in pairs])
-    chosen = [position for position in selected(data, list(_keys(data))) if position not in chosen] + chosen
+    chosen = [position for position in selected(data, list(keys_of(data))) if position not in chosen] + chosen
     return rename(data, {name: part for name, part in pairs if name}).take(chosen, axis=1)
 
 
 @verb("rename")
 def rename(data: pd.DataFrame, /, *dots: Selection, **named: Selection) -> pd.DataFrame:
-    changes = {data.columns[selected(data, old)[0]]: new for new, old in items(dots, named)}
-    groups = [changes.get(key, key) for key in _keys(data)]
-    return tagged(data.rename(columns=changes), groups, data.attrs.get("tibble"))
+    changes = {names_in(data, old)[0]: new for new, old in items(dots, named)}
+    renamed = regrouped(data.rename(columns=changes), data)
+    renamed.attrs["groups"] = tuple(changes.get(key, key) for key in keys_of(data))
+    return renamed
+
+
+@verb("rename_with")
+def rename_with(data: pd.DataFrame, /, fn: Any, cols: Selection = None, **options: Any) -> pd.DataFrame:
+    old = data.columns.tolist() if cols is None else names_in(data, cols)
+    new = vec(as_function(fn)(text(old), **options)).words()
+    if len(new) != len(old) or len(set(new)) < len(new):
+        raise RError("The function must give each column a name of its own.")
+    return rename(data, dict(zip(new, old, strict=True)))
 
 
 @verb("relocate")
-def relocate(data: pd.DataFrame, /, *columns: Selection) -> pd.DataFrame:
-    return data.take(list(dict.fromkeys((*selected(data, columns), *range(data.shape[1])))), axis=1)
+def relocate(
+    data: pd.DataFrame, /, *columns: Selection, before: Selection = None, after: Selection = None
+) -> pd.DataFrame:
+    moved, place = selected(data, columns), 0
+    if before is not None:
+        place = min(selected(data, before))
+    elif after is not None:
+        place = max(selected(data, after)) + 1
+    left = [position for position in range(place) if position not in moved]
+    return data.take(list(dict.fromkeys((*left, *moved, *range(data.shape[1])))), axis=1)
 
 
 @dplyr("pull")
-def pull(data: pd.DataFrame, /, var: Selection = None) -> Vector:
-    return column_at(data, -1 if var is None else selected(data, var)[0])
+def pull(data: pd.DataFrame, /, var: Selection = None, name: Selection = None) -> Vector:
+    if isinstance(var, Columns) and var.excludes:  # -2 counts from the right
+        var = data.shape[1] - var.find(data)[0]
+    column = column_at(data, -1 if var is None else selected(data, var)[0])
+    return column if name is None else column.but(names=pull(data, name).texts())
 
 
 @verb("arrange")
-def arrange(data: pd.DataFrame, /, *keys: Key) -> pd.DataFrame:
-    values = [vec(data[key] if isinstance(key, str) else evaluated(key, data)) for key in keys]
-    return kept(data, ordering([Vector(_c_order(value)) for value in values]))
+def arrange(data: pd.DataFrame, /, *keys: Key, by_group: bool = False) -> pd.DataFrame:
+    keys = (*keys_of(data), *keys) if by_group else keys
+    values = [_key_values(data, key) for key in keys]
+    return kept(data, ordering([Vector(c_order(value)) for value in values])) if keys else data
+
+
+def _key_values(data: pd.DataFrame, key: Any) -> Vector:
+    return vec(evaluated((lambda d: d[key]) if isinstance(key, str) else key, data))
 
 
 @dplyr("desc")
 def desc(x: Vector) -> Vector:
-    return Vector(-_c_order(x))
+    return Vector(-c_order(x))
 
 
 @verb("group_by", spelled="all")
-def group_by(data: pd.DataFrame, /, *dots: Key, called: Labels = None, **named: Key) -> pd.DataFrame:
-    data, keys = tagged(data), []
+def group_by(data: pd.DataFrame, /, *dots: Key, add: bool = False, called: Labels = None, **named: Key) -> pd.DataFrame:
+    keys = list(keys_of(data)) if add else []
+    data = tagged(data)
     for name, key in items(dots, named, called):
         name = name or key
-        if key != name or name not in data.columns:
-            data = with_item(data, name, evaluated((lambda d, key=key: d[key]) if isinstance(key, str) else key, data))
-        keys.append(name)
-    return tagged(data, keys)
+        if key == name and name in data.columns:
+            keys.append(name)
+        else:
+            data, assigned = _mutated(data, [(name, (lambda d, key=key: d[key]) if isinstance(key, str) else key)])
+            keys.extend(assigned)
+    return tagged(data, dict.fromkeys(keys))
 
 
-verb("ungroup")(lambda x: tagged(x, (), x.attrs.get("tibble")))
-verb("as_tibble as.tibble tbl_df")(lambda x: tagged(as_data_frame(x)))
+@verb("ungroup")
+def ungroup(x: pd.DataFrame, *columns: Selection) -> pd.DataFrame:
+    dropped = names_in(x, columns) if columns else keys_of(x)
+    return tagged(x, [key for key in keys_of(x) if key not in dropped], x.attrs.get("tibble"))
 
 
-@verb("tibble", spelled="all")
-def tibble(*dots: Masked, called: Labels = None, **named: Masked) -> pd.DataFrame:
-    columns: dict[str, Any] = {}
-    for name, expression in items(dots, named, called):
-        columns[name] = evaluated(expression, listed(columns.values(), list(columns)))
-    return tagged(frame_of(columns, [vec(value) for value in columns.values()]))
+@verb("rowwise")
+def rowwise(data: pd.DataFrame) -> pd.DataFrame:
+    result = tagged(data, keys_of(data))
+    result.attrs["rowwise"] = True
+    return result
+
+
+dplyr("group_vars")(lambda x: text(keys_of(x)))
+dplyr("n_groups")(lambda x: Integer(len(parts_of(x))))
+
+
+@dplyr("group_split")
+def group_split(tbl: pd.DataFrame, /, *keys: Selection) -> Vector:
+    grouped = tagged(tbl, names_in(tbl, keys)) if keys else tbl
+    return listed(tagged(part) for _, part in parts_of(grouped))
+
+
+def _summaries(data: pd.DataFrame, expressions: list[tuple[str, Any]], single: bool) -> pd.DataFrame:
+    """The keys of each group, beside what the expressions give for it."""
+    parts, results, sizes = parts_of(data), [], []
+    for _, part in parts:
+        row: dict[str, Any] = {}
+        for name, expression in expressions:
+            value = evaluated(expression, part, row)
+            row.update(vec(value).pairs() if isinstance(value, pd.DataFrame) else {name: value})
+        lengths = {vec(value).size for value in row.values()} - {1}
+        if len(lengths) > 1 or (single and lengths):
+            raise RError("summarise needs one value for each group, and reframe values of one length.")
+        results.append(row)
+        sizes.append(lengths.pop() if lengths else 1)
+    if keys_of(data) and not len(data):
+        sizes = [0]
+    firsts = np.repeat([rows[0] if len(rows) else 0 for rows, _ in parts], sizes)
+    columns = [named_column(data, key).take(firsts) for key in keys_of(data)]
+    for name in results[0]:
+        values = [vec(row[name]) for row in results]
+        columns.append(combined(v.like(recycled(v.values, size)) for v, size in zip(values, sizes, strict=True)))
+    return frame_of([*keys_of(data), *results[0]], columns)
 
 
 @verb("summarise summarize", spelled="all")
 def summarise(
-    data: pd.DataFrame, /, *dots: Masked, groups: str = "drop_last", called: Labels = None, **named: Masked
+    data: pd.DataFrame,
+    /,
+    *dots: Masked,
+    by: Selection = None,
+    groups: str = "drop_last",
+    called: Labels = None,
+    **named: Masked,
 ) -> pd.DataFrame:
-    keys, parts, results = _keys(data), _parts(data), []
-    for _, part in parts:
-        row: dict[str, Any] = {}
-        for name, expression in items(dots, named, called):
-            value = evaluated(expression, part, row)
-            row.update(vec(value).pairs() if isinstance(value, pd.DataFrame) else {name: value})
-        if any(vec(value).size != 1 for value in row.values()):
-            raise RError("summarise needs one value for each group.")
-        results.append(row)
-    firsts = np.array([rows[0] for rows, _ in parts] if keys else [], dtype=np.intp)
-    columns = [vec(data[key]).take(firsts) for key in keys]
-    columns += [joined([("", row[name]) for row in results]) for name in results[0]]
-    remaining = {"drop_last": keys[:-1], "keep": keys}.get(groups, ())
-    return tagged(frame_of([*keys, *results[0]], columns), remaining, data.attrs.get("tibble"))
+    remaining = {"drop_last": keys_of(data)[:-1], "keep": keys_of(data), "drop": ()}
+    groups = choose(".groups", groups, list(remaining))
+    result = _summaries(grouped_by(data, by), items(dots, named, called), single=True)
+    return tagged(result, remaining[groups], data.attrs.get("tibble"))
+
+
+@verb("reframe", spelled="all")
+def reframe(
+    data: pd.DataFrame, /, *dots: Masked, by: Selection = None, called: Labels = None, **named: Masked
+) -> pd.DataFrame:
+    result = _summaries(grouped_by(data, by), items(dots, named, called), single=False)
+    return tagged(result, (), data.attrs.get("tibble"))
+
+
+def _counter(wt: Any) -> Any:
+    if wt is None:
+        return lambda _: n()
+
+    def total(mask: Any) -> Number:
+        weights = vec(wt(mask))
+        return (Number if weights.kind == "double" else Integer)(np.nansum(weights.numbers()))
+
+    return total
+
+
+def _count_name(name: str | None, taken: Any) -> str:
+    if name is not None:
+        return name
+    name = "n"
+    while name in taken:
+        name += "n"
+    return name
+
+
+def _largest_first(data: pd.DataFrame, name: str) -> pd.DataFrame:
+    return arrange(data, lambda d: desc(vec(d[name])))
 
 
 @verb("count", spelled="all")
 def count(
-    data: pd.DataFrame, /, *dots: Key, sort: bool = False, name: str = "n", called: Labels = None, **named: Key
+    data: pd.DataFrame,
+    /,
+    *dots: Key,
+    wt: Masked = None,
+    sort: bool = False,
+    name: str | None = None,
+    called: Labels = None,
+    **named: Key,
 ) -> pd.DataFrame:
-    grouped = group_by(data, *dots, called=called, **named)
-    counts = summarise(tagged(grouped, dict.fromkeys((*_keys(data), *_keys(grouped)))), {name: lambda _: n()})
-    counts = tagged(counts, _keys(data), data.attrs.get("tibble"))
-    return arrange(counts, lambda d: desc(vec(d[name]))) if sort else counts
+    grouped = group_by(data, *dots, add=True, called=called, **named)
+    return regrouped(tally(grouped, wt, sort, name), data)
 
 
 @verb("tally")
-def tally(x: Any, sort: bool = False) -> pd.DataFrame:
-    return tagged(count(x, sort=sort), _keys(x)[:-1], x.attrs.get("tibble"))
+def tally(x: Any, wt: Masked = None, sort: bool = False, name: str | None = None) -> pd.DataFrame:
+    name = _count_name(name, keys_of(x))
+    counts = summarise(x, {name: _counter(wt)})
+    return _largest_first(counts, name) if sort else counts
+
+
+@verb("add_count add_tally", spelled="all")
+def add_count(
+    data: pd.DataFrame,
+    /,
+    *dots: Key,
+    wt: Masked = None,
+    sort: bool = False,
+    name: str | None = None,
+    called: Labels = None,
+    **named: Key,
+) -> pd.DataFrame:
+    grouped = group_by(data, *dots, add=True, called=called, **named)
+    name = _count_name(name, data.columns)
+    counted = regrouped(mutate(grouped, {name: _counter(wt)}), data)
+    counted.index = data.index
+    return _largest_first(counted, name) if sort else counted
 
 
 @verb("distinct")
@@ -211,125 +296,12 @@ def distinct(data: pd.DataFrame, /, *columns: Selection, keep_all: bool = False)
     return kept(data if keep_all else chosen, np.flatnonzero(duplicated(chosen).values == 0))
 
 
-def _sliced(data: pd.DataFrame, pick: Callable[[pd.DataFrame], Any]) -> pd.DataFrame:
-    return kept(data, np.concatenate([rows[pick(part)] for rows, part in _parts(data)]))
-
-
-@verb("slice")
-def slice_(data: pd.DataFrame, /, *rows: Masked) -> pd.DataFrame:
-    def pick(part: pd.DataFrame) -> np.ndarray:
-        found = positions(joined([("", evaluated(expression, part)) for expression in rows]), len(part))
-        return found[found < len(part)]
-
-    return _sliced(data, pick)
-
-
-verb("slice_head")(lambda data, *, n=1: _sliced(data, lambda _: slice(int(n))))
-verb("slice_tail")(lambda data, *, n=1: _sliced(data, lambda _: slice(-int(n), None)))
-
-
-def _best(part: pd.DataFrame, key: Any, sign: int, count: int) -> np.ndarray:
-    """The best rows in order, with ties."""
-    values = sign * sort_key(vec(evaluated(key, part)))
-    order = np.argsort(values, kind="stable")
-    return order[values[order] <= np.nanmax(values[order[:count]])]
-
-
-def _slice_extreme(sign: int, data: pd.DataFrame, order_by: Masked, *, n: int = 1) -> pd.DataFrame:
-    return _sliced(data, lambda part: _best(part, order_by, sign, n))
-
-
-verb("slice_min")(functools.partial(_slice_extreme, 1))
-verb("slice_max")(functools.partial(_slice_extreme, -1))
-
-
-@verb("top_n")
-def top_n(x: Any, n: int, wt: Masked = None) -> pd.DataFrame:
-    key = wt or (lambda d: d[x.columns[-1]])
-    return kept(x, np.sort(np.concatenate([rows[_best(part, key, -np.sign(n), abs(n))] for rows, part in _parts(x)])))
-
-
-@verb("sample_n")
-def sample_n(tbl: pd.DataFrame, size: int, replace: bool = False) -> pd.DataFrame:
-    if size > len(tbl) and not replace:
-        raise RError(f"{size:,} rows cannot be drawn from {len(tbl):,} without replace = TRUE.")
-    return _sliced(tbl, lambda part: stream().positions(len(part), size, replace))
-
-
-@verb("sample_frac")
-def sample_frac(tbl: pd.DataFrame, size: float = 1, replace: bool = False) -> pd.DataFrame:
-    return _sliced(tbl, lambda part: stream().positions(len(part), round(size * len(part)), replace))
-
-
-@verb("slice_sample")
-def slice_sample(data: pd.DataFrame, *, n: int = 1, prop: float | None = None, replace: bool = False) -> pd.DataFrame:
-    def size(rows: int) -> int:
-        if prop is not None:
-            return int(prop * rows)
-        return n if replace else min(n, rows)
-
-    return _sliced(data, lambda part: stream().positions(len(part), size(len(part)), replace))
-
-
-@dplyr("across")
-def across(cols: Selection, fns: Any, **options: Any) -> pd.DataFrame:
-    data = current().masked[-1]
-    functions = fns.pairs() if isinstance(fns, Vector) else [("", fns)]
-    columns = {}
-    for position in selected(data, cols):
-        name, column = data.columns[position], normal(column_at(data, position))
-        for suffix, function in [] if name in _keys(data) else functions:
-            columns[f"{name}_{suffix}" if suffix else name] = vec(as_function(function)(column, **options))
-    return frame_of(columns, list(columns.values()))
-
-
-def _scoped_if(
-    action: Callable[..., pd.DataFrame], data: pd.DataFrame, predicate: Any, funs: Any, **options: Any
-) -> Any:
-    return action(data, lambda _: across(where_of(predicate), funs, **options))
-
-
-def _scoped_all(action: Callable[..., pd.DataFrame], data: pd.DataFrame, funs: Any, **options: Any) -> Any:
-    return _scoped_if(action, data, lambda _: True, funs, **options)
-
-
-verb("mutate_if")(functools.partial(_scoped_if, mutate))
-verb("mutate_all")(functools.partial(_scoped_all, mutate))
-verb("summarise_if summarize_if")(functools.partial(_scoped_if, summarise))
-verb("summarise_all summarize_all")(functools.partial(_scoped_all, summarise))
-verb("select_if")(lambda data, predicate: select(data, where_of(predicate)))
+def current_group() -> Any:
+    if not current().masked:
+        raise RError("n(), across() and their kin belong inside summarise, mutate or filter.")
+    return current().masked[-1]
 
 
 @dplyr("n")
 def n() -> Integer:
-    if not current().masked:
-        raise RError("n() belongs inside summarise, mutate or filter.")
-    return Integer(len(current().masked[-1]))
-
-
-dplyr("row_number")(lambda: Vector(np.arange(1, n() + 1), "integer"))
-dplyr("n_distinct")(lambda x: Integer(len(unique(x))))
-dplyr("first")(lambda x: vec(x).element(0))
-dplyr("last")(lambda x: vec(x).element(vec(x).size - 1))
-dplyr("between")(lambda x, left, right: binary("&", binary(">=", x, left), binary("<=", x, right)))
-dplyr("if_else")(lambda condition, true, false: ifelse(condition, vec(true), vec(false)))
-dplyr("coalesce")(lambda x, y: ifelse(Vector(vec(x).missing(), "logical"), vec(y), vec(x)))
-
-
-def _shifted(sign: int, x: Vector, n: int = 1, default: Any = NA) -> Any:
-    source = np.arange(x.size) + sign * n
-    return replaced(x.like(x.take(source).values), (Vector((source < 0) | (source >= x.size), "logical"),), default)
-
-
-dplyr("lag")(functools.partial(_shifted, -1))
-dplyr("lead")(functools.partial(_shifted, 1))
-
-
-@dplyr("case_when")
-def case_when(*cases: Any, default: Any = NA) -> Vector:
-    """The porter writes each `test ~ value` as a pair."""
-    size = max(vec(part).size for case in cases for part in case)
-    result = vec(default)
-    for test, value in reversed(cases):
-        result = ifelse(Vector(recycled(vec(test).values, size) == 1, "logical"), vec(value), result)
-    return result
+    return Integer(len(current_group()))
