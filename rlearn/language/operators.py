@@ -12,6 +12,7 @@ from rlearn.errors import warn
 from rlearn.language.dates import as_time, time_result
 from rlearn.language.frames import Column, Frame, columns_of, frame_as_matrix, frame_of
 from rlearn.language.registry import base, helper
+from rlearn.language.series import aligned, is_series
 from rlearn.language.strict import is_strict, tolerate
 from rlearn.language.text import collation_key
 from rlearn.language.values import Integer, Number, RError, Vector, check_lengths, marked, recycled, simplest, vec
@@ -44,8 +45,9 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
     a, b = vec(left), vec(right)
     if a.is_time or b.is_time:
         a, b = as_time(a, b), as_time(b, a)
+    if is_series(a) and is_series(b):  # paired by time
+        a, b = aligned([a, b], union=False)
     check_lengths(a, b)
-    _check_times(symbol, a, b)
     if a.dim and b.dim and a.dim != b.dim and a.size != 1 and b.size != 1:
         raise RError(f"The two sides of {symbol} have different dimensions: {a.dim} and {b.dim}.")
     with np.errstate(all="ignore"):
@@ -54,7 +56,7 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
         else:
             values, kind = _truth(symbol, a, b), "logical"
     result = _in_shape(values, kind, a, b)
-    if kind == "logical":
+    if kind == "logical" and not is_series(result):
         return simplest(result.but(classes=(), extras={}) if result.classes or result.extras else result)
     if result.size == 1 and (likelihoods := [side for side in (a, b) if side.classes == ("logLik",)]):
         return result.but(classes=("logLik",), extras=likelihoods[0].extras)
@@ -107,13 +109,6 @@ def _arithmetic(symbol: str, a: Vector, b: Vector) -> tuple[np.ndarray, str]:
             values = np.where(np.abs(values) < 2**31, values, np.nan)
         return values, "integer"
     return marked(values, x, y), "double"
-
-
-def _check_times(symbol: str, a: Vector, b: Vector) -> None:
-    """R pairs two series by time, so pairing them by position would be wrong."""
-    spans = [side.extras["tsp"].values for side in (a, b) if "tsp" in side.extras]
-    if len(spans) == 2 and not np.allclose(spans[0], spans[1], rtol=0, atol=1e-5):
-        raise RError(f"The two series of {symbol} cover different times. Cut them to the same times with window().")
 
 
 def _comparable(symbol: str, a: Vector, b: Vector) -> tuple[np.ndarray, np.ndarray]:

@@ -413,7 +413,7 @@ def matrix_of(grid: np.ndarray, kind: str = "double", rows: Any = None, columns:
 
 def as_series(x: Vector, first: float, frequency: float) -> Vector:
     """R's `ts`, from the time of the first row and the number of rows to a unit of time."""
-    classes = ("mts", "ts", "matrix", "array") if x.is_matrix else ("ts",)
+    classes = ("mts", "ts", "matrix", "array") if x.size > x.rows else ("ts",)
     span = Vector([first, first + (x.rows - 1) / frequency, frequency])
     return x.but(classes=classes, extras={"tsp": span})
 

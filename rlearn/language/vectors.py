@@ -15,6 +15,7 @@ from rlearn.language.indexing import subset
 from rlearn.language.properties import as_array, length
 from rlearn.language.ranks import average_ranks
 from rlearn.language.registry import MISSING, base, helper, items, normal, stats, utils
+from rlearn.language.series import is_series, rows_at, timed_like
 from rlearn.language.strict import is_strict
 from rlearn.language.text import collation_key
 from rlearn.language.values import (
@@ -234,6 +235,8 @@ def _end(last: bool, x: Any, n: int = 6) -> Any:
     picked = np.arange(rows - count, rows) if last else np.arange(count)
     if isinstance(x, pd.DataFrame):
         return take_rows(x, picked)
+    if is_series(x) and count:
+        return timed_like(x, rows_at(x, picked), picked[0])
     if not (x := vec(x)).is_matrix:
         return subset(x, Vector(picked + 1))
     part = subset(x, Vector(picked + 1), slice(None), drop=False)
@@ -422,9 +425,21 @@ def na_omit(object: Any) -> Any:
         kept.attrs = kept.attrs | {"omitted": _Omitted(dropped + 1, row_labels(object)[dropped])}
         return kept
     x = vec(object)
+    if is_series(x):
+        return _trimmed(x, complete.values == 1)
     rest = vec(subset(x, complete, slice(None), drop=False) if x.is_matrix else subset(x, complete))
     places = _places(x, np.flatnonzero(complete.values == 0))
     return rest.but(extras=rest.extras | {"na.action": places.but(classes=("omit",))})
+
+
+def _trimmed(x: Vector, is_complete: np.ndarray) -> Vector:
+    """A series may lose its ends, but no time within."""
+    rows = np.flatnonzero(is_complete)
+    if not len(rows) or rows[-1] - rows[0] >= len(rows):
+        raise RError("The series has missing values between its ends, which cannot be left out.")
+    kept = timed_like(x, rows_at(x, rows), rows[0])
+    omitted = Vector(np.flatnonzero(~is_complete) + 1, "integer", classes=("omit",))
+    return kept.but(extras=kept.extras | {"na.action": omitted})
 
 
 class _Omitted(Vector):

@@ -3,6 +3,7 @@
 import functools
 from typing import Any
 
+from rlearn.core.r_list import RList
 from rlearn.core.r_view import RClass, view_in
 from rlearn.models import registry
 
@@ -27,6 +28,8 @@ def view_of(model: Any) -> RClass:
 
 @functools.cache
 def _class_view(kind: type) -> RClass:
+    if issubclass(kind, RList):
+        return kind.view()
     for ancestor in kind.__mro__:
         home = next((home for home in homes() if ancestor.__module__.startswith(f"{home}.")), None)
         declared = {} if home is None else getattr(view_in(home), "CLASSES", {})

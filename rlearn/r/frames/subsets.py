@@ -20,10 +20,12 @@ from rlearn.language.registry import (
     normal,
     stats,
 )
+from rlearn.language.series import is_series
 from rlearn.language.values import RError, Vector, vec
 from rlearn.r.exchange import to_frame, to_series
 from rlearn.r.frames.selecting import selected
 from rlearn.r.session.variables import evaluated
+from rlearn.r.statistics.series import aggregated
 from rlearn.syntax.nodes import Name, Node
 from rlearn.syntax.parser import parse
 
@@ -103,8 +105,12 @@ def _chosen_rows(subset: Any, data: Any) -> Any:
     return indexing.positions(x, 0 if data is None else len(data), lambda: row_labels(data))
 
 
-@stats("aggregate", gives_frame="always")
-def aggregate(x: Any, by: Any = None, fun: Any = None, *more: Any, data: Any = None, **options: Any) -> pd.DataFrame:
+@stats("aggregate", gives_frame="if given one")
+def aggregate(x: Any, by: Any = None, fun: Any = None, *more: Any, data: Any = None, **options: Any) -> Any:
+    if is_series(x) and (by is None or vec(by).kind != "list"):
+        per_unit = float(vec(options.pop("nfrequency", 1 if by is None else by)))
+        of_run = as_function("sum" if fun is None else fun)
+        return aggregated(x, per_unit, lambda run: of_run(run, *more, **options))
     if data is not None and fun is None:
         by, fun = None, by
     function = as_function(fun)

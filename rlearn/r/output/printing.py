@@ -15,6 +15,7 @@ from rlearn.errors import ArgumentError, counted, listing
 from rlearn.language.frames import columns_of, row_labels
 from rlearn.language.properties import class_, length
 from rlearn.language.registry import base, helper, last_invisible
+from rlearn.language.series import time_labels
 from rlearn.language.survival import surv_cells
 from rlearn.language.values import Vector, is_data, text, vec
 from rlearn.r.adapter.views import view_of
@@ -268,19 +269,20 @@ def _series(x: Vector) -> Iterator[str]:
             is_pair = len(words) == 2 and series.frequency(x) > 1
             yield f"{title} = c({', '.join(words)}) " if is_pair else f"{title} = {words[0]} "
         yield f"Frequency = {vec(series.frequency(x)).words()[0]} "
-        if x.is_matrix:
+        if x.size > x.rows:
             bare = bare.but(dimnames=(pad_all(cells(Vector(series.times(x))), "right"), x.axis(1)))
         yield from _plain(bare, False)
-    elif x.is_matrix:
-        pattern = "{1} {0}" if series.frequency(x) == 12 else "{0} Q{1[3]}"
-        rows = list(map(pattern.format, *calendar))
-        yield from _plain(bare.but(dimnames=(rows, x.axis(1))), False)
+    elif x.size > x.rows:
+        yield from _plain(bare.but(dimnames=(time_labels(x), x.axis(1))), False)
     else:
         shown = dict(zip(zip(*calendar, strict=True), pad_all(cells(bare), "right"), strict=True))
         years, seasons = (list(dict.fromkeys(labels)) for labels in calendar)
         if len(years) > 1:
             seasons = series.SEASONS[series.frequency(x)]
         yield from Grid(years, seasons, [[shown.get((year, part), "") for year in years] for part in seasons]).lines()
+    for name, value in x.extras.items():
+        if name != "tsp":
+            yield from (f'attr(,"{name}")', *lines(value, prefix=f'attr(,"{name}")'))
 
 
 def _by(x: Vector) -> Iterator[str]:

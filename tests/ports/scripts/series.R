@@ -1,0 +1,31 @@
+# Making, cutting, joining and printing time series.
+sales <- ts(c(5, 7, 6, 9, 12, 10, 8, 11, 14, 13), start = c(2019, 3), frequency = 4)
+sales
+tsp(sales); deltat(sales); is.ts(sales); is.ts(1:3); is.mts(sales); tsp(1:3); frequency(1:3)
+as.ts(c(2.5, 4))
+ts(1:5, end = c(2020, 2), frequency = 12)
+ts(1:3, start = 2000, end = 2006)
+ts(1:9, deltat = 1 / 7)
+head(sales, 3); tail(sales, 5); tail(Nile, 2)
+sales > 9
+log(sales)
+window(sales, 2020, c(2021, 1)) - window(sales, c(2020, 3))
+window(sales, c(2019, 1), 2020, extend = TRUE)
+window(sales, start = c(2019, 4), deltat = 1)
+window(sales, 2021, 2021.25) <- c(0, 1)
+window(sales, start = 2022.25, end = 2022.25) <- 99
+sales
+both <- ts(data.frame(a = 1:6, b = c(2.5, 3, 1, 8, 4, 4)), start = c(2020, 11), frequency = 12)
+both; class(both); both[, "b"]; diff(both); head(both, 2)
+ts(matrix(1:4, 2))
+one <- ts(data.frame(a = 1:6), start = 2020, frequency = 4)
+one; class(one)
+ts(data.frame(a = 1:2), start = 2020)
+ts.union(sales, late = window(sales, 2021) * 2)
+ts.intersect(both, c = ts(7:9, start = 2021, frequency = 12))
+aggregate(UKgas, FUN = mean)
+aggregate(window(AirPassengers, end = c(1950, 12)), nfrequency = 4)
+aggregate(both, 4, max)
+na.omit(ts(c(NA, 1, 2, NA), start = 2000))
+na.contiguous(ts(c(1, NA, 2, 3, 4, NA, 5), start = 2000, frequency = 4))
+summary(sales)
