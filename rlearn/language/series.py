@@ -83,8 +83,8 @@ def bound(pairs: Sequence[tuple[str, Vector]], union: bool = True) -> Vector:
 
 def calendar(x: Vector) -> tuple[list[str], list[str]] | None:
     """The year and the season of each row, if they are months or quarters."""
-    per_unit = span(x)[2]
-    if per_unit not in SEASONS:
+    first, _, per_unit = span(x)
+    if per_unit not in SEASONS or abs(first * per_unit - round(first * per_unit)) > NEAR * per_unit:
         return None
     years, seasons = np.divmod(np.rint(times(x) * per_unit).astype(int), int(per_unit))
     return [str(year) for year in years], [SEASONS[per_unit][season] for season in seasons]

@@ -280,9 +280,6 @@ def _series(x: Vector) -> Iterator[str]:
         if len(years) > 1:
             seasons = series.SEASONS[series.frequency(x)]
         yield from Grid(years, seasons, [[shown.get((year, part), "") for year in years] for part in seasons]).lines()
-    for name, value in x.extras.items():
-        if name != "tsp":
-            yield from (f'attr(,"{name}")', *lines(value, prefix=f'attr(,"{name}")'))
 
 
 def _by(x: Vector) -> Iterator[str]:
