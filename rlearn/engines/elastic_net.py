@@ -96,7 +96,7 @@ def fit_path(x: Floats, y: Floats, weights: Floats, offset: Floats | None, optio
     if _has_moments(x, options):
         origin = _origin(x, y)
         moments = _moments(x, y, weights, origin)
-        return _from_moments(moments, moments, origin, len(x), options)
+        return _from_moments(moments, moments, origin, len(x), options, _level(y, weights))
     return _from_rows(x, y, weights, offset, options)
 
 
@@ -117,7 +117,7 @@ def fold_fitter(
 
     def from_moments(fold: int | None) -> Path:
         if fold is None:
-            return _from_moments(whole, whole, origin, len(x), options)
+            return _from_moments(whole, whole, origin, len(x), options, _level(y, weights))
         return _from_moments(whole - parts[fold], whole, origin, len(x) - len(folds[fold]), options)
 
     return from_moments
@@ -143,11 +143,27 @@ def _moments(x: Floats, y: Floats, weights: Floats, origin: Floats) -> Floats:
     return block.T @ block
 
 
-def _from_moments(moments: Floats, whole: Floats, origin: Floats, rows: int, options: Options) -> Path:
+def _level(y: Floats, weights: Floats) -> float:
+    """The mean response, added up in four interleaved sums, which is fitted to R's observed output.
+
+    It is the path's first intercept, and the mean of rounded data often lies exactly between two printed values.
+    """
+    terms = y[:, 0] * (weights / (weights.sum() or 1))
+    fours, pairs = len(terms) // 4 * 4, len(terms) // 2 * 2
+    sums = terms[:fours].reshape(-1, 4).sum(axis=0)
+    halves = sums[:2] + sums[2:] + terms[fours:pairs].reshape(-1, 2).sum(axis=0)
+    return float(halves.sum() + terms[pairs:].sum())
+
+
+def _from_moments(
+    moments: Floats, whole: Floats, origin: Floats, rows: int, options: Options, level: float | None = None
+) -> Path:
     total = moments[-1, -1]
     _check_weight(total)
     shift = moments[-1, :-1] / total
     products, centre = moments[:-1, :-1] / total - np.outer(shift, shift), origin + shift
+    if level is not None:
+        centre[-1] = level
     varies = products.diagonal() > 1e-12 * whole.diagonal()[:-1] / total
     spread = np.sqrt(np.where(varies, products.diagonal(), 0))
     _check_response(varies[-1] or (not options.intercept and centre[-1] != 0))
@@ -175,7 +191,7 @@ def _from_rows(x: Floats, y: Floats, weights: Floats, offset: Floats | None, opt
     _check_response(bool(np.ptp(y, axis=0).any() or (not options.intercept and y.shape[1] == 1 and y.any())))
     problem: Problem
     if options.family == "gaussian":
-        level = average[0] * options.intercept
+        level = _level(y, weights) * options.intercept
         residuals = (y[:, 0] - level) * np.sqrt(shares)
         unit, z = float(np.linalg.norm(residuals)), z * np.sqrt(shares)
         problem = LeastSquares(z, z @ residuals / unit, residuals / unit, True, level, unit)

@@ -27,6 +27,7 @@ class Neighbours:
     row: Integers
     distance: Floats
     starts: Integers
+    voters: Callable[[int, int], Integers]  # the rows that R keeps, for a query and a k
 
     def within(self, k: int) -> Booleans:
         """The pairs of the k nearest rows, and of all that tie with the k-th."""
@@ -42,6 +43,22 @@ class Neighbours:
         exact = self.distance <= self.distance[self.starts + k - 1][self.query]
         room = np.maximum(np.bincount(self.query[exact]), 2 * k - 1)
         return np.bincount(self.query[self.within(k)]) > room
+
+    def as_in_r(self, k: int) -> "Neighbours":
+        """Without the near ties that class::knn and caret have no room for."""
+        crowded = np.flatnonzero(self.crowded(k))
+        if not len(crowded):
+            return self
+        kept, ends = np.ones(len(self.row), dtype=bool), np.append(self.starts[1:], len(self.row))
+        for query in crowded.tolist():
+            run = slice(self.starts[query], ends[query])
+            kept[run] = np.isin(self.row[run], self.voters(query, k))
+        return self.only(kept)
+
+    def only(self, kept: Booleans) -> "Neighbours":
+        query = self.query[kept]
+        starts = query.searchsorted(np.arange(len(self.starts)))
+        return Neighbours(query, self.row[kept], self.distance[kept], starts, self.voters)
 
     def means(self, k: int, y: Floats) -> Floats:
         near = self.within(k)
@@ -110,11 +127,16 @@ def search(
             distance += np.square(column.take(row) - coordinate.take(query))
         order = distance.argsort()
         order = order[query.astype(np.int16)[order].argsort(kind="stable")]
-        queried = np.arange(len(points))
-        found = Neighbours(query[order], row[order], distance[order], query[order].searchsorted(queried))
-        near = found.within(k)
-        query = found.query[near]
-        return summarise(Neighbours(query, found.row[near], found.distance[near], query.searchsorted(queried)))
+
+        def voters(number: int, count: int) -> Integers:
+            if skip is None:
+                return np.array(kept_in_order(columns.T, points[number], count))
+            others = np.flatnonzero(origin != origin[skip[start + number]])
+            return others[kept_in_order(train[others], points[number], count)]
+
+        starts = query[order].searchsorted(np.arange(len(points)))
+        found = Neighbours(query[order], row[order], distance[order], starts, voters)
+        return summarise(found.only(found.within(k)))
 
     return each(block, range(0, len(queries), size), "Neighbours", parallel=large)
 

@@ -16,7 +16,7 @@ from rlearn.core.preparation import UNVALIDATED
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Path, Tuning
 from rlearn.describe.inputs import is_formula, numeric_frame
-from rlearn.engines.neighbours import Neighbours, kept_in_order, search
+from rlearn.engines.neighbours import Neighbours, search
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.pairing import in_order_of
@@ -52,13 +52,16 @@ class NeighboursModel(SupervisedModel):
         regression = self.task == "regression"
         y: Any = self.training.y if regression else self.training.outcome.codes
 
-        def summarise(found: Neighbours) -> list[Floats]:
+        def tally(found: Neighbours, k: int) -> Floats:
             if regression:
-                return [found.means(k, y) for k in ks]
+                return found.means(k, y)
             # A tied vote goes to the class of the nearest row, by a margin too small to show in a share.
             nudge = 1e-13 * (-found.closest(y, len(self.classes))).argsort(axis=1, kind="stable").argsort(axis=1)
-            tallies = (found.votes(k, y, len(self.classes)) * (1 + nudge) for k in ks)
-            return [votes / votes.sum(axis=1, keepdims=True) for votes in tallies]
+            votes = found.votes(k, y, len(self.classes)) * (1 + nudge)
+            return votes / votes.sum(axis=1, keepdims=True)
+
+        def summarise(found: Neighbours) -> list[Floats]:
+            return [tally(found.as_in_r(k), k) for k in ks]
 
         origin = None if skip is None else origins(self.training)
         blocks = search(self.points, queries, max(ks), summarise, skip, origin)
@@ -146,13 +149,8 @@ def _fit_and_match(train: Any, test: Any, y: Any, k: int, task: str) -> tuple[Ne
 
 
 def _votes_as_in_r(points: Floats, queries: Floats, k: int, codes: Integers, count: int) -> Integers:
-    parts = search(points, queries, k, lambda found: (found.votes(k, codes, count), found.crowded(k)))
-    votes = np.concatenate([np.empty((0, count), dtype=int), *(tally for tally, _ in parts)])
-    crowded = np.concatenate([np.empty(0, dtype=bool), *(flags for _, flags in parts)])
-    columns = np.asfortranarray(points)
-    for query in np.flatnonzero(crowded):
-        votes[query] = np.bincount(codes[kept_in_order(columns, queries[query], k)], minlength=count)
-    return votes
+    parts = search(points, queries, k, lambda found: found.as_in_r(k).votes(k, codes, count))
+    return np.concatenate([np.empty((0, count), dtype=int), *parts])
 
 
 @checked
