@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlearn.errors import ArgumentError, warn
-from rlearn.language.registry import stats
+from rlearn.language.registry import Purity, stats
 from rlearn.language.strict import is_strict
 from rlearn.language.values import Vector, check_lengths, marked, recycled, vec
 
@@ -29,45 +29,66 @@ def _distribution(name: str, arguments: list[Vector], lower: bool, log: bool) ->
     return longest.shaped(marked(values, *numbers))
 
 
-def _with_signature(name: str, parameters: dict[str, Any]) -> Callable[..., Vector]:
-    """A d, p or q function with R's arguments."""
-    point = {"d": "x", "p": "q", "q": "p"}[name[0]]
-    switches = {"log": False} if name[0] == "d" else {"lower_tail": True, "log_p": False}
-    formals = {point: _REQUIRED} | parameters | switches
+def with_formals(formals: dict[str, Any], compute: Callable[[dict[str, Vector]], Vector]) -> Callable[..., Vector]:
+    """A function with these arguments and defaults. Those that stand for one another reach `compute` in one form."""
     signature = Signature([Parameter(key, Parameter.POSITIONAL_OR_KEYWORD, default=formals[key]) for key in formals])
 
-    def compute(*arguments: Any, **named: Any) -> Vector:
+    def call(*arguments: Any, **named: Any) -> Vector:
         given = signature.bind(*arguments, **named).arguments
         values = {key: vec(value) for key, value in (formals | given).items()}
-        if "scale" in values:  # gamma takes a rate or a scale
+        if "rate" in values and "scale" in values:
             if "rate" in given and "scale" in given:
                 raise ArgumentError("Give rate or scale, but not both.")
             rate = values.pop("rate")
             if "scale" not in given:
                 values["scale"] = rate.shaped(1 / rate.numbers())
+        if "mu" in values:
+            if bool(values["mu"].size) == bool(values["prob"].size):
+                raise ArgumentError("Give either prob or mu.")
+            values["prob" if values["mu"].size else "mu"] = vec(-np.inf)
+        return compute(values)
+
+    call.__signature__ = signature  # type: ignore[attr-defined]
+    return call
+
+
+def _with_signature(name: str, parameters: dict[str, Any]) -> Callable[..., Vector]:
+    """A d, p or q function with R's arguments."""
+    point = {"d": "x", "p": "q", "q": "p"}[name[0]]
+    switches = {"log": False} if name[0] == "d" else {"lower_tail": True, "log_p": False}
+
+    def compute(values: dict[str, Vector]) -> Vector:
         flags = {key: bool(values.pop(key)) for key in switches}
         log = flags["log" if name[0] == "d" else "log_p"]
         return _distribution(name, list(values.values()), flags.get("lower_tail", True), log)
 
-    compute.__signature__ = signature  # type: ignore[attr-defined]
-    return compute
+    return with_formals({point: REQUIRED} | parameters | switches, compute)
 
 
-_REQUIRED = Parameter.empty
-_PARAMETERS: dict[str, dict[str, Any]] = {
+REQUIRED = Parameter.empty
+PARAMETERS: dict[str, dict[str, Any]] = {
     "norm": {"mean": 0, "sd": 1},
-    "t": {"df": _REQUIRED, "ncp": 0},
-    "chisq": {"df": _REQUIRED, "ncp": 0},
-    "f": {"df1": _REQUIRED, "df2": _REQUIRED, "ncp": 0},
-    "binom": {"size": _REQUIRED, "prob": _REQUIRED},
-    "pois": {"lambda_": _REQUIRED},
+    "t": {"df": REQUIRED, "ncp": 0},
+    "chisq": {"df": REQUIRED, "ncp": 0},
+    "f": {"df1": REQUIRED, "df2": REQUIRED, "ncp": 0},
+    "binom": {"size": REQUIRED, "prob": REQUIRED},
+    "pois": {"lambda_": REQUIRED},
     "unif": {"min": 0, "max": 1},
     "exp": {"rate": 1},
-    "gamma": {"shape": _REQUIRED, "rate": 1, "scale": 1},
-    "beta": {"shape1": _REQUIRED, "shape2": _REQUIRED, "ncp": 0},
+    "gamma": {"shape": REQUIRED, "rate": 1, "scale": 1},
+    "beta": {"shape1": REQUIRED, "shape2": REQUIRED, "ncp": 0},
+    "cauchy": {"location": 0, "scale": 1},
+    "logis": {"location": 0, "scale": 1},
+    "weibull": {"shape": REQUIRED, "scale": 1},
+    "lnorm": {"meanlog": 0, "sdlog": 1},
+    "nbinom": {"size": REQUIRED, "prob": None, "mu": None},
+    "geom": {"prob": REQUIRED},
+    "hyper": {"m": REQUIRED, "n": REQUIRED, "k": REQUIRED},
+    "wilcox": {"m": REQUIRED, "n": REQUIRED},
+    "signrank": {"n": REQUIRED},
+    "tukey": {"nmeans": REQUIRED, "df": REQUIRED},
 }
-for _family, _parameters in _PARAMETERS.items():
-    for _kind in "dpq":
-        stats(_kind + _family, pure="by row" if _family == "norm" else None)(
-            _with_signature(_kind + _family, _parameters)
-        )
+for _family, _parameters in PARAMETERS.items():
+    for _kind in "pq" if _family == "tukey" else "dpq":
+        _purity: Purity | None = "by row" if _family in ("norm", "logis") else None
+        stats(_kind + _family, pure=_purity)(_with_signature(_kind + _family, _parameters))

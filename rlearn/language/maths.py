@@ -69,8 +69,6 @@ _ELEMENTWISE: dict[str, Callable[[Floats], Floats]] = {
     "ceiling": np.ceil,
     "gamma": _special("gamma"),
     "lgamma": _special("gammaln"),
-    "plogis": _special("expit"),
-    "qlogis": _special("logit"),
     "factorial": lambda n: _special("gamma")(n + 1),
 }
 for _name, _compute in _ELEMENTWISE.items():

@@ -12,7 +12,7 @@ from scipy.special import ndtri_exp
 
 from rlearn.arrays import Floats, Integers
 from rlearn.errors import warn
-from rlearn.random import laws
+from rlearn.random import further_laws, laws
 from rlearn.random.laws import Law, Point
 
 # Rows of (where, law, *its parameters). The first row that holds is used; None marks invalid parameters.
@@ -106,6 +106,56 @@ def _poisson(mean: Floats) -> Cases:
     ]
 
 
+def _located(law: type[Law]) -> Callable[[Floats, Floats], Cases]:
+    return lambda location, scale: [(scale <= 0, None), (True, law, location, scale)]
+
+
+def _weibull(shape: Floats, scale: Floats) -> Cases:
+    return [((shape <= 0) | (scale <= 0), None), (True, further_laws.Weibull, shape, 0, scale)]
+
+
+def _log_normal(mean: Floats, sd: Floats) -> Cases:
+    return [
+        (sd < 0, None),
+        (sd == 0, Point, np.exp(mean), 0, np.inf, 1),
+        (True, further_laws.LogNormal, sd, 0, np.exp(mean)),
+    ]
+
+
+def _negative_binomial(size: Floats, prob: Floats, mu: Floats) -> Cases:
+    """Of `prob` and `mu`, the one that was not given is -Inf."""
+    by_mean = prob == -np.inf
+    failure = np.where(by_mean, mu / (size + mu), 1 - prob)
+    prob = np.where(by_mean, size / (size + mu), prob)
+    return [
+        ((size < 0) | np.where(by_mean, mu < 0, (prob <= 0) | (prob > 1)), None),
+        (np.isinf(size) & (mu > 0), laws.Poisson, mu),
+        ((size == 0) | (failure == 0), laws.CertainCount, 0, 0, 0, 1),
+        (True, further_laws.NegativeBinomial, size, prob, failure),
+    ]
+
+
+def _hypergeometric(white: Floats, black: Floats, drawn: Floats) -> Cases:
+    white, black, drawn = np.rint([white, black, drawn])
+    return [
+        ((white < 0) | (black < 0) | (drawn < 0) | (drawn > white + black), None),
+        (drawn == 0, laws.CertainCount, 0, 0, 0, 1),
+        (True, further_laws.Hypergeometric, white + black, white, drawn),
+    ]
+
+
+def _rank_sum(m: Floats, n: Floats) -> Cases:
+    return [((m < 0.5) | (n < 0.5) | np.isinf(m + n), None), (True, further_laws.RankSum, np.rint(m), np.rint(n))]
+
+
+def _signed_rank(n: Floats) -> Cases:
+    return [((n < 0.5) | np.isinf(n), None), (True, further_laws.RankSum, 0, np.rint(n))]
+
+
+def _tukey(means: Floats, df: Floats) -> Cases:
+    return [((means < 2) | (df < 2), None), (True, further_laws.StudentizedRange, means, np.minimum(df, 1e10))]
+
+
 FAMILIES: dict[str, Callable[..., Cases]] = {
     "norm": _normal,
     "unif": _uniform,
@@ -117,6 +167,16 @@ FAMILIES: dict[str, Callable[..., Cases]] = {
     "f": _fisher,
     "binom": _binomial,
     "pois": _poisson,
+    "cauchy": _located(further_laws.Cauchy),
+    "logis": _located(further_laws.Logistic),
+    "weibull": _weibull,
+    "lnorm": _log_normal,
+    "nbinom": _negative_binomial,
+    "geom": lambda prob: _negative_binomial(np.ones(len(prob)), prob, np.full(len(prob), -np.inf)),
+    "hyper": _hypergeometric,
+    "wilcox": _rank_sum,
+    "signrank": _signed_rank,
+    "tukey": _tukey,
 }
 
 

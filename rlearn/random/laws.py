@@ -30,7 +30,7 @@ def _log_poisson(count: Floats, mean: Floats) -> Floats:
     return np.where((count > 15) & (np.abs(excess) < 0.9), saddle, direct)
 
 
-def _log_beta_density(x: Floats, rest: Floats, a: Floats, b: Floats) -> Floats:
+def log_beta_density(x: Floats, rest: Floats, a: Floats, b: Floats) -> Floats:
     """`rest` is 1 - x, to full precision."""
     n = a + b
     return np.log(n) + _log_poisson(a - 1, n * x) + _log_poisson(b - 1, n * rest) - _log_poisson(n - 1, n)
@@ -203,7 +203,7 @@ class Beta(Law):
     ends = 0, 1
 
     def log_density(self, x: Floats) -> Floats:
-        return _log_beta_density(x, 1 - x, self.a, self.b)
+        return log_beta_density(x, 1 - x, self.a, self.b)
 
     def tail(self, x: Floats, lower: bool) -> Floats:
         return _beta_tail(x, 1 - x, self.a, self.b, lower)
@@ -250,7 +250,7 @@ class Fisher(Law):
 
     def log_density(self, x: Floats) -> Floats:
         share, rest, a, b = self._as_beta(x)
-        return _log_beta_density(share, rest, a, b) + 2 * np.log(rest) + np.log(a / b)
+        return log_beta_density(share, rest, a, b) + 2 * np.log(rest) + np.log(a / b)
 
     def tail(self, x: Floats, lower: bool) -> Floats:
         return _beta_tail(*self._as_beta(x), lower)
@@ -306,7 +306,7 @@ class Poisson(Law):
         return self.mean + score * np.sqrt(self.mean) + (score**2 - 1) / 6
 
 
-class _Noncentral(Law):
+class FromScipy(Law):
     """The distribution of that `name` in scipy.stats, whose parameters are the fields."""
 
     name: ClassVar[str]
@@ -329,7 +329,7 @@ class _Noncentral(Law):
 
 
 @dataclass
-class NoncentralStudent(_Noncentral):
+class NoncentralStudent(FromScipy):
     df: Floats
     ncp: Floats
     name = "nct"
@@ -337,7 +337,7 @@ class NoncentralStudent(_Noncentral):
 
 
 @dataclass
-class NoncentralChiSquared(_Noncentral):
+class NoncentralChiSquared(FromScipy):
     df: Floats
     ncp: Floats
     origin: Floats
@@ -350,7 +350,7 @@ class NoncentralChiSquared(_Noncentral):
 
 
 @dataclass
-class NoncentralFisher(_Noncentral):
+class NoncentralFisher(FromScipy):
     df1: Floats
     df2: Floats
     ncp: Floats
@@ -364,7 +364,7 @@ class NoncentralBeta(Law):
     a: Floats
     b: Floats
     ncp: Floats
-    least_inverted = _Noncentral.least_inverted
+    least_inverted = FromScipy.least_inverted
     ends = 0, 1
 
     def _fisher(self) -> NoncentralFisher:

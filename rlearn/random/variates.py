@@ -259,3 +259,195 @@ def poissons(u: Floats, out: Integers, done: int, means: Floats) -> tuple[int, i
         out[done] = k
         done += 1
     return done, at
+
+
+@kernel
+def _poisson(u: Floats, at: int, mean: float) -> tuple[float, int]:
+    """One draw, for a mean that changes every time."""
+    if mean >= 10:
+        return _poisson_by_rejection(u, at, mean)
+    if mean == 0:
+        return 0.0, at
+    k = 0.0
+    mass = total = math.exp(-mean)
+    while u[at] > total:
+        k += 1
+        mass *= mean / k
+        total += mass
+    return k, at + 1
+
+
+@kernel
+def _small_gamma(u: Floats, at: int, shape: float) -> tuple[float, int]:
+    """Ahrens and Dieter (1974), algorithm GS."""
+    whole = 1 + shape / math.e
+    while True:
+        place = whole * u[at]
+        bound, at = _exponential(u, at + 1)
+        x = -math.log((whole - place) / shape) if place >= 1 else math.exp(math.log(place) / shape)
+        if bound >= ((1 - shape) * math.log(x) if place >= 1 else x):
+            return x, at
+
+
+@kernel
+def _gamma_over_normal(t: float, shape: float) -> float:
+    """The log of the ratio of the density of t, where (root + t / 2)^2 is the gamma variate, to the normal one."""
+    square = shape - 0.5
+    root = math.sqrt(square)
+    at_zero = math.log(_ROOT_2PI) - math.lgamma(shape) - square + square * math.log(square)
+    if shape > 1000:  # where those terms cancel
+        at_zero = 1 / (24 * square)
+    return at_zero - root * t + t * t / 4 + 2 * square * math.log1p(t / (2 * root))
+
+
+@kernel
+def _gamma(u: Floats, at: int, shape: float) -> tuple[float, int]:
+    """Ahrens and Dieter (1982), algorithm GD."""
+    if shape == 0:
+        return 0.0, at
+    if shape < 1:
+        return _small_gamma(u, at, shape)
+    root, t = math.sqrt(shape - 0.5), _normal(u[at], u[at + 1])
+    x = root + t / 2
+    if t >= 0:
+        return x * x, at + 2
+    v = u[at + 2]
+    at += 3
+    if (math.sqrt(32) - 12 * root) * v <= t**3 or (x > 0 and math.log(1 - v) <= _gamma_over_normal(t, shape)):
+        return x * x, at
+    centre, width, height = 1.77, 0.75, 0.1515 / root  # of a Laplace hat over what the normal leaves
+    if shape <= 3.686:
+        centre, width, height = 0.463 + root + 0.178 * (shape - 0.5), 1.235, 0.195 / root - 0.079 + 0.16 * root
+    elif shape <= 13.022:
+        centre, width, height = 1.654 + 0.0076 * (shape - 0.5), 1.68 / root + 0.275, 0.062 / root + 0.024
+    while True:
+        e, at = _exponential(u, at)
+        v = 2 * u[at] - 1
+        at += 1
+        t = centre + math.copysign(width * e, v)
+        if t > -0.71874483771719 and height * abs(v) <= math.expm1(_gamma_over_normal(t, shape)) * math.exp(
+            e - t * t / 2
+        ):
+            return (root + t / 2) ** 2, at
+
+
+@kernel
+def _beta(u: Floats, at: int, first: float, second: float) -> tuple[float, int]:
+    """Cheng (1978), algorithms BB and BC, less the shortcuts that only save logarithms."""
+    total, least = first + second, min(first, second)
+    spread, is_swapped = 1 / least, first <= second
+    if least > 1:
+        spread, is_swapped = math.sqrt((total - 2) / (2 * first * second - total)), first > second
+    a, b = (second, first) if is_swapped else (first, second)
+    while True:
+        place, height = u[at], u[at + 1]
+        at += 2
+        v = spread * math.log(place / (1 - place))
+        w = a * math.exp(min(v, 690))
+        excess = (a + 1 / spread) * min(v, 690) + total * math.log(total / (b + w)) - math.log(4)
+        if excess >= math.log(place * place * height):
+            return (b if is_swapped else w) / (b + w), at
+
+
+@kernel
+def _log_ways(x: float, white: float, black: float, drawn: float) -> float:
+    """The log of a hypergeometric probability, up to a constant."""
+    return -sum([math.lgamma(count + 1) for count in (x, white - x, drawn - x, black - drawn + x)])
+
+
+@kernel
+def _hypergeometric(u: Floats, at: int, white: float, black: float, drawn: float) -> tuple[float, int]:
+    """Kachitvichyanukul and Schmeiser (1985), HIN and H2PE. White is the rarer, and at most half are drawn."""
+    total, most = white + black, min(white, drawn)
+    if most == 0:
+        return 0.0, at
+    mode = np.floor((drawn + 1) * (white + 1) / (total + 2))
+    if mode < 10:
+        x, rest = 0.0, u[at]
+        mass = math.lgamma(black + 1) + math.lgamma(total - drawn + 1) - math.lgamma(total + 1)
+        mass = math.exp(mass - math.lgamma(black - drawn + 1))
+        while rest > mass and x < most:
+            rest -= mass
+            mass *= (white - x) * (drawn - x) / ((x + 1) * (black - drawn + x + 1))
+            x += 1
+        return x, at + 1
+    half = np.floor(1.5 * math.sqrt((total - drawn) * drawn * white * black / (total - 1)) / total) + 0.5
+    left, right, peak = mode + 0.5 - half, mode + 0.5 + half, _log_ways(mode, white, black, drawn)
+    left_rate = -math.log(left * (black - drawn + left) / ((white - left + 1) * (drawn - left + 1)))
+    right_rate = -math.log((white - right + 1) * (drawn - right + 1) / (right * (black - drawn + right)))
+    with_left = 2 * half + math.exp(_log_ways(left, white, black, drawn) - peak) / left_rate
+    whole = with_left + math.exp(_log_ways(right - 1, white, black, drawn) - peak) / right_rate
+    while True:
+        place, v = u[at] * whole, u[at + 1]
+        at += 2
+        x = np.floor(left + place)
+        if place > with_left:
+            x, v = np.floor(right - math.log(v) / right_rate), v * (place - with_left) * right_rate
+        elif place >= 2 * half:
+            x, v = np.trunc(left + math.log(v) / left_rate), v * (place - 2 * half) * left_rate
+        if 0 <= x <= most and math.log(v) <= _log_ways(x, white, black, drawn) - peak:
+            return x, at
+
+
+@kernel
+def _mean_square(u: Floats, at: int, df: float) -> tuple[float, int]:
+    """Chi-squared, divided by its degrees of freedom."""
+    if df == np.inf:
+        return 1.0, at
+    half, at = _gamma(u, at, df / 2)
+    return 2 * half / df, at
+
+
+GAMMA, BETA, CHI_SQUARED, STUDENT, FISHER, GEOMETRIC, NEGATIVE_BINOMIAL, HYPERGEOMETRIC = range(8)
+
+
+@kernel
+def _compound(u: Floats, at: int, law: int, a: float, b: float, c: float) -> tuple[float, int]:
+    if law == GAMMA:
+        return _gamma(u, at, a)
+    if law == BETA:
+        return _beta(u, at, a, b)
+    if law == HYPERGEOMETRIC:
+        return _hypergeometric(u, at, a, b, c)
+    if law == CHI_SQUARED:  # with noncentrality b
+        extra, at = _poisson(u, at, b / 2)
+        x, at = _gamma(u, at, extra)
+        y, at = _gamma(u, at, a / 2)
+        return 2 * (x + y), at
+    if law == STUDENT:
+        y, after = _mean_square(u, at + 2, a)
+        return _normal(u[at], u[at + 1]) / np.sqrt(y), after
+    if law == FISHER:
+        x, at = _mean_square(u, at, a)
+        y, at = _mean_square(u, at, b)
+        return np.divide(x, y), at
+    x, at = _exponential(u, at) if law == GEOMETRIC else _gamma(u, at, a)
+    return _poisson(u, at, x * b)
+
+
+@kernel
+def compounds(u: Floats, out: Floats, done: int, law: int, a: Floats, b: Floats, c: Floats) -> tuple[int, int]:
+    """Draws that each take an unknown number of uniforms, often for several steps."""
+    at = 0
+    while done < len(out) and at <= len(u) - RESERVE:
+        out[done], at = _compound(u, at, law, a[done], b[done], c[done])
+        done += 1
+    return done, at
+
+
+@kernel
+def multinomials(u: Floats, out: Integers, done: int, size: int, conditional: Floats) -> tuple[int, int]:
+    """Each count is binomial, among those that the earlier classes left."""
+    at, classes = 0, len(conditional)
+    left = np.full(1, size - out[done - done % classes : done].sum())
+    while done < len(out):
+        place = done % classes
+        if place == 0:
+            left[0] = size
+        finished, used = binomials(u[at:], out[done : done + 1], 0, left, conditional[place : place + 1])
+        at += used
+        if not finished:
+            break
+        left -= out[done]
+        done += 1
+    return done, at

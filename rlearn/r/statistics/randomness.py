@@ -1,17 +1,25 @@
 """Random draws and distributions, with R's reading of their arguments."""
 
+import functools
 import math
 from typing import Any
 
 import numpy as np
 
 import rlearn
+from rlearn.arrays import Floats
+from rlearn.errors import warn
+from rlearn.language.distributions import PARAMETERS, REQUIRED, with_formals
 from rlearn.language.indexing import subset
 from rlearn.language.matrices import eigen
 from rlearn.language.properties import length
 from rlearn.language.registry import base, package, stats
-from rlearn.language.values import Vector, matrix_of, recycled, vec
+from rlearn.language.values import RError, Vector, checked_length, listed, marked, matrix_of, recycled, vec
 from rlearn.language.vectors import seq_len
+from rlearn.r.statistics.common import as_rows, chosen
+from rlearn.r.statistics.spread import mahalanobis
+from rlearn.random import tables, variates
+from rlearn.random.stream import stream
 
 
 @base("sample sample.int")
@@ -23,26 +31,77 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Vecto
     return subset(x, Vector(picks))
 
 
-def _draws(name: str, kind: str, n: Vector, *parameters: Vector) -> Vector:
-    count = int(n) if n.size == 1 else n.size
-    numbers = (p.numbers()[0] if p.size == 1 else recycled(p.numbers(), count) for p in parameters)
-    return Vector(getattr(rlearn, name)(count, *numbers), kind)
+def _count(n: Vector) -> int:
+    return checked_length(float(n)) if n.size == 1 else n.size
 
 
-@stats("rnorm")
-def rnorm(n: Vector, mean: Any = 0, sd: Any = 1) -> Vector:
-    return _draws("rnorm", "double", n, vec(mean), vec(sd))
+def _draws(family: str, given: dict[str, Vector]) -> Vector:
+    """As in R, parameters are recycled, and a draw with invalid ones is missing and uses no random numbers."""
+    from rlearn.random.families import COUNTS, draw
+
+    n, *parameters = given.values()
+    count = _count(n)
+    numbers = [p.numbers() if p.size == 1 else recycled(p.numbers(), count) for p in parameters]
+    values = draw(family, count, numbers)
+    if np.isnan(values).any():
+        warn("NAs produced")
+    if family not in COUNTS:
+        return Vector(marked(values))
+    is_double = (values >= 2**31).any() or ("mu" in given and (given["mu"].values >= 0).any())
+    return Vector(values, "double" if is_double else "integer")
 
 
-@stats("runif")
-def runif(n: Vector, min: Any = 0, max: Any = 1) -> Vector:
-    return _draws("runif", "double", n, vec(min), vec(max))
+for _family, _parameters in PARAMETERS.items():
+    if _family != "tukey":
+        _formals = {"nn" if "n" in _parameters else "n": REQUIRED} | _parameters
+        stats(f"r{_family}")(with_formals(_formals, functools.partial(_draws, _family)))
 
 
-stats("rexp")(lambda n, rate=1: _draws("rexp", "double", vec(n), vec(rate)))
-stats("rpois")(lambda n, lambda_: _draws("rpois", "integer", vec(n), vec(lambda_)))
-stats("rbinom")(lambda n, size, prob: _draws("rbinom", "integer", vec(n), vec(size), vec(prob)))
-stats("rlnorm")(lambda n, meanlog=0, sdlog=1: np.exp(rnorm(vec(n), meanlog, sdlog).values))
+def _shares(prob: Vector) -> Floats:
+    weights = prob.numbers()
+    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+        raise RError("prob must be finite, not negative, and not all zero.")
+    return weights / weights.sum()
+
+
+@stats("rmultinom")
+def rmultinom(n: int, size: int, prob: Vector) -> Vector:
+    shares = _shares(prob)
+    remaining = np.cumsum(shares[::-1])[::-1]
+    conditional = np.divide(shares, remaining, out=np.zeros(len(shares)), where=remaining > 0)
+    out = np.zeros(checked_length(n * len(shares)), dtype=np.int64)
+    stream().consume(variates.multinomials, out, checked_length(size), conditional)
+    return matrix_of(out.reshape(n, len(shares)).T, "integer", prob.labels)
+
+
+@stats("dmultinom")
+def dmultinom(x: Vector, size: int | None = None, prob: Vector | None = None, log: bool = False) -> float:
+    from scipy.special import gammaln, xlogy
+
+    counts = np.rint(x.numbers())
+    if prob is None or prob.size != x.size:
+        raise RError("dmultinom needs a prob that is as long as x.")
+    if (counts < 0).any() or size not in (None, counts.sum()):
+        raise RError("x must be counts that add up to size.")
+    value = gammaln(counts.sum() + 1) + (xlogy(counts, _shares(prob)) - gammaln(counts + 1)).sum()
+    return value if log else np.exp(value)
+
+
+@stats("r2dtable")
+def r2dtable(n: int, r: Vector, c: Vector) -> Vector:
+    rows, columns = r.numbers().astype(np.int64), c.numbers().astype(np.int64)
+    if min(r.size, c.size) < 2 or min(*rows, *columns) < 0 or rows.sum() != columns.sum():
+        raise RError("r and c must each be two or more counts, with the same sum.")
+    batches = tables.with_margins(stream(), checked_length(n), rows, columns)
+    return listed(matrix_of(table, "integer") for batch in batches for table in batch)
+
+
+@stats("ppoints")
+def ppoints(n: Vector, a: float | None = None) -> Vector:
+    count = _count(n)
+    if a is None:
+        a = 3 / 8 if count <= 10 else 1 / 2
+    return Vector((np.arange(1, count + 1) - a) / (count + 1 - 2 * a))
 
 
 @base("jitter")
@@ -66,3 +125,37 @@ def mvrnorm(n: int, mu: Vector, sigma: Vector) -> Vector:
     grid = (mu.numbers()[:, None] + (vectors * np.sqrt(np.maximum(values, 0))) @ draws).T
     names = sigma.axis(0) if mu.names is None else mu.names
     return Vector(grid, names=names) if n == 1 else matrix_of(grid, columns=names)
+
+
+def _normal_parameters(mean: Vector | None, sigma: Vector | None, width: int) -> tuple[Floats, Floats]:
+    centre = np.zeros(width) if mean is None else mean.numbers()
+    spread = np.eye(width) if sigma is None else sigma.grid
+    if len(centre) != width or spread.shape != (width, width) or not np.allclose(spread, spread.T):
+        raise RError(f"mean must have {width} values, and sigma must be a symmetric matrix with as many rows.")
+    return centre, spread
+
+
+@package("mvtnorm")("rmvnorm")
+def rmvnorm(n: int, mean: Vector | None = None, sigma: Vector | None = None, method: str = "eigen") -> Vector:
+    """Rows of standard normal draws, times the symmetric root of `sigma`, or its pivoted Cholesky factor."""
+    from scipy.linalg.lapack import dpstrf
+
+    centre, spread = _normal_parameters(mean, sigma, vec(sigma).rows if mean is None else mean.size)
+    values, vectors = np.linalg.eigh(spread)
+    if values[0] < -1e-8 * abs(values[-1]):
+        warn("sigma is not positive semidefinite.")
+    root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
+    if chosen(method, "eigen svd chol") == "chol":
+        factor, pivots, *_ = dpstrf(spread)
+        root = np.triu(factor)[:, np.argsort(pivots)]
+    draws = rlearn.rnorm(n * len(centre)).reshape(n, len(centre))
+    return matrix_of(draws @ root + centre, columns=vec(mean).names)
+
+
+@package("mvtnorm")("dmvnorm")
+def dmvnorm(x: Any, mean: Vector | None = None, sigma: Vector | None = None, log: bool = False) -> Vector:
+    rows = as_rows(x)
+    centre, spread = _normal_parameters(mean, sigma, rows.grid.shape[1])
+    distances = mahalanobis(rows, Vector(centre), matrix_of(spread))
+    logs = -(distances.values + np.linalg.slogdet(2 * np.pi * spread)[1]) / 2
+    return distances.but(logs if log else np.exp(logs))
