@@ -15,9 +15,17 @@ __version__ = "0.2.0"
 _load, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)
 
 
+def _documented(subject: _Any) -> _Any:
+    from rlearn.helping import complete
+
+    if not isinstance(subject, type):
+        complete(subject)
+    return subject
+
+
 def __getattr__(name: str) -> _Any:
     if name in __all__:
-        return globals().setdefault(name, _load(name))
+        return globals().setdefault(name, _documented(_load(name)))
     from rlearn.errors import UnknownNameError, suggest
 
     __tracebackhide__ = True  # IPython then ends the traceback at the user's line

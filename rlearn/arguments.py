@@ -83,6 +83,32 @@ def unpaired(*names: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
     return mark
 
 
+def passes_on(target: Callable[..., Any], *without: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Below `@checked`: its `**` stands for the optional parameters of `target`, which its help then lists."""
+
+    def mark(function: Callable[P, T]) -> Callable[P, T]:
+        vars(function)["passes_on"] = (target, without)
+        return function
+
+    return mark
+
+
+def whole_signature(function: Callable[..., Any]) -> inspect.Signature:
+    """The signature with its annotations, and with whatever the function `passes_on` spelled out."""
+    own = getattr(function, "annotated_signature", None) or inspect.signature(function)
+    target, without = getattr(function, "passes_on", (None, ()))
+    if target is None:
+        return own
+    kept = {name: p for name, p in own.parameters.items() if p.kind is not p.VAR_KEYWORD}
+    leading = {name: p for name, p in kept.items() if p.kind is not p.KEYWORD_ONLY}
+    passed = {
+        name: p.replace(kind=p.KEYWORD_ONLY)
+        for name, p in whole_signature(target).parameters.items()
+        if name not in without and (p.default is not p.empty or p.kind is p.KEYWORD_ONLY)
+    }
+    return own.replace(parameters=list((leading | passed | kept).values()))
+
+
 class Rules:
     """What a function's signature allows. `title` is how messages name the function."""
 
@@ -95,7 +121,7 @@ class Rules:
         self.any_count = any(p.kind is p.VAR_POSITIONAL for p in everything)
         self.any_name = any(p.kind is p.VAR_KEYWORD for p in everything)
         self.unpaired = {*_OWN_ROWS, *getattr(function, "unpaired", ())}
-        self.types = {name: p.annotation for name, p in self.parameters.items() if _is_checkable(p.annotation)}
+        self.types = {name: p.annotation for name, p in self.parameters.items() if is_checkable(p.annotation)}
 
     def check(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         """The arguments in their normal form: choices spelled out, whole floats as integers."""
@@ -167,10 +193,10 @@ def _shown(value: Any) -> str:
     return repr(value) if isinstance(value, str | int | float | None) else f"a {type(value).__name__}"
 
 
-def _is_checkable(annotation: Any) -> bool:
+def is_checkable(annotation: Any) -> bool:
     origin = get_origin(annotation)
     if origin in (Union, types.UnionType):
-        return all(map(_is_checkable, get_args(annotation)))
+        return all(map(is_checkable, get_args(annotation)))
     return origin in (Literal, Annotated, *_CONTAINERS) or annotation in _PLAIN
 
 

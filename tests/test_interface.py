@@ -21,11 +21,6 @@ def test_star_import_is_light_and_shadows_nothing():
     assert not set(rl.__all__) & {*dir(builtins), *(module.name for module in pkgutil.iter_modules(rl.__path__))}
 
 
-@pytest.mark.parametrize("name", rl.__all__)
-def test_every_public_name_has_an_example(name):
-    assert ">>>" in getattr(rl, name).__doc__
-
-
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from inspect import Parameter, Signature, signature
 from typing import Any, TypeVar
 
+from rlearn.arguments import whole_signature
 from rlearn.core.request import FRAME_ARGUMENTS, Training
 
 M = TypeVar("M")
@@ -17,7 +18,7 @@ def with_parameters_of(source: Callable[..., object], *without: str) -> Callable
     """
 
     def decorate(learn: Callable[..., M]) -> Callable[..., M]:
-        own, offered = signature(learn).parameters, signature(source).parameters
+        own, offered = signature(learn).parameters, whole_signature(source).parameters
         left_out = {"training", "x", "y", "formula", "data", "env", *FRAME_ARGUMENTS, *without}
         taken = [own.get(name, offered[name]) for name in offered if name not in left_out]
         defaults = {parameter.name: parameter.default for parameter in taken}

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Count, NonNegative, Positive, Range, checked
-from rlearn.arrays import Data, Floats, Integers
+from rlearn.arguments import Count, NonNegative, Positive, Range, checked, passes_on
+from rlearn.arrays import Column, Data, Floats, Integers, PerRow
 from rlearn.core.copies import random_folds
 from rlearn.core.method import Method
 from rlearn.core.model import SupervisedModel, call_block
@@ -32,22 +32,32 @@ Nu: TypeAlias = Annotated[float, Range(1e-12, 1)]
 
 @record
 class SupportVectorMachine(SupervisedModel):
-    """`order` lists the classes as they first appear, which is how libsvm numbers them. Scales are (centre, spread)."""
+    """A fitted support vector machine.
+
+    Attributes
+    ----------
+    index
+        The positions of the support vectors among the rows used.
+    sv
+        The support vectors, scaled.
+    n_sv
+        How many of them each class has, with the classes in order of first appearance.
+    decision_values
+        Each row's signed distance from each boundary.
+    """
 
     machine: Machine
-    order: Integers
-    x_scale: tuple[Floats, Floats]
+    order: Integers  # the classes as they first appear, which is how libsvm numbers them
+    x_scale: tuple[Floats, Floats]  # centre and spread
     y_scale: tuple[float, float]
     class_weights: Floats | None
 
     @property
     def index(self) -> Integers:
-        """The positions of the support vectors among the rows used."""
         return self.machine.index
 
     @property
     def sv(self) -> pd.DataFrame:
-        """The support vectors, scaled."""
         names = self.frame.blueprint.design("no_intercept").names
         return pd.DataFrame(self.machine.vectors, self.frame.index[self.index], names)
 
@@ -65,7 +75,6 @@ class SupportVectorMachine(SupervisedModel):
 
     @property
     def n_sv(self) -> Integers:
-        """The number of support vectors in each class, in `order`."""
         return self.training.outcome[self.index].counts()[self.order]
 
     @property
@@ -239,14 +248,76 @@ SVM = Method("svm", "Support Vector Machines", _learn, SUPERVISED, tuning=Tuning
 
 
 @checked
-def svm(formula: Any, data: Any = None, *, type: Kind | None = None, **parameters: Any) -> SupportVectorMachine:
-    """A support vector machine, as e1071's, from a formula and its data or from x and y.
+@passes_on(_learn)
+def svm(
+    formula: str | Data,
+    data: Data | Column | None = None,
+    *,
+    type: Kind | None = None,
+    subset: PerRow | None = None,
+    na_action: Literal["omit", "exclude", "fail"] = "omit",
+    env: Mapping[str, Any] | None = None,
+    **parameters: Any,
+) -> SupportVectorMachine:
+    """A support vector machine, for classes or for a numeric response.
 
-    The parameters are `kernel="radial"`, `cost=1`, `gamma` (one over the number of columns), `degree=3`, `coef0=0`,
-    `nu=0.5`, `epsilon=0.1`, `class_weights`, `scale=True`, `tolerance=0.001`, `subset` and `na_action`. Probabilities
-    need no preparation: `predict(model, type="prob")`.
+    It separates two classes by the widest margin that it can, and pays a price for each row on the wrong
+    side. A kernel bends the boundary. With more classes, every pair gets a machine, and they vote.
 
+    Parameters
+    ----------
+    formula : str or DataFrame
+        The model in R's notation, such as "y ~ .", or a table of predictors.
+    data : DataFrame or values
+        The table that holds the formula's variables or, after a table of predictors, the response.
+    type
+        The kind of machine. By default "C-classification" for classes, and "eps-regression" for numbers.
+    kernel
+        The shape of the boundary: flat for "linear", and curved for the others.
+    cost
+        The price of a row inside the margin. A larger one follows the training rows more closely.
+    gamma
+        How near two rows must be to count as alike. A larger one bends the boundary more. By default, one
+        over the number of columns.
+    degree
+        The power of a polynomial kernel.
+    coef0
+        The constant inside a polynomial or sigmoid kernel.
+    nu
+        For the "nu" types, the least share of rows that become support vectors.
+    epsilon
+        In a regression, errors smaller than this cost nothing.
+    class_weights : dict or "inverse"
+        Multiplies `cost` for each class. "inverse" favours the rare ones.
+    scale
+        Whether to standardise the numeric columns first, so that their units do not matter.
+    tolerance
+        How near to the optimum the search must come.
+
+    Returns
+    -------
+    SupportVectorMachine
+        `predict` gives its labels or values, and with type="prob" the probabilities of the classes.
+
+    Notes
+    -----
+    In R: `svm`, of the e1071 package.
+
+    See Also
+    --------
+    tune : Chooses `cost` and `gamma` by cross-validation.
+    plot_boundary : Draws the regions of the classes.
+
+    References
+    ----------
+    Cortes and Vapnik (1995), Support-vector networks, Machine Learning 20.
+
+    Examples
+    --------
     >>> svm("Species ~ .", data("iris")).n_sv.tolist()
     [8, 22, 21]
     """
-    return SVM.fit_either(formula, data, task=type and type.partition("-")[2], type=type, **parameters)
+    task = type and type.partition("-")[2]
+    return SVM.fit_either(
+        formula, data, task=task, type=type, **parameters, subset=subset, na_action=na_action, env=env
+    )
