@@ -1,7 +1,7 @@
-"""The array types that pass between layers, and the two statistics that must round as in R."""
+"""The array types that pass between layers, and the statistics that must round as in R."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,16 @@ class ForeignFrame(Protocol):
 Data: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | Mapping[str, Any] | ForeignFrame
 Column: TypeAlias = pd.Series | pd.Categorical | np.ndarray | Sequence[Any]
 PerRow: TypeAlias = str | Column
+Table = TypeVar("Table", pd.DataFrame, pd.Series)
+
+# Before version 3, pandas holds text as objects, and a shallow copy changes with its original.
+_IS_PANDAS_3 = int(pd.__version__.partition(".")[0]) >= 3
+TEXT: Any = "str" if _IS_PANDAS_3 else object
+
+
+def snapshot(table: Table) -> Table:
+    """A copy that later changes to the original do not reach, nor its own the original."""
+    return table.copy(deep=not _IS_PANDAS_3)
 
 
 def mean(values: Floats) -> float:

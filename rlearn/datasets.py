@@ -17,6 +17,7 @@ from pandas.api.types import infer_dtype
 
 import rlearn
 from rlearn.arguments import checked
+from rlearn.arrays import TEXT
 from rlearn.errors import ArgumentError, DataError, counted, listing, suggest, warn
 from rlearn.language.text import collation_key, level_text
 
@@ -260,7 +261,7 @@ def typed_column(
     for word, rows in (gaps or {}).items():
         words[pd.isna(words) if rows is None else rows] = word
     if kind == "character":
-        return pd.Series(words, dtype="str").mask(pd.isna(words)).array
+        return pd.Series(words, dtype=TEXT).mask(pd.isna(words)).array
     found = set(words[pd.notna(words)])
     are_numbers = values.dtype.kind in "if" and not gaps
     unlisted = sorted(found - set(levels or ()), key=float if are_numbers else collation_key)

@@ -101,7 +101,11 @@ def _statistics(values: pd.DataFrame, cell: np.ndarray, fun: Any, na_rm: bool) -
         values = values if fun == "length" else numeric_frame(values)
         if fun in _IN_PANDAS:
             cells = pd.Categorical.from_codes(cell, range(cell.max() + 1), validate=False)  # spares pandas a search
-            return getattr(values.groupby(cells, observed=False), _IN_PANDAS[fun])(skipna=na_rm).reset_index(drop=True)
+            groups = values.groupby(cells, observed=False)
+            statistics = getattr(groups, _IN_PANDAS[fun])()
+            if not na_rm and values.isna().to_numpy().any():
+                statistics = statistics.where(groups.count().eq(groups.size(), axis=0))
+            return statistics.reset_index(drop=True)
         fun = _by_name(fun)
     parts = []
     for name, column in values.items():

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from rlearn.arrays import snapshot
 from rlearn.errors import DataError
 from rlearn.formula.variables import Factor, Logical, Matrix, Value, labelled
 from rlearn.language.clock import is_time, seconds, time_unit
@@ -25,7 +26,7 @@ def as_frame(data: Any, name: str = "data") -> pd.DataFrame:
     The result never changes when the user later changes `data`.
     """
     if isinstance(data, pd.DataFrame):
-        frame = data.copy(deep=False)  # pandas copies on write
+        frame = snapshot(data)
     elif isinstance(data, pd.Series):
         frame = data.to_frame("V1" if data.name is None else data.name)
     elif isinstance(data, Mapping | np.ndarray | list):

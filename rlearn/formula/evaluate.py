@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from rlearn.arrays import snapshot
 from rlearn.errors import DataError, FormulaError, RlearnError, counted, listing, suggest, warn
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.lags import check_clock
@@ -300,7 +301,7 @@ def _is_data(value: Any) -> bool:
 def _snapshot(value: Any) -> Any:
     """A copy that later changes to the user's variable do not reach."""
     if isinstance(value, pd.DataFrame | pd.Series):
-        return value.copy(deep=False)
+        return snapshot(value)
     if isinstance(value, Mapping):
         return {key: _snapshot(member) for key, member in value.items()}
     return value.copy() if isinstance(value, np.ndarray | list) else value

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Booleans, Floats, Integers
+from rlearn.arrays import TEXT, Booleans, Floats, Integers
 from rlearn.errors import DataError
 from rlearn.language.strict import MAX_LEVELS as MAX_LEVELS, check_level_count, strictly
 from rlearn.language.text import collation_key, to_number
@@ -199,7 +199,7 @@ def to_pandas(value: Value) -> Any:
     """A value as something that a Series holds; a matrix stays a two-dimensional array."""
     if isinstance(value, Factor):
         if value.kind == "character":
-            return pd.array(value.strings(), dtype="str")
+            return pd.array(value.strings(), dtype=TEXT)
         return pd.Categorical.from_codes(value.codes, value.levels, ordered=value.kind == "ordered")
     if isinstance(value, Logical):
         missing = np.isnan(value.values)

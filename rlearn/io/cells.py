@@ -12,6 +12,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from rlearn.arguments import choose
+from rlearn.arrays import TEXT
 from rlearn.errors import ArgumentError, DataError, suggest, warn
 from rlearn.io.dates import ISO_DATE, date_readings
 from rlearn.io.numbers import hints_at_thousands, plain_numbers, spelled_numbers
@@ -74,7 +75,7 @@ class Typing:
         if wanted == "factor" or (wanted is None and self.strings_as_factors):
             levels = sorted(set(words) - {None}, key=collation_key)
             return pd.Series(pd.Categorical(words, levels).take(codes, allow_fill=True))
-        return pd.Series(pd.array(words, dtype="str").take(codes.astype(np.intp), allow_fill=True), copy=False)
+        return pd.Series(pd.array(words, dtype=TEXT).take(codes.astype(np.intp), allow_fill=True), copy=False)
 
     def tidied(self, texts: list[str]) -> list[str]:
         if self.strip:

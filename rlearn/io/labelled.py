@@ -87,5 +87,5 @@ def _column(column: pd.Series, stored: str, labels: Mapping[Any, str]) -> pd.Ser
     if kind in ("date", "datetime", "datetime64"):
         return pd.to_datetime(column).dt.as_unit("us")
     if stored == "string" or kind == "time":
-        return column.astype("str")
+        return column.astype(str).mask(column.isna())
     return plainest(column.astype("Int64")) if stored.startswith("int") else column.astype(float)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats
+from rlearn.arrays import TEXT, Floats
 from rlearn.io.r_objects import Node
 
 NA_LEVEL = "<NA>"
@@ -26,7 +26,7 @@ def flat(node: Node) -> Any:
     if "POSIXlt" in classes:
         return _from_clock_fields(node)
     if node.kind == "character":
-        return pd.Series(node.values, dtype="str").mask(pd.isna(node.values)).array
+        return pd.Series(node.values, dtype=TEXT).mask(pd.isna(node.values)).array
     if node.kind in ("complex", "raw"):
         return node.values
     if "integer64" in classes:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from rlearn.arrays import TEXT
 from rlearn.io.cells import plainest, unguarded
 from rlearn.io.splitting import EXACT_FLOATS
 
@@ -54,7 +55,7 @@ def _typed(column: pd.Series) -> pd.Series:
         words = column.str[1:]
         guarded = words.str.startswith("'", na=False)
         words[guarded] = words[guarded].map(unguarded)
-        return words.astype("str").mask(column.isna())
+        return words.astype(TEXT).mask(column.isna())
     codes, distinct = pd.factorize(column)
     texts = distinct.tolist()
     if " days" in texts[0]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats, quantiles
+from rlearn.arrays import TEXT, Floats, quantiles
 from rlearn.errors import ArgumentError, listing, suggest
 from rlearn.report.base import Block, Report, record
 from rlearn.report.coefficients import coefficient_blocks
@@ -132,7 +132,7 @@ class VarianceComponents(ByGrouping):
             rows += [(name, terms[i], terms[j], matrix[i, j], correlations(matrix)[i, j]) for i, j in pairs]
         if self.sigma is not None:
             rows.append(("Residual", None, None, self.sigma**2, self.sigma))
-        return pd.DataFrame(rows, columns=["grp", "var1", "var2", "vcov", "sdcor"]).astype({"var2": "str"})
+        return pd.DataFrame(rows, columns=["grp", "var1", "var2", "vcov", "sdcor"]).astype({"var2": TEXT})
 
 
 @np.errstate(all="ignore")

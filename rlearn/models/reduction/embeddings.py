@@ -84,7 +84,8 @@ def _isomap(training: Training, *, k: Count = 2, neighbours: Count = 10, scale: 
     starts, ends = np.repeat(np.arange(len(x)), neighbours + 1), ends.ravel()
     # Each edge once in each direction. The search would otherwise walk mutual neighbours twice.
     edges, first = np.unique(np.r_[starts * len(x) + ends, ends * len(x) + starts], return_index=True)
-    graph = csr_array((np.tile(lengths.ravel(), 2)[first], np.divmod(edges, len(x))), (len(x), len(x)))
+    places = np.array(np.divmod(edges, len(x)), np.int32)  # scipy 1.14 searches no graph with wider indices
+    graph = csr_array((np.tile(lengths.ravel(), 2)[first], tuple(places)), (len(x), len(x)))
     count, part = csgraph.connected_components(graph, directed=False)
     paths = csgraph.shortest_path(graph, "D")
     if count > 1:
