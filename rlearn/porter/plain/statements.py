@@ -1,0 +1,209 @@
+"""Statements, rewritten in passes until the forms of the variables settle."""
+
+import ast
+from collections.abc import Container, Iterator
+from typing import Any
+
+from rlearn.porter.plain.engine import Engine
+from rlearn.porter.plain.needs import as_array, copied, kept, shifted, takes_shift
+from rlearn.porter.plain.observing import Observation
+from rlearn.porter.plain.table import helper_name, matched
+from rlearn.porter.plain.values import ARRAY, DICT, LIST, RANGE, SCALAR, SERIES, R, Value, joined, plain
+from rlearn.porter.plain.variables import Variable
+
+_MOST_PASSES = 12
+
+
+class Rewriter(Engine):
+    """`written` holds the new code for simple statements and for the expressions in the heads of the others."""
+
+    def __init__(self, observation: Observation, held: Container[int]) -> None:
+        super().__init__(observation)
+        self.held = held
+        self.written: dict[Any, Any] = {}
+        self.preambles: dict[ast.FunctionDef, list[ast.stmt]] = {}
+        self.escaping: set[Variable] = set()  # functions that helpers call, with R's values
+        self.from_one: set[Variable] = set()  # variables that were tried as positions, and are more than that
+        self.function: ast.FunctionDef | None = None
+
+    def settle(self) -> None:
+        before = None
+        for _ in range(_MOST_PASSES):
+            self.done, self.notes, self.written, self.preambles = {}, {}, {}, {}
+            self._block(self.tree.body)
+            self._review()
+            state = [self._state(variable) for variable in self.variables.values()]
+            state += [joined(list(results.values())).form for results in self.returned.values()]
+            if state == before:
+                break
+            before = state
+
+    def _state(self, variable: Variable) -> Any:
+        forms = [(value.form, value.dtype, value.index) for value in variable.assigned.values()]
+        return forms, variable.is_changed, variable.counts_from_zero, variable.wanted, variable in self.escaping
+
+    def nodes(self) -> Iterator[Any]:
+        for code in (*self.written.values(), *self.preambles.values()):
+            for node in code if isinstance(code, list) else [code]:
+                yield from ast.walk(node)
+
+    def _review(self) -> None:
+        nodes = list(self.nodes())
+        mentioned = {node.variable for node in nodes if hasattr(node, "variable")}
+        self.escaping = {variable for variable in mentioned if variable.function}
+        self.from_one |= {node.restores for node in nodes if hasattr(node, "restores")}
+        for variable in self.from_one:
+            variable.counts_from_zero = False
+
+    def _block(self, body: list[ast.stmt]) -> None:
+        for node in body:
+            self.is_held = node.lineno in self.held
+            self._statement(node)
+
+    def _statement(self, node: Any) -> None:
+        match node:
+            case ast.Assign([ast.Name() as target], value):
+                self._assignment(node, target, value)
+            case ast.Expr(value):
+                code = self.value(value).node
+                self.written[node] = code if isinstance(code, list) else [ast.Expr(code)]
+            case ast.Return(ast.expr() as value):
+                result = self.value(value)
+                if result.facts.runs or isinstance(value, ast.Name):
+                    self.returned.setdefault(self.function, {})[node] = result  # type: ignore[arg-type]
+                self.written[node] = [ast.Return(result.node)]
+            case ast.If(test) | ast.While(test):
+                self.written[test] = self.value(test).node
+                self._block([*node.body, *node.orelse])
+            case ast.Match(subject, cases):
+                self.written[subject] = self.value(subject).node
+                self._block([step for case in cases for step in case.body])
+            case ast.For():
+                self._loop(node)
+            case ast.FunctionDef():
+                self._definition(node)
+
+    def _assignment(self, node: ast.Assign, target: ast.Name, source: ast.expr) -> None:
+        variable, facts = self.variables[target], self.facts_of(source)
+        if steps := self.by_rule(node, facts):
+            is_rebound = any(getattr(getattr(s, "targets", [s])[0], "id", "") == target.id for s in steps.node)
+            for part in ast.walk(source):
+                if isinstance(part, ast.Name) and part.id == target.id and not is_rebound:
+                    self.variables[part].is_changed = True
+            self._define(variable, node, steps.but(facts=facts))
+            self.written[node] = steps.node
+            return
+        value = self.value(source)
+        if not self.is_held and facts.runs:
+            value = self._as_wanted(variable, self._settled(variable, value))
+        value = self._counted(variable, value)
+        is_own = value.shares <= {variable}
+        if not is_own:
+            value = copied(value) if variable.is_changed else kept(value)
+        if variable.is_changed and value.form is ARRAY and matched("np.asarray(X)", value.node):
+            value = value.but(node=plain("np.array(X)", X=value.node.args[0]).node)
+        self._define(variable, node, value)
+        self.written[node] = [_assigned(target, value)]
+
+    def _define(self, variable: Variable, node: ast.AST, value: Value) -> None:
+        """Code that never ran gives R's values, which are made to fit only if it is all that there is."""
+        if value.facts.runs or not variable.assigned.keys() - {node}:
+            variable.assigned[node] = value
+        else:
+            variable.assigned.pop(node, None)
+
+    def _settled(self, variable: Variable, value: Value) -> Value:
+        """Bare numbers from a helper become an array, if the script goes on to compute with them."""
+        facts = value.facts
+        if value.form is RANGE:
+            return as_array(value)
+        is_bare = facts.is_bare and facts.is_number and not facts.was_null and facts.longest > 1
+        if R not in value.form or not is_bare or (facts.has_na and facts.type != "double"):
+            return value
+        if not any(self._computes(load) for load in variable.loads):
+            return value
+        dtype = "int" if facts.type == "integer" else ""
+        return as_array(value).but(dtype="float" if facts.type == "double" and value.form is R else dtype)
+
+    def _computes(self, load: ast.Name) -> bool:
+        parent = self.parents[load]
+        return not isinstance(parent, ast.Return) and helper_name(parent) not in ("show", "print", "cat", "plot", "str")
+
+    def _as_wanted(self, variable: Variable, value: Value) -> Value:
+        is_empty = value.facts.longest == 0 and value.facts.kind in ("null", "vector", "list")
+        if variable.wanted in ("list", "dict") and is_empty:
+            empty = plain("[]", LIST) if variable.wanted == "list" else plain("{}", DICT)
+            return empty.but(facts=value.facts)
+        if variable.wanted == "list" and value.form in (ARRAY, SCALAR) and value.facts.kind == "vector":
+            items = matched("np.array(ITEMS)", value.node)
+            template = "X.tolist()" if value.form is ARRAY else "[X]"
+            return value.but(
+                node=items["ITEMS"] if items else plain(template, X=value).node, form=LIST, shares=frozenset()
+            )
+        if variable.wanted == "float" and value.form in ARRAY | SERIES and value.dtype != "float":
+            return _as_floats(value) if value.facts.is_number else value
+        return value
+
+    def _counted(self, variable: Variable, value: Value) -> Value:
+        """A variable counts from 0 if all its values can, and none of its uses has to add 1 again."""
+        is_position = value.dtype == "int" and value.facts.low >= 1 and value.form in SCALAR | ARRAY | RANGE
+        is_simple = takes_shift(value) and value.constant is None
+        if variable in self.from_one or variable.is_named_in_text or not (is_position and is_simple and variable.loads):
+            is_first_sight = not variable.assigned and len(variable.stores) == 1
+            if variable.counts_from_zero or (len(variable.stores) > 1 and not is_first_sight):
+                self.from_one.add(variable)
+            return value
+        variable.counts_from_zero = len(variable.stores) == 1 and not self.is_held
+        return shifted(value, -1) if variable.counts_from_zero else value
+
+    def _loop(self, node: ast.For) -> None:
+        variable, values = self.variables[node.target], self.value(node.iter)
+        first = next((self.facts_of(load) for load in variable.loads if self.facts_of(load).runs), values.facts)
+        if values.form is R:
+            element = self.as_literal(None, first)
+        else:
+            values = self._counted(variable, values.but(facts=first))
+            element = (
+                Value(None, SCALAR, first, values.dtype) if first.is_single else self.notes.get(node.iter, Value(None))
+            )
+        variable.assigned[node] = element
+        self.written[node.iter] = values.node
+        self._block(node.body)
+
+    def _definition(self, node: ast.FunctionDef) -> None:
+        own = self.variables[node]
+        steps = []
+        for parameter in node.args.args:
+            variable = self.variables[parameter]
+            facts = next((self.facts_of(load) for load in variable.loads if self.facts_of(load).runs), None)
+            calls = variable.assigned
+            if own in self.escaping or own.is_named_in_text or own.function is None:
+                calls["a helper"] = Value(None) if facts is None else self.as_literal(None, facts)
+            else:
+                calls.pop("a helper", None)
+            if variable.is_changed and calls and not self.is_held:
+                name = ast.Name(parameter.arg, ast.Load())
+                given = joined(list(calls.values())).but(node=name)
+                steps += [_assigned(name, copied(given))] if copied(given) is not given else []
+        self.preambles[node] = steps
+        outer, self.function = self.function, node
+        self._block(node.body)
+        self.function = outer
+
+
+def _assigned(target: ast.Name, value: Value) -> ast.stmt:
+    match value.node:
+        case ast.BinOp(ast.Name(target.id), ast.Add() | ast.Sub() | ast.Mult() | ast.Div() as operator, right):
+            if value.form is SCALAR and not hasattr(value.node, "restores"):
+                return ast.AugAssign(target, operator, right)
+    return ast.Assign([target], value.node, lineno=0)
+
+
+def _as_floats(value: Value) -> Value:
+    if listed := matched("np.array(X)", value.node):
+        code = plain("np.array(X, dtype=float)", **listed)
+    elif filled := matched("np.full(SHAPE, X)", value.node):
+        code = plain("np.full(SHAPE, X, dtype=float)", **filled)
+    else:
+        code = plain("X.astype(float)", X=value)
+    return value.but(node=code.node, dtype="float", shares=frozenset())
