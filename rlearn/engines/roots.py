@@ -5,15 +5,32 @@ R stops it early, so printed odds ratios and limits show the path taken; scipy's
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 EPSILON = 2.220446049250313e-16
 
 
+class Root(NamedTuple):
+    """`steps` counts the evaluations after those at the ends, and `precision` is the width of the last bracket."""
+
+    at: float
+    steps: int
+    precision: float
+
+
 def find_root(f: Callable[[float], float], a: float, b: float, tolerance: float = EPSILON**0.25) -> float:
     """A root between a and b, where f has opposite signs."""
-    fa, fb = f(a), f(b)
+    return close_in(f, (a, f(a)), (b, f(b)), tolerance).at
+
+
+def close_in(
+    f: Callable[[float], float], low: tuple[float, float], high: tuple[float, float], tolerance: float, most: int = 1000
+) -> Root:
+    """The same, from the ends with their values."""
+    (a, fa), (b, fb) = low, high
     c, fc = a, fa
-    for _ in range(1000):
+    steps = 0
+    while steps <= most:
         last_step = b - a
         if abs(fc) < abs(fb):
             a, b, c, fa, fb, fc = b, c, b, fb, fc, fb
@@ -33,6 +50,7 @@ def find_root(f: Callable[[float], float], a: float, b: float, tolerance: float 
         a, fa = b, fb
         b += step if abs(step) >= least else math.copysign(least, step)
         fb = f(b)
+        steps += 1
         if fb * fc > 0:
             c, fc = a, fa
-    return b
+    return Root(b, steps, abs(c - b))

@@ -21,14 +21,12 @@ from rlearn.language.strict import is_strict
 from rlearn.language.values import (
     NA,
     NOT_A_NUMBER,
-    Number,
     RError,
     Vector,
     as_series,
     check_lengths,
     common_kind,
     marked,
-    record_of,
     recycled,
     vec,
 )
@@ -207,9 +205,23 @@ def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> A
 
 
 @stats("mad", pure="summary")
-def mad(x: Vector, *, constant: float = 1.4826, na_rm: bool = False) -> Any:
+def mad(
+    x: Vector,
+    center: float | None = None,
+    constant: float = 1.4826,
+    na_rm: bool = False,
+    low: bool = False,
+    high: bool = False,
+) -> Any:
     values = _pooled((x,), na_rm).numbers()
-    return constant * np.median(np.abs(values - np.median(values))) if len(values) else NA
+    if not len(values) or np.isnan(values).any():
+        return NA
+    if low and high:
+        raise RError("low and high cannot both be TRUE.")
+    gaps = np.abs(values - (np.median(values) if center is None else center))
+    if low or high:
+        return constant * np.sort(gaps)[(len(gaps) - low) // 2]
+    return constant * np.median(gaps)
 
 
 @stats("weighted.mean")
@@ -272,14 +284,3 @@ def diff(x: Vector, lag: int = 1, differences: int = 1) -> Any:
             steps = as_series(steps, first + lag / frequency, frequency)
         x = steps
     return x
-
-
-@stats("optimize optimise")
-def optimize(f: Any, interval: Vector, *, maximum: bool = False, tol: float = 2**-13, **options: Any) -> Any:
-    from scipy.optimize import minimize_scalar
-
-    sign = -1 if maximum else 1
-    found = minimize_scalar(
-        lambda x: sign * float(f(Number(x), **options)), bounds=sorted(interval.numbers()), options={"xatol": tol}
-    )
-    return record_of({"maximum" if maximum else "minimum": Number(found.x), "objective": Number(sign * found.fun)})

@@ -6,9 +6,21 @@ from typing import Any
 
 from rlearn.core.scope import caller
 from rlearn.language.properties import class_
-from rlearn.language.registry import MISSING, base
+from rlearn.language.registry import MISSING, F, base, callable_from_r
 from rlearn.language.values import RError, Vector, is_data
 from rlearn.r.session.variables import lookup
+
+_BUILT_IN: dict[str, Callable[..., Any]] = {}
+
+
+def method(name: str) -> Callable[[F], F]:
+    """Enter one of R's own S3 methods, such as "print.ecdf". A script's function of that name comes first."""
+
+    def enter(function: F) -> F:
+        _BUILT_IN[name] = callable_from_r(function, shown=True)
+        return function
+
+    return enter
 
 
 def own_method(generic: str, x: Any) -> Callable[..., Any] | None:
@@ -21,6 +33,8 @@ def own_method(generic: str, x: Any) -> Callable[..., Any] | None:
         method = lookup(f"{generic}.{name}")
         if callable(method) and method.__code__ is not getattr(caller(), "f_code", None):
             return method
+        if f"{generic}.{name}" in _BUILT_IN:
+            return _BUILT_IN[f"{generic}.{name}"]
     return None
 
 

@@ -1,13 +1,15 @@
 """What the statistical functions of ports share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
 from rlearn.errors import listing
+from rlearn.language.looping import as_function
 from rlearn.language.matrices import as_numeric_matrix
-from rlearn.language.values import RError, Vector, matrix_of, record_of, vec
+from rlearn.language.registry import normal
+from rlearn.language.values import Number, RError, Vector, matrix_of, vec
 
 
 def chosen(word: str, choices: str) -> str:
@@ -27,6 +29,7 @@ def as_rows(x: Any) -> Vector:
     return matrix_of(vec(x).numbers()[None, :])
 
 
-def printing_as(lines: Iterable[str], kind: str, fields: dict[str, Any]) -> Vector:
-    """A list of that class, with a printout of its own."""
-    return record_of(fields, classes=("printout", kind), extras={"text": "\n".join(lines)})
+def of_number(function: Any, more: tuple[Any, ...], options: dict[str, Any]) -> Callable[[float], Any]:
+    """A script's function of one number, with its further arguments filled in."""
+    function = as_function(function)
+    return lambda x: normal(function(Number(x), *more, **options))
