@@ -85,7 +85,7 @@ def model_frame(
     columns = {label: variables[label] for label in terms.predictors}
     prototypes = {label: emptied(value) for label, value in columns.items()}
     memory = evaluator.settle(len(index))
-    codings = _default_contrasts(terms, prototypes) | _stored_contrasts(data, prototypes)
+    codings = _default_contrasts(terms, prototypes) | _stored_contrasts(evaluator, prototypes)
     codings |= _checked_contrasts(contrasts, prototypes, spare_contrasts)
     return ModelFrame(
         Blueprint(terms, memory, prototypes, codings, offsets),
@@ -180,13 +180,16 @@ def _default_contrasts(terms: Terms, prototypes: Mapping[str, Value]) -> dict[st
     }
 
 
-def _stored_contrasts(data: pd.DataFrame | None, prototypes: Mapping[str, Value]) -> dict[str, Any]:
+def _stored_contrasts(evaluator: Evaluator, prototypes: Mapping[str, Value]) -> dict[str, Any]:
     """The contrasts that were set on factors in R. As there, they hold only while the levels stay the same."""
     requests = {}
-    for name, stored in ({} if data is None else data.attrs.get("contrasts", {})).items():
-        label = name if name in prototypes else f"`{name}`"
-        factor = prototypes.get(label)
-        if not isinstance(factor, Factor):
+    for label, factor in prototypes.items():
+        name = label.rpartition("$")[2].strip("`")
+        source = evaluator.sources.get(name)
+        if not isinstance(factor, Factor) or not isinstance(source, pd.Series):
+            continue
+        stored = source.attrs.get("contrasts", {}).get(source.name)
+        if stored is None:
             continue
         coding = stored["coding"]
         if list(factor.levels) == stored["levels"]:

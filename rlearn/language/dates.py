@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import choose
 from rlearn.language.clock import DAY, seconds
 from rlearn.language.registry import base
+from rlearn.language.strings import paste
 from rlearn.language.values import RError, Vector, text, time_text
 
 _UNITS = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
@@ -27,7 +29,7 @@ def _seconds(x: Vector, style: str | None = None) -> np.ndarray:
 
 
 @base("as.Date")
-def as_date(x: Vector, format: str | None = None, origin: Vector | None = None) -> Vector:
+def as_date(x: Vector, format: str | None = None, origin: Vector | None = None, tz: str = "") -> Vector:  # noqa: ARG001
     if x.kind in ("integer", "double") and x.is_plain:
         return Vector(x.values + (0 if origin is None else _seconds(origin) / DAY), classes=("Date",))
     return Vector(np.floor(_seconds(x, format) / DAY), classes=("Date",))
@@ -73,6 +75,10 @@ def today() -> Vector:
 @base("difftime")
 def difftime(time1: Vector, time2: Vector, units: str = "auto") -> Vector:
     gap = _seconds(time1) - _seconds(time2)
+    return _duration(gap, units)
+
+
+def _duration(gap: np.ndarray, units: str) -> Vector:
     if units == "auto":
         least = np.nanmin(np.abs(gap), initial=np.inf)
         units = max((unit for unit in list(_UNITS)[:4] if _UNITS[unit] <= max(least, 1)), key=_UNITS.__getitem__)
@@ -80,6 +86,63 @@ def difftime(time1: Vector, time2: Vector, units: str = "auto") -> Vector:
     if unit is None:
         raise RError(f"units must be one of {', '.join(_UNITS)}.")
     return Vector(gap / _UNITS[unit], classes=("difftime",), extras={"units": unit})
+
+
+@base("as.difftime")
+def as_difftime(tim: Vector, *, units: str) -> Vector:
+    unit = _duration(np.empty(0), units)
+    return unit.like(tim.numbers())
+
+
+@base("units<-")
+def set_units(x: Vector, value: str) -> Vector:
+    return _duration(x.values * _UNITS[units_of(x)], value)
+
+
+@base("units")
+def units_of(x: Vector) -> str:
+    if x.classes != ("difftime",):
+        raise RError("Only a difference of times has units.")
+    return x.extras["units"]
+
+
+def clock_field(x: Vector, name: str) -> Vector:
+    """A field of R's POSIXlt, such as `$year`, which counts from 1900."""
+    moments = pd.to_datetime(_seconds(x), unit="s")
+    fields = {
+        "sec": moments.second,
+        "min": moments.minute,
+        "hour": moments.hour,
+        "mday": moments.day,
+        "mon": moments.month - 1,
+        "year": moments.year - 1900,
+        "wday": (moments.dayofweek + 1) % 7,
+        "yday": moments.dayofyear - 1,
+    }
+    return Vector(fields[choose("A time's field", name, tuple(fields))], "double" if name == "sec" else "integer")
+
+
+@base("quarters")
+def quarters(x: Vector) -> Vector:
+    return text(f"Q{month // 3 + 1:.0f}" if month >= 0 else "QNA" for month in clock_field(x, "mon").values)
+
+
+@base("julian")
+def julian(x: Vector, origin: Vector = Vector([0], classes=("Date",))) -> Vector:
+    return Vector((_seconds(x) - _seconds(origin)) / DAY, extras={"origin": origin})
+
+
+@base("ISOdatetime")
+def iso_datetime(year: Any, month: Any, day: Any, hour: Any, min: Any, sec: Any, tz: str = "") -> Vector:
+    return as_moment(paste(year, month, day, hour, min, sec, sep="-"), tz, "%Y-%m-%d-%H-%M-%S")
+
+
+@base("ISOdate")
+def iso_date(year: Any, month: Any, day: Any, hour: Any = 12, min: Any = 0, sec: Any = 0, tz: str = "GMT") -> Vector:
+    return iso_datetime(year, month, day, hour, min, sec, tz)
+
+
+base("date")(lambda: time.ctime())
 
 
 def as_time(x: Vector, other: Vector) -> Vector:

@@ -13,7 +13,7 @@ from pandas.api.types import infer_dtype
 from rlearn.errors import DataError, suggest, warn
 from rlearn.language.clock import DAY, is_time, seconds, time_unit
 from rlearn.language.text import level_text
-from rlearn.language.values import RError, Vector, common_kind, factor_of, listed, objects, recycled, text
+from rlearn.language.values import RError, Vector, common_kind, factor_of, listed, matrix_of, objects, recycled, text
 from rlearn.report.layout import pad_all, row_names
 from rlearn.report.numbers import format_numbers
 
@@ -111,7 +111,9 @@ class Column(_Twinned, pd.Series):
         return self._plain[_for_pandas(key)]
 
     def __rlearn__(self) -> pd.Series:
-        return pd.Series(self.array, name=self.name)
+        plain = pd.Series(self.array, name=self.name)
+        plain.attrs = {key: value for key, value in self.attrs.items() if key == "contrasts"}
+        return plain
 
 
 class Frame(_Twinned, pd.DataFrame):
@@ -151,7 +153,9 @@ def from_column(column: Any) -> Vector:
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         array = getattr(column, "array", column)
-        return factor_of(array.codes, [*map(level_text, dtype.categories.tolist())], bool(dtype.ordered))
+        factor = factor_of(array.codes, [*map(level_text, dtype.categories.tolist())], bool(dtype.ordered))
+        stored = getattr(column, "attrs", {}).get("contrasts")
+        return _with_contrasts(factor, stored.get(column.name)) if stored else factor
     if dtype.kind in "fiub":
         numbers = column.to_numpy(float) if isinstance(dtype, np.dtype) else column.to_numpy(float, na_value=np.nan)
         return Vector(numbers, {"f": "double", "b": "logical"}.get(dtype.kind, "integer"))
@@ -159,6 +163,35 @@ def from_column(column: Any) -> Vector:
         return text(column.to_numpy(object, na_value=None))
     column = pd.Series(column)
     return _from_times(column) if is_time(column) else _from_objects(column)
+
+
+def _with_contrasts(factor: Vector, stored: dict[str, Any] | None) -> Vector:
+    if stored is None or tuple(stored["levels"]) != factor.levels:
+        return factor
+    coding = stored["coding"]
+    if not isinstance(coding, str):
+        is_numbered = list(coding) == [str(number + 1) for number in range(len(coding))]
+        grid = np.column_stack(list(coding.values()))
+        coding = matrix_of(grid, rows=factor.levels, columns=None if is_numbered else list(coding))
+    return factor.but(extras={"contrasts": coding})
+
+
+def stored_contrasts(names: Iterable[Any], columns: Sequence[Any], earlier: dict[str, Any]) -> dict[str, Any]:
+    """pandas' `attrs`, with the contrasts set on these factors, as plain values that pandas can compare and copy."""
+    found = dict(earlier.get("contrasts", {}))
+    for name, column in zip(names, columns, strict=False):
+        if not isinstance(column, Vector):
+            continue
+        found.pop(name, None)
+        coding = None if column.levels is None else column.extras.get("contrasts")
+        if isinstance(coding, Vector):
+            titles = [""] * coding.grid.shape[1] if coding.axis(1) is None else coding.axis(1)
+            suffixes = [title or str(number) for number, title in enumerate(titles, 1)]  # type: ignore[arg-type]
+            coding = dict(zip(make_unique(suffixes), coding.grid.T.tolist(), strict=True))
+        if coding is not None:
+            found[name] = {"levels": list(column.levels or ()), "coding": coding}
+    others = {key: value for key, value in earlier.items() if key != "contrasts"}
+    return others | {"contrasts": found} if found else others
 
 
 def _from_times(column: pd.Series) -> Vector:
@@ -229,8 +262,7 @@ def frame_of(
     arrays = [to_column(c.like(recycled(c.values, rows))) if isinstance(c, Vector) else c for c in columns]
     frame = pd.DataFrame(dict(enumerate(arrays)), pd.RangeIndex(rows) if index is None else index, copy=False)
     frame.columns = pd.Index(["NA" if name is None else name for name in names], dtype="str")
-    if like is not None:
-        frame.attrs = like.attrs
+    frame.attrs = stored_contrasts(frame.columns, columns, {} if like is None else like.attrs)
     return Frame._sharing(frame)
 
 

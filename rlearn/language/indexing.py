@@ -248,7 +248,11 @@ def field(x: Any, name: str) -> Any:
         return normal(as_r_frame(x)[name])
     if not is_data(x):
         return host.field_of(x, name)
-    if (x := vec(x)).kind not in ("list", "NULL"):
+    if (x := vec(x)).is_time and x.classes != ("Date",):
+        from rlearn.language.dates import clock_field
+
+        return normal(clock_field(x, name))
+    if x.kind not in ("list", "NULL"):
         raise RError(f"${name} needs a list or a data frame. For a vector or matrix, use brackets.")
     position = None if x.names is None else partial_match(name, x.names.tolist())
     return None if position is None else x.values[position]

@@ -89,7 +89,9 @@ def vapply(x: Any, fun: Any, fun_value: Vector, *more: Any, use_names: bool = Tr
 
 
 @base("mapply")
-def mapply(fun: Any, *dots: Any, more_args: Vector | None = None, simplify: bool = True, **named: Any) -> Vector:
+def mapply(
+    fun: Any, *dots: Any, more_args: Vector | None = None, simplify: bool = True, use_names: bool = True, **named: Any
+) -> Vector:
     pairs, fun = items(dots, named), as_function(fun)
     parts = [as_list(value) for _, value in pairs]
     size = max(part.size for part in parts)
@@ -97,6 +99,7 @@ def mapply(fun: Any, *dots: Any, more_args: Vector | None = None, simplify: bool
     fixed = [] if more_args is None else more_args.pairs()
     calls = (_called(fun, [*zip((name for name, _ in pairs), row, strict=True), *fixed]) for row in rows)
     results = _named_by(listed(calls, parts[0].names), pairs[0][1])
+    results = results if use_names else results.but(names=None)
     return simplified(results) if simplify else results
 
 
@@ -126,11 +129,16 @@ def replicate(n: int, expr: Lazy, simplify: bool = True) -> Vector:
 
 
 @base("Reduce")
-def reduce(f: Any, x: Any, init: Any = None, *, accumulate: bool = False) -> Any:
-    parts, f = [*([] if init is None else [init]), *as_list(x).values], as_function(f)
+def reduce(f: Any, x: Any, init: Any = None, right: bool = False, accumulate: bool = False) -> Any:
+    order, function = slice(None, None, -1 if right else 1), as_function(f)
+    parts = [*([] if init is None else [init]), *as_list(x).values[order]]
+
+    def step(so_far: Any, part: Any) -> Any:
+        return function(*(so_far, part)[order])
+
     if not accumulate:
-        return functools.reduce(f, parts) if parts else None
-    steps = listed(map(normal, itertools.accumulate(parts, f)))
+        return functools.reduce(step, parts) if parts else None
+    steps = listed([*map(normal, itertools.accumulate(parts, step))][order])
     return simplified(steps) if all(is_data(step) and vec(step).size == 1 for step in steps.values) else steps
 
 
@@ -189,7 +197,9 @@ def split(x: Any, f: Any, drop: bool = False) -> Vector:
 
 
 @base("tapply")
-def tapply(x: Any, index: Any, fun: Any, *more: Any, **options: Any) -> Vector:
+def tapply(x: Any, index: Any, fun: Any = None, *more: Any, **options: Any) -> Vector:
+    if fun is None:
+        return Vector(interaction(_grouping(index)).values, "integer")
     factors, fun = _grouping(index), as_function(fun)
     if any(factor.size != (len(x) if isinstance(x, pd.DataFrame) else vec(x).size) for factor in factors.values):
         raise RError("The values and their groups must have the same length.")
@@ -228,9 +238,10 @@ def ave(x: Vector, *groups: Any, fun: Any = "mean") -> Vector:
 def reorder(x: Vector, by: Vector, fun: Any = "mean", *, decreasing: bool = False, **options: Any) -> Vector:
     groups = to_factor(x)
     levels = groups.levels or ()
-    order = ordering([tapply(by, groups, fun, **options)], decreasing)
+    scores = tapply(by, groups, fun, **options)
+    order = ordering([scores], decreasing)
     kind = "ordered" if "ordered" in x.classes and not is_strict() else "factor"
-    return learned(Levels(tuple(levels[place] for place in order), kind, ranked=True), x)
+    return learned(Levels(tuple(levels[place] for place in order), kind, ranked=True), x, scores=scores)
 
 
 @utils("combn")

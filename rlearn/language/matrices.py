@@ -86,7 +86,7 @@ def data_matrix(frame: Any) -> Vector:
     return frame_as_matrix(frame_of(frame.columns, [Vector(c.values, c.kind) for c in columns], frame.index))
 
 
-@base("t aperm")
+@base("t")
 def t(x: Any) -> Vector:
     x = as_array(x)
     if len(x.dim or ()) < 2:
@@ -186,9 +186,11 @@ def _square(x: Any) -> Vector:
 
 
 @base("solve")
-def solve(a: Any, b: Any = None) -> Vector:
+def solve(a: Any, b: Any = None, tol: float = float(np.finfo(float).eps)) -> Vector:
+    if "qr" in getattr(a, "classes", ()):
+        return VOCABULARY["qr.solve"].function(a, b)
     a = _square(a)
-    if not np.linalg.cond(a.grid, 1) < 1 / np.finfo(float).eps:
+    if not np.linalg.cond(a.grid, 1) * tol < 1:
         raise RError("The matrix is singular, so it has no inverse.")
     if b is None:
         return matrix_of(np.linalg.inv(a.grid), rows=a.axis(1), columns=a.axis(0))
@@ -212,7 +214,7 @@ def chol(x: Any) -> Vector:
 
 
 @base("eigen")
-def eigen(x: Any, symmetric: bool | None = None) -> Vector:
+def eigen(x: Any, symmetric: bool | None = None, only_values: bool = False) -> Vector:
     from scipy import linalg
 
     grid = _square(x).grid
@@ -224,13 +226,19 @@ def eigen(x: Any, symmetric: bool | None = None) -> Vector:
         if np.iscomplexobj(values):
             raise RError("The eigenvalues are complex, and rlearn has no complex numbers.")
         order = np.argsort(-np.abs(values), kind="stable")
+    if only_values:
+        return record_of({"values": Vector(values[order]), "vectors": None})
     return record_of({"values": Vector(values[order]), "vectors": matrix_of(vectors[:, order])}, classes=("eigen",))
 
 
 @base("svd")
-def svd(x: Any) -> Vector:
-    u, d, vt = np.linalg.svd(as_matrix(x).grid, full_matrices=False)
-    return record_of({"d": Vector(d), "u": matrix_of(u), "v": matrix_of(vt.T)})
+def svd(x: Any, nu: int | None = None, nv: int | None = None) -> Vector:
+    grid = as_matrix(x).grid
+    rank = min(grid.shape)
+    nu, nv = (rank if count is None else count for count in (nu, nv))
+    u, d, vt = np.linalg.svd(grid, full_matrices=max(nu, nv) > rank)
+    fields = {"d": Vector(d), "u": matrix_of(u[:, :nu]), "v": matrix_of(vt[:nv].T)}
+    return record_of({name: value for name, value in fields.items() if value.size})
 
 
 @base("outer")
@@ -246,10 +254,12 @@ OPERATORS["%o%"] = outer
 
 
 @base("sweep")
-def sweep(x: Any, margin: int, stats: Vector, fun: Any = "-") -> Any:
-    shape = as_matrix(x).grid.shape
-    values = recycled(stats.numbers(), shape[margin - 1])
-    return as_function(fun)(x, matrix_of(np.broadcast_to(values[:, None] if margin == 1 else values, shape)))
+def sweep(x: Any, margin: Vector, stats: Any, fun: Any = "-") -> Any:
+    shape = as_array(x).dim or as_matrix(x).grid.shape
+    swept = [int(axis) - 1 for axis in margin.values]
+    axes = [*swept, *(axis for axis in range(len(shape)) if axis not in swept)]
+    values = recycled(as_array(stats).numbers(), math.prod(shape)).reshape([shape[axis] for axis in axes], order="F")
+    return as_function(fun)(x, Vector(values.transpose(np.argsort(axes)), dim=shape))
 
 
 @stats("cov2cor")

@@ -26,6 +26,8 @@ from rlearn.language.values import (
 )
 
 _MODES = {"numeric": "double"} | {kind: kind for kind in ("logical", "integer", "double", "character", "list")}
+_DIFFERENT = "The values or their attributes differ"
+_OLD_ATTRIBUTES = {".Names": "names", ".Dim": "dim", ".Dimnames": "dimnames", ".Label": "levels"}
 
 
 def as_array(x: Any) -> Vector:
@@ -185,7 +187,7 @@ def set_class(x: Vector, value: Vector) -> Vector:
     return x.but(classes=tuple(value.values))
 
 
-@base("unclass")
+@base("unclass", pure="by row")
 def unclass(x: Any) -> Vector:
     x = vec(x) if is_data(x) else host.parts_of(x)
     return x.but(classes=(), levels=None, extras=x.extras | ({} if x.levels is None else {"levels": text(x.levels)}))
@@ -237,6 +239,8 @@ def set_attr(x: Any, which: str, value: Any) -> Any:
     setters: dict[str, Any] = {"names": set_names, "dim": set_dim, "dimnames": set_dimnames, "class": set_class}
     if which in setters:
         return setters[which](x if isinstance(x, pd.DataFrame) and "names" in which else vec(x), vec(value))
+    if which == "levels" and isinstance(x, Vector) and x.kind == "integer":
+        return x.but(levels=tuple(vec(value).words()))
     if isinstance(x, pd.DataFrame) or which == "levels":
         raise RError(f"The attribute {which!r} cannot be set on this value.")
     extras = vec(x).extras | {which: value}
@@ -245,7 +249,14 @@ def set_attr(x: Any, which: str, value: Any) -> Any:
 
 @base("structure")
 def structure(data: Any, /, *dots: Any, **named: Any) -> Any:
-    for name, value in items(dots, named):
+    given = {_OLD_ATTRIBUTES.get(name, name): value for name, value in items(dots, named)}
+    if "data.frame" in vec(given.get("class")).values.tolist() and not isinstance(data, pd.DataFrame):
+        columns, rows = vec(data), vec(given.get("row.names"))
+        labels = None if rows.missing().any() or not rows.size else index_of(rows.texts())
+        frame = frame_of(vec(given.get("names", names(data))).values, [vec(part) for part in columns.values], labels)
+        frame.attrs = {"tibble": True} if "tbl_df" in vec(given["class"]).values.tolist() else {}
+        return frame
+    for name, value in given.items():
         data = set_attr(data, name, value)
     return data
 
@@ -358,13 +369,33 @@ def _same_attributes(x: Any, y: Any) -> bool:
 
 
 @base("all.equal")
-def all_equal(target: Any, current: Any, tolerance: float = 1.5e-8, check_attributes: bool = True) -> Any:
-    a, b = as_array(target), as_array(current)
-    if a.size != b.size or a.values.dtype == object or (check_attributes and not _same_attributes(a, b)):
-        return identical(target, current) or "The values or their attributes differ"
+def all_equal(
+    target: Any,
+    current: Any,
+    tolerance: float = 1.5e-8,
+    scale: float | None = None,
+    *,
+    check_attributes: bool = True,
+    check_names: bool = True,
+) -> Any:
+    a, b = vec(target), vec(current)
+    if not check_names and not isinstance(target, pd.DataFrame):
+        target, current = a.but(names=None), b.but(names=None)
+    if a.size != b.size or (check_attributes and not _same_attributes(target, current)):
+        return _DIFFERENT
+    if a.kind == b.kind == "list":
+        pairs = zip(a.values, b.values, strict=True)
+        verdicts = (all_equal(u, v, tolerance, scale, check_attributes=check_attributes) for u, v in pairs)
+        return all(verdict is True for verdict in verdicts) or _DIFFERENT
+    if a.values.dtype == object or b.values.dtype == object:
+        return a.values.tolist() == b.values.tolist() or _DIFFERENT
     apart = (a.values != b.values) & ~(a.missing() & b.missing())
     if not apart.any():
         return True
-    scale = np.abs(a.values[apart]).mean()
-    gap = np.abs(a.values - b.values)[apart].mean() / (scale if scale > tolerance else 1)
-    return bool(gap <= tolerance) or f"Mean {'relative' if scale > tolerance else 'absolute'} difference: {gap:.7g}"
+    kind, size = "scaled", scale
+    if size is None:
+        kind, size = "relative", np.abs(a.values[apart]).mean()
+    if scale == 1 or (scale is None and not tolerance < size < np.inf):
+        kind, size = "absolute", 1
+    gap = np.abs(a.values - b.values)[apart].mean() / size
+    return bool(gap <= tolerance) or f"Mean {kind} difference: {gap:.7g}"

@@ -12,6 +12,7 @@ from rlearn.arguments import choose
 from rlearn.language.frames import make_unique
 from rlearn.language.registry import base, normal
 from rlearn.language.values import Coded, RError, Vector, check_lengths, listed, recycled, text, vec
+from rlearn.report.layout import text_width
 
 _CLASSES = {"alpha": "a-zA-ZÀ-ÖØ-öø-ÿ", "digit": "0-9", "upper": "A-ZÀ-ÖØ-Þ", "lower": "a-zß-öø-ÿ", "space": r"\s"}
 _CLASSES |= {"alnum": "0-9" + _CLASSES["alpha"], "punct": r"!-/:-@\[-`{-~", "blank": r" \t", "cntrl": r"\x00-\x1f"}
@@ -49,7 +50,6 @@ def mapped(x: Any, change: Callable[[str], Any], kind: str = "character") -> Vec
 
 base("toupper", pure="by row")(lambda x: mapped(x, str.upper))
 base("tolower", pure="by row")(lambda x: mapped(x, str.lower))
-base("nchar", pure="by row")(lambda x: mapped(x, len, "integer"))
 base("nzchar")(lambda x: mapped(x, bool, "logical"))
 base("basename")(lambda path: mapped(path, lambda word: word.rstrip("/").rpartition("/")[2]))
 base("startsWith")(lambda x, prefix: mapped(x, lambda word: word.startswith(prefix), "logical"))
@@ -57,6 +57,12 @@ base("endsWith")(lambda x, suffix: mapped(x, lambda word: word.endswith(suffix),
 base("chartr")(lambda old, new, x: mapped(x, lambda word: word.translate(str.maketrans(old, new))))
 base("strrep")(lambda x, times: _zipped(lambda word, count: word * int(count), vec(x), vec(times)))
 base("make.unique")(lambda names: text(make_unique(vec(names).words())))
+
+
+@base("nchar", pure="by row")
+def nchar(x: Vector, type: str = "chars") -> Vector:
+    measures: dict[str, Any] = {"chars": len, "bytes": lambda word: len(word.encode()), "width": text_width}
+    return mapped(x, measures[choose("type", type, tuple(measures))], "integer")
 
 
 @base("trimws", pure="by row")

@@ -16,6 +16,8 @@ from rlearn.syntax.script import Apply, Block, Function, If, Loop, Script, State
 
 # Where a statement's value goes. Any other sink is the text of an assignment's left side, such as "x = ".
 DISCARD, SHOW, RETURN = "", "show", "return "
+_INSTALLERS = ("install.packages", "install_github", "install_version", "remove.packages")
+_FOR_THE_CONSOLE = ("file.show", "file.edit", "warnings", "traceback", "memory.limit", "RSiteSearch", "history")
 _QUIET = ("suppressWarnings", "suppressMessages", "suppressPackageStartupMessages", "invisible")
 
 
@@ -127,7 +129,7 @@ class Statements(Calls):
             case Block():
                 self._block(node, sink)
             case _ if _is_console_only(node):
-                self.libraries += _loaded_by_pacman(node)
+                self._note_packages(node)
                 if node is self.current.node and ";" not in self.source[self.current.first_line - 1]:
                     self.out += self._as_comments()
                 else:
@@ -150,6 +152,14 @@ class Statements(Calls):
                 pass
             case _:
                 self._finish(self.value(node), sink, self.survey.shown(node))
+
+    def _note_packages(self, node: Any) -> None:
+        for part in walk(node):
+            if isinstance(part, Call) and part.function in ("library", "require") and _names_a_package(part):
+                self.load_package(part)
+            for name in _loaded_by_pacman(part):
+                self.libraries.append(name)
+                self.data_sets |= offered_by(name)
 
     def _block(self, node: Block, sink: str) -> None:
         statements, last_line = node
@@ -260,11 +270,22 @@ class Statements(Calls):
         self.out += [f"match {subject.text}:", *indented(lines)]
 
     def _library(self, node: Call) -> None:
+        self.load_package(node)
+        self.out.append(comment(deparse(node)))
+
+    def load_package(self, node: Call) -> None:
         first = node.arguments[0].value
-        if isinstance(first, Name | Constant) and isinstance(first[0], str):
+        if isinstance(first, Name) and any(name and "character.only".startswith(name) for name, _ in node.arguments):
+            self.load_named_packages()
+        elif isinstance(first, Name | Constant) and isinstance(first[0], str):
             self.libraries.append(first[0])
             self.data_sets |= offered_by(first[0])
-        self.out.append(comment(deparse(node)))
+
+    def load_named_packages(self) -> None:
+        """Packages whose names are computed may be any that the script has in quotes."""
+        for name in dict.fromkeys(re.findall(r"""["']([A-Za-z][\w.]*)["']""", "\n".join(self.source))):
+            self.libraries.append(name)
+            self.data_sets |= offered_by(name)
 
     def _data(self, node: Call) -> None:
         words = [
@@ -333,20 +354,26 @@ def _loaded_by_pacman(node: Any) -> list[str]:
     return [str(part[0]) for part in walk(node) if isinstance(part, Name | Constant)]
 
 
+def _names_a_package(node: Call) -> bool:
+    return bool(node.arguments) and node.arguments[0].name in (None, "package")
+
+
+def _only_installs(body: Any) -> bool:
+    steps = [statement.node for statement in body.statements] if isinstance(body, Block) else [body]
+    names = {step.function if isinstance(step, Call) else "" for step in steps}
+    return bool(names & {*_INSTALLERS}) and names <= {*_INSTALLERS, "library", "require"}
+
+
 def _is_console_only(node: Any) -> bool:
     match node:
         case Unary("?"):
             return True
         case Call(function, arguments):
-            return function in COMMENTED or (function in ("library", "data") and all(name for name, _ in arguments))
+            return function in (*COMMENTED, *_INSTALLERS, *_FOR_THE_CONSOLE) or (
+                function in ("library", "data") and all(name for name, _ in arguments)
+            )
         case Apply(Field(Name(name))):
             return name.endswith(("opts_chunk", "opts_knit"))
-        case If(_, Block(statements), None):
-            return (
-                any(getattr(s.node, "function", "") == "install.packages" for s in statements)
-                and len(statements) == 1
-                and "require" not in deparse(node.test)
-            )
-        case If(_, Call("install.packages"), None):
-            return "require(" not in deparse(node.test)
+        case If(_, body, None):
+            return _only_installs(body)
     return False

@@ -2,10 +2,13 @@
 
 from typing import Any, NamedTuple
 
+from rlearn.language.matching import matched
 from rlearn.porter.code import Binds, Code, NotPortedError, call, indented
 from rlearn.porter.expressions import Scope
-from rlearn.porter.statements import DISCARD, RETURN, Statements
+from rlearn.porter.idioms import Idioms
+from rlearn.porter.statements import DISCARD, RETURN
 from rlearn.porter.survey import assigned_in, is_assignment, nodes_in, target_name
+from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Index, Name
 from rlearn.syntax.script import Block, Function, If, Loop
 
@@ -16,7 +19,7 @@ class _Ready(NamedTuple):
     code: Code
 
 
-class Translator(Statements):
+class Translator(Idioms):
     def value(self, node: Any) -> Code:
         return node.code if isinstance(node, _Ready) else super().value(node)
 
@@ -89,9 +92,16 @@ class Translator(Statements):
         scope.function = self.scope.function if scope.open else node
         scope.may_return = scope.may_return or (scope.open and self.current.node is not None and self._is_last())
         scope.marks_invisible = self.survey.body_shown(node) == "sometimes" or scope.open
+        is_whole_function = not (scope.open or scope.masked)
+        if is_whole_function and _calls(node.body, "Recall"):
+            defined = defined or self.survey.fresh(f"_{stem}")
+            self.survey.python[f"function {id(node)}"] = defined
         with self._captured(scope) as lines:
             signature = ", ".join([self.mask] if scope.masked else self._signature(node))
-            self.deliver(node.body, RETURN)
+            if is_whole_function and _calls(node.body, "on.exit"):
+                self._suite(f"with r.exiting() as {self.survey.name('on.exit')}:", node.body, RETURN)
+            else:
+                self.deliver(node.body, RETURN)
         declared = [
             f"{name} = r.MISSING" if word == "unset" else f"{word} {name}" for name, word in scope.declarations.items()
         ]
@@ -106,6 +116,30 @@ class Translator(Statements):
         name = defined or self.survey.fresh(f"_{stem}")
         self.out += [f"def {name}({signature}):", *indented([*declared, *lines])]
         return Code(name)
+
+    def special(self, node: Call) -> Code | None:
+        function = self.scope.function
+        if node.function == "Recall" and f"function {id(function)}" in self.survey.python:
+            return self.own_call(Code(self.survey.name(f"function {id(function)}")), node.arguments, function)
+        if node.function == "on.exit" and function is not None and not self.scope.masked:
+            bound, _, rest = matched(node.arguments, ("expr", "add", "after"), ())
+            if not rest:
+                code = self.lazy(bound.pop("expr", Constant(None)))
+                settings = (f"{name}={self.value(value).text}" for name, value in bound.items())
+                return call(self.survey.name("on.exit"), code, *settings)
+        return super().special(node)
+
+    def own_call(self, function: Code, arguments: tuple[Argument, ...], definition: Function | None) -> Code:
+        """A function that asks how its arguments were written is told."""
+        code = super().own_call(function, arguments, definition)
+        if definition is None or not (asked := _substituted(definition)):
+            return code
+        names = [str(name) for name, _ in definition.parameters]
+        cut = names.index("...") if "..." in names else len(names)
+        given = dict(definition.parameters) | matched(arguments, names[:cut], (), names[cut + 1 :], spell=str).bound
+        told = [f"{self.spelling_of(name)}={deparse(given[name]) if given[name] else ''!r}" for name in asked]
+        gap = "" if code.text.endswith("()") else ", "
+        return Code(f"{code.text[:-1]}{gap}{', '.join(told)})")
 
     def _is_last(self) -> bool:
         """Whether the current statement's value is its function's, so that a `return` within it may end it alone."""
@@ -141,6 +175,7 @@ class Translator(Statements):
                 if default is not None:
                     self._suite(f"if {python} is r.MISSING:", Binary("<-", Name(str(name)), default), DISCARD)
             optional = optional or "=" in words[-1]
+        words += [f"{self.spelling_of(name)}='X[[i]]'" for name in _substituted(node)]  # as lapply spells it
         return [*words, "**kwargs"] if "*args" in words else words
 
     def _omitted(self, node: Function) -> set[str]:
@@ -149,6 +184,18 @@ class Translator(Statements):
             part.name if isinstance(part, Name) else getattr(part, "function", None) for part in nodes_in(node.body)
         }
         return set() if "UseMethod" in read else {str(name) for name, _ in node.parameters[1:]} - read
+
+
+def _calls(body: Any, function: str) -> list[Call]:
+    return [part for part in nodes_in(body, False) if isinstance(part, Call) and part.function == function]
+
+
+def _substituted(node: Function) -> list[str]:
+    """The parameters whose source the function reads."""
+    uses = _calls(node.body, "substitute")
+    uses += [use for _, default in node.parameters if default is not None for use in _calls(default, "substitute")]
+    read = {value.name for use in uses for _, value in use.arguments if isinstance(value, Name)}
+    return [name for name, _ in node.parameters if name in read and name != "..."]
 
 
 def _is_compound(node: Any) -> bool:

@@ -15,6 +15,7 @@ from rlearn.language.frames import (
     from_column,
     index_of,
     matrix_as_frame,
+    stored_contrasts,
     to_column,
 )
 from rlearn.language.host import Formula
@@ -87,4 +88,6 @@ def to_rlearn(x: Any) -> Any:
         return x.values.tolist()
     if x.labels is None and x.is_plain and (x.kind == "double" or not x.missing().any()):
         return np.asarray(x)
-    return pd.Series(to_column(x), index_of(x.labels))
+    column = pd.Series(to_column(x), index_of(x.labels))
+    column.attrs = stored_contrasts([None], [x], {})
+    return column

@@ -5,6 +5,7 @@ import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -17,6 +18,16 @@ from rlearn.random import sampling, variates
 
 Seed: TypeAlias = Annotated[int, Range(-(2**31) + 1, 2**31 - 1)]
 _BATCH = 2**16
+
+
+@dataclass
+class Sampler:
+    """R's `sample.kind`. Before R 3.6, a position was a uniform, scaled and rounded down. Only a port asks for that."""
+
+    rounds: bool = False
+
+
+sampler = Sampler()
 
 
 class Stream:
@@ -82,6 +93,10 @@ class Stream:
             if not replace or np.count_nonzero(count * prob > 0.1) <= 200:
                 return sampling.by_cumulation(prob, self.uniform(size), replace)
             table = sampling.alias_table.sized(5 * count)(prob * count)
+            if sampler.rounds:
+                cells, parts = np.divmod(self.uniform(size) * count, 1)
+                picks = cells.astype(np.int64)
+                return np.where(parts < table[0][picks], picks, table[1][picks])
             return self.consume(sampling.by_alias, np.empty(size, dtype=np.int64), (count - 1).bit_length(), *table)
         if replace or size < 2:
             return self._independent(count, size)
@@ -91,10 +106,20 @@ class Stream:
                 chosen.update(dict.fromkeys(self._independent(count, size - len(chosen)).tolist()))
             return np.fromiter(chosen, dtype=np.int64)
         pool = np.arange(count, dtype=np.int32 if count < 2**31 else np.int64)
+        if sampler.rounds:
+            return self._shuffled_by_rounding(pool, size)
         return self.consume(sampling.shuffle, np.empty(size, dtype=np.int64), pool)
+
+    def _shuffled_by_rounding(self, pool: np.ndarray, size: int) -> Integers:
+        picks = (self.uniform(size) * np.arange(len(pool), len(pool) - size, -1)).astype(np.int64)
+        for done, pick in enumerate(picks.tolist()):
+            picks[done], pool[pick] = pool[pick], pool[-1 - done]
+        return picks
 
     def _independent(self, count: int, size: int) -> Integers:
         """Each attempt joins the top 16 bits of as many uniforms as `count` needs, and fails if it is too large."""
+        if sampler.rounds:
+            return (self.uniform(size) * count).astype(np.int64)
         bits, out, done = (count - 1).bit_length(), np.empty(size, dtype=np.int64), 0
         words = bits // 16 + 1
         while done < size:

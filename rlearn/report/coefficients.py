@@ -10,7 +10,7 @@ from rlearn.arrays import Floats
 from rlearn.report.base import Block
 from rlearn.report.layout import Grid, pad_all
 from rlearn.report.numbers import format_numbers, format_p_values, round_decimals, zap_small
-from rlearn.report.settings import settings
+from rlearn.report.settings import settings, switches
 
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
@@ -60,7 +60,7 @@ def _blocks(
         p_cells = format_p_values(p, test_digits, na=na)
         undefined = np.isnan(p) & ~missing[:, 0] & bool(estimates)
         columns.append(np.where(undefined, "NaN", p_cells).tolist())
-        starred = bool((p < 0.1).any())
+        starred = switches.show_signif_stars and bool((p < 0.1).any())
         if starred:
             headers.append("")
             columns.append(pad_all(next((mark for cut, mark in _STARS if x <= cut), " ") for x in p))

@@ -19,7 +19,16 @@ class Settings:
         return max(3, self.digits - by)
 
 
-settings = Settings()
+@dataclass
+class Switches:
+    """More of R's options, which only a ported script changes."""
+
+    show_signif_stars: bool = True
+    show_nls_convergence: bool = True
+    max_print: int = 99_999
+
+
+settings, switches = Settings(), Switches()
 
 
 class Options(dict[str, int]):

@@ -27,7 +27,7 @@ from rlearn.report.base import Block, Report, record
 from rlearn.report.coefficients import coefficient_blocks
 from rlearn.report.layout import series_layout
 from rlearn.report.numbers import format_number, signif
-from rlearn.report.settings import settings
+from rlearn.report.settings import settings, switches
 from rlearn.syntax.deparse import deparse
 
 if TYPE_CHECKING:
@@ -46,6 +46,8 @@ class Convergence(Report):
     stop_message: str
 
     def blocks(self) -> Iterator[Block]:
+        if self.is_conv and not switches.show_nls_convergence:
+            return
         yield f"\nNumber of iterations {'to convergence' if self.is_conv else 'till stop'}: {self.fin_iter} "
         yield f"Achieved convergence tolerance: {format_number(self.fin_tol, settings.fewer_digits())}"
         if not self.is_conv:

@@ -54,8 +54,10 @@ def subset(x: Any, subset: Masked = True, select: Selection = None, drop: bool =
 def within(data: Any, *dots: Masked, **named: Masked) -> pd.DataFrame:
     """R's `within`, of assignments in order. As in R, new columns come last to first."""
     old = data.shape[1]
+    assigned: dict[str, Any] = {}  # as they were given: a single value fills its column only at the end
     for name, expression in items(dots, named):
-        data = with_item(data, name, evaluated(expression, data))
+        assigned[name] = evaluated(expression, data, assigned)
+        data = with_item(data, name, assigned[name])
     return normal(data.take([*range(old), *range(data.shape[1] - 1, old - 1, -1)], axis=1))
 
 

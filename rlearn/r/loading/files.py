@@ -3,7 +3,6 @@
 import functools
 import io
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import rlearn
 from rlearn.language.registry import base, package, utils
 from rlearn.language.values import NA, RError, Vector, text, vec
 from rlearn.r.exchange import to_rlearn
+from rlearn.r.loading.connections import Connection, named_encoding, take_lines, write_text
 from rlearn.r.session import assign
 
 _NO_NAMES = text(["NA"])
@@ -52,9 +52,10 @@ def _read(
     chosen: dict[str, Any] = defaults | {name: value for name, value in given.items() if value is not None}
     if len(chosen["sep"]) > 1 or len(chosen["comment"]) > 1 or chosen["dec"] not in (".", ","):
         raise RError('sep and comment.char must be single characters, and dec "." or ",".')
-    named = (file_encoding or encoding).lower().removesuffix("-bom")
-    if text is None:
-        content = table_text(file, None if named in ("unknown", "utf-8", "utf8") else named)
+    if isinstance(file, Connection):
+        content = "\n".join(take_lines(file))
+    elif text is None:
+        content = table_text(file, named_encoding(file_encoding or encoding))
     else:
         content = file_text(io.StringIO("\n".join(text.words())), None)
     dialect = Dialect(chosen["sep"], chosen["quote"], chosen["comment"], strip_white, as_r=True)
@@ -131,7 +132,7 @@ def fread(
 
 
 @utils("write.csv", shown="no")
-def write_csv(x: Any, file: str = "", *, quote: bool = True, na: str = "NA", row_names: bool = True) -> None:
+def write_csv(x: Any, file: Any = "", *, quote: bool = True, na: str = "NA", row_names: bool = True) -> None:
     from rlearn.io.writing import delimited_rows
     from rlearn.r.frames.binding import as_data_frame
 
@@ -142,7 +143,7 @@ def write_csv(x: Any, file: str = "", *, quote: bool = True, na: str = "NA", row
 @utils("write.table", shown="no")
 def write_table(
     x: Any,
-    file: str = "",
+    file: Any = "",
     append: bool = False,
     quote: bool = True,
     sep: str = " ",
@@ -158,45 +159,35 @@ def write_table(
     write_text("".join(sep.join(row) + "\n" for row in [header[row_names:]] * col_names + rows), file, append)
 
 
-def write_text(content: str, file: str = "", append: bool = False) -> None:
-    if not file:
-        sys.stdout.write(content)
-        return
-    try:
-        with Path(file).expanduser().open("a" if append else "w", encoding="utf-8", newline="") as output:
-            output.write(content)
-    except OSError as error:
-        raise RError(f"{file} cannot be written: {error.strerror}.") from None
-
-
 @base("writeLines", shown="no")
-def write_lines(text: Vector, con: str = "", sep: str = "\n") -> None:
+def write_lines(text: Vector, con: Any = "", sep: str = "\n") -> None:
     write_text("".join(line + sep for line in text.words()), con)
 
 
 @base("readLines")
-def read_lines(con: str, n: int = -1) -> Vector:
-    from rlearn.io.sources import file_text
-
-    return text(file_text(con, None).removesuffix("\n").split("\n")[: None if n < 0 else n])
+def read_lines(con: Any, n: int = -1, *, warn: bool = True, encoding: str = "") -> Vector:  # noqa: ARG001 (none is given)
+    return text(take_lines(con, n, named_encoding(encoding)))
 
 
 @base("readRDS")
-def read_rds(file: str) -> Any:
+def read_rds(file: str, *, trusted: bool = False) -> Any:
+    """A model that another run saved is opened only if the file is `trusted`, since that can run any code."""
     from rlearn.io.r_data import saved_object
     from rlearn.r.loading.saved import as_in_r
 
-    return saved_object(file, as_in_r)
+    return saved_object(file, functools.partial(as_in_r, trusted=trusted))
 
 
 @base("load", shown="no")
-def load(file: str) -> Vector:
+def load(file: str, *, verbose: bool = False, trusted: bool = False) -> Vector:
     from rlearn.io.r_data import saved_objects
     from rlearn.r.loading.saved import as_in_r
 
-    objects = saved_objects(file, as_in_r)
+    objects = saved_objects(file, functools.partial(as_in_r, trusted=trusted))
     for name, value in objects.items():
         assign(name, value)
+    if verbose:
+        print("Loading objects:", *objects, sep="\n  ")
     return text(objects)
 
 

@@ -1,5 +1,7 @@
 """R's saved objects as a ported script holds them, with their dimensions, names and classes."""
 
+import hashlib
+import pickle
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,13 @@ from rlearn.io.r_columns import converted, flat, is_data, is_vector
 from rlearn.io.r_objects import Node
 from rlearn.language.frames import as_r_frame, from_column
 from rlearn.language.values import Vector, listed, simplest
+from rlearn.r.loading.saving import OWN_CLASS, TOKEN_SIZE
+from rlearn.r.session.state import current
 
 
-def as_in_r(node: Node, path: str, skipped: list[str]) -> Any:
+def as_in_r(node: Node, path: str, skipped: list[str], trusted: bool = False) -> Any:
+    if OWN_CLASS in node.classes:
+        return _own_object(node.values.tobytes(), path, skipped, trusted)
     if node.kind == "NULL" or not is_data(node):
         return converted(node, path, skipped)
     if "data.frame" in node.classes:
@@ -20,7 +26,7 @@ def as_in_r(node: Node, path: str, skipped: list[str]) -> Any:
             frame.attrs["tibble"] = True
         return as_r_frame(frame)
     if not is_vector(node):
-        members = [as_in_r(member, f"{path}[[{i}]]", skipped) for i, member in enumerate(node.values, 1)]
+        members = [as_in_r(member, f"{path}[[{i}]]", skipped, trusted) for i, member in enumerate(node.values, 1)]
         return listed(members, node.get("names"), classes=tuple(node.classes))
     if node.kind == "complex":
         skipped.append(f"{path} (complex)")
@@ -28,6 +34,8 @@ def as_in_r(node: Node, path: str, skipped: list[str]) -> Any:
     vector = _flat(node)
     if "POSIXlt" in node.classes:
         return vector
+    if "tsp" in node.attributes:
+        vector = vector.but(classes=tuple(node.classes), extras={"tsp": Vector(node.get("tsp"))})
     if not node.shape:
         return simplest(vector.but(names=node.get("names")))
     dimnames = node.attributes.get("dimnames", Node("NULL"))
@@ -37,6 +45,20 @@ def as_in_r(node: Node, path: str, skipped: list[str]) -> Any:
         titles=tuple(dimnames.words("names")) or None,
         classes=("table",) if "table" in node.classes else vector.classes,
     )
+
+
+def _own_object(content: bytes, path: str, skipped: list[str], trusted: bool) -> Any:
+    """What this run saved is still at hand. Another's is a pickle, and opening one can run any code."""
+    known = current().saved.get(hashlib.sha256(content).digest())
+    if known is not None:
+        return known
+    if len(content) <= TOKEN_SIZE:
+        skipped.append(f"{path} (a function)")
+    elif trusted:
+        return pickle.loads(content)
+    else:
+        skipped.append(f"{path} (a model: if you trust the file, pass trusted=True)")
+    return None
 
 
 def _flat(node: Node) -> Vector:

@@ -154,9 +154,9 @@ def cat_words(parts: Any) -> list[str]:
 
 @base("cat", shown="no")
 def cat(
-    *dots: Any, sep: Vector = text([" "]), fill: bool = False, file: str = "", append: bool = False, **named: Any
+    *dots: Any, sep: Vector = text([" "]), fill: bool = False, file: Any = "", append: bool = False, **named: Any
 ) -> None:
-    from rlearn.r.loading.files import write_text
+    from rlearn.r.loading.connections import write_text
 
     words, gaps = cat_words(value for _, value in items(dots, named)), sep.words()
     line = "".join(word + (gaps[i % len(gaps)] if i < len(words) - 1 else "") for i, word in enumerate(words))
@@ -164,8 +164,9 @@ def cat(
 
 
 @base("message", shown="no")
-def message(*parts: Any) -> None:
-    print("".join(word for part in parts for word in vec(part).words()), file=sys.stderr)
+def message(*parts: Any, append_lf: bool = True) -> None:
+    words = (word for part in parts for word in vec(part).words())
+    print("".join(words), end="\n" if append_lf else "", file=sys.stderr)
 
 
 @base("noquote")

@@ -2,10 +2,12 @@
 
 import sys
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from rlearn.errors import RlearnError, RlearnWarning, warn
-from rlearn.language.registry import Lazy, base, helper
+from rlearn.language.registry import Lazy, base, helper, items, last_invisible
 from rlearn.language.values import RError, Vector, record_of, text, vec
 from rlearn.r.session.state import invisible
 
@@ -38,16 +40,19 @@ def warning(*parts: Any, call: bool = True) -> str:  # noqa: ARG001
 
 
 @base("stopifnot", shown="no")
-def stopifnot(*conditions: Any) -> None:
-    for number, condition in enumerate(conditions, 1):
+def stopifnot(*dots: Any, **named: Any) -> None:
+    """A condition's name is its message."""
+    for number, (message, condition) in enumerate(items(dots, named), 1):
         if not (vec(condition).values == 1).all():
-            raise RError(f"Condition {number} of stopifnot is not all TRUE.")
+            raise RError(message or f"Condition {number} of stopifnot is not all TRUE.")
 
 
 def _condition(kind: str, problem: BaseException) -> Vector:
     return record_of({"message": str(problem), "call": None}, classes=(f"simple{kind.title()}", kind, "condition"))
 
 
+base("simpleError")(lambda message: _condition("error", RError(message)))
+base("simpleWarning")(lambda message: _condition("warning", RError(message)))
 base("conditionMessage")(lambda c: c.values[0])
 
 
@@ -86,3 +91,24 @@ def try_(expr: Lazy, silent: bool = False) -> Any:
 def quietly(expr: Lazy) -> Any:
     with warnings.catch_warnings(action="ignore", category=RlearnWarning):
         return expr()
+
+
+@helper
+@contextmanager
+def exiting() -> Iterator[Callable[..., None]]:
+    """Surrounds the body of a function, and gives it R's `on.exit`."""
+    pending: list[Callable[[], Any]] = []
+
+    def on_exit(expr: Lazy = None, add: Any = False, after: Any = True) -> None:
+        if not add:
+            pending.clear()
+        if expr is not None:
+            pending.insert(len(pending) if after else 0, expr)
+
+    try:
+        yield on_exit
+    finally:
+        hidden = list(last_invisible)
+        for expr in pending:
+            expr()
+        last_invisible[:] = hidden

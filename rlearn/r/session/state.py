@@ -1,14 +1,16 @@
 """All that a ported script leaves behind in the process."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, field
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from rlearn.formula.contrasts import DefaultKinds, default_kinds
 from rlearn.language.registry import base, last_invisible, normal
 from rlearn.r.graphics.device import Device
-from rlearn.report.settings import Settings, options
+from rlearn.random.stream import Sampler, sampler
+from rlearn.report.settings import Settings, Switches, options, switches
 
 
 @dataclass
@@ -21,6 +23,16 @@ class Session:
     masked: list[Any] = field(default_factory=list)  # the data of each running masked argument, for `n` and `across`
     data_sets: dict[str, Any] = field(default_factory=dict)  # R's own, once read
     device: Device = field(default_factory=Device)
+    sinks: dict[str, list[ExitStack]] = field(default_factory=lambda: {"output": [], "message": []})
+    options: dict[str, Any] = field(default_factory=dict)  # those that only `getOption` reads
+    environment: dict[str, str | None] = field(default_factory=dict)  # what `Sys.setenv` has changed
+    saved: dict[bytes, Any] = field(default_factory=dict)  # models and functions in files, by their digests
+    scratch: TemporaryDirectory[str] | None = None
+
+    def end_sinks(self) -> None:
+        for diversions in self.sinks.values():
+            while diversions:
+                diversions.pop().close()
 
 
 _sessions = [Session()]
@@ -48,12 +60,18 @@ def fresh(session: Session | None = None) -> Iterator[Session]:
     """Run in a new session with R's default options, then draw its last page and return to the one before."""
     session = session or Session()
     with pushed(_sessions, session), options(**asdict(Settings())):  # type: ignore[attr-defined]
-        kinds = asdict(default_kinds)
-        vars(default_kinds).update(asdict(DefaultKinds()))
+        defaults: list[Any] = [(default_kinds, DefaultKinds()), (sampler, Sampler()), (switches, Switches())]
+        earlier = [(shared, asdict(shared)) for shared, _ in defaults]
+        for shared, default in defaults:
+            vars(shared).update(asdict(default))
         try:
             yield session
         finally:
-            vars(default_kinds).update(kinds)
+            for shared, values in earlier:
+                vars(shared).update(values)
+            session.end_sinks()
+            if session.scratch is not None:
+                session.scratch.cleanup()
             session.device.close()
             last_invisible.clear()
 

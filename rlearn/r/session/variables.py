@@ -215,3 +215,13 @@ def evaluated(expression: Any, data: Any, added: Variables | None = None) -> Any
 def with_(data: Any, expr: Masked) -> Any:
     with pushed(current().within, Members(data)):  # so that a formula inside sees the columns too
         return evaluated(expr, data)
+
+
+@base("get0")
+def get0(x: str, *, ifnotfound: Any = None) -> Any:
+    return get(x) if exists(x) else ifnotfound
+
+
+@base("mget")
+def mget(x: Vector) -> Vector:
+    return Vector(map(get, x.words()), "list", names=x.values)
