@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import choose
+from rlearn.arrays import TEXT
 from rlearn.language.clock import DAY, seconds
 from rlearn.language.registry import base
 from rlearn.language.strings import paste
@@ -20,7 +21,7 @@ _STYLES = (*(f"{day} {clock}" for clock in ("%H:%M:%S", "%H:%M") for day in _DAY
 def _seconds(x: Vector, style: str | None = None) -> np.ndarray:
     if x.kind != "character" and x.levels is None:
         return x.values * (DAY if x.classes == ("Date",) else 1)
-    words = pd.Series(x.texts(), dtype="str")
+    words = pd.Series(x.texts(), dtype=TEXT)
     for candidate in (style.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S"),) if style else _STYLES:
         found = seconds(pd.to_datetime(words, format=candidate, errors="coerce", exact=False))
         if style or not np.isnan(found[words.notna()][:1]).any():

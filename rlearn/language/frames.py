@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from rlearn.arrays import TEXT
 from rlearn.errors import DataError, suggest, warn
 from rlearn.language.clock import DAY, is_time, seconds, time_unit
 from rlearn.language.text import level_text
@@ -228,7 +229,7 @@ def to_column(x: Vector) -> Any:
     if x.classes == ("difftime",) and x.extras["units"] == "days":
         return pd.to_timedelta(values, unit="D").array
     if x.kind == "character":
-        return pd.array(values, dtype="str")
+        return pd.array(values, dtype=TEXT)
     if x.kind in ("double", "list"):
         return values
     missing = np.isnan(values)
@@ -261,7 +262,7 @@ def frame_of(
         raise RError(f"A column of {uneven[0]:,} values does not fit a frame of {rows:,} rows.")
     arrays = [to_column(c.like(recycled(c.values, rows))) if isinstance(c, Vector) else c for c in columns]
     frame = pd.DataFrame(dict(enumerate(arrays)), pd.RangeIndex(rows) if index is None else index, copy=False)
-    frame.columns = pd.Index(["NA" if name is None else name for name in names], dtype="str")
+    frame.columns = pd.Index(["NA" if name is None else name for name in names], dtype=TEXT)
     frame.attrs = stored_contrasts(frame.columns, columns, {} if like is None else like.attrs)
     return Frame._sharing(frame)
 
@@ -282,7 +283,7 @@ def index_of(labels: Any) -> pd.Index | None:
     labels = make_unique(["NA" if label is None else label for label in labels])
     if all(label.isascii() and label.isdigit() and label[0] != "0" and len(label) < 10 for label in labels):
         return pd.Index(np.array(labels, dtype=np.int64) - 1)
-    return pd.Index(labels, dtype="str")
+    return pd.Index(labels, dtype=TEXT)
 
 
 def make_unique(names: list[str], sep: str = ".") -> list[str]:
