@@ -204,7 +204,7 @@ def _from_times(column: pd.Series) -> Vector:
 
 
 def _from_objects(column: pd.Series) -> Vector:
-    if any(isinstance(value, Vector) for value in column):
+    if any(isinstance(value, Vector | pd.DataFrame) for value in column):
         return listed(column)
     if isinstance(column.dtype, pd.ArrowDtype) and hasattr(column.dtype.pyarrow_dtype, "ordered"):
         return from_column(column.array.__arrow_array__().to_pandas())  # a dictionary array is a categorical

@@ -73,6 +73,8 @@ def print_(
         if digits is not None:
             options["digits"] = int(digits)
         print("\n".join(lines_of(printout(x, **_matched(options, printout)))))
+    elif isinstance(x, pd.DataFrame) and x.attrs.get("tibble") and options.keys() == {"width"}:
+        print("\n".join(tibble_lines(x, n, float(options["width"]))))
     elif options:
         raise ArgumentError(f"print has no argument {next(iter(options))!r} here.")
     else:
@@ -304,6 +306,7 @@ _CLASSES: dict[str, Callable[[Vector], Iterable[str]]] = {
     **dict.fromkeys(("ts", "mts"), _series),
     "Surv": lambda x: vector_lines(surv_cells(x.grid), "left"),
     "table": _table,
+    "glue": Vector.words,
     "summaryDefault": _summary,
     "difftime": _difftime,
     "by": _by,

@@ -12,3 +12,8 @@ str_c("x", s, sep = "_"); str_c(1:3, collapse = "+"); str_flatten(letters[1:3], 
 str_pad(c(1, 10), 3, pad = "0"); str_pad("a", 4, "both"); str_trim(s); str_squish(" a   b "); str_trunc(s, 8)
 str_length(s); str_to_lower(s); str_to_upper(s); str_to_title(s); str_to_sentence("hello WORLD"); str_dup("ab", 1:2)
 str_sort(c("b", "A", "c"), decreasing = TRUE)
+k <- 1:2
+str_glue("{k} of {max(k)}: {{{toupper('a')}}}"); paste(glue::glue("
+  one {k[1]}
+    two
+  "))
