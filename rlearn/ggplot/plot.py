@@ -1,12 +1,15 @@
 """A plotnine plot whose mappings are evaluated as R."""
 
 import copy
-from collections.abc import Mapping
+import functools
+import re
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from typing import Any
 
 import pandas as pd
 import plotnine
+from plotnine.composition import Beside, Compose
 from plotnine.exceptions import PlotnineError
 
 from rlearn.core.scope import Scope
@@ -14,10 +17,12 @@ from rlearn.errors import FormulaError, RlearnError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.variables import MAX_LEVELS, Factor, as_factor, to_pandas
+from rlearn.ggplot.polar import coord_polar
 from rlearn.ggplot.stats import as_in_ggplot2
 from rlearn.language.text import collation_key
 from rlearn.pairing import by_position, check_same_rows, is_ported
 from rlearn.plots.figure import Plot
+from rlearn.report.numbers import number_text
 from rlearn.syntax.nodes import Name
 from rlearn.syntax.parser import parse
 
@@ -59,6 +64,19 @@ class _REnvironment:
         return column.take([0] * len(inner_namespace)) if len(column) == 1 and len(inner_namespace) else column
 
 
+class _Row(Beside):
+    """Plots that were added together, as in patchwork."""
+
+    def __add__(self, rhs: Any) -> Any:
+        return _Row([*self.items, rhs]) if isinstance(rhs, plotnine.ggplot | Compose) else super().__add__(rhs)
+
+
+def _strips_as_in_r(labeller: Callable[[Any], Any], details: Any) -> Any:
+    """plotnine writes the whole number 4 as 4.0."""
+    details.variables = {name: re.sub(r"^(-?\d+)\.0$", r"\1", text) for name, text in details.variables.items()}
+    return labeller(details)
+
+
 class ggplot(Plot):
     """plotnine's `ggplot`, with mappings and facets that mean what they mean in R.
 
@@ -74,6 +92,16 @@ class ggplot(Plot):
         super().__init__(None if data is None else as_frame(data), mapping)
         rows = None if data is None else self.data.index
         self.environment = _REnvironment(Scope.capture().frozen(), rows, is_ported(data))
+
+    def __add__(self, rhs: Any) -> Any:
+        """As in patchwork, another plot goes beside this one."""
+        return _Row([self, rhs]) if isinstance(rhs, plotnine.ggplot | Compose) else super().__add__(rhs)
+
+    def _draw_layers(self) -> None:
+        super()._draw_layers()
+        if isinstance(self.coordinates, coord_polar) and not self.theme.T.is_blank("axis_text_x"):
+            for ax, view in zip(self.axs, self.layout.panel_params, strict=False):
+                self.coordinates.draw_labels(ax, view)
 
     def layer_data(self, layer: int = 0) -> pd.DataFrame:
         """What a layer draws, after its statistics, as ggplot2's `layer_data` gives it."""
@@ -92,6 +120,10 @@ class ggplot(Plot):
             if isinstance(error.__cause__, RlearnError):
                 raise error.__cause__ from None
             raise
+        self.facet.labeller = functools.partial(_strips_as_in_r, self.facet.labeller)
+        for layer in self.layers:
+            if "label" in layer.data and layer.data["label"].dtype.kind == "f":
+                layer.data["label"] = layer.data["label"].map(number_text)
 
     def _unlabel_series(self) -> None:
         """Match each Series in a mapping with its data's rows, before facets reset their labels."""
@@ -121,3 +153,10 @@ class ggplot(Plot):
             column = self.data[name]
             if pd.api.types.infer_dtype(column) == "string" and len(levels := column.dropna().unique()) <= MAX_LEVELS:
                 self.data[name] = pd.Categorical(column, sorted(levels, key=collation_key))
+
+
+def with_r_mappings(picture: plotnine.ggplot) -> ggplot:
+    """One of rlearn's own pictures, as a plot to which layers with R's mappings can be added."""
+    plot = ggplot()
+    vars(plot).update(vars(picture) | {"environment": plot.environment})
+    return plot

@@ -117,7 +117,7 @@ def _called(fun: Callable[..., Any], pairs: list[tuple[str, Any]]) -> Any:
     )
 
 
-@base("do.call")
+@base("do.call", shown="sometimes")
 def do_call(what: Any, args: Vector) -> Any:
     return _called(as_function(what), args.pairs())
 

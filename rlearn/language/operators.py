@@ -181,6 +181,8 @@ def power(left: Any, right: Any) -> Any:
 @helper
 def operate(left: Any, symbol: str, right: Any) -> Any:
     """Any of R's operators, where Python's own would differ, as when text is ordered."""
+    if symbol in ("|", "&") and type(left).__module__.startswith(("plotnine", "rlearn.ggplot")):  # patchwork's
+        return left | right if symbol == "|" else left & right
     return binary(symbol, left, right)
 
 

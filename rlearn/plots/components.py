@@ -67,15 +67,22 @@ def map_plot(points: Floats, names: Sequence[str] | None, titles: Titles) -> p9.
     return plot if names is None else plot + _texts(placed_labels(points, names, span_of(points))) + slide_theme(8, 6)
 
 
-def biplot_plot(points: Floats, names: Sequence[str] | None, arrows: pd.DataFrame, titles: Sequence[str]) -> p9.ggplot:
+def annotations(points: Floats, names: Sequence[str] | None, arrows: pd.DataFrame | None) -> list[Any]:
+    """The layers of the points' names, and of a biplot's arrows."""
+    if arrows is None:
+        return [] if names is None else _texts(placed_labels(points, names, span_of(points)))
     tips, note = _longest(arrows)
     tips *= 0.8 * np.abs(points).max() / np.abs(tips.to_numpy()).max()
     everything = np.vstack([tips, points])
     shown = [*tips.index, *(names or ())]
     labels = placed_labels(everything[: len(shown)], shown, span_of(everything), len(tips))
-    plot = scatter_plot(points[:, 0], points[:, 1], {"title": "Biplot", "x": titles[0], "y": titles[1]})
     caption = f"The arrows are stretched to fit the points. {note or ''}"
-    return plot + _arrows(tips, {}, color=ACCENT) + _texts(labels) + p9.labs(caption=caption) + slide_theme(8, 6.5)
+    return [_arrows(tips, {}, color=ACCENT), *_texts(labels), p9.labs(caption=caption)]
+
+
+def biplot_plot(points: Floats, names: Sequence[str] | None, arrows: pd.DataFrame, titles: Sequence[str]) -> p9.ggplot:
+    plot = scatter_plot(points[:, 0], points[:, 1], {"title": "Biplot", "x": titles[0], "y": titles[1]})
+    return plot + annotations(points, names, arrows) + slide_theme(8, 6.5)
 
 
 def circle_plot(correlations: pd.DataFrame, titles: Sequence[str], supplementary: Collection[str] = ()) -> p9.ggplot:
@@ -123,11 +130,13 @@ def axes_chosen(axes: Any, count: int, argument: str) -> list[int]:
     return [int(number) - 1 for number in numbers]
 
 
-def contributions_plot(contributions: pd.DataFrame, eigenvalues: Floats, axes: list[int]) -> p9.ggplot:
+def contributions_plot(
+    contributions: pd.DataFrame, eigenvalues: Floats, axes: list[int], most: float = _MOST_ARROWS
+) -> p9.ggplot:
     """The largest percentages of the inertia along `axes`."""
     shares = np.average(contributions.iloc[:, axes], axis=1, weights=eigenvalues[axes])
     names = np.array(row_names(contributions.index), dtype=object)
-    top = np.argsort(-shares, kind="stable")[:_MOST_ARROWS][::-1]
+    top = np.argsort(-shares, kind="stable")[: int(min(most, _MOST_ARROWS))][::-1]
     labels = [plain(name, 28, 1) for name in names[top]]
     plot = (
         Plot(pd.DataFrame({"place": in_order(np.arange(len(top))), "share": shares[top]}), p9.aes("place", "share"))

@@ -63,10 +63,17 @@ def dendrogram_plot(
     return titled(plot, {"title": title, "x": "", "y": "Height", "color": "Cluster", "caption": note}, theme)
 
 
-def heatmap_plot(table: pd.DataFrame, *trees: tuple[Integers, Floats], centred: bool, title: str | None) -> p9.ggplot:
-    """`trees` are those of the rows and of the columns, which are drawn to the right and on top."""
+def heatmap_plot(
+    table: pd.DataFrame, *trees: tuple[Integers, Floats] | None, centred: bool, title: str | None
+) -> p9.ggplot:
+    """`trees` are those of the rows and of the columns, drawn to the right and on top. None keeps the order."""
     (height, width), branches, orders = table.shape, [], []
-    for (merge, heights), count, across in zip(trees, (height, width), (width, height), strict=True):
+    for tree, count, across in zip(trees, (height, width), (width, height), strict=True):
+        if tree is None:
+            branches.append(pd.DataFrame(columns=["x", "xend", "y", "yend", "code"], dtype=float))
+            orders.append(np.arange(count))
+            continue
+        merge, heights = tree
         lines, tips = _layout(merge, heights, np.zeros(count, int), count)
         lines[["y", "yend"]] = across - 0.5 + lines[["y", "yend"]] / (heights.max() or 1) * 0.2 * across
         branches.append(lines)

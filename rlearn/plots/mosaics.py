@@ -32,7 +32,7 @@ def _tiles(counts: Floats) -> Floats:
 
 
 def _ticks(tiles: Floats, levels: Sequence[Sequence[str]], side: int) -> tuple[list[float], list[str]]:
-    """The levels of the variables that divide one side, beside the tiles at its edge. Those without room are left out."""
+    """The levels of the variables that divide one side, beside the tiles at its edge, where they have room."""
     edge = tiles[tuple(slice(None) if axis % 2 == side else side - 1 for axis in range(len(levels)))]
     own = levels[side::2]
     places: list[float] = []

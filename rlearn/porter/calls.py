@@ -27,6 +27,7 @@ _KIN = (_BUILT_IN, tidyverse.PACKAGES)
 _QPLOT_SETTINGS = ("data", "geom", "main", "xlab", "ylab", "xlim", "ylim", "bins", "binwidth", "facets")
 _PROGRESS = ("trace", "do.trace", "trace.it", "verbose", "verboseIter", "lifesign")
 _ROUNDED = ("mtry",)  # counts for which R takes the nearest whole number
+_NOT_STYLE = ("subset", "subscripts", "keep.dendro", "select.var", "select.ind", "stars", "thermometers", "boxplots")
 _PARAMETER = inspect.Parameter
 
 
@@ -54,7 +55,7 @@ class Calls(Arguments):
         name = node.function
         if (code := self.special(node)) is not None:
             return code
-        if name in gg.NAMES and node.package in (None, "ggplot2"):
+        if name in gg.NAMES and node.package in (None, *gg.PACKAGES):
             return self._ggplot(node)
         if name in OPERATORS:
             return self.own_call(self.builtin(name), node.arguments, None)
@@ -184,7 +185,7 @@ class Calls(Arguments):
         for name, value in rest:
             if takes_names if name else takes_values:
                 accepted.append((name, value))
-            elif entry.draws:
+            elif entry.draws and name not in _NOT_STYLE:
                 self.notes.append(f"{entry.name}'s {name or 'last'} setting")
             else:
                 raise NotPortedError(f"the argument {name or deparse(value)[:40]} of {entry.name}", name or entry.name)
@@ -263,6 +264,8 @@ class Calls(Arguments):
             if node.function.startswith("facet") and isinstance(value, Call) and value.function == "vars":
                 return strings(deparse(part) for _, part in value.arguments if part is not None)
             if value is smoother and isinstance(value, Name) and value.name in LINKS:
+                return repr(value.name)
+            if isinstance(value, Name) and value.name in gg.BY_NAME and not self.is_known(value.name):
                 return repr(value.name)
             return (self.formula(value) if is_formula(value) else self.value(value)).text
 

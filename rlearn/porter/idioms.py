@@ -10,6 +10,7 @@ from rlearn.language.operators import OPERATORS
 from rlearn.language.registry import VOCABULARY, identifier
 from rlearn.porter.arguments import is_formula
 from rlearn.porter.code import Code, NotPortedError, call, literal
+from rlearn.porter.plotmath import pieces
 from rlearn.porter.statements import Statements
 from rlearn.porter.survey import assigned_in, is_assignment, nodes_in
 from rlearn.r import CONSTANTS
@@ -164,8 +165,8 @@ class Idioms(Statements):
                 )
                 self.scope.frames.clear()
                 return call("r.eval_text", self.value(code))
-            case (("quote" | "expression"), [_, *_]) if self._is_drawn(node):
-                labels = [literal(deparse(label)) for label in values]
+            case (("quote" | "expression" | "bquote"), [_, *_]) if self._is_drawn(node):
+                labels = [self._plot_label(label) for label in values]
                 return labels[0] if len(labels) == 1 else call("r.c", *labels)
             case "set.seed", [_, _, *_]:
                 bound, _, rest = matched(node.arguments, ("seed", "kind", "normal_kind", "sample_kind"), ())
@@ -175,6 +176,10 @@ class Idioms(Statements):
                 self.notes.append("Sys.setlocale, as a port always spells and sorts in English")
                 return literal("")
         return super().special(node)
+
+    def _plot_label(self, label: Any) -> Code:
+        parts = [literal(piece) if isinstance(piece, str) else self.value(piece) for piece in pieces(label)]
+        return parts[0] if len(parts) == 1 else call("r.paste0", *parts)
 
     def _is_drawn(self, label: Call) -> bool:
         """Whether an expression is only the label of a plot."""

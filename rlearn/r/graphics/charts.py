@@ -83,8 +83,7 @@ def plot(
     plane = _plane(axes)
     i_var = first_given(i_var, i)
     if callable(x):
-        if not isinstance(type, str):  # the third place is `to`
-            to = first_given(to, type)
+        to = first_given(to, None if isinstance(type, str) else type)  # a function's third argument is `to`
         stroke = {"col": first_given(col, 1), "lty": lty, "lwd": lwd}
         named |= {"xlab": first_given(xlab, "x"), "ylab": first_given(ylab, names[0])}
         return _function_plot(x, (first_given(from_, y), to, n), stroke, add=add, xlim=xlim, ylim=ylim, **named)
@@ -102,15 +101,8 @@ def plot(
         if not isinstance(x, str) or x.strip().startswith("~"):
             return pairs(frame, col=col, main=main)
         return _against_each(frame, type=type, col=col, pch=pch, **named)
-    if isinstance(x, Vector) and "mts" in x.classes and y is None:
-        return VOCABULARY["plot.ts"].function(x, main=main, xlab=xlab, ylab=ylab, col=col, lty=lty, plot_type=plot_type)
-    if isinstance(x, Vector) and "table" in x.classes and len(x.dim or ()) > 1:
-        return mosaicplot(x, color=col, called=called, **named)
-    if y is None and isinstance(x, Vector) and (x.levels is not None or x.classes == ("table",)):
-        barplot(x if x.levels is None else table(x), col=col, main=main, xlab=xlab, ylab=ylab)
-        return None
-    if isinstance(x, Vector) and "histogram" in x.classes:
-        return draw_bins(x, True, col, xlim, ylim, False, named)
+    if y is None and isinstance(x, Vector) and (x.levels is not None or {*x.classes} & {"mts", "table", "histogram"}):
+        return _by_class(x, named, col, lty, xlim, ylim, plot_type)
     if y is None and getattr(x, "classes", ()) == ("ts",):
         x, y, type, names = Vector(series.times(x)), Vector(x.values), type or "l", ["Time", names[0]]
     across, up, own = coordinates(x, y, data, subset)
@@ -124,6 +116,19 @@ def plot(
         return fill_in(col) if up.levels is None else None
     layers = marks(across, up, type or "p", first_given(col, 1), pch, cex, lty, lwd, bg)
     return draw_axes(across, up, xlim, ylim, layers, log, **named)
+
+
+def _by_class(x: Vector, named: dict[str, Any], col: Any, lty: Any, xlim: Any, ylim: Any, plot_type: str) -> None:
+    """Several series, a histogram, a table or a factor."""
+    labels = {role: named[role] for role in ("main", "xlab", "ylab")}
+    if "mts" in x.classes:
+        VOCABULARY["plot.ts"].function(x, col=col, lty=lty, plot_type=plot_type, **labels)
+    elif "histogram" in x.classes:
+        draw_bins(x, True, col, xlim, ylim, False, named)
+    elif len(x.dim or ()) > 1:
+        mosaicplot(x, color=col, **named)
+    else:
+        barplot(x if x.levels is None else table(x), col=col, ylim=ylim, **labels)
 
 
 def _function_plot(function: Any, span: tuple[Any, Any, int], stroke: dict[str, Any], **panel: Any) -> None:

@@ -15,7 +15,7 @@ from rlearn.r.graphics.axes import axes, first_given, name_ticks
 from rlearn.r.graphics.device import graphics
 from rlearn.r.graphics.distributions import samples_in
 from rlearn.r.graphics.formulas import as_groups, table_of
-from rlearn.r.graphics.layers import coordinates, each, layer, marks
+from rlearn.r.graphics.layers import coordinates, each, layer, marks, titles
 from rlearn.r.graphics.palettes import hexes
 from rlearn.r.session.state import device, invisible
 
@@ -140,7 +140,6 @@ def vioplot(
     ylab: Any = None,
 ) -> None:
     from rlearn.plots.violins import violin_plot
-    from rlearn.r.graphics.layers import titles
 
     samples, name = _samples(x, more, data, names)
     picture = violin_plot(samples, hexes(col), {"x": "", "y": name}, horizontal)
@@ -218,11 +217,8 @@ def symbols(
         outline = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
     corners = pd.DataFrame((centres[:, None] + halves[:, None] * outline).reshape(-1, 2), columns=["x", "y"])
     corners["group"] = np.arange(len(centres)).repeat(len(outline))
-    inks = {"color": fg, "fill": bg}
-    style = {
-        name: each(recycled(np.array(hexes(ink)), len(centres)).repeat(len(outline)).tolist(), len(corners))
-        for name, ink in inks.items()
-    }
+    inks = {name: np.resize(hexes(ink), len(centres)) for name, ink in (("color", fg), ("fill", bg))}
+    style = {name: each(ink.repeat(len(outline)).tolist(), len(corners)) for name, ink in inks.items()}
     named = axis_names(own, called, xlab, ylab)
     axes(corners["x"], corners["y"], xlim, ylim, [layer("polygon", corners, **style)], add=add, main=main, **named)
 
@@ -240,13 +236,8 @@ def qqplot(
     ylim: Any = None,
     col: Any = 1,
     pch: Any = 1,
-    conf_level: Any = None,
     called: Labels = None,
 ) -> Any:
-    if conf_level is not None:
-        from rlearn.errors import warn
-
-        warn("qqplot draws no confidence band, and leaves out conf.level.")
     samples = [np.sort(sample.numbers()[~sample.missing()]) for sample in (x, y)]
     count = min(map(len, samples))
     x, y = (Vector(np.interp(np.linspace(0, len(s) - 1, count), np.arange(len(s)), s)) for s in samples)

@@ -12,6 +12,7 @@ from rlearn.core.scope import Scope
 from rlearn.errors import warn
 from rlearn.language.values import Vector, vec
 from rlearn.r.exchange import to_rlearn, to_series
+from rlearn.r.graphics.gg_builders import BUILDERS
 from rlearn.r.graphics.layers import line_type, marker
 from rlearn.r.graphics.palettes import brewer_kind, hexes
 
@@ -45,11 +46,19 @@ NAMES = {
         for kind in "continuous date datetime discrete log10 reverse sqrt".split()
     ),
     *(f"scale_{role}_manual" for role in ("shape", "size", "linetype", "alpha")),
-    *"scale_size scale_size_continuous scale_alpha scale_shape".split(),
+    *"scale_size scale_size_continuous scale_size_area scale_alpha scale_alpha_continuous scale_shape".split(),
+    *"scale_linetype scale_linetype_discrete scale_shape_discrete scale_size_identity".split(),
+    *"aes_string arrow as_labeller coord_polar guide_colourbar theme_tufte theme_update".split(),
+    *"geom_bin_2d geom_blank geom_contour geom_errorbarh geom_label_repel geom_text_repel".split(),
+    *"stat_boxplot stat_density2d stat_density_2d".split(),
+    *BUILDERS,
 }
-_FUNCTIONS = {"geom_density2d": "geom_density_2d", "geom_bin2d": "geom_bin_2d"}
+# Functions that scripts pass as arguments, and plotnine takes by name.
+BY_NAME = ("label_both", "label_value", "mean_se", "mean_sdl", "mean_cl_normal", "mean_cl_boot", "median_hilow")
+PACKAGES = ("ggplot2", "ggrepel", "ggthemes", "viridis", "patchwork", "cowplot", "ggpubr")
+_FUNCTIONS = {"geom_density2d": "geom_density_2d", "geom_bin2d": "geom_bin_2d", "stat_density2d": "stat_density_2d"}
 _ARGUMENTS = {"colour": "color", "col": "color", "colours": "colors", "pch": "shape", "lty": "linetype"}
-_ARGUMENTS |= {"lwd": "size", "cex": "size", "linewidth": "size", "hjust": "ha", "vjust": "va"}
+_ARGUMENTS |= {"fun_args": "args", "lwd": "size", "cex": "size", "linewidth": "size", "hjust": "ha", "vjust": "va"}
 _COLOURS = re.compile(r"(outlier_)?(colou?r|fill)|low|mid|high|colors|na_value")
 _ALIGNMENT = {"ha": ("left", "center", "right"), "va": ("bottom", "center", "top")}
 
@@ -61,6 +70,8 @@ class _Layout:
 def _value(function: str, name: str, value: Any) -> Any:
     if function == "aes" and isinstance(value, Vector | pd.Series):
         return to_series(value)
+    if name == "args" or function in ("labeller", "as_labeller"):
+        return dict(value.pairs()) if isinstance(value, Vector) and value.names is not None else value
     if function in ("ggplot", "aes") or not isinstance(value, Vector | pd.Series | str | int | float):
         return value
     x = vec(str(value) if isinstance(value, str) else value)
@@ -76,7 +87,7 @@ def _value(function: str, name: str, value: Any) -> Any:
         items = [(marker if role == "shape" else line_type)(code) for code in x.values]
     elif name in _ALIGNMENT and x.kind != "character":
         items = [_ALIGNMENT[name][min(max(round(2 * float(x)), 0), 2)]]
-    elif name == "size" and function in ("geom_text", "geom_label", "annotate"):
+    elif name == "size" and function.startswith(("geom_text", "geom_label", "annotate")):
         items = [2.85 * float(x)]  # millimetres to points
     else:
         items = to_series(x).tolist() if x.classes else [to_rlearn(part) for part in x]
@@ -98,6 +109,17 @@ def _accepted(function: Any, options: dict[str, Any]) -> set[str] | None:
     return None if any(p.kind is p.VAR_KEYWORD for p in parameters.values()) else set(parameters)
 
 
+def _place_arguments(name: str, values: list[Any], options: dict[str, Any]) -> None:
+    """Move the arguments that plotnine takes in another place."""
+    if name == "facet_grid" and values and "~" in values[0]:
+        for side, part in zip(("rows", "cols"), values.pop(0).split("~"), strict=True):
+            options[side] = [word for word in re.findall(r"[\w.]+", part) if word != "."] or None
+    if name == "ggplot" and "data" in options:
+        values.insert(0, options.pop("data"))
+    if name == "arrow":
+        options["length"] = 0.1  # in place of a unit
+
+
 def _call(name: str, /, *arguments: Any, **named: Any) -> Any:
     import rlearn.ggplot
 
@@ -107,7 +129,9 @@ def _call(name: str, /, *arguments: Any, **named: Any) -> Any:
         return _quick_plot(*arguments, **named)
     if name == "ggtitle":
         return _call("labs", **dict(zip(("title", "subtitle"), arguments, strict=False)), **named)
-    function = getattr(rlearn.ggplot, _FUNCTIONS.get(name, name))
+    if name == "aes_string":
+        return _call("aes", *arguments, **named)
+    function = BUILDERS.get(name) or getattr(rlearn.ggplot, _FUNCTIONS.get(name, name))
     renamed = {
         key if name.startswith("element") and "just" in key else _ARGUMENTS.get(key, key): value
         for key, value in named.items()
@@ -120,11 +144,7 @@ def _call(name: str, /, *arguments: Any, **named: Any) -> Any:
         options["type"] = brewer_kind(options["palette"])
     if name in ("xlim", "ylim") and len(values) == 1:
         values = values[0]
-    if name == "facet_grid" and values and "~" in values[0]:
-        for side, part in zip(("rows", "cols"), values.pop(0).split("~"), strict=True):
-            options[side] = [word for word in re.findall(r"[\w.]+", part) if word != "."] or None
-    if name == "ggplot" and "data" in options:
-        values.insert(0, options.pop("data"))
+    _place_arguments(name, values, options)
     known = _accepted(function, options)
     unknown = [key for key in options if isinstance(options[key], _Layout) or (known is not None and key not in known)]
     for key in unknown:

@@ -1,6 +1,8 @@
 """Dividing the page, and sending it to a file."""
 
 import functools
+import math
+import string
 from pathlib import Path
 from typing import Any
 
@@ -94,6 +96,24 @@ def ggsave(filename: str, plot: Any = None) -> None:
 
 
 @package("gridExtra", shown="no", draws=True)("grid.arrange")
-def grid_arrange(*plots: Any, nrow: int | None = None, ncol: int | None = None) -> None:
-    columns = ncol or (-(-len(plots) // nrow) if nrow else 1 + (len(plots) > 3))
-    device().start(arranged(list(plots), len(plots), columns), finished=True)
+def grid_arrange(*plots: Any, grobs: Any = None, nrow: int | None = None, ncol: int | None = None) -> None:
+    given = [*plots, *vec(grobs).values]
+    columns = ncol or (-(-len(given) // nrow) if nrow else 1 + (len(given) > 3))
+    device().start(arranged(given, len(given), columns), finished=True)
+
+
+@package("cowplot", draws=True)("plot_grid")
+@package("ggpubr", draws=True)("ggarrange")
+@package("patchwork", draws=True)("wrap_plots")
+def plot_grid(
+    *plots: Any, plotlist: Any = None, nrow: int | None = None, ncol: int | None = None, labels: Vector | None = None
+) -> Any:
+    import plotnine as p9
+
+    given = [plot for part in (*plots, vec(plotlist)) for plot in (part.values if isinstance(part, Vector) else [part])]
+    words = [] if labels is None else labels.words()
+    tags = {"AUTO": string.ascii_uppercase, "auto": string.ascii_lowercase}.get("".join(words), words)
+    for place, tag in enumerate(tags[: len(given)]):
+        given[place] = given[place] + p9.labs(tag=tag)
+    columns = ncol or math.ceil(len(given) / nrow if nrow else math.sqrt(len(given)))
+    return arranged(given, len(given), columns)

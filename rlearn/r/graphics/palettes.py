@@ -2,6 +2,7 @@
 
 import colorsys
 import functools
+import warnings
 from importlib.resources import files
 from typing import Any
 
@@ -16,6 +17,13 @@ from rlearn.r.session.state import device, invisible
 devices = package("grDevices")
 MARKERS = "s o ^ + x D v X * P 8 h H p ^ s o ^ D o . o s D ^ v".split()  # matplotlib's nearest to pch 0 to 25
 LINE_TYPES = ("None", "solid", "dashed", "dotted", "dashdot", "dashed", "dashdot")
+_BREWER = {
+    "div": "BrBG PiYG PRGn PuOr RdBu RdGy RdYlBu RdYlGn Spectral".split(),
+    "qual": "Accent Dark2 Paired Pastel1 Pastel2 Set1 Set2 Set3".split(),
+    "seq": (
+        "Blues BuGn BuPu GnBu Greens Greys Oranges OrRd PuBu PuBuGn PuRd Purples RdPu Reds YlGn YlGnBu YlOrBr YlOrRd"
+    ).split(),
+}
 
 
 @functools.cache
@@ -125,6 +133,33 @@ def brewer_pal(n: int, name: str) -> Vector:
 
 
 def brewer_kind(name: str) -> Any:
-    if name in ("Accent", "Dark2", "Paired", "Pastel1", "Pastel2", "Set1", "Set2", "Set3"):
-        return "qual"
-    return "div" if name in ("BrBG", "PiYG", "PRGn", "PuOr", "RdBu", "RdGy", "RdYlBu", "RdYlGn", "Spectral") else "seq"
+    return next((kind for kind, names in _BREWER.items() if name in names), "seq")
+
+
+def _show_swatches(palettes: dict[str, Vector]) -> None:
+    import pandas as pd
+    import plotnine as p9
+
+    from rlearn.plots.style import slide_theme
+
+    swatches = [(name, place, code) for name, colours in palettes.items() for place, code in enumerate(colours.values)]
+    frame = pd.DataFrame(swatches, columns=["name", "place", "code"]).astype(
+        {"name": pd.CategoricalDtype(list(palettes))}
+    )
+    picture = (
+        p9.ggplot(frame, p9.aes("place", "name", fill="code")) + p9.geom_tile(height=0.8) + p9.scale_fill_identity()
+    )
+    hidden = ("axis_title", "axis_text_x", "axis_ticks", "panel_grid_major", "panel_border")
+    device().start(picture + slide_theme(7, 1 + 0.2 * len(palettes), hidden))
+
+
+@package("RColorBrewer", shown="no", draws=True)("display.brewer.pal")
+def display_brewer_pal(n: int, name: str) -> None:
+    _show_swatches({name: brewer_pal(n, name)})
+
+
+@package("RColorBrewer", shown="no", draws=True)("display.brewer.all")
+def display_brewer_all(n: int | None = None, type: str = "all") -> None:
+    names = [name for kind, members in _BREWER.items() if type in (kind, "all") for name in members]
+    with warnings.catch_warnings(action="ignore"):  # that a palette has fewer colours
+        _show_swatches({name: brewer_pal(n or 12, name) for name in names})

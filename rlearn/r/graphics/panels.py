@@ -157,7 +157,6 @@ def coplot(
     panel: Any = None,
     rows: int | None = None,
     columns: int | None = None,
-    show_given: Any = True,  # noqa: ARG001 (each panel's strip says what is given)
     col: Any = None,
     pch: Any = None,
     type: Any = None,

@@ -45,7 +45,7 @@ def stem(x: Vector, scale: float = 1, width: int = 80, atom: float = 1e-8) -> No
     if power != -1:
         place = f"{abs(power + 1)} digit(s) to the {'right' if power >= 0 else 'left'} of"
     lines = ["", f"  The decimal point is {place} the |", ""]
-    digits = max(len(label) for label, _ in rows)
+    digits = max(len(str(int(label))) for label, _ in rows)
     for label, leaves in rows:
         shown = "".join(str(int(leaf)) for leaf in leaves[: max(width - _MARGIN, 0)])
         more = f"+{len(leaves) - width}" if len(leaves) > width else ""

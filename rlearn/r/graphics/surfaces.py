@@ -1,17 +1,22 @@
-"""Images and contours of a matrix."""
+"""Images, contours and heat maps of a matrix."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+import rlearn
 from rlearn.describe.charts import pretty
 from rlearn.language.matrices import as_matrix
-from rlearn.language.values import Vector, vec
+from rlearn.language.registry import package
+from rlearn.language.values import RError, Vector, record_of, vec
+from rlearn.r.exchange import to_frame, to_rlearn
 from rlearn.r.graphics.axes import axes
 from rlearn.r.graphics.device import graphics
-from rlearn.r.graphics.layers import marks
+from rlearn.r.graphics.layers import marks, titles
 from rlearn.r.graphics.palettes import hexes
+from rlearn.r.session.state import device
+from rlearn.report.layout import row_names
 
 
 def _surface(x: Any, y: Any, z: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -60,3 +65,60 @@ def contour(
     path = np.vstack([gap, *(np.vstack([line, gap]) for line in lines)])
     layers = marks(Vector(path[:, 0]), Vector(path[:, 1]), "l", col, lty=lty, lwd=lwd)
     axes(xs, ys, None, None, layers, add=add, main=main, xlab=xlab, ylab=ylab)
+
+
+def _heat_tree(rows: Vector, weights: Any, distfun: Any, hclustfun: Any) -> tuple[Any, np.ndarray]:
+    """The merges and heights, with the branch of less weight first, and the order of the rows. NA means no tree."""
+    if weights is not None and vec(weights).size == 1 and vec(weights).missing()[0]:
+        return None, np.arange(rows.rows)
+    distances = rlearn.dist(rows.grid) if distfun is None else distfun(rows)
+    tree = rlearn.hclust(to_rlearn(distances)) if hclustfun is None else hclustfun(distances)
+    sizes = np.zeros(rows.rows) if weights is False else np.nanmean(rows.grid, axis=1)
+    if vec(weights).size == rows.rows:
+        sizes = vec(weights).numbers()
+    members = {-1 - row: [row] for row in range(rows.rows)}
+    merge = np.array(tree.merge)
+    for step, pair in enumerate(merge):
+        pair[:] = sorted(pair, key=lambda branch: sizes[members[branch]].sum())
+        members[step + 1] = members.pop(pair[0]) + members.pop(pair[1])
+    return (merge, tree.height), np.array(members[len(merge)])
+
+
+@package("stats", shown="no", draws=True)("heatmap")
+def heatmap(
+    x: Any,
+    rowv: Any = None,
+    colv: Any = None,
+    distfun: Any = None,
+    hclustfun: Any = None,
+    *,
+    symm: bool = False,
+    scale: str | None = None,
+    col: Any = None,
+    main: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
+) -> Vector:
+    """As in R, the trees are those of the values before they are scaled."""
+    import plotnine as p9
+
+    from rlearn.plots.dendrograms import heatmap_plot
+
+    scale = scale or ("none" if symm else "row")
+    grid = as_matrix(x).grid
+    rows = _heat_tree(as_matrix(x), rowv, distfun, hclustfun)
+    columns = rows
+    if not (isinstance(colv, str) or (symm and colv is None)):
+        columns = _heat_tree(Vector(grid.T, dim=grid.T.shape), colv, distfun, hclustfun)
+    if "row".startswith(scale) or "column".startswith(scale):
+        axis = int(scale[0] == "r")
+        grid = (grid - np.nanmean(grid, axis, keepdims=True)) / np.nanstd(grid, axis, ddof=1, keepdims=True)
+    elif scale != "none":
+        raise RError(f'scale must be "row", "column" or "none", not {scale!r}.')
+    names = to_frame(x)
+    table = pd.DataFrame(grid, row_names(names.index), names.columns)
+    picture = heatmap_plot(table, rows[0], columns[0], centred=scale != "none", title=None)
+    picture += None if vec(col).size < 2 else p9.scale_fill_gradientn(hexes(col))
+    device().start(picture + titles(main=main, xlab=xlab, ylab=ylab), finished=True)
+    orders = {"rowInd": Vector(rows[1] + 1, "integer"), "colInd": Vector(columns[1] + 1, "integer")}
+    return record_of(orders | {"Rowv": None, "Colv": None})

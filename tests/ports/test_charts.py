@@ -1,0 +1,85 @@
+"""What the charts of ported scripts draw. Their printouts are compared with R's in test_ports.py."""
+
+import copy
+
+import numpy as np
+import pytest
+
+import rlearn
+from rlearn.plots.mosaics import mosaic_plot
+from tests.ports.harness import in_python
+
+
+def page_of(source):
+    pages = []
+    in_python(source, present=pages.append)
+    assert len(pages) == 1
+    return pages[0]
+
+
+def layers_of(source):
+    page = copy.deepcopy(page_of(source))
+    page._build()
+    return [layer.data for layer in page.layers]
+
+
+def texts_of(source):
+    from matplotlib.text import Text
+
+    return {text.get_text() for text in page_of(source).draw().findobj(Text)}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_mosaics_tiles_do_not_overlap_and_follow_the_counts(seed):
+    rng = np.random.default_rng(seed)
+    counts = rng.integers(1, 50, rng.integers(2, 4, 3)).astype(float)
+    tiles = mosaic_plot(counts, [list("abc"[:size]) for size in counts.shape], ["red"], {}).data
+    left, right, down, up = tiles[["left", "right", "down", "up"]].to_numpy().T
+    overlaps = (left[:, None] < right) & (right[:, None] > left) & (down[:, None] < up) & (up[:, None] > down)
+    assert overlaps.sum() == counts.size
+    areas = (tiles["width"] * tiles["height"]).to_numpy().reshape(counts.shape)
+    assert np.allclose(areas / areas.sum(-1, keepdims=True), counts / counts.sum(-1, keepdims=True))
+
+
+def test_a_panel_function_draws_each_group_in_its_own_panel():
+    points, lines = layers_of("coplot(mpg ~ wt | factor(cyl), mtcars, panel = panel.smooth)")
+    assert points["PANEL"].value_counts(sort=False).tolist() == [11, 7, 14]
+    assert lines["PANEL"].nunique() == 3
+
+
+def test_subset_keeps_rows_and_their_groups_together():
+    (points,) = layers_of("lattice::xyplot(mpg ~ wt, mtcars, groups = am, subset = cyl == 8)")
+    assert points.groupby("group").size().tolist() == [12, 2]
+    assert len(layers_of("plot(mpg ~ wt, mtcars, subset = cyl == 8)")[1]) == 14
+
+
+def test_a_lattice_histogram_has_percentages_of_each_panel():
+    (bars,) = layers_of("lattice::histogram(~ Sepal.Length | Species, iris)")
+    assert np.allclose(bars.groupby("PANEL", observed=True)["y"].sum(), 100)
+
+
+def test_a_slice_of_a_pie_has_its_share_of_the_circle():
+    source = 'ggplot(data.frame(n = c(1, 3), g = c("a", "b")), aes("", n, fill = g)) + geom_col() + coord_polar("y")'
+    slices = page_of(source).draw().axes[0].collections
+    corners = [path.vertices.T for shape in slices for path in shape.get_paths()]
+    areas = sorted(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 for x, y in corners)
+    assert areas == pytest.approx([np.pi / 4, 3 * np.pi / 4], rel=0.01)
+
+
+def test_contours_join_points_of_equal_height():
+    (lines,) = layers_of("ggplot(expand.grid(x = 1:9, y = 1:9), aes(x, y, z = x + y)) + geom_contour(breaks = c(5, 8))")
+    assert set(np.round(lines["x"] + lines["y"], 9)) == {5, 8}
+
+
+def test_whole_numbers_in_strips_and_labels_have_no_point():
+    source = "ggplot(mtcars, aes(wt, mpg, label = hp)) + geom_text_repel() + facet_wrap(~am, labeller = label_both)"
+    assert {"am: 0", "am: 1", "335"} <= texts_of(source)
+
+
+def test_mathematical_labels():
+    page = page_of("k <- 3; plot(1:2, xlab = expression(x[i]^2 %+-% sqrt(Delta)), main = bquote(alpha == .(k + 1)))")
+    assert (page.labels.x, page.labels.title) == ("xᵢ² ± √(Δ)", "\N{GREEK SMALL LETTER ALPHA} = 4")
+
+
+def test_a_setting_that_chooses_the_data_is_not_left_out():
+    assert "subset" in rlearn.port("stripchart(len ~ dose, ToothGrowth, subset = len > 9)", literal=True).problems[0][1]
