@@ -11,8 +11,10 @@ from typing import Any
 
 import rlearn
 from rlearn.errors import DataError, RlearnError, counted, listing, suggest
+from rlearn.porter.trial.tasks import TIME_LIMIT, seconds
 
 INCOMPLETE = 3  # argparse uses 2
+INTERRUPTED = 130  # as shells have it
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -31,6 +33,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     port.add_argument("script", metavar="SCRIPT", type=Path)
     port.add_argument("-o", "--output", metavar="FILE", help="by default, SCRIPT as .py or .ipynb; - prints the port")
     port.add_argument("--force", action="store_true", help="replace the output file if it exists")
+    port.add_argument("--literal", action="store_true", help="write the literal port, and run nothing")
+    port.add_argument(
+        "--time-limit", type=seconds, default=TIME_LIMIT, metavar="SECONDS", help="for the trial runs (%(default)s)"
+    )
     port.set_defaults(run=_port)
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -42,6 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except RlearnError as error:
             print(f"Error: {error}", file=sys.stderr)
             return 1
+        except KeyboardInterrupt:
+            print("Interrupted.", file=sys.stderr)
+            return INTERRUPTED
 
 
 def _fit(options: argparse.Namespace) -> int:
@@ -53,23 +62,35 @@ def _fit(options: argparse.Namespace) -> int:
 def _port(options: argparse.Namespace) -> int:
     from rlearn.io.sources import file_text
     from rlearn.io.writing import write_new
+    from rlearn.porter.checking import Trial, working_folder
+    from rlearn.porter.documents import ported
 
     markdown = options.script.suffix.lower() in (".rmd", ".qmd")
     output = options.output or options.script.with_suffix(".ipynb" if markdown else ".py")
-    ported = rlearn.port(file_text(options.script, None), markdown=markdown)
+    text = file_text(options.script, None)
+    if output != "-" and Path(output).exists():  # found before the trials take their time
+        if Path(output).samefile(options.script):
+            raise DataError("The output would replace the R script itself.")
+        if not options.force:
+            raise DataError(f"{output} exists already. Pass --force to replace it.")
+    trial = None if options.literal else Trial(options.time_limit, working_folder(options.script, text))
+    if trial and trial.folder != Path.cwd():
+        print(f"The script's files are beside it, so run the port in {trial.folder}.", file=sys.stderr)
+    port = ported(text, markdown, trial)
+    verdict = []
     if output == "-":
-        print(ported, end="")
-    elif Path(output).exists() and Path(output).samefile(options.script):
-        raise DataError("The output would replace the R script itself.")
+        print(port, end="")
     else:
-        write_new(output, ported, "Pass --force to replace it.", options.force)
-    verdict = (
-        f"The port is incomplete: {counted(len(ported.problems), 'statement')} left in R." if ported.problems else ""
-    )
-    print(
-        *ported.report(), f"{'' if output == '-' else f'Wrote {output}. '}{verdict}".strip(), sep="\n", file=sys.stderr
-    )
-    return INCOMPLETE if ported.problems else 0
+        write_new(output, port, "Pass --force to replace it.", options.force)
+        verdict.append(f"Wrote {output}.")
+    if trial:
+        verdict.append(f"{port.plain:,} of {counted(port.statements, 'statement')} are plain Python.")
+    if port.problems:
+        verdict.append(f"The port is incomplete: {counted(len(port.problems), 'statement')} left in R.")
+    if port.failed:
+        verdict.append("The port failed in its trial.")
+    print(*port.report(), " ".join(verdict), sep="\n", file=sys.stderr)
+    return INCOMPLETE if port.problems or port.failed else 0
 
 
 def _read(source: str, formula: str) -> Any:

@@ -16,7 +16,7 @@ SECONDS_BEFORE_BAR = 2
 _state = threading.local()
 
 
-def _is_watched() -> bool:
+def is_watched() -> bool:
     return "ipykernel" in sys.modules or bool(getattr(sys.stderr, "isatty", bool)())
 
 
@@ -33,7 +33,7 @@ def progress(total: int | None, title: str) -> Iterator[Callable[[int], None]]:
         done += steps
         if bar is not None:
             bar.update(steps)
-        elif not nested and time.monotonic() - start > SECONDS_BEFORE_BAR and _is_watched():
+        elif not nested and time.monotonic() - start > SECONDS_BEFORE_BAR and is_watched():
             from tqdm import tqdm
 
             bar = tqdm(total=total, initial=done, desc=title, leave=False, unit="")

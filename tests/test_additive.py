@@ -120,7 +120,7 @@ def test_a_local_fit_warns_beyond_its_data():
 
 @pytest.mark.parametrize("loading", ["library(mgcv)", "require('mgcv')", "pacman::p_load(MASS, mgcv)"])
 def test_the_gam_of_mgcv_is_never_ported_as_ours(loading):
-    (problem,) = rl.port(f"{loading}\ngam(mpg ~ s(wt), data = mtcars)").problems
+    (problem,) = rl.port(f"{loading}\ngam(mpg ~ s(wt), data = mtcars)", literal=True).problems
     assert "another method" in problem.text
 
 

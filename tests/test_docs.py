@@ -48,7 +48,7 @@ cars = rl.data("mtcars")
 rl.save_model(rl.train("mpg ~ wt", cars, "shrunk", tune_length=3, seed=1), "tuned")
 print(rl.load_model("tuned").results["pull"].tolist())
 print(rl.predict(rl.fit("mpg ~ wt", cars, "shrunk", pull=1), cars).iloc[0].round(3))
-exec(rl.port("cat(round(predict(shrunk(mpg ~ wt, mtcars, pull = 1), mtcars[1, ]), 3))"), {})
+exec(rl.port("cat(round(predict(shrunk(mpg ~ wt, mtcars, pull = 1), mtcars[1, ]), 3))", literal=True), {})
 """
 
 

@@ -85,4 +85,4 @@ def test_bare_columns_do_without_the_table():
 
 def test_series_of_different_times_are_not_paired_by_position():
     with pytest.raises(rl.RlearnError, match="different times"):
-        exec(rl.port("x <- window(Nile, 1871, 1880) - window(Nile, 1881, 1890)"), {})
+        exec(rl.port("x <- window(Nile, 1871, 1880) - window(Nile, 1881, 1890)", literal=True), {})

@@ -3,9 +3,13 @@
 import functools
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rlearn.errors import RlearnError
+from rlearn.porter.trial.tasks import TIME_LIMIT, seconds
+
+if TYPE_CHECKING:
+    from rlearn.porter.cells import Cells
 
 
 class _CellError(RlearnError):
@@ -17,13 +21,21 @@ class _CellError(RlearnError):
 
 
 def load(shell: Any) -> None:
-    libraries: list[str] = []
+    from IPython.core.magic_arguments import argument, magic_arguments, parse_argstring
 
-    def port(_: str, cell: str) -> None:
+    @functools.cache
+    def cells() -> "Cells":
+        from rlearn.porter.cells import Cells
+
+        return Cells(shell.user_ns, shell.user_ns_hidden)
+
+    @magic_arguments()
+    @argument("--literal", action="store_true", help="give the literal port, with no trial run")
+    @argument("--time-limit", type=seconds, default=TIME_LIMIT, metavar="SECONDS", help="for the trial runs")
+    def port(line: str, cell: str) -> None:
         """Show the Python for the R code in this cell, and run it."""
-        from rlearn.porter.documents import script
-
-        ported = script(cell, shell.user_ns.keys() - shell.user_ns_hidden.keys() - {"r", "rl", "gg"}, libraries)
+        options = parse_argstring(port, line)
+        ported = cells().ported(cell, None if options.literal else options.time_limit)
         print(ported, *ported.report(), "-" * 20, sep="\n")
         result = shell.run_cell(ported)
         if not result.success:

@@ -1,1 +1,1 @@
-"""R source to Python source. Nothing here runs the script."""
+"""R source to Python source: first literally, then as plainly as trial runs confirm."""

@@ -107,6 +107,6 @@ def test_public_functions_give_the_same_values():
 def test_ported_calls_follow_r(capsys):
     script = "pgamma(2, 3, scale = 2)\ndnorm(c(a = 0, b = 1, c = 2), 0:1)\nqnorm(c(2, NA))\nppois(2, lambda = 3, FALSE)"
     with pytest.warns(rl.RlearnWarning, match="NaNs produced"):
-        exec(rl.port(script), {})
+        exec(rl.port(script, literal=True), {})
     printed = "[1] 0.0803014 a b c 0.39894228 0.39894228 0.05399097 [1] NaN NA [1] 0.5768099"
     assert capsys.readouterr().out.split() == printed.split()
