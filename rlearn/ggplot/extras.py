@@ -97,5 +97,7 @@ def stat_summary(
     >>> layer = stat_summary(fun=np.median, geom="point")
     """
     functions = {"fun_y": fun, "fun_ymin": fun_min, "fun_ymax": fun_max}
+    if fun is not None and options.get("geom", "pointrange") == "pointrange":  # a point without a range
+        functions |= {"fun_ymin": fun_min or fun, "fun_ymax": fun_max or fun}
     given = {name: function for name, function in functions.items() if function is not None}
     return plotnine.stat_summary(mapping, data, **{"fun_data": "mean_se"} | given | options)

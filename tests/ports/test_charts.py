@@ -59,7 +59,8 @@ def test_a_lattice_histogram_has_percentages_of_each_panel():
 
 
 def test_a_slice_of_a_pie_has_its_share_of_the_circle():
-    source = 'ggplot(data.frame(n = c(1, 3), g = c("a", "b")), aes("", n, fill = g)) + geom_col() + coord_polar("y")'
+    bars = 'ggplot(data.frame(n = c(1, 3), g = c("a", "b")), aes("", n, fill = g)) + geom_col(width = 1)'
+    source = f'{bars} + coord_polar("y")'
     slices = page_of(source).draw().axes[0].collections
     corners = [path.vertices.T for shape in slices for path in shape.get_paths()]
     areas = sorted(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 for x, y in corners)

@@ -23,7 +23,7 @@ from rlearn.r.graphics.formulas import formula_frame
 from rlearn.r.graphics.layers import columns_marks, coordinates, is_step_function, marks, step_marks, titles
 from rlearn.r.graphics.palettes import hexes
 from rlearn.r.graphics.panels import pairs_of_panels
-from rlearn.r.graphics.shares import mosaicplot
+from rlearn.r.graphics.shares import mosaicplot, spineplot
 from rlearn.r.session import own_method
 from rlearn.r.session.state import device, invisible
 from rlearn.r.statistics import series
@@ -103,19 +103,26 @@ def plot(
         return _against_each(frame, type=type, col=col, pch=pch, **named)
     if y is None and isinstance(x, Vector) and (x.levels is not None or {*x.classes} & {"mts", "table", "histogram"}):
         return _by_class(x, named, col, lty, xlim, ylim, plot_type)
-    if y is None and getattr(x, "classes", ()) == ("ts",):
+    if y is None and isinstance(x, Vector) and x.classes == ("ts",):
         x, y, type, names = Vector(series.times(x)), Vector(x.values), type or "l", ["Time", names[0]]
     across, up, own = coordinates(x, y, data, subset)
-    if "density" in getattr(x, "classes", ()):
+    if isinstance(x, Vector) and "density" in x.classes:
         type, own = type or "l", ["x", "Density"]
     own = own or (names if y is not None else ["Index", names[0]])
     named |= {"xlab": first_given(xlab, own[0]), "ylab": first_given(ylab, own[1])}
-    if across.levels is not None:
-        pair = frame_of(["x", "y"], [across, up])
-        device().start(rlearn.plot("y ~ x", pair) + titles(**named))
-        return fill_in(col) if up.levels is None else None
+    if across.levels is not None or (isinstance(x, str) and up.levels is not None):
+        return _with_factor(across, up, col, named)
     layers = marks(across, up, type or "p", first_given(col, 1), pch, cex, lty, lwd, bg)
     return draw_axes(across, up, xlim, ylim, layers, log, **named)
+
+
+def _with_factor(across: Vector, up: Vector, col: Any, named: dict[str, Any]) -> None:
+    if across.levels is None:
+        spineplot(across, up, col=col, main=named["main"], xlab=named["xlab"], ylab=named["ylab"])
+        return
+    device().start(rlearn.plot("y ~ x", frame_of(["x", "y"], [across, up])) + titles(**named))
+    if up.levels is None:
+        fill_in(col)
 
 
 def _by_class(x: Vector, named: dict[str, Any], col: Any, lty: Any, xlim: Any, ylim: Any, plot_type: str) -> None:
@@ -166,6 +173,7 @@ def pairs(
     panel: Any = None,
     lower_panel: Any = MISSING,
     upper_panel: Any = MISSING,
+    diag_panel: Any = None,
     adjust: Any = None,
     reverse: bool = False,
     by: Any = MISSING,
@@ -184,12 +192,13 @@ def pairs(
         frame = frame.set_axis(vec(labels).words(), axis=1)
     if frame.shape[1] > MAX_PAIRS:
         warn(f"pairs shows the first {MAX_PAIRS} of the {frame.shape[1]} variables; more cannot be read.")
-    if panel is not None or lower_panel is not MISSING or upper_panel is not MISSING or vec(pch).size > 1:
+    if panel or diag_panel or lower_panel is not MISSING or upper_panel is not MISSING or vec(pch).size > 1:
         usual = first_given(panel, VOCABULARY["points"].function)
         lower, upper = (usual if side is MISSING else side for side in (lower_panel, upper_panel))
         style = {name: value for name, value in {"col": col, "bg": bg, "pch": pch}.items() if value is not None}
         device().start(
-            pairs_of_panels(frame.iloc[:, :MAX_PAIRS], lower, upper, style) + titles(main=main), finished=True
+            pairs_of_panels(frame.iloc[:, :MAX_PAIRS], lower, upper, style, diag_panel) + titles(main=main),
+            finished=True,
         )
         return invisible()
     groups = vec(first_given(bg, col))

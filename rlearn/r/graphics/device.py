@@ -6,13 +6,14 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from rlearn.errors import warn
 from rlearn.language.registry import package
 from rlearn.language.values import RError
 
 devices, graphics = package("grDevices", shown="no", draws=True), package("graphics", shown="no", draws=True)
+Limits: TypeAlias = tuple[tuple[float, float], tuple[float, float]]
 DEFAULT_PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "gray62")
 
 
@@ -30,7 +31,22 @@ class Panel:
     """A plotnine plot and, if base graphics began it, the limits of x and y."""
 
     plot: Any
-    limits: tuple[tuple[float, float], tuple[float, float]] | None = None
+    limits: Limits | None = None
+    window: Limits | None = None  # other units for the same area, from `par(usr = )`
+
+    def add(self, layers: list[Any]) -> None:
+        if self.window is not None and self.limits is not None:
+            for layer in layers:
+                _to_own_units(getattr(layer, "data", None), self.window, self.limits)
+        self.plot = self.plot + layers
+
+
+def _to_own_units(data: Any, window: Limits, limits: Limits) -> None:
+    for axis, (start, end), (low, high) in zip("xy", window, limits, strict=True):
+        for name in (axis, f"{axis}min", f"{axis}max", f"{axis}end", f"{axis}intercept"):
+            if data is not None and name in data:
+                share = (data[name] - start) / (end - start)
+                data[name] = low + (high - low) * (1.08 * share - 0.04)  # R's area is 4% wider than its limits
 
 
 @dataclass
@@ -67,7 +83,7 @@ class Device:
         return self.last
 
     def add(self, *layers: Any) -> None:
-        self.panel.plot = self.panel.plot + list(layers)
+        self.panel.add(list(layers))
 
     def flush(self) -> None:
         if not self.panels:

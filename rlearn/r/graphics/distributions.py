@@ -13,7 +13,7 @@ from rlearn.language.values import RError, Vector, listed, matrix_of, record_of,
 from rlearn.r.exchange import to_frame, to_rlearn
 from rlearn.r.graphics.axes import axes, first_given
 from rlearn.r.graphics.device import graphics
-from rlearn.r.graphics.formulas import rows_kept, table_of
+from rlearn.r.graphics.formulas import as_groups, conditioned, rows_kept, table_of
 from rlearn.r.graphics.layers import each, legend, titles
 from rlearn.r.graphics.palettes import hexes
 from rlearn.r.session.state import device, invisible
@@ -112,9 +112,25 @@ def draw_bins(bins: Vector, freq: bool, col: Any, xlim: Any, ylim: Any, add: boo
     axes(edges, np.append(heights, 0), xlim, ylim, [bars], add=add, **named)
 
 
+def _heights_by_group(formula: str, data: Any) -> Vector:
+    """The bars of `y ~ x`, or the matrix of `y ~ stack + x`."""
+    left, right, _ = conditioned(formula, data)
+    if len(left) != 1 or len(right) > 2:
+        raise RError("barplot needs a formula such as y ~ x, or y ~ a + b.")
+    heights = left[0].groupby([as_groups(column) for column in right], observed=False)
+    if heights.size().max() > 1:
+        raise RError("barplot needs one value for each bar. Summarise the groups first, as with aggregate.")
+    sums = heights.sum()
+    if len(right) == 1:
+        return Vector(sums.to_numpy(), names=list(sums.index))
+    grid = sums.unstack()
+    return matrix_of(grid.to_numpy(), "double", list(grid.index), list(grid.columns))
+
+
 @graphics("barplot")
 def barplot(
     height: Any,
+    data: Any = None,
     *,
     names_arg: Any = None,
     legend_text: Any = None,
@@ -132,7 +148,7 @@ def barplot(
     from rlearn.plots.distributions import slanted
     from rlearn.plots.style import colours, plain
 
-    x = vec(height)
+    x = _heights_by_group(height, data) if isinstance(height, str) else vec(height)
     grid = x.numbers().reshape(len(x.grid) if x.is_matrix else 1, -1, order="F")
     rows, bars = grid.shape
     beside = beside and x.is_matrix

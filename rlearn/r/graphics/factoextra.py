@@ -233,9 +233,8 @@ def fviz_nbclust(x: Any, funcluster: Any, method: str = "silhouette", *, k_max: 
     for k in range(1 if distances is None else 2, k_max + 1):
         labels = _clusters_of(funcluster(x, k, **options)).numbers()
         if distances is None:
-            scores[k - 1] = float(
-                ((points - pd.DataFrame(points).groupby(labels).transform("mean")) ** 2).sum(axis=None)
-            )
+            centres = pd.DataFrame(points).groupby(labels).transform("mean").to_numpy()
+            scores[k - 1] = float(np.square(points - centres).sum())
         else:
             scores[k - 1] = float(rlearn.silhouette(labels.astype(int), distances).sil_width.mean())
     curve = pd.DataFrame({"clusters": np.arange(1, k_max + 1), "y": scores})

@@ -48,7 +48,7 @@ NAMES = {
     *(f"scale_{role}_manual" for role in ("shape", "size", "linetype", "alpha")),
     *"scale_size scale_size_continuous scale_size_area scale_alpha scale_alpha_continuous scale_shape".split(),
     *"scale_linetype scale_linetype_discrete scale_shape_discrete scale_size_identity".split(),
-    *"aes_string arrow as_labeller coord_polar guide_colourbar theme_tufte theme_update".split(),
+    *"aes_string arrow as_labeller coord_polar guide_colourbar theme_tufte".split(),
     *"geom_bin_2d geom_blank geom_contour geom_errorbarh geom_label_repel geom_text_repel".split(),
     *"stat_boxplot stat_density2d stat_density_2d".split(),
     *BUILDERS,
@@ -133,7 +133,7 @@ def _call(name: str, /, *arguments: Any, **named: Any) -> Any:
         return _call("aes", *arguments, **named)
     function = BUILDERS.get(name) or getattr(rlearn.ggplot, _FUNCTIONS.get(name, name))
     renamed = {
-        key if name.startswith("element") and "just" in key else _ARGUMENTS.get(key, key): value
+        key if name.startswith(("element", "position")) and "just" in key else _ARGUMENTS.get(key, key): value
         for key, value in named.items()
     }
     options = {key: _value(name, key, value) for key, value in renamed.items()}

@@ -27,7 +27,7 @@ def coordinates(x: Any, y: Any = None, data: Any = None, subset: Any = None) -> 
     if isinstance(x, str):
         frame = formula_frame(x, y if data is None else data, subset)
         return *columns_of(frame)[1::-1], frame.columns[1::-1].tolist()  # type: ignore[return-value]
-    if y is None and getattr(x, "classes", ()) == ("ts",):
+    if y is None and isinstance(x, Vector) and x.classes == ("ts",):
         return Vector(series.times(x)), Vector(x.values), None
     if y is not None:
         x, y = (as_matrix(v) if isinstance(v, pd.DataFrame) else vec(v) for v in (x, y))
@@ -330,6 +330,14 @@ def titles(**given: Any) -> Any:
     roles = {"main": "title", "sub": "caption", "xlab": "x", "ylab": "y"}
     texts = {roles[name]: " ".join(vec(words).words()) for name, words in given.items() if words is not None}
     return p9.labs(**{role: plain(words, 70) for role, words in texts.items()})
+
+
+@package("graphics")("strwidth")
+def strwidth(s: Vector, *, cex: float = 1) -> Vector:
+    """An estimate, in the units of x, for text of the usual size."""
+    (low, high), _ = device().panel.window or device().panel.limits or ((0, 1), (0, 1))
+    share = 0.1 if isinstance(device().panel.plot, list) else 0.016  # a panel among many is narrow
+    return Vector([share * cex * (high - low) * len(word) for word in s.words()])
 
 
 @graphics("title")

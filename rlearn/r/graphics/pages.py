@@ -32,14 +32,18 @@ def _settings() -> dict[str, Any]:
     """The layout and the latest panel's limits, which R widens by 4%. Those of pure style keep R's defaults."""
     panel = device().last
     corners = Vector([0, 1, 0, 1])
-    if panel is not None and panel.limits is not None:
+    if panel is not None and panel.window is not None:
+        corners = Vector(np.ravel(panel.window))
+    elif panel is not None and panel.limits is not None:
         corners = Vector(np.concatenate([extendrange(Vector(pair), f=0.04).values for pair in panel.limits]))
     layout = Vector(device().layout, "integer")
     return {"mfrow": layout, "mfcol": layout, "usr": corners} | _STYLE
 
 
 @graphics("par", shown="sometimes")
-def par(*old: Any, mfrow: Vector | None = None, mfcol: Vector | None = None, new: bool = False) -> Any:
+def par(
+    *old: Any, mfrow: Vector | None = None, mfcol: Vector | None = None, new: bool = False, usr: Vector | None = None
+) -> Any:
     if old and vec(old[0]).kind == "character":
         asked = {name: _settings().get(name) for part in old for name in vec(part).words()}
         return record_of(asked) if len(asked) > 1 else asked.popitem()[1]
@@ -50,6 +54,9 @@ def par(*old: Any, mfrow: Vector | None = None, mfcol: Vector | None = None, new
         device().flush()
         device().layout = int(layout.values[0]), int(layout.values[1])
         device().by_column = mfrow is None
+    if usr is not None and device().last is not None:
+        left, right, bottom, top = usr.numbers()
+        device().panel.window = (left, right), (bottom, top)
     device().overlay = new
     return invisible(before)
 

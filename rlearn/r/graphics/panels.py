@@ -13,13 +13,12 @@ from rlearn.engines import smoothing
 from rlearn.language.registry import Masked, normal, package
 from rlearn.language.values import RError, Vector, matrix_of, recycled, vec
 from rlearn.r.graphics.axes import first_given
-from rlearn.r.graphics.device import Panel, graphics
+from rlearn.r.graphics.device import Limits, Panel, graphics
 from rlearn.r.graphics.formulas import as_groups, conditioned, is_discrete
 from rlearn.r.graphics.layers import marks, titles
 from rlearn.r.session.state import device
 
 Cell: TypeAlias = tuple[Mapping[str, str], list[Any]]  # a panel's value of each facet, and its layers
-Limits: TypeAlias = tuple[tuple[float, float], tuple[float, float]]
 
 
 def recorded(draw: Callable[..., Any], *arguments: Any, limits: Limits | None = None, **named: Any) -> list[Any]:
@@ -87,7 +86,7 @@ def _range(values: Any) -> tuple[float, float]:
     return float(np.nanmin(numbers)), float(np.nanmax(numbers))
 
 
-def pairs_of_panels(frame: pd.DataFrame, lower: Any, upper: Any, style: dict[str, Any]) -> Any:
+def pairs_of_panels(frame: pd.DataFrame, lower: Any, upper: Any, style: dict[str, Any], diagonal: Any = None) -> Any:
     """A scatter-plot matrix. A side whose function is None stays empty."""
     import plotnine as p9
 
@@ -105,8 +104,12 @@ def pairs_of_panels(frame: pd.DataFrame, lower: Any, upper: Any, style: dict[str
         draw = lower if row > column else upper
         if row != column and draw is not None:
             cells.append((place, recorded(draw, x, y, limits=limits, **style)))
+        elif row == column and diagonal is not None:
+            cells.append((place, recorded(diagonal, x, limits=limits, **style)))
     blank = pd.concat(corners).astype(dict.fromkeys(("row", "column"), pd.CategoricalDtype(names)))
     centres = blank.query("row == column").groupby(["row", "column"], observed=True).mean().reset_index()
+    if diagonal is not None:  # the names go above what it draws
+        centres["y"] = [low + 0.92 * (high - low) for low, high in map(_range, columns)]
     plot = Plot(blank, p9.aes("x", "y")) + p9.geom_blank() + in_facets(cells, {"row": names, "column": names})
     plot += p9.geom_text(p9.aes(label="row"), centres, size=min(12, 50 / count))
     plot += [p9.scale_x_continuous(breaks=few_breaks), p9.scale_y_continuous(breaks=few_breaks)]

@@ -31,3 +31,15 @@ gghistogram(iris, "Sepal.Length", fill = "Species", bins = 15)
 more <- list(ggviolin(iris, "Species", "Sepal.Width"), ggdensity(iris, "Sepal.Width"))
 ggcorrplot::ggcorrplot(cor(mtcars[1:6]), hc.order = TRUE, type = "lower", lab = TRUE)
 vioplot::vioplot(len ~ dose, data = ToothGrowth, col = "gold")
+scales <- list(
+  scale_colour_viridis(), scale_fill_viridis(discrete = TRUE), scale_color_viridis_c(), scale_colour_viridis_c(),
+  scale_fill_viridis_c(), scale_color_viridis_d(), scale_colour_viridis_d(), scale_colour_distiller(),
+  scale_fill_distiller(), scale_size_area(), scale_size_identity(), scale_alpha_continuous(), scale_linetype(),
+  scale_linetype_discrete(), scale_shape_discrete(), guide_colourbar(), as_labeller(c(a = "b"))
+)
+themes <- list(
+  theme_tufte(), theme_few(), theme_fivethirtyeight(), theme_wsj(), theme_solarized(), theme_stata(), theme_hc(),
+  theme_pubr(), cowplot::theme_cowplot()
+)
+layers <- list(geom_bin_2d(), geom_blank(), stat_boxplot(), stat_density2d(), stat_density_2d(), geom_path(arrow = arrow()))
+c(length(scales), length(themes), length(layers))

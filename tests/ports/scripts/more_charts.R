@@ -51,3 +51,15 @@ RColorBrewer::display.brewer.all()
 RColorBrewer::display.brewer.pal(4, "Set1")
 boxplot(len ~ dose, ToothGrowth)
 stripchart(len ~ dose, ToothGrowth, vertical = TRUE, add = TRUE, method = "jitter")
+print(barplot(len ~ supp + dose, data = aggregate(len ~ supp + dose, ToothGrowth, mean), beside = TRUE))
+plot(factor(am) ~ wt, data = mtcars)
+bars <- function(x, ...) {
+  par(usr = c(par("usr")[1:2], 0, 1.5))
+  bins <- hist(x, plot = FALSE)
+  rect(head(bins$breaks, -1), 0, bins$breaks[-1], bins$counts / max(bins$counts))
+}
+correlation <- function(x, y, ...) {
+  par(usr = c(0, 1, 0, 1))
+  text(0.5, 0.5, round(cor(x, y), 2), cex = 0.8 / strwidth("0.00"))
+}
+pairs(iris[1:3], diag.panel = bars, upper.panel = correlation)
