@@ -12,8 +12,9 @@ import tempfile
 import zlib
 from pathlib import Path
 
+import rlearn
 from rlearn.language.registry import VOCABULARY, python_spelling
-from rlearn.porter import documents
+from rlearn.porter.drafts import formatted
 from rlearn.porter.plain.rewriting import Observation, rewritten
 
 from .harness import FOLDER, fresh_session
@@ -42,7 +43,7 @@ def printouts(statements, namespace):
 
 
 def observed(source):
-    observation = Observation(str(documents.script(source)))
+    observation = Observation(str(rlearn.port(source, literal=True)))
     return observation, printouts(observation.instrumented(), {"__name__": "__main__"} | observation.namespace())
 
 
@@ -70,7 +71,7 @@ def main(words):
     for file in files:
         observation, expected = _kept_observation(file.read_text("utf-8"))
         port, wrong = (rewritten(observation), []) if "--unchecked" in words else differences(observation, expected)
-        text = documents._formatted(port.text)
+        text = formatted(port.text)
         lines = helpers_by_line(text)
         everything += lines
         if "--show" in words:

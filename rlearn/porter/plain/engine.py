@@ -2,10 +2,12 @@
 
 import ast
 import copy
+import functools
 from dataclasses import dataclass, replace
 from typing import Any
 
 from rlearn.porter.plain.facts import Facts
+from rlearn.porter.plain.handing import for_helper
 from rlearn.porter.plain.labels import unread_labels
 from rlearn.porter.plain.needs import as_r
 from rlearn.porter.plain.observing import Observation, expressions
@@ -43,6 +45,7 @@ class Engine:
     def __init__(self, observation: Observation) -> None:
         self.tree = ast.parse(observation.text)
         self.facts: dict[ast.AST, Facts] = dict(zip(expressions(self.tree), observation.facts, strict=True))
+        self.observed = dict(self.facts)  # with the labels that nothing reads
         self.parents = {part: node for node in ast.walk(self.tree) for part in ast.iter_child_nodes(node)}
         self.variables = variables_of(self.tree)
         self.taken = {variable.name for variable in self.variables.values() if variable.stores}
@@ -149,12 +152,22 @@ class Engine:
         is_operator = isinstance(node, ast.BinOp | ast.Compare | ast.UnaryOp)
         is_operator &= not isinstance(getattr(node, "ops", [None])[0], ast.Is | ast.IsNot)
         is_operator &= not isinstance(getattr(node, "op", None), ast.Not)
-        written = self._rebuilt(node, as_r if is_operator else lambda part: part)
+        helper = self._helper_of(node)
+        handed = functools.partial(for_helper, helper=helper, result=facts) if helper else lambda part: part
+        written = self._rebuilt(node, as_r if is_operator else handed)
         if isinstance(node, ast.IfExp):
             return joined([self.value(node.body), self.value(node.orelse)]).but(node=written)
         if isinstance(node, ast.Subscript) and self.value(node.value).form is not R and not helper_name(node.value):
             return self.as_literal(ast.Subscript(as_r(self.value(node.value)).node, written.slice, ast.Load()), facts)
         return self.as_literal(written, facts)
+
+    def _helper_of(self, node: Any) -> str:
+        """The function of `r` that takes a node's parts: by a call, or by `pipe`."""
+        parent = self.parents.get(node)
+        if piped := matched("X.pipe(F, *REST, **NAMED)", parent if isinstance(node, ast.Attribute) else node):
+            self.facts.setdefault(node, self.facts_of(parent))
+            return getattr(piped["F"], "attr", "")
+        return helper_name(node)
 
     def _rebuilt(self, node: Any, convert: Any) -> Any:
         def part_of(part: Any) -> Any:

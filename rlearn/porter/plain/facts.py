@@ -32,6 +32,7 @@ class Facts:
     type: str = ""
     classes: tuple[str, ...] | None = ()  # R's class attribute, such as ("table",)
     python: str = ""  # the Python class
+    cls: Any = None  # that of a model or report
     shape: tuple[int, ...] | None = None
     shortest: float = math.inf
     longest: int = 0
@@ -43,7 +44,12 @@ class Facts:
     has_na: bool = False
     has_repeats: bool = False
     has_labels: bool = False  # names or dimnames; a frame's row names other than numbers
+    has_row_labels: bool = False  # of a matrix
     has_attributes: bool = False
+    attrs: frozenset[str] = frozenset()  # the names of a frame's
+    is_tibble: bool = False
+    groups: tuple[str, ...] = ()  # a tibble's
+    example: str = ""  # one of the strings
     was_null: bool = False  # NULL at times, and otherwise of its `kind`
     names: tuple[str, ...] | None = None  # of elements, fields or columns
     levels: tuple[str, ...] | None = None
@@ -109,6 +115,7 @@ class Facts:
             self._see_kind("missing")
         else:
             self._see_kind("function" if callable(value) else "object")
+            self._agree("cls", type(value) if type(value).__module__.startswith("rlearn.") else None)
 
     @property
     def _is_read(self) -> bool:
@@ -142,6 +149,8 @@ class Facts:
         self._agree("names", tuple(frame.columns))
         self.has_labels |= frame.index.dtype.kind not in "iu"
         self.has_attributes |= bool(frame.attrs)
+        self.attrs |= set(frame.attrs)
+        self.is_tibble, self.groups = bool(frame.attrs.get("tibble")), tuple(frame.attrs.get("groups", ()))
         if self.runs <= 3 and frame.shape[1] <= _MOST_LISTED:
             for name, column in frame.items():
                 self.parts.setdefault(str(name), Facts())._see(from_column(column), depth + 1)
@@ -157,6 +166,7 @@ class Facts:
         self._see_shape(x.dim or (x.size,))
         self._agree("text", value if isinstance(value, str) else None)
         self.has_labels |= x.names is not None or x.dimnames is not None
+        self.has_row_labels |= x.axis(0) is not None
         self.has_attributes |= bool(x.extras)
         if x.classes or self.classes:
             self._agree("classes", x.classes)
@@ -184,6 +194,8 @@ class Facts:
         if x.kind != "logical" or not missing.all():
             self._see_type(x.kind)
         present = x.values[~missing]
+        if x.kind == "character" and not self.example:
+            self.example = next(filter(None, present), "")
         if not self.has_repeats and len(present) > 1:
             self.has_repeats = len(pd.unique(present)) < len(present)
         if x.kind != "character" and len(present):

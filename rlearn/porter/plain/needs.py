@@ -3,6 +3,7 @@
 import ast
 from typing import Any
 
+from rlearn.porter.plain.handing import for_helper
 from rlearn.porter.plain.table import Need, matched
 from rlearn.porter.plain.values import ARRAY, LIST, NUMPY, RANGE, SCALAR, SERIES, Form, R, Value, constant, plain
 
@@ -65,6 +66,7 @@ def as_numpy(x: Value) -> Value:
 
 def as_r(x: Value) -> Value:
     """A value with R's operators."""
+    x = for_helper(x, "")
     if x.form in R | SCALAR:
         return x
     return x.but(node=plain("r.value(X)", X=x).node, form=R, dtype="", variable=None)

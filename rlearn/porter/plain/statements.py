@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from rlearn.porter.plain.engine import Engine
+from rlearn.porter.plain.handing import as_frame
 from rlearn.porter.plain.needs import as_array, copied, kept, shifted, takes_shift
 from rlearn.porter.plain.observing import Observation
 from rlearn.porter.plain.table import helper_name, matched
@@ -117,6 +118,8 @@ class Rewriter(Engine):
         facts = value.facts
         if value.form is RANGE:
             return as_array(value)
+        if facts.kind == "frame":
+            return as_frame(value)
         is_bare = facts.is_bare and facts.is_number and not facts.was_null and facts.longest > 1
         if R not in value.form or not is_bare or (facts.has_na and facts.type != "double"):
             return value
