@@ -16,15 +16,15 @@ from rlearn.plots.components import placed_labels
 class stat_contour(stat):
     """Lines of equal `z`, from a row for each point of a grid."""
 
-    REQUIRED_AES: ClassVar[set[str]] = {"x", "y", "z"}  # type: ignore[misc]
-    DEFAULT_PARAMS: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
+    REQUIRED_AES: ClassVar[set[str]] = {"x", "y", "z"}
+    DEFAULT_PARAMS: ClassVar[dict[str, Any]] = {
         "geom": "path",
         "position": "identity",
         "na_rm": False,
         "bins": 10,
         "breaks": None,
     }
-    CREATES: ClassVar[set[str]] = {"level"}  # type: ignore[misc]
+    CREATES: ClassVar[set[str]] = {"level"}
 
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:  # noqa: ARG002
         from contourpy import contour_generator

@@ -158,5 +158,5 @@ class ggplot(Plot):
 def with_r_mappings(picture: plotnine.ggplot) -> ggplot:
     """One of rlearn's own pictures, as a plot to which layers with R's mappings can be added."""
     plot = ggplot()
-    vars(plot).update(vars(picture) | {"environment": plot.environment})
+    plot.__dict__.update(vars(picture) | {"environment": plot.environment})
     return plot

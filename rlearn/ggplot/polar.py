@@ -42,7 +42,7 @@ class coord_polar(plotnine.coord_cartesian):
     def setup_panel_params(self, scale_x: Any, scale_y: Any) -> panel_view:
         flat = super().setup_panel_params(scale_x, scale_y)
         square = {"range": (-_REACH, _REACH), "breaks": [], "minor_breaks": np.empty(0), "labels": []}
-        return _PolarView(dataclasses.replace(flat.x, **square), dataclasses.replace(flat.y, **square), flat)  # type: ignore[arg-type]
+        return _PolarView(dataclasses.replace(flat.x, **square), dataclasses.replace(flat.y, **square), flat)
 
     def backtransform_range(self, panel_params: Any) -> panel_ranges:
         return panel_ranges(panel_params.flat.x.range, panel_params.flat.y.range)

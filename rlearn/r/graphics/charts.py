@@ -140,7 +140,8 @@ def _by_class(x: Vector, named: dict[str, Any], col: Any, lty: Any, xlim: Any, y
 
 def _function_plot(function: Any, span: tuple[Any, Any, int], stroke: dict[str, Any], **panel: Any) -> None:
     if not is_step_function(function):
-        return curve(function, *span, **stroke, **panel)
+        start, end, count = span
+        return curve(function, start, end, count, **stroke, **panel)
     layers, x, y = step_marks(function, **stroke)
     return draw_axes(x, y, layers=layers, **panel)
 

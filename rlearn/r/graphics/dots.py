@@ -55,7 +55,8 @@ def dotchart(
     elif x.is_matrix:
         headings = first_given(x.axis(1), range(1, x.grid.shape[1] + 1))
         members = dict(zip(headings, np.arange(x.size).reshape(-1, x.rows), strict=True))
-    heights, ticks, top = np.full(x.size, np.nan), {}, 0
+    heights, top = np.full(x.size, np.nan), 0
+    ticks: dict[float, str] = {}
     for heading, rows in reversed(members.items()):
         heights[rows] = top + 1 + np.arange(len(rows))
         ticks |= {heights[row]: plain(names[row], 30, 1) for row in rows}
@@ -248,7 +249,7 @@ def qqplot(
 
 @package("stats")("loess.smooth")
 def loess_smooth(
-    x: Any, y: Any, span: float = 2 / 3, degree: int = 1, family: str = "symmetric", evaluation: int = 50
+    x: Any, y: Any, span: float = 2 / 3, degree: int = 1, family: Any = "symmetric", evaluation: int = 50
 ) -> Vector:
     points = pd.DataFrame({"x": vec(x).numbers(), "y": vec(y).numbers()}).dropna()
     model = rlearn.loess("y ~ x", points, span=span, degree=degree, family=family)

@@ -67,9 +67,10 @@ def conditioned(formula: str, data: Any, subset: Any = None) -> Conditioned:
     if isinstance(tree, Binary) and tree.operator == "~":
         left, right = tree.left, tree.right
     elif isinstance(tree, Unary):
-        right = tree[1]
+        right = tree.operand
     if isinstance(right, Binary) and right.operator == "|":
-        right, given = right.left, right.right
+        given = right.right
+        right = right.left
     evaluator = Evaluator(None if data is None else as_frame(to_frame(data)), {}, Scope.capture())
 
     def column(node: Any) -> pd.Series:

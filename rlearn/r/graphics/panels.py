@@ -18,7 +18,7 @@ from rlearn.r.graphics.formulas import as_groups, conditioned, is_discrete
 from rlearn.r.graphics.layers import marks, titles
 from rlearn.r.session.state import device
 
-Cell: TypeAlias = tuple[Mapping[str, str], list[Any]]  # a panel's value of each facet, and its layers
+Cell: TypeAlias = tuple[dict[str, str], list[Any]]  # a panel's value of each facet, and its layers
 
 
 def recorded(draw: Callable[..., Any], *arguments: Any, limits: Limits | None = None, **named: Any) -> list[Any]:

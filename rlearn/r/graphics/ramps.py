@@ -52,7 +52,7 @@ def cm_colors(n: int, alpha: float | None = None, rev: bool = False) -> Vector:
 
 @devices("hsv")
 def hsv(h: Any = 1, s: Any = 1, v: Any = 1, alpha: float | None = None) -> Vector:
-    return from_hsv(*(vec(part).numbers() for part in (h, s, v)), alpha)
+    return from_hsv(vec(h).numbers(), vec(s).numbers(), vec(v).numbers(), alpha)
 
 
 @functools.cache

@@ -91,6 +91,7 @@ def spineplot(
     called: Labels = None,
 ) -> Vector:
     """The first level is on top. A numeric x is cut as a histogram would cut it."""
+    own: list[str] | None
     if y is None and isinstance(x, Vector) and x.is_matrix:
         table, own = x, list(x.titles or ("", ""))
     else:
