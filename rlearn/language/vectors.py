@@ -461,4 +461,5 @@ def rle(x: Vector) -> Vector:
     return listed(
         [normal(Vector(np.diff(starts, append=x.size), "integer")), normal(x.like(x.values[starts]))],
         ["lengths", "values"],
+        classes=("rle",),
     )

@@ -75,8 +75,15 @@ class Calls(Arguments):
 
     def _source(self, node: Call) -> str | None:
         """The package that a call names, or else the last one loaded that has a rival function of its name."""
-        rivals = (library for library in self.libraries[::-1] if node.function in RIVALS.get(library, ()))
-        return node.package or next(rivals, None)
+        if node.package is not None:
+            return node.package
+        home = getattr(VOCABULARY.get(node.function), "package", None)
+        for library in reversed(self.libraries):
+            if node.function in RIVALS.get(library, ()):
+                return library
+            if library == home or (library == "tidyverse" and home in tidyverse.PACKAGES):
+                break  # ours hides the rivals that were loaded before it
+        return None
 
     def _entry(self, node: Call) -> Entry:
         name, entry, source = node.function, VOCABULARY.get(node.function), self._source(node)

@@ -18,8 +18,8 @@ from rlearn.language.frames import (
     matrix_as_frame,
     row_labels,
 )
-from rlearn.language.matrices import cbind, side_by_side
-from rlearn.language.registry import MISSING, Labels, base, items, package
+from rlearn.language.matrices import side_by_side
+from rlearn.language.registry import MISSING, Labels, base, items
 from rlearn.language.values import RError, Vector, checked_length, recycled, text, vec
 from rlearn.language.vectors import joined
 from rlearn.r.adapter.fields import as_data
@@ -194,15 +194,3 @@ def _end_to_end(parts: list[Vector]) -> Vector:
         return factor(part, text(levels))
 
     return joined([("", alike(part)) for part in parts], use_names=False)
-
-
-dplyr = package("dplyr", gives_frame="always")
-
-
-@dplyr("bind_rows")
-def bind_rows(*frames: Any) -> pd.DataFrame:
-    parts = [part for x in frames for part in ([x] if isinstance(x, pd.DataFrame) else vec(x).values)]
-    return stacked([("", part) for part in parts], fill=True)
-
-
-dplyr("bind_cols")(lambda *dots, **named: cbind(*dots, **named))

@@ -1,7 +1,9 @@
 """R's `print`."""
 
+import contextlib
 import functools
 import inspect
+import io
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -92,7 +94,7 @@ def _printout_method(x: Any) -> Callable[..., Iterable[Block]] | None:
     """What prints a value whose method of `print` has arguments of its own."""
     if isinstance(x, Vector):
         return _loadings if x.classes == ("loadings",) else None
-    return view_of(x).printout if isinstance(x, Report) else None
+    return view_of(x).printout if isinstance(x, Report) else getattr(type(x), "printout", None)
 
 
 def _matched(options: dict[str, Any], method: Callable[..., Any]) -> dict[str, Any]:
@@ -210,6 +212,8 @@ def frame_lines(
         yield from (*vector_lines(frame.columns.tolist(), "left"), "<0 rows> (or 0-length row.names)")
     else:
         part = frame.iloc[: MAX_PRINT // frame.shape[1]]
+        if "decimals" in frame.attrs:  # a summary that keeps its figures whole, and prints them rounded
+            part = part.round(frame.attrs["decimals"])
         columns = [
             ["<NA>" if c.is_time and cell == "NA" else cell for cell in _escaped(c, False)] for c in columns_of(part)
         ]
@@ -299,6 +303,16 @@ def _sparse(x: Vector) -> Iterator[str]:
     yield from _array(x if count < 10 else x.but(dimnames=(x.axis(0), [""] * count)), False, zero=".")
 
 
+def _runs(x: Vector) -> list[str]:
+    from rlearn.r.output.describing import str_
+
+    with contextlib.redirect_stdout(io.StringIO()) as described:
+        for part in x.values:
+            str_(part)
+    lengths, values = described.getvalue().splitlines()
+    return ["Run Length Encoding", f"  lengths:{lengths}", f"  values :{values}"]
+
+
 _CLASSES: dict[str, Callable[[Vector], Iterable[str]]] = {
     **dict.fromkeys(("factor", "ordered"), _factor),
     **dict.fromkeys(("Date", "POSIXct"), _times),
@@ -307,6 +321,7 @@ _CLASSES: dict[str, Callable[[Vector], Iterable[str]]] = {
     "Surv": lambda x: vector_lines(surv_cells(x.grid), "left"),
     "table": _table,
     "glue": Vector.words,
+    "rle": _runs,
     "summaryDefault": _summary,
     "difftime": _difftime,
     "by": _by,

@@ -191,7 +191,7 @@ class Mask:
         self.data, self.added = data, added
 
     def __getitem__(self, name: str) -> Any:
-        found = self.get(name, MISSING)
+        found = self.get(name, self.data if name == ".data" else MISSING)
         if found is not MISSING:
             return found
         if isinstance(self.data, pd.DataFrame) and not exists(name):

@@ -1,1 +1,1 @@
-"""dplyr, tidyr and tibble."""
+"""The tidyverse: dplyr, tidyr, tibble, stringr, forcats, purrr, lubridate, readr and scales."""

@@ -1,10 +1,12 @@
 """Making tibbles, and moving row names in and out of their columns."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rlearn.arrays import TEXT
 from rlearn.language.assigning import with_item
 from rlearn.language.frames import column_at, frame_of, has_row_names, index_of, row_labels
 from rlearn.language.registry import Labels, Masked, Selection, items, package
@@ -30,7 +32,7 @@ def tibble(*dots: Masked, called: Labels = None, **named: Masked) -> pd.DataFram
 def as_tibble(x: Any, *, rownames: str | None = None) -> pd.DataFrame:
     if isinstance(x, Vector) and x.classes == ("table",):
         counts = as_data_frame(x).rename(columns={"Freq": "n"})
-        return tagged(counts.astype(dict.fromkeys(counts.columns[:-1], "str")))
+        return tagged(counts.astype(dict.fromkeys(counts.columns[:-1], TEXT)))
     if isinstance(x, Vector) and x.dim is None and x.kind != "list":
         return tibble(value=x)
     frame = as_data_frame(x)
@@ -114,3 +116,50 @@ def add_column(
     **named: Any,
 ) -> pd.DataFrame:
     return mutate(data, *dots, before=before, after=after, called=called, **named)
+
+
+def as_row(x: Any) -> pd.DataFrame:
+    """A frame as it is, and a named vector or list as one row."""
+    if isinstance(x, pd.DataFrame):
+        return x
+    return tagged(frame_of([name for name, _ in vec(x).pairs()], [vec(value) for value in vec(x)]))
+
+
+@verb("bind_rows")
+def bind_rows(*dots: Any, id: str | None = None, **named: Any) -> pd.DataFrame:
+    """`id` names a column that says where each row came from."""
+    parts = []
+    for name, x in items(dots, named):
+        is_collection = isinstance(x, Vector) and x.kind == "list" and not _is_record(x)
+        parts += x.pairs() if is_collection else [(name, x)]
+    frames = [(name or str(place), as_row(x)) for place, (name, x) in enumerate(parts, 1) if x is not None]
+    if not frames:
+        return tibble()
+    whole = stacked([("", frame) for _, frame in frames], fill=True)
+    if id is None:
+        return whole
+    return _with_first(whole, id, text(name for name, frame in frames for _ in range(len(frame))))
+
+
+def _is_record(x: Vector) -> bool:
+    """Whether a list holds the columns of one frame, and not several frames or rows."""
+    return x.names is not None and all(vec(part).kind != "list" and vec(part).names is None for part in x.values)
+
+
+@verb("bind_cols")
+def bind_cols(*dots: Any, **named: Any) -> pd.DataFrame:
+    """A name that is absent or repeated gets its position after three dots."""
+    parts: list[tuple[str, Any]] = []
+    for name, x in items(dots, named):
+        parts += x.pairs() if isinstance(x, Vector) and x.kind == "list" else [(name, x)]
+    parts = [(name, as_data_frame(x) if vec(x).is_matrix else x) for name, x in parts if x is not None]
+    columns: list[tuple[str, Any]] = []
+    for name, x in parts:
+        columns += vec(x).pairs() if isinstance(x, pd.DataFrame) else [(name, x)]
+    given = Counter(name for name, _ in columns)
+    names = [name if name and given[name] == 1 else f"{name}...{place}" for place, (name, _) in enumerate(columns, 1)]
+    first = parts[0][1] if parts else None
+    if isinstance(first, pd.DataFrame) and len(first) > 1:
+        return frame_of(names, [vec(x) for _, x in columns], first.index, like=first)
+    is_tibble = not isinstance(first, pd.DataFrame) or first.attrs.get("tibble")
+    return tagged(frame_of(names, [vec(x) for _, x in columns]), tibble=is_tibble)

@@ -16,7 +16,6 @@ from rlearn.language.frames import columns_of, frame_of, from_column, row_labels
 from rlearn.language.registry import items, normal, package
 from rlearn.language.strings import mapped
 from rlearn.language.values import NA, Integer, RError, Vector, listed, matrix_of, text, vec
-from rlearn.r.adapter.functions import RIVALS
 from rlearn.r.loading.files import write_text
 from rlearn.r.tidyverse.factors import as_factor
 from rlearn.r.tidyverse.groups import combined, tagged
@@ -247,6 +246,3 @@ def write_xlsx(x: Any, file: str, *, sheet_name: str = "Sheet 1", row_names: boo
 @package("xlsx")("xlsx::write.xlsx", shown="no")
 def write_with_row_names(x: Any, file: str, sheet_name: str = "Sheet1", *, row_names: bool = True) -> None:
     write_xlsx(x, file, sheet_name=sheet_name, row_names=row_names)
-
-
-RIVALS.setdefault("xlsx", set()).add("write.xlsx")

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.language.frames import frame_of
+from rlearn.language.assigning import with_item
 from rlearn.language.indexing import element, field
 from rlearn.language.looping import lapply, mapply
 from rlearn.language.properties import as_list
 from rlearn.language.registry import MISSING, VOCABULARY, normal, package
 from rlearn.language.values import KINDS, RError, Vector, is_data, listed, text, vec
-from rlearn.r.frames.binding import stacked
-from rlearn.r.tidyverse.groups import combined, tagged
+from rlearn.r.tidyverse.building import bind_cols, bind_rows
+from rlearn.r.tidyverse.groups import combined
 
 purrr = package("purrr")
 
@@ -87,30 +87,15 @@ def _single_values(kind: str | None, results: Vector) -> Vector:
     return Vector(whole.converted(kind), kind, names=results.names)
 
 
-def _as_frame(x: Any) -> pd.DataFrame:
-    """A named vector or list is a row."""
-    if isinstance(x, pd.DataFrame):
-        return x
-    return tagged(frame_of([name for name, _ in vec(x).pairs()], [vec(value) for value in vec(x)]))
-
-
 @purrr("list_rbind", gives_frame="always")
 def list_rbind(x: Vector, *, names_to: str | None = None) -> pd.DataFrame:
-    present = [place for place, part in enumerate(x.values) if part is not None]
-    frames = [_as_frame(x.values[place]) for place in present]
-    whole = stacked([("", frame) for frame in frames], fill=True)
-    if names_to is None:
+    whole = bind_rows(x, id=names_to)
+    if names_to is None or x.names is not None:
         return whole
-    labels = Vector(np.arange(1, x.size + 1), "integer") if x.names is None else text(x.names)
-    sources = labels.take(np.repeat(present, [len(frame) for frame in frames]))
-    return frame_of([names_to, *whole.columns], [sources, *vec(whole).values], like=whole)
+    return with_item(whole, names_to, Vector(vec(whole[names_to]).converted("integer"), "integer"))
 
 
-@purrr("list_cbind", gives_frame="always")
-def list_cbind(x: Vector) -> pd.DataFrame:
-    columns = [p for name, part in x.pairs() for p in (vec(part).pairs() if _is_frame(part) else [(name, part)])]
-    whole = frame_of([name for name, _ in columns], [vec(column) for _, column in columns])
-    return tagged(whole, tibble=not _is_frame(x.values[0]) or x.values[0].attrs.get("tibble"))
+purrr("list_cbind", gives_frame="always")(lambda x: bind_cols(x))
 
 
 def _is_frame(x: Any) -> bool:
@@ -118,12 +103,7 @@ def _is_frame(x: Any) -> bool:
 
 
 def _rows(results: Vector, *, id: str | None = None) -> pd.DataFrame:
-    """Named vectors that have no names of their own are columns."""
-    if results.names is not None and not any(_is_frame(x) or vec(x).labels is not None for x in results.values):
-        return list_cbind(results)
-    if results.names is None:
-        results = results.but(names=[str(place + 1) for place in range(results.size)])
-    return list_rbind(results, names_to=id)
+    return bind_rows(results, id=id)
 
 
 def _finished(loop: Callable[..., Any], finish: Callable[..., Any]) -> Callable[..., Any]:
@@ -141,7 +121,7 @@ def _finished(loop: Callable[..., Any], finish: Callable[..., Any]) -> Callable[
 
 _TYPED = {"lgl": "logical", "int": "integer", "dbl": "double", "chr": "character", "vec": None}
 _FINISHES: dict[str, Any] = {suffix: functools.partial(_single_values, kind) for suffix, kind in _TYPED.items()}
-_FINISHES |= {"df": _rows, "dfr": _rows, "dfc": list_cbind}
+_FINISHES |= {"df": _rows, "dfr": _rows, "dfc": bind_cols}
 _LOOPS: dict[str, tuple[Callable[..., Vector], Any]] = {
     "map": (_map, _FINISHES),
     "map2": (_map2, ("dbl", "chr", "dfr")),

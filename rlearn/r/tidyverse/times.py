@@ -4,6 +4,7 @@ import calendar
 import datetime
 import functools
 import re
+import time
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,8 @@ for _order in ("ymd", "mdy", "dmy"):
     for _suffix, _clock in {"": "", "_hm": "HM", "_hms": "HMS"}.items():
         lubridate(_order + _suffix)(functools.partial(_read, _order + _clock))
 lubridate("ym")(functools.partial(_read, "ym"))
-lubridate("as_date date")(as_date)
+lubridate("as_date")(as_date)
+lubridate("date")(lambda x=None: time.ctime() if x is None else as_date(vec(x)))
 lubridate("as_datetime")(lambda x, tz="UTC": as_moment(vec(x), tz))
 lubridate("today")(today)
 lubridate("now")(now)

@@ -33,3 +33,7 @@ left_join(head(cars, 2), tibble(k = 6, v = "six"), by = join_by(cyl == k))
 cars %$% cor(mpg, hp)
 cars %<>% filter(am == 1)
 nrow(cars)
+v <- "hp"
+cars %>% summarise(m = mean(.data[[v]]), k = max(.data$mpg))
+bind_rows(list(a = head(cars, 1), b = NULL, c = tail(cars, 1)), .id = "from"); bind_rows(c(a = 1, b = 2), list(b = 3))
+bind_cols(head(mtcars[1:2], 2), 1:2, cyl = 0)
