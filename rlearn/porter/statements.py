@@ -1,6 +1,7 @@
 """Statements, and the comments and blank lines between them."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -8,9 +9,10 @@ from typing import Any, NamedTuple
 from rlearn.porter.calls import Calls
 from rlearn.porter.code import Binds, Code, NotPortedError, call, comment, indented, literal
 from rlearn.porter.expressions import Scope
-from rlearn.porter.survey import COMMENTED, Survey, assigned_in, is_assignment
+from rlearn.porter.survey import COMMENTED, Survey, assigned_in, is_assignment, nodes_in, target_name
 from rlearn.r.loading.datasets import offered_by
 from rlearn.syntax.deparse import deparse
+from rlearn.syntax.listing import listing
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Name, Unary, walk
 from rlearn.syntax.script import Apply, Block, Function, If, Loop, Script, Statement
 
@@ -34,6 +36,8 @@ class Statements(Calls):
     def __init__(self, script: Script, text: str, existing: Container[str] = ()) -> None:
         super().__init__(Survey(script.statements), existing)
         self.source, self.comments = text.split("\n"), dict(script.comments)
+        parts = nodes_in(Block(script.statements, 0))
+        self.assigned = Counter(target_name(part.left) for part in parts if is_assignment(part))
         self.out: list[str] = []
         self.notes = []
         self.problems: list[Remark] = []
@@ -128,7 +132,7 @@ class Statements(Calls):
         match node:
             case Block():
                 self._block(node, sink)
-            case _ if _is_console_only(node):
+            case _ if _is_console_only(node) and getattr(node, "function", "") != "example":
                 self._note_packages(node)
                 if node is self.current.node and ";" not in self.source[self.current.first_line - 1]:
                     self.out += self._as_comments()
@@ -146,12 +150,27 @@ class Statements(Calls):
                 self.deliver(Binary("<-", target, Binary("%>%", target, step)), sink)
             case _ if is_assignment(node):
                 self._finish(self._assign(node), sink if sink != SHOW else DISCARD, "assigned")
+            case Function() | Name() | Call("print") if definition := self._printed_function(node, sink):
+                self.out.append(call("r.cat", repr(listing(definition) + "\n")).text)
+            case Call("example") if "example" not in self.survey.functions:
+                raise NotPortedError("example, which runs the code of one of R's help pages", "example")
             case Name("break" | "next" as word):
                 self._jump(word)
             case Call(function) if function not in self.survey.functions and self._command(node, sink):
                 pass
             case _:
                 self._finish(self.value(node), sink, self.survey.shown(node))
+
+    def _printed_function(self, node: Any, sink: str) -> Function | None:
+        """The definition that a statement at the top level prints, if it is certain."""
+        if isinstance(node, Call) and len(node.arguments) == 1:
+            node = node.arguments[0].value
+        if sink != SHOW or not isinstance(node, Function | Name):
+            return None
+        if isinstance(node, Function):
+            return node
+        definitions = self.survey.functions.get(node.name)
+        return definitions[0] if definitions and self.assigned[node.name] == 1 and self.is_known(node.name) else None
 
     def _note_packages(self, node: Any) -> None:
         for part in walk(node):

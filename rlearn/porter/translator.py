@@ -21,6 +21,8 @@ class _Ready(NamedTuple):
 
 class Translator(Idioms):
     def value(self, node: Any) -> Code:
+        if isinstance(node, Field) and node.name == "anova" and self.survey.calls & {"step", "stepAIC"} == {"stepAIC"}:
+            return call("r.stepwise_path", self.value(node.target))
         return node.code if isinstance(node, _Ready) else super().value(node)
 
     def declare(self, name: str, operator: str = "<-") -> str:

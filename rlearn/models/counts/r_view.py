@@ -26,7 +26,8 @@ FUNCTIONS = [
         "MASS",
         "formula data weights subset na.action start etastart mustart control method model x y contrasts init.theta "
         "link epsilon maxit trace",
-        ignored="start etastart mustart method=glm.fit model x y trace",
+        unsupported="start etastart mustart",
+        ignored="method=glm.fit model x y trace",
         control="list glm.control",
     )
 ]

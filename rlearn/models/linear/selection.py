@@ -14,6 +14,7 @@ from rlearn.models.linear.submodels import Change, Score
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.report.console import spell_out_unprintable
 from rlearn.report.numbers import format_number, round_decimals
+from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Binary, Group
 
 if TYPE_CHECKING:
@@ -133,7 +134,9 @@ def stepwise(
     names = ["Step", "Df", "Deviance", "Resid. Df", "Resid. Dev", "Cp" if scale else "AIC"]
     moved = current is not model.frame.terms or len(training.frame) != len(model.frame)
     chosen = training.with_frame(training.frame.with_terms(current.terms)) if moved else model.training
-    return chosen, pd.DataFrame(path, columns=names)
+    table = pd.DataFrame(path, columns=names)
+    table.attrs["initial"] = deparse(model.frame.terms.formula.node)
+    return chosen, table
 
 
 def _changed_terms(current: Terms, change: Change) -> list[Term]:

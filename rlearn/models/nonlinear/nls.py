@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from rlearn.arguments import Count, NonNegative, Positive, checked
 from rlearn.arrays import Data, Floats, PerRow
@@ -28,7 +29,7 @@ _BETTER_START = "Give a start that is closer: plot the curve at your guesses ove
 def nls(
     formula: str,
     data: Data | None = None,
-    start: Mapping[str, Any] | None = None,
+    start: Mapping[str, Any] | pd.Series | None = None,
     *,
     trace: bool = False,
     subset: PerRow | None = None,
@@ -76,6 +77,8 @@ def nls(
     >>> coef(nls("rate ~ SSmicmen(conc, Vm, K)", data("Puromycin"))).round(2).to_dict()
     {'Vm': 190.81, 'K': 0.06}
     """
+    if isinstance(start, pd.Series):  # such as another fit's coefficients
+        start = start.to_dict()
     return NLS.fit(**locals())
 
 

@@ -12,7 +12,7 @@ from rlearn.r.exchange import as_vector
 _ISLR = "Auto Caravan Carseats College Default Hitters NCI60 OJ Portfolio Smarket Wage Weekly".split()
 _ISLR2_NOT_HELD = "Bikeshare BrainCancer Fund Khan NYSE Publication".split()
 _LOADED_WITH = {"car": "carData", "tidyverse": "ggplot2", "caret": "ggplot2", "rpart.plot": "rpart"}
-_CLASSES = ("data.frame", "tibble", "matrix", "numeric", "character", "factor", "table")
+_CLASSES = ("data.frame", "tibble", "matrix", "numeric", "character", "factor", "table", "ts")
 
 
 def offered_by(package: str) -> dict[str, str]:
@@ -25,8 +25,9 @@ def offered_by(package: str) -> dict[str, str]:
     if package == "ISLR2":
         return dict.fromkeys((*_ISLR, "Boston", *_ISLR2_NOT_HELD), package)
     recorded = r_facts().get(package, {})
+    classes = (*_CLASSES, "list") if package == "MASS" else _CLASSES  # only its lists are whole as tables
     return {
-        name: package for name, facts in recorded.items() if facts["class"] in _CLASSES and facts.get("source", True)
+        name: package for name, facts in recorded.items() if facts["class"] in classes and facts.get("source", True)
     }
 
 
@@ -58,6 +59,10 @@ def data(name: str, package: str = "datasets") -> Any:
     if facts["class"] in ("data.frame", "tibble"):
         frame.attrs = {"tibble": True} if facts["class"] == "tibble" else {}
         return normal(frame)
+    if facts["class"] == "list":
+        return vec(frame)
+    if facts["class"] == "ts":
+        return _series(column_at(frame, -1).but(kind=facts["type"]), column_at(frame, 0))
     if facts["class"] == "matrix":
         return frame_as_matrix(frame).but(kind=facts["type"])
     if facts["class"] == "table":
@@ -70,6 +75,16 @@ def data(name: str, package: str = "datasets") -> Any:
         return values
     names = row_labels(frame) if has_row_names(frame) else None
     return Vector(values.converted(facts["type"]), facts["type"], names=names)
+
+
+def _series(values: Vector, times: Vector) -> Vector:
+    """The times were rounded when they were written."""
+    first, last = times.values[[0, -1]]
+    frequency = (times.size - 1) / (last - first)
+    if abs(frequency - round(frequency)) < 1e-3:
+        frequency = round(frequency)
+        first = round(first * frequency) / frequency
+    return as_series(values, first, frequency)
 
 
 def _bundled(name: str) -> Any:

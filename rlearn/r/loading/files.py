@@ -97,15 +97,6 @@ def _tibble(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-@package("readr", gives_frame="always")("read_csv")
-def read_tibble(
-    file: str, col_names: bool = True, *, na: Vector = text(["", "NA"]), skip: int | None = None
-) -> pd.DataFrame:
-    return _tibble(
-        rlearn.read_csv(file, col_names, na_strings=na.words(), skip=skip, keep_rows=True, check_names=False)
-    )
-
-
 @package("readxl", gives_frame="always")("read_excel read_xlsx read_xls")
 def read_excel(
     path: str, sheet: Any = None, *, col_names: bool = True, na: str = "NA", skip: int | None = None

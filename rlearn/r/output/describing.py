@@ -1,6 +1,8 @@
 """`summary` and `str`."""
 
 import inspect
+import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -56,8 +58,16 @@ def _of_list(x: Vector) -> Vector:
 
 
 @utils("str", shown="no")
-def str_(object: Any) -> None:
-    print("\n".join(_structure(object, " ")))
+def str_(object: Any, max_level: int | None = None, *, give_attr: bool = True) -> None:
+    hidden_below = math.inf  # the depth of the attribute that is being left out
+    for number, line in enumerate(_structure(object, " ")):
+        margin, mark = re.match(r"([ .]*)(.?)", line).groups()  # type: ignore[union-attr]
+        depth = margin.count("..") + 1 if number else 0
+        if depth <= hidden_below:
+            hidden_below = depth if mark == "-" and not give_attr else math.inf
+        levels_down = depth - 1 if mark == "-" else depth
+        if depth < hidden_below and (max_level is None or levels_down <= max_level):
+            print(line)
 
 
 def _structure(x: Any, indent: str) -> Iterator[str]:

@@ -160,7 +160,8 @@ def cat(
 
     words, gaps = cat_words(value for _, value in items(dots, named)), sep.words()
     line = "".join(word + (gaps[i % len(gaps)] if i < len(words) - 1 else "") for i, word in enumerate(words))
-    write_text(line.removesuffix("\n") + "\n" if fill else line, file, append)
+    ends_line = fill or any("\n" in gap for gap in gaps)
+    write_text(line + "\n" if ends_line else line, file, append)
 
 
 @base("message", shown="no")
