@@ -132,7 +132,7 @@ class Statements(Calls):
         match node:
             case Block():
                 self._block(node, sink)
-            case _ if _is_console_only(node) and getattr(node, "function", "") != "example":
+            case _ if _is_console_only(node):
                 self._note_packages(node)
                 if node is self.current.node and ";" not in self.source[self.current.first_line - 1]:
                     self.out += self._as_comments()
@@ -152,8 +152,6 @@ class Statements(Calls):
                 self._finish(self._assign(node), sink if sink != SHOW else DISCARD, "assigned")
             case Function() | Name() | Call("print") if definition := self._printed_function(node, sink):
                 self.out.append(call("r.cat", repr(listing(definition) + "\n")).text)
-            case Call("example") if "example" not in self.survey.functions:
-                raise NotPortedError("example, which runs the code of one of R's help pages", "example")
             case Name("break" | "next" as word):
                 self._jump(word)
             case Call(function) if function not in self.survey.functions and self._command(node, sink):
@@ -203,6 +201,8 @@ class Statements(Calls):
                 if self.scope.function is None or (self.scope.open and not self.scope.may_return):
                     raise NotPortedError("a return that is not directly inside its function", "return")
                 self.deliver(values[0] if values else Constant(None), RETURN)
+            case "example":
+                raise NotPortedError("example, which runs the code of one of R's help pages", "example")
             case "switch" if values:
                 self._switch(node.arguments, sink)
             case "data" if values:

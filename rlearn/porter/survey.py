@@ -21,7 +21,6 @@ COMMENTED = {
     "help",
     "help.search",
     "help.start",
-    "example",
     "demo",
     "vignette",
     "browseVignettes",
