@@ -9,8 +9,8 @@ import pytest
 from scipy import stats
 
 import rlearn as rl
-from rlearn.engines import studentized_range
 from rlearn.models.linear import strata
+from rlearn.random import studentized_range
 from tests.parity.generated._designs import experiment
 
 pytestmark = pytest.mark.filterwarnings("ignore:The Error")

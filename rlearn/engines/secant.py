@@ -1,4 +1,4 @@
-"""The quasi-Newton minimiser behind R's `nlm`, from Dennis and Schnabel (1983), algorithms A6.3.1, A7.2.1 and A9.4.1."""
+"""The quasi-Newton minimiser of R's `nlm`: Dennis and Schnabel (1983), algorithms A6.3.1, A7.2.1 and A9.4.1."""
 
 import math
 from collections.abc import Callable

@@ -1,5 +1,8 @@
 """Smooth curves for plots: kernel densities, lowess, and a penalised cubic spline chosen by REML (Wood, 2017)."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from rlearn.arrays import Floats, quantiles
@@ -110,13 +113,36 @@ def silverman_bandwidth(values: Floats) -> float:
     return float(0.9 * spread * len(values) ** -0.2)
 
 
-def binned_density(values: Floats, weights: Floats, bandwidth: float, at: Floats) -> Floats:
-    """A Gaussian kernel density at evenly spaced points. As in R, the data are first shared out over a grid."""
+def _normal_kernel(z: Floats) -> Floats:
+    return np.exp(-0.5 * z**2) / np.sqrt(2 * np.pi)
+
+
+def _compact(variance: float, shape: Callable[[Floats], Any]) -> Callable[[Floats], Floats]:
+    """A kernel on (-1, 1) with that variance, stretched to a variance of 1."""
+    root = np.sqrt(variance)
+    return lambda z: np.where(np.abs(z * root) < 1, root * shape(np.abs(z * root)), 0)
+
+
+KERNELS: dict[str, Callable[[Floats], Floats]] = {
+    "gaussian": _normal_kernel,
+    "epanechnikov": _compact(1 / 5, lambda u: 0.75 * (1 - u**2)),
+    "rectangular": _compact(1 / 3, lambda _: 0.5),
+    "triangular": _compact(1 / 6, lambda u: 1 - u),
+    "biweight": _compact(1 / 7, lambda u: 15 / 16 * (1 - u**2) ** 2),
+    "cosine": _compact(1 / 3 - 2 / np.pi**2, lambda u: (1 + np.cos(np.pi * u)) / 2),
+    "optcosine": _compact(1 - 8 / np.pi**2, lambda u: np.pi / 4 * np.cos(np.pi * u / 2)),
+}
+
+
+def binned_density(
+    values: Floats, weights: Floats, bandwidth: float, at: Floats, shape: Callable[[Floats], Floats] = _normal_kernel
+) -> Floats:
+    """A kernel density at evenly spaced points. As in R, the data are first shared out over a grid."""
     count = max(512, 1 << (len(at) - 1).bit_length())
     grid, step = np.linspace(at[0] - 4 * bandwidth, at[-1] + 4 * bandwidth, count, retstep=True)
     inside = (values >= grid[0]) & (values < grid[-1])
     cell, share = np.divmod((values[inside] - grid[0]) / step, 1)
     below, masses = cell.astype(int), weights[inside] / weights.sum()
     mass = np.bincount(below, masses * (1 - share), count) + np.bincount(below + 1, masses * share, count)
-    kernel = np.exp(-0.5 * (step * np.arange(1 - count, count) / bandwidth) ** 2) / (bandwidth * np.sqrt(2 * np.pi))
+    kernel = shape(step * np.arange(1 - count, count) / bandwidth) / bandwidth
     return np.interp(at, grid, np.convolve(mass, kernel, "valid"))

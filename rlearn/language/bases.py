@@ -13,7 +13,7 @@ from rlearn.errors import DataError, FormulaError, LimitError, warn
 from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import base, package, stats
 from rlearn.language.strict import is_strict
-from rlearn.language.values import Integer, RError, Vector, learned, marked, matrix_of, vec
+from rlearn.language.values import Integer, RError, Vector, learned, marked, matrix_of, record_of, vec
 
 MAX_BASIS = 1_000
 
@@ -112,6 +112,11 @@ class Orthogonal:
             previous, current = current, following / norms[-1]
         return cls(float(x.mean()), tuple(shifts), tuple(norms))
 
+    def coefficients(self) -> Vector:
+        """R's `coefs`, which describe the polynomials with a leading coefficient of 1."""
+        squares = np.cumprod(np.square([1, *self.norms]))
+        return record_of({"alpha": Vector(np.add(self.shifts, self.center)), "norm2": Vector(squares)})
+
     def powers(self, x: Floats) -> list[Floats]:
         centred = x - self.center
         basis = [np.zeros(len(x)), np.full(len(x), 1 / self.norms[0])]
@@ -156,7 +161,12 @@ def poly(x: Vector, *others: Any, degree: int | None = None, raw: bool = False) 
     _check_size(degree)
     _check_size(math.comb(degree + len(variables), degree) - 1)
     bases = None if raw else tuple(Orthogonal.learn(variable, degree) for variable in variables)
-    return learned(Polynomial(degree, bases), *values)
+    basis = learned(Polynomial(degree, bases), *values)
+    if len(variables) > 1 or is_strict():
+        return basis
+    extras = {} if bases is None else {"coefs": bases[0].coefficients()}
+    extras["degree"] = Vector(np.arange(1, degree + 1), "integer")
+    return basis.but(classes=("poly", "matrix"), extras=extras, recipe=basis.recipe)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,16 @@
 """R's growth curves (Pinheiro and Bates, 2000, appendix C), for `nls` formulas and for ported scripts."""
 
 import functools
+import inspect
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 
 from rlearn.arrays import Floats
-from rlearn.language.registry import stats
-from rlearn.language.values import RError, Vector, vec
+from rlearn.language.registry import Labels, stats
+from rlearn.language.values import RError, Vector, matrix_of, vec
 
 F = TypeVar("F", bound=Callable[..., Floats])
 
@@ -25,10 +27,18 @@ def _curve(name: str) -> Callable[[F], F]:
 
     def enter(function: F) -> F:
         @functools.wraps(function)
-        def on_vectors(*arguments: Any, **named: Any) -> Vector:
-            return Vector(function(*map(_numbers, arguments), **{key: _numbers(x) for key, x in named.items()}))
+        def on_vectors(*arguments: Any, called: Labels = None, **named: Any) -> Vector:
+            x, *parameters = map(_numbers, inspect.signature(function).bind(*arguments, **named).args)
+            values = Vector(function(x, *parameters))
+            names = [label for label in (called or ())[1:] if re.fullmatch(r"[A-Za-z][\w.]*", label)]
+            if len(names) < len(parameters):
+                return values
+            # As in R, parameters that are variables get derivatives. A tiny imaginary step gives them exactly.
+            moves = 1e-100j * np.eye(len(parameters))
+            slopes = [function(x, *map(np.add, parameters, move)).imag * 1e100 for move in moves]
+            return values.but(extras={"gradient": matrix_of(np.column_stack(slopes), columns=names)})
 
-        stats(name, pure="by row")(on_vectors)
+        stats(name, pure="by row", spelled="every")(on_vectors)
         return function
 
     return enter

@@ -8,7 +8,10 @@ from rlearn.errors import DataError
 
 
 class Formula(str):
-    """A formula's text, which prints without quotes."""
+    """A formula's text, which prints without quotes. One that `terms` made has R's attributes."""
+
+    classes: tuple[str, ...] = ("formula",)
+    attributes: dict[str, Any] = {}  # noqa: RUF012 (replaced, never changed)
 
 
 def _only_data(x: object, *_: object) -> NoReturn:

@@ -231,14 +231,28 @@ def weighted_mean(x: Vector, w: Vector, na_rm: bool = False) -> Any:
 
 
 @stats("quantile", pure="summary")
-def quantile(x: Vector, probs: Vector | None = None, na_rm: bool = False, names: bool = True) -> Vector:
+def quantile(x: Vector, probs: Vector | None = None, na_rm: bool = False, names: bool = True, type: int = 7) -> Vector:
     shares = np.linspace(0, 1, 5) if probs is None else probs.numbers()
-    if not ((shares >= 0) & (shares <= 1)).all():
+    if ((shares < 0) | (shares > 1)).any():
         raise FormulaError("probs must lie between 0 and 1.")
     if not na_rm and x.missing().any():
         raise FormulaError("it has missing values. Add na.rm = TRUE.")
-    labels = [f"{format_number(100 * share, 7)}%" for share in shares]
-    return Vector(arrays.quantiles(_pooled((x,), True).numbers(), shares), names=labels if names else None)
+    labels = ["" if np.isnan(share) else f"{format_number(100 * share, 7)}%" for share in shares]
+    values, known = _pooled((x,), True).numbers(), np.nan_to_num(shares)
+    found = arrays.quantiles(values, known) if type == 7 or not len(values) else _other_quantiles(values, known, type)
+    return Vector(np.where(np.isnan(shares), shares, found), names=labels if names else None)
+
+
+def _other_quantiles(values: Floats, shares: Floats, kind: int) -> Floats:
+    """The definitions that Hyndman and Fan (1996) number."""
+    offsets = {1: 0, 2: 0, 3: -0.5, 4: 0, 5: 0.5, 6: shares, 8: (shares + 1) / 3, 9: shares / 4 + 3 / 8}
+    if kind not in offsets:
+        raise FormulaError("type must be from 1 to 9.")
+    whole, part = np.divmod(np.round(len(values) * shares + offsets[kind], 9), 1)
+    stepwise = {1: part > 0, 2: np.where(part > 0, 1, 0.5), 3: (part > 0) | (whole % 2 == 1)}
+    part = stepwise.get(kind, part)
+    low, high = np.sort(values).take([whole.astype(int) - 1, whole.astype(int)], mode="clip")
+    return np.select([(part == 0) | (low == high), part == 1], [low, high], (1 - part) * low + part * high)
 
 
 @stats("fivenum", pure="summary")

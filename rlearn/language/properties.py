@@ -169,7 +169,7 @@ def class_(x: Any) -> Vector:
         tibble = ["tbl_df", "tbl"] if x.attrs.get("tibble") else []
         return text([*grouped, *tibble, "data.frame"])
     if isinstance(x, Formula):
-        return text(["formula"])
+        return text(x.classes)
     if not is_data(x):
         return text(["function"] if callable(x) else host.class_of(x))
     x = vec(x)
@@ -220,6 +220,8 @@ def attributes(x: Any) -> Vector | None:
         rows = Vector(x.index + 1, "integer") if numbered else _axis_names(0, x)
         later = {"class": class_(x), "row.names": rows}
         return record_of({"names": names(x)} | (dict(reversed(later.items())) if has_row_names(x) else later))
+    if isinstance(x, Formula):
+        return record_of(x.attributes | {"class": text(x.classes)})
     if not is_data(x):
         return record_of({"names": names(x), "class": class_(x), **host.attributes_of(x)})
     x = vec(x)

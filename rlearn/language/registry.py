@@ -49,7 +49,7 @@ class Entry:
     package: str
     shown: Literal["yes", "no", "sometimes"] = "yes"
     gives_frame: Literal["always", "if given one", "no"] = "no"
-    spelled: Literal["names", "all", "none"] = "none"
+    spelled: Literal["names", "all", "every", "none"] = "none"  # "every" is "all", for more than the first two
     draws: bool = False
     pure: Purity | None = None
 

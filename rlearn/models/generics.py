@@ -10,7 +10,10 @@ from rlearn.core.call import variable_name
 from rlearn.describe import charts
 from rlearn.describe.summaries import summarise
 from rlearn.errors import ArgumentError, warn
+from rlearn.formula.terms import Formula
+from rlearn.language.host import Formula as FormulaText
 from rlearn.report.base import Report
+from rlearn.syntax.deparse import deparse
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -154,13 +157,15 @@ def sigma(model: Any, /) -> float:
 
 
 @checked
-def log_lik(model: Any, /) -> Any:
-    """The log-likelihood: a float that also has `df` and `nobs`.
+def log_lik(model: Any, /, **options: Any) -> Any:
+    """The log-likelihood: a float that also has `df` and `nobs`. For `lm`, `reml=True` gives the restricted one.
 
     >>> log_lik(lm("dist ~ speed", data("cars")))
     'log Lik.' -206.5784 (df=3)
     """
-    return method_of(model, "log_lik")()
+    if isinstance(model, float) and hasattr(model, "df"):  # it is one already
+        return model
+    return method_of(model, "log_lik")(**options)
 
 
 @checked
@@ -198,9 +203,13 @@ def _criteria(name: str, models: tuple[Any, ...], criterion: Callable[[Any], flo
 def update(model: Any, /, formula: str | None = None, **changes: Any) -> Any:
     """Fit again with a changed formula, in which a dot stands for what was there, or with other arguments.
 
+    Given a formula in place of a model, it gives the changed formula.
+
     >>> update(lm("mpg ~ wt + hp", data("mtcars")), ". ~ . - hp + qsec").formula
     'mpg ~ wt + qsec'
     """
+    if isinstance(model, str) and formula is not None and not changes:
+        return FormulaText(deparse(Formula.read(model).updated(Formula.read(formula)).node))
     return method_of(model, "update")(formula, **changes)
 
 

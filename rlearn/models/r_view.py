@@ -26,6 +26,6 @@ FUNCTIONS = [
     Link("residuals resid", "stats", "object type", unnamed=1, target="residuals", result=from_rlearn),
     Link("vcov deviance nobs sigma", "stats", "object", result=from_rlearn),
     Link("confint", "stats", "object parm level method oldNames adjust side type", unnamed=1, result=from_rlearn),
-    Link("logLik", "stats", "object", result=_log_likelihood),
+    Link("logLik", "stats", "object REML", unnamed=1, result=_log_likelihood),
     Link("AIC BIC", "stats", "... k", result=normal),
 ]

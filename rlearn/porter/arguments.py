@@ -86,7 +86,9 @@ class Arguments(Expressions):
             all(map(self.is_frame, values)) or (entry.name in _KEYED and all(isinstance(v, Name) for v in values))
         ):
             return []
-        spells_all = entry.spelled == "all" or ("deparse_level" in bound and deparse(bound["deparse_level"]) == "2")
+        spells_all = entry.spelled in ("all", "every") or (
+            "deparse_level" in bound and deparse(bound["deparse_level"]) == "2"
+        )
         spell_out = deparse if spells_all else lambda _: ""
         labels = [value.name if isinstance(value, Name) else spell_out(value) for value in values]
         return [f"called={strings(labels)}"] if any(labels) else []

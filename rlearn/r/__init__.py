@@ -36,6 +36,7 @@ CONSTANTS = {
     "letters": _values.text(_string.ascii_lowercase),
     "LETTERS": _values.text(_string.ascii_uppercase),
     "month.name": _values.text(_MONTHS),
+    "p.adjust.methods": _values.text("holm hochberg hommel bonferroni BH BY fdr none".split()),
     "month.abb": _values.text(month[:3] for month in _MONTHS),
 }
 Integer = _values.Integer

@@ -74,6 +74,10 @@ def to_rlearn(x: Any) -> Any:
         return x.__rlearn__() if hasattr(type(x), "__rlearn__") else x
     if x.classes == ("table",):
         return to_table(x)
+    if x.classes == ("logLik",):
+        from rlearn.models.linear.tables import LogLik
+
+        return LogLik(float(x), float(x.extras["df"]), float(x.extras["nobs"]))
     if x.classes == ("dist",):
         return dataclasses.replace(x.extras["source"], given=x.values)
     if x.kind == "list":

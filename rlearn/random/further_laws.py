@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlearn.arrays import Floats
-from rlearn.engines import rank_distributions, studentized_range
 from rlearn.errors import LimitError
+from rlearn.random import rank_distributions, studentized_range
 from rlearn.random.laws import Beta, FromScipy, Law, log_beta_density
 
 MAX_RANK_SUM = 500_000

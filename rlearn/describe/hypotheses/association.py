@@ -12,8 +12,8 @@ from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.describe.correlations import Kind, cor, kendall, tie_sizes
 from rlearn.describe.hypotheses.result import Alternative, HypothesisTest, one_sided, p_value, tail_share
-from rlearn.engines import rank_distributions
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, warn
+from rlearn.random import rank_distributions
 
 MAX_EXACT_KENDALL = 170
 _NAMES = {

@@ -20,10 +20,10 @@ from rlearn.describe.hypotheses.result import (
     p_value,
     tail_share,
 )
-from rlearn.engines import rank_distributions
 from rlearn.engines.roots import find_root
 from rlearn.errors import DataError, LimitError, warn
 from rlearn.language.ranks import average_ranks
+from rlearn.random import rank_distributions
 
 MAX_EXACT = 300
 

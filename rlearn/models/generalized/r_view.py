@@ -1,12 +1,38 @@
 """Generalized linear models and their families, as R sees them."""
 
 import dataclasses
+import functools
+from collections.abc import Callable
+from typing import Any
 
 from rlearn.core.r_values import from_rlearn
 from rlearn.core.r_view import Link, RClass
+from rlearn.language.registry import callable_from_r
+from rlearn.language.values import RError, Vector
 from rlearn.models.linear.r_view import DIAGNOSED
 
+
+def _function(name: str, family: Any) -> Callable[..., Any]:
+    """One of the functions that R's family holds."""
+    from rlearn.engines.links import LINKS, VARIANCES
+
+    link = LINKS[family.link]
+    compute = {"linkfun": link.eta, "linkinv": link.mean, "mu.eta": link.slope}.get(name)
+    if compute is None and family.variance not in VARIANCES:
+        raise RError(f"rlearn's {family.family} family has no field {name!r}.")
+
+    def of_one(x: Vector) -> Vector:
+        return x.shaped((compute or VARIANCES[family.variance].at)(x.numbers()))
+
+    def deviances(y: Vector, mu: Vector, wt: Vector) -> Vector:
+        return y.shaped(wt.numbers() * VARIANCES[family.variance].deviance(y.numbers(), mu.numbers()))
+
+    return callable_from_r(deviances if name == "dev.resids" else of_one, shown=True)
+
+
+_FUNCTIONS = ("linkfun", "linkinv", "mu.eta", "variance", "dev.resids")
 CLASSES = {
+    "Family": RClass("family", read={name: functools.partial(_function, name) for name in _FUNCTIONS}),
     "GeneralizedModel": dataclasses.replace(
         DIAGNOSED,
         classes="glm lm",
@@ -33,5 +59,6 @@ FUNCTIONS = [
         control="list glm.control",
     ),
     Link("binomial poisson gaussian quasibinomial quasipoisson inverse.gaussian", "stats", "link"),
+    Link("quasi", "stats", "link variance"),
     Link("Gamma", "stats", "link", target="gamma"),
 ]

@@ -12,7 +12,6 @@ from rlearn.arrays import Data, PerRow
 from rlearn.core.call import variable_name
 from rlearn.core.method import Method
 from rlearn.core.request import Training
-from rlearn.engines import studentized_range
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError, warn
 from rlearn.formula.terms import Term
 from rlearn.formula.variables import as_factor, interaction
@@ -28,6 +27,7 @@ from rlearn.models.linear.multivariate import MultivariateModel
 from rlearn.models.linear.multivariate_tests import ResponseTables
 from rlearn.models.linear.ordinary import LinearModel, regress
 from rlearn.models.linear.partition import Partition, Split
+from rlearn.random import studentized_range
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
 from rlearn.report.numbers import format_number, round_decimals

@@ -66,13 +66,16 @@ class LinearModel(LinearPredictorModel):
         """The (weighted) residual sum of squares."""
         return self.solution.rss if self.df_residual else 0.0
 
-    def log_lik(self) -> LogLik:
-        """The Gaussian log-likelihood. The error variance counts as a parameter."""
+    def log_lik(self, reml: bool = False) -> LogLik:
+        """The Gaussian log-likelihood, or the restricted one. The error variance counts as a parameter."""
         weights = self.frame.weights
-        return self._likelihood(0 if weights is None else np.log(weights[weights > 0]).sum())
+        log_weights = 0 if weights is None else np.log(weights[weights > 0]).sum()
+        if reml:
+            return self._likelihood(log_weights + 2 * np.linalg.slogdet(self.solution.inverse)[1], self.rank)
+        return self._likelihood(log_weights)
 
-    def _likelihood(self, log_weights: float) -> LogLik:
-        n, rss = self.nobs(), self.deviance()
+    def _likelihood(self, log_weights: float, used: int = 0) -> LogLik:
+        n, rss = self.nobs() - used, self.deviance()
         value = (log_weights - n * (math.log(2 * math.pi * rss / n) + 1)) / 2 if rss else math.inf
         return LogLik(value, self.rank + 1, n)
 
@@ -109,7 +112,8 @@ class LinearModel(LinearPredictorModel):
             values, variances = self.response_for(frame), self.dispersion * leverages(frame, self.solution)
             fit, errors = frame.label(values), frame.label(np.sqrt(variances))
             if interval == "prediction":
-                variances = variances + self.dispersion / self._new_weights(frame, newdata, weights)
+                with np.errstate(divide="ignore"):  # a row of no weight could be anywhere
+                    variances = variances + self.dispersion / self._new_weights(frame, newdata, weights)
             if interval != "none":
                 margin = quantile(level, self.df_residual) * np.sqrt(variances)
                 fit = frame.label(np.column_stack([values, values - margin, values + margin]), ["fit", "lwr", "upr"])
@@ -129,7 +133,7 @@ class LinearModel(LinearPredictorModel):
             return 1.0
         if (found < 0).any():
             raise DataError("weights must not be negative.")
-        return np.maximum(found, np.finfo(float).tiny ** 0.5)
+        return found
 
     def _measure_influence(self) -> Influence:
         residuals = self._weighted_residuals()

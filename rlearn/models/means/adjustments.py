@@ -15,8 +15,8 @@ from scipy import special
 
 from rlearn.arrays import Floats
 from rlearn.describe.hypotheses.multiple import p_adjust
-from rlearn.engines import studentized_range
 from rlearn.errors import LimitError
+from rlearn.random import studentized_range
 
 _STEPWISE = ("holm", "hochberg", "hommel", "BH", "BY", "fdr")
 _NEARLY_INFINITE = 1e10

@@ -56,6 +56,8 @@ def _rows_to_predict(model: Any, newdata: Any) -> Any:
 
 @stats("coef coefficients")
 def coef(object: Any, *more: Any, **options: Any) -> Any:
+    if (method := own_method("coef", object)) is not None:
+        return method(object, *more, **options)
     if isinstance(object, Vector):
         return field(object, "coefficients")
     own = view_of(object).coef

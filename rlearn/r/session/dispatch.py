@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rlearn.core.scope import caller
+from rlearn.language.host import Formula
 from rlearn.language.properties import class_
 from rlearn.language.registry import MISSING, F, base, callable_from_r
 from rlearn.language.values import RError, Vector, is_data
@@ -26,7 +27,7 @@ def method(name: str) -> Callable[[F], F]:
 def own_method(generic: str, x: Any) -> Callable[..., Any] | None:
     """The script's S3 method for a value, such as its function `print.myclass`, unless that is the caller."""
     if is_data(x) or isinstance(x, str):
-        classes = x.classes if isinstance(x, Vector) else ()
+        classes = x.classes if isinstance(x, Vector | Formula) else ()
     else:
         classes = tuple(class_(x).values)
     for name in classes:

@@ -96,6 +96,16 @@ def r2dtable(n: int, r: Vector, c: Vector) -> Vector:
     return listed(matrix_of(table, "integer") for batch in batches for table in batch)
 
 
+@package("MASS")("rnegbin")
+def rnegbin(n: Vector, mu: Vector | None = None, theta: Vector | None = None) -> Vector:
+    """Poisson counts about means that are drawn first."""
+    if theta is None:
+        raise RError("rnegbin needs theta.")
+    count = vec(_count(n))
+    multiples = _draws("gamma", {"n": count, "shape": theta, "scale": vec(1)})
+    return _draws("pois", {"n": count, "lambda": vec((n if mu is None else mu) * multiples / theta)})
+
+
 @stats("ppoints")
 def ppoints(n: Vector, a: float | None = None) -> Vector:
     count = _count(n)

@@ -1,19 +1,25 @@
 """Tables of counts."""
 
-import dataclasses
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from rlearn.core.scope import Scope
 from rlearn.describe import tables
-from rlearn.describe.inputs import variables
-from rlearn.formula.variables import Factor, as_factor, as_vector
+from rlearn.formula.evaluate import Evaluator
+from rlearn.formula.terms import Formula
+from rlearn.formula.training import model_frame
+from rlearn.formula.variables import Factor, as_factor
 from rlearn.language.factors import codes_of, factor, to_factor
 from rlearn.language.properties import as_array
-from rlearn.language.registry import Labels, base, items, stats
+from rlearn.language.registry import Labels, Masked, base, items, stats
 from rlearn.language.values import NA, RError, Vector, marked, vec
-from rlearn.language.vectors import unlist
-from rlearn.r.exchange import to_table
+from rlearn.language.vectors import complete_cases, unlist
+from rlearn.r.exchange import to_frame, to_table
+from rlearn.r.frames.subsets import rows
+from rlearn.r.session import own_method
+from rlearn.syntax.nodes import Argument, Binary, Call
 
 
 def engine_factor(x: Any) -> Factor:
@@ -51,19 +57,54 @@ def tabulate(bin: Vector, nbins: int | None = None) -> Vector:
 
 
 @stats("xtabs")
-def xtabs(formula: str, data: Any = None) -> Vector:
-    frame = variables(formula, data)
-    groups = [as_factor(value) for value in frame.columns.values()]
-    counts = tables.cross_count(groups, list(frame.columns))
-    if frame.response is not None:
-        cell = np.ravel_multi_index([group.codes for group in groups], counts.shape)
-        sums = np.bincount(cell, as_vector(frame.response), counts.values.size).reshape(counts.shape)
-        counts = dataclasses.replace(counts, values=sums)
-    return vec(counts)
+def xtabs(
+    formula: str, data: Any = None, subset: Masked = None, *, na_rm: bool = False, add_na: bool = False
+) -> Vector:
+    """As in R, a missing amount makes its sum missing. An amount with several columns adds a dimension."""
+    source = None if data is None else to_frame(to_table(data).tidy() if vec(data).classes == ("table",) else data)
+    terms = Formula.read(formula).terms(None if source is None else list(source.columns))
+    if not terms.predictors:
+        raise RError("xtabs needs a variable to count by, as in ~ group.")
+    left, right = terms.formula.left, terms.formula.right
+    kept = None if subset is None else rows(subset, source)
+    both = Formula(None, right if left is None else Binary("+", right, Call("I", (Argument(None, left),))))
+    frame = model_frame(both, Evaluator(source, {}, Scope.capture()), subset=kept, na_action="pass", drop_levels=False)
+    groups = [
+        tables.with_missing(as_factor(frame.columns[label]), "ifany" if add_na else "no") for label in terms.predictors
+    ]
+    counts = vec(tables.cross_count(groups, terms.predictors))
+    if left is None:
+        return counts
+    amounts = frame.to_pandas().iloc[:, len(groups) :]
+    complete = np.all([group.codes >= 0 for group in groups], axis=0)
+    cell = np.ravel_multi_index([group.codes[complete] for group in groups], counts.grid.shape, order="F")
+    columns = amounts.fillna(0 if na_rm else np.nan).to_numpy(float)[complete].T
+    sums = np.concatenate([np.bincount(cell, column, counts.size) for column in columns])
+    if len(columns) == 1:
+        return counts.but(sums, "double")
+    names = [*frame.columns.values()][-1].names
+    shape = {"dim": (*counts.grid.shape, len(columns)), "titles": (*terms.predictors, "")}
+    return counts.but(sums, "double", dimnames=(*(counts.dimnames or ()), names), **shape)
+
+
+@stats("na.fail", gives_frame="if given one")
+def na_fail(object: Any) -> Any:
+    if not complete_cases(object).values.all():
+        raise RError("The data have missing values.")
+    return object
+
+
+@stats("na.action")
+def na_action(object: Any) -> Any:
+    if isinstance(object, pd.DataFrame):
+        return object.attrs.get("omitted")
+    return vec(object).extras.get("na.action")
 
 
 @base("as.table")
 def as_table(x: Vector) -> Vector:
+    if (method := own_method("as.table", x)) is not None:
+        return method(x)
     x = x if x.dim else x.but(dim=(x.size,), dimnames=(x.names,), names=None)
     return vec(to_table(x)).but(titles=x.titles)
 

@@ -16,6 +16,7 @@ from rlearn.language.values import Integer, Number, RError, Vector, listed, recy
 from rlearn.language.vectors import duplicated, ordering
 from rlearn.r.frames.selecting import Columns, selected
 from rlearn.r.frames.subsets import true_rows
+from rlearn.r.session import own_method
 from rlearn.r.session.state import current
 from rlearn.r.session.variables import evaluated
 from rlearn.r.tidyverse.groups import (
@@ -82,6 +83,8 @@ def filter_(data: pd.DataFrame, /, *conditions: Masked, by: Selection = None) ->
 
 @verb("select")
 def select(data: pd.DataFrame, /, *dots: Selection, **named: Selection) -> pd.DataFrame:
+    if (method := own_method("select", data)) is not None:  # MASS has a generic of this name
+        return method(data)
     pairs = items(dots, named)
     chosen = selected(data, [part for _, part in pairs])
     chosen = [position for position in selected(data, list(keys_of(data))) if position not in chosen] + chosen

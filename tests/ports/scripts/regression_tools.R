@@ -1,0 +1,30 @@
+library(MASS)
+set.seed(1); rnegbin(5, 4, 2)
+few <- mtcars[1:8, ]
+fit <- lm(mpg ~ wt + hp, few, weights = c(0, 1:7))
+counts <- glm(carb ~ wt, poisson, few)
+hat(few[, c("wt", "hp")]); hat(model.matrix(fit)); lm.influence(fit); influence(counts)
+stdres(lm(mpg ~ wt, few)); studres(lm(mpg ~ wt, few)); weighted.residuals(fit, drop0 = FALSE)
+case.names(fit); variable.names(fit); confint.default(counts, "wt", 0.9)
+alias(lm(mpg ~ wt + hp + I(wt / 2 + hp), few)); alias(fit)
+simulate(lm(mpg ~ wt, few), 2, seed = 1); set.seed(2); simulate(counts); simulate(glm(factor(am) ~ hp, binomial, few))
+dropterm(lm(mpg ~ wt + hp, mtcars), test = "F"); addterm(glm(am ~ wt, binomial, mtcars), ~ . + hp + drat, test = "Chisq", sorted = TRUE)
+printCoefmat(coef(summary(fit)), digits = 3)
+attr(terms(fit), "term.labels"); parts <- terms(y ~ a * b + a:c - 1); attr(parts, "factors"); attr(parts, "order"); attr(parts, "intercept")
+formula(terms(mpg ~ ., data = few[1:3])); is.empty.model(y ~ 0); update(y ~ x, log(.) ~ . + z)
+AIC(logLik(counts)); logLik(lm(mpg ~ wt, few), REML = TRUE); model.response(model.frame(counts))
+binomial()$linkinv(0:1); counts$family$linkfun(2); Gamma()$variance(3); binomial("probit")$mu.eta(0); poisson()$dev.resids(1:2, 2, 1)
+names(predict(loess(dist ~ speed, cars), data.frame(speed = 10:11), se = TRUE))
+predict(lm(mpg ~ wt, few), data.frame(wt = 2:3), interval = "prediction", weights = 0:1)
+rate <- 0.1; top <- 200; SSmicmen(1:2, 200, rate)
+signif(getInitial(rate ~ SSmicmen(conc, Vm, K), Puromycin), 4)
+basis <- poly(c(1, 3, 4, 9), 2); basis; predict(basis, 2:3)[, 1]
+
+ridge <- lm.ridge(mpg ~ wt + hp + qsec, mtcars, lambda = c(0, 0.5, 10)); ridge; select(ridge); ridge$GCV; ridge$coef
+coef(lm.ridge(mpg ~ wt + factor(cyl), mtcars, lambda = 2))
+fractions(c(a = 0.5, b = -1 / 3, d = 2)); fractions(solve(matrix(c(2, 1, 1, 3), 2)))
+options(digits = 6)
+for (name in c("normal", "lognormal", "exponential", "gamma", "weibull", "logistic", "cauchy")) print(fitdistr(precip, name))
+for (name in c("Poisson", "geometric", "negative binomial")) print(fitdistr(warpbreaks$breaks, name))
+found <- fitdistr(swiss$Agriculture / 100, dbeta, list(shape1 = 1, shape2 = 1)); found$estimate; found$sd; AIC(found)
+fitdistr(precip, "t", df = 5)$loglik
