@@ -14,7 +14,7 @@ from rlearn.porter.drafts import Draft, formatted
 from rlearn.porter.statements import Remark
 from rlearn.porter.trial.names import is_import
 from rlearn.porter.trial.process import tried
-from rlearn.porter.trial.tasks import Settled, Stop, Task
+from rlearn.porter.trial.tasks import Progress, Settled, Stop, Task
 from rlearn.running import is_watched
 
 _HEADINGS = {
@@ -29,6 +29,7 @@ _CAUSES = {
     "failure": "failed in the trial: {detail}",
     "time": "the trial's {seconds:g} seconds were not enough to check this. Raise --time-limit (time_limit=).",
     "chance": "this gives another result each time, so it cannot be checked.",
+    "fault": "rlearn could not check this, by a fault of its own: {detail}",
     "form": "this needs its variables in R's own form.",
 }
 
@@ -55,7 +56,7 @@ class Trial:
         task = Task(draft.text, self.seconds, draft.assigned_by_gaps(), None, self.beginning, self.converted)
         first = min(origins.values(), default=1)
         with _progress(max(origins.values(), default=1)) as show:
-            settled = tried(task, self.folder, lambda now: show(now.run, origins.get(now.line, first)))
+            settled = tried(task, self.folder, lambda now: show(now._replace(line=origins.get(now.line, first))))
         notes = [Remark(origins.get(stop.line, first), self._worded(stop, settled)) for stop in settled.stops]
         failed = any(stop.cause == "failure" for stop in settled.stops)
         if settled.text is None:
@@ -76,21 +77,21 @@ class Trial:
 
 
 @contextmanager
-def _progress(last: int) -> Iterator[Callable[[int, int], None]]:
+def _progress(last: int) -> Iterator[Callable[[Progress], None]]:
     """Where somebody is watching, one line that changes. Elsewhere, a line for each run."""
     shown, widest = "", 0
 
-    def show(run: int, line: int) -> None:
+    def show(now: Progress) -> None:
         nonlocal shown, widest
-        text = f"Trial run {run}, of the {'literal' if run == 1 else 'plain'} port"
+        text = f"Trial run {now.run}, of the {'literal' if now.is_literal else 'plain'} port"
         if is_watched():
-            text += f": line {line} of {last}"
+            text += f": line {now.line} of {last}"
             widest = max(widest, len(text))
         if text != shown:
             print(f"\r{text:{widest}}" if widest else f"{text}\n", end="", file=sys.stderr, flush=True)
         shown = text
 
-    show(1, 1)
+    show(Progress(1, 1, is_literal=True))
     try:
         yield show
     finally:

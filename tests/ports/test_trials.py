@@ -50,7 +50,7 @@ def with_rules(monkeypatch, rules):
         statements = literal.statements | new
         imports = f"import numpy as np\n{literal.imports}"
         text = "\n".join([imports, *statements.values()])
-        return dataclasses.replace(literal, text=text, imports=imports, statements=statements)
+        return dataclasses.replace(literal, text=text, imports=imports, statements=statements, changed=frozenset(new))
 
     monkeypatch.setattr(settling, "rewritten", rewrite)
 
@@ -64,6 +64,8 @@ def with_rules(monkeypatch, rules):
         ("x <- c(a = 1, b = 2); y <- x; y", "x =", "x = np.array([1.0, 2])"),
         ("x <- log(0)", "x =", "x = np.log(0)"),
         ("x <- 0 * runif(1)", "x =", "x = 0.0"),
+        ("x <- runif(1) < 0.2", "x =", "x = bool(r.runif(1) < 0.1)"),  # the same on the first random stream
+        ("x <- 1", "x =", "x = = 1"),
         ("plot(1:3)", "r.plot", "r.plot(r.c(1, 2, 4), called=['1:3'])"),
         ("plot(1:3)", "r.plot", "r.plot(r.colon(1, 3), called=['y'])"),
         ("ggplot(cars, aes(speed, dist)) + geom_point()", "r.show", "r.show(gg.ggplot(cars, gg.aes('speed', 'dist')))"),
@@ -84,14 +86,21 @@ def test_a_wrong_rule_is_held_back_and_a_right_one_is_kept(source, start, wrong,
 def test_one_run_finds_all_independent_faults_and_blames_nothing_else(monkeypatch):
     wrong = {f"x{i} =": f"x{i} = -1" for i in range(5)}
     with_rules(monkeypatch, wrong | {f"y{i} =": f"y{i} = 0 + x{i}" for i in range(5)})
-    trials, settled = tried("".join(f"x{i} <- runif(1); y{i} <- x{i}; rnorm(1)\n" for i in range(5)))
+    trials, settled = tried("set.seed(1)\n" + "".join(f"x{i} <- runif(1); y{i} <- x{i}; rnorm(1)\n" for i in range(5)))
     assert trials.runs == 3 and "-1" not in settled.text and settled.text.count("0 + x") == 5
 
 
+def test_what_was_held_in_vain_is_let_go(monkeypatch):
+    with_rules(monkeypatch, {"x =": "x = np.array([1.0, 2])", "y =": "y = +3", "r.show": "r.print(x * y)"})
+    _, settled = tried("x <- c(a = 1, b = 2); y <- 3; x * y")
+    assert settled.text.endswith("x = r.c(a=1, b=2)\ny = +3\nr.print(x * y)")
+
+
 def test_clocks_and_unseeded_numbers_compare():
-    source = "a <- Sys.time(); Sys.sleep(100); runif(2); system.time(rnorm(9)); Sys.time() - a; proc.time()"
+    source = "a <- Sys.time(); Sys.sleep(100); runif(2); system.time(rnorm(9)); Sys.time() - a; proc.time()\n"
+    source += "tempfile(); set.seed(NULL); runif(1); sink('a.txt'); 1; sink(); readLines('a.txt')"
     trials, settled = tried(source)
-    assert trials.runs == 2 and not settled.stops and not settled.unchecked
+    assert not trials.differences and not settled.stops and not settled.unchecked
 
 
 def test_a_gap_leaves_only_its_dependents_unchecked():

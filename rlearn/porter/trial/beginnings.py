@@ -13,10 +13,11 @@ from typing import Any
 from rlearn.formula.contrasts import default_kinds
 from rlearn.language.registry import MISSING
 from rlearn.r.session import Session, current
-from rlearn.random.stream import stream
-from rlearn.report.settings import options, settings
+from rlearn.random.stream import sampler, stream
+from rlearn.report.settings import options, settings, switches
 
 Variables = dict[str, Any]
+_CHOICES = default_kinds, sampler, switches  # what else `options` and `RNGkind` set
 _LOCK = type(threading.RLock())
 
 
@@ -25,18 +26,19 @@ class Beginning:
     variables: Variables = field(default_factory=dict)
     session: Session = field(default_factory=Session)
     settings: dict[str, Any] = field(default_factory=dict)
-    contrasts: dict[str, str] = field(default_factory=dict)
+    choices: list[Variables] = field(default_factory=list)
     random_state: Variables = field(default_factory=dict)
 
     @classmethod
     def as_now(cls, variables: Variables, names: Iterable[str]) -> "Beginning":
         chosen = {name: variables[name] for name in names}
-        return cls(chosen, current(), asdict(settings), asdict(default_kinds), vars(stream()))
+        return cls(chosen, current(), asdict(settings), [*map(vars, _CHOICES)], vars(stream()))
 
     def restore(self, variables: Variables) -> None:
         variables.update(self.variables)
         options(**self.settings)
-        vars(default_kinds).update(self.contrasts)
+        for shared, values in zip(_CHOICES, self.choices, strict=False):
+            vars(shared).update(values)
         vars(stream()).update(self.random_state)
 
 

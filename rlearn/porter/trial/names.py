@@ -5,6 +5,8 @@ import re
 
 from rlearn.language.registry import identifier
 
+_READING_BY_NAME = ("get", "get0", "mget", "source", "eval_text", "save_image")
+
 
 def names_in(tree: ast.AST, context: type[ast.expr_context]) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, context)}
@@ -17,6 +19,17 @@ def mentioned(tree: ast.AST) -> set[str]:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             names |= words_of(node.value)
     return names
+
+
+def may_read_anything(tree: ast.AST) -> bool:
+    """Whether code runs other code, or reads variables whose names it works out."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name("r"), "get"), [ast.Constant()]):
+                pass
+            case ast.Call(ast.Attribute(ast.Name("r"), helper)) if helper in _READING_BY_NAME:
+                return True
+    return False
 
 
 def words_of(text: str) -> set[str]:

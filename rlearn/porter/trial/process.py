@@ -36,7 +36,7 @@ def tried(task: Task, folder: Path, show: Callable[[Progress], None]) -> Settled
 
 
 def _attempt(task: Task, folder: Path, show: Callable[[Progress], None]) -> Settled | Stop:
-    start, progress = time.monotonic(), Progress(1, 0)
+    start, progress = time.monotonic(), Progress(1, 0, is_literal=True)
 
     def seconds_left() -> float:
         observing = OBSERVING_SHARE * task.seconds + _SECONDS_TO_START + _SECONDS_TO_ANSWER

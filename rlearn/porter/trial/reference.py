@@ -2,13 +2,14 @@
 
 import ast
 import time
+import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from rlearn.errors import RlearnError
 from rlearn.language.plain_values import value
-from rlearn.porter.plain.rewriting import Observation
-from rlearn.porter.trial.names import bound, is_import, mentioned
+from rlearn.porter.plain.rewriting import Observation, Rewritten
+from rlearn.porter.trial.names import bound, is_import, may_read_anything, mentioned
 from rlearn.porter.trial.runs import Effects, OutOfTime, Run
 from rlearn.porter.trial.tasks import Stop, Task
 from rlearn.r.session import UnsupportedError
@@ -28,11 +29,13 @@ class Step:
     def line(self) -> int:
         return self.node.lineno
 
+    def is_changed_in(self, candidate: Rewritten) -> bool:
+        return [ast.dump(node) for node in ast.parse(candidate.statements[self.line]).body] != [ast.dump(self.node)]
+
 
 class Reference:
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self.observation = Observation(task.literal)
+    def __init__(self, task: Task, observation: Observation, seed: int) -> None:
+        self.task, self.observation, self.seed = task, observation, seed
         self.steps: list[Step] = []
         self.stops: list[Stop] = []
         self.latest: dict[str, Step] = {}  # what last set each variable
@@ -62,8 +65,18 @@ class Reference:
             self.steps.append(step)
         self.ending = run.end()
 
+    @property
+    def is_unseeded(self) -> bool:
+        return any(step.effects.is_unseeded for step in self.steps if step.effects)
+
+    def unfinished(self) -> set[int]:
+        return {step.line for step in self.steps if step.effects is None}
+
     def _step(self, node: ast.stmt) -> Step:
         reads = self.reachable(mentioned(node))
+        functions = [self.latest[name].node for name in reads & self.latest.keys()]
+        if any(map(may_read_anything, [node, *filter(_makes_function, functions)])):
+            reads |= self.latest.keys()
         sets = {node.name} if isinstance(node, ast.FunctionDef) else bound(node)
         sources = {name: self.latest[name] for name in reads if name in self.latest}
         return Step(node, reads, sets | {*self.task.assigned.get(node.lineno, ())}, None, sources)
@@ -91,6 +104,9 @@ class Reference:
         elif isinstance(error, OutOfTime):
             self._has_ended = True
             self.stops.append(Stop(step.line, "time"))
+        elif _is_of_observing(error):
+            self._has_ended = True
+            self.stops.append(Stop(step.line, "fault", repr(error)))
         else:  # after a gap, this may be its consequence, as when lines are added to a plot that was not ported
             self._has_ended = not self._has_gap
             if not self.stops:
@@ -100,6 +116,11 @@ class Reference:
 def _makes_function(node: ast.stmt) -> bool:
     """A `def`, or a list or a call that may keep a lambda for later."""
     return any(isinstance(part, ast.FunctionDef | ast.Lambda) for part in ast.walk(node))
+
+
+def _is_of_observing(error: BaseException) -> bool:
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_globals.get("__name__", "").startswith("rlearn.porter.plain") for frame, _ in frames)
 
 
 def _worded(error: BaseException) -> str:

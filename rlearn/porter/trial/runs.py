@@ -3,6 +3,7 @@
 import _thread
 import io
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -17,12 +18,10 @@ from rlearn.errors import RlearnWarning
 from rlearn.porter.trial.beginnings import Beginning, Variables, packed, unpacked
 from rlearn.porter.trial.meanings import Meaning
 from rlearn.porter.trial.overlay import Overlay
-from rlearn.porter.trial.stand_ins import Clock, replaced_in_vocabulary
+from rlearn.porter.trial.stand_ins import Clock, replaced_in_vocabulary, without_chance
 from rlearn.r import session
 from rlearn.r.graphics.device import write_pages
 from rlearn.random.stream import set_seed, stream
-
-_SEED = 1  # for a script that sets none
 
 
 class OutOfTime(BaseException):
@@ -42,6 +41,7 @@ class Effects:
     files: dict[str, bytes] = field(default_factory=dict)
     next_random: float = 0
     random_state: bytes | None = None
+    is_unseeded: bool = False  # whether it drew before any seed was set
     has_attached: bool = False
 
 
@@ -53,10 +53,11 @@ class Run:
         self.pages: list[Any] = []
         self.warned: list[warnings.WarningMessage] = []
         self.files: dict[str, bytes] = {}
+        self.first_stream = stream()
 
     @contextmanager
-    def begun(self, content: bytes | None) -> Iterator[None]:
-        """`content` is a packed `Beginning`."""
+    def begun(self, content: bytes | None, seed: int) -> Iterator[None]:
+        """`content` is a packed `Beginning`. `seed` serves a script that sets none."""
         self.overlay.renew()
         beginning = Beginning() if content is None else unpacked(content, self.variables)
         beginning.session.device.present = self.pages.append
@@ -66,9 +67,11 @@ class Run:
             self.warned = stack.enter_context(warnings.catch_warnings(record=True, action="always"))
             stack.enter_context(replaced_in_vocabulary(time, self.clock))
             stack.enter_context(replaced_in_vocabulary(write_pages, self._write_pages))
+            stack.enter_context(without_chance())
             stack.enter_context(session.fresh(beginning.session))
-            set_seed(_SEED)
+            set_seed(seed)
             beginning.restore(self.variables)
+            self.first_stream = stream()
             yield
 
     def _write_pages(self, pages: list[Any], file: Path, *_: object, **__: object) -> None:
@@ -92,6 +95,7 @@ class Run:
         try:
             with _limited(seconds):
                 action()
+                sys.stdout.flush()  # which may be the file of a `sink`
         except (Exception, SystemExit, OutOfTime) as error:
             effects.error = error
         effects.seconds = time.monotonic() - start
@@ -108,6 +112,7 @@ class Run:
         effects.pictures = [Meaning(page) for page in self.pages]
         effects.next_random = stream().peek(1)[0]
         if effects.next_random != next_random:
+            effects.is_unseeded = stream() is self.first_stream
             effects.random_state = packed(vars(stream()), self.variables)
         self.pages.clear()
         self.warned.clear()

@@ -1,9 +1,15 @@
-"""What takes the place of the clock and of the picture files in a trial, so that runs are quick and alike."""
+"""What takes the place of the clock, of chance and of the picture files in a trial, so that runs are quick and alike."""
 
+import itertools
+import random
+import secrets
 import sys
+import tempfile
 import time
-from collections.abc import Iterator
+import uuid
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 _TICK = 2**-7  # seconds, exact in binary
@@ -28,6 +34,27 @@ def replaced_in_vocabulary(original: object, value: object) -> Iterator[None]:
             for name in [name for name, held in vars(module).items() if held is original]:
                 stack.enter_context(replaced(module, name, value))
         yield
+
+
+@contextmanager
+def without_chance() -> Iterator[None]:
+    """The seed of `set.seed(NULL)` and the names of temporary files are the same in every run."""
+    seeds, files = random.Random(0), random.Random(0)
+    with (
+        replaced(secrets, "randbits", seeds.getrandbits),
+        replaced(uuid, "uuid4", lambda: uuid.UUID(int=files.getrandbits(128))),
+        replaced(tempfile, "mkdtemp", _first_free(tempfile.mkdtemp)),
+    ):
+        yield
+
+
+def _first_free(make_folder: Callable[..., str]) -> Callable[..., str]:
+    def call(*arguments: Any, **named: Any) -> str:
+        folder = Path(make_folder(*arguments, **named))
+        places = (folder.with_name(f"rlearn-folder-{number}") for number in itertools.count())
+        return str(folder.rename(next(place for place in places if not place.exists())))
+
+    return call
 
 
 class Clock:

@@ -29,15 +29,16 @@ class Task:
 
 
 class Progress(NamedTuple):
-    run: int  # the first is that of the literal port
+    run: int
     line: int
+    is_literal: bool = False
 
 
 class Stop(NamedTuple):
     """Why a statement stays literal, as do all after it, or, if the trial `went_on`, those that depend on it."""
 
     line: int
-    cause: Literal["failure", "time", "chance", "form"]
+    cause: Literal["failure", "time", "chance", "form", "fault"]
     detail: str = ""
     went_on: bool = False
 
