@@ -1,4 +1,4 @@
-"""What takes the place of the clock, of chance and of the picture files in a trial, so that runs are quick and alike."""
+"""What stands in for the clock and for chance in a trial, so that its runs are quick and alike."""
 
 import itertools
 import random
