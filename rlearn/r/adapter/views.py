@@ -23,11 +23,11 @@ def homes() -> tuple[str, ...]:
 
 
 def view_of(model: Any) -> RClass:
-    return _class_view(type(model))  # type: ignore[arg-type]
+    return class_view(type(model))  # type: ignore[arg-type]
 
 
 @functools.cache
-def _class_view(kind: type) -> RClass:
+def class_view(kind: type) -> RClass:
     if issubclass(kind, RList):
         return kind.view()
     for ancestor in kind.__mro__:

@@ -1,5 +1,6 @@
 """Between pandas' values and R's, where a plain port still needs a helper."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,24 @@ from rlearn.core.r_values import from_rlearn
 from rlearn.language.frames import to_column
 from rlearn.language.registry import helper
 from rlearn.language.values import vec
+from rlearn.r.output import printing
 from rlearn.r.tidyverse.verbs import tagged
+
+
+@helper
+def show(
+    x: Any, if_visible: bool = False, *, names: bool | None = None, tibble: bool = False, groups: Sequence[str] = ()
+) -> None:
+    """Print a value as R does at the top level. With `if_visible`, not one that `invisible` has just returned.
+
+    A Series prints its index as R's `names`, by default unless that only numbers its rows. A frame may print as a
+    `tibble`, with its `groups`.
+    """
+    if names is None:
+        names = type(x) is pd.Series and (x.index.dtype.kind not in "iu" or x.index.name is not None)
+    if names:
+        x = labelled(x)
+    printing.show(tagged(x, groups) if tibble else x, if_visible)
 
 
 @helper
