@@ -45,7 +45,8 @@ class RList(Report):
     def predicted(self, second: Any = None, /) -> Any:  # noqa: ARG002
         raise RError(f"predict has no method for a {self.CLASSES.split()[0]} object.")
 
-    def plot_options(self, _second: Any, options: Options) -> Options:
+    @staticmethod
+    def plot_options(_second: Any, options: Options) -> Options:
         return options
 
     def coef(self) -> Any:
@@ -68,5 +69,5 @@ class RList(Report):
             coef=cls.coef,
             fitted=cls.fitted,
             summarised_as_list=not hasattr(cls, "summary"),
-            plot_options=cls.plot_options,  # type: ignore[arg-type]
+            plot_options=cls.plot_options,
         )

@@ -8,14 +8,17 @@ import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Booleans, Floats
 from rlearn.engines.variable_metric import Minimum, minimise
 
 _PRIOR_VARIANCE, _STILL_DIFFUSE, _STEP = 1e6, 1e4, 1e-3
+Method: TypeAlias = Literal[
+    "CSS-ML", "ML", "CSS"
+]  # by conditional sums of squares, the likelihood, or one after the other
 
 
 class Innovations(NamedTuple):
@@ -60,14 +63,19 @@ class Orders:
         parts = self.parts(parameters)
         return np.concatenate([change(part) if i in positions else part for i, part in enumerate(parts)])
 
-    def conditional_misfit(self, y: Floats, parameters: Floats) -> float:
+    @property
+    def terms(self) -> int:
+        return sum(self.order[::2] + self.seasonal[::2])
+
+    def conditional_errors(self, y: Floats, parameters: Floats) -> Floats:
+        """The errors after the first values, which differencing and the autoregression use up."""
         from scipy.signal import lfilter
 
         ar, ma, mean = self.expanded(parameters)
         left = np.convolve(ar, self.differencing)
         if len(left) >= len(y):
-            return math.inf
-        return float(np.log(np.mean(lfilter([1.0], ma, np.convolve(y - mean, left, "valid")) ** 2))) / 2
+            return np.array([math.inf])
+        return lfilter([1.0], ma, np.convolve(y - mean, left, "valid"))
 
     def filtered(self, y: Floats, parameters: Floats, ahead: int = 0) -> Innovations:
         """The state is that of the stationary part, followed by the earlier values that differencing needs."""
@@ -138,35 +146,93 @@ class Estimate(NamedTuple):
     is_peak: bool
 
 
-def estimate(y: Floats, form: Orders, has_mean: bool) -> Estimate:
-    start: Floats = np.zeros(sum(form.order[::2] + form.seasonal[::2]) + has_mean)
-    units: Floats = np.ones(len(start))
-    if not len(start):
-        return Estimate(start, np.empty((0, 0)), True)
-    if has_mean:
-        units[-1] = 10 * np.nanstd(y, ddof=1) / math.sqrt(np.isfinite(y).sum())
-        start[-1] = np.nanmean(y) / units[-1]
+def _regression_start(y: Floats, x: Floats, form: Orders) -> tuple[Floats, Floats]:
+    """Least squares on the differences: the coefficients, and their standard errors."""
+    table = np.column_stack([np.convolve(column, form.differencing, "valid") for column in (y, *x.T)])
+    table = table[np.isfinite(table).all(axis=1)]
+    inverse = np.linalg.pinv(table[:, 1:])
+    slopes = inverse @ table[:, 0]
+    variance = np.sum((table[:, 0] - table[:, 1:] @ slopes) ** 2) / max(len(table) - len(slopes), 1)
+    return slopes, np.sqrt(variance * (inverse**2).sum(axis=1))
 
-    def natural(free: Floats) -> Floats:
-        return form.mapped(free * units, _from_partials, (0, 2))
 
-    def misfit(free: Floats) -> float:
+class _Problem:
+    """The search's view of the parameters: those not fixed, on one scale, with the regressors made orthogonal."""
+
+    def __init__(self, y: Floats, x: Floats, form: Orders, fixed: Floats) -> None:
+        self.y, self.x, self.form = y, x, form
+        self.is_free = np.isnan(fixed)
+        self.rotation = np.eye(len(fixed))
+        if x.shape[1] > 1 and self.is_free[form.terms :].all():
+            self.rotation[form.terms :, form.terms :] = np.linalg.svd(x, full_matrices=False)[2].T
+        self.start, self.units = np.zeros(len(fixed)), np.ones(len(fixed))
+        if x.shape[1]:
+            slopes, errors = _regression_start(y, x @ self.rotation[form.terms :, form.terms :], form)
+            self.start[form.terms :], self.units[form.terms :] = slopes, 10 * errors
+        self.start = np.where(self.is_free, self.start, fixed)
+        autoregressive = np.concatenate(form.parts(self.is_free)[0:3:2])
+        self.bounded = (0, 2) if autoregressive.all() else ()  # a fixed term has no partial correlation of its own
+
+    def whole(self, point: Floats) -> Floats:
+        parameters = self.start.copy()
+        parameters[self.is_free] = point * self.units[self.is_free]
+        return parameters
+
+    def point(self, parameters: Floats) -> Floats:
+        return (parameters / self.units)[self.is_free]
+
+    def plain(self, point: Floats) -> Floats:
+        return self.rotation @ self.whole(point)
+
+    def stationary(self, point: Floats) -> Floats:
+        return self.rotation @ self.form.mapped(self.whole(point), _from_partials, self.bounded)
+
+    def inverted(self, parameters: Floats) -> Floats:
+        return self.form.mapped(parameters, _invertible, (1, 3)) if self.is_free.all() else parameters
+
+    def _split(self, parameters: Floats) -> tuple[Floats, Floats]:
+        return self.y - self.x @ parameters[self.form.terms :], parameters[: self.form.terms]
+
+    def conditional_misfit(self, point: Floats) -> float:
+        return float(np.log(np.mean(self.form.conditional_errors(*self._split(self.plain(point))) ** 2))) / 2
+
+    def misfit(self, point: Floats) -> float:
         try:
-            value = form.filtered(y, natural(free)).profile()[1]
+            value = self.form.filtered(*self._split(self.stationary(point))).profile()[1]
         except ValueError:  # on the edge of stationarity
             return math.inf
         return value if math.isfinite(value) else math.inf
 
-    if np.isfinite(y).all():
-        rough = _search(lambda point: form.conditional_misfit(y, point * units), start)
-        free = form.mapped(rough.point, _to_partials, (0, 2))
+
+def estimate(y: Floats, form: Orders, x: Floats, method: Method = "CSS-ML", fixed: Floats | None = None) -> Estimate:
+    """The ARMA terms and then the coefficients of the columns of `x`. Those that `fixed` has as NaN are estimated."""
+    problem = _Problem(y, x, form, np.full(form.terms + x.shape[1], np.nan) if fixed is None else fixed)
+    start = problem.point(problem.start)
+    if not len(start):
+        return Estimate(problem.start, np.empty((0, 0)), True)
+    if method != "ML" and np.isfinite(y).all():
+        rough = _search(problem.conditional_misfit, start)
+        if method == "CSS":
+            return _around(problem.conditional_misfit, problem.plain, rough.point, rough.converged, problem.is_free)
+        free = form.mapped(problem.whole(rough.point), _to_partials, problem.bounded)
         if rough.converged and np.isfinite(free).all():
-            start = form.mapped(free, _invertible, (1, 3))
-    found = _search(misfit, start)
-    best = form.mapped(found.point, _invertible, (1, 3))
+            start = problem.point(problem.inverted(free))
+    found = _search(problem.misfit, start)
+    best = problem.point(problem.inverted(problem.whole(found.point)))
+    return _around(problem.misfit, problem.stationary, best, found.converged, problem.is_free)
+
+
+def _around(
+    misfit: Callable[[Floats], float],
+    natural: Callable[[Floats], Floats],
+    best: Floats,
+    converged: bool,
+    is_free: Booleans,
+) -> Estimate:
+    """The estimate at the end of a search, with the covariance that the curvature there implies."""
     curvature = np.nan_to_num(_slopes(functools.partial(_slopes, misfit), best), posinf=0, neginf=0)
-    stretch = np.array([natural(best + step) - natural(best) for step in _STEP * np.eye(len(best))]) / _STEP
-    is_peak = found.converged and bool((np.linalg.eigvalsh(curvature) > 0).all())
+    stretch = np.array([natural(best + step) - natural(best) for step in _STEP * np.eye(len(best))])[:, is_free] / _STEP
+    is_peak = converged and bool((np.linalg.eigvalsh(curvature) > 0).all())
     return Estimate(natural(best), stretch.T @ np.linalg.pinv(curvature) @ stretch, is_peak)
 
 

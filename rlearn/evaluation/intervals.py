@@ -15,6 +15,8 @@ from rlearn.errors import ArgumentError, DataError, listing, warn
 from rlearn.evaluation.bootstrap import Bootstrap
 from rlearn.report.base import Block, Report, record
 from rlearn.report.numbers import format_number, number_text, round_decimals
+from rlearn.syntax.deparse import deparse, quote_name
+from rlearn.syntax.parser import parse
 
 # For each type: its heading, and its name in a note.
 _TYPES = {
@@ -206,12 +208,12 @@ def boot_ci(boot_out: Any, conf: Any = 0.95, type: Any = "all", index: Any = 0) 
 
 def call_text(name: str | None, **arguments: Any) -> str:
     """The call as R spells it, without the arguments that are None."""
-    parts = [f"boot.out = {name or 'boot.out'}"]
+    parts = [f"boot.out = {quote_name(name or 'boot.out')}"]
     for label, values in arguments.items():
         if values is not None:
             cells = [f'"{item}"' if isinstance(item, str) else number_text(item) for item in np.ravel(values).tolist()]
             parts.append(f"{label} = {cells[0]}" if len(cells) == 1 else f"{label} = c({', '.join(cells)})")
-    return f"boot.ci({', '.join(parts)})"
+    return deparse(parse(f"boot.ci({', '.join(parts)})"), 60)
 
 
 def _kinds(asked: Sequence[str], has_variance: bool) -> list[str]:

@@ -14,49 +14,52 @@ from rlearn.core.r_view import (
     CaretMethod,
     Link,
     Options,
+    Picture,
     RClass,
     are_classes,
     class_factor,
     predicted,
+    unchanged,
     unnamed,
     unnumbered,
     view_in,
     with_printout,
 )
+from rlearn.evaluation.r_caret import caret
 from rlearn.language.indexing import field
 from rlearn.language.registry import Labels, normal, package, snake
 from rlearn.language.values import RError, Vector, is_data, listed, matrix_of, text, vec
 from rlearn.models.registry import FAMILIES
 
-caret = package("caret")
-
 
 @package("boot", spelled="all")("boot")
 def boot(
-    data: Any, statistic: Any, r: int, sim: str = "ordinary", stype: str = "i", *, called: Labels = None, **options: Any
+    data: Any,
+    statistic: Any,
+    r: int,
+    sim: str = "ordinary",
+    stype: str = "i",
+    strata: Vector | None = None,
+    *,
+    ran_gen: Any = None,
+    mle: Any = None,
+    called: Labels = None,
+    **options: Any,
 ) -> Any:
+    from rlearn.evaluation import r_boot
+
     for name in ("parallel", "ncpus", "cl"):  # the samples are drawn beforehand, so these change nothing
         options.pop(name, None)
-    if lacking := [name for name in ("strata", "L", "m", "weights", "ran_gen", "mle", "simple") if name in options]:
-        raise RError(f"boot does not support the argument {lacking[0].replace('_', '.')!r}.")
-    if sim != "ordinary" or stype not in ("i", "f", "w"):
-        raise RError('boot supports sim = "ordinary", with stype = "i", "f" or "w".')
-
-    def sample(positions: np.ndarray) -> Vector:
-        if stype == "i":
-            return Vector(positions + 1, "integer")
-        counts = np.bincount(positions, minlength=len(positions))
-        return Vector(counts, "integer") if stype == "f" else Vector(counts / len(positions))
-
-    def value(_: Any, positions: np.ndarray) -> Any:
-        result = vec(statistic(data, sample(positions), **options))
-        return result.numbers() if result.labels is None else pd.Series(result.numbers(), result.labels)
-
-    value.__name__ = getattr(statistic, "__name__", "statistic")
-    result = rlearn.boot(data if isinstance(data, pd.DataFrame) else vec(data).grid, value, r)
-    if not called:
-        return result
-    return replace(result, call=f"boot(data = {called[0]}, statistic = {called[1]}, R = {r})")
+    if lacking := [name for name in ("L", "m", "weights", "simple") if name in options]:
+        raise RError(f"boot does not support the argument {lacking[0]!r}.")
+    if sim == "parametric" and ran_gen is not None:
+        result = r_boot.parametric(data, partial(statistic, **options), r, partial(ran_gen, data, mle))
+    elif sim == "ordinary" and stype in ("i", "f", "w"):
+        result = r_boot.resampled(data, partial(statistic, data, **options), r, stype, strata)
+    else:
+        raise RError('boot supports sim = "parametric" with ran.gen, and "ordinary" with stype = "i", "f" or "w".')
+    names = called or ["data", getattr(statistic, "__name__", "statistic")]
+    return r_boot.with_call(result, names[0], names[1], r)
 
 
 @package("boot", spelled="names")("boot.ci")
@@ -281,6 +284,10 @@ _RUN_SLOTS: dict[str, Callable[[Any], Any]] = {
 }
 
 
+def _roc_picture(x: Any, predictor: Any = None) -> Any:
+    return (x if predictor is None else rlearn.roc(to_series(x), to_series(predictor))).plot()
+
+
 def _roc_path(curve: Any) -> pd.DataFrame:
     return pd.DataFrame({"1 - specificity": 1 - curve.specificities, "sensitivity": curve.sensitivities})
 
@@ -305,6 +312,7 @@ def _by_class(matrix: Any) -> Any:
 
 
 CLASSES = {
+    "AreaInterval": RClass("ci.auc ci numeric", as_data=lambda interval: Vector(list(interval))),
     "Roc": RClass("roc", path=_roc_path),
     "Prediction": RClass(
         "prediction", " ".join(_RUN_SLOTS), {name: _of_each_run(read) for name, read in _RUN_SLOTS.items()}
@@ -373,5 +381,8 @@ FUNCTIONS = [
         ignored="quiet plot",
         aliases={"formula": "response"},
     ),
+    Link("ci.auc", "pROC", "curve predictor conf.level", aliases={"roc": "curve", "response": "curve"}),
+    Link("ggroc", "pROC", "models", target="plot_roc", aliases={"data": "models"}, result=unchanged),
+    Picture("plot.roc", "pROC", _roc_picture),
     Link("auc", "pROC", "response predictor", result=with_printout),
 ]

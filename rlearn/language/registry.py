@@ -10,7 +10,7 @@ import inspect
 import keyword
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args
 
@@ -149,7 +149,7 @@ def callable_from_r(function: Callable[..., Any], shown: bool) -> Callable[..., 
         try:
             values = [given(ordered[i] if i < len(ordered) else None, value) for i, value in enumerate(arguments)]
             if named and "named" not in parameters:  # passed on by sapply or do.call, in R's letter case
-                named = {snake(name) if snake(name) in parameters else name: value for name, value in named.items()}
+                named = {formal_for(name, parameters): value for name, value in named.items()}
             with np.errstate(all="ignore"), by_position():
                 result = normal(function(*values, **{name: given(name, value) for name, value in named.items()}))
             if not shown:
@@ -160,6 +160,11 @@ def callable_from_r(function: Callable[..., Any], shown: bool) -> Callable[..., 
             raise
 
     return call
+
+
+def formal_for(name: str, parameters: Container[str]) -> str:
+    """A parameter keeps R's capitals where they alone tell it from another, as with `d` and `D`."""
+    return next((formal for formal in (identifier(name), snake(name)) if formal in parameters), name)
 
 
 def _converter(parameter: inspect.Parameter) -> Callable[[Any], Any] | None:

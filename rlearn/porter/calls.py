@@ -6,13 +6,13 @@ import functools
 import inspect
 import itertools
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Container, Sequence
+from typing import Any, get_args
 
 from rlearn.core.r_view import Link
 from rlearn.language.matching import matched
 from rlearn.language.operators import OPERATORS
-from rlearn.language.registry import VOCABULARY, Entry, python_spelling, snake
+from rlearn.language.registry import VOCABULARY, Entry, identifier, python_spelling, snake
 from rlearn.porter import tidyverse
 from rlearn.porter.arguments import Arguments, Rest, is_dots, is_formula
 from rlearn.porter.code import Binds, Code, NotPortedError, call, strings
@@ -138,7 +138,7 @@ class Calls(Arguments):
         arguments = [argument for argument in node.arguments if not is_dots(argument.value)]
         spell = tidyverse.option_name if dots and "named" in parameters and entry.package == "dplyr" else snake
         abbreviated, exact = ([], keyword_only) if dots else (keyword_only, [])
-        bound, named, rest = matched(arguments, leading, abbreviated, exact, spell)
+        bound, named, rest = matched(arguments, leading, abbreviated, exact, _keeping_case(parameters, spell))
         self._refuse_options(entry, rest)
         rest = self._accepted(rest, entry, takes_values=dots is not None, takes_names=extra is not None)
         required = [name for name in leading if parameters[name.lstrip(".")].default is _PARAMETER.empty]
@@ -167,6 +167,7 @@ class Calls(Arguments):
         else:
             tail = self._passed_on([*rest, *passes_dots], keywords, lambda value: write(value, dots))
             labelled = [bound[name] for name in leading[:2] if name in bound]
+            labelled += [bound[p.name] for p in parameters.values() if p.name in bound and _is_labelled(p)]
         tail += self._labels(entry, labelled, bound)
         if "env" in parameters:
             tail += self._own_functions(node)
@@ -279,6 +280,16 @@ class Calls(Arguments):
         return call(
             f"gg.{node.function}", *self._passed_on([a for a in node.arguments if a.value is not None], [], write)
         )
+
+
+def _keeping_case(parameters: Container[str], spell: Callable[[str], str]) -> Callable[[str], str]:
+    """A parameter has R's capitals where they alone tell it from another, as with `d` and `D`."""
+    return lambda name: identifier(name) if identifier(name) in parameters else spell(name)
+
+
+def _is_labelled(parameter: inspect.Parameter) -> bool:
+    """Whether `called` ends with the source of this argument."""
+    return get_args(parameter.annotation)[-1:] == ("labelled",)
 
 
 def _positional_run(

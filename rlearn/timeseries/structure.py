@@ -9,6 +9,7 @@ import pandas as pd
 
 from rlearn.arguments import Count, Range, checked
 from rlearn.arrays import Floats
+from rlearn.engines.seasonal_loess import components, usual_settings
 from rlearn.errors import DataError
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout, series_layout
@@ -118,18 +119,11 @@ def stl(
     >>> stl(data("AirPassengers")).time_series.iloc[0].round(2).tolist()
     [-25.5, 127.19, 10.31]
     """
-    from statsmodels.tsa.seasonal import STL
-
     series = Series.read(x, period)
     values, period = series.complete("stl"), series.period
     if period < 2 or len(values) <= 2 * period:
         raise DataError("stl needs more than two whole seasons. Say how many steps one has with period=.")
-    seasonal = 10 * len(values) + 1 if isinstance(s_window, str) else s_window
-    trend = math.ceil(1.5 * period / (1 - 1.5 / seasonal))
-    spans = {"seasonal": seasonal | 1, "trend": trend | 1, "low_pass": (period + 1) | 1}  # each made odd
-    jumps = {f"{name}_jump": math.ceil(span / 10) for name, span in spans.items()}
-    fit = STL(values, period, seasonal_deg=0, robust=robust, **spans, **jumps).fit(*((1, 15) if robust else (2, 0)))
-    phase = np.arange(len(values)) % period
-    season = (np.bincount(phase, fit.seasonal) / np.bincount(phase))[phase] if s_window == "periodic" else fit.seasonal
-    parts = {"seasonal": season, "trend": fit.trend, "remainder": values - season - fit.trend}
+    settings = usual_settings(len(values), period, None if isinstance(s_window, str) else s_window, robust)
+    season, trend, _ = components(values, period, settings)
+    parts = {"seasonal": season, "trend": trend, "remainder": values - season - trend}
     return Decomposition(time_series=pd.DataFrame(parts, series.times), series=series.name)

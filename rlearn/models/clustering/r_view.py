@@ -2,13 +2,16 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import rlearn
 from rlearn.core.r_values import from_rlearn, to_frame, to_series
 from rlearn.core.r_view import Link, Options, Picture, RClass, unnamed, unnumbered
 from rlearn.language.matrices import data_matrix
+from rlearn.language.registry import package
 from rlearn.language.values import Vector, record_of, text, vec
+from rlearn.models.clustering import r_density
 from rlearn.report.layout import row_names
 
 
@@ -44,8 +47,18 @@ def _silinfo(model: Any) -> Vector:
     return record_of({"widths": widths, "clus.avg.widths": unnamed(means), "avg.width": model.silinfo.avg_width})
 
 
-def _coloured_clusters(tree: Any, k: int | None = None, *, h: float | None = None) -> Any:
-    return tree.plot(k=k, h=h)
+def _distance_curve(x: Any, k: int | None = None, min_pts: int | None = None) -> Any:
+    from rlearn.plots.curves import curve_plot
+
+    rank = int(k or (min_pts or 0) - 1)
+    distances = np.sort(r_density.neighbour_distances(x, rank).values)
+    titles = {"x": "Points sorted by distance", "y": f"{rank}-NN distance"}
+    return curve_plot(pd.DataFrame({"distance": distances}, np.arange(1, len(distances) + 1)), titles)
+
+
+package("dbscan")("dbscan")(r_density.dbscan)
+package("dbscan")("kNNdist")(r_density.neighbour_distances)
+package("mclust")("adjustedRandIndex")(lambda x, y: rlearn.adjusted_rand_index(to_series(x), to_series(y)))
 
 
 def _clusplot(x: Any, clus: Vector) -> Any:
@@ -94,6 +107,7 @@ FUNCTIONS = [
     Link("cutree", "stats", "tree k h", result=unnumbered),
     Link("silhouette", "cluster", "x dist"),
     Picture("heatmap", "stats", "heatmap"),
-    Picture("rect.hclust", "stats", _coloured_clusters, redraws=True),
+    Picture("kNNdistplot", "dbscan", _distance_curve),
     Picture("clusplot", "cluster", _clusplot),
 ]
+RIVALS = {"fpc": "dbscan"}

@@ -6,13 +6,15 @@ import rlearn
 from rlearn.core.r_values import from_rlearn
 from rlearn.core.r_view import Link, Options, Picture, RClass, predictions, unchanged, unnamed
 from rlearn.language.registry import package
-from rlearn.language.values import Vector
+from rlearn.language.values import Vector, vec
 
 _CONTROL = "minsplit minbucket cp maxcompete maxsurrogate usesurrogate xval surrogatestyle maxdepth"
 
 
 def _predict(tree: Any, rows: Any, options: Options) -> Any:
     result = predictions(tree, rows, options, named_classes=True)
+    if options.get("type") == "matrix" and vec(result).is_matrix:
+        return result.but(dimnames=(result.axis(0), None))
     if len(tree.nodes) == 1 and isinstance(result, Vector) and result.levels is None:  # a bare root names no numbers
         return result.but(names=None)
     return result

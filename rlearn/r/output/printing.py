@@ -69,7 +69,7 @@ def print_(
 ) -> Any:
     if (method := own_method("print", x)) is not None:
         method(x, **options)
-    elif type(x).__module__.startswith(("plotnine", "rlearn.ggplot")):
+    elif type(x).__module__.startswith(("plotnine", "rlearn.ggplot", "rlearn.plots")):
         device().start(x, finished=True)
     elif (printout := _printout_method(x)) is not None:
         if digits is not None:

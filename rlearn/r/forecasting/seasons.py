@@ -1,0 +1,144 @@
+"""A series as trend, season and remainder: by moving averages, and by loess."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rlearn.arrays import Floats
+from rlearn.core.r_list import RList
+from rlearn.language.host import host
+from rlearn.language.registry import Labels, stats
+from rlearn.language.values import Integer, RError, Vector, vec
+from rlearn.r.forecasting.filters import centred_average
+from rlearn.r.forecasting.inputs import (
+    chosen,
+    columns_on_clock,
+    forecast_package,
+    lines_of,
+    on_clock,
+    one_series,
+    period_of,
+    spelling,
+)
+from rlearn.report.base import Block, record
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+REMOVERS = {"additive": np.subtract, "multiplicative": np.divide}
+
+
+def _stacked(lines: dict[str, pd.Series], title: str) -> "ggplot":
+    from rlearn.plots.series import series_plot
+
+    return series_plot(lines, {"title": title, "x": "Time", "y": ""}, stacked=True)
+
+
+@record
+class Decomposed(RList):
+    CLASSES = "decomposed.ts"
+
+    def plot(self) -> "ggplot":
+        names = {"observed": "x", "trend": "trend", "seasonal": "seasonal", "random": "random"}
+        lines = {title: lines_of(self.parts[name])["x"] for title, name in names.items()}
+        return _stacked(lines, f"Decomposition of {self.parts['type']} time series")
+
+
+def trend_and_figure(values: Floats, period: int, kind: str) -> tuple[Floats, Floats]:
+    """The centred moving average, and the mean departure from it at each step of the season."""
+    if period < 2 or np.isfinite(values).sum() < 2 * period:
+        raise RError("The series needs at least two whole seasons. Say how many steps one has with ts(frequency = ).")
+    trend = centred_average(values, period)
+    departures = REMOVERS[kind](values, trend)
+    figure = np.array([np.nanmean(departures[phase::period]) for phase in range(period)])
+    return trend, REMOVERS[kind](figure, figure.mean())
+
+
+@stats("decompose")
+def decompose(x: Any, type: str = "additive") -> Decomposed:
+    series, kind = one_series(x, "decompose", complete=False), chosen(type, " ".join(REMOVERS), "type")
+    trend, figure = trend_and_figure(series.values, period_of(series), kind)
+    season, remove = np.resize(figure, series.rows), REMOVERS[kind]
+    lines = {"seasonal": season, "trend": trend, "random": remove(remove(series.values, season), trend)}
+    parts = {"x": series} | {name: on_clock(series, values) for name, values in lines.items()}
+    return Decomposed(parts=parts | {"figure": Vector(figure), "type": kind})
+
+
+@record
+class Loess(RList):
+    CLASSES = "stl"
+    LACKING = "call"
+
+    x: Vector
+    name: str
+    call: str
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (f" Call:\n {self.call}\n\nComponents", *host.lines(self.parts["time.series"]))
+
+    def summary(self) -> None:
+        raise RError("summary of an stl is not supported. Use summary of its time.series.")
+
+    def plot(self) -> "ggplot":
+        return _stacked(lines_of(self.x, "data") | lines_of(self.parts["time.series"]), f"Decomposition of {self.name}")
+
+
+@stats("stl", spelled="all")
+def stl(
+    x: Any,
+    s_window: Vector,
+    s_degree: int = 0,
+    t_window: int | None = None,
+    t_degree: int = 1,
+    *,
+    s_jump: int | None = None,
+    t_jump: int | None = None,
+    robust: bool = False,
+    inner: int | None = None,
+    outer: int | None = None,
+    called: Labels = None,
+) -> Loess:
+    from rlearn.engines.seasonal_loess import Smoother, components, usual_settings
+
+    series, name = one_series(x, "stl"), spelling(called)
+    period, is_periodic = period_of(series), s_window.kind == "character"
+    if period < 2 or series.rows <= 2 * period:
+        raise RError("stl needs more than two whole seasons. Say how many steps one has with ts(frequency = ).")
+    if is_periodic:
+        chosen(s_window.single("character"), "periodic", "s.window")
+    if not {s_degree, t_degree} <= {0, 1} or (not is_periodic and int(s_window) < 2):
+        raise RError("A degree of stl is 0 or 1, and s.window is at least 2.")
+    usual = usual_settings(series.rows, period, None if is_periodic else int(s_window), robust)
+    spans = [usual.seasonal.span if is_periodic else int(s_window), t_window or usual.trend.span, usual.low_pass.span]
+    settings = usual._replace(
+        seasonal=Smoother.of(spans[0], 0 if is_periodic else s_degree, s_jump),
+        trend=Smoother.of(spans[1], t_degree, t_jump),
+        low_pass=usual.low_pass._replace(degree=t_degree),
+        inner=inner or usual.inner,
+        outer=usual.outer if outer is None else outer,
+    )
+    season, trend, weights = components(series.values, period, settings)
+    lines = {"seasonal": season, "trend": trend, "remainder": series.values - season - trend}
+    parts = {
+        "time.series": columns_on_clock(series, lines),
+        "weights": Vector(weights),
+        "win": Vector(spans, names="stl"),
+        "deg": Vector([smoother.degree for smoother in settings[:3]], "integer", names="stl"),
+        "jump": Vector([smoother.jump for smoother in settings[:3]], names="stl"),
+        "inner": Integer(settings.inner),
+        "outer": Integer(settings.outer),
+    }
+    window = f'"{s_window.single("character")}"' if is_periodic else s_window.words()[0]
+    return Loess(parts=parts, x=series, name=name, call=f"stl(x = {name}, s.window = {window})")
+
+
+@forecast_package("seasadj")
+def seasadj(object: Any) -> Vector:
+    if isinstance(object, Loess):
+        return on_clock(object.x, object.x.values - object.parts["time.series"].grid[:, 0])
+    if not isinstance(object, Decomposed):
+        raise RError("seasadj needs the result of decompose or stl.")
+    x, season = (vec(object.parts[name]) for name in ("x", "seasonal"))
+    return on_clock(x, REMOVERS[object.parts["type"]](x.values, season.values))
