@@ -30,6 +30,11 @@ HOMONYMS = {
 }
 # These use a method as any program might, because their own documented arguments name it.
 CLIENTS = {"ggplot/__init__.py": {"lm"}, "ggplot/layers.py": {"loess", "gam"}, "images/segments.py": {"kmeans"}}
+CLIENTS["r/graphics/dots.py"] = {"loess"}  # scatter.smooth
+CLIENTS["r/graphics/factoextra.py"] = {"hclust", "princomp"}
+CLIENTS["r/graphics/lattice.py"] = CLIENTS["r/graphics/publishing.py"] = {"lm", "loess"}  # type = "r", add = "loess"
+CLIENTS["r/graphics/regression.py"] = {"lda"}  # partimat's default
+CLIENTS["r/graphics/surfaces.py"] = {"hclust"}  # heatmap's default
 CLIENTS["models/additive"] = {"GeneralizedModel"}  # the linear part of an additive model is one
 CLIENTS["models/counts"] = {"GeneralizedModel"}  # glm_nb extends it
 CLIENTS["models/ordinal"] = {"MultinomialModel", "logistic"}  # it borrows a plot; and R's name of polr's distribution

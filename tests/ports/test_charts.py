@@ -84,3 +84,18 @@ def test_mathematical_labels():
 
 def test_a_setting_that_chooses_the_data_is_not_left_out():
     assert "subset" in rlearn.port("stripchart(len ~ dose, ToothGrowth, subset = len > 9)", literal=True).problems[0][1]
+
+
+def test_partimat_has_a_panel_for_each_pair():
+    page = page_of('klaR::partimat(Species ~ ., data = iris[-1], method = "qda")')
+    first_row, last = page.items
+    assert [(plot.labels.x, plot.labels.y) for plot in (*first_row.items, last)] == [
+        ("Sepal.Width", "Petal.Length"),
+        ("Sepal.Width", "Petal.Width"),
+        ("Petal.Length", "Petal.Width"),
+    ]
+
+
+def test_a_step_function_spans_its_panel():
+    _, steps = layers_of("plot(stepfun(1:2, c(1, 3, 2)), xlim = c(0, 4))")
+    assert steps[["x", "y"]].to_numpy().tolist() == [[0, 1], [1, 3], [2, 2], [4, 2]]

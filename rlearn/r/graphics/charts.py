@@ -142,7 +142,7 @@ def _function_plot(function: Any, span: tuple[Any, Any, int], stroke: dict[str, 
     if not is_step_function(function):
         start, end, count = span
         return curve(function, start, end, count, **stroke, **panel)
-    layers, x, y = step_marks(function, **stroke)
+    layers, x, y = step_marks(function, panel["xlim"], **stroke)
     return draw_axes(x, y, layers=layers, **panel)
 
 

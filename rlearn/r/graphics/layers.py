@@ -122,7 +122,7 @@ def _series(
     bg: Any = 0,
 ) -> None:
     if is_step_function(x):
-        device().add(*step_marks(x, col, lty, lwd)[0])
+        device().add(*step_marks(x, (device().panel.limits or [None])[0], col, lty, lwd)[0])
         return
     across, up, _ = coordinates(x, y, data, subset)
     device().add(*marks(across, up, type or default, col, pch, cex, lty, lwd, bg))
@@ -132,11 +132,12 @@ def is_step_function(x: Any) -> bool:
     return callable(x) and hasattr(x, "heights")
 
 
-def step_marks(function: Any, col: Any, lty: Any, lwd: Any) -> tuple[list[Any], Vector, Vector]:
-    """The layers of a step function, a little beyond its first and last jumps, and the corners of its steps."""
+def step_marks(function: Any, xlim: Any, col: Any, lty: Any, lwd: Any) -> tuple[list[Any], Vector, Vector]:
+    """The layers of a step function, across `xlim` and a little beyond its jumps, and the corners of its steps."""
     jumps = np.asarray(function.x, dtype=float)
     margin = 0.08 * np.ptp(jumps) or 1
-    ends = np.concatenate([[jumps[0] - margin], jumps, [jumps[-1] + margin]])
+    reach = [jumps[0] - margin, jumps[-1] + margin, *vec(xlim).numbers()]
+    ends = np.concatenate([[min(reach)], jumps, [max(reach)]])
     middles = (ends[:-1] + ends[1:]) / 2
     heights = vec(function(Vector(middles))).numbers()
     x, y = Vector(ends), Vector(np.append(heights, heights[-1]))

@@ -63,3 +63,5 @@ correlation <- function(x, y, ...) {
   text(0.5, 0.5, round(cor(x, y), 2), cex = 0.8 / strwidth("0.00"))
 }
 pairs(iris[1:3], diag.panel = bars, upper.panel = correlation)
+plot(ecdf(mtcars$mpg))
+lines(ecdf(mtcars$qsec), col = "red")
