@@ -124,7 +124,7 @@ class Vector:
 
     def shaped(self, values: Any, kind: str = "double") -> "Vector":
         """Other values with these names and dimensions."""
-        classes = self.classes if self.classes in (("table",), ("dist",)) or "ts" in self.classes else ()
+        classes = self.classes if self.classes in (("table",), ("dist",), ("ftable",), ("fractions",)) or "ts" in self.classes else ()
         return self.but(
             values, kind, levels=None, classes=classes, extras=self.extras if self.is_plain or classes else {}
         )
