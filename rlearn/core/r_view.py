@@ -128,7 +128,6 @@ class RClass:
     classes: str
     fields: str | Callable[[Any], str] = ""  # in R's order. Without them, fields can be read but not listed.
     read: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)  # fields that are not simply attributes
-    as_attributes: str = ""  # those of `read` whose attribute holds the same values, which a plain port may use
     members: Callable[[Any], Mapping[str, Any]] | None = None  # fields whose names come from the user's data
     attributes: Callable[[Any], Mapping[str, Any]] = lambda _: {}  # what `attr` reads, besides names and class
     write: Callable[[Any, Any, Any], Any] | None = None  # (model, name, value): a changed model, or None for a list
