@@ -77,6 +77,8 @@ lubridate("now")(now)
 
 
 def _moments(x: Vector) -> Any:
+    if x.kind in ("integer", "double") and x.is_plain:
+        raise RError("A date or a time is needed, not a number. Read it with ymd or as.Date first.")
     return pd.to_datetime(as_moment(x).values, unit="s")
 
 
@@ -105,6 +107,8 @@ def _labelled(numbers: np.ndarray, names: list[str], label: bool, abbr: bool) ->
 @lubridate("month")
 def month(x: Vector, label: bool = False, abbr: bool = True) -> Vector:
     is_number = x.is_plain and not x.is_textual
+    if is_number and not np.isin(x.values[~x.missing()], range(1, 13)).all():
+        raise RError("The number of a month must be from 1 to 12.")
     return _labelled(x.values if is_number else _part("month", "double", x).values, _MONTHS, label, abbr)
 
 

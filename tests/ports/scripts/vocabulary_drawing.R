@@ -12,3 +12,6 @@ gridExtra::grid.arrange(ggplot(cars, aes(speed)) + geom_bar(), ggplot(cars, aes(
 set.seed(1); boosted <- gbm::gbm(mag ~ depth + stations, "gaussian", quakes, n.trees = 5, train.fraction = 0.5)
 as.numeric(gbm::gbm.perf(boosted, method = "test", plot.it = FALSE))
 png("a.png"); invisible(dev.off()); jpeg("a.jpg"); invisible(dev.off()); svg("a.svg"); invisible(dev.off()); tiff("a.tif"); graphics.off()
+corrplot::corrplot(cor(mtcars[1:3])); corrplot::corrplot.mixed(cor(mtcars[1:3]))
+pairs <- GGally::ggpairs(cars)
+dev.new(); plot(1); invisible(dev.off())

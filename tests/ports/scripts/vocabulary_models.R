@@ -20,3 +20,4 @@ a <- tibble(k = 1:3, x1 = c(2, 4, 6)); b <- as.tibble(data.frame(k = 2:4, y = c(
 full_join(a, b, "k"); right_join(a, b, "k"); semi_join(a, b, "k"); anti_join(a, b, "k"); bind_cols(a, z = 3:1); tally(a)
 select(a, contains("X"), everything()); names(select(a, matches("\\d"), all_of("k"), any_of("no"), one_of("k"))); select_if(b, is.character)
 mutate_all(a, lead); summarise_if(b, is.numeric, mean); between(1:3, 2, 3); set.seed(1); slice_sample(a, n = 2)
+time(stats::lag(Nile, -2))[1]
