@@ -203,8 +203,13 @@ def _from_times(column: pd.Series) -> Vector:
     return Vector(elapsed / unit, classes=("Date",) if unit == DAY else ("POSIXct", "POSIXt"))
 
 
+def _is_list_element(kind: type) -> bool:
+    """A vector, a frame or a model, which only a list column can hold."""
+    return issubclass(kind, Vector | pd.DataFrame) or kind.__module__.startswith("rlearn.models")
+
+
 def _from_objects(column: pd.Series) -> Vector:
-    if any(isinstance(value, Vector | pd.DataFrame) for value in column):
+    if any(map(_is_list_element, set(map(type, column)))):
         return listed(column)
     if isinstance(column.dtype, pd.ArrowDtype) and hasattr(column.dtype.pyarrow_dtype, "ordered"):
         return from_column(column.array.__arrow_array__().to_pandas())  # a dictionary array is a categorical

@@ -47,7 +47,7 @@ def _as_frame(x: Any) -> pd.DataFrame:
     if x.is_matrix:
         columns = matrix_columns(x.but(classes=()))
         names = [""] * len(columns) if x.axis(1) is None else x.axis(1)
-        return frame_of(names, columns, index_of(x.axis(0)))  # type: ignore[arg-type]
+        return frame_of(names, columns, index_of(x.axis(0)))
     if x.classes == ("table",):
         return as_data_frame(x)
     return frame_of(["x"], [x.like(x.values)], index_of(x.labels))

@@ -128,7 +128,7 @@ def as_row(x: Any) -> pd.DataFrame:
 @verb("bind_rows")
 def bind_rows(*dots: Any, id: str | None = None, **named: Any) -> pd.DataFrame:
     """`id` names a column that says where each row came from."""
-    parts = []
+    parts: list[tuple[str, Any]] = []
     for name, x in items(dots, named):
         is_collection = isinstance(x, Vector) and x.kind == "list" and not _is_record(x)
         parts += x.pairs() if is_collection else [(name, x)]

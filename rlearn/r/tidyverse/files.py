@@ -93,7 +93,12 @@ def _read(
     show_col_types: bool = True,  # noqa: ARG001 (R's message is not part of the printout)
 ) -> pd.DataFrame:
     has_header = col_names.kind == "logical" and bool(col_names)
-    options = layout | {"na_strings": na.words(), "skip": skip, "comment_char": comment, "strip_white": trim_ws}
+    options: dict[str, Any] = layout | {
+        "na_strings": na.words(),
+        "skip": skip,
+        "comment_char": comment,
+        "strip_white": trim_ws,
+    }
     options |= {"nrows": int(n_max) if np.isfinite(n_max) else None, "keep_rows": True, "check_names": False}
 
     def table(**more: Any) -> pd.DataFrame:
@@ -169,9 +174,9 @@ def _from_json(value: Any) -> Any:
     if not isinstance(value, list):
         return Integer(value) if type(value) is int and abs(value) < 2**31 else normal(value)
     if value and all(isinstance(part, dict) for part in value):
-        rows = [_flat(part) for part in value]
-        names = list(dict.fromkeys(name for row in rows for name in row))
-        return frame_of(names, [_json_column([row.get(name) for row in rows]) for name in names])
+        records = [_flat(part) for part in value]
+        names = list(dict.fromkeys(name for record in records for name in record))
+        return frame_of(names, [_json_column([record.get(name) for record in records]) for name in names])
     column = _json_column(value)
     rows = column.values if column.kind == "list" and all(isinstance(part, list) for part in value) else []
     if len({vec(row).size for row in rows}) == 1 and all(vec(row).kind != "list" and not vec(row).dim for row in rows):

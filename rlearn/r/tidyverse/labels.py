@@ -66,7 +66,7 @@ def _labeller(
     return label
 
 
-_PLAIN = {"scale": 1, "prefix": "", "suffix": "", "big_mark": " ", "accuracy": _accuracy}
+_PLAIN: dict[str, Any] = {"scale": 1, "prefix": "", "suffix": "", "big_mark": " ", "accuracy": _accuracy}
 _STYLES: dict[str, dict[str, Any]] = {
     "number": {},
     "comma": {"big_mark": ","},

@@ -84,7 +84,8 @@ def _scoped_all(action: Verb, tbl: pd.DataFrame, funs: Any, *more: Any, **option
     return _scoped_at(action, tbl, None, funs, *more, **options)
 
 
-for _suffix, _scoped in {"at": _scoped_at, "if": _scoped_if, "all": _scoped_all}.items():
+_SCOPES: dict[str, Verb] = {"at": _scoped_at, "if": _scoped_if, "all": _scoped_all}
+for _suffix, _scoped in _SCOPES.items():
     verb(f"mutate_{_suffix}")(functools.partial(_scoped, mutate))
     verb(f"summarise_{_suffix} summarize_{_suffix}")(functools.partial(_scoped, summarise))
 verb("select_if")(lambda tbl, predicate: select(tbl, where_of(predicate)))

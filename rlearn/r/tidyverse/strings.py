@@ -158,7 +158,7 @@ def _pieces(word: str, pattern: str, most: float = np.inf) -> list[str]:
 
 @stringr("str_split")
 def str_split(string: Vector, pattern: Vector, n: float = np.inf, simplify: bool = False) -> Vector:
-    pieces = _each(lambda *row: normal(text(_pieces(*row, most=n))), "list", string, pattern)
+    pieces = _each(lambda word, sought: normal(text(_pieces(word, sought, n))), "list", string, pattern)
     return _as_matrix(pieces, int(n) if np.isfinite(n) else 0) if simplify else pieces
 
 

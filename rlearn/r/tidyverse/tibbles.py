@@ -136,7 +136,8 @@ def _pillar(name: str, column: Vector) -> _Pillar:
     if column.is_textual:
         return _Pillar(title, kind, _words(column), None)
     if column.kind == "list":
-        return _Pillar(title, kind, *([_element(x, sized) for x in column.values] for sized in (True, False)))
+        sized = [_element(x, with_size=True) for x in column.values]
+        return _Pillar(title, kind, sized, [_element(x, with_size=False) for x in column.values])
     if column.kind == "logical" or not column.is_plain:
         if kind == "<dttm>":
             body = [word or "NA" for word in time_text(column.values, "POSIXct", "%Y-%m-%d %H:%M:%S")]
