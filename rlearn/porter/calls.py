@@ -284,7 +284,7 @@ class Calls(Arguments):
 
 def _keeping_case(parameters: Container[str], spell: Callable[[str], str]) -> Callable[[str], str]:
     """A parameter has R's capitals where they alone tell it from another, as with `d` and `D`."""
-    return lambda name: identifier(name) if identifier(name) in parameters else spell(name)
+    return lambda name: identifier(name) if not name.islower() and identifier(name) in parameters else spell(name)
 
 
 def _is_labelled(parameter: inspect.Parameter) -> bool:

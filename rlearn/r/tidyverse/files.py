@@ -178,7 +178,7 @@ def _from_json(value: Any) -> Any:
         names = list(dict.fromkeys(name for record in records for name in record))
         return frame_of(names, [_json_column([record.get(name) for record in records]) for name in names])
     column = _json_column(value)
-    rows = column.values if column.kind == "list" and all(isinstance(part, list) for part in value) else []
+    rows: Any = column.values if column.kind == "list" and all(isinstance(part, list) for part in value) else []
     if len({vec(row).size for row in rows}) == 1 and all(vec(row).kind != "list" and not vec(row).dim for row in rows):
         cells = combined(rows)
         return matrix_of(cells.values.reshape(len(rows), -1), cells.kind)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlearn.arguments import choose
 from rlearn.language.assigning import replaced, with_item
-from rlearn.language.frames import column_at, frame_of
+from rlearn.language.frames import column_at, columns_of, frame_of
 from rlearn.language.looping import as_function
 from rlearn.language.operators import binary
 from rlearn.language.registry import Key, Labels, Masked, Selection, items
@@ -132,12 +132,13 @@ def pull(data: pd.DataFrame, /, var: Selection = None, name: Selection = None) -
 @verb("arrange")
 def arrange(data: pd.DataFrame, /, *keys: Key, by_group: bool = False) -> pd.DataFrame:
     keys = (*keys_of(data), *keys) if by_group else keys
-    values = [_key_values(data, key) for key in keys]
+    values = [column for key in keys for column in _key_columns(data, key)]
     return kept(data, ordering([Vector(c_order(value)) for value in values])) if keys else data
 
 
-def _key_values(data: pd.DataFrame, key: Any) -> Vector:
-    return vec(evaluated((lambda d: d[key]) if isinstance(key, str) else key, data))
+def _key_columns(data: pd.DataFrame, key: Any) -> list[Vector]:
+    value = evaluated((lambda d: d[key]) if isinstance(key, str) else key, data)
+    return columns_of(value) if isinstance(value, pd.DataFrame) else [vec(value)]
 
 
 @dplyr("desc")

@@ -37,3 +37,4 @@ v <- "hp"
 cars %>% summarise(m = mean(.data[[v]]), k = max(.data$mpg))
 bind_rows(list(a = head(cars, 1), b = NULL, c = tail(cars, 1)), .id = "from"); bind_rows(c(a = 1, b = 2), list(b = 3))
 bind_cols(head(mtcars[1:2], 2), 1:2, cyl = 0)
+cars %>% arrange(across(c(cyl, hp))) %>% head(2)
