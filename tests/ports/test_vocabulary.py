@@ -17,6 +17,7 @@ UNRECORDABLE = {
     "read_xls",  # R writes no such file; it is read_excel
     "xlsx::write.xlsx",  # needs Java; it is openxlsx's write.xlsx with row names
     "fancyRpartPlot",  # rattle's name for what rpart.plot draws
+    "partimat",  # only draws, with plot_boundary
 }
 
 

@@ -21,3 +21,4 @@ full_join(a, b, "k"); right_join(a, b, "k"); semi_join(a, b, "k"); anti_join(a, 
 select(a, contains("X"), everything()); names(select(a, matches("\\d"), all_of("k"), any_of("no"), one_of("k"))); select_if(b, is.character)
 mutate_all(a, lead); summarise_if(b, is.numeric, mean); between(1:3, 2, 3); set.seed(1); slice_sample(a, n = 2)
 time(stats::lag(Nile, -2))[1]
+MASS::as.fractions(0.75); MASS::rational(0.3333); coef(glm(carb ~ wt, quasi(link = "log", variance = "mu"), mtcars))
