@@ -58,8 +58,9 @@ def na_if(x: Vector, y: Vector) -> Vector:
 
 
 @dplyr("recode")
-def recode(x: Vector, /, *dots: Any, default: Any = None, missing: Any = None, **named: Any) -> Vector:
+def recode(x: Any, /, *dots: Any, default: Any = None, missing: Any = None, **named: Any) -> Vector:
     """A value that is not named stays if it is of the same type as the new ones, and otherwise becomes NA."""
+    x = vec(x)
     pairs = [(old or str(number), new) for number, (old, new) in enumerate(items(dots, named), 1)]
     is_text = any(vec(new).kind == "character" for _, new in pairs)
     if x.levels is not None and is_text:
@@ -73,7 +74,7 @@ def recode(x: Vector, /, *dots: Any, default: Any = None, missing: Any = None, *
 
 
 @dplyr("recode_factor")
-def recode_factor(x: Vector, /, *dots: Any, default: Any = None, ordered: bool = False, **named: Any) -> Vector:
+def recode_factor(x: Any, /, *dots: Any, default: Any = None, ordered: bool = False, **named: Any) -> Vector:
     recoded = recode(x, *dots, default=default, **named)
     levels = combined([*(new for _, new in items(dots, named)), recoded]).texts()
     return factor(text(recoded.texts()), text(pd.unique(levels[pd.notna(levels)])), ordered=ordered)

@@ -96,7 +96,8 @@ def fct_relevel(f: Vector, *moved: Any, after: float = 0) -> Vector:
 
 
 @forcats("fct_recode fct_collapse")
-def fct_collapse(f: Vector, /, *dots: Any, other_level: str | None = None, **named: Any) -> Vector:
+def fct_collapse(f: Any, /, *dots: Any, other_level: str | None = None, **named: Any) -> Vector:
+    f = vec(f)
     new_names = {old: new for new, olds in items(dots, named) for old in _known(f, vec(olds).words())}
     labels = [new_names.get(level, other_level or level) for level in _parts(f)[1]]
     merged = _relabelled(f, (None if label == "NULL" else label for label in labels))
