@@ -205,7 +205,11 @@ def _method(symbol: str, flipped: bool) -> Callable[[Any, Any], Any]:
 
 def _number_method(symbol: str, name: str, flipped: bool) -> Callable[[Any, Any], Any]:
     """The same, with a short path for two scalars, which loops spend their time on."""
-    general, direct, whole = _method(symbol, flipped), getattr(float, name), symbol in _KEEPS_INTEGERS
+    as_in_r, direct, whole = _method(symbol, flipped), getattr(float, name), symbol in _KEEPS_INTEGERS
+
+    def general(self: Number, other: Any) -> Any:
+        """With a plain array, Series or frame, a number is a plain number."""
+        return NotImplemented if type(other) in (np.ndarray, pd.Series, pd.DataFrame) else as_in_r(self, other)
 
     def compare(self: Number, other: Any) -> Any:
         return direct(self, other) if isinstance(other, int | float) else general(self, other)

@@ -1,21 +1,25 @@
 """Expressions, rewritten by the table of rules."""
 
 import ast
+import builtins
 import copy
 import functools
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rlearn.porter.plain.facts import Facts
+from rlearn.porter.plain.columns import Columns, as_vector, flat, is_column, upright
+from rlearn.porter.plain.facts import MIXED, Facts
 from rlearn.porter.plain.handing import for_helper
 from rlearn.porter.plain.labels import unread_labels
-from rlearn.porter.plain.needs import as_r
+from rlearn.porter.plain.needs import as_array, as_r
 from rlearn.porter.plain.observing import Observation, expressions
 from rlearn.porter.plain.table import Rule, helper_name, matched, rules_for
-from rlearn.porter.plain.values import ARRAY, DICT, LIST, RANGE, SCALAR, R, Value, constant, joined, plain
+from rlearn.porter.plain.values import ARRAY, DICT, LIST, RANGE, SCALAR, SERIES, R, Value, constant, joined, plain
 from rlearn.porter.plain.variables import Variable, parameters_of, variables_of
 
 _SCALAR_CLASSES = ("Number", "Integer", "int", "float", "bool", "str", "mixed")
+_NO_LABELS: dict[str, Any] = {"has_labels": False, "has_row_labels": False, "has_attributes": False, "names": None}
+_USED_BY_RULES = {"np", "pd", "math", "re", "stats", *vars(builtins)}
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,20 @@ class Site:
     def parent(self) -> Any:
         return self.engine.parents[self.node]
 
+    @property
+    def is_kept(self) -> bool:
+        """Whether the value goes to a variable or is returned, perhaps within a list, and not to a helper."""
+        parent = self.parent
+        while isinstance(parent, ast.keyword) or helper_name(parent) in ("list", "with_item", "with_field"):
+            parent = self.engine.parents[parent]
+        return isinstance(parent, ast.Assign | ast.Return)
+
+    def holding(self, x: Value, name: str, new: Value) -> dict[str, Value]:
+        """The members of a dict or list after an assignment. In a loop, its variable knows the earlier ones."""
+        is_same = x.variable is self.engine.variables[self.node.targets[0]]
+        earlier = {} if is_same else dict(x.members)
+        return earlier | {name: joined([new, earlier[name]]) if not name and name in earlier else new}
+
     def value(self, node: ast.expr) -> Value:
         """Any part of the literal port, rewritten."""
         return self.engine.value(node)
@@ -42,17 +60,23 @@ class Site:
 class Engine:
     """One pass over the script reads what the pass before it found out about variables and functions."""
 
-    def __init__(self, observation: Observation) -> None:
+    def __init__(self, observation: Observation, is_lasting: bool) -> None:
         self.tree = ast.parse(observation.text)
         self.facts: dict[ast.AST, Facts] = dict(zip(expressions(self.tree), observation.facts, strict=True))
         self.observed = dict(self.facts)  # with the labels that nothing reads
         self.parents = {part: node for node in ast.walk(self.tree) for part in ast.iter_child_nodes(node)}
         self.variables = variables_of(self.tree)
         self.taken = {variable.name for variable in self.variables.values() if variable.stores}
-        self.unlabelled = unread_labels(self.tree, self.facts, self.parents, self.variables)
+        self.lasting = {variable for variable in self.variables.values() if is_lasting and variable.reaches_end}
+        self.unlabelled = unread_labels(self.tree, self.facts, self.parents, self.variables, self.lasting)
+        self.columns = Columns(self.parents, self.variables, self.lasting)
+        self.shadowed = self.taken & _USED_BY_RULES
         for node in self.unlabelled & self.facts.keys():
-            if self.facts[node].kind in ("vector", "matrix") and self.facts[node].classes == ():
-                self.facts[node] = replace(self.facts[node], has_labels=False, has_attributes=False, names=None)
+            if self.facts[node].kind in ("vector", "matrix", MIXED) and self.facts[node].classes == ():
+                self.facts[node] = replace(self.facts[node], **_NO_LABELS)
+        for node in self.facts:
+            if helper_name(node) == "each":
+                self.facts[node] = replace(self.facts_of(node.args[0]), **_NO_LABELS)  # type: ignore[attr-defined]
         self.returned: dict[ast.AST, dict[ast.AST, Value]] = {}
         self.notes: dict[str, Any] = {}  # for rules that must remember something within a pass
         self.done: dict[ast.AST, Value] = {}
@@ -66,14 +90,26 @@ class Engine:
 
     def value(self, node: Any) -> Value:
         if node not in self.done:
-            if isinstance(node, ast.Constant):
-                found = constant(node.value)
-            elif isinstance(node, ast.Name):
-                found = self._name(node)
-            else:
-                found = self.by_rule(node, self.facts_of(node)) or self._as_written(node)
-            self.done[node] = found.but(facts=self.facts_of(node), literal=node)
+            facts = self.facts_of(node)
+            found = self._column(node, facts) if is_column(facts) else self._rewritten(node, facts)
+            self.done[node] = found.but(literal=node)
         return self.done[node]
+
+    def _rewritten(self, node: Any, facts: Facts) -> Value:
+        if isinstance(node, ast.Constant):
+            return constant(node.value)
+        if isinstance(node, ast.Name):
+            return self._name(node).but(facts=facts)
+        return (self.by_rule(node, facts) or self._as_written(node)).but(facts=facts)
+
+    def _column(self, node: Any, facts: Facts) -> Value:
+        is_flat, wants_flat = self.columns.is_given_flat(node), self.columns.is_taken_flat(node)
+        found = self._rewritten(node, as_vector(facts) if is_flat else facts)
+        if found.form not in ARRAY | SCALAR | SERIES:
+            return found.but(facts=facts)
+        if wants_flat or facts.kind == MIXED:
+            return (found if is_flat else flat(found)).but(facts=as_vector(facts))
+        return (upright(as_array(found) if found.form is SERIES else found) if is_flat else found).but(facts=facts)
 
     def by_rule(self, node: Any, facts: Facts) -> Value | None:
         if self.is_held or not facts.runs:
@@ -92,6 +128,8 @@ class Engine:
         result = rule.write(site, **given) if rule.takes_site else rule.write(**given)
         if result is None or self._is_shadowed(result):
             return None
+        if isinstance(site.node, ast.stmt) and not isinstance(result.node, list):
+            return result.but(node=[ast.Expr(result.node)])
         if isinstance(result.node, list):
             return result if isinstance(site.node, ast.stmt) or isinstance(site.parent, ast.Expr) else None
         if not _can_hold(result, site.facts):
@@ -111,6 +149,8 @@ class Engine:
 
     def _is_shadowed(self, result: Value) -> bool:
         """Whether the script has its own variable of a name, such as `len` or `np`, that the plain form needs."""
+        if not self.shadowed:
+            return False
         nodes = result.node if isinstance(result.node, list) else [result.node]
         return any(hasattr(part, "is_from_rule") and part.id in self.taken for node in nodes for part in ast.walk(node))  # type: ignore[attr-defined]
 
@@ -142,7 +182,7 @@ class Engine:
         """The literal code around its rewritten parts, whose operators are still R's."""
         facts = self.facts_of(node)
         if isinstance(node, ast.Lambda):
-            return Value(ast.Lambda(node.args, self._body(node, {}).node))
+            return Value(ast.Lambda(node.args, self.for_caller(self._body(node, {})).node))
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             return self._own_call(node)
         if isinstance(node, ast.NamedExpr):
@@ -153,13 +193,22 @@ class Engine:
         is_operator &= not isinstance(getattr(node, "ops", [None])[0], ast.Is | ast.IsNot)
         is_operator &= not isinstance(getattr(node, "op", None), ast.Not)
         helper = self._helper_of(node)
-        handed = functools.partial(for_helper, helper=helper, result=facts) if helper else lambda part: part
+        handed = functools.partial(_handed, helper=helper, result=facts)
         written = self._rebuilt(node, as_r if is_operator else handed)
         if isinstance(node, ast.IfExp):
             return joined([self.value(node.body), self.value(node.orelse)]).but(node=written)
         if isinstance(node, ast.Subscript) and self.value(node.value).form is not R and not helper_name(node.value):
             return self.as_literal(ast.Subscript(as_r(self.value(node.value)).node, written.slice, ast.Load()), facts)
         return self.as_literal(written, facts)
+
+    def for_caller(self, result: Value) -> Value:
+        """A function's result, on its way to the helper that called it."""
+        return as_r(result) if result.form & DICT else _handed(result, "lapply", None)
+
+    def calling(self, helper: str, arguments: list[Value], named: dict[str, Value] | None = None) -> Value:
+        given = [_handed(x, helper, None) for x in arguments]
+        settings = {name: _handed(x, helper, None) for name, x in (named or {}).items()}
+        return plain(f"r.{helper}(*GIVEN, **SETTINGS)", GIVEN=given, SETTINGS=settings)
 
     def _helper_of(self, node: Any) -> str:
         """The function of `r` that takes a node's parts: by a call, or by `pipe`."""
@@ -230,6 +279,15 @@ class Engine:
         body = self.value(function.body)
         self.bound = outer
         return body
+
+
+def _handed(x: Value, helper: str, result: Facts | None) -> Value:
+    """To a helper, a Python list of single values is a vector, and a dict among `...` holds named arguments."""
+    if x.form & DICT and helper not in ("show", "print"):
+        return as_r(x)
+    if x.form & LIST and x.facts.kind == "list":
+        return as_r(x)
+    return for_helper(x, helper, result) if helper else x
 
 
 def _can_hold(result: Value, facts: Facts) -> bool:

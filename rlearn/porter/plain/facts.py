@@ -38,6 +38,10 @@ class Facts:
     longest: int = 0
     total_size: int = 0  # summed over the runs, so that two expressions can be compared run for run
     total_rows: int = 0
+    total: float = 0  # of a single number
+    rises: bool = False  # whether the last element was ever above the first
+    falls: bool = False
+    was_matrix: bool = False
     low: float = math.inf
     high: float = -math.inf
     is_whole: bool = True
@@ -80,7 +84,7 @@ class Facts:
     def see(self, value: Any) -> Any:
         """Note a value, and hand it on. A single number takes the short way, since loops are made of those."""
         cls = type(value)
-        if cls in _NUMBERS and cls.__name__ == self.python:
+        if cls in _NUMBERS and (cls.__name__ == self.python or self._takes_any(cls)):
             self.runs += 1
             self.total_size += 1
             self.total_rows += 1
@@ -89,7 +93,12 @@ class Facts:
             self._see(value, depth=0)
         return value
 
+    def _takes_any(self, cls: Any) -> bool:
+        """Whether a number of this class would tell nothing new but its value."""
+        return cls is not bool and self.python == MIXED and self.type == "double" and self.is_single
+
     def _see_number(self, number: float) -> None:
+        self.total += number
         if number < self.low:
             self.low = number
         if number > self.high:
@@ -170,7 +179,8 @@ class Facts:
         self.has_attributes |= bool(x.extras)
         if x.classes or self.classes:
             self._agree("classes", x.classes)
-        if not self._is_read:
+        self._see_ends(x)
+        if not self._is_read and x.size > 1:
             return None
         if isinstance(value, pd.Series):
             self._see_index(value.index)
@@ -178,6 +188,13 @@ class Facts:
         self._agree("names", None if labels is None or len(labels) > _MOST_LISTED else tuple(labels))
         self._agree("levels", x.levels)
         return self._see_list(x, depth) if x.kind == "list" else self._see_values(x)
+
+    def _see_ends(self, x: Vector) -> None:
+        self.was_matrix |= x.is_matrix
+        if x.size and x.kind in ("integer", "double") and x.levels is None:
+            first, last = float(x.item(0)), float(x.item(-1))
+            self.rises, self.falls = self.rises or first < last, self.falls or first > last
+            self.total += first
 
     def _see_list(self, x: Vector, depth: int) -> None:
         if depth > 1:

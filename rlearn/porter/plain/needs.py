@@ -1,11 +1,25 @@
 """What rules commonly ask of a value, and the conversions that they share."""
 
 import ast
+from dataclasses import replace
 from typing import Any
 
 from rlearn.porter.plain.handing import for_helper
 from rlearn.porter.plain.table import Need, matched
-from rlearn.porter.plain.values import ARRAY, LIST, NUMPY, RANGE, SCALAR, SERIES, Form, R, Value, constant, plain
+from rlearn.porter.plain.values import (
+    ARRAY,
+    LIST,
+    NUMPY,
+    RANGE,
+    SCALAR,
+    SERIES,
+    Form,
+    R,
+    Value,
+    constant,
+    joined,
+    plain,
+)
 
 
 def numbers(forms: Form = NUMPY, kind: str = "", *, na: bool = False) -> Need:
@@ -31,6 +45,19 @@ def truths(x: Value) -> bool:
     return numbers()(x) and x.facts.type == "logical"
 
 
+def vector(x: Value) -> bool:
+    """A plain form of R's vector of numbers, truth values or text."""
+    is_plain = x.facts.kind == "vector" and x.facts.classes == () and x.facts.type != "mixed"
+    return is_plain and x.form in NUMPY | LIST | RANGE
+
+
+def is_set(flag: Value | None) -> bool | None:
+    """An optional TRUE or FALSE, or None if the script works it out."""
+    if flag is None:
+        return False
+    return None if flag.constant is None else bool(flag.constant)
+
+
 def word(x: Value) -> bool:
     return x.form is SCALAR and x.facts.type == "character" and not x.facts.has_na
 
@@ -43,6 +70,7 @@ def as_int(x: Value) -> Value:
     """Whole numbers as Python's or numpy's integers. Others are cut, as R cuts a count or a subscript."""
     if x.dtype == "int":
         return x
+    x = as_numpy(x)
     if x.constant is not None:
         return constant(int(x.constant))
     return x.but(node=plain("int(X)" if x.form is SCALAR else "X.astype(int)", X=x).node, dtype="int", variable=None)
@@ -67,14 +95,48 @@ def as_numpy(x: Value) -> Value:
 def as_r(x: Value) -> Value:
     """A value with R's operators."""
     x = for_helper(x, "")
+    if x.form is LIST and x.facts.kind == "list":
+        return x.but(node=plain("r.list(*X)", X=x).node, form=R, variable=None)
     if x.form in R | SCALAR:
         return x
     return x.but(node=plain("r.value(X)", X=x).node, form=R, dtype="", variable=None)
 
 
+def or_nan(x: Value) -> Value:
+    """Among numbers, R's bare NA is numpy's NaN."""
+    is_na = matched("r.NA", x.node) is not None
+    return plain("np.nan", SCALAR, dtype="float").but(facts=x.facts) if is_na else x
+
+
+def listed(x: Value) -> Value:
+    """An argument for a function of numpy, which takes a list as well as an array."""
+    items = matched("np.array(ITEMS)", x.node)
+    if items:
+        return x.but(node=items["ITEMS"])
+    return as_array(x) if SERIES in x.form else x
+
+
+def negated(x: Value) -> Value | None:
+    """The positions that a negative subscript leaves out."""
+    facts = replace(x.facts, low=-x.facts.high, high=-x.facts.low)
+    if isinstance(x.node, ast.UnaryOp) and isinstance(x.node.op, ast.USub):
+        return x.but(node=x.node.operand, facts=facts)
+    items = matched("np.array([*ITEMS])", x.node)
+    if items and all(isinstance(item, ast.UnaryOp) for item in items["ITEMS"]):
+        return x.but(node=plain("np.array(ITEMS)", ITEMS=[item.operand for item in items["ITEMS"]]).node, facts=facts)
+    return x.but(node=plain("-X", X=as_numpy(x)).node, facts=facts) if x.form in NUMPY else None
+
+
+def member(x: Value, name: str | None) -> Value:
+    """What is known of one element of a dict or list, or of any."""
+    found = [value for key, value in x.members.items() if name is None or key in (name, "")]
+    known = joined(found) if found else Value(None, R | ARRAY)
+    return known.but(shares=x.shares, variable=None, index=None)
+
+
 def kept(x: Value) -> Value:
     """A value to store, which no later change in place may reach."""
-    return copied(x) if any(variable.is_changed for variable in x.shares) else x
+    return copied(x) if any(variable.may_change for variable in x.shares) else x
 
 
 def copied(x: Value) -> Value:
@@ -126,6 +188,8 @@ def _shifted_call(function: Any, first: Any, rest: list[Any], keywords: list[Any
         start, stop = (_shifted(end, by) or _sum(end, by) for end in ends)
         starts_at_zero = getattr(start, "value", None) == 0 and len(rest) < 2
         return ast.Call(function, [stop] if starts_at_zero else [start, stop, *rest[1:]], keywords)
+    if name == "np.setdiff1d" and (inner := _shifted(first, by)):
+        return ast.Call(function, [inner, _shifted(rest[0], by) or _sum(rest[0], by)], keywords)
     if name in ("rl.sample", "np.array", "np.sort") and (inner := _shifted(first, by)):
         return ast.Call(function, [inner, *rest], keywords)
     return None
@@ -143,5 +207,5 @@ def positions(i: Value, *, as_slice: bool = True) -> Value | None:
     if ends and as_slice and len(ends["ENDS"]) < 3:
         start, stop = [None, *ends["ENDS"]][-2:]
         return moved.but(node=ast.Slice(start, stop))
-    listed = matched("np.array(ITEMS)", moved.node)
-    return moved.but(node=listed["ITEMS"], form=LIST) if listed else moved
+    items = matched("np.array(ITEMS)", moved.node)
+    return moved.but(node=items["ITEMS"], form=LIST) if items else moved

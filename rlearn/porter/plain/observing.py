@@ -5,6 +5,8 @@ from types import CodeType
 from typing import Any
 
 from rlearn.porter.plain.facts import Facts
+from rlearn.porter.plain.table import helper_name
+from rlearn.porter.plain.values import plain
 
 PROBES = "__probes__"
 MODULES = ("r", "rl", "gg")
@@ -60,4 +62,9 @@ class _Probing(ast.NodeTransformer):
         if node not in self.numbers:
             return node
         probe = ast.Subscript(ast.Name(PROBES, ast.Load()), ast.Constant(self.numbers[node]), ast.Load())
-        return ast.copy_location(ast.Call(probe, [node], []), node)
+        if helper_name(node) != "span":
+            return ast.copy_location(ast.Call(probe, [node], []), node)
+        whole = plain("r.each(PROBE(r.colon(*ENDS)))", PROBE=probe, ENDS=node.args)  # an iterator cannot be looked at
+        for part in ast.walk(whole.node):
+            ast.copy_location(part, node)
+        return whole.node

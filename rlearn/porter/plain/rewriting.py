@@ -36,9 +36,12 @@ class Rewritten:
     unlabelled: dict[int, frozenset[str]]  # likewise: what may lack R's names and attributes, which nothing reads
 
 
-def rewritten(observation: Observation, held: Container[int] = ()) -> Rewritten:
-    """No rule applies within the statements that are `held`. Of an `if` or a loop, that is the head alone."""
-    rewriter = Rewriter(observation, held)
+def rewritten(observation: Observation, held: Container[int] = (), lasting: bool = False) -> Rewritten:
+    """No rule applies within the statements that are `held`. Of an `if` or a loop, that is the head alone.
+
+    With `lasting`, later code may read the variables, so those left at the end keep their labels and count from 1.
+    """
+    rewriter = Rewriter(observation, held, lasting)
     rewriter.settle()
     source = _Source(observation.text)
     edits = {step: source.edits(step, rewriter) for step in rewriter.tree.body}

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Container, Iterator
 from typing import Any
 
+from rlearn.porter.plain.columns import as_vector, is_column
 from rlearn.porter.plain.engine import Engine
 from rlearn.porter.plain.handing import as_frame
 from rlearn.porter.plain.needs import as_array, copied, kept, shifted, takes_shift
@@ -13,29 +14,37 @@ from rlearn.porter.plain.values import ARRAY, DICT, LIST, RANGE, SCALAR, SERIES,
 from rlearn.porter.plain.variables import Variable
 
 _MOST_PASSES = 12
+_WARMING_PASSES = 2  # in which a first guess at a function's forms leaves no trace in the loops that call it
 
 
 class Rewriter(Engine):
     """`written` holds the new code for simple statements and for the expressions in the heads of the others."""
 
-    def __init__(self, observation: Observation, held: Container[int]) -> None:
-        super().__init__(observation)
+    def __init__(self, observation: Observation, held: Container[int], is_lasting: bool) -> None:
+        super().__init__(observation, is_lasting)
         self.held = held
         self.written: dict[Any, Any] = {}
         self.preambles: dict[ast.FunctionDef, list[ast.stmt]] = {}
         self.escaping: set[Variable] = set()  # functions that helpers call, with R's values
         self.from_one: set[Variable] = set()  # variables that were tried as positions, and are more than that
+        self.last_changes: dict[Variable, ast.AST | None] = {}  # the statement or outermost loop; None if unknown
+        self.is_warming_up = True
         self.function: ast.FunctionDef | None = None
 
     def settle(self) -> None:
         before = None
-        for _ in range(_MOST_PASSES):
+        for number in range(_MOST_PASSES):
+            self.is_warming_up = number < _WARMING_PASSES
+            if number <= _WARMING_PASSES:
+                self.from_one = set(self.lasting)
             self.done, self.notes, self.written, self.preambles = {}, {}, {}, {}
+            for variable in self.variables.values():
+                variable.may_change = variable.is_changed
             self._block(self.tree.body)
-            self._review()
             state = [self._state(variable) for variable in self.variables.values()]
+            is_final = self._review()
             state += [joined(list(results.values())).form for results in self.returned.values()]
-            if state == before:
+            if state == before and is_final and not self.is_warming_up:
                 break
             before = state
 
@@ -48,18 +57,23 @@ class Rewriter(Engine):
             for node in code if isinstance(code, list) else [code]:
                 yield from ast.walk(node)
 
-    def _review(self) -> None:
+    def _review(self) -> bool:
+        """Learn from the code that was written. Returns whether it stands."""
+        known = set(self.escaping), set(self.from_one)
         nodes = list(self.nodes())
         mentioned = {node.variable for node in nodes if hasattr(node, "variable")}
         self.escaping = {variable for variable in mentioned if variable.function}
         self.from_one |= {node.restores for node in nodes if hasattr(node, "restores")}
         for variable in self.from_one:
             variable.counts_from_zero = False
+        return known == (self.escaping, self.from_one)
 
     def _block(self, body: list[ast.stmt]) -> None:
         for node in body:
             self.is_held = node.lineno in self.held
             self._statement(node)
+            for variable, last in self.last_changes.items():
+                variable.may_change &= last is not node
 
     def _statement(self, node: Any) -> None:
         match node:
@@ -70,6 +84,9 @@ class Rewriter(Engine):
                 self.written[node] = code if isinstance(code, list) else [ast.Expr(code)]
             case ast.Return(ast.expr() as value):
                 result = self.value(value)
+                own = self.variables[self.function]  # type: ignore[index]
+                if own in self.escaping or own.is_named_in_text:
+                    result = self.for_caller(result)
                 if result.facts.runs or isinstance(value, ast.Name):
                     self.returned.setdefault(self.function, {})[node] = result  # type: ignore[arg-type]
                 self.written[node] = [ast.Return(result.node)]
@@ -90,7 +107,7 @@ class Rewriter(Engine):
             is_rebound = any(getattr(getattr(s, "targets", [s])[0], "id", "") == target.id for s in steps.node)
             for part in ast.walk(source):
                 if isinstance(part, ast.Name) and part.id == target.id and not is_rebound:
-                    self.variables[part].is_changed = True
+                    self._note_change(self.variables[part], node)
             self._define(variable, node, steps.but(facts=facts))
             self.written[node] = steps.node
             return
@@ -98,7 +115,7 @@ class Rewriter(Engine):
         if not self.is_held and facts.runs:
             value = self._as_wanted(variable, self._settled(variable, value))
         value = self._counted(variable, value)
-        is_own = value.shares <= {variable}
+        is_own = value.shares <= {variable} and not (value.form is SERIES and isinstance(value.node, ast.Subscript))
         if not is_own:
             value = copied(value) if variable.is_changed else kept(value)
         if variable.is_changed and value.form is ARRAY and matched("np.asarray(X)", value.node):
@@ -106,8 +123,22 @@ class Rewriter(Engine):
         self._define(variable, node, value)
         self.written[node] = [_assigned(target, value)]
 
-    def _define(self, variable: Variable, node: ast.AST, value: Value) -> None:
+    def _note_change(self, variable: Variable, node: ast.AST) -> None:
+        last = node
+        while not isinstance(node := self.parents[node], ast.FunctionDef | ast.Module):
+            last = node if isinstance(node, ast.For | ast.While) else last
+        is_shared = any(
+            isinstance(step, ast.Global | ast.Nonlocal) and variable.name in step.names for step in node.body
+        )
+        is_unknown = is_shared or self.last_changes.get(variable, last) is None
+        self.last_changes[variable] = None if is_unknown else last
+        variable.is_changed = variable.may_change = True
+
+    def _define(self, variable: Variable, node: ast.stmt, value: Value) -> None:
         """Code that never ran gives R's values, which are made to fit only if it is all that there is."""
+        if self.is_warming_up:
+            earlier = variable.assigned.items()
+            variable.assigned = {key: x for key, x in earlier if getattr(key, "lineno", 0) <= node.lineno}
         if value.facts.runs or not variable.assigned.keys() - {node}:
             variable.assigned[node] = value
         else:
@@ -118,6 +149,8 @@ class Rewriter(Engine):
         facts = value.facts
         if value.form is RANGE:
             return as_array(value)
+        if is_column(facts) and R in value.form and self.columns.holds_flat(variable):
+            return value.but(node=plain("np.ravel(X)", X=value).node, form=ARRAY, facts=as_vector(facts))
         if facts.kind == "frame":
             return as_frame(value)
         is_bare = facts.is_bare and facts.is_number and not facts.was_null and facts.longest > 1
@@ -143,6 +176,8 @@ class Rewriter(Engine):
             return value.but(
                 node=items["ITEMS"] if items else plain(template, X=value).node, form=LIST, shares=frozenset()
             )
+        if variable.wanted == "object" and value.form is ARRAY and value.dtype != "object":
+            return value.but(node=plain("X.astype(object)", X=value).node, dtype="object", shares=frozenset())
         if variable.wanted == "float" and value.form in ARRAY | SERIES and value.dtype != "float":
             return _as_floats(value) if value.facts.is_number else value
         return value
@@ -151,24 +186,20 @@ class Rewriter(Engine):
         """A variable counts from 0 if all its values can, and none of its uses has to add 1 again."""
         is_position = value.dtype == "int" and value.facts.low >= 1 and value.form in SCALAR | ARRAY | RANGE
         is_simple = takes_shift(value) and value.constant is None
-        if variable in self.from_one or variable.is_named_in_text or not (is_position and is_simple and variable.loads):
-            is_first_sight = not variable.assigned and len(variable.stores) == 1
-            if variable.counts_from_zero or (len(variable.stores) > 1 and not is_first_sight):
-                self.from_one.add(variable)
-            return value
-        variable.counts_from_zero = len(variable.stores) == 1 and not self.is_held
+        is_free = len(variable.stores) == 1 and not (variable in self.from_one or variable.is_named_in_text)
+        is_used = bool(variable.loads) or value.form is RANGE
+        variable.counts_from_zero = is_position and is_simple and is_free and is_used and not self.is_held
         return shifted(value, -1) if variable.counts_from_zero else value
 
     def _loop(self, node: ast.For) -> None:
         variable, values = self.variables[node.target], self.value(node.iter)
         first = next((self.facts_of(load) for load in variable.loads if self.facts_of(load).runs), values.facts)
-        if values.form is R:
-            element = self.as_literal(None, first)
+        if helper_name(values.node) in ("span", "each"):
+            variable.counts_from_zero = False
+            element = self.as_literal(None, first) if variable.loads else Value(None)
         else:
-            values = self._counted(variable, values.but(facts=first))
-            element = (
-                Value(None, SCALAR, first, values.dtype) if first.is_single else self.notes.get(node.iter, Value(None))
-            )
+            element = self.notes.get(node.iter) or Value(None, SCALAR, first, values.dtype)
+            values = self._counted(variable, values)
         variable.assigned[node] = element
         self.written[node.iter] = values.node
         self._block(node.body)

@@ -1,9 +1,8 @@
 """A rewritten expression: its code, the Python form of its value, and what the literal port's value was."""
 
 import ast
-import copy
 import functools
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import TYPE_CHECKING, Any
@@ -36,11 +35,12 @@ class Value:
     node: Any  # an expression, or a list of statements
     form: Form = R
     facts: Facts = field(default_factory=Facts)
-    dtype: str = ""  # "int" or "float", where Python's type is certain
+    dtype: str = ""  # "int", "float" or "object", where Python's type is certain
     index: Hashable = None  # two Series with the same one, other than None, are aligned
     shares: frozenset["Variable"] = frozenset()  # variables whose memory this may be, or be a view of
     literal: Any = None  # the literal port's node
     variable: "Variable | None" = None
+    members: Mapping[str, "Value"] = field(default_factory=dict)  # of a dict or list; "" stands for any
 
     def but(self, **changes: Any) -> "Value":
         return replace(self, **changes)
@@ -60,6 +60,11 @@ class Value:
         return None
 
     @property
+    def is_cheap(self) -> bool:
+        """Whether the code may be written twice."""
+        return not any(isinstance(part, ast.Call | ast.NamedExpr) for part in ast.walk(self.node))
+
+    @property
     def is_everything(self) -> bool:
         """Whether this is the empty subscript of `x[i, ]`."""
         return isinstance(self.node, ast.Slice) and self.node.lower is self.node.upper is None
@@ -71,7 +76,9 @@ def plain(template: str, form: Form = R, *, dtype: str = "", index: Hashable = N
     `*NAME` takes a list of them and `**NAME` a dict, in a call or a display. A template may be statements: then `form`
     is that of the variable which the literal statement assigned, and "pass" leaves the statement out.
     """
-    return Value(_Filling(parts).visit(copy.deepcopy(parsed(template))), form, dtype=dtype, index=index)
+    tree = ast.parse(template).body
+    node = tree[0].value if len(tree) == 1 and isinstance(tree[0], ast.Expr) else tree
+    return Value(_Filling(parts).visit(node), form, dtype=dtype, index=index)
 
 
 @functools.cache
@@ -118,21 +125,29 @@ class _Filling(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
-def constant(value: Any) -> Value:
+@functools.lru_cache(maxsize=1000, typed=True)
+def _facts_of(value: Any) -> Facts:
     facts = Facts()
     facts.see(value)
+    return facts
+
+
+def constant(value: Any) -> Value:
     dtype = {int: "int", float: "float"}.get(type(value), "")
-    return Value(node_of(value), R if value is None else SCALAR, facts, dtype)
+    return Value(node_of(value), R if value is None else SCALAR, _facts_of(value), dtype)
 
 
 def joined(values: list[Value]) -> Value:
     """What is known of a value that may be any of these."""
     first = values[0]
+    names = {name for value in values for name in value.members}
     numbers = [value for value in values if value.facts.longest or not value.facts.runs] or values
     return Value(
         None,
         functools.reduce(Form.__or__, (value.form for value in values)),
+        max((value.facts for value in values), key=lambda facts: facts.longest),
         dtype=numbers[0].dtype if all(value.dtype == numbers[0].dtype for value in numbers) else "",
         index=first.index if all(value.index == first.index for value in values) else None,
         shares=frozenset().union(*(value.shares for value in values)),
+        members={name: joined([value.members[name] for value in values if name in value.members]) for name in names},
     )

@@ -20,9 +20,11 @@ class Variable:
     loads: list[ast.Name] = field(default_factory=list)
     assigned: dict[Any, Value] = field(default_factory=dict)  # by the assignment or call that gives the value
     is_changed: bool = False  # in place
+    may_change: bool = False  # after the statement that is being rewritten
     is_named_in_text: bool = False  # as in a formula, where no rule can reach it
+    reaches_end: bool = False  # of the script
     counts_from_zero: bool = False
-    wanted: str = ""  # "float", "list" or "dict": what a change in place needs it to be
+    wanted: str = ""  # "float", "object", "list" or "dict": what a change in place needs it to be
 
     @property
     def function(self) -> ast.FunctionDef | None:
@@ -42,6 +44,8 @@ def variables_of(tree: ast.Module) -> dict[ast.AST, Variable]:
             variable.loads.append(node)
         else:
             variable.stores.append(node)
+    for node in flow.last_stores:
+        variables[node].reaches_end = True
     for node in flow.named_in_text:
         variables[node].is_named_in_text = True
     return variables
@@ -71,6 +75,7 @@ class _Flow:
         self.parents: dict[ast.AST, ast.AST] = {}
         self.free: dict[ast.AST, list[Any]] = {}  # a function's names and strings that belong to a scope around it
         self.named_in_text: set[ast.AST] = set()
+        self.last_stores: list[ast.AST] = []  # of the scope that ended last
         self.reaching: Reaching = {}
         self.jumps: list[Reaching] = []
         self.outer: set[str] = set()
@@ -95,6 +100,7 @@ class _Flow:
         for node in self.met:  # such as a closure's name that is assigned after the closure was made
             if isinstance(node, ast.Name) and not _is_store(node) and self.root(node) is node:
                 self.join(node, stores.get(node.id, ()))
+        self.last_stores = [store for found in self.reaching.values() for store in found]
         self.reaching, self.jumps, self.outer, self.met = around
         return free
 

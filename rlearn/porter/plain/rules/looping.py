@@ -1,0 +1,153 @@
+"""Loops, and the apply family as comprehensions and methods with an axis."""
+
+import ast
+from typing import Any
+
+from rlearn.porter.plain.engine import Site
+from rlearn.porter.plain.needs import (
+    as_int,
+    count,
+    member,
+    numbers,
+    shifted,
+    takes_shift,
+    vector,
+)
+from rlearn.porter.plain.table import matched, rule
+from rlearn.porter.plain.values import ARRAY, DICT, LIST, RANGE, SCALAR, SERIES, Value, plain
+
+_BY_AXIS = {
+    "sum": "X.sum(axis=AXIS)",
+    "mean": "X.mean(axis=AXIS)",
+    "min": "X.min(axis=AXIS)",
+    "max": "X.max(axis=AXIS)",
+    "sd": "X.std(axis=AXIS, ddof=1)",
+    "var": "X.var(axis=AXIS, ddof=1)",
+    "median": "np.median(X, axis=AXIS)",
+    "which_min": "X.argmin(axis=AXIS) + 1",
+    "which_max": "X.argmax(axis=AXIS) + 1",
+    "any": "X.any(axis=AXIS)",
+    "all": "X.all(axis=AXIS)",
+}
+_OF_ONE = {"sum": "np.sum(X)", "mean": "np.mean(X)", "min": "np.min(X)", "max": "np.max(X)", "median": "np.median(X)"}
+_OF_ONE |= {"sd": "np.std(X, ddof=1)", "var": "np.var(X, ddof=1)", "length": "np.size(X)"}
+
+
+def elements(x: Value) -> tuple[Value, Value] | None:
+    """What Python runs over for R's elements, and what is known of each one."""
+    if x.facts.kind == "list" and x.form in (LIST, DICT):
+        return plain("X.values()" if x.form is DICT else "X", LIST, X=x), member(x, None)
+    if not vector(x) or SCALAR in x.form or x.facts.has_na:
+        return None
+    items = matched("np.array(ITEMS)", x.node)
+    over = x.but(node=items["ITEMS"], form=LIST) if items else x
+    return over, Value(None, SCALAR, dtype=x.dtype)
+
+
+@rule("r.each(X)")
+def each(it: Site, x: Value) -> Value | None:
+    found = elements(x)
+    if found is None:
+        return None
+    over, element = found
+    is_changed = x.variable is not None and x.variable.is_changed  # R's loop would not see the change
+    if over.form is ARRAY and (is_changed or x.facts.total_size > 1000):  # Python's own numbers are the faster
+        over = plain("X.tolist()", LIST, X=over)
+    elif is_changed:
+        over = plain("list(X)", LIST, X=over)
+    it.engine.notes[it.node] = element
+    return over.but(dtype=element.dtype, form=over.form if over.form is RANGE else LIST)
+
+
+def _fresh_name(it: Site, function: Value, usual: str) -> str:
+    if isinstance(function.literal, ast.Lambda) and function.literal.args.args:
+        return str(function.literal.args.args[0].arg)
+    taken = it.engine.taken
+    return next(
+        name for name in (usual, "k", "item", *(f"{usual}_{n}" for n in range(1, len(taken) + 2))) if name not in taken
+    )
+
+
+def _each_result(
+    it: Site, function: Value, over: Value, element: Value, usual: str, **more: Any
+) -> tuple[Value, Value] | None:
+    """A list comprehension of a function's results, and one result."""
+    name = ast.Name(_fresh_name(it, function, usual), ast.Load())
+    element = element.but(node=name)
+    if any(name.id in {getattr(node, "id", "") for node in ast.walk(x.node)} for x in more["named"].values()):
+        return None
+    helper = function.literal.attr if isinstance(function.literal, ast.Attribute) else ""
+    if helper in _OF_ONE and element.form is ARRAY and not more["named"] and not it.facts.has_na:
+        body: Value | None = plain(_OF_ONE[helper], SCALAR, X=element)
+    else:
+        body = None
+        if over.form is RANGE and takes_shift(over) and isinstance(function.literal, ast.Lambda):
+            body = _counting_from_zero(it, function, element, more["named"])
+        if body is not None:
+            over = shifted(over, -1)
+        else:
+            body = it.applied(function, element, **more["named"])
+    if body is None or any(isinstance(node, ast.NamedExpr) for node in ast.walk(body.node)):
+        return None
+    return plain("[BODY for NAME in OVER]", LIST, BODY=body, NAME=name, OVER=over), body
+
+
+def _counting_from_zero(it: Site, function: Value, element: Value, named: dict[str, Value]) -> Value | None:
+    """The body for a number that is only ever a subscript."""
+    from_one = ast.BinOp(element.node, ast.Add(), ast.Constant(1))
+    body = it.applied(function, element.but(node=from_one), **named)
+    return None if body is None or any(node is from_one for node in ast.walk(body.node)) else body
+
+
+def _simplified(it: Site, results: Value, one: Value) -> Value | None:
+    """Single values as a vector, and vectors as the columns of a matrix."""
+    if it.facts.kind == "list":
+        return results.but(members={"": one})
+    if it.facts.kind == "vector" and one.form is SCALAR and not (it.facts.has_na and it.facts.type != "double"):
+        return plain("np.array(RESULTS)", ARRAY, dtype=one.dtype, RESULTS=results)
+    if it.facts.kind == "vector" and it.facts.is_number and one.form in ARRAY | SERIES | SCALAR:
+        return plain("np.ravel(RESULTS)", ARRAY, dtype=one.dtype, RESULTS=results)
+    if it.facts.kind == "matrix" and it.facts.is_number and one.form in ARRAY | SERIES and one.facts.kind != "matrix":
+        return plain("np.column_stack(RESULTS)", ARRAY, dtype=one.dtype, RESULTS=results)
+    return None
+
+
+@rule(["r.sapply(X, FUNCTION, **NAMED)", "r.lapply(X, FUNCTION, **NAMED)", "r.vapply(X, FUNCTION, LIKE, **NAMED)"])
+def applied(it: Site, x: Value, function: Value, named: dict[str, Value], **_: Value) -> Value | None:
+    found = elements(x)
+    if found is None or it.facts.has_labels or {"simplify", "use_names"} & named.keys():
+        return None
+    written = _each_result(it, function, *found, usual="i" if x.form is RANGE else "value", named=named)
+    return written and _simplified(it, *written)
+
+
+@rule("r.unlist(X)", X=lambda x: x.form is LIST and x.facts.kind == "list")
+def unlisted(it: Site, x: Value) -> Value | None:
+    one = member(x, None)
+    if it.facts.kind != "vector" or one.form not in SCALAR | ARRAY or not it.facts.is_number:
+        return None
+    is_flat = x.facts.elements is not None and x.facts.elements.kind == "vector"
+    return (
+        plain("np.array(X)" if one.form is SCALAR else "np.hstack(X)", ARRAY, dtype=one.dtype, X=x) if is_flat else None
+    )
+
+
+@rule("r.replicate(N, FUNCTION)", N=count)
+def replicated(it: Site, n: Value, function: Value) -> Value | None:
+    body = None if it.facts.has_labels else it.applied(function)
+    if body is None or any(isinstance(node, ast.NamedExpr) for node in ast.walk(body.node)):
+        return None
+    return _simplified(it, plain("[BODY for _ in range(N)]", LIST, BODY=body, N=as_int(n)), body)
+
+
+@rule("r.apply(X, MARGIN, FUNCTION, **NAMED)", X=numbers(ARRAY, "matrix"))
+def by_margin(it: Site, x: Value, margin: Value, function: Value, named: dict[str, Value]) -> Value | None:
+    if margin.constant not in (1, 2) or it.facts.has_labels:
+        return None
+    helper = function.literal.attr if isinstance(function.literal, ast.Attribute) else ""
+    if helper in _BY_AXIS and not named:
+        dtype = "int" if helper.startswith("which") else ""
+        return plain(_BY_AXIS[helper], ARRAY, dtype=dtype, X=x, AXIS=2 - margin.constant)
+    over, usual = (x, "row") if margin.constant == 1 else (plain("X.T", ARRAY, X=x), "column")
+    written = _each_result(it, function, over, Value(None, ARRAY, dtype=x.dtype, shares=x.shares), usual, named=named)
+    return written and _simplified(it, *written)
