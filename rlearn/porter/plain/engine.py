@@ -193,8 +193,12 @@ class Engine:
         is_operator &= not isinstance(getattr(node, "ops", [None])[0], ast.Is | ast.IsNot)
         is_operator &= not isinstance(getattr(node, "op", None), ast.Not)
         helper = self._helper_of(node)
-        handed = functools.partial(_handed, helper=helper, result=facts)
-        written = self._rebuilt(node, as_r if is_operator else handed)
+        handed = functools.partial(_handed, helper="operate" if is_operator else helper, result=facts)
+        operands = [
+            self.value(part) for part in ast.iter_child_nodes(node) if is_operator and isinstance(part, ast.expr)
+        ]
+        is_led_by_r = any(x.form is R and x.facts.python in ("Vector", "Coded", "Column", "Frame") for x in operands)
+        written = self._rebuilt(node, as_r if is_operator and not is_led_by_r else handed)
         if isinstance(node, ast.IfExp):
             return joined([self.value(node.body), self.value(node.orelse)]).but(node=written)
         if isinstance(node, ast.Subscript) and self.value(node.value).form is not R and not helper_name(node.value):

@@ -49,7 +49,7 @@ def unread_labels(
     while waiting:
         fresh = set(sources[waiting.pop()]) - read
         read |= fresh
-        waiting += fresh
+        waiting += [source for source in fresh if not (source in facts and facts[source].is_bare)]
     return set(nodes) - read
 
 
