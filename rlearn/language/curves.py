@@ -30,7 +30,8 @@ def _curve(name: str) -> Callable[[F], F]:
         def on_vectors(*arguments: Any, called: Labels = None, **named: Any) -> Vector:
             x, *parameters = map(_numbers, inspect.signature(function).bind(*arguments, **named).args)
             values = Vector(function(x, *parameters))
-            names = [label for label in (called or ())[1:] if re.fullmatch(r"[A-Za-z][\w.]*", label)]
+            labels = [argument.partition(" = ")[2] for argument in (called or ())[1:]]
+            names = [label for label in labels if re.fullmatch(r"[A-Za-z][\w.]*", label)]
             if len(names) < len(parameters):
                 return values
             # As in R, parameters that are variables get derivatives. A tiny imaginary step gives them exactly.

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from rlearn.arrays import Floats
+from rlearn.language.host import host
 from rlearn.language.indexing import field
 from rlearn.language.matrices import as_matrix, svd
 from rlearn.language.operators import OPERATORS
 from rlearn.language.properties import as_array
 from rlearn.language.registry import base
-from rlearn.language.values import Integer, RError, Vector, matrix_of, record_of, vec
+from rlearn.language.values import Integer, RError, Vector, is_data, matrix_of, record_of, vec
 
 
 def _numbers(x: Any) -> Floats:
@@ -25,6 +26,9 @@ def _numbers(x: Any) -> Floats:
 @base("qr")
 def qr(x: Any, tol: float = 1e-7) -> Vector:
     """A column that the earlier ones nearly span moves to the end."""
+    if not is_data(x):  # a fitted model's is that of its weighted design
+        weights = host.field_of(x, "weights")
+        x = host.field_of(x, "x") * Vector(1 if weights is None else np.sqrt(vec(weights).values))
     table, work = as_matrix(x), _numbers(x)
     if not np.isfinite(work).all():
         raise RError("qr needs finite numbers.")

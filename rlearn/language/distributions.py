@@ -42,6 +42,8 @@ def with_formals(formals: dict[str, Any], compute: Callable[[dict[str, Vector]],
             rate = values.pop("rate")
             if "scale" not in given:
                 values["scale"] = rate.shaped(1 / rate.numbers())
+        if "ncp" in given and "df" in values:  # R's noncentral chi-squared with no df has mass at 0, whatever ncp
+            values["ncp"] = values["ncp"].shaped(values["ncp"].numbers() + 1e-300 * (values["df"].numbers() == 0).all())
         if "mu" in values:
             if bool(values["mu"].size) == bool(values["prob"].size):
                 raise ArgumentError("Give either prob or mu.")

@@ -8,6 +8,12 @@ from rlearn.language.registry import snake
 T = TypeVar("T")
 
 
+class Lacking(NamedTuple):
+    """In a parameter's `Annotated`: the porter refuses these values, as R spells them, or without them any value."""
+
+    values: tuple[str, ...] = ()
+
+
 class Matched(NamedTuple, Generic[T]):
     """The arguments by formal, the formals that were named, and what is left for `...`."""
 

@@ -1,10 +1,12 @@
 """How each kind of argument is written: as a value, a name, a selection, a function of the columns or a formula."""
 
+import inspect
 import re
 from typing import Any, TypeAlias, get_args
 
 from rlearn.formula.calling import FUNCTIONS
-from rlearn.language.registry import Entry, identifier
+from rlearn.language.matching import Lacking
+from rlearn.language.registry import VOCABULARY, Entry, identifier
 from rlearn.porter import tidyverse
 from rlearn.porter.code import Code, NotPortedError, call, literal, strings
 from rlearn.porter.expressions import Expressions
@@ -23,6 +25,20 @@ def is_dots(node: Any) -> bool:
 
 def is_formula(node: Any) -> bool:
     return isinstance(node, Unary | Binary) and node.operator == "~"
+
+
+def as_coordinates(node: Call) -> Call:
+    """`plot(resid(m) ~ fitted(m))` as `plot(fitted(m), resid(m))`, since a formula has only data to work on."""
+    first = node.arguments[0].value if node.arguments else None
+    if node.function not in ("plot", "points", "lines") or not (is_formula(first) and isinstance(first, Binary)):
+        return node
+    calls = {part.function for part in nodes_in(first) if isinstance(part, Call)}
+    has_terms = isinstance(first.right, Binary) and first.right.operator in "+*:|"
+    if has_terms or not calls & VOCABULARY.keys() - FUNCTIONS.keys():
+        return node
+    if any(name in (None, "data", "subset") for name, _ in node.arguments[1:]):
+        raise NotPortedError("a formula that has both data and a function of a model")
+    return node._replace(arguments=(Argument(None, first.right), Argument(None, first.left), *node.arguments[1:]))
 
 
 def _as_name(kind: Any) -> Any:
@@ -80,15 +96,19 @@ class Arguments(Expressions):
 
     def _labels(self, entry: Entry, values: list[Any], bound: dict[str, Any]) -> list[str]:
         """`called=`: R labels some results by the source of their arguments."""
+        if entry.spelled == "every":
+            formals = inspect.signature(entry.function).parameters
+            spelled = [
+                f"{name.strip('_').replace('_', '.')} = {deparse(bound[name])}" for name in formals if name in bound
+            ]
+            return [f"called={strings(spelled)}"]
         if entry.spelled == "none" or {"xlab", "ylab"} <= bound.keys() or any(map(is_formula, values[:1])):
             return []
         if entry.name != "attach" and (
             all(map(self.is_frame, values)) or (entry.name in _KEYED and all(isinstance(v, Name) for v in values))
         ):
             return []
-        spells_all = entry.spelled in ("all", "every") or (
-            "deparse_level" in bound and deparse(bound["deparse_level"]) == "2"
-        )
+        spells_all = entry.spelled == "all" or ("deparse_level" in bound and deparse(bound["deparse_level"]) == "2")
         spell_out = deparse if spells_all else lambda _: ""
         labels = [value.name if isinstance(value, Name) else spell_out(value) for value in values]
         return [f"called={strings(labels)}"] if any(labels) else []
@@ -96,6 +116,9 @@ class Arguments(Expressions):
     def _argument(self, node: Any, parameter: Any, entry: Entry) -> Code:
         style = get_args(getattr(parameter, "annotation", None))[-1:]
         match style, node:
+            case (Lacking(values),), _ if not values or deparse(node) in values:
+                name = parameter.name.replace("_", ".")
+                raise NotPortedError(f"the argument {name} = {deparse(node)[:40]} of {entry.name}", name)
             case (("masked",) | ("key",), Constant(value)) if not (isinstance(value, str) and style == ("key",)):
                 return self.value(node)
             case ("key",) | ("symbol",), Name(name):

@@ -14,7 +14,7 @@ from rlearn.language.matching import matched
 from rlearn.language.operators import OPERATORS
 from rlearn.language.registry import VOCABULARY, Entry, identifier, python_spelling, snake
 from rlearn.porter import tidyverse
-from rlearn.porter.arguments import Arguments, Rest, is_dots, is_formula
+from rlearn.porter.arguments import Arguments, Rest, as_coordinates, is_dots, is_formula
 from rlearn.porter.code import Binds, Code, NotPortedError, call, strings
 from rlearn.r.adapter.functions import LINKS, RIVALS
 from rlearn.r.graphics import gg
@@ -60,7 +60,7 @@ class Calls(Arguments):
         if name in OPERATORS:
             return self.own_call(self.builtin(name), node.arguments, None)
         entry = self._entry(node)
-        return self._linked(node, entry) if name in LINKS else self._vocabulary(node, entry, piped)
+        return self._linked(node, entry) if name in LINKS else self._vocabulary(as_coordinates(node), entry, piped)
 
     def _is_own(self, name: str) -> bool:
         if name in self.survey.functions:

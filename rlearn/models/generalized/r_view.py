@@ -7,8 +7,8 @@ from typing import Any
 
 from rlearn.core.r_values import from_rlearn
 from rlearn.core.r_view import Link, RClass
-from rlearn.language.registry import callable_from_r
-from rlearn.language.values import RError, Vector
+from rlearn.language.registry import VOCABULARY, callable_from_r
+from rlearn.language.values import RError, Vector, vec
 from rlearn.models.linear.r_view import DIAGNOSED
 
 
@@ -30,9 +30,20 @@ def _function(name: str, family: Any) -> Callable[..., Any]:
     return callable_from_r(deviances if name == "dev.resids" else of_one, shown=True)
 
 
+def _aic(family: Any) -> Callable[..., Any]:
+    """Minus twice the log-likelihood of counts. R's other families have one too, which rlearn does not keep."""
+    if family.family != "poisson":
+        raise RError(f"rlearn's {family.family} family has no field 'aic'.")
+
+    def of_counts(y: Vector, n: Any = None, mu: Any = None, wt: Any = 1, dev: Any = None) -> float:  # noqa: ARG001
+        return -2 * vec(VOCABULARY["dpois"].function(y, mu, log=True) * wt).values.sum()
+
+    return callable_from_r(of_counts, shown=True)
+
+
 _FUNCTIONS = ("linkfun", "linkinv", "mu.eta", "variance", "dev.resids")
 CLASSES = {
-    "Family": RClass("family", read={name: functools.partial(_function, name) for name in _FUNCTIONS}),
+    "Family": RClass("family", read={name: functools.partial(_function, name) for name in _FUNCTIONS} | {"aic": _aic}),
     "GeneralizedModel": dataclasses.replace(
         DIAGNOSED,
         classes="glm lm",

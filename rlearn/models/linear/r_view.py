@@ -19,6 +19,8 @@ _FIELDS = "coefficients residuals effects rank fitted.values assign qr df.residu
 
 def _predict(model: Any, rows: Any, options: Options) -> Any:
     result = predicted(model, rows, options)
+    if isinstance(result, pd.DataFrame) and "constant" in result.attrs:
+        return from_rlearn(result).but(extras={"constant": Vector([result.attrs["constant"]])})
     if not hasattr(type(result), "__dataclass_fields__"):
         return from_rlearn(result)
     if len(result.se_fit) == 1:  # R drops the one name
@@ -105,7 +107,7 @@ DIAGNOSED = RClass(
 )
 CLASSES = {
     "LinearModel": dataclasses.replace(DIAGNOSED, predict=_predict),
-    "VarianceAnalysis": dataclasses.replace(DIAGNOSED, classes="aov lm", summary=_listed_summary),
+    "VarianceAnalysis": dataclasses.replace(DIAGNOSED, classes="aov lm", summary=_listed_summary, predict=_predict),
     "MultivariateAnalysis": RClass("manova maov aov mlm lm", summary=_listed_summary),
     "StratifiedAnalysis": RClass(
         "aovlist listof", read=_EachStratum(), summary=_listed_summary, coef=_coefficients_by_stratum

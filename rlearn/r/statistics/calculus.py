@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from rlearn.engines.roots import close_in
 from rlearn.errors import warn
 from rlearn.language.looping import as_function
+from rlearn.language.matching import Lacking
 from rlearn.language.registry import stats
 from rlearn.language.values import Integer, RError, Vector, record_of, vec
 from rlearn.r.session.dispatch import method
@@ -24,6 +25,7 @@ _FAILURES = {
     "Extremely bad": "extremely bad integrand behaviour",
     "divergent": "the integral is probably divergent",
 }
+_Refused = Annotated[Any, Lacking()]  # named, so that the porter does not pass it on to f
 _End = tuple[float, float]  # a point and its value
 
 
@@ -54,6 +56,10 @@ def uniroot(
     extend_int: str = "no",
     tol: float = 2**-13,
     maxiter: int = 1000,
+    trace: _Refused = 0,  # noqa: ARG001
+    check_conv: _Refused = False,  # noqa: ARG001
+    f_lower: _Refused = None,  # noqa: ARG001
+    f_upper: _Refused = None,  # noqa: ARG001
     **options: Any,
 ) -> Vector:
     function = of_number(f, more, options)

@@ -186,7 +186,8 @@ def mantelhaen_test(
     conf_level: float = 0.95,
     called: Labels = None,
 ) -> HypothesisTest:
-    counts, name = (x if y is None else table(x, y, z)).grid, _named(called, " and ")
+    counts = (x if y is None else table(x, y, z)).grid
+    name = _named([argument[4:] for argument in called or () if argument[:4] in ("x = ", "y = ", "z = ")], " and ")
     if counts.ndim != 3 or min(counts.shape) < 2 or not (counts.sum(axis=(0, 1)) > 1).all():
         raise RError("mantelhaen.test needs a table of three variables, with at least two cases in each stratum.")
     excess, covariance = _association_in_strata(counts)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from rlearn.arrays import Floats
 from rlearn.engines import secant, simplex, variable_metric
 from rlearn.errors import listing, warn
 from rlearn.language.looping import as_function
+from rlearn.language.matching import Lacking
 from rlearn.language.registry import normal, stats
 from rlearn.language.values import Integer, RError, Vector, matrix_of, record_of, recycled, vec
 from rlearn.language.vectors import unlist
@@ -150,14 +151,14 @@ def optim(
     fn: Any,
     gr: Any = None,
     *more: Any,
-    method: str = "Nelder-Mead",
+    method: Annotated[Any, Lacking(('"CG"', '"SANN"'))] = "Nelder-Mead",
     lower: Vector = Vector([-np.inf]),
     upper: Vector = Vector([np.inf]),
     control: Vector | None = None,
     hessian: bool = False,
     **options: Any,
 ) -> Vector:
-    par, method = vec(unlist(par)), chosen(method, " ".join(_METHODS))
+    par, method = vec(unlist(par)), chosen(vec(method).words()[0], " ".join(_METHODS))
     if np.isfinite([*lower.numbers(), *upper.numbers()]).any() and method not in ("L-BFGS-B", "Brent"):
         warn("Only L-BFGS-B takes bounds, so it is used, as in R.")
         method = "L-BFGS-B"
@@ -231,7 +232,7 @@ def nlm(
     stepmax: float | None = None,
     steptol: float = 1e-6,
     iterlim: int = 100,
-    print_level: int = 0,
+    print_level: Annotated[Any, Lacking(("1", "2"))] = 0,
     **options: Any,
 ) -> Vector:
     if print_level:

@@ -21,6 +21,7 @@ from rlearn.r.session.dispatch import method
 from rlearn.random.stream import private_stream
 from rlearn.report.coefficients import coefficient_blocks
 from rlearn.report.layout import Grid, lines_of, pad_all
+from rlearn.report.settings import settings
 from rlearn.syntax.deparse import deparse
 
 mass = package("MASS")
@@ -187,6 +188,7 @@ def print_coefmat(x: Any, digits: int | None = None) -> Any:
     rows = [f"[{number + 1},]" for number in range(table.rows)] if table.axis(0) is None else table.axis(0)
     if table.axis(1) is None or not 3 <= table.grid.shape[1] <= 5:
         raise RError("printCoefmat needs named columns of estimates, errors, statistics and perhaps p-values.")
+    digits = digits or settings.fewer_digits(2)
     print("\n".join(lines_of(coefficient_blocks(pd.DataFrame(table.grid, rows, table.axis(1)), digits))))
     return x
 
@@ -209,7 +211,7 @@ def is_empty_model(x: Any) -> bool:
 def _extended_basis(basis: Vector, newdata: Vector | None = None) -> Vector:
     if newdata is None or basis.recipe is None:
         return basis
-    return basis.recipe(newdata).but(classes=basis.classes, extras=basis.extras)
+    return basis.recipe(newdata)
 
 
 @stats("model.response")

@@ -7,11 +7,13 @@ import pandas as pd
 
 import rlearn
 from rlearn.arrays import Floats
+from rlearn.core.request import call_text
 from rlearn.engines import bandwidths, smoothing
 from rlearn.language.registry import Labels, normal, package, stats
 from rlearn.language.values import Integer, RError, Vector, matrix_of, record_of, recycled, vec
 from rlearn.r.graphics.layers import coordinates
 from rlearn.r.statistics.common import chosen
+from rlearn.syntax.parser import parse
 
 _RULES = {
     "nrd0": smoothing.silverman_bandwidth,
@@ -34,7 +36,7 @@ stats("bw.SJ")(lambda x, *, method="ste": _bandwidth(f"sj-{method}", vec(x).numb
 package("MASS")("bandwidth.nrd")(lambda x: 4 * _bandwidth("nrd", vec(x).numbers()))
 
 
-@stats("density", spelled="all")
+@stats("density", spelled="every")
 def density(
     x: Vector,
     bw: Any = "nrd0",
@@ -65,20 +67,13 @@ def density(
     curve = pd.DataFrame(
         {"x": at, "y": shares.sum() * smoothing.binned_density(values, shares[kept], width, at, shape)}
     )
-    name = (called or ["x"])[0]
-    printout = f"\nCall:\n\tdensity.default({_spelled(name, bw, adjust, kernel)})\n\n"
+    arguments = called or ["x = x"]
+    name = arguments[0].removeprefix("x = ")
+    call = call_text(parse(f"density.default({', '.join(arguments)})")).replace("\n", "")
+    printout = f"\nCall:\n\t{call}\n\n"
     printout += f"Data: {name} ({len(values)} obs.);\tBandwidth 'bw' = {width:.4g}\n\n{rlearn.summary(curve)}"
     fields = {"x": vec(curve["x"]), "y": vec(curve["y"]), "bw": normal(float(width)), "n": Integer(len(values))}
     return record_of(fields, classes=("printout", "density"), extras={"text": printout})
-
-
-def _spelled(name: str, bw: Any, adjust: float, kernel: str) -> str:
-    given = {"bw": (bw, "nrd0"), "adjust": (adjust, 1), "kernel": (kernel, "gaussian")}
-    words = [f"x = {name}"]
-    for formal, (value, usual) in given.items():
-        if vec(value).words() != vec(usual).words():
-            words.append(f'{formal} = "{value}"' if isinstance(value, str) else f"{formal} = {vec(value).words()[0]}")
-    return ", ".join(words)
 
 
 @package("MASS")("kde2d")

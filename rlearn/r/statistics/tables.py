@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlearn.core.call import variable_name
 from rlearn.core.scope import Scope
 from rlearn.describe import tables
 from rlearn.formula.evaluate import Evaluator
@@ -18,7 +19,8 @@ from rlearn.language.values import NA, RError, Vector, marked, vec
 from rlearn.language.vectors import complete_cases, unlist
 from rlearn.r.exchange import to_frame, to_table
 from rlearn.r.frames.subsets import rows
-from rlearn.r.session import own_method
+from rlearn.r.session.dispatch import method, own_method
+from rlearn.report.base import Text
 from rlearn.syntax.nodes import Argument, Binary, Call
 
 
@@ -73,6 +75,8 @@ def xtabs(
         tables.with_missing(as_factor(frame.columns[label]), "ifany" if add_na else "no") for label in terms.predictors
     ]
     counts = vec(tables.cross_count(groups, terms.predictors))
+    source_name = "" if data is None else f", data = {variable_name(data) or 'data'}"
+    counts = counts.but(extras={"call": f"xtabs(formula = {formula}{source_name})"})
     if left is None:
         return counts
     amounts = frame.to_pandas().iloc[:, len(groups) :]
@@ -85,6 +89,13 @@ def xtabs(
     names = [*frame.columns.values()][-1].names
     shape = {"dim": (*counts.grid.shape, len(columns)), "titles": (*terms.predictors, "")}
     return counts.but(sums, "double", dimnames=(*(counts.dimnames or ()), names), **shape)
+
+
+@method("summary.table")
+def _summary(x: Vector) -> Any:
+    """That of `xtabs` begins with its call."""
+    summary = to_table(x).summary()
+    return Text(content=(f"Call: {x.extras['call']}", *summary.blocks())) if "call" in x.extras else summary
 
 
 @stats("na.fail", gives_frame="if given one")
@@ -103,8 +114,8 @@ def na_action(object: Any) -> Any:
 
 @base("as.table")
 def as_table(x: Vector) -> Vector:
-    if (method := own_method("as.table", x)) is not None:
-        return method(x)
+    if (own := own_method("as.table", x)) is not None:
+        return own(x)
     x = x if x.dim else x.but(dim=(x.size,), dimnames=(x.names,), names=None)
     return vec(to_table(x)).but(titles=x.titles)
 

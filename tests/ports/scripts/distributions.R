@@ -9,7 +9,7 @@ dhyper(k, 10, 7, 8); phyper(k, 10, 7, 8); qhyper(p, 10, 7, 8); phyper(59, 150, 1
 dwilcox(k, 4, 6); pwilcox(k, 4, 6:7, lower.tail = FALSE); qwilcox(p, 5, 8)
 dsignrank(k, 9); psignrank(k, 9); qsignrank(p, 12)
 round(ptukey(x, 3, 12), 6); round(qtukey(c(0.9, 0.95), 4, c(20, 35)), 4)
-dweibull(1, -1); dmultinom(c(1, 2, 1), prob = c(1, 3, 1)); ppoints(5); ppoints(11:22); ppoints(3, 0)
+dweibull(1, -1); pchisq(0, 0, ncp = 0:1); dmultinom(c(1, 2, 1), prob = c(1, 3, 1)); ppoints(5); ppoints(11:22); ppoints(3, 0)
 
 # The sum of many draws, and the next uniform, show that the streams stay in step.
 check <- function(draws) cat(class(draws), head(draws, 3), format(sum(draws), digits = 11), runif(1), "\n")

@@ -16,8 +16,7 @@ AIC(logLik(counts)); logLik(lm(mpg ~ wt, few), REML = TRUE); model.response(mode
 binomial()$linkinv(0:1); counts$family$linkfun(2); Gamma()$variance(3); binomial("probit")$mu.eta(0); poisson()$dev.resids(1:2, 2, 1)
 names(predict(loess(dist ~ speed, cars), data.frame(speed = 10:11), se = TRUE))
 predict(lm(mpg ~ wt, few), data.frame(wt = 2:3), interval = "prediction", weights = 0:1)
-rate <- 0.1; top <- 200; SSmicmen(1:2, 200, rate)
-signif(getInitial(rate ~ SSmicmen(conc, Vm, K), Puromycin), 4)
+rate <- 0.1; top <- 200; SSmicmen(1:2, top, rate); SSmicmen(1:2, 200, rate)
 basis <- poly(c(1, 3, 4, 9), 2); basis; predict(basis, 2:3)[, 1]
 
 ridge <- lm.ridge(mpg ~ wt + hp + qsec, mtcars, lambda = c(0, 0.5, 10)); ridge; select(ridge); ridge$GCV; ridge$coef
@@ -28,3 +27,7 @@ for (name in c("normal", "lognormal", "exponential", "gamma", "weibull", "logist
 for (name in c("Poisson", "geometric", "negative binomial")) print(fitdistr(warpbreaks$breaks, name))
 found <- fitdistr(swiss$Agriculture / 100, dbeta, list(shape1 = 1, shape2 = 1)); found$estimate; found$sd; AIC(found)
 fitdistr(precip, "t", df = 5)$loglik
+predict(lm(mpg ~ wt + hp, few), few[1:2, ], type = "terms"); qr.R(qr(lm(mpg ~ wt, few, weights = 1:8)))
+counts$family$aic(few$carb, mu = fitted(counts), wt = 1); printCoefmat(coef(summary(counts)))
+plot(resid(counts) ~ fitted(counts)); lines(hatvalues(counts) ~ fitted(counts))
+options(digits = 7)
