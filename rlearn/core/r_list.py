@@ -68,6 +68,7 @@ class RList(Report):
             takes_raw_rows=True,
             coef=cls.coef,
             fitted=cls.fitted,
+            summary=getattr(cls, "summary", None),
             summarised_as_list=not hasattr(cls, "summary"),
             plot_options=cls.plot_options,
         )

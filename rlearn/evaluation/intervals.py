@@ -92,16 +92,21 @@ def _order_statistics(draws: Floats, shares: Floats) -> tuple[Floats, Floats]:
     return round_decimals(ranks, 2), np.interp(ndtri(shares), scores, np.sort(draws))
 
 
-def _acceleration(result: Bootstrap, draws: Floats) -> float:
-    """From each row's influence, found by regressing the statistic on how often the row was drawn."""
+def _acceleration(result: Bootstrap, draws: Floats, column: int) -> float:
+    given = getattr(result, "influence", None)
+    influence = _regression_influence(result, draws) if given is None else given[:, column]
+    return float((influence**3).sum() / (6 * (influence**2).sum() ** 1.5))
+
+
+def _regression_influence(result: Bootstrap, draws: Floats) -> Floats:
+    """Each row's influence, found by regressing the statistic on how often the row was drawn."""
     known = np.isfinite(draws)
     if result.frequencies is None or known.sum() < result.frequencies.shape[1]:
         raise DataError('A BCa interval needs more samples than the data have rows. Raise r, or use type="perc".')
     counts = result.frequencies[known, 1:].astype(float)
     counts -= counts.mean(axis=0)
     slopes = np.linalg.lstsq(counts.T @ counts, counts.T @ (draws[known] - draws[known].mean()), rcond=None)[0]
-    influence = np.append(0, slopes) - slopes.sum() / (len(slopes) + 1)
-    return float((influence**3).sum() / (6 * (influence**2).sum() ** 1.5))
+    return np.append(0, slopes) - slopes.sum() / (len(slopes) + 1)
 
 
 def _interval(kind: str, result: Bootstrap, columns: list[int], levels: Floats) -> pd.DataFrame:
@@ -128,7 +133,7 @@ def _interval(kind: str, result: Bootstrap, columns: list[int], levels: Floats) 
             if not np.isfinite(bias):
                 raise DataError('All samples lie on one side of the statistic, so BCa is undefined. Use type="perc".')
             z = bias + ndtri(shares)
-            shares = ndtr(bias + z / (1 - _acceleration(result, every[:, 0]) * z))
+            shares = ndtr(bias + z / (1 - _acceleration(result, every[:, 0], columns[0]) * z))
         ranks, limits = _order_statistics(draws, shares)
     names = ["conf", "rank.low", "rank.high", "conf.low", "conf.high"]
     return pd.DataFrame(np.column_stack([levels, ranks, limits]), columns=names)

@@ -8,17 +8,18 @@ import numpy as np
 import pandas as pd
 
 import rlearn
-from rlearn.arrays import Integers
+from rlearn.arrays import Floats, Integers
 from rlearn.evaluation.bootstrap import Bootstrap
 from rlearn.language.factors import to_factor
 from rlearn.language.values import RError, Vector, checked_length, vec
-from rlearn.random.stream import stream
+from rlearn.random.stream import private_stream, stream
 from rlearn.report.base import Block, record
 
 
 @record
 class OtherBootstrap(Bootstrap):
     title: str
+    influence: Floats | None = None  # of each row on each statistic, where the samples do not estimate it
 
     def blocks(self) -> Iterator[Block]:
         for block in super().blocks():
@@ -60,13 +61,25 @@ def resampled(data: Any, statistic: Callable[[Vector], Any], r: int, stype: str,
         return statistic(Vector(counts, "integer") if stype == "f" else Vector(counts / np.bincount(groups)[groups]))
 
     if strata is None:
-        return rlearn.boot(np.arange(count), lambda _, positions: _numbers(of_rows(positions)), r)
+        result = rlearn.boot(np.arange(count), lambda _, positions: _numbers(of_rows(positions)), r)
+        if stype != "w":
+            return result
+        with private_stream(0):  # a statistic that draws must not move the script's stream
+            influence = _influence(statistic, count)
+        return OtherBootstrap(call="", t0=result.t0, t=result.t, title="ORDINARY NONPARAMETRIC", influence=influence)
     samples = np.empty(checked_length(r * count), int).reshape(r, count)
     for group in np.unique(groups):
         rows = np.flatnonzero(groups == group)
         picks = stream().positions(len(rows), r * len(rows), replace=True) if len(rows) > 1 else np.zeros(r, int)
         samples[:, rows] = rows[picks].reshape(len(rows), r).T
     return _collected("STRATIFIED", of_rows(np.arange(count)), [*map(of_rows, samples)])
+
+
+def _influence(statistic: Callable[[Vector], Any], count: int) -> Floats:
+    """The infinitesimal jackknife: the statistic's slope as weight moves to each row."""
+    equal, step = np.full(count, 1 / count), 0.001 / count
+    moved = [vec(statistic(Vector((1 - step) * equal + step * (np.arange(count) == row)))) for row in range(count)]
+    return (np.array([each.numbers() for each in moved]) - vec(statistic(Vector(equal))).numbers()) / step
 
 
 def _numbers(result: Any) -> Any:

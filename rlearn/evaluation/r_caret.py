@@ -137,7 +137,7 @@ class Importances(RList):
 def _overall(model: Any) -> pd.Series:
     """The size of each t or z statistic of a regression, or a forest's own measure."""
     classes = host.class_of(model)
-    if "lm" in classes:
+    if hasattr(model, "df_residual"):
         return model.tidy().set_index("term")["statistic"].drop("(Intercept)", errors="ignore").dropna().abs()
     if "randomForest" in classes and (model.task == "regression" or not model.shows_permutation):
         return model.importance().iloc[:, 0]

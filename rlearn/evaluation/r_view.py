@@ -32,7 +32,7 @@ from rlearn.language.values import RError, Vector, is_data, listed, matrix_of, t
 from rlearn.models.registry import FAMILIES
 
 
-@package("boot", spelled="all")("boot")
+@package("boot", spelled="all")("boot", lacks="L m weights simple")
 def boot(
     data: Any,
     statistic: Any,

@@ -92,6 +92,8 @@ def data_class(x: Any) -> str:
 
 @base("labels")
 def labels(object: Any) -> Any:
+    if hasattr(type(object), "leaf_labels"):  # a dendrogram
+        return object.leaf_labels()
     if is_data(object) and vec(object).classes == ("dist",):
         return text(as_matrix(object).axis(0))  # type: ignore[arg-type]
     if as_array(object).dim:

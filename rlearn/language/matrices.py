@@ -15,6 +15,7 @@ from rlearn.language.looping import as_function
 from rlearn.language.operators import OPERATORS
 from rlearn.language.properties import as_array, set_dimnames
 from rlearn.language.registry import VOCABULARY, Labels, base, items, stats
+from rlearn.language.series import bound, is_series
 from rlearn.language.values import (
     NA,
     RError,
@@ -307,5 +308,7 @@ def cbind(*dots: Any, called: Labels = None, strings_as_factors: bool = False, *
         return VOCABULARY["cbind.data.frame"].function(
             *dots, strings_as_factors=strings_as_factors, called=called, **named
         )
+    if any(is_series(value) for _, value in items(dots, named)):  # matched by time
+        return bound([(name, vec(part)) for name, part in items(dots, named, called) if part is not None])
     symbols = [label if is_syntactic(label) else "" for label in called or ()]  # only a plain name labels a column
     return side_by_side(items(dots, named, symbols))

@@ -52,6 +52,7 @@ class Entry:
     spelled: Literal["names", "all", "every", "none"] = "none"  # "every" is "all", for more than the first two
     draws: bool = False
     pure: Purity | None = None
+    lacks: str = ""  # R's arguments that `**options` would take, and the porter refuses
 
 
 _CLASHING = {
@@ -73,6 +74,7 @@ _GIVING_WAY = {  # a package's functions whose names, in Python, are those of R'
     **{name: f"readr_{name}" for name in ("read_csv2", "read_delim", "read_table", "read_lines", "write_csv")},
     **{name: f"purrr_{name}" for name in ("map", "reduce", "keep", "set_names")},
     "expand_grid": "tidyr_expand_grid",
+    "mca": "mass_mca",
     "as_factor": "forcats_as_factor",
     "as_date": "lubridate_as_date",
 }

@@ -81,13 +81,25 @@ def bound(pairs: Sequence[tuple[str, Vector]], union: bool = True) -> Vector:
     return timed_like(clock, matrix_of(whole, kind, columns=names))
 
 
-def calendar(x: Vector) -> tuple[list[str], list[str]] | None:
-    """The year and the season of each row, if they are months or quarters."""
+def season_names(per_unit: float) -> list[str]:
+    return SEASONS.get(per_unit) or [f"p{step + 1}" for step in range(int(per_unit))]
+
+
+def calendar(x: Vector, is_wanted: bool | None = None) -> tuple[list[str], list[str]] | None:
+    """The year and the season of each row. Unless it `is_wanted`, only if they are months or quarters."""
     first, _, per_unit = span(x)
-    if per_unit not in SEASONS or abs(first * per_unit - round(first * per_unit)) > NEAR * per_unit:
+    if is_wanted is None:
+        is_wanted = per_unit in SEASONS
+    if (
+        not is_wanted
+        or per_unit < 2
+        or per_unit % 1
+        or abs(first * per_unit - round(first * per_unit)) > NEAR * per_unit
+    ):
         return None
     years, seasons = np.divmod(np.rint(times(x) * per_unit).astype(int), int(per_unit))
-    return [str(year) for year in years], [SEASONS[per_unit][season] for season in seasons]
+    names = season_names(per_unit)
+    return [str(year) for year in years], [names[season] for season in seasons]
 
 
 def time_labels(x: Vector) -> list[str] | None:

@@ -184,6 +184,8 @@ class Calls(Arguments):
     def _refuse_options(self, entry: Entry, rest: Rest) -> None:
         """A tidyverse argument that starts with a dot is an option, and must not pass for a column."""
         for name, _ in rest:
+            if name in entry.lacks.split():
+                raise NotPortedError(f"the argument {name} of {entry.name}", name)
             if name and name.startswith(".") and entry.package in tidyverse.PACKAGES:
                 raise NotPortedError(f"the argument {name} of {entry.name}", name)
 

@@ -109,7 +109,10 @@ class Medoids(Clustering):
         if self.rows is not None:
             grid = frame_layout(self.rows.iloc[self.id_med])
             labels = names if self.has_names else _numbered(self.k)
-            return Grid(labels, ["ID", *grid.headers], [numbers, *grid.columns])
+            is_bare = list(grid.headers) == [f"V{i + 1}" for i in range(len(grid.headers))] and not self.has_names
+            return Grid(
+                labels, ["ID", *([""] * len(grid.headers) if is_bare else grid.headers)], [numbers, *grid.columns]
+            )
         if not self.has_names:
             return Grid(_numbered(self.k), ["ID", ""], [numbers, numbers])
         quoted = [[f'"{text}"' for text in column] for column in (numbers, names)]

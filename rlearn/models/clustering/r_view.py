@@ -11,7 +11,7 @@ from rlearn.core.r_view import Link, Options, Picture, RClass, unnamed, unnumber
 from rlearn.language.matrices import data_matrix
 from rlearn.language.registry import package
 from rlearn.language.values import Vector, record_of, text, vec
-from rlearn.models.clustering import r_density
+from rlearn.models.clustering import r_density, r_trees
 from rlearn.report.layout import row_names
 
 
@@ -78,6 +78,7 @@ CLASSES = {
         "hclust",
         "merge height order labels method call dist.method",
         read={"order": lambda m: unnamed(m.order + 1), "method": lambda m: m.linkage, "labels": _leaf_labels},
+        coef=r_trees.coefficient,
         plot_options=_dendrogram_options,
     ),
     "Medoids": RClass(

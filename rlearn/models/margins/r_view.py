@@ -22,7 +22,7 @@ def _predict(model: Any, rows: Any, options: Options) -> Vector:
     return vec(from_rlearn(result)).but(extras=extras)
 
 
-@package("e1071")("tune.svm")
+@package("e1071")("tune.svm", lacks="sampling cross")
 def tune_svm(x: Any, y: Any = None, data: Any = None, *, tunecontrol: int = 10, **options: Any) -> Any:
     tuned = [name for name in ("degree", "gamma", "coef0", "cost", "nu", "epsilon") if name in options]
     ranges = record_of({name: options.pop(name) for name in tuned})

@@ -12,9 +12,10 @@ from rlearn.arrays import Data, Floats
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Tuning, decays
+from rlearn.describe.inputs import numeric_frame
 from rlearn.engines.network import Network
-from rlearn.engines.variable_metric import minimise
-from rlearn.errors import ArgumentError, LimitError, warn
+from rlearn.engines.variable_metric import Minimum, minimise
+from rlearn.errors import ArgumentError, DataError, LimitError, warn
 from rlearn.models.neural.base import NetworkModel, examples, recording
 from rlearn.random.stream import Seed, stream
 from rlearn.report.base import Block, Report, Text, record
@@ -98,13 +99,36 @@ def _learn(
         warn("The response is not between 0 and 1, which is all that a logistic output can reach. Pass linout=True.")
     bounded = "softmax" if len(y) > 1 else "saturating"
     network = Network(sizes, "saturating", "linear" if linout else bounded, classifies)
+    case_weights = 1.0 if training.frame.weights is None else training.frame.weights
+    search = {"decay": decay, "maxit": maxit, "rang": rang, "abstol": abstol, "reltol": reltol, "trace": trace}
+    found, history = _search(network, x, y, case_weights, seed=seed, **search)  # type: ignore[arg-type]
+    return SingleLayerNetwork(
+        training=training, network=network, wts=found.point, losses=history, converged=found.converged, decay=decay
+    )
+
+
+@checked
+def _search(
+    network: Any,
+    x: Any,
+    y: Any,
+    case_weights: Any = 1.0,
+    *,
+    decay: NonNegative = 0,
+    maxit: NonNegativeInt = 100,
+    rang: NonNegative = 0.7,
+    abstol: NonNegative = 1e-4,
+    reltol: NonNegative = 1e-8,
+    trace: bool = True,
+    seed: Seed | None = None,
+) -> tuple[Minimum, Floats]:
+    """The best weights from a random start, and the loss at each step."""
     if network.weight_count > MAX_WEIGHTS:
         raise LimitError(
             f"The network would have {network.weight_count:,} weights, and nnet takes {MAX_WEIGHTS:,}. Use mlp."
         )
     if trace:
         print(f"# weights:  {network.weight_count}")
-    case_weights = 1.0 if training.frame.weights is None else training.frame.weights
     losses: list[float] = []
     last = 0.0, x
     with recording(losses, maxit, "nnet") as record_loss:
@@ -122,10 +146,45 @@ def _learn(
         found = minimise(
             objective, gradient, start, maxit=maxit, abstol=abstol, reltol=reltol, trace=print if trace else None
         )
-    history = np.array([*losses, found.value])
-    return SingleLayerNetwork(
-        training=training, network=network, wts=found.point, losses=history, converged=found.converged, decay=decay
+    return found, np.array([*losses, found.value])
+
+
+@record
+class TargetNetwork(Report):
+    """A network with an output for each column of a matrix of targets, such as R's `class.ind` gives."""
+
+    network: Network
+    wts: Floats
+    value: float
+    decay: float
+    inputs: pd.DataFrame
+    output_names: pd.Index
+
+    def blocks(self) -> Iterator[Block]:
+        yield f"a {'-'.join(map(str, self.network.sizes))} network with {len(self.wts)} weights"
+        kind = " linear output units " if self.network.output == "linear" else ""
+        decay = f" decay={format_number(self.decay)}" if self.decay else ""
+        yield f"options were -{kind}{decay}"
+
+    def predict(self, newdata: Any = None) -> pd.DataFrame:
+        """The outputs. The columns of `newdata` are taken in order."""
+        rows = self.inputs if newdata is None else numeric_frame(newdata, "newdata")
+        if rows.shape[1] != self.inputs.shape[1]:
+            raise DataError(f"newdata has {rows.shape[1]} columns, but the model was fitted on {self.inputs.shape[1]}.")
+        return pd.DataFrame(self.network.forward(self.wts, rows.to_numpy(float).T)[-1].T, rows.index, self.output_names)
+
+
+def _of_targets(x: Any, y: Any, size: int, linout: bool = False, **search: Any) -> TargetNetwork:
+    inputs, targets = numeric_frame(x, "x"), numeric_frame(y, "y")
+    if len(inputs) != len(targets) or inputs.isna().any(axis=None) or targets.isna().any(axis=None):
+        raise DataError("x and y need the same number of rows, and no missing values.")
+    network = Network(
+        (inputs.shape[1], size, targets.shape[1]), "saturating", "linear" if linout else "saturating", False
     )
+    found, _ = _search(network, inputs.to_numpy(float).T, targets.to_numpy(float).T, **search)
+    names = targets.columns if isinstance(y, pd.DataFrame) else pd.RangeIndex(targets.shape[1])
+    fit = {"wts": found.point, "value": found.value, "decay": search.get("decay", 0)}
+    return TargetNetwork(network=network, inputs=inputs.copy(), output_names=names, **fit)
 
 
 def _grid(_: Training, length: int) -> dict[str, Any]:
@@ -136,14 +195,18 @@ NNET = Method("nnet", "Neural Network", _learn, SUPERVISED, ("weights", "contras
 
 
 @checked
-def nnet(formula: Any, data: Any = None, *, size: Count, **parameters: Any) -> SingleLayerNetwork:
+def nnet(formula: Any, data: Any = None, *, size: Count, **parameters: Any) -> SingleLayerNetwork | TargetNetwork:
     """A network with `size` hidden units, as R's `nnet`, from a formula and its data or from x and y.
 
     The other parameters are `decay=0`, `maxit=100`, `linout=False`, `rang=0.7`, `abstol`, `reltol`, `trace=True`,
-    `weights`, `subset` and `seed`. As in R, nothing is scaled; `mlp` does that for you.
+    `weights`, `subset` and `seed`. As in R, nothing is scaled; `mlp` does that for you. A y of several
+    columns gives a network with an output for each, which can only print and predict.
 
     >>> nnet("Species ~ .", data("iris"), size=2, trace=False, seed=1)
     a 4-2-3 network with 19 weights
     ...
     """
+    has_targets = isinstance(data, pd.DataFrame | np.ndarray) and data.ndim == 2 and data.shape[1] > 1
+    if has_targets and not isinstance(formula, str):
+        return _of_targets(formula, data, size, **parameters)
     return NNET.fit_either(formula, data, size=size, **parameters)

@@ -12,6 +12,8 @@ _CONTROL = "minsplit minbucket cp maxcompete maxsurrogate usesurrogate xval surr
 
 
 def _predict(tree: Any, rows: Any, options: Options) -> Any:
+    if options.get("type") == "vector" and tree.task == "classification":  # the numbers of the classes
+        return from_rlearn(tree.predict(rows, "vector"))
     result = predictions(tree, rows, options, named_classes=True)
     if options.get("type") == "matrix" and vec(result).is_matrix:
         return result.but(dimnames=(result.axis(0), None))

@@ -18,7 +18,7 @@ from rlearn.r.session import own_method
 from rlearn.syntax.nodes import Field, Index, Name, walk
 
 
-@stats("predict predict.lm predict.glm")
+@stats("predict predict.lm predict.glm", lacks="predict.all proximity nodes")
 def predict(object: Any, newdata: Any = None, *more: Any, **options: Any) -> Any:
     method = own_method("predict", object)
     if method is not None:
@@ -38,6 +38,8 @@ def _rows_to_predict(model: Any, newdata: Any) -> Any:
         return None
     if model.training.request.from_xy and not isinstance(newdata, pd.DataFrame):
         x = vec(newdata)
+        if not x.is_matrix and len(model.frame.terms.predictors) == 1:  # else a vector is one row
+            return x.grid[:, None]
         return to_frame(x) if x.is_matrix and x.axis(1) is not None else np.atleast_2d(x.grid)
     if isinstance(newdata, pd.DataFrame) or vec(newdata).kind != "list":
         frame = to_frame(newdata)

@@ -71,6 +71,12 @@ class ArimaFit(RList):
     def summary(self) -> Report:
         return Text(content=(*self.blocks(), "\nTraining set error measures:", *host.lines(accuracy(self))))
 
+    @property
+    def formula(self) -> str:
+        """What a table of several models calls one that has no name."""
+        seasonal = f", c{self.form.seasonal}" if any(self.form.seasonal) else ""
+        return f"arima({self.parts['series']}, c{self.form.order}{seasonal})"
+
     def observed(self) -> Vector:
         return self.x
 

@@ -17,7 +17,7 @@ from rlearn.errors import ArgumentError, counted, listing
 from rlearn.language.frames import columns_of, row_labels
 from rlearn.language.properties import class_, length
 from rlearn.language.registry import base, helper, last_invisible
-from rlearn.language.series import time_labels
+from rlearn.language.series import is_series, season_names, time_labels
 from rlearn.language.survival import surv_cells
 from rlearn.language.values import Vector, is_data, text, vec
 from rlearn.r.adapter.views import view_of
@@ -77,6 +77,8 @@ def print_(
         print("\n".join(lines_of(printout(x, **_matched(options, printout)))))
     elif isinstance(x, pd.DataFrame) and x.attrs.get("tibble") and options.keys() == {"width"}:
         print("\n".join(tibble_lines(x, n, float(options["width"]))))
+    elif is_series(x) and options.keys() == {"calendar"}:
+        print("\n".join(_series(x, bool(options["calendar"]))))
     elif options:
         raise ArgumentError(f"print has no argument {next(iter(options))!r} here.")
     else:
@@ -266,8 +268,8 @@ def _difftime(x: Vector) -> Iterator[str]:
         yield from (f"Time differences in {x.extras['units']}", *_plain(Vector(x.values, names=x.names), False))
 
 
-def _series(x: Vector) -> Iterator[str]:
-    bare, calendar = x.but(classes=(), extras={}), series.calendar(x)
+def _series(x: Vector, by_calendar: bool | None = None) -> Iterator[str]:
+    bare, calendar = x.but(classes=(), extras={}), series.calendar(x, by_calendar)
     if calendar is None:
         yield "Time Series:"
         for title, moment in (("Start", series.start(x)), ("End", series.end(x))):
@@ -284,7 +286,7 @@ def _series(x: Vector) -> Iterator[str]:
         shown = dict(zip(zip(*calendar, strict=True), pad_all(cells(bare), "right"), strict=True))
         years, seasons = (list(dict.fromkeys(labels)) for labels in calendar)
         if len(years) > 1:
-            seasons = series.SEASONS[series.frequency(x)]
+            seasons = season_names(series.frequency(x))
         yield from Grid(years, seasons, [[shown.get((year, part), "") for year in years] for part in seasons]).lines()
 
 

@@ -1,4 +1,4 @@
-"""Small tools of the packages e1071, nnet and randomForest."""
+"""Small tools of the packages e1071 and randomForest."""
 
 import itertools
 from typing import Any
@@ -6,19 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.language.factors import to_factor
 from rlearn.language.matrices import as_numeric_matrix
 from rlearn.language.registry import package
 from rlearn.language.values import Integer, RError, Vector, checked_length, matrix_of, vec
 
 e1071 = package("e1071")
-
-
-@package("nnet")("class.ind")
-def class_ind(cl: Vector) -> Vector:
-    classes = to_factor(cl)
-    levels = classes.levels or ()
-    return matrix_of(classes.coded()[0][:, None] == np.arange(len(levels)), rows=cl.names, columns=levels)
 
 
 @e1071("moment")

@@ -18,3 +18,4 @@ head(ma(log(UKgas), 4), 4); head(ma(log(UKgas), 4, FALSE), 4); head(seasadj(deco
 Acf(lh, 3, plot = FALSE); Pacf(lh, 3, plot = FALSE)
 autoplot(UKgas); autoplot(snaive(UKgas)); ggAcf(UKgas); ggPacf(lh)
 options(digits = 7)
+arimaorder(auto.arima(UKgas, d = 0, D = 1, max.P = 0, max.Q = 0)); names(coef(arima(LakeHuron, c(1, 0, 0), xreg = time(LakeHuron) - 1900)))

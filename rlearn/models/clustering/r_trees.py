@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.arrays import Floats, Integers
 from rlearn.core.r_list import RList
 from rlearn.core.r_values import to_frame, to_rlearn
+from rlearn.errors import LimitError
 from rlearn.language.host import host
 from rlearn.language.registry import VOCABULARY, Labels, package, stats
-from rlearn.language.values import RError, Vector, listed, matrix_of, text, vec
-from rlearn.r.graphics.layers import titles
-from rlearn.r.session.state import device
-from rlearn.report.base import Block, record
+from rlearn.language.values import RError, Vector, matrix_of, text, vec
+from rlearn.report.base import Block, Text, record
 from rlearn.report.layout import row_names, vector_lines
 from rlearn.report.numbers import format_number
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from plotnine import ggplot
 
 cluster = package("cluster")
+_MOST_ROWS = 2_000
 _LINKAGES = {
     "average": "average",
     "single": "single",
@@ -48,6 +49,10 @@ class _TreeView(RList):
 @record
 class Dendrogram(_TreeView):
     CLASSES = "dendrogram"
+
+    def leaf_labels(self) -> Vector:
+        names = leaf_names(self.tree)
+        return Vector(self.tree.order + 1, "integer") if names is None else text(names).take(self.tree.order)
 
     def blocks(self) -> Iterator[Block]:
         count, height = len(self.tree.height) + 1, format_number(self.tree.height[-1])
@@ -89,18 +94,7 @@ def cophenetic(x: Any) -> Any:
     return vec(Dist(rows=pd.DataFrame(index=tree.labels), method=None, given=heights, source="x"))
 
 
-@stats("rect.hclust", shown="no", draws=True)
-def rect_hclust(tree: Any, k: int | None = None, which: Vector | None = None, *, h: float | None = None) -> Vector:
-    """Colours the clusters, and gives the rows of each, from left to right."""
-    tree = as_hclust(tree)
-    device().panel.plot = tree.plot(k=k, h=h) + titles(main=device().panel.plot.labels.title)
-    numbers = np.asarray(rlearn.cutree(tree, k, h))
-    rows = Vector(np.arange(1, len(numbers) + 1), "integer", names=_leaf_names(tree))
-    groups = listed(rows.take(np.flatnonzero(numbers == number)) for number in pd.unique(numbers[tree.order]))
-    return groups if which is None else groups.take(which.numbers().astype(int) - 1)
-
-
-def _leaf_names(tree: Any) -> list[str] | None:
+def leaf_names(tree: Any) -> list[str] | None:
     return None if isinstance(tree.labels, pd.RangeIndex) else row_names(tree.labels)
 
 
@@ -109,34 +103,51 @@ class Nesting(_TreeView):
     CLASSES = "agnes twins"
     LACKING = "diss call data"
 
-    name: str
+    call: str
     has_data: bool
     distances: Any
 
     def __rlearn__(self) -> Any:
         """Without labels, which R's `cutree` does not give for this class."""
         unlabelled = dataclasses.replace(self.distances, rows=self.distances.rows.reset_index(drop=True))
-        return rlearn.hclust(unlabelled, self.tree.linkage)
+        bare = rlearn.hclust(unlabelled, self.tree.linkage)
+        return dataclasses.replace(bare, merge=self.tree.merge, height=self.tree.height)
 
-    def blocks(self) -> Iterator[Block]:
-        yield f"Call:\t agnes(x = {self.name}) \nAgglomerative coefficient:  {format_number(self.parts['ac'])} "
-        yield "Order of objects:"
+    def coef(self) -> float:
+        return self.parts["ac"]
+
+    def _opening(self) -> Iterator[Block]:
+        yield from (f"Agglomerative coefficient:  {format_number(self.parts['ac'])} ", "Order of objects:")
         if "order.lab" in self.parts:
             yield from vector_lines(self.parts["order.lab"].words(), "left")
         else:
             yield from host.lines(self.parts["order"])
-        yield from ("Height (summary):", *host.lines(VOCABULARY["summary"].function(self.parts["height"])))
+
+    def _closing(self) -> Iterator[Block]:
         names = [*list(self.parts)[:4], "diss", "call", *list(self.parts)[4:], *(["data"] if self.has_data else [])]
         yield from ("\nAvailable components:", *host.lines(text(names)))
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (f"Call:\t {self.call} ", *self._opening())
+        yield from ("Height (summary):", *host.lines(VOCABULARY["summary"].function(self.parts["height"])))
+        yield from self._closing()
+
+    def summary(self) -> Text:
+        content = [f"Object of class 'agnes' from call:\n {self.call} ", *self._opening()]
+        content += ["Merge:", *host.lines(self.parts["merge"]), "Height:", *host.lines(self.parts["height"]), ""]
+        return Text(content=(*content, *self.distances.summary().blocks(), *self._closing()))
+
+
+def coefficient(tree: Any) -> float:
+    """How much earlier than the last merge the rows are first joined, on average."""
+    return float(np.mean(1 - tree.height[np.nonzero(tree.merge < 0)[0]] / tree.height.max()))
 
 
 def _banner(tree: Any) -> dict[str, Any]:
     """Kaufman and Rousseeuw's (1990) layout: of two clusters, the one that holds the earlier row comes first."""
-    count = len(tree.height) + 1
-    merge, following, gaps, joined = tree.merge.copy(), {}, {}, np.empty(count)
+    merge, following, gaps = tree.merge.copy(), {}, {}
     ends: dict[int, int] = {}  # a cluster's last row, under its first
     for step, (left, right, height) in enumerate(_joins(tree)):
-        joined[[side[0] for side in (left, right) if len(side) == 1]] = height
         first, second = sorted((min(left), min(right)))
         if first != min(left):
             merge[step] = merge[step, ::-1]
@@ -148,12 +159,44 @@ def _banner(tree: Any) -> dict[str, Any]:
     return {
         "order": Vector(np.add(order, 1), "integer"),
         "height": Vector([gaps[row] for row in order[1:]]),
-        "ac": float(np.mean(1 - joined / tree.height.max())),
+        "ac": coefficient(tree),
         "merge": matrix_of(merge, "integer"),
     }
 
 
-@cluster("agnes", spelled="all")
+def _nested(distances: Floats, method: str) -> tuple[Integers, Floats]:
+    """Lance and Williams's (1967) merging. Of tied pairs the last is joined, as R's output shows."""
+    count = len(distances)
+    if count > _MOST_ROWS:
+        raise LimitError(f"agnes takes at most {_MOST_ROWS:,} rows. Use hclust.")
+    gaps = distances[::-1, ::-1].copy()  # reversed, so that the first minimum below the diagonal is the last pair
+    np.fill_diagonal(gaps, np.inf)
+    names, sizes = np.arange(-count, 0), np.ones(count)
+    merge, height = np.empty((count - 1, 2), int), np.empty(count - 1)
+    for step in range(count - 1):
+        nearest = gaps.min(axis=1)
+        tied = np.flatnonzero(nearest == nearest.min())
+        pairs = gaps[np.ix_(tied, tied)] == nearest.min()
+        kept, gone = tied[np.argwhere(np.tril(pairs))[0]]
+        merge[step], height[step] = (names[kept], names[gone]), gaps[kept, gone]
+        joined = _joined(method, gaps[kept], gaps[gone], height[step], sizes[kept], sizes[gone], sizes)
+        gaps[kept], gaps[:, kept] = joined, joined
+        gaps[gone], gaps[:, gone], gaps[kept, kept] = np.inf, np.inf, np.inf
+        names[kept], sizes[kept] = step + 1, sizes[kept] + sizes[gone]
+    return merge, height
+
+
+def _joined(method: str, a: Floats, b: Floats, gap: float, size_a: float, size_b: float, sizes: Floats) -> Floats:
+    """The distances of two merged clusters from all others."""
+    if method in ("single", "complete"):
+        return np.minimum(a, b) if method == "single" else np.maximum(a, b)
+    if method == "ward":
+        squares = (size_a + sizes) * a**2 + (size_b + sizes) * b**2 - sizes * gap**2
+        return np.sqrt(squares / (size_a + size_b + sizes))
+    return (a + b) / 2 if method == "weighted" else size_a / (size_a + size_b) * a + size_b / (size_a + size_b) * b
+
+
+@cluster("agnes", spelled="every")
 def agnes(
     x: Any, *, metric: str = "euclidean", stand: bool = False, method: str = "average", called: Labels = None
 ) -> Nesting:
@@ -164,13 +207,11 @@ def agnes(
     if has_data:
         distances = rlearn.daisy(to_frame(x).astype(float), metric=metric, stand=stand)
     tree = rlearn.hclust(distances, _LINKAGES[method])  # type: ignore[arg-type]
+    merge, height = _nested(distances.to_frame().to_numpy(float), method)
+    tree = dataclasses.replace(tree, merge=merge, height=height)
     parts = _banner(tree) | {"method": method}
-    names = _leaf_names(tree)
+    names = leaf_names(tree)
     if names is not None:
         parts["order.lab"] = text(names).take(parts["order"].values.astype(int) - 1)
-    return Nesting(parts=parts, tree=tree, name=called[0] if called else "x", has_data=has_data, distances=distances)
-
-
-@cluster("pltree", shown="no", draws=True)
-def pltree(x: Any, main: Any = None) -> None:
-    device().start(as_hclust(x).plot() + titles(main=main))
+    call = f"agnes({', '.join(called or ['x'])})"
+    return Nesting(parts=parts, tree=tree, call=call, has_data=has_data, distances=distances)
