@@ -9,11 +9,11 @@ from rlearn.language.assigning import replaced, with_item
 from rlearn.language.factors import codes_of, factor, interaction
 from rlearn.language.frames import columns_of, frame_of, index_of, row_labels
 from rlearn.language.indexing import element
-from rlearn.language.looping import as_function, simplified
+from rlearn.language.looping import as_function, group_rows, simplified
 from rlearn.language.matrices import as_matrix, t
 from rlearn.language.properties import as_array, as_list, class_, dimnames, names, set_attr, set_class, typeof
-from rlearn.language.registry import base, utils
-from rlearn.language.values import NA, Integer, RError, Vector, is_data, matrix_of, text, vec
+from rlearn.language.registry import base, package, utils
+from rlearn.language.values import NA, Integer, RError, Vector, is_data, matrix_of, recycled, text, vec
 from rlearn.language.vectors import joined, rep, sort_key, unique
 
 
@@ -45,6 +45,15 @@ def unsplit(value: Vector, f: Any, drop: bool = False) -> Any:
     columns = [whole(pieces) for pieces in zip(*map(columns_of, parts), strict=True)]
     labels = np.concatenate([row_labels(part) for part in parts])[back]
     return frame_of(parts[0].columns, columns, index_of(labels))
+
+
+@base("split<-")
+def set_split(x: Any, f: Any, value: Vector) -> Any:
+    groups = interaction(f)
+    rows = group_rows(codes_of(groups), len(groups.levels or ()))
+    for part, new in zip(rows, recycled(value.converted("list"), len(rows)), strict=True):
+        x = replaced(x, (Vector(part + 1), slice(None)) if isinstance(x, pd.DataFrame) else (Vector(part + 1),), new)
+    return x
 
 
 @base("rowsum")
@@ -141,6 +150,7 @@ def to_array(x: Vector) -> Vector:
     return x if x.dim else x.but(dim=(x.size,), dimnames=(x.names,), names=None)
 
 
+package("methods")("is")(lambda object, class2: class2 in {*class_(object).values, data_class(object)})
 base("simplify2array")(lambda x: simplified(vec(x)))
 base("sequence")(lambda nvec: Vector([i + 1 for count in vec(nvec).values for i in range(int(count))], "integer"))
 base("inverse.rle")(lambda x: rep(vec(element(x, "values")), vec(element(x, "lengths"))))

@@ -74,7 +74,7 @@ def today() -> Vector:
 
 
 @base("difftime")
-def difftime(time1: Vector, time2: Vector, units: str = "auto") -> Vector:
+def difftime(time1: Vector, time2: Vector, units: str = "auto", *, tz: str = "") -> Vector:  # noqa: ARG001
     gap = _seconds(time1) - _seconds(time2)
     return _duration(gap, units)
 
@@ -143,7 +143,18 @@ def iso_date(year: Any, month: Any, day: Any, hour: Any = 12, min: Any = 0, sec:
     return iso_datetime(year, month, day, hour, min, sec, tz)
 
 
-base("date")(lambda: time.ctime())
+@base("date")
+def date(x: Vector | None = None) -> Any:
+    """The present moment in words or, as in lubridate, the day of a time."""
+    return time.ctime() if x is None else as_date(x)
+
+
+def periods_of(x: Vector, unit: str) -> tuple[np.ndarray, list[str]]:
+    """R's `cut` of dates: the period of each from 0, and the first day of every period in their range."""
+    codes = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
+    periods = pd.to_datetime(_seconds(x), unit="s").to_period(codes[choose("breaks", unit.rstrip("s"), tuple(codes))])
+    span = pd.period_range(periods.min(), periods.max())
+    return span.get_indexer(periods), span.start_time.strftime("%Y-%m-%d").tolist()
 
 
 def as_time(x: Vector, other: Vector) -> Vector:

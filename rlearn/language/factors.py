@@ -192,6 +192,11 @@ def cut(
     dig_lab: int = 3,
     ordered_result: bool = False,
 ) -> Vector:
+    if x.is_time and breaks.kind == "character":
+        from rlearn.language.dates import periods_of
+
+        codes, starts = periods_of(x, breaks.single("character"))
+        return factor_of(codes, starts if labels is None else _labels(labels, len(starts)), ordered_result)
     numbers, ends = x.numbers(), breaks.numbers()
     ends = _even_breaks(numbers, ends[0]) if len(ends) == 1 else np.sort(ends[~np.isnan(ends)])
     if not 2 <= len(ends) <= MAX_LEVELS or (ends[1:] == ends[:-1]).any():
@@ -237,8 +242,13 @@ def _interval_labels(breaks: Floats, right: bool, include_lowest: bool, digits: 
 
 
 @base("findInterval", pure="by row")
-def find_interval(x: Vector, vec: Vector) -> Vector:
-    return Vector(np.where(x.missing(), np.nan, np.searchsorted(vec.numbers(), x.numbers(), side="right")), "integer")
+def find_interval(x: Vector, vec: Vector, rightmost_closed: bool = False, all_inside: bool = False) -> Vector:
+    places = np.searchsorted(vec.numbers(), x.numbers(), side="right")
+    if rightmost_closed:
+        places[x.values == vec.values[-1]] = vec.size - 1
+    if all_inside:
+        places = np.clip(places, 1, vec.size - 1)
+    return Vector(np.where(x.missing(), np.nan, places), "integer")
 
 
 @stats("relevel", pure="learner")

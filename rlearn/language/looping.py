@@ -71,9 +71,13 @@ def _named_by(results: Vector, x: Any) -> Vector:
 
 
 @base("sapply")
-def sapply(x: Any, fun: Any, *more: Any, simplify: bool = True, use_names: bool = True, **options: Any) -> Vector:
+def sapply(x: Any, fun: Any, *more: Any, simplify: Any = True, use_names: bool = True, **options: Any) -> Vector:
     results = lapply(x, fun, *more, **options)
     results = _named_by(results, x) if use_names else results
+    if isinstance(simplify, str) and results.size and len({vec(part).dim for part in results.values} - {None}) == 1:
+        first = vec(results.values[0])
+        labels = [*map(first.axis, range(len(first.dim or ()))), results.names]
+        return simplified(results).but(dim=(*(first.dim or ()), results.size), dimnames=labels)
     return simplified(results) if simplify else results
 
 

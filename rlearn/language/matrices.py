@@ -248,7 +248,9 @@ def outer(x: Vector, y: Vector, fun: Any = "*", **options: Any) -> Vector:
     values = vec(as_function(fun)(x.like(np.tile(x.values, y.size)), y.like(np.repeat(y.values, x.size)), **options))
     if values.size != x.size * y.size:
         raise RError("The function of outer must give one value for each pair.")
-    return Vector(values.values, values.kind, dim=(x.size, y.size), dimnames=(x.labels, y.labels))
+    extents = (*(x.dim or [x.size]), *(y.dim or [y.size]))
+    labels = [side.axis(axis) if side.dim else side.names for side in (x, y) for axis in range(len(side.dim or [0]))]
+    return Vector(values.values, values.kind, dim=extents, dimnames=labels)
 
 
 OPERATORS["%o%"] = outer
@@ -303,7 +305,9 @@ def side_by_side(pairs: list[tuple[str, Any]]) -> Vector | None:
 
 
 @base("cbind", spelled="all", gives_frame="if given one", pure="by row")
-def cbind(*dots: Any, called: Labels = None, strings_as_factors: bool = False, **named: Any) -> Any:
+def cbind(
+    *dots: Any, called: Labels = None, strings_as_factors: bool = False, deparse_level: int = 1, **named: Any
+) -> Any:
     if any(isinstance(value, pd.DataFrame) for _, value in items(dots, named)):
         return VOCABULARY["cbind.data.frame"].function(
             *dots, strings_as_factors=strings_as_factors, called=called, **named
@@ -311,4 +315,4 @@ def cbind(*dots: Any, called: Labels = None, strings_as_factors: bool = False, *
     if any(is_series(value) for _, value in items(dots, named)):  # matched by time
         return bound([(name, vec(part)) for name, part in items(dots, named, called) if part is not None])
     symbols = [label if is_syntactic(label) else "" for label in called or ()]  # only a plain name labels a column
-    return side_by_side(items(dots, named, symbols))
+    return side_by_side(items(dots, named, symbols if deparse_level else None))

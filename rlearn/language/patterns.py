@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlearn.language.registry import base, normal
+from rlearn.language.registry import base, normal, utils
 from rlearn.language.strings import mapped, pattern_of
 from rlearn.language.values import RError, Vector, listed, text, vec
 
@@ -178,3 +178,13 @@ base("utf8ToInt")(lambda x: Vector([*map(ord, vec(x).single("character"))], "int
 base("strtrim")(lambda x, width: mapped(x, lambda word: word[: int(width)]))
 base("casefold")(lambda x, upper=False: mapped(x, str.upper if upper else str.lower))
 base("enc2utf8 enc2native")(lambda x: x)
+base("shQuote")(lambda string: mapped(string, lambda word: "'" + word.replace("'", "'\\''") + "'"))
+
+
+@utils("glob2rx")
+def glob_to_pattern(pattern: Vector) -> Vector:
+    def converted(word: str) -> str:
+        escaped = re.sub(r"[.(\[{]", r"\\\g<0>", word)
+        return f"^{escaped.replace('*', '.*').replace('?', '.')}$".removesuffix(".*$")
+
+    return mapped(pattern, converted)

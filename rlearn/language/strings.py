@@ -66,8 +66,11 @@ def nchar(x: Vector, type: str = "chars") -> Vector:
 
 
 @base("trimws", pure="by row")
-def trimws(x: Vector, which: str = "both") -> Vector:
-    return mapped(x, {"both": str.strip, "left": str.lstrip, "right": str.rstrip}[which])
+def trimws(x: Vector, which: str = "both", whitespace: str = r"[ \t\r\n]") -> Vector:
+    ends = {"left": f"^(?:{whitespace})+", "right": rf"(?:{whitespace})+\Z"}
+    ends["both"] = "|".join(ends.values())
+    pattern = pattern_of(ends[choose("which", which, tuple(ends))])
+    return mapped(x, functools.partial(pattern.sub, ""))
 
 
 def _zipped(change: Callable[..., str], x: Vector, *numbers: Vector, size: int | None = None) -> Vector:
@@ -92,6 +95,16 @@ def substr(x: Vector, start: Vector, stop: Vector) -> Vector:
 @base("substring", pure="by row")
 def substring(text: Vector, first: Vector, last: Vector = Vector([1e6])) -> Vector:
     return _zipped(_between, text, first, last)
+
+
+@base("substr<-")
+def set_substr(x: Vector, start: int, stop: int, value: Vector) -> Vector:
+    def changed(word: str, new: str) -> str:
+        piece = new[: max(min(stop, len(word)) - start + 1, 0)]
+        return word[: start - 1] + piece + word[start - 1 + len(piece) :]
+
+    pairs = zip(x.texts(), recycled(value.texts(), x.size), strict=True)
+    return x.shaped([None if None in pair else changed(*pair) for pair in pairs], "character")
 
 
 def pattern_of(pattern: str, ignore_case: bool = False, fixed: bool = False, perl: bool = False) -> re.Pattern[str]:

@@ -35,6 +35,7 @@ from rlearn.language.values import (
     recycled,
     vec,
 )
+from rlearn.random.stream import stream
 
 
 def joined(pairs: list[tuple[str, Any]], recursive: bool = False, use_names: bool = True) -> Vector:
@@ -153,12 +154,7 @@ def seq(
         raise FormulaError("from must be a single value. To number the rows, use seq_along.")
     if along_with is not MISSING:
         length_out = length(along_with)
-    if (
-        from_ is not MISSING
-        and is_data(from_)
-        and not isinstance(from_, pd.DataFrame)
-        and vec(from_).classes == ("Date",)
-    ):
+    if from_ is not MISSING and is_data(from_) and not isinstance(from_, pd.DataFrame) and vec(from_).is_time:
         return _dates(vec(from_), to, by, length_out)
     if length_out is None and by is MISSING:
         if to is not MISSING:
@@ -201,9 +197,12 @@ def _dates(first: Vector, to: Any, by: Any, count: float | None) -> Vector:
         return first.like(vec(seq(float(first), to if to is MISSING else float(vec(to)), by, count)).values)
     size, _, unit = by.rpartition(" ")
     unit, size = unit.removesuffix("s"), int(size or 1)  # type: ignore[assignment]
+    unit = {"sec": "second", "min": "minute", "DSTday": "day"}.get(unit, unit)
     offset = pd.DateOffset(**{"months": 3 * size} if unit == "quarter" else {f"{unit}s": size})
-    ends = (None if end is MISSING else pd.Timestamp(float(vec(end)), unit="D") for end in (first, to))
-    return vec(pd.date_range(*ends, periods=None if count is None else int(count), freq=offset))
+    tick = "D" if first.classes == ("Date",) else "s"
+    ends = (None if end is MISSING else pd.Timestamp(float(vec(end)), unit=tick) for end in (first, to))
+    moments = pd.date_range(*ends, periods=None if count is None else int(count), freq=offset)
+    return first.like((moments - pd.Timestamp(0)) / pd.Timedelta(1, tick))
 
 
 @base("rep rep.int", pure="across rows")
@@ -285,8 +284,11 @@ def sort(x: Vector, decreasing: bool = False, na_last: Any = None, index_return:
 
 @base("rank", pure="across rows")
 def rank(x: Vector, *, ties_method: str = "average") -> Vector:
+    if ties_method in ("last", "random"):
+        tie_breakers = -np.arange(x.size) if ties_method == "last" else stream().uniform(x.size)
+        return Vector(np.argsort(ordering([x, Vector(tie_breakers)])) + 1, "integer", names=x.labels)
     if ties_method not in ("average", "first", "min", "max"):
-        raise RError('ties.method must be "average", "first", "min" or "max".')
+        raise RError('ties.method must be "average", "first", "last", "random", "min" or "max".')
     key = sort_key(x)
     ranks = (
         average_ranks(key) if ties_method == "average" else pd.Series(key).rank(method=ties_method, na_option="bottom")
@@ -312,8 +314,8 @@ def any_duplicated(x: Any) -> Integer:
 
 
 @base("unique", pure="across rows", gives_frame="if given one")
-def unique(x: Any) -> Any:
-    first = np.flatnonzero(duplicated(x).values == 0)
+def unique(x: Any, *, from_last: bool = False) -> Any:
+    first = np.flatnonzero(duplicated(x, from_last=from_last).values == 0)
     if isinstance(x, pd.DataFrame):
         return take_rows(x, first)
     x = vec(x)

@@ -89,6 +89,8 @@ class Idioms(Statements):
         match node.function:
             case "options":
                 arguments = tuple(argument for argument in arguments if self._is_followed(argument))
+            case "print.default" | "print.data.frame" | "mean.default" | "summary.factor" if not self._has_method(node):
+                return node._replace(function=node.function.partition(".")[0])
             case "stopifnot":
                 arguments = tuple(part for argument in arguments for part in _conditions(argument))
             case "assign" | "exists" | "get" | "ls" | "rm" | "load" if self._works_at_top_level(node):
@@ -106,6 +108,11 @@ class Idioms(Statements):
             case "plot" | "points" | "lines" | "text" if arguments and is_formula(arguments[0].value):
                 arguments = self._among_columns(arguments)
         return node._replace(arguments=arguments)
+
+    def _has_method(self, node: Call) -> bool:
+        """Whether the script has a method of this generic function, which the call would have passed over."""
+        generic = node.function.partition(".")[0]
+        return any(name.startswith(f"{generic}.") for name in self.survey.functions)
 
     def _works_at_top_level(self, node: Call) -> bool:
         return node.function in ("assign", "load") or self.scope is self.script
@@ -172,6 +179,8 @@ class Idioms(Statements):
                 bound, _, rest = matched(node.arguments, ("seed", "kind", "normal_kind", "sample_kind"), ())
                 if "seed" in bound and not rest:
                     return call("r.seed_with", *(f"{name}={self.value(value).text}" for name, value in bound.items()))
+            case "as.numeric", [duration, units] if node.arguments[1].name == "units":
+                return call("r.as_numeric", call("r.set_units", self.value(duration), self.value(units)))
             case "Sys.setlocale", _:
                 self.notes.append("Sys.setlocale, as a port always spells and sorts in English")
                 return literal("")

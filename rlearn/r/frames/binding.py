@@ -78,11 +78,14 @@ def _with_factors(frame: pd.DataFrame) -> pd.DataFrame:
 def data_frame(
     *dots: Any,
     row_names: Any = MISSING,
+    check_rows: bool = False,
     check_names: bool = True,
     strings_as_factors: bool = False,
     called: Labels = None,
     **named: Any,
 ) -> pd.DataFrame:
+    if check_rows:
+        raise RError("data.frame cannot check row names. Leave out check.rows = TRUE.")
     frame = _framed(_arguments(dots, named, called))
     if check_names:
         frame = frame.set_axis(make_names(frame.columns), axis=1)
@@ -122,7 +125,12 @@ base("as.data.frame.matrix", gives_frame="always")(lambda x: matrix_as_frame(x))
 
 
 @base("expand.grid", gives_frame="always")
-def expand_grid(*dots: Any, strings_as_factors: bool = True, **named: Any) -> pd.DataFrame:
+def expand_grid(
+    *dots: Any,
+    strings_as_factors: bool = True,
+    keep_out_attrs: bool = False,  # noqa: ARG001 (R's attribute of that name only shapes `predict`'s result)
+    **named: Any,
+) -> pd.DataFrame:
     pairs = items(dots, named)
     if len(pairs) == 1 and (only := vec(pairs[0][1])).kind == "list":
         pairs = only.pairs()
@@ -139,14 +147,30 @@ base("cbind.data.frame", spelled="all", gives_frame="always")(functools.partial(
 
 
 @base("rbind", spelled="names", gives_frame="if given one")
-def rbind(*dots: Any, called: Labels = None, strings_as_factors: bool = False, **named: Any) -> Any:
+def rbind(
+    *dots: Any,
+    called: Labels = None,
+    strings_as_factors: bool = False,
+    deparse_level: int = 1,
+    make_row_names: bool = True,
+    **named: Any,
+) -> Any:
     from rlearn.language.matrices import t
 
     if any(isinstance(value, pd.DataFrame) for _, value in items(dots, named)):
         frame = stacked(items(dots, named))
+        frame = frame if make_row_names else frame.reset_index(drop=True)
         return _with_factors(frame) if strings_as_factors else frame
+    called = called if deparse_level else None
     bound = side_by_side([(name, t(x) if vec(x).is_matrix else x) for name, x in items(dots, named, called)])
     return None if bound is None else t(bound)
+
+
+@base("rbind.data.frame", gives_frame="always")
+def rbind_frames(*dots: Any, strings_as_factors: bool = False, **named: Any) -> pd.DataFrame:
+    rows = [(name, data_frame(x) if vec(x).kind == "list" else x) for name, x in items(dots, named)]
+    frame = stacked([*rows, ("", pd.DataFrame())])
+    return _with_factors(frame) if strings_as_factors else frame
 
 
 def stacked(pairs: list[tuple[str, Any]], fill: bool = False) -> pd.DataFrame:

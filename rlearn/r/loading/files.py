@@ -122,15 +122,6 @@ def fread(
     )
 
 
-@utils("write.csv", shown="no")
-def write_csv(x: Any, file: Any = "", *, quote: bool = True, na: str = "NA", row_names: bool = True) -> None:
-    from rlearn.io.writing import delimited_rows
-    from rlearn.r.frames.binding import as_data_frame
-
-    rows = delimited_rows(as_data_frame(x), quote, na, row_names)
-    write_text("".join(",".join(row) + "\n" for row in rows), file)
-
-
 @utils("write.table", shown="no")
 def write_table(
     x: Any,
@@ -138,16 +129,51 @@ def write_table(
     append: bool = False,
     quote: bool = True,
     sep: str = " ",
-    *,
+    eol: str = "\n",
     na: str = "NA",
+    dec: str = ".",
     row_names: bool = True,
-    col_names: bool = True,
+    col_names: Any = True,
+    *,
+    file_encoding: str = "",
 ) -> None:
+    """With `col_names` NA, the row names get an empty heading."""
     from rlearn.io.writing import delimited_rows
     from rlearn.r.frames.binding import as_data_frame
 
-    header, *rows = delimited_rows(as_data_frame(x), quote, na, row_names)
-    write_text("".join(sep.join(row) + "\n" for row in [header[row_names:]] * col_names + rows), file, append)
+    if named_encoding(file_encoding) is not None:
+        raise RError(f"rlearn writes text as UTF-8, not as {file_encoding}.")
+    frame = as_data_frame(x)
+    header, *rows = (list(row) for row in delimited_rows(frame, quote, na, row_names))
+    first = 1 if row_names else 0
+    for place, dtype in enumerate(frame.dtypes, first):
+        for row in rows if dec != "." and dtype.kind == "f" else ():
+            row[place] = row[place].replace(".", dec)
+    if vec(col_names).kind == "character":
+        rows.insert(0, [f'"{name}"' if quote else name for name in vec(col_names).words()])
+    elif vec(col_names).missing().all():
+        rows.insert(0, header)
+    elif col_names:
+        rows.insert(0, header[first:])
+    write_text("".join(sep.join(row) + eol for row in rows), file, append)
+
+
+def _write_csv(
+    sep: str,
+    dec: str,
+    x: Any,
+    file: Any = "",
+    *,
+    quote: bool = True,
+    na: str = "NA",
+    row_names: bool = True,
+    file_encoding: str = "",
+) -> None:
+    write_table(x, file, False, quote, sep, "\n", na, dec, row_names, NA, file_encoding=file_encoding)
+
+
+utils("write.csv", shown="no")(functools.partial(_write_csv, ",", "."))
+utils("write.csv2", shown="no")(functools.partial(_write_csv, ";", ","))
 
 
 @base("writeLines", shown="no")

@@ -80,6 +80,8 @@ def _structure(x: Any, indent: str) -> Iterator[str]:
         yield from _frame(x, indent)
     elif (x := vec(x)).kind == "NULL":
         yield " NULL"
+    elif x.classes == ("logLik",):
+        yield f"Class 'logLik' : {format_number(float(x), 4)} (df={vec(x.extras['df']).words()[0]})"
     elif x.classes == ("ts",):
         first, last, _ = x.extras["tsp"].values
         _, _, values = _atomic(Vector(x.values, x.kind), indent).partition("]")

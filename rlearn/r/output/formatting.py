@@ -14,7 +14,8 @@ from rlearn.language.registry import base, items
 from rlearn.language.values import RError, Vector, is_nan, recycled, text, vec
 from rlearn.r.exchange import Formula
 from rlearn.report.layout import pad, pad_all
-from rlearn.report.numbers import format_numbers, number_text, signif
+from rlearn.report.numbers import format_numbers, format_p_values, number_text, signif
+from rlearn.report.settings import settings
 from rlearn.syntax.deparse import quote
 
 _FIELD = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\*|\d+)?(\.\d+)?([a-zA-Z%])")
@@ -55,6 +56,7 @@ def format_(
     scientific: Any = None,
     big_mark: str = "",
     format: str = "",
+    drop0trailing: bool = False,
 ) -> Any:
     if isinstance(x, pd.DataFrame):
         style: dict[str, Any] = {"scientific": scientific, "big_mark": big_mark}
@@ -70,7 +72,9 @@ def format_(
         style = {"nsmall": nsmall, "scientific": None if scientific is None else scientific is True}
         shown = cells(x.but(kind="double") if x.kind == "integer" and scientific is True else x, digits, **style)
         words = [_marked(cell.strip(), big_mark) for cell in shown]
-        side = "none" if trim or x.kind == "list" else "right"
+        if drop0trailing:
+            words = [re.sub(r"(?:(\.\d*[1-9])|\.)0*(?=e|$)", r"\1", word) for word in words]
+        side = "none" if trim or drop0trailing or x.kind == "list" else "right"
     if side != "none":
         words = pad_all([*words, " " * (width or 0)], side)[:-1]  # type: ignore[arg-type]
     return x.shaped(words, "character").but(classes=(), extras={})
@@ -154,14 +158,28 @@ def cat_words(parts: Any) -> list[str]:
 
 @base("cat", shown="no")
 def cat(
-    *dots: Any, sep: Vector = text([" "]), fill: bool = False, file: Any = "", append: bool = False, **named: Any
+    *dots: Any, sep: Vector = text([" "]), fill: Any = False, file: Any = "", append: bool = False, **named: Any
 ) -> None:
+    """`fill` is TRUE, or the width at which lines break. As in R, a newline in `sep` also ends the output."""
     from rlearn.r.loading.connections import write_text
 
     words, gaps = cat_words(value for _, value in items(dots, named)), sep.words()
-    line = "".join(word + (gaps[i % len(gaps)] if i < len(words) - 1 else "") for i, word in enumerate(words))
-    ends_line = fill or any("\n" in gap for gap in gaps)
-    write_text(line + "\n" if ends_line else line, file, append)
+    room = settings.width if fill is True else float(fill) or math.inf
+    pieces, used = [], 0
+    for place, word in enumerate(words):
+        gap = gaps[(place - 1) % len(gaps)] if place else ""
+        if place and used + len(word) + len(gaps[place % len(gaps)]) > room:
+            gap, used = "\n", 0
+        pieces += [gap, word]
+        used += len(word) + len(gaps[place % len(gaps)])
+    if fill or any("\n" in gap for gap in gaps):
+        pieces.append("\n")
+    write_text("".join(pieces), file, append)
+
+
+@base("format.pval")
+def format_pval(pv: Vector, digits: int = 5) -> Vector:
+    return text(format_p_values(pv.numbers(), digits), names=pv.names)
 
 
 @base("message", shown="no")

@@ -12,9 +12,11 @@ from rlearn.errors import suggest, warn
 from rlearn.language.frames import column_at
 from rlearn.language.host import host
 from rlearn.language.registry import MISSING, Labels, Masked, Symbol, base, helper, identifier, normal
+from rlearn.language.strings import pattern_of
 from rlearn.language.values import RError, Vector, is_data, text, vec
 from rlearn.language.vectors import sort
 from rlearn.r.loading.datasets import data, offered_by
+from rlearn.r.session.environments import variables_of
 from rlearn.r.session.state import current, pushed
 
 RESERVED = ("r", "rl", "gg")
@@ -121,7 +123,9 @@ def _variables(level: int) -> Any:
 
 
 @base("get")
-def get(x: str) -> Any:
+def get(x: str, envir: Any = None) -> Any:
+    if envir is not None and x in variables_of(envir):
+        return variables_of(envir)[x]
     found = lookup(x)
     if found is not MISSING:
         return found
@@ -134,27 +138,35 @@ def get(x: str) -> Any:
 
 
 @base("exists")
-def exists(x: str) -> bool:
+def exists(x: str, *, envir: Any = None, inherits: bool = True) -> bool:
+    if not inherits:
+        return python_name(x) in _variables(0) if envir is None else x in variables_of(envir)
+    if envir is not None and x in variables_of(envir):
+        return True
     return lookup(x) is not MISSING or x in _DataSets() or callable(host.lookup(x))
 
 
 @base("assign", shown="no")
-def assign(x: str, value: Any) -> Any:
-    """Python cannot add to a function's variables, so this always assigns at the top level."""
+def assign(x: str, value: Any, envir: Any = None) -> Any:
+    """Python cannot add to a function's variables, so without `envir` this assigns at the top level."""
+    if envir is not None:
+        variables_of(envir)[x] = value
+        return value
     _variables(-1)[python_name(x)] = value
     renamed({x: python_name(x)})
     return value
 
 
 @base("ls objects")
-def ls(*, all_names: bool = False) -> Any:
+def ls(envir: Any = None, *, all_names: bool = False, pattern: str = "") -> Any:
     r_names = {python: name for name, python in current().python_names.items()}
     names = [
         r_names.get(name, name)
         for name, value in _variables(0).items()
         if name[0] != "_" and not isinstance(value, ModuleType) and name not in _NOTEBOOK
     ]
-    return sort(text(name for name in names if all_names or not name.startswith(".")))
+    matching = filter(pattern_of(pattern).search, names if envir is None else variables_of(envir))
+    return sort(text(name for name in matching if all_names or not name.startswith(".")))
 
 
 @base("rm remove", shown="no")
