@@ -39,8 +39,10 @@ _OBJECTS = {
     "R.version.string": "r.session_info()",
     "R.version": "r.session_info()",
     "version": "r.session_info()",
+    **{f"psi.{name}": repr(name) for name in ("huber", "bisquare", "hampel")},
     **dict.fromkeys(("library", "require", "requireNamespace"), "r.has_package"),
 }
+_LACKING_CHOICES = {("rlm", "init", "lts"), ("coxph", "method", "exact"), ("coxph", "ties", "exact")}
 _TOP_LEVEL = (".GlobalEnv", "globalenv()", "1")
 
 
@@ -85,6 +87,13 @@ class Idioms(Statements):
 
     def _restated(self, node: Call) -> Call:
         """The same call, in a form that the vocabulary takes."""
+        arguments = node.arguments
+        for name, value in arguments:
+            if isinstance(value, Constant) and (node.function, name, value.value) in _LACKING_CHOICES:
+                raise NotPortedError(f"the argument {name} = {deparse(value)} of {node.function}", str(name))
+        return self._with_known_arguments(node)
+
+    def _with_known_arguments(self, node: Call) -> Call:
         arguments = node.arguments
         match node.function:
             case "options":

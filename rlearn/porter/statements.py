@@ -171,6 +171,8 @@ class Statements(Calls):
         return definitions[0] if definitions and self.assigned[node.name] == 1 and self.is_known(node.name) else None
 
     def _note_packages(self, node: Any) -> None:
+        if isinstance(node, If) and deparse(node.test) == "FALSE":
+            return
         for part in walk(node):
             if isinstance(part, Call) and part.function in ("library", "require") and _names_a_package(part):
                 self.load_package(part)
@@ -393,6 +395,8 @@ def _is_console_only(node: Any) -> bool:
             )
         case Apply(Field(Name(name))):
             return name.endswith(("opts_chunk", "opts_knit"))
+        case If(test, _, None) if deparse(test) == "FALSE":  # a way to comment code out
+            return True
         case If(_, body, None):
             return _only_installs(body)
     return False

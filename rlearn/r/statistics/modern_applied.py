@@ -10,7 +10,7 @@ from rlearn.core.r_list import RList
 from rlearn.core.request import call_text
 from rlearn.language.frames import columns_of
 from rlearn.language.indexing import field
-from rlearn.language.registry import helper, package
+from rlearn.language.registry import helper, normal, package
 from rlearn.language.values import RError, Vector, matrix_of, record_of, vec
 from rlearn.r.exchange import from_rlearn
 from rlearn.r.output.formatting import cells
@@ -145,3 +145,11 @@ def stepwise_path(model: Any) -> Any:
     first, last = (call_text(parse(formula)) for formula in (path.attrs["initial"], model.formula))
     heading = f"Stepwise Model Path \nAnalysis of Deviance Table\n\nInitial Model:\n{first}\n\nFinal Model:\n{last}\n\n"
     return StepwisePath(parts=dict(zip(path.columns, columns_of(path), strict=True)), heading=heading)
+
+
+@mass("area")
+def area(f: Any, a: float, b: float, *more: Any) -> float:
+    """The integral of a function that takes one number at a time."""
+    from scipy.integrate import quad
+
+    return quad(lambda x: float(f(normal(x), *more)), a, b)[0]

@@ -58,7 +58,16 @@ class CorrespondenceScores(RList):
             yield from host.lines(self.parts[name])
 
     def plot(self) -> "ggplot":
-        return _map(self.parts["rscore"], self.parts["cscore"], self.parts["cor"].values)
+        """With one dimension, each cell's count at the scores of its row and column."""
+        import plotnine as p9
+
+        rows, columns = self.parts["rscore"], self.parts["cscore"]
+        if rows.is_matrix:
+            return _map(rows, columns, self.parts["cor"].values)
+        x, y = np.meshgrid(rows.values, columns.values)
+        cells = pd.DataFrame({"x": x.ravel(), "y": y.ravel(), "count": self.parts["Freq"].values})
+        titles = p9.labs(x="Row score", y="Column score", size="Count")
+        return p9.ggplot(cells, p9.aes("x", "y", size="count")) + p9.geom_point() + titles + p9.theme_bw()
 
 
 @mass("corresp")

@@ -12,3 +12,6 @@ f
 round(coef(nls(mpg ~ a + b / wt, mtcars, start = c(a = 1, b = 10))), 3)
 chosen <- stepAIC(lm(mpg ~ wt + hp + qsec + drat + disp, mtcars), trace = 0); chosen$anova; chosen$anova$AIC
 cat("a", "b", sep = "\n"); cat("c", "d", sep = ",\n"); cat("end\n")
+waits <- faithful$waiting; c(ucv(waits), bcv(waits), bw.ucv(waits), bw.bcv(waits), width.SJ(waits))
+coef(rlm(stack.loss ~ ., stackloss, psi = psi.bisquare)); area(function(x, k) x^k, 0, 3, 2); head(accdeaths, 2)[[2]]
+if (FALSE) never_defined()
