@@ -63,8 +63,8 @@ def rowsum(x: Any, group: Vector, reorder: bool = True, *, na_rm: bool = False) 
         raise RError(f"group needs a value for each of the {table.rows:,} rows.")
     groups = factor(group, None if reorder else unique(group))
     labels, codes = [*(groups.levels or ()), None], codes_of(groups)
-    grid = table.numbers().reshape(table.grid.shape, order="F")
-    sums = np.zeros((len(labels), grid.shape[1]))
+    grid = table.numbers().reshape(table.rows, -1, order="F")
+    sums = np.zeros((len(labels), len(grid.T)))
     np.add.at(sums, codes, np.where(np.isnan(grid), 0, grid) if na_rm else grid)
     count = len(labels) if (codes < 0).any() else len(labels) - 1
     if not isinstance(x, pd.DataFrame):

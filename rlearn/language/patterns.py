@@ -62,7 +62,7 @@ def regmatches(x: Vector, m: Vector) -> Vector:
 def _shortened(name: str, size: int) -> str:
     """From the right, drop small vowels, then small letters, then others, but never a word's first (?abbreviate)."""
     letters = list(name.strip())
-    tests = [(test, at_end) for test in ("aeiou".__contains__, str.islower) for at_end in (True, False)]  # type: ignore[misc]
+    tests = [(test, at_end) for test in ("aeiou".__contains__, str.islower) for at_end in (True, False)]
     for may_go, at_end_only in (*tests, (lambda letter: letter != " ", False)):
         for place in range(len(letters) - 1, 0, -1):
             if len(letters) - letters.count(" ") <= size:
@@ -168,8 +168,8 @@ def pmatch(x: Vector, table: Vector, nomatch: float = np.nan) -> Vector:
 
 
 def _quoted(fancy: str, plain: str, x: Vector, q: bool = True) -> Vector:
-    opening, closing = fancy if q else (plain, plain)
-    return text(f"{opening}{word}{closing}" for word in x.words())
+    marks = fancy if q else plain
+    return text(f"{marks[0]}{word}{marks[-1]}" for word in x.words())
 
 
 base("sQuote")(functools.partial(_quoted, "‘’", "'"))
