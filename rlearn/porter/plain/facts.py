@@ -51,7 +51,6 @@ class Facts:
     has_row_labels: bool = False  # of a matrix
     has_attributes: bool = False
     attrs: frozenset[str] = frozenset()  # the names of a frame's
-    is_numbered: bool = True  # whether a frame's rows count from the first, with no gaps
     is_tibble: bool = False
     groups: tuple[str, ...] = ()  # a tibble's
     example: str = ""  # one of the strings
@@ -159,7 +158,6 @@ class Facts:
         self._agree("names", tuple(frame.columns))
         self.has_labels |= frame.index.dtype.kind not in "iu"
         self.has_attributes |= bool(frame.attrs)
-        self.is_numbered &= frame.index.equals(pd.RangeIndex(len(frame)))
         self.attrs |= set(frame.attrs)
         self.is_tibble, self.groups = bool(frame.attrs.get("tibble")), tuple(frame.attrs.get("groups", ()))
         if self.runs <= 3 and frame.shape[1] <= _MOST_LISTED:
