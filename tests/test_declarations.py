@@ -25,7 +25,6 @@ HOMONYMS = {
     "r/adapter/fields.py": {"lm"},  # R's class, from which several families' views inherit
     "r/statistics/regression.py": {"lm", "glm"},  # R's classes again
     "r/statistics/likelihood.py": {"logistic"},
-    "random/further_laws.py": {"logistic"},
     "r/loading/datasets.py": {"rpart"},
     "models/multinomial/r_view.py": {"nnet"},
     "engines/elastic_net.py": {"glmnet"},

@@ -172,6 +172,10 @@ def _parts(value: Vector, count: int, rows: int) -> list[Vector]:
 
 def _where(frame: pd.DataFrame, mask: Vector, value: Vector) -> pd.DataFrame:
     """`frame[mask] <- value`, as in `frame[is.na(frame)] <- 0`."""
+    if mask.kind != "logical" and mask.grid.shape[1] == 2:  # a row and a column for each cell
+        for number, (row, column) in enumerate(mask.grid.tolist()):
+            frame = _in_frame(frame, (row, column), value.element(number % value.size))
+        return frame
     if mask.kind != "logical" or mask.dim != frame.shape:
         raise RError("A matrix as a frame's subscript must be logical, and of the frame's size.")
     chosen, columns = mask.grid == 1, columns_of(frame)

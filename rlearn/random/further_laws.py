@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from rlearn.arrays import Floats
 from rlearn.errors import LimitError
@@ -31,8 +32,30 @@ class Cauchy(_Explicit):
     ends = -np.inf, np.inf
 
 
-class Logistic(Cauchy):
-    name = "logistic"
+@dataclass
+class Logistic(Law):
+    """Without scipy.stats, which is slow to load and to call, because regressions use it all the time."""
+
+    location: Floats
+    scale: Floats
+    least_inverted = 1e-300
+    ends = -np.inf, np.inf
+
+    def _log_odds(self, x: Floats, lower: bool) -> Floats:
+        return (x - self.location if lower else self.location - x) / self.scale
+
+    def log_density(self, x: Floats) -> Floats:
+        return self.far_log_tail(x, True) + self.far_log_tail(x, False) - np.log(self.scale)
+
+    def tail(self, x: Floats, lower: bool) -> Floats:
+        return special.expit(self._log_odds(x, lower))
+
+    def far_log_tail(self, x: Floats, lower: bool) -> Floats:
+        return special.log_expit(self._log_odds(x, lower))
+
+    def inverse(self, p: Floats, lower: bool) -> Floats:
+        distance = self.scale * special.logit(p)
+        return self.location + distance if lower else self.location - distance
 
 
 @dataclass

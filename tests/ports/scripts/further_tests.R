@@ -17,3 +17,5 @@ xtabs(cbind(mpg, wt) ~ am, mtcars); xtabs(~cyl, mtcars, subset = am == 1)
 gaps <- data.frame(g = c("a", "b", NA, "b"), n = c(1, NA, 3, 4))
 is.na(xtabs(n ~ g, gaps)[["b"]]); xtabs(n ~ g, gaps, na.rm = TRUE); xtabs(~g, gaps, addNA = TRUE)
 na.action(na.omit(c(1, NA))); inherits(try(na.fail(gaps), silent = TRUE), "try-error"); na.fail(1:2)
+gaps[cbind(c(1, 4), 2)] <- c(7, 8); gaps
+polished <- medpolish(VADeaths); polished; plot(polished)
