@@ -380,9 +380,9 @@ def vec(x: Any) -> Vector:
 
 def is_data(x: Any) -> bool:
     """Whether a value is a vector or a frame, and not a function, formula or model."""
-    return (
-        x is None or type(x) in _KIND_OF or isinstance(x, Vector | pd.DataFrame | pd.Series | np.ndarray | np.generic)
-    )
+    if x is None or type(x) in _KIND_OF or type(x) in (list, range, dict):
+        return True
+    return isinstance(x, Vector | pd.DataFrame | pd.Series | np.ndarray | np.generic)
 
 
 def simplest(x: Vector) -> Any:
