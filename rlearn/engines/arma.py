@@ -59,7 +59,7 @@ class Orders:
         left = np.convolve(_lag_polynomial(-ar, 1), _lag_polynomial(-seasonal_ar, self.period))
         return left, np.convolve(_lag_polynomial(ma, 1), _lag_polynomial(seasonal_ma, self.period)), mean.sum()
 
-    def mapped(self, parameters: Floats, change: Callable[[Floats], Floats], positions: tuple[int, int]) -> Floats:
+    def mapped(self, parameters: Floats, change: Callable[[Floats], Floats], positions: tuple[int, ...]) -> Floats:
         parts = self.parts(parameters)
         return np.concatenate([change(part) if i in positions else part for i, part in enumerate(parts)])
 

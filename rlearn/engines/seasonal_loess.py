@@ -86,7 +86,9 @@ def _bisquare(remainder: Floats) -> Floats:
 
 def components(y: Floats, period: int, settings: Settings) -> tuple[Floats, Floats, Floats]:
     """The season, the trend, and each value's weight."""
-    season, trend, equal = np.zeros(len(y)), np.zeros(len(y)), np.ones(len(y))
+    season: Floats = np.zeros(len(y))
+    trend: Floats = np.zeros(len(y))
+    equal: Floats = np.ones(len(y))
     weights = equal
     average = np.ones(period) / period
     low_pass = np.convolve(np.convolve(average, average), np.ones(3) / 3)

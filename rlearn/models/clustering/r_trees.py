@@ -205,13 +205,13 @@ def agnes(
     distances = to_rlearn(x)
     has_data = not hasattr(distances, "condensed")
     if has_data:
-        distances = rlearn.daisy(to_frame(x).astype(float), metric=metric, stand=stand)
+        distances = rlearn.daisy(to_frame(x).astype(float), metric=metric, stand=stand)  # type: ignore[arg-type]
     tree = rlearn.hclust(distances, _LINKAGES[method])  # type: ignore[arg-type]
     merge, height = _nested(distances.to_frame().to_numpy(float), method)
     tree = dataclasses.replace(tree, merge=merge, height=height)
     parts = _banner(tree) | {"method": method}
     names = leaf_names(tree)
     if names is not None:
-        parts["order.lab"] = text(names).take(parts["order"].values.astype(int) - 1)
+        parts["order.lab"] = text(names).take(tree.order)
     call = f"agnes({', '.join(called or ['x'])})"
     return Nesting(parts=parts, tree=tree, call=call, has_data=has_data, distances=distances)

@@ -35,7 +35,7 @@ def _yule_walker(y: Floats, most: int) -> list[_Fit]:
     found = covariances(y, y, most)
     table = autoregressions(found)
     variances = found[0] * np.cumprod([1, *(1 - np.diag(table) ** 2)])
-    return [_Fit(table[order - 1, :order], variances[order]) for order in range(most + 1)]
+    return [_Fit(table[order - 1, :order], float(variances[order])) for order in range(most + 1)]
 
 
 def _burg(y: Floats, most: int) -> list[_Fit]:

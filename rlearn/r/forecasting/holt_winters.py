@@ -210,6 +210,8 @@ def holt_winters(
     if free:
         weights |= dict(zip(free, _best_weights(misfit, [_FIRST_GUESS[name] for name in free]), strict=True))
     parts = _fields(series, smoother, weights) | {"seasonal": kind, "SSE": smoother.squared_error(**weights)}
+    if len(free) > 1:  # R's joint search leaves each with its name
+        parts |= {name: Vector([weights[name]], names=[name]) for name in free}
     return HoltWinters(parts=parts, name=spelling(called), weights=weights)
 
 

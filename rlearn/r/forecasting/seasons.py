@@ -79,7 +79,7 @@ class Loess(RList):
         yield from (f" Call:\n {self.call}\n\nComponents", *host.lines(self.parts["time.series"]))
 
     def summary(self) -> None:
-        raise RError("summary of an stl is not supported. Use summary of its time.series.")
+        raise RError("summary of an stl is not supported. Use summary of its $time.series.")
 
     def plot(self) -> "ggplot":
         return _stacked(lines_of(self.x, "data") | lines_of(self.parts["time.series"]), f"Decomposition of {self.name}")

@@ -79,7 +79,7 @@ def as_ts(x: Any) -> Vector:
 stats("is.ts")(lambda x: is_series(x))
 stats("is.mts")(lambda x: is_series(x) and "mts" in x.classes)
 stats("tsp")(lambda x: x.extras["tsp"] if is_series(x) else None)
-stats("deltat")(lambda x: 1 / frequency(vec(x)))
+stats("deltat")(lambda x: 1 / span(vec(x))[2])
 
 
 @stats("frequency")

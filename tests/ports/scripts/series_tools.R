@@ -30,3 +30,4 @@ rollmean(x, 4); rollmean(1:6, 3, fill = NA, align = "right"); rollsum(1:5, 2); r
 rollmedian(c(1, 9, 2, 3), 3); rollapply(c(1, 9, 2, 3), 2, sd, fill = NA)
 na.locf(c(NA, 1, NA, 3, NA)); na.locf(c("a", NA, "b"), fromLast = TRUE); na.approx(c(NA, 1, NA, 4))
 coredata(x); index(x)
+cbind(x, last = lag(x, -1)); round(HoltWinters(UKgas)$alpha, 3)
