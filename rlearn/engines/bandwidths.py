@@ -20,8 +20,11 @@ def scott(values: Floats) -> float:
     return 1.06 * _scale(values, 1.34) * len(values) ** -0.2
 
 
-def sheather_jones(values: Floats, solve: bool = True) -> float:
-    """By solving their equation, or by plugging in. The binning and the tolerance are fitted to R's observed output."""
+def sheather_jones(values: Floats, solve: bool = True, spread: float | None = None) -> float:
+    """By solving their equation, in a range that `spread` scales, or by plugging in.
+
+    The binning and the tolerance are fitted to R's observed output.
+    """
     n, scale, gap = len(values), _scale(values, 1.349), 1.01 * np.ptp(values) / _BINS
     if not scale > 0:
         raise DataError("The values are too much alike to choose a bandwidth from. Give one.")
@@ -46,7 +49,7 @@ def sheather_jones(values: Floats, solve: bool = True) -> float:
     def excess(width: float) -> float:
         return best(factor * width ** (5 / 7)) - width
 
-    high = 1.144 * scale * n**-0.2
+    high = 1.144 * (spread or scale) * n**-0.2
     low, tolerance = high / 10, high / 100
     for attempt in range(100):
         if excess(low) * excess(high) <= 0:

@@ -54,6 +54,12 @@ class Idioms(Statements):
         self.sourced: set[str] = set()
         self.has_unseen_code = False
 
+    def deliver(self, node: Any, sink: str) -> None:
+        match node:
+            case Call("options", (Argument(None, Constant(str(name))),)):  # which asks, and so prints
+                node = Call("list", (Argument(name, Call("getOption", node.arguments)),))
+        super().deliver(node, sink)
+
     def builtin(self, name: str) -> Code:
         if name in self.sourced:
             return call("r.get", repr(name))
@@ -98,7 +104,7 @@ class Idioms(Statements):
         match node.function:
             case "options":
                 arguments = tuple(argument for argument in arguments if self._is_followed(argument))
-            case "print.default" | "print.data.frame" | "mean.default" | "summary.factor" if not self._has_method(node):
+            case "print.data.frame" | "mean.default" | "summary.factor" if not self._has_method(node):
                 return node._replace(function=node.function.partition(".")[0])
             case "stopifnot":
                 arguments = tuple(part for argument in arguments for part in _conditions(argument))

@@ -52,6 +52,8 @@ class Translator(Idioms):
         name = target_name(target)
         if name is None:
             raise NotPortedError("an assignment to something that is not a variable")
+        if name == ".Random.seed":
+            raise NotPortedError("an assignment to .Random.seed", name)
         is_whole = isinstance(target, Name | Constant)
         if is_whole and isinstance(source, Function):
             self.function(source, defined=self.declare(name, operator))
@@ -160,6 +162,7 @@ class Translator(Idioms):
             for a in p.arguments
             if isinstance(a.value, Name)
         }
+        self._check_defaults(node)
         words, optional = [], False
         for name, default in node.parameters:
             python = self.survey.name(str(name))
@@ -179,6 +182,14 @@ class Translator(Idioms):
             optional = optional or "=" in words[-1]
         words += [f"{self.spelling_of(name)}='X[[i]]'" for name in _substituted(node)]  # as lapply spells it
         return [*words, "**kwargs"] if "*args" in words else words
+
+    def _check_defaults(self, node: Function) -> None:
+        """R works out a default when it is first used, and a port at the start of the body."""
+        later = assigned_in(node.body) - {name for name, _ in node.parameters}
+        for _, default in node.parameters:
+            for part in nodes_in(default, False) if default is not None else ():
+                if isinstance(part, Name) and part.name in later and part.name not in self.survey.globals:
+                    raise NotPortedError(f"a default that reads {part.name}, which the body assigns later", part.name)
 
     def _omitted(self, node: Function) -> set[str]:
         """R lets a call leave out a parameter that the body never reads."""

@@ -19,7 +19,7 @@ from rlearn.language.frames import (
     row_labels,
 )
 from rlearn.language.matrices import side_by_side
-from rlearn.language.registry import MISSING, Labels, base, items
+from rlearn.language.registry import MISSING, VOCABULARY, Labels, base, items
 from rlearn.language.values import RError, Vector, checked_length, recycled, text, vec
 from rlearn.language.vectors import joined
 from rlearn.r.adapter.fields import as_data
@@ -109,6 +109,8 @@ def as_data_frame(
     called: Labels = None,
 ) -> pd.DataFrame:
     x = as_data(x)
+    if isinstance(x, Vector) and x.classes == ("ftable",):
+        x = VOCABULARY["as.table"].function(x)
     if isinstance(x, pd.DataFrame):
         frame = frame_of(x.columns, arrays_of(x), x.index)
     elif (x := vec(x)).classes == ("table",) and x.dim:

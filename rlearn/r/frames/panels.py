@@ -89,7 +89,7 @@ def _wide(data: pd.DataFrame, plan: dict[str, Any], sep: str) -> pd.DataFrame:
     wide = {name: column.take(first) for name, column in columns.items() if name not in (timevar, *measured)}
     for moment in range(times.size):
         wide |= {own[moment]: columns[name].take(rows[:, moment]) for name, own in zip(measured, titles, strict=True)}
-    plan |= {"varying": Vector(map(text, titles), "list"), "v_names": text(measured), "times": times}
+    plan |= {"varying": Vector(map(text, titles), "list"), "times": times}
     return frame_of(wide, list(wide.values()), take_rows(data, first).index)
 
 

@@ -40,11 +40,9 @@ from rlearn.report.layout import (
     vector_lines,
 )
 from rlearn.report.loadings import loading_blocks
-from rlearn.report.settings import options as set_options, settings
+from rlearn.report.settings import options as set_options, settings, switches
 from rlearn.syntax.deparse import quote, quote_name
 from rlearn.syntax.parser import parse
-
-MAX_PRINT = 99_999
 
 
 @helper
@@ -147,7 +145,7 @@ def _plain(x: Vector, quoted: bool, right: bool = False, prefix: str = "") -> It
             path = f"{prefix}[[{number}]]" if name == "" else f"{prefix}${spelled}"
             yield from (path, *lines(value, quoted, right, path), "")
     else:
-        part = x if x.size <= MAX_PRINT + 1 else x.take(np.arange(MAX_PRINT))
+        part = x if x.size <= switches.max_print + 1 else x.take(np.arange(switches.max_print))
         shown = _escaped(part, quoted)
         if x.labels is None:
             is_text = x.kind == "character" or x.levels is not None
@@ -156,7 +154,7 @@ def _plain(x: Vector, quoted: bool, right: bool = False, prefix: str = "") -> It
             yield from x.titles or ()
             yield from NamedVector(_labels(part.labels), shown).lines()
         if part is not x:
-            yield omission(x.size - MAX_PRINT, "entries")
+            yield omission(x.size - switches.max_print, "entries")
 
 
 def _escaped(x: Vector, quoted: bool) -> list[str]:
@@ -192,7 +190,9 @@ def _array(x: Vector, quoted: bool, right: bool = False, zero: str | None = None
             words = [_list_cell(v, quoted) for v in column] if x.kind == "list" else _escaped(x.like(column), quoted)
             shown.T[place] = words if zero is None else _with_zero(column, words, zero)
         side: Side = "left" if grid.dtype == object and not right else "right"
-        yield from lines_of(array_blocks(shown, labels, x.titles, side=side, most_rows=MAX_PRINT // max(columns, 1)))
+        yield from lines_of(
+            array_blocks(shown, labels, x.titles, side=side, most_rows=switches.max_print // max(columns, 1))
+        )
 
 
 def _with_zero(values: np.ndarray, shown: list[str], mark: str) -> list[str]:
@@ -213,7 +213,7 @@ def frame_lines(
     elif not len(frame):
         yield from (*vector_lines(frame.columns.tolist(), "left"), "<0 rows> (or 0-length row.names)")
     else:
-        part = frame.iloc[: MAX_PRINT // frame.shape[1]]
+        part = frame.iloc[: switches.max_print // frame.shape[1]]
         if "decimals" in frame.attrs:  # a summary that keeps its figures whole, and prints them rounded
             part = part.round(frame.attrs["decimals"])
         columns = [
@@ -243,11 +243,14 @@ def _factor(x: Vector) -> Iterator[str]:
 def _table(x: Vector, zero: str = "0") -> Iterator[str]:
     if x.kind == "character" or x.dim is None:
         yield from _plain(x, False)
+    elif zero != "0":
+        marked = [cell if value else zero for value, cell in zip(x.values, cells(x), strict=True)]
+        yield from _plain(x.but(pad_all(marked, "right"), "character", classes=()), False, right=True)
     elif x.titles is None and len(x.dim) < 3:
         shown = np.array(pad_all(cells(x), "right"), dtype=object)
         yield from _plain(Vector(shown, "character", dim=x.dim, dimnames=x.dimnames), False, right=True)
     else:
-        yield from lines_of(to_table(x).blocks()) if zero == "0" else _array(x, False, zero=zero)
+        yield from lines_of(to_table(x).blocks())
 
 
 def _summary(x: Vector) -> Iterator[str]:

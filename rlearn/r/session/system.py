@@ -68,7 +68,7 @@ def get_option(x: str, default: Any = None) -> Any:
     if x == "contrasts":
         return _contrasts()
     own = {name: getattr(switches, field) for name, field in _SWITCHES.items()}
-    found = ({"warn": 0, **vars(settings), **own} | current().options).get(x)
+    found = ({"warn": 0, "na.action": "na.omit", "OutDec": ".", **vars(settings), **own} | current().options).get(x)
     return default if found is None else normal(found)
 
 

@@ -5,19 +5,25 @@ import math
 
 import numpy as np
 
+from rlearn.arguments import choose
 from rlearn.errors import warn
 from rlearn.language.registry import VOCABULARY, package, stats
-from rlearn.language.values import RError, Vector, vec
+from rlearn.language.values import RError, Vector
 
 mass = package("MASS")
 _BINS = 1000
 
 
+def _varied(x: Vector) -> np.ndarray:
+    values = x.numbers()
+    if x.size < 2 or not np.isfinite(values).all() or not np.ptp(values):
+        raise RError("A bandwidth needs finite values that are not all the same.")
+    return values
+
+
 def _cross_validated(biased: bool, factor: float, x: Vector) -> float:
     """The binning, the interval and the tolerance are fitted to R's observed output."""
-    values, n = x.numbers(), x.size
-    if n < 2 or not np.isfinite(values).all() or not np.ptp(values):
-        raise RError("A bandwidth needs finite values that are not all the same.")
+    values, n = _varied(x), x.size
     gap = 1.01 * np.ptp(values) / _BINS
     bins = np.trunc(values / gap)
     counts = np.bincount((bins - bins.min()).astype(int))
@@ -43,4 +49,11 @@ mass("ucv")(functools.partial(_cross_validated, False, 4))
 mass("bcv")(functools.partial(_cross_validated, True, 4))
 stats("bw.ucv")(functools.partial(_cross_validated, False, 1))
 stats("bw.bcv")(functools.partial(_cross_validated, True, 1))
-mass("width.SJ")(lambda x, *, method="ste": 4 * VOCABULARY["bw.SJ"].function(vec(x), method=method))
+
+
+@mass("width.SJ")
+def width_sj(x: Vector, *, method: str = "ste") -> float:
+    from rlearn.engines.bandwidths import sheather_jones
+
+    values = _varied(x)
+    return 4 * sheather_jones(values, choose("method", method, ("ste", "dpi")) == "ste", float(values.std(ddof=1)))

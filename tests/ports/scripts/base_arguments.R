@@ -24,3 +24,5 @@ y <- 1:4; split(y, c(1, 2, 1, 2)) <- list(0, 9); y
 word <- "hello"; substr(word, 1, 1) <- "J"; word; trimws("..a.", whitespace = "\\."); shQuote("a b"); glob2rx("*.csv")
 cat(1:12, fill = 20); cat("a", "b", fill = TRUE); format(c(0.001, 0.1, 2), drop0trailing = TRUE); format.pval(c(0.1, 0.0001), digits = 2)
 write.csv2(head(iris, 1)); write.table(head(cars, 1), col.names = NA, sep = "\t"); str(logLik(lm(dist ~ speed, cars)))
+print(table(mtcars$cyl, mtcars$gear), zero.print = "."); as.data.frame(ftable(Titanic))[1:2, ]; options("na.action")
+old <- options(max.print = 10); 1:30; head(cars, 8); options(old)

@@ -15,3 +15,4 @@ cat("a", "b", sep = "\n"); cat("c", "d", sep = ",\n"); cat("end\n")
 waits <- faithful$waiting; c(ucv(waits), bcv(waits), bw.ucv(waits), bw.bcv(waits), width.SJ(waits))
 coef(rlm(stack.loss ~ ., stackloss, psi = psi.bisquare)); area(function(x, k) x^k, 0, 3, 2); head(accdeaths, 2)[[2]]
 if (FALSE) never_defined()
+width.SJ(precip); width.SJ(rivers, method = "dpi")
