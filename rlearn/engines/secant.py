@@ -103,7 +103,7 @@ class SecantSearch:
     def _line_search(self, point: Floats, value: float, slope: Floats, step: Floats) -> tuple[Floats, float] | None:
         """Backtrack to the least of a parabola, and then of cubics, through the values seen."""
         step = step / max(1, float(np.linalg.norm(step)) / self.stepmax)
-        descent, reach = slope @ step, (np.abs(step) / _sizes(point)).max()
+        descent, reach = float(slope @ step), (np.abs(step) / _sizes(point)).max()
         length, earlier = 1.0, None
         while True:
             found = self.objective(point + length * step)

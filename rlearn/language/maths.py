@@ -245,11 +245,11 @@ def quantile(x: Vector, probs: Vector | None = None, na_rm: bool = False, names:
 
 def _other_quantiles(values: Floats, shares: Floats, kind: int) -> Floats:
     """The definitions that Hyndman and Fan (1996) number."""
-    offsets = {1: 0, 2: 0, 3: -0.5, 4: 0, 5: 0.5, 6: shares, 8: (shares + 1) / 3, 9: shares / 4 + 3 / 8}
+    offsets: dict[int, Any] = {1: 0, 2: 0, 3: -0.5, 4: 0, 5: 0.5, 6: shares, 8: (shares + 1) / 3, 9: shares / 4 + 3 / 8}
     if kind not in offsets:
         raise FormulaError("type must be from 1 to 9.")
     whole, part = np.divmod(np.round(len(values) * shares + offsets[kind], 9), 1)
-    stepwise = {1: part > 0, 2: np.where(part > 0, 1, 0.5), 3: (part > 0) | (whole % 2 == 1)}
+    stepwise: dict[int, Any] = {1: part > 0, 2: np.where(part > 0, 1, 0.5), 3: (part > 0) | (whole % 2 == 1)}
     part = stepwise.get(kind, part)
     low, high = np.sort(values).take([whole.astype(int) - 1, whole.astype(int)], mode="clip")
     return np.select([(part == 0) | (low == high), part == 1], [low, high], (1 - part) * low + part * high)

@@ -15,7 +15,9 @@ COUNTS = ("binom", "pois", "geom", "nbinom", "hyper", "wilcox", "signrank")
 
 
 def _compound(law: int, n: int, *parameters: Floats) -> Floats:
-    columns = [np.array(np.broadcast_to(values, n), float) for values in (*parameters, 0, 0)[:3]]
+    columns = np.zeros((3, n))
+    for column, values in zip(columns, parameters, strict=False):
+        column[:] = values
     return stream().consume(variates.compounds, np.empty(n), law, *columns)
 
 

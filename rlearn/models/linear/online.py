@@ -95,9 +95,9 @@ class ChunkedLinearModel(LinearModel):
         """The number of rows that took part in the fit."""
         return self.sums.count
 
-    def log_lik(self) -> LogLik:
+    def log_lik(self, reml: bool = False) -> LogLik:
         """The Gaussian log-likelihood."""
-        return self._likelihood(self.sums.log_weights)
+        return self._likelihood(self.sums.log_weights, reml)
 
     def plot(self) -> "ggplot":  # type: ignore[override]
         """The coefficients with their intervals."""

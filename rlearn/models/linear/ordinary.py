@@ -69,13 +69,13 @@ class LinearModel(LinearPredictorModel):
     def log_lik(self, reml: bool = False) -> LogLik:
         """The Gaussian log-likelihood, or the restricted one. The error variance counts as a parameter."""
         weights = self.frame.weights
-        log_weights = 0 if weights is None else np.log(weights[weights > 0]).sum()
-        if reml:
-            return self._likelihood(log_weights + 2 * np.linalg.slogdet(self.solution.inverse)[1], self.rank)
-        return self._likelihood(log_weights)
+        return self._likelihood(0 if weights is None else np.log(weights[weights > 0]).sum(), reml)
 
-    def _likelihood(self, log_weights: float, used: int = 0) -> LogLik:
-        n, rss = self.nobs() - used, self.deviance()
+    def _likelihood(self, log_weights: float, reml: bool) -> LogLik:
+        n, rss = self.nobs(), self.deviance()
+        if reml:
+            n -= self.rank
+            log_weights += 2 * np.linalg.slogdet(self.solution.inverse)[1]
         value = (log_weights - n * (math.log(2 * math.pi * rss / n) + 1)) / 2 if rss else math.inf
         return LogLik(value, self.rank + 1, n)
 

@@ -192,7 +192,7 @@ def mantelhaen_test(
         raise RError("mantelhaen.test needs a table of three variables, with at least two cases in each stratum.")
     excess, covariance = _association_in_strata(counts)
     if len(excess) > 1:
-        statistic = excess @ np.linalg.solve(covariance, excess)
+        statistic = float(excess @ np.linalg.solve(covariance, excess))
         return _chi_squared("Cochran-Mantel-Haenszel test", name, "Cochran-Mantel-Haenszel M^2", statistic, len(excess))
     side, correction = chosen(alternative, _ALTERNATIVES), 0.5 if correct and abs(excess[0]) >= 0.5 else 0
     score = (excess[0] - np.copysign(correction, excess[0])) / np.sqrt(covariance[0, 0])

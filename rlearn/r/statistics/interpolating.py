@@ -160,7 +160,7 @@ def stepfun(x: Vector, y: Vector, *, right: bool = False, called: Labels = None)
     if y.size != x.size + 1 or not x.size or not (np.diff(x.numbers()) >= 0).all():
         raise RError("stepfun needs x in increasing order, and one more value of y.")
     call = f"stepfun({', '.join(called or ['x', 'y'])}{', right = TRUE' if right else ''})"
-    parts = {"x": x.numbers(), "heights": y.numbers(), "closed_right": right, "call": call}
+    parts: dict[str, Any] = {"x": x.numbers(), "heights": y.numbers(), "closed_right": right, "call": call}
     return StepFunction([], classes=("stepfun", "function"), **parts)
 
 

@@ -103,7 +103,8 @@ def rnegbin(n: Vector, mu: Vector | None = None, theta: Vector | None = None) ->
         raise RError("rnegbin needs theta.")
     count = vec(_count(n))
     multiples = _draws("gamma", {"n": count, "shape": theta, "scale": vec(1)})
-    return _draws("pois", {"n": count, "lambda": vec((n if mu is None else mu) * multiples / theta)})
+    means, shapes = (recycled(given.numbers(), multiples.size) for given in (n if mu is None else mu, theta))
+    return _draws("pois", {"n": count, "lambda": Vector(means * multiples.values / shapes)})
 
 
 @stats("ppoints")

@@ -88,7 +88,9 @@ def kde2d(
     if min(widths) <= 0:
         raise RError("The bandwidths must be positive. Give them as h.")
     ends = np.sort(samples)[:, [0, -1]] if lims is None else lims.numbers().reshape(2, 2)
-    grids = [np.linspace(*pair, int(count)) for pair, count in zip(ends, recycled(n.numbers(), 2), strict=True)]
+    grids = [
+        np.linspace(pair[0], pair[1], int(count)) for pair, count in zip(ends, recycled(n.numbers(), 2), strict=True)
+    ]
     across, up = (
         smoothing.KERNELS["gaussian"](np.subtract.outer(grid, values) / width) / width
         for grid, values, width in zip(grids, samples, widths, strict=True)

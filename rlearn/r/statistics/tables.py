@@ -86,7 +86,7 @@ def xtabs(
     sums = np.concatenate([np.bincount(cell, column, counts.size) for column in columns])
     if len(columns) == 1:
         return counts.but(sums, "double")
-    names = [*frame.columns.values()][-1].names
+    names = getattr([*frame.columns.values()][-1], "names", None)
     shape = {"dim": (*counts.grid.shape, len(columns)), "titles": (*terms.predictors, "")}
     return counts.but(sums, "double", dimnames=(*(counts.dimnames or ()), names), **shape)
 

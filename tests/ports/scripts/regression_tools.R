@@ -27,7 +27,7 @@ for (name in c("normal", "lognormal", "exponential", "gamma", "weibull", "logist
 for (name in c("Poisson", "geometric", "negative binomial")) print(fitdistr(warpbreaks$breaks, name))
 found <- fitdistr(swiss$Agriculture / 100, dbeta, list(shape1 = 1, shape2 = 1)); found$estimate; found$sd; AIC(found)
 fitdistr(precip, "t", df = 5)$loglik
-predict(lm(mpg ~ wt + hp, few), few[1:2, ], type = "terms"); qr.R(qr(lm(mpg ~ wt, few, weights = 1:8)))
+predict(lm(mpg ~ wt + hp, few), few[1:2, ], type = "terms"); predict(lm(mpg ~ wt + hp, few), few[1:2, ], type = "terms", terms = "hp"); qr.R(qr(lm(mpg ~ wt, few, weights = 1:8)))
 counts$family$aic(few$carb, mu = fitted(counts), wt = 1); printCoefmat(coef(summary(counts)))
 plot(resid(counts) ~ fitted(counts)); lines(hatvalues(counts) ~ fitted(counts))
 options(digits = 7)
