@@ -107,7 +107,6 @@ FUNCTIONS = [
     ),
     Link("cutree", "stats", "tree k h", result=unnumbered),
     Link("silhouette", "cluster", "x dist"),
-    Picture("heatmap", "stats", "heatmap"),
     Picture("kNNdistplot", "dbscan", _distance_curve),
     Picture("clusplot", "cluster", _clusplot),
 ]

@@ -37,3 +37,4 @@ boot.ci(weighted, type = "bca")
 set.seed(7); net <- nnet(x, class.ind(iris$Species), size = 2, decay = .01, maxit = 20); net
 round(predict(net, x[c(1, 60), ]), 4)
 for (way in c("single", "complete", "ward", "weighted")) print(agnes(cars, metric = "manhattan", method = way)$ac)
+map <- heatmap(as.matrix(mtcars), scale = "column"); map$rowInd; map$colInd
