@@ -4,20 +4,32 @@ A Series stands for R's column, or for its vector with names. A frame stands for
 with column names. Only the facts tell these apart, and a helper takes each for the first.
 """
 
-from rlearn.porter.plain.facts import Facts
-from rlearn.porter.plain.values import FRAME, SERIES, R, Value, plain
+from typing import Any
 
-TABLE = "table"  # the `index` of a value that is rlearn's Table, not R's
+from rlearn.porter.plain.facts import Facts
+from rlearn.porter.plain.values import DICT, FRAME, LIST, RANGE, SERIES, R, Value, plain
+
+# The `index` of a value that is rlearn's own, where R has a table, a vector or list that prints alike, or a list.
+TABLE, REPORT, RECORD = "table", "report", "record"
 _TAKE_TABLES = ("show", "print", "cat", "barplot", "pie", "plot", "mosaicplot")
+_SUBSCRIPTING = ("at", "changed", "item", "field", "with_item", "with_field")
 _DESCRIBING = ("show", "print", "str", "glimpse", "class_", "attributes", "group_vars", "n_groups", "group_size")
+
+
+def mark_of(x: Value) -> Any:
+    """A value's `index`, or the one that all values of its variable have."""
+    marks = {value.index for value in x.variable.assigned.values()} if x.variable else {x.index}
+    return marks.pop() if len(marks) == 1 and x.form is R else None
 
 
 def for_helper(x: Value, helper: str, result: Facts | None = None) -> Value:
     """An argument of the function of `r` that has this name and gave this result. Without those, an operand."""
     facts = x.facts
     is_named_vector = SERIES in x.form and facts.has_labels
-    if is_named_vector or (x.index == TABLE and helper not in _TAKE_TABLES):
+    if is_named_vector or (mark_of(x) == TABLE and helper not in _TAKE_TABLES):
         written = plain("r.labelled(X)", X=x)
+    elif x.form in LIST | DICT | RANGE and helper in _SUBSCRIPTING:
+        written = plain("r.value(X)", X=x)
     elif x.form is FRAME and facts.kind == "matrix":
         written = plain("r.labelled(X)" if facts.has_row_labels else "r.as_matrix(X)", X=x)
     elif x.form is FRAME and facts.is_tibble and _heeds_tibbles(helper, result):

@@ -8,6 +8,7 @@ import pandas as pd
 from rlearn.core.r_values import from_rlearn
 from rlearn.language.frames import to_column
 from rlearn.language.registry import helper
+from rlearn.language.text import level_text
 from rlearn.language.values import vec
 from rlearn.r.output import printing
 from rlearn.r.tidyverse.verbs import tagged
@@ -26,12 +27,16 @@ def show(
         names = type(x) is pd.Series and (x.index.dtype.kind not in "iu" or x.index.name is not None)
     if names:
         x = labelled(x)
+    elif isinstance(x, list | tuple | range):
+        x = vec(x)
     printing.show(tagged(x, groups) if tibble else x, if_visible)
 
 
 @helper
 def labelled(x: Any) -> Any:
     """A Series as R's vector with names, a frame as its matrix with names, or a table as R's."""
+    if isinstance(x, pd.Series) and x.index.name is not None:  # the values of a grouping, in which 4.0 is "4"
+        x = x.set_axis([level_text(label) for label in x.index.tolist()])
     return from_rlearn(x)
 
 

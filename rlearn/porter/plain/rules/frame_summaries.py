@@ -1,0 +1,217 @@
+"""Functions over a frame's columns, rows and groups."""
+
+import ast
+from typing import Any
+
+from rlearn.porter.plain.engine import Site
+from rlearn.porter.plain.framing import (
+    SUMMARIES,
+    arguments,
+    as_lambda,
+    frame,
+    function_name,
+    in_order_of,
+    is_all_numbers,
+    is_flattened,
+    is_numbered,
+    is_true,
+    listed,
+    parameter_of,
+    series,
+    summary_method,
+    tabular,
+    takers,
+)
+from rlearn.porter.plain.needs import as_int, number
+from rlearn.porter.plain.table import helper_name, matched, rule
+from rlearn.porter.plain.values import ARRAY, FRAME, SCALAR, SERIES, Value, plain
+
+_OF_EACH_COLUMN = {
+    "r.sum(r.is_na(X))": "D.isna().sum()",
+    "r.mean(r.is_na(X))": "D.isna().mean()",
+    "r.any(r.is_na(X))": "D.isna().any()",
+    "r.length(r.unique(X))": "D.nunique(dropna=False)",
+}
+_READING_ATTRIBUTES = ("show", "print", "attr", "attributes", "str")
+
+
+def _numeric(x: Value) -> bool:
+    return tabular(x) and is_all_numbers(x)
+
+
+def _along(it: Site, d: Value, method: str, by_row: bool) -> Value:
+    index = d.index if by_row else d.facts.names or it.node
+    return plain(f"D.{method}(axis=1)" if by_row else f"D.{method}()", SERIES, index=index, D=d)
+
+
+def _enter_margin(helper: str, method: str, by_row: bool) -> None:
+    @rule(f"r.{helper}(D, na_rm=NA_RM)", D=_numeric)
+    def margin(it: Site, d: Value, na_rm: Value | None = None) -> Value | None:
+        return _along(it, d, method, by_row) if is_true(na_rm) or not d.facts.has_na else None
+
+
+_enter_margin("col_sums", "sum", by_row=False)
+_enter_margin("col_means", "mean", by_row=False)
+_enter_margin("row_sums", "sum", by_row=True)
+_enter_margin("row_means", "mean", by_row=True)
+
+
+@rule(["r.sapply(D, FUN, na_rm=NA_RM)", "r.apply(D, MARGIN, FUN, na_rm=NA_RM)"], D=tabular)
+def each_column(
+    it: Site, d: Value, fun: Value, margin: Value | None = None, na_rm: Value | None = None
+) -> Value | None:
+    by_row = margin is not None and margin.constant == 1
+    if (margin is None and not frame(d)) or (margin is not None and margin.constant not in (1, 2)):
+        return None
+    if (method := summary_method(fun, d.facts, na_rm)) and is_all_numbers(d):
+        return _along(it, d, method, by_row)
+    if na_rm is not None or by_row:
+        return None
+    if function_name(fun) == "is_numeric" and not any(part.type == "logical" for part in d.facts.parts.values()):
+        return plain("D.dtypes.map(pd.api.types.is_numeric_dtype)", SERIES, index=it.node, D=d)
+    for pattern, template in _OF_EACH_COLUMN.items() if isinstance(fun.literal, ast.Lambda) else ():
+        found = matched(pattern, fun.literal.body)
+        if found and getattr(found["X"], "id", "") == fun.literal.args.args[0].arg:
+            return plain(template, SERIES, index=it.node, D=d)
+    if it.facts.kind == "matrix" and not (d.facts.shape and it.facts.shape == d.facts.shape):
+        return None
+    return applied_to_columns(it, d, fun, FRAME if it.facts.kind == "matrix" else SERIES)
+
+
+@rule(["r.as_data_frame(r.lapply(D, FUN))", "r.data_frame(r.lapply(D, FUN))"], D=frame)
+def each_column_changed(it: Site, d: Value, fun: Value) -> Value | None:
+    changed = applied_to_columns(it, d, fun, FRAME) if it.facts.shape == d.facts.shape else None
+    if changed is None or is_numbered(d.facts):
+        return changed
+    return plain("X.reset_index(drop=True)", FRAME, X=changed)
+
+
+def applied_to_columns(it: Site, d: Value, fun: Value, form: Any) -> Value | None:
+    """pandas' `apply` of a conversion or, to columns of numbers, of a lambda or the script's own function."""
+    if form is FRAME and function_name(fun) in ("factor", "as_factor"):
+        return plain("D.apply(rl.factor)", FRAME, index=d.index, D=d)
+    if form is FRAME and function_name(fun) == "as_numeric" and is_all_numbers(d):
+        return plain("D.astype(float)", FRAME, index=d.index, D=d)
+    is_own = isinstance(fun.literal, ast.Lambda) or (fun.variable is not None and fun.variable.function is not None)
+    if not is_own or not is_all_numbers(d) or it.facts.kind not in ("vector", "matrix", "frame"):
+        return None
+    column = parameter_of(fun, d).but(form=SERIES, shares=frozenset())
+    result = it.applied(fun, column)
+    if result is None:
+        return None
+    if isinstance(fun.literal, ast.Lambda) and result.form is not (SERIES if form is FRAME else SCALAR):
+        return None
+    function = as_lambda(column, result) if isinstance(fun.literal, ast.Lambda) else result.node.func
+    return plain("D.apply(FUN)", form, index=d.index if form is FRAME else it.node, D=d, FUN=function)
+
+
+@rule("r.tapply(X, GROUPS, FUN, na_rm=NA_RM)", X=series, GROUPS=lambda x: x.form in SERIES | ARRAY)
+def by_group(it: Site, x: Value, groups: Value, fun: Value, na_rm: Value | None = None) -> Value | None:
+    method = summary_method(fun, x.facts, na_rm)
+    is_keyed = series(groups) and isinstance(groups.node, ast.Subscript) and groups.index == x.index
+    is_spelled_alike = groups.facts.type in ("character", "integer") or groups.facts.is_whole
+    if not method or it.facts.has_na or not is_keyed or not is_spelled_alike or groups.facts.type == "logical":
+        return None
+    options = {"observed": True} if groups.facts.kind == "factor" else {}
+    both = matched("(D[NAME], D[KEY])", ast.Tuple([x.node, groups.node]))
+    if both and all(isinstance(both[part], ast.Constant) for part in ("NAME", "KEY")):
+        return plain(f"D.groupby(KEY, **OPTIONS)[NAME].{method}()", SERIES, index=it.node, OPTIONS=options, **both)
+    return plain(f"X.groupby(KEY, **OPTIONS).{method}()", SERIES, index=it.node, X=x, KEY=groups, OPTIONS=options)
+
+
+@rule("r.aggregate(X, BY, FUN, data=DATA, na_rm=NA_RM)")
+def aggregated(
+    it: Site, x: Value, by: Any = None, fun: Any = None, data: Any = None, na_rm: Any = None
+) -> Value | None:
+    if fun is None:
+        by, fun = None, by
+    name = function_name(fun) if fun else ""
+    if name not in (*SUMMARIES, "length") or (by is None) == (data is None):
+        return None
+    options, groups = {"na_rm": na_rm}, by or data
+    if found := matched("r.list(*PARTS, **NAMED)", groups.literal):
+        parts, named = [*map(it.value, found["PARTS"])], {key: it.value(node) for key, node in found["NAMED"].items()}
+        groups = groups if parts and named else parts or named
+    return plain("rl.aggregate(X, BY, FUN, **OPTIONS)", FRAME, X=x, BY=groups, FUN=name, OPTIONS=options)
+
+
+@rule("r.round(D, DIGITS)", D=lambda d: d.form is FRAME and is_all_numbers(d), DIGITS=number)
+def rounded(d: Value, digits: Value | None = None) -> Value:
+    return plain("D.round(*DIGITS)", FRAME, index=d.index, D=d, DIGITS=[as_int(digits)] if digits else [])
+
+
+def _enter_elementwise(helper: str) -> None:
+    @rule(f"r.{helper}(D)", D=lambda d: d.form is FRAME and is_all_numbers(d))
+    def elementwise(d: Value) -> Value:
+        return plain(f"np.{helper}(D)", FRAME, index=d.index, D=d)
+
+
+for _helper in ("exp", "log", "sqrt", "abs"):
+    _enter_elementwise(_helper)
+
+
+def _enter_arithmetic(symbol: str, *others: str) -> None:
+    @rule([f"A {symbol} B", *others])
+    def with_a_number(a: Value, b: Value) -> Value | None:
+        table, other = (a, b) if a.form is FRAME else (b, a)
+        if table.form is not FRAME or not is_all_numbers(table) or not number(other):
+            return None
+        return plain(f"A {symbol} B", FRAME, index=table.index, A=a, B=b)
+
+
+for _symbol in ("+", "-", "*", "**"):
+    _enter_arithmetic(_symbol)
+_enter_arithmetic("/", "r.divide(A, B)")
+
+
+@rule("r.t(D)", D=lambda d: _numeric(d) and (d.facts.has_row_labels or (frame(d) and d.facts.has_labels)))
+def transposed(it: Site, d: Value) -> Value:
+    return plain("D.T", FRAME, index=it.node, D=d)
+
+
+def _enter_association(helper: str, function: str) -> None:
+    @rule(f"r.{helper}(X, Y, **OPTIONS)")
+    def association(it: Site, x: Value, options: dict[str, Value], y: Value | None = None) -> Value | None:
+        given = [x, y] if y else [x]
+        if "na_rm" in options or (helper == "var" and not tabular(x)):
+            return None
+        if it.facts.is_single and y is not None:
+            given[1] = in_order_of(x.index, y) if series(x) else y
+            return plain(f"rl.{function}(*GIVEN, **OPTIONS)", SCALAR, dtype="float", GIVEN=given, OPTIONS=options)
+        if not all(map(tabular, given)):
+            return None
+        return plain(f"rl.{function}(*GIVEN, **OPTIONS)", FRAME, index=it.node, GIVEN=given, OPTIONS=options)
+
+
+_enter_association("cor", "cor")
+_enter_association("cov", "cov")
+_enter_association("var", "cov")
+
+
+@rule("r.scale(X, **OPTIONS)", X=lambda x: _numeric(x) or series(x))
+def scaled(it: Site, x: Value, options: dict[str, Value]) -> Value | None:
+    """R's result carries its centres and scales, and prints them."""
+    if any(helper_name(node) in _READING_ATTRIBUTES for node in takers(it)):
+        return None
+    if series(x) and not is_flattened(
+        it, lambda node, _: helper_name(node) in ("with_field", "as_numeric", "as_vector")
+    ):
+        return None
+    form = SERIES if series(x) else FRAME
+    return plain("rl.scale(X, **OPTIONS)", form, index=x.index, X=x, OPTIONS=arguments(options))
+
+
+@rule("r.quantile(X, PROBS, na_rm=NA_RM)", X=lambda x: x.form in SERIES | ARRAY and x.facts.kind == "vector")
+def quantiles(it: Site, x: Value, probs: Value | None = None, na_rm: Value | None = None) -> Value | None:
+    given = [x, listed(probs)] if probs else [x]
+    if it.facts.is_single and it.facts.is_bare:
+        return plain("X.quantile(P)" if series(x) else "np.nanquantile(X, P)", SCALAR, dtype="float", X=x, P=probs)
+    if it.facts.is_single and helper_name(it.parent) not in ("show", "print"):
+        return None
+    options = {"na_rm": na_rm}
+    return plain("rl.quantile(*GIVEN, **OPTIONS)", SERIES, dtype="float", index=it.node, GIVEN=given, OPTIONS=options)
+
+
+@rule("r.iqr(X)", X=lambda x: series(x) and isinstance(x.node, ast.Name | ast.Subscript) and not x.facts.has_na)
+def spread(x: Value) -> Value:
+    return plain("X.quantile(0.75) - X.quantile(0.25)", SCALAR, dtype="float", X=x)
