@@ -1,5 +1,6 @@
 """Habits of R scripts that the porter must see for itself: settings, packages, other files, and code as text."""
 
+import re
 from collections.abc import Container
 from typing import Any
 
@@ -97,6 +98,8 @@ class Idioms(Statements):
         for name, value in arguments:
             if isinstance(value, Constant) and (node.function, name, value.value) in _LACKING_CHOICES:
                 raise NotPortedError(f"the argument {name} = {deparse(value)} of {node.function}", str(name))
+        if node.function == "loglm" and arguments and re.search(r"offset\(|[~+*:] ?\d", deparse(arguments[0].value)):
+            raise NotPortedError("a formula of loglm with an offset or numbered dimensions", "loglm")
         return self._with_known_arguments(node)
 
     def _with_known_arguments(self, node: Call) -> Call:

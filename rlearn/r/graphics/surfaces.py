@@ -7,6 +7,7 @@ import pandas as pd
 
 import rlearn
 from rlearn.describe.charts import pretty
+from rlearn.language.indexing import field
 from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import package
 from rlearn.language.values import RError, Vector, record_of, vec
@@ -20,6 +21,8 @@ from rlearn.report.layout import row_names
 
 
 def _surface(x: Any, y: Any, z: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    if z is None and isinstance(x, Vector) and x.kind == "list":  # as kde2d gives
+        x, y, z = (field(x, name) for name in "xyz")
     grid = as_matrix(x if z is None else z).grid
     xs = np.linspace(0, 1, len(grid)) if z is None or x is None else vec(x).numbers()
     ys = np.linspace(0, 1, grid.shape[1]) if z is None or y is None else vec(y).numbers()

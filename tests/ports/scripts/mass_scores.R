@@ -16,3 +16,8 @@ waits <- faithful$waiting; c(ucv(waits), bcv(waits), bw.ucv(waits), bw.bcv(waits
 coef(rlm(stack.loss ~ ., stackloss, psi = psi.bisquare)); area(function(x, k) x^k, 0, 3, 2); head(accdeaths, 2)[[2]]
 if (FALSE) never_defined()
 width.SJ(precip); width.SJ(rivers, method = "dpi")
+pairwise <- loglm(~ Hair * Eye + Eye * Sex + Hair * Sex, HairEyeColor); pairwise; pairwise$df; residuals(pairwise)[1:3]
+loglm(~ Admit + Gender + Dept, UCBAdmissions); cells <- as.data.frame(UCBAdmissions)[-1, ]
+loglm(Freq ~ Admit * Dept + Gender, cells); loglm(Freq ~ .^2, as.data.frame(Titanic))$lrt
+contour(kde2d(faithful$waiting, faithful$eruptions))
+fitted(loglm(~ Hair + Eye, HairEyeColor[, , 1], fit = TRUE))
