@@ -78,7 +78,7 @@ class Engine:
             if helper_name(node) == "each":
                 self.facts[node] = replace(self.facts_of(node.args[0]), **_NO_LABELS)  # type: ignore[attr-defined]
         self.returned: dict[ast.AST, dict[ast.AST, Value]] = {}
-        self.notes: dict[str, Any] = {}  # for rules that must remember something within a pass
+        self.notes: dict[Any, Any] = {}  # for rules that must remember something within a pass
         self.done: dict[ast.AST, Value] = {}
         self.bound: dict[Variable, Value] = {}  # the parameters of a lambda that is being written out
         self.is_held = False
@@ -249,7 +249,7 @@ class Engine:
 
     def applied(self, site: Any, function: Any, arguments: list[Value], named: dict[str, Value]) -> Value | None:
         variable = self.variables.get(function)
-        definition = function if isinstance(function, ast.Lambda) else variable and variable.function
+        definition: Any = function if isinstance(function, ast.Lambda) else variable and variable.function
         if definition is None or len(arguments) > len(definition.args.args):
             return None
         parameters = {parameter.arg: self.variables[parameter] for parameter in definition.args.args}

@@ -14,7 +14,7 @@ from rlearn.language.values import Integer, Number, Vector, vec
 
 MIXED = "mixed"
 _NUMBERS = {Number: "double", float: "double", int: "double", Integer: "integer", bool: "logical"}
-_RUNS_IN_FULL = 50  # after these, the contents of a vector or frame are read once in `_STRIDE` runs
+_RUNS_IN_FULL = 50  # after these, the contents of a vector or frame are read once in `_STRIDE` runs, or less if long
 _STRIDE = 37
 _MOST_LISTED = 300  # names, levels, columns or fields
 
@@ -89,6 +89,8 @@ class Facts:
             self.total_size += 1
             self.total_rows += 1
             self._see_number(float(value))
+        elif self.kind in ("object", "function") and cls.__name__ == self.python:
+            self.runs += 1
         else:
             self._see(value, depth=0)
         return value
@@ -128,7 +130,9 @@ class Facts:
 
     @property
     def _is_read(self) -> bool:
-        return self.runs <= _RUNS_IN_FULL or self.runs % _STRIDE == 0
+        if self.runs <= _RUNS_IN_FULL:
+            return True
+        return self.runs % (_STRIDE * (1 + self.total_rows // self.runs // 200)) == 0
 
     def _agree(self, name: str, found: Any, otherwise: Any = None) -> None:
         is_first = self.runs == 1
@@ -173,15 +177,15 @@ class Facts:
         x = vec(value)
         self._see_kind(_kind_of(x))
         self._see_shape(x.dim or (x.size,))
+        self._see_ends(x)
+        if x.size > 1 and not self._is_read:
+            return None
         self._agree("text", value if isinstance(value, str) else None)
         self.has_labels |= x.names is not None or x.dimnames is not None
         self.has_row_labels |= x.axis(0) is not None
         self.has_attributes |= bool(x.extras)
         if x.classes or self.classes:
             self._agree("classes", x.classes)
-        self._see_ends(x)
-        if not self._is_read and x.size > 1:
-            return None
         if isinstance(value, pd.Series):
             self._see_index(value.index)
         labels = x.axis(1) if x.is_matrix else x.labels

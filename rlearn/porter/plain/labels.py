@@ -35,7 +35,7 @@ def unread_labels(
 ) -> set[ast.AST]:
     """Expressions, and names that are assigned. A variable that is `lasting`, or is never used, keeps its labels."""
     flow = _Flow(facts, parents, variables)
-    nodes = [node for node in ast.walk(tree) if isinstance(node, ast.expr)]
+    nodes: list[ast.AST] = [node for node in ast.walk(tree) if isinstance(node, ast.expr)]
     sources: dict[Reader, list[Any]] = defaultdict(list)
     for node in nodes:
         for reader in flow.readers(node):
@@ -45,7 +45,8 @@ def unread_labels(
         is_kept = variable in lasting or variable.is_named_in_text or not (variable.loads or is_parameter)
         for reader in [READ] if is_kept else variable.loads:
             sources[reader].append(variable)
-    read, waiting = set(), [READ]
+    read: set[Reader] = set()
+    waiting: list[Reader] = [READ]
     while waiting:
         fresh = set(sources[waiting.pop()]) - read
         read |= fresh

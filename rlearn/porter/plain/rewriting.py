@@ -48,7 +48,9 @@ def rewritten(observation: Observation, held: Container[int] = (), lasting: bool
     statements = {step.lineno: source.edited(found, *source.span(step)) for step, found in edits.items()}
     imports = _imports("\n".join(statements.values()), rewriter.taken)
     body = source.edited([edit for found in edits.values() for edit in found], 0, len(source.data))
-    stores = {step.lineno: [n for n in ast.walk(step) if _is_store(n)] for step in rewriter.tree.body}
+    stores: dict[int, list[Any]] = {
+        step.lineno: [n for n in ast.walk(step) if _is_store(n)] for step in rewriter.tree.body
+    }
     return Rewritten(
         text=f"{imports}\n\n{body.lstrip()}",
         imports=imports,

@@ -1,6 +1,7 @@
 """Which assignments reach which uses. A name that a script uses for one thing after another is several variables."""
 
 import ast
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -65,7 +66,7 @@ def _either(*states: Reaching) -> Reaching:
 
 
 def _words(text: str) -> list[str]:
-    return "".join(c if c.isalnum() else "_" if c in "._" else " " for c in text).split()
+    return re.findall(r"\w+", text.replace(".", "_"))
 
 
 class _Flow:
@@ -112,7 +113,7 @@ class _Flow:
     def read(self, node: Any, passed: set[ast.AST]) -> None:
         self.met.setdefault(node, False if _is_store(node) else None)  # type: ignore[arg-type]
         if isinstance(node, ast.Constant):
-            stores = [store for word in _words(node.value) for store in self.reaching.get(word, ())]
+            stores = [store for word in _words(str(node.value)) for store in self.reaching.get(word, ())]
             self.named_in_text.update(stores)
         else:
             stores = list(self.reaching.get(_name(node), ()))

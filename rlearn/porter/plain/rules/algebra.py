@@ -101,8 +101,10 @@ for _margin in (("row_sums", "sum", 1), ("col_sums", "sum", 0), ("row_means", "m
 
 def _operator(function: Value | None) -> str | None:
     """The arithmetic that a string or `r.match_fun` names."""
-    named = function and matched("r.match_fun(NAME)", function.node)
-    symbol = "-" if function is None else getattr(named["NAME"], "value", None) if named else function.constant
+    if function is None:
+        return "-"
+    named = matched("r.match_fun(NAME)", function.node)
+    symbol = getattr(named["NAME"], "value", None) if named else function.constant
     return symbol if symbol in ("+", "-", "*", "/") else None
 
 

@@ -138,8 +138,8 @@ def _filled(x: Value, shape: Value) -> Value | None:
 def repeated(x: Value, times: Value | None = None, each: Value | None = None) -> Value | None:
     if (each is not None and not count(each)) or (times is not None and not numbers(_FOR_ARRAYS)(times)):
         return None
-    only = times if each is None else each if times is None else None
-    if only is not None and only.form is SCALAR and (filled := _filled(x, as_int(only))):
+    counts = [part for part in (times, each) if part is not None]
+    if len(counts) == 1 and counts[0].form is SCALAR and (filled := _filled(x, as_int(counts[0]))):
         return filled
     if not vector(x):
         return None
@@ -174,8 +174,12 @@ def empty(mode: Value | None = None, n: Value | None = None) -> Value | None:
     return plain(_EMPTY[name][0], ARRAY, dtype=_EMPTY[name][1], N=size) if name in _EMPTY else None
 
 
+def _enter_empty(mode: str) -> None:
+    rule(f"r.{mode}(N)", N=count)(lambda n=None: empty(constant(mode), n))
+
+
 for _mode in _EMPTY:
-    rule(f"r.{_mode}(N)", N=count)(lambda n=None, mode=constant(_mode): empty(mode, n))
+    _enter_empty(_mode)
 
 
 @rule("r.matrix(DATA, NROW, NCOL, BYROW)", NROW=count, NCOL=count, BYROW=lambda x: x.constant is not None)
@@ -191,7 +195,7 @@ def matrix(
         return filled
     if not vector(data) or data.facts.total_size != it.facts.total_size:
         return None
-    shape = [as_int(nrow) if nrow else -1, as_int(ncol) if ncol else -1 if nrow else 1]
+    shape = [as_int(extent) if extent else -1 for extent in (nrow, ncol)] if nrow or ncol else [-1, 1]
     is_by_row = (byrow and byrow.constant) or not (nrow or ncol) or any(x and x.constant == 1 for x in (nrow, ncol))
     template = "X.reshape(*SHAPE)" if is_by_row else 'X.reshape(*SHAPE, order="F")'
     return plain(template, ARRAY, dtype=data.dtype, X=as_array(data), SHAPE=shape).but(shares=data.shares)

@@ -75,7 +75,7 @@ def _enter_curve(name: str) -> None:
             return None
         given, named = spelled
         forms = {x.form for x in (*given, *named.values())}
-        form = ARRAY if ARRAY in forms else SCALAR if forms == {SCALAR} else ARRAY | SCALAR
+        form = SCALAR if forms == {SCALAR} else ARRAY
         return plain(f"rl.{name}(*GIVEN, **NAMED)", form, GIVEN=given, NAMED=named)
 
 

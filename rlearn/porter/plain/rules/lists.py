@@ -34,7 +34,7 @@ def entry(it: Site, x: Value, name: Value) -> Value | None:
 
 
 @rule("r.item(X, I)", X=lambda x: _is_list(x) or _is_dict(x), I=lambda i: i.form is SCALAR)
-def element(it: Site, x: Value, i: Value) -> Value | None:
+def element(x: Value, i: Value) -> Value | None:
     place = positions(i)
     if place is None:
         return None

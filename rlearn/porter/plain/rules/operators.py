@@ -1,12 +1,13 @@
 """Operators and constants, where Python's agree with R's."""
 
 import ast
+import functools
 from typing import Any
 
 from rlearn.porter.plain.engine import Site
 from rlearn.porter.plain.needs import as_array, as_numpy, number, truths
 from rlearn.porter.plain.table import helper_name, row, rule
-from rlearn.porter.plain.values import ARRAY, NUMPY, SCALAR, SERIES, Value, plain
+from rlearn.porter.plain.values import ARRAY, NUMPY, SCALAR, SERIES, Form, Value, plain
 
 _ARITHMETIC = ("+", "-", "*", "/", "**", "%", "//")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -43,13 +44,16 @@ def elementwise(template: str, it: Site, dtype: str = "", **operands: Value) -> 
     for name, value in parts.items():
         if SERIES in value.form and value is not series[0] and (index is None or value.index != index):
             parts[name] = as_array(value)  # R pairs by position, and pandas by label
-    forms = [value.form for value in parts.values()]
-    form = next((form for form in (SERIES, ARRAY) if form in forms), SCALAR)
-    for other in forms:
-        form |= other if other not in (SCALAR, ARRAY, SERIES) and form is not SERIES else form
-    if form is not SCALAR and any(other in ARRAY | SERIES for other in forms):
-        form &= ~SCALAR
-    return plain(template, form, dtype=dtype, index=index, **parts)  # type: ignore[arg-type]
+    form = _common_form([value.form for value in parts.values()])
+    return plain(template, form, dtype=dtype, index=index, **parts)
+
+
+def _common_form(forms: list[Form]) -> Form:
+    """A Series outranks an array, and an array a single value."""
+    possible = functools.reduce(Form.__or__, forms)
+    if SERIES in forms:
+        return SERIES
+    return possible & ~SCALAR if any(SCALAR not in form for form in forms) else possible
 
 
 def _is_numeric(x: Value) -> bool:
@@ -59,11 +63,10 @@ def _is_numeric(x: Value) -> bool:
 def arithmetic(symbol: str, it: Site, a: Value, b: Value) -> Value | None:
     if not (_is_numeric(a) and _is_numeric(b)):
         return None
-    may_be_zero = b.facts.low <= 0 <= b.facts.high and (b.facts.is_whole or 0 in (b.facts.low, b.facts.high))
     is_finite = not it.facts.has_na and max(-it.facts.low, it.facts.high) < float("inf")
     if symbol in ("/", "%", "//", "**") and a.form is b.form is SCALAR and not is_finite:
         return None  # Python refuses, or gives a complex number
-    if symbol in ("%", "//") and may_be_zero and not is_finite:
+    if symbol in ("%", "//") and b.facts.low <= 0 <= b.facts.high and not is_finite:
         return None
     if a.facts.type == b.facts.type == "logical":
         a = a.but(node=plain("int(X)" if a.form is SCALAR else "X.astype(int)", X=as_numpy(a)).node)
@@ -71,14 +74,16 @@ def arithmetic(symbol: str, it: Site, a: Value, b: Value) -> Value | None:
     is_huge = max(-it.facts.low, it.facts.high) > 2**53
     if "float" not in dtypes and symbol != "/" and (is_huge or (symbol == "**" and b.facts.low < 0)):
         a, dtypes = as_float(as_numpy(a)), {"float"}  # numpy's integers wrap round, and have no negative powers
-    dtype = "float" if symbol == "/" or "float" in dtypes else dtypes.pop() if len(dtypes) == 1 else ""
+    dtype = "int" if dtypes == {"int"} else ""
+    if symbol == "/" or "float" in dtypes:
+        dtype = "float"
     return elementwise(f"A {symbol} B", it, dtype, A=a, B=b)
 
 
 def as_float(x: Value) -> Value:
     if x.constant is not None:
         return x.but(node=plain("X", X=float(x.constant)).node, dtype="float")
-    template = "float(X)" if x.form is SCALAR else "X.astype(float)" if x.form in ARRAY | SERIES else "1.0 * X"
+    template = {SCALAR: "float(X)", ARRAY: "X.astype(float)", SERIES: "X.astype(float)"}.get(x.form, "1.0 * X")
     return x.but(node=plain(template, X=x).node, dtype="float")
 
 

@@ -1,6 +1,7 @@
-"""Printing, stopping, and the names that printouts repeat."""
+"""Printing, the labels of plots, and the names that printouts repeat."""
 
 import ast
+from typing import Any
 
 from rlearn.language.registry import identifier
 from rlearn.porter.plain.engine import Site
@@ -8,7 +9,7 @@ from rlearn.porter.plain.needs import word
 from rlearn.porter.plain.table import helper_name, rule
 from rlearn.porter.plain.values import Value, constant, plain
 
-_COMPARING = ("aic", "bic", "anova", "update")  # these label their results by the names of models
+_COMPARING = ("aic", "bic")  # these label their results by the names of models
 
 
 def _is_numeric_vector(x: Value) -> bool:
@@ -24,7 +25,7 @@ def printed(it: Site, x: Value) -> Value | None:
 def line(it: Site, parts: list[Value], sep: Value | None = None) -> Value | None:
     """Strings that end a line."""
     last = parts[-1].node if parts else None
-    pieces = last.values if isinstance(last, ast.JoinedStr) else [last]
+    pieces: list[Any] = last.values if isinstance(last, ast.JoinedStr) else [last]
     ending = getattr(pieces[-1], "value", None)
     is_line = isinstance(ending, str) and ending.endswith("\n") and isinstance(it.parent, ast.Expr)
     if not is_line or sep is not None or len(parts) > 1 or not word(parts[0]):
@@ -45,7 +46,7 @@ def renamed(it: Site, names: Value) -> Value | None:
     compared = {
         getattr(part, "id", "")
         for call in calls
-        if getattr(call.func, "attr", "") in _COMPARING[:2] and len(call.args) > 1
+        if getattr(call.func, "attr", "") in _COMPARING and len(call.args) > 1
         for part in call.args
     }
     models = {v.name for v in engine.variables.values() if any(engine.facts_of(n).kind == "object" for n in v.loads)}

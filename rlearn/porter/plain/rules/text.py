@@ -4,7 +4,6 @@ import ast
 import re
 from typing import Any
 
-from rlearn.porter.plain.engine import Site
 from rlearn.porter.plain.needs import as_int, count, is_set, number, shifted, spelled_out, vector, word
 from rlearn.porter.plain.table import matched, row, rule
 from rlearn.porter.plain.values import ARRAY, LIST, SCALAR, SERIES, Value, plain
@@ -52,11 +51,11 @@ def _f_string(pieces: list[Any]) -> Value | None:
     return Value(values[0] if is_text else ast.JoinedStr(values), SCALAR)
 
 
-def _for_each(it: Site, parts: list[Value], write: Any) -> Value | None:
+def _for_each(parts: list[Value], write: Any) -> Value | None:
     """One string from single values, or a list of them if one of the values is a vector."""
     several = [part for part in parts if part.form is not SCALAR]
     if not several:
-        return write(parts)
+        return write(parts) if parts else None
     over = several[0]
     if len(several) > 1 or not vector(over) or SCALAR in over.form or over.facts.shortest == 0:
         return None
@@ -65,29 +64,31 @@ def _for_each(it: Site, parts: list[Value], write: Any) -> Value | None:
     usual = ("i", "j", "number") if over.dtype == "int" else ("value", "item", "each")
     mentioned = {getattr(node, "id", "") for part in parts for node in ast.walk(part.node)}
     name = next((ast.Name(name, ast.Load()) for name in usual if name not in mentioned), None)
-    one = name and write([part.but(node=name, form=SCALAR) if part is over else part for part in parts])
+    if name is None:
+        return None
+    one = write([part.but(node=name, form=SCALAR) if part is over else part for part in parts])
     return one and plain("[ONE for NAME in OVER]", LIST, ONE=one, NAME=name, OVER=over)
 
 
-def _pasted(it: Site, parts: list[Value], between: str, collapse: Value | None) -> Value | None:
+def _pasted(parts: list[Value], between: str, collapse: Value | None) -> Value | None:
     def write(singles: list[Value]) -> Value | None:
         return _f_string([piece for x in singles for piece in (between, _piece(x))][1:])
 
     is_words = len(parts) == 1 and parts[0].facts.type == "character" and vector(parts[0]) and not parts[0].facts.has_na
-    result = parts[0] if is_words and collapse else _for_each(it, parts, write) if parts else None
+    result = parts[0] if is_words and collapse else _for_each(parts, write)
     if result is None or collapse is None or result.form is SCALAR:
         return result
     return plain("BETWEEN.join(X)", SCALAR, BETWEEN=collapse, X=result) if SCALAR not in result.form else None
 
 
 @rule("r.paste(*PARTS, sep=SEP, collapse=COLLAPSE)", SEP=spelled_out, COLLAPSE=word)
-def paste(it: Site, parts: list[Value], sep: Value | None = None, collapse: Value | None = None) -> Value | None:
-    return _pasted(it, parts, " " if sep is None else sep.constant, collapse)
+def paste(parts: list[Value], sep: Value | None = None, collapse: Value | None = None) -> Value | None:
+    return _pasted(parts, " " if sep is None else sep.constant, collapse)
 
 
 @rule("r.paste0(*PARTS, collapse=COLLAPSE)", COLLAPSE=word)
-def paste0(it: Site, parts: list[Value], collapse: Value | None = None) -> Value | None:
-    return _pasted(it, parts, "", collapse)
+def paste0(parts: list[Value], collapse: Value | None = None) -> Value | None:
+    return _pasted(parts, "", collapse)
 
 
 def _field(found: re.Match[str], x: Value) -> _Piece | None:
@@ -107,7 +108,7 @@ def _field(found: re.Match[str], x: Value) -> _Piece | None:
 
 
 @rule("r.sprintf(FORMAT, *PARTS)", FORMAT=lambda x: isinstance(x.constant, str))
-def sprintf(it: Site, format: Value, parts: list[Value]) -> Value | None:
+def sprintf(format: Value, parts: list[Value]) -> Value | None:
     text = format.constant
     fields = list(_FIELD.finditer(text))
     if "%" in _FIELD.sub("", text) or sum(found[4] != "%" for found in fields) != len(parts):
@@ -120,7 +121,7 @@ def sprintf(it: Site, format: Value, parts: list[Value]) -> Value | None:
             end = found.end()
         return _f_string([piece for piece in (*pieces, text[end:]) if piece != ""])
 
-    return _for_each(it, parts, write)
+    return _for_each(parts, write)
 
 
 def _words(x: Value) -> bool:
@@ -209,12 +210,21 @@ def contains(pattern: Value, x: Value, fixed: Value | None = None) -> Value | No
 
 
 @rule(["r.item(r.strsplit(X, AT, FIXED), 1)", "r.unlist(r.strsplit(X, AT, FIXED))"], X=word)
-def split(it: Site, x: Value, at: Value, fixed: Value | None = None) -> Value | None:
+def split(x: Value, at: Value, fixed: Value | None = None) -> Value | None:
     if at.constant == "":
         return plain("list(X)", LIST, X=x)
     ends_with_it = x.facts.text is None or x.facts.text.endswith(str(at.constant))  # R drops an empty last piece
     template = "X.removesuffix(AT).split(AT)" if ends_with_it else "X.split(AT)"
     return plain(template, LIST, X=x, AT=at) if _is_fixed(at, fixed) else None
+
+
+@rule(
+    ["r.format(r.round(X, PLACES), nsmall=PLACES)", 'r.format_c(X, digits=PLACES, format="f")'],
+    X=number,
+    PLACES=spelled_out,
+)
+def with_places(x: Value, places: Value) -> Value | None:
+    return _f_string([(x.node, f".{places.constant}f")])
 
 
 row("r.strrep(X, N)", "X * N", SCALAR, X=word, N=lambda n: count(n) and n.dtype == "int")
