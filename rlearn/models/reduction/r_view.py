@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 import rlearn
+from rlearn.core.r_list import RList
 from rlearn.core.r_values import from_rlearn
 from rlearn.core.r_view import Link, Picture, RClass, predictions, without_column_names
 from rlearn.language.values import vec
@@ -23,6 +24,8 @@ def _with_matrix(model: Any, name: Any, value: Any) -> Any:
 
 
 def _biplot(x: Any, choices: Any = (1, 2), scale: float = 1) -> Any:
+    if isinstance(x, RList):  # scores of rows and columns, whose own plot shows both
+        return x.plot()  # type: ignore[attr-defined]
     return rlearn.biplot(x, tuple(map(int, vec(choices).values)), scale)
 
 
