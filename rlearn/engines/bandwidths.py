@@ -1,4 +1,4 @@
-"""Bandwidths for a normal kernel: Scott's (1992) rule, and Sheather and Jones's (1991) choice."""
+"""Bandwidths for a normal kernel: Scott's (1992) rule, cross-validation, and Sheather and Jones's (1991) choice."""
 
 import math
 
@@ -20,17 +20,41 @@ def scott(values: Floats) -> float:
     return 1.06 * _scale(values, 1.34) * len(values) ** -0.2
 
 
+def _pairs(values: Floats) -> tuple[Floats, Floats]:
+    """How many ordered pairs, each value with itself included, lie at each distance, once the values are binned."""
+    gap = 1.01 * np.ptp(values) / _BINS
+    if not gap:
+        raise DataError("The values are all equal, so no bandwidth can be chosen from them. Give one.")
+    bins = np.trunc(values / gap)
+    counts = np.bincount((bins - bins.min()).astype(int))
+    return np.correlate(counts, counts, "full"), gap * np.arange(1 - len(counts), len(counts))
+
+
+def cross_validated(values: Floats, biased: bool) -> float:
+    """Scott and Terrell's (1987) criteria, searched up to the oversmoothed bandwidth."""
+    from scipy.optimize import fminbound
+
+    n, (pairs, distances) = len(values), _pairs(values)
+    others = (pairs - n * (distances == 0)) / 2
+
+    def criterion(width: float) -> float:
+        z = (distances / width) ** 2
+        terms = np.exp(-z / 4) * (z**2 - 12 * z + 12) / 64 if biased else np.exp(-z / 4) - 8**0.5 * np.exp(-z / 2)
+        return (0.5 + others @ terms / n) / width
+
+    high = 1.144 * values.std(ddof=1) * n**-0.2
+    return fminbound(criterion, high / 10, high, xtol=high / 100)
+
+
 def sheather_jones(values: Floats, solve: bool = True, spread: float | None = None) -> float:
     """By solving their equation, in a range that `spread` scales, or by plugging in.
 
     The binning and the tolerance are fitted to R's observed output.
     """
-    n, scale, gap = len(values), _scale(values, 1.349), 1.01 * np.ptp(values) / _BINS
+    n, scale = len(values), _scale(values, 1.349)
     if not scale > 0:
         raise DataError("The values are too much alike to choose a bandwidth from. Give one.")
-    bins = np.trunc(values / gap)
-    counts = np.bincount((bins - bins.min()).astype(int))
-    pairs, distances = np.correlate(counts, counts, "full"), gap * np.arange(1 - len(counts), len(counts))
+    pairs, distances = _pairs(values)
 
     def roughness(order: int, width: float) -> float:
         """The integral of the square of that derivative of the density."""

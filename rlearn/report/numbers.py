@@ -129,4 +129,6 @@ def _common_style(finite: list[float], digits: int, nsmall: int, scientific: boo
     if scientific is None:
         fixed_width = whole_width + decimals + (decimals > 0)
         scientific = fixed_width > sign + most_significant + (most_significant > 1) + exponent_width + settings.scipen
+        if not scientific and len(finite) > 1:  # R leaves room for 99.984 to become 100, even where it does not
+            return f"{fixed_width}.{max(decimals, nsmall)}f"
     return f".{most_significant - 1}e" if scientific else f".{max(decimals, nsmall)}f"

@@ -80,6 +80,10 @@ def _structure(x: Any, indent: str) -> Iterator[str]:
         yield from _frame(x, indent)
     elif (x := vec(x)).kind == "NULL":
         yield " NULL"
+    elif x.classes == ("printout", "call"):
+        yield f" language {x.extras['text']}"
+    elif x.classes[:1] == ("printout",) and x.kind == "list":  # its text is no attribute in R
+        yield from _structure(x.but(classes=x.classes[1:], extras={}), indent)
     elif x.classes == ("logLik",):
         yield f"Class 'logLik' : {format_number(float(x), 4)} (df={vec(x.extras['df']).words()[0]})"
     elif x.classes == ("ts",):

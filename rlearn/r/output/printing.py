@@ -6,7 +6,7 @@ import inspect
 import io
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from rlearn.core.request import call_text
 from rlearn.describe.summaries import ColumnSummary
 from rlearn.errors import ArgumentError, counted, listing
 from rlearn.language.frames import columns_of, row_labels
+from rlearn.language.matching import Lacking
 from rlearn.language.properties import class_, length
 from rlearn.language.registry import base, helper, last_invisible
 from rlearn.language.series import is_series, season_names, time_labels
@@ -63,6 +64,7 @@ def print_(
     right: bool | None = None,
     n: float | None = None,
     zero_print: str = "0",
+    na_print: Annotated[Any, Lacking()] = None,  # noqa: ARG001
     **options: Any,
 ) -> Any:
     if (method := own_method("print", x)) is not None:

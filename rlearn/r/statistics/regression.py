@@ -109,9 +109,8 @@ def case_names(object: Any, full: bool = False) -> Vector:
 
 @stats("variable.names")
 def variable_names(object: Any, full: bool = False) -> Vector:
-    coefficients = _linear(object, "variable.names").coef()
-    names = list(coefficients.dropna().index)
-    return text(names + list(coefficients.index[coefficients.isna() & full]))
+    kept, names = _linear(object, "variable.names").solution.kept, np.array(object.frame.blueprint.design().names)
+    return text(names[kept].tolist() + (np.delete(names, kept).tolist() if full else []))
 
 
 @stats("confint.default")
@@ -125,11 +124,11 @@ def confint_default(object: Any, parm: Vector | None = None, level: float = 0.95
 @stats("alias")
 def alias(object: Any) -> Vector:
     """Each column that has no coefficient, as a combination of those that have one."""
-    solution, names = _linear(object, "alias").solution, object.coef().index
+    solution, names = _linear(object, "alias").solution, np.array(object.frame.blueprint.design().names)
     lines = ["Model :", object.formula, ""]
     fields: dict[str, Any] = {"Model": FormulaText(object.formula)}
     if solution.rank < solution.width:
-        rows, columns = list(np.delete(names, solution.kept)), list(names[solution.kept])
+        rows, columns = np.delete(names, solution.kept).tolist(), names[solution.kept].tolist()
         shares = solution.back_substitute(solution.aliased_effects).T
         ratios = [str(Fraction(share).limit_denominator()) for share in shares.ravel()]
         words = np.reshape(pad_all(ratios, "right"), shares.shape)

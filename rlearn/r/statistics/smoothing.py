@@ -18,6 +18,8 @@ from rlearn.syntax.parser import parse
 _RULES = {
     "nrd0": smoothing.silverman_bandwidth,
     "nrd": bandwidths.scott,
+    "ucv": lambda values: bandwidths.cross_validated(values, biased=False),
+    "bcv": lambda values: bandwidths.cross_validated(values, biased=True),
     "sj": bandwidths.sheather_jones,
     "sj-ste": bandwidths.sheather_jones,
     "sj-dpi": lambda values: bandwidths.sheather_jones(values, solve=False),
@@ -32,6 +34,8 @@ def _bandwidth(rule: str, values: Floats) -> float:
 
 stats("bw.nrd0")(lambda x: _bandwidth("nrd0", vec(x).numbers()))
 stats("bw.nrd")(lambda x: _bandwidth("nrd", vec(x).numbers()))
+stats("bw.ucv")(lambda x: _bandwidth("ucv", vec(x).numbers()))
+stats("bw.bcv")(lambda x: _bandwidth("bcv", vec(x).numbers()))
 stats("bw.SJ")(lambda x, *, method="ste": _bandwidth(f"sj-{method}", vec(x).numbers()))
 package("MASS")("bandwidth.nrd")(lambda x: 4 * _bandwidth("nrd", vec(x).numbers()))
 
@@ -48,6 +52,7 @@ def density(
     from_: float | None = None,
     to: float | None = None,
     cut: float = 3,
+    width: float | None = None,
     na_rm: bool = False,
     called: Labels = None,
 ) -> Vector:
@@ -58,6 +63,10 @@ def density(
         raise RError("density needs values, none of them missing. Add na.rm = TRUE.")
     if len(shares) != x.size or not (shares >= 0).all():
         raise RError("weights must be as long as x, and not negative.")
+    if width is not None and bw == "nrd0":
+        if chosen(kernel, " ".join(smoothing.KERNELS)) != "gaussian":
+            raise RError("density takes width only for the gaussian kernel. Give bw.")
+        bw = width / 4
     width = adjust * (_bandwidth(bw, values) if isinstance(bw, str) else float(vec(bw)))
     if not width > 0:
         raise RError("The bandwidth must be positive.")
@@ -72,7 +81,14 @@ def density(
     call = call_text(parse(f"density.default({', '.join(arguments)})")).replace("\n", "")
     printout = f"\nCall:\n\t{call}\n\n"
     printout += f"Data: {name} ({len(values)} obs.);\tBandwidth 'bw' = {width:.4g}\n\n{rlearn.summary(curve)}"
-    fields = {"x": vec(curve["x"]), "y": vec(curve["y"]), "bw": normal(float(width)), "n": Integer(len(values))}
+    fields: dict[str, Any] = {
+        "x": vec(curve["x"]),
+        "y": vec(curve["y"]),
+        "bw": normal(float(width)),
+        "n": Integer(len(values)),
+    }
+    fields |= {"old.coords": False, "call": Vector([], classes=("printout", "call"), extras={"text": call})}
+    fields |= {"data.name": name, "has.na": False}
     return record_of(fields, classes=("printout", "density"), extras={"text": printout})
 
 

@@ -7,13 +7,14 @@ splinefun(0:4, c(0, 1, 0, -1, 0), method = "periodic")(c(0.5, 5.2))
 below <- ecdf(precip); below; below(c(7, 30, NA, 100)); summary(below); class(below); head(knots(below))
 ecdf(c(2, 1, 2)); sapply(1:2, ecdf(1:4))
 stepfun(1:3, c(1, 2, 4, 3)); steps <- stepfun(1:3, c(1, 2, 4, 3), right = TRUE); steps(at)
-density(precip, "SJ", from = 0, adjust = 2, na.rm = TRUE); bw.SJ(precip, method = "dpi"); bw.SJ(faithful$eruptions); bw.nrd(precip); bw.nrd0(precip)
+density(precip, "SJ", from = 0, adjust = 2, na.rm = TRUE); bw.SJ(precip, method = "dpi"); bw.SJ(faithful$eruptions); bw.nrd(precip); bw.ucv(precip); bw.bcv(faithful$waiting); bw.nrd0(precip)
 for (kernel in c("rectangular", "triangular", "epanechnikov", "biweight", "cosine", "optcosine")) {
   print(density(precip, kernel = kernel, n = 3, from = 10, to = 50)$y)
 }
 density(sapply(1:9, function(i) i^2), bw = if (TRUE) 3 else 4)$n
+str(density(1:9, width = 2))
 density(1:4, bw = 1, weights = 1:4 / 10, n = 3, cut = 1)$y
 ksmooth(cars$speed, cars$dist, "normal", 3, n.points = 4); ksmooth(x[1:6], y[1:6], bandwidth = 2, x.points = at)$y
-MASS::kde2d(cars$speed, cars$dist, n = c(3, 2)); MASS::bandwidth.nrd(precip)
+MASS::kde2d(cars$speed, cars$dist, n = c(3, 2)); contour(MASS::kde2d(cars$speed, cars$dist)); MASS::bandwidth.nrd(precip)
 for (type in 1:9) print(quantile(mtcars$wt[1:10], c(0, 0.1, 0.25, 0.5, 0.55, 1), type = type, names = FALSE))
 quantile(1:5, c(0.3, NA))
