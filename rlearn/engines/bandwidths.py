@@ -30,6 +30,10 @@ def _pairs(values: Floats) -> tuple[Floats, Floats]:
     return np.correlate(counts, counts, "full"), gap * np.arange(1 - len(counts), len(counts))
 
 
+def oversmoothed(values: Floats) -> float:
+    return 1.144 * float(values.std(ddof=1)) * len(values) ** -0.2
+
+
 def cross_validated(values: Floats, biased: bool) -> float:
     """Scott and Terrell's (1987) criteria, searched up to the oversmoothed bandwidth."""
     from scipy.optimize import fminbound
@@ -42,7 +46,7 @@ def cross_validated(values: Floats, biased: bool) -> float:
         terms = np.exp(-z / 4) * (z**2 - 12 * z + 12) / 64 if biased else np.exp(-z / 4) - 8**0.5 * np.exp(-z / 2)
         return (0.5 + others @ terms / n) / width
 
-    high = 1.144 * values.std(ddof=1) * n**-0.2
+    high = oversmoothed(values)
     return fminbound(criterion, high / 10, high, xtol=high / 100)
 
 

@@ -34,8 +34,6 @@ def _bandwidth(rule: str, values: Floats) -> float:
 
 stats("bw.nrd0")(lambda x: _bandwidth("nrd0", vec(x).numbers()))
 stats("bw.nrd")(lambda x: _bandwidth("nrd", vec(x).numbers()))
-stats("bw.ucv")(lambda x: _bandwidth("ucv", vec(x).numbers()))
-stats("bw.bcv")(lambda x: _bandwidth("bcv", vec(x).numbers()))
 stats("bw.SJ")(lambda x, *, method="ste": _bandwidth(f"sj-{method}", vec(x).numbers()))
 package("MASS")("bandwidth.nrd")(lambda x: 4 * _bandwidth("nrd", vec(x).numbers()))
 

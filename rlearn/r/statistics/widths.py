@@ -1,17 +1,16 @@
 """Bandwidths by cross-validation (Scott and Terrell, 1987), and MASS's widths, each of which is four bandwidths."""
 
 import functools
-import math
 
 import numpy as np
 
 from rlearn.arguments import choose
+from rlearn.engines import bandwidths
 from rlearn.errors import warn
-from rlearn.language.registry import VOCABULARY, package, stats
+from rlearn.language.registry import package, stats
 from rlearn.language.values import RError, Vector
 
 mass = package("MASS")
-_BINS = 1000
 
 
 def _varied(x: Vector) -> np.ndarray:
@@ -22,24 +21,8 @@ def _varied(x: Vector) -> np.ndarray:
 
 
 def _cross_validated(biased: bool, factor: float, x: Vector) -> float:
-    """The binning, the interval and the tolerance are fitted to R's observed output."""
-    values, n = _varied(x), x.size
-    gap = 1.01 * np.ptp(values) / _BINS
-    bins = np.trunc(values / gap)
-    counts = np.bincount((bins - bins.min()).astype(int))
-    pairs = np.correlate(counts, counts, "full")[len(counts) - 1 :].astype(float)
-    pairs[0] = (pairs[0] - n) / 2
-
-    def error(bandwidth: float) -> float:
-        squares = (gap * np.arange(len(pairs)) / float(bandwidth)) ** 2
-        if biased:
-            terms = np.exp(-squares / 4) * (squares**2 - 12 * squares + 12) / 64
-        else:
-            terms = np.exp(-squares / 4) - math.sqrt(8) * np.exp(-squares / 2)
-        return float(0.5 + pairs @ terms / n) / (n * float(bandwidth) * math.sqrt(math.pi))
-
-    widest = 1.144 * float(values.std(ddof=1)) * n**-0.2
-    best = float(VOCABULARY["optimize"].function(error, Vector([widest / 10, widest]), tol=widest / 100).values[0])
+    values = _varied(x)
+    best, widest = bandwidths.cross_validated(values, biased), bandwidths.oversmoothed(values)
     if not 0.11 * widest <= best <= 0.99 * widest:
         warn("The best bandwidth lies at one end of the range that was searched.")
     return factor * best
@@ -53,7 +36,7 @@ stats("bw.bcv")(functools.partial(_cross_validated, True, 1))
 
 @mass("width.SJ")
 def width_sj(x: Vector, *, method: str = "ste") -> float:
-    from rlearn.engines.bandwidths import sheather_jones
-
     values = _varied(x)
-    return 4 * sheather_jones(values, choose("method", method, ("ste", "dpi")) == "ste", float(values.std(ddof=1)))
+    return 4 * bandwidths.sheather_jones(
+        values, choose("method", method, ("ste", "dpi")) == "ste", float(values.std(ddof=1))
+    )
