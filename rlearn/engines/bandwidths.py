@@ -27,7 +27,7 @@ def _pairs(values: Floats) -> tuple[Floats, Floats]:
         raise DataError("The values are all equal, so no bandwidth can be chosen from them. Give one.")
     bins = np.trunc(values / gap)
     counts = np.bincount((bins - bins.min()).astype(int))
-    return np.correlate(counts, counts, "full"), gap * np.arange(1 - len(counts), len(counts))
+    return np.correlate(counts, counts, "full").astype(float), gap * np.arange(1 - len(counts), len(counts))
 
 
 def oversmoothed(values: Floats) -> float:

@@ -250,7 +250,7 @@ def _other_quantiles(values: Floats, shares: Floats, kind: int) -> Floats:
         raise FormulaError("type must be from 1 to 9.")
     whole, part = np.divmod(np.round(len(values) * shares + offsets[kind], 9), 1)
     stepwise: dict[int, Any] = {1: part > 0, 2: np.where(part > 0, 1, 0.5), 3: (part > 0) | (whole % 2 == 1)}
-    part = stepwise.get(kind, part)
+    part = stepwise[kind] if kind < 4 else part
     low, high = np.sort(values).take([whole.astype(int) - 1, whole.astype(int)], mode="clip")
     return np.select([(part == 0) | (low == high), part == 1], [low, high], (1 - part) * low + part * high)
 
