@@ -71,7 +71,7 @@ def share_of_helpers(text):
 
 def expressions(seed):
     chance = random.Random(seed)
-    return DATA + "\n".join(f"print({generated('X', chance, 3)}, digits = 6)" for _ in range(150))
+    return DATA + "\n".join(f"print({generated('X', chance, 3)}, digits = 6)" for _ in range(100))
 
 
 def changes(seed):

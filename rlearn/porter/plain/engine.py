@@ -67,6 +67,7 @@ class Engine:
         self.parents = {part: node for node in ast.walk(self.tree) for part in ast.iter_child_nodes(node)}
         self.variables = variables_of(self.tree)
         self.taken = {variable.name for variable in self.variables.values() if variable.stores}
+        self.is_lasting = is_lasting
         self.lasting = {variable for variable in self.variables.values() if is_lasting and variable.reaches_end}
         self.unlabelled = unread_labels(self.tree, self.facts, self.parents, self.variables, self.lasting)
         self.columns = Columns(self.parents, self.variables, self.lasting)
@@ -112,7 +113,7 @@ class Engine:
         return (upright(as_array(found) if found.form is SERIES else found) if is_flat else found).but(facts=facts)
 
     def by_rule(self, node: Any, facts: Facts) -> Value | None:
-        if self.is_held or not facts.runs:
+        if self.is_held or not (facts.runs or matched("r.print(TEXT)", node)):  # a constant needs no observing
             return None
         attempts = (self._tried(rule, Site(self, node, facts)) for rule in rules_for(node))
         return next(filter(None, attempts), None)
@@ -263,7 +264,7 @@ class Engine:
         constants = {name: constant(part.value) for name, part in defaults if isinstance(part, ast.Constant)}
         if self.facts_of(site).runs or R in joined([Value(None, SCALAR), *given.values()]).form:
             for name, value in (constants | given).items():
-                parameters[name].assigned[site] = value
+                parameters[name].given[site] = value
         results = list(self.returned.get(definition, {}).values())
         result = joined(results) if results else self.as_literal(None, self.facts_of(site))
         if result.form in R | SCALAR and R in result.form and isinstance(site, ast.Call) and site.func is function:

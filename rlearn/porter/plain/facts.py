@@ -53,6 +53,7 @@ class Facts:
     attrs: frozenset[str] = frozenset()  # the names of a frame's
     is_tibble: bool = False
     groups: tuple[str, ...] = ()  # a tibble's
+    has_number_names: bool = False  # as a vector has that took them from a frame's rows
     example: str = ""  # one of the strings
     was_null: bool = False  # NULL at times, and otherwise of its `kind`
     names: tuple[str, ...] | None = None  # of elements, fields or columns
@@ -190,6 +191,7 @@ class Facts:
             self._see_index(value.index)
         labels = x.axis(1) if x.is_matrix else x.labels
         self._agree("names", None if labels is None or len(labels) > _MOST_LISTED else tuple(labels))
+        self.has_number_names |= labels is not None and any(str(label).isdigit() for label in labels[:3])
         self._agree("levels", x.levels)
         return self._see_list(x, depth) if x.kind == "list" else self._see_values(x)
 

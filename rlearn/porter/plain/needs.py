@@ -198,9 +198,12 @@ def _shifted_call(function: Any, first: Any, rest: list[Any], keywords: list[Any
 def positions(i: Value, *, as_slice: bool = True) -> Value | None:
     """R's positive subscript as Python's, from 0: a number, a slice, a list or an array. None for any other."""
     facts = i.facts
-    if not numbers(NUMPY | LIST | RANGE)(i) or facts.type == "logical" or facts.low < 1 or facts.kind != "vector":
+    if not numbers(NUMPY | LIST | RANGE | R)(i) or facts.type == "logical" or facts.low < 1 or facts.kind != "vector":
+        return None
+    if R in i.form and not (isinstance(i.node, ast.Name) and facts.shortest > 1):
         return None
     if i.form not in (SCALAR, ARRAY, RANGE):
+        i = i.but(dtype="int") if i.form is R and facts.type == "integer" else i
         i = as_array(i)
     moved = shifted(as_int(i), -1)
     ends = matched("np.arange(*ENDS)", moved.node) or matched("range(*ENDS)", moved.node)

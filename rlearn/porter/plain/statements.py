@@ -6,6 +6,7 @@ from typing import Any
 
 from rlearn.porter.plain.columns import as_vector, is_column
 from rlearn.porter.plain.engine import Engine
+from rlearn.porter.plain.facts import Facts
 from rlearn.porter.plain.handing import as_frame
 from rlearn.porter.plain.needs import as_array, copied, kept, shifted, takes_shift
 from rlearn.porter.plain.observing import Observation
@@ -13,8 +14,7 @@ from rlearn.porter.plain.table import helper_name, matched
 from rlearn.porter.plain.values import ARRAY, DICT, LIST, RANGE, SCALAR, SERIES, R, Value, joined, plain
 from rlearn.porter.plain.variables import Variable
 
-_MOST_PASSES = 12
-_WARMING_PASSES = 2  # in which a first guess at a function's forms leaves no trace in the loops that call it
+_MOST_PASSES = 8
 
 
 class Rewriter(Engine):
@@ -32,25 +32,30 @@ class Rewriter(Engine):
         self.function: ast.FunctionDef | None = None
 
     def settle(self) -> None:
+        """While warming up, a first guess at a form leaves no trace in the loop that it would go round."""
         before = None
-        for number in range(_MOST_PASSES):
-            self.is_warming_up = number < _WARMING_PASSES
-            if number <= _WARMING_PASSES:
-                self.from_one = set(self.lasting)
-            self.done, self.notes, self.written, self.preambles = {}, {}, {}, {}
-            for variable in self.variables.values():
-                variable.may_change = variable.is_changed
-            self._block(self.tree.body)
-            state = [self._state(variable) for variable in self.variables.values()]
-            is_final = self._review()
-            state += [joined(list(results.values())).form for results in self.returned.values()]
-            if state == before and is_final and not self.is_warming_up:
-                break
-            before = state
+        for is_warming_up in (True, False):
+            self.is_warming_up, self.from_one = is_warming_up, set(self.lasting)
+            for _ in range(_MOST_PASSES):
+                state, is_final = self._pass()
+                is_settled = state == before and (is_final or self.is_warming_up)
+                before = state
+                if is_settled:
+                    break
+
+    def _pass(self) -> tuple[list[Any], bool]:
+        self.done, self.notes, self.written, self.preambles = {}, {}, {}, {}
+        variables = dict.fromkeys(self.variables.values())
+        for variable in variables:
+            variable.may_change = variable.is_changed
+        self._block(self.tree.body)
+        state = [self._state(variable) for variable in variables]
+        state += [joined(list(results.values())).form for results in self.returned.values()]
+        return state, self._review()
 
     def _state(self, variable: Variable) -> Any:
         forms = [(value.form, value.dtype, value.index) for value in variable.assigned.values()]
-        return forms, variable.is_changed, variable.counts_from_zero, variable.wanted, variable in self.escaping
+        return forms, variable.is_changed, variable.wanted, variable in self.escaping
 
     def nodes(self) -> Iterator[Any]:
         for code in (*self.written.values(), *self.preambles.values()):
@@ -115,11 +120,8 @@ class Rewriter(Engine):
         if not self.is_held and facts.runs:
             value = self._as_wanted(variable, self._settled(variable, value))
         value = self._counted(variable, value)
-        is_own = value.shares <= {variable} and not (value.form is SERIES and isinstance(value.node, ast.Subscript))
-        if not is_own:
-            value = copied(value) if variable.is_changed else kept(value)
-        if variable.is_changed and value.form is ARRAY and matched("np.asarray(X)", value.node):
-            value = value.but(node=plain("np.array(X)", X=value.node.args[0]).node)
+        if value.shares != {variable}:
+            value = _own(value) if variable.is_changed else kept(value)
         self._define(variable, node, value)
         self.written[node] = [_assigned(target, value)]
 
@@ -206,23 +208,36 @@ class Rewriter(Engine):
 
     def _definition(self, node: ast.FunctionDef) -> None:
         own = self.variables[node]
-        steps = []
-        for parameter in node.args.args:
-            variable = self.variables[parameter]
-            facts = next((self.facts_of(load) for load in variable.loads if self.facts_of(load).runs), None)
-            calls = variable.assigned
-            if own in self.escaping or own.is_named_in_text or own.function is None:
-                calls["a helper"] = Value(None) if facts is None else self.as_literal(None, facts)
-            else:
-                calls.pop("a helper", None)
-            if variable.is_changed and calls and not self.is_held:
-                name = ast.Name(parameter.arg, ast.Load())
-                given = joined(list(calls.values())).but(node=name)
-                steps += [_assigned(name, copied(given))] if copied(given) is not given else []
-        self.preambles[node] = steps
+        is_escaping = own in self.escaping or own.is_named_in_text or own.function is None
+        entries = [self._entry(self.variables[parameter], is_escaping) for parameter in node.args.args]
+        self.preambles[node] = [step for step in entries if step is not None]
         outer, self.function = self.function, node
         self._block(node.body)
         self.function = outer
+
+    def _entry(self, parameter: Variable, is_escaping: bool) -> ast.stmt | None:
+        """The statement, if any, that gives a parameter the form that the body needs, or a copy of its own."""
+        facts = next((self.facts_of(load) for load in parameter.loads if self.facts_of(load).runs), Facts())
+        parameter.given.pop(None, None)
+        if is_escaping or not parameter.given:
+            parameter.given[None] = self.as_literal(None, facts)
+        name = ast.Name(parameter.name, ast.Load())
+        given = value = joined(list(parameter.given.values())).but(node=name, facts=facts)
+        if not self.is_held and facts.kind in ("vector", "matrix"):
+            value = self._as_wanted(parameter, self._settled(parameter, given))
+        if parameter.is_changed:
+            value = _own(value)
+        parameter.assigned[parameter] = value
+        return None if value.node is name else _assigned(name, value)
+
+
+def _own(value: Value) -> Value:
+    """A value that may be changed in place: no other variable's, and no view."""
+    if found := matched("np.asarray(X)", value.node):
+        return value.but(node=plain("np.array(X)", **found).node, shares=frozenset())
+    is_view = any(matched(pattern, value.node) for pattern in ("X.to_numpy()", "np.diag(X)", "np.ravel(X)"))
+    is_column = value.form is SERIES and isinstance(value.node, ast.Subscript)
+    return copied(value) if value.shares or is_view or is_column or isinstance(value.node, ast.Name) else value
 
 
 def _assigned(target: ast.Name, value: Value) -> ast.stmt:

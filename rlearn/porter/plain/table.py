@@ -12,7 +12,7 @@ import pkgutil
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from rlearn import r
 from rlearn.porter.plain.values import Form, Value, parsed, plain
@@ -57,6 +57,8 @@ def row(patterns: str | list[str], template: str, form: Form | str, dtype: str =
 
     def write(**given: Value) -> Value:
         parts: dict[str, Any] = {name.upper(): value for name, value in given.items()}
+        if template in parts:
+            return cast(Value, parts[template])
         like = parts[form] if isinstance(form, str) else Value(None, form)
         return plain(
             template, like.form, dtype=parts[dtype].dtype if dtype in parts else dtype, index=like.index, **parts

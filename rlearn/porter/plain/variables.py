@@ -19,7 +19,8 @@ class Variable:
     name: str
     stores: list[ast.AST] = field(default_factory=list)
     loads: list[ast.Name] = field(default_factory=list)
-    assigned: dict[Any, Value] = field(default_factory=dict)  # by the assignment or call that gives the value
+    assigned: dict[Any, Value] = field(default_factory=dict)  # by the assignment
+    given: dict[Any, Value] = field(default_factory=dict)  # to a parameter, by the call
     is_changed: bool = False  # in place
     may_change: bool = False  # after the statement that is being rewritten
     is_named_in_text: bool = False  # as in a formula, where no rule can reach it

@@ -56,7 +56,8 @@ def combined(it: Site, parts: list[Value]) -> Value | None:
 
 @rule("r.c(**NAMED)")
 def labelled(it: Site, named: dict[str, Value]) -> Value | None:
-    if not named or not all(map(number, named.values())) or it.facts.type == "logical":
+    named = {name: or_nan(x) for name, x in named.items()}
+    if not named or not all(map(numbers(SCALAR, na=True), named.values())) or it.facts.type in ("logical", ""):
         return None
     if not it.facts.has_labels:
         return plain("np.array([*PARTS])", ARRAY, PARTS=list(named.values()))

@@ -1,15 +1,15 @@
-"""R's vectors with names, as Series."""
+"""R's vectors with names as Series, and its matrices with names as frames."""
 
 from rlearn.porter.plain.engine import Site
-from rlearn.porter.plain.needs import as_array, listed, numbers, vector
+from rlearn.porter.plain.needs import as_array, count, listed, number, numbers, positions, spelled_out, vector
+from rlearn.porter.plain.rules.building import matrix
 from rlearn.porter.plain.table import row, rule
-from rlearn.porter.plain.values import ARRAY, LIST, RANGE, SCALAR, SERIES, Value, plain
+from rlearn.porter.plain.values import ARRAY, FRAME, LIST, RANGE, SCALAR, SERIES, Value, plain
 
 
 def _is_named(x: Value) -> bool:
     """With names that are words: an index of row numbers counts from 0, where R's names count from 1."""
-    names = x.facts.names
-    return numbers(SERIES, "vector")(x) and x.facts.has_labels and bool(names) and not str(names and names[0]).isdigit()
+    return numbers(SERIES, "vector", na=True)(x) and x.facts.has_labels and not x.facts.has_number_names
 
 
 row("r.names(X)", "list(X.index)", LIST, X=_is_named)
@@ -27,3 +27,32 @@ def with_names(it: Site, x: Value, names: Value) -> Value | None:
     return plain("pd.Series(X, index=NAMES)", SERIES, dtype=x.dtype, X=listed(x), NAMES=listed(names)).but(
         shares=x.shares
     )
+
+
+@rule("r.matrix(DATA, NROW, NCOL, BYROW, r.list(ROWS, COLUMNS))", NROW=count, NCOL=count, BYROW=spelled_out)
+def labelled_matrix(
+    it: Site,
+    rows: Value,
+    columns: Value,
+    data: Value | None = None,
+    nrow: Value | None = None,
+    ncol: Value | None = None,
+    byrow: Value | None = None,
+) -> Value | None:
+    grid = matrix(it, data, nrow, ncol, byrow)
+    if grid is None or not it.facts.has_labels:
+        return grid
+    labels = {"index": rows, "columns": columns} if it.facts.has_row_labels else {"columns": columns}
+    if not it.facts.is_number or not all(
+        x.form in LIST | ARRAY and x.facts.type == "character" for x in labels.values()
+    ):
+        return None
+    return plain("pd.DataFrame(GRID, **LABELS)", FRAME, dtype=grid.dtype, GRID=grid, LABELS=labels)
+
+
+@rule("X = r.changed(X)[I, J].to(NEW)", X=numbers(FRAME, "matrix", na=True), I=count, J=count, NEW=number)
+def assigned_cell(x: Value, i: Value, j: Value, new: Value) -> Value | None:
+    places = [positions(i), positions(j)]
+    if None in places or x.dtype != "float" or new.facts.type == "logical":
+        return None
+    return plain("X.iloc[*PLACES,] = NEW", FRAME, dtype="float", X=x, PLACES=places, NEW=new)

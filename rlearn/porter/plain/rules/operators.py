@@ -131,4 +131,4 @@ def negative(x: Value) -> Value | None:
 row("r.not_(X)", "not X", SCALAR, X=number)
 row("r.not_(X)", "~X", "X", X=lambda x: truths(x) and x.form in ARRAY | SERIES)
 row("r.as_logical(r.not_(r.not_(X)))", "bool(X)", SCALAR, X=number)
-row("r.xor(A, B)", "A != B", "A", A=truths, B=truths)
+rule("r.xor(A, B)", A=truths, B=truths)(lambda it, a, b: elementwise("A != B", it, A=a, B=b))

@@ -1,6 +1,7 @@
 """Printing, the labels of plots, and the names that printouts repeat."""
 
 import ast
+import re
 from typing import Any
 
 from rlearn.language.registry import identifier
@@ -36,33 +37,48 @@ def line(it: Site, parts: list[Value], sep: Value | None = None) -> Value | None
     return plain("print(TEXT)", TEXT=ast.JoinedStr(pieces if ending[:-1] else pieces[:-1]))
 
 
+@rule("r.rm(list=r.ls())")
+def cleared(it: Site) -> Value | None:
+    """At the top of a script there is nothing to remove. A notebook may have variables from earlier cells."""
+    stores = [store for variable in it.engine.variables.values() for store in variable.stores]
+    is_first = all(getattr(store, "lineno", 0) > it.node.lineno for store in stores)
+    return plain("pass") if is_first and not it.engine.is_lasting else None
+
+
 @rule("r.renamed(NAMES)")
 def renamed(it: Site, names: Value) -> Value | None:
-    """A model's own name is printed only by the few functions that compare models."""
+    """R's spelling of a name is needed where it is looked up, or where a model or test may print it."""
     engine = it.engine
     calls = [node for node in ast.walk(engine.tree) if isinstance(node, ast.Call)]
-    if any(helper_name(call) in ("ls", "objects") for call in calls):
+    listings = [engine.parents[call] for call in calls if helper_name(call) in ("ls", "objects")]
+    if engine.is_lasting or not all(isinstance(parent, ast.keyword) for parent in listings):  # as in rm(list = ls())
         return None
-    compared = {
-        getattr(part, "id", "")
-        for call in calls
-        if getattr(call.func, "attr", "") in _COMPARING and len(call.args) > 1
-        for part in call.args
-    }
-    models = {v.name for v in engine.variables.values() if any(engine.facts_of(n).kind == "object" for n in v.loads)}
-    others = {v.name for v in engine.variables.values() if any(engine.facts_of(n).kind != "object" for n in v.loads)}
-    spelled = ast.literal_eval(names.node)
+    repeated = {name for call in calls for name in _repeated_names(it, call)}
     needed = {
         name: python
-        for name, python in spelled.items()
-        if python != identifier(name) or python in others | compared or python not in models
+        for name, python in ast.literal_eval(names.node).items()
+        if python != identifier(name) or python in repeated or name in repeated
     }
     return plain("r.renamed(NAMES)", NAMES=needed) if needed else plain("pass")
 
 
+def _repeated_names(it: Site, call: ast.Call) -> list[str]:
+    if ast.unparse(call.func).startswith("gg."):
+        return re.findall(r"[\w.]+", ast.unparse(call))
+    arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+    names = [part for part in arguments if isinstance(part, ast.Name)]
+    if getattr(call.func, "attr", "") in _COMPARING and len(call.args) > 1:
+        return [name.id for name in names]
+    if it.engine.facts_of(call).kind not in ("object", "") or helper_name(call) in ("show", "print", "at", "changed"):
+        return []
+    return [name.id for name in names if it.engine.facts_of(name).kind != "object"]
+
+
 @rule("r.show(X, if_visible=True)")
 def drawn(x: Value) -> Value | None:
-    """These give a value to print only when they are told not to draw."""
+    """These print a value only when they are asked a question, or told not to draw."""
+    if helper_name(x.literal) == "par" and x.literal.keywords and not x.literal.args:
+        return None if any(keyword.arg == "no_readonly" for keyword in x.literal.keywords) else x
     is_drawing = helper_name(x.literal) in ("hist", "boxplot", "barplot", "plot")
     return x if is_drawing and x.literal and all(keyword.arg != "plot" for keyword in x.literal.keywords) else None
 

@@ -177,6 +177,7 @@ def chosen(it: Site, test: Value, yes: Value, no: Value) -> Value | None:
 
 row("r.is_na(X)", "X.isna()", "X", X=lambda x: x.form is SERIES)
 row("r.not_(r.is_na(X))", "X.notna()", "X", X=lambda x: x.form is SERIES)
+row("r.is_na(X)", "pd.isna(X)", SCALAR, X=lambda x: x.form is SCALAR)
 rule("r.is_na(X)", X=_values)(lambda x: _mapped("np.isnan(X)", x, ""))
 rule("r.is_finite(X)", X=_values)(lambda x: _mapped("np.isfinite(X)", x, ""))
 row("r.any_na(X)", "pd.isna(X).any()", SCALAR, X=lambda x: x.form in ARRAY | SERIES)

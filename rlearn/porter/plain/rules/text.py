@@ -47,6 +47,8 @@ def _f_string(pieces: list[Any]) -> Value | None:
             values.append(
                 ast.FormattedValue(piece[0], -1, ast.JoinedStr([ast.Constant(piece[1])]) if piece[1] else None)
             )
+    if len(values) == 1 and isinstance(values[0], ast.FormattedValue) and values[0].format_spec is None:
+        return plain("str(X)", SCALAR, X=values[0].value)
     is_text = len(values) == 1 and isinstance(values[0], ast.Constant)
     return Value(values[0] if is_text else ast.JoinedStr(values), SCALAR)
 
@@ -225,6 +227,13 @@ def split(x: Value, at: Value, fixed: Value | None = None) -> Value | None:
 )
 def with_places(x: Value, places: Value) -> Value | None:
     return _f_string([(x.node, f".{places.constant}f")])
+
+
+@rule("r.format(X, digits=DIGITS)", X=number, DIGITS=spelled_out)
+def with_digits(x: Value, digits: Value) -> Value | None:
+    """Where neither R nor Python turns to powers of ten."""
+    is_moderate = 1e-3 <= x.facts.low <= x.facts.high < min(10**digits.constant - 1, 1e5)
+    return _f_string([(x.node, f".{digits.constant}g")]) if is_moderate else None
 
 
 row("r.strrep(X, N)", "X * N", SCALAR, X=word, N=lambda n: count(n) and n.dtype == "int")
