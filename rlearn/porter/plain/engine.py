@@ -113,7 +113,8 @@ class Engine:
         return (upright(as_array(found) if found.form is SERIES else found) if is_flat else found).but(facts=facts)
 
     def by_rule(self, node: Any, facts: Facts) -> Value | None:
-        if self.is_held or not (facts.runs or matched("r.print(TEXT)", node)):  # a constant needs no observing
+        is_message = helper_name(node) in ("print", "stop") and all(isinstance(x, ast.Constant) for x in node.args)
+        if self.is_held or not (facts.runs or is_message):  # a constant needs no observing
             return None
         attempts = (self._tried(rule, Site(self, node, facts)) for rule in rules_for(node))
         return next(filter(None, attempts), None)

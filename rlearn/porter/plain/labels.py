@@ -19,7 +19,8 @@ _PASSING = frozenset(
     """sqrt exp log log2 log10 log1p sin cos tan abs sign round signif floor ceiling trunc cumsum cumprod diff rev sort
     rank c append rep cbind rbind t solve diag crossprod tcrossprod outer chol ginv sweep scale as_matrix drop row_sums
     col_sums row_means col_means cor cov var ifelse pmin pmax is_na is_finite not_ divide power operate which which_min
-    which_max head tail sample factor as_factor as_logical pnorm qnorm dnorm pt qt pchisq pf unlist""".split()
+    which_max head tail sample factor as_factor as_logical pnorm qnorm dnorm pt qt pchisq pf unlist
+    set_names set_colnames set_rownames set_diag""".split()
 )
 _APPLYING = ("sapply", "lapply", "vapply", "apply", "replicate")
 READ = "read"

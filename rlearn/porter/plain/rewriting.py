@@ -117,7 +117,7 @@ class _Source:
         new = "\n".join(ast.unparse(ast.fix_missing_locations(step)) for step in (code if is_statement else [code]))
         if new == ast.unparse(node):
             return []
-        self.changed.add(node.lineno if is_statement else parent.lineno)
+        self.changed.add(node.lineno if is_statement else getattr(parent, "lineno", node.lineno))
         if new == "pass" and isinstance(parent, ast.Module):
             return [self._removal(node)]
         inside = [self.comments[line] for line in range(node.lineno, node.end_lineno) if line in self.comments]

@@ -11,7 +11,7 @@ from rlearn.porter.plain.handing import as_frame
 from rlearn.porter.plain.needs import as_array, copied, kept, shifted, takes_shift
 from rlearn.porter.plain.observing import Observation
 from rlearn.porter.plain.table import helper_name, matched
-from rlearn.porter.plain.values import ARRAY, DICT, LIST, RANGE, SCALAR, SERIES, R, Value, joined, plain
+from rlearn.porter.plain.values import ARRAY, LIST, RANGE, SCALAR, SERIES, R, Value, joined, plain
 from rlearn.porter.plain.variables import Variable
 
 _MOST_PASSES = 8
@@ -55,7 +55,7 @@ class Rewriter(Engine):
 
     def _state(self, variable: Variable) -> Any:
         forms = [(value.form, value.dtype, value.index) for value in variable.assigned.values()]
-        return forms, variable.is_changed, variable.wanted, variable in self.escaping
+        return forms, variable.is_changed, variable.wanted, variable.start is None, variable in self.escaping
 
     def nodes(self) -> Iterator[Any]:
         for code in (*self.written.values(), *self.preambles.values()):
@@ -169,9 +169,8 @@ class Rewriter(Engine):
 
     def _as_wanted(self, variable: Variable, value: Value) -> Value:
         is_empty = value.facts.longest == 0 and value.facts.kind in ("null", "vector", "list")
-        if variable.wanted in ("list", "dict") and is_empty:
-            empty = plain("[]", LIST) if variable.wanted == "list" else plain("{}", DICT)
-            return empty.but(facts=value.facts)
+        if variable.start is not None and is_empty:
+            return variable.start.but(facts=value.facts)
         if variable.wanted == "list" and value.form in (ARRAY, SCALAR) and value.facts.kind == "vector":
             items = matched("np.array(ITEMS)", value.node)
             template = "X.tolist()" if value.form is ARRAY else "[X]"
@@ -209,15 +208,34 @@ class Rewriter(Engine):
     def _definition(self, node: ast.FunctionDef) -> None:
         own = self.variables[node]
         is_escaping = own in self.escaping or own.is_named_in_text or own.function is None
+        if not is_escaping:
+            self._defaults(node)
         entries = [self._entry(self.variables[parameter], is_escaping) for parameter in node.args.args]
         self.preambles[node] = [step for step in entries if step is not None]
         outer, self.function = self.function, node
         self._block(node.body)
         self.function = outer
 
+    def _defaults(self, node: ast.FunctionDef) -> None:
+        """A default that the body works out is None, unless the script also passes NULL, or passes the gap on."""
+        for parameter, default in zip(node.args.args[::-1], node.args.defaults[::-1], strict=False):
+            variable = self.variables[parameter]
+            tests = [self.parents[load] for load in variable.loads if matched("X is r.MISSING", self.parents[load])]
+            is_filled = any(
+                self.parents[test] in node.body and isinstance(self.parents[test], ast.If) for test in tests
+            )
+            is_null = any(x.facts.was_null or x.facts.kind == "missing" for x in variable.given.values())
+            if matched("r.MISSING", default) is not None and is_filled and len(variable.stores) > 1 and not is_null:
+                self.written[default] = ast.Constant(None)
+                self.done |= {test: plain("X is None", SCALAR, X=ast.Name(parameter.arg)) for test in tests}
+
     def _entry(self, parameter: Variable, is_escaping: bool) -> ast.stmt | None:
         """The statement, if any, that gives a parameter the form that the body needs, or a copy of its own."""
-        facts = next((self.facts_of(load) for load in parameter.loads if self.facts_of(load).runs), Facts())
+        seen = [self.facts_of(load) for load in parameter.loads]
+        facts = next((facts for facts in seen if facts.runs), Facts())
+        if facts.kind == "missing" and not is_escaping:  # always left out, so the body gives it all its values
+            parameter.assigned.pop(parameter, None)
+            return None
         parameter.given.pop(None, None)
         if is_escaping or not parameter.given:
             parameter.given[None] = self.as_literal(None, facts)

@@ -26,7 +26,8 @@ class Variable:
     is_named_in_text: bool = False  # as in a formula, where no rule can reach it
     reaches_end: bool = False  # of the script
     counts_from_zero: bool = False
-    wanted: str = ""  # "float", "object", "list" or "dict": what a change in place needs it to be
+    wanted: str = ""  # "float", "object" or "list": what a change in place needs it to be
+    start: Value | None = None  # what stands for NULL or an empty value, if it grows from one
 
     @property
     def function(self) -> ast.FunctionDef | None:

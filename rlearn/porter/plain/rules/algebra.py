@@ -22,6 +22,20 @@ def _is_grid(x: Value) -> bool:
 row("r.nrow(X)", "X.shape[0]", SCALAR, "int", X=_is_grid)
 row("r.ncol(X)", "X.shape[1]", SCALAR, "int", X=_is_grid)
 row("r.dim(X)", "np.array(X.shape)", ARRAY, "int", X=_is_grid)
+for _axis in range(3):
+    row(f"r.at(r.dim(X))[{_axis + 1}]", f"X.shape[{_axis}]", SCALAR, "int", X=_is_grid)
+row(
+    "r.scale(X)",
+    "(X - X.mean(axis=0)) / X.std(axis=0, ddof=1)",
+    ARRAY,
+    "float",
+    X=lambda x: numbers(ARRAY, "matrix")(x) and x.is_cheap,
+)
+
+
+@rule("X = r.set_diag(X, NEW)", X=lambda x: _matrix(x) and x.dtype == "float", NEW=numbers(SCALAR | ARRAY, "vector"))
+def new_diagonal(x: Value, new: Value) -> Value:
+    return plain("np.fill_diagonal(X, NEW)", ARRAY, dtype="float", X=x, NEW=new)
 
 
 @rule("r.t(X)", X=_is_operand)

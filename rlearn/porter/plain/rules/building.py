@@ -50,7 +50,9 @@ def combined(it: Site, parts: list[Value]) -> Value | None:
     flat = [part if part.facts.kind == "vector" else flattened(part) for part in parts]
     if len(flat) == 1:
         return flat[0]
-    template = "np.append(*PARTS)" if len(flat) == 2 else "np.hstack([*PARTS])"
+    template = "np.concatenate([*PARTS])"
+    if any(SCALAR in part.form for part in flat):
+        template = "np.append(*PARTS)" if len(flat) == 2 else "np.hstack([*PARTS])"
     return plain(template, ARRAY, dtype=_dtype(parts), PARTS=flat)
 
 
@@ -116,7 +118,8 @@ def by_steps(it: Site, first: Value, last: Value, by: Value) -> Value | None:
     if None not in ends and abs(ends[0] + (it.facts.longest - 1) * ends[2] - ends[1]) < 1e-12:
         stop = constant(round(ends[1] + ends[2] / 2, 12))  # half a step on, so that rounding cannot lose the last
         return plain("np.arange(FIRST, STOP, BY)", ARRAY, dtype="float", FIRST=first, STOP=stop, BY=by)
-    return plain("np.arange(FIRST, LAST + BY * 1e-10, BY)", ARRAY, dtype="float", FIRST=first, LAST=last, BY=by)
+    margin = "1e-09" if (by.constant or 0) > 1e-4 else "BY * 1e-10"
+    return plain(f"np.arange(FIRST, LAST + {margin}, BY)", ARRAY, dtype="float", FIRST=first, LAST=last, BY=by)
 
 
 @rule("r.seq(FIRST, LAST, length_out=N)", FIRST=number, LAST=number, N=lambda n: count(n) and n.facts.is_whole)
@@ -236,6 +239,15 @@ def _bound(it: Site, parts: list[Value], function: str, axis: int) -> Value | No
         dtype=_dtype(parts),
         PARTS=[listed(p) if p.form is ARRAY else p for p in parts],
     )
+
+
+@rule("X = r.rbind(X, r.c(*ROW))")
+def with_row(it: Site, x: Value, row: list[Value]) -> Value | None:
+    """A matrix that starts as NULL, and gains a row at a time."""
+    if not (x.facts.was_null and it.facts.is_bare and x.variable and all(map(number, row))):
+        return None
+    x.variable.start = plain("np.empty((0, WIDTH))", ARRAY, dtype="float", WIDTH=len(row))
+    return plain("X = np.vstack([X, ROW])", ARRAY, dtype="float", X=x, ROW=row) if x.form is ARRAY else None
 
 
 rule("r.cbind(*PARTS)")(lambda it, parts: _bound(it, parts, "column_stack", 0))

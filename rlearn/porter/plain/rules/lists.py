@@ -50,7 +50,7 @@ def element(x: Value, i: Value) -> Value | None:
 def assigned_entry(it: Site, x: Value, name: Value, new: Value) -> Value | None:
     if it.facts.kind != "list" or it.facts.classes != () or x.variable is None or new.facts.was_null:
         return None
-    x.variable.wanted = "dict"
+    x.variable.start = plain("{}", DICT)
     if x.form is not DICT:
         return None
     return plain("X[NAME] = NEW", DICT, X=x, NAME=name, NEW=kept(new)).but(

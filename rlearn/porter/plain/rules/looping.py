@@ -1,7 +1,6 @@
 """Loops, and the apply family as comprehensions and methods with an axis."""
 
 import ast
-from typing import Any
 
 from rlearn.porter.plain.engine import Site
 from rlearn.porter.plain.needs import (
@@ -29,6 +28,7 @@ _BY_AXIS = {
     "any": "X.any(axis=AXIS)",
     "all": "X.all(axis=AXIS)",
 }
+_OF_MODELS = ("aic", "bic", "deviance")
 _OF_ONE = {"sum": "np.sum(X)", "mean": "np.mean(X)", "min": "np.min(X)", "max": "np.max(X)", "median": "np.median(X)"}
 _OF_ONE |= {"sd": "np.std(X, ddof=1)", "var": "np.var(X, ddof=1)", "length": "np.size(X)"}
 
@@ -59,34 +59,34 @@ def each(it: Site, x: Value) -> Value | None:
     return over.but(dtype=element.dtype, form=over.form if over.form is RANGE else LIST)
 
 
-def _fresh_name(it: Site, function: Value, usual: str) -> str:
-    if isinstance(function.literal, ast.Lambda) and function.literal.args.args:
-        return str(function.literal.args.args[0].arg)
-    taken = it.engine.taken
-    return next(
-        name for name in (usual, "k", "item", *(f"{usual}_{n}" for n in range(1, len(taken) + 2))) if name not in taken
-    )
+def _element_name(function: Value, usual: str) -> str:
+    """That of the function's own parameter, where it has one."""
+    definition = function.variable.function if function.variable else function.literal
+    parameters = definition.args.args if isinstance(definition, ast.Lambda | ast.FunctionDef) else []
+    return parameters[0].arg if parameters and parameters[0].arg != function.code else usual
 
 
 def _each_result(
-    it: Site, function: Value, over: Value, element: Value, usual: str, **more: Any
+    it: Site, function: Value, over: Value, element: Value, usual: str, named: dict[str, Value]
 ) -> tuple[Value, Value] | None:
     """A list comprehension of a function's results, and one result."""
-    name = ast.Name(_fresh_name(it, function, usual), ast.Load())
+    name = ast.Name(_element_name(function, usual), ast.Load())
     element = element.but(node=name)
-    if any(name.id in {getattr(node, "id", "") for node in ast.walk(x.node)} for x in more["named"].values()):
+    if any(name.id in {getattr(node, "id", "") for node in ast.walk(x.node)} for x in named.values()):
         return None
     helper = function.literal.attr if isinstance(function.literal, ast.Attribute) else ""
-    if helper in _OF_ONE and element.form is ARRAY and not more["named"] and not it.facts.has_na:
-        body: Value | None = plain(_OF_ONE[helper], SCALAR, X=element)
+    if helper in _OF_MODELS and element.facts.kind == "object" and not named:
+        body: Value | None = plain(f"rl.{helper}(X)", SCALAR, dtype="float", X=element)
+    elif helper in _OF_ONE and element.form is ARRAY and not named and not it.facts.has_na:
+        body = plain(_OF_ONE[helper], SCALAR, X=element)
     else:
         body = None
         if over.form is RANGE and takes_shift(over) and isinstance(function.literal, ast.Lambda):
-            body = _counting_from_zero(it, function, element, more["named"])
+            body = _counting_from_zero(it, function, element, named)
         if body is not None:
             over = shifted(over, -1)
         else:
-            body = it.applied(function, element, **more["named"])
+            body = it.applied(function, element, **named)
     if body is None or any(isinstance(node, ast.NamedExpr) for node in ast.walk(body.node)):
         return None
     return plain("[BODY for NAME in OVER]", LIST, BODY=body, NAME=name, OVER=over), body
@@ -130,6 +130,12 @@ def unlisted(it: Site, x: Value) -> Value | None:
     return (
         plain("np.array(X)" if one.form is SCALAR else "np.hstack(X)", ARRAY, dtype=one.dtype, X=x) if is_flat else None
     )
+
+
+@rule(["r.do_call(r.rbind, X)", "r.do_call('rbind', X)"], X=lambda x: x.form is LIST and x.facts.kind == "list")
+def stacked(x: Value) -> Value | None:
+    one = member(x, None)
+    return plain("np.vstack(X)", ARRAY, dtype=one.dtype, X=x) if numbers(ARRAY, na=True)(one) else None
 
 
 @rule("r.replicate(N, FUNCTION)", N=count)

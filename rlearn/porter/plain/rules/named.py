@@ -29,6 +29,15 @@ def with_names(it: Site, x: Value, names: Value) -> Value | None:
     )
 
 
+@rule(["r.set_colnames(X, NAMES)", "r.set_rownames(X, NAMES)"], X=numbers(ARRAY, "matrix", na=True))
+def with_column_names(it: Site, x: Value, names: Value) -> Value | None:
+    if not it.facts.has_labels:
+        return x
+    if it.facts.has_row_labels or names.form not in LIST | ARRAY or names.facts.type != "character":
+        return None
+    return plain("pd.DataFrame(X, columns=NAMES)", FRAME, dtype=x.dtype, X=x, NAMES=names).but(shares=x.shares)
+
+
 @rule("r.matrix(DATA, NROW, NCOL, BYROW, r.list(ROWS, COLUMNS))", NROW=count, NCOL=count, BYROW=spelled_out)
 def labelled_matrix(
     it: Site,

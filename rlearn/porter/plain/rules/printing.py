@@ -8,7 +8,7 @@ from rlearn.language.registry import identifier
 from rlearn.porter.plain.engine import Site
 from rlearn.porter.plain.needs import word
 from rlearn.porter.plain.table import helper_name, rule
-from rlearn.porter.plain.values import Value, constant, plain
+from rlearn.porter.plain.values import R, Value, constant, plain
 
 _COMPARING = ("aic", "bic")  # these label their results by the names of models
 
@@ -35,6 +35,13 @@ def line(it: Site, parts: list[Value], sep: Value | None = None) -> Value | None
     if len(pieces) == 1:
         return plain("print(TEXT)" if ending[:-1] else "print()", TEXT=pieces[0])
     return plain("print(TEXT)", TEXT=ast.JoinedStr(pieces if ending[:-1] else pieces[:-1]))
+
+
+@rule("r.stop(MESSAGE)", MESSAGE=word)
+def stopped(it: Site, message: Value) -> Value | None:
+    """R's `try` and `tryCatch` catch only rlearn's errors."""
+    is_caught = it.engine.is_lasting or any(helper_name(node).startswith("try_") for node in it.engine.facts)
+    return None if is_caught else plain("raise ValueError(MESSAGE)", MESSAGE=message)
 
 
 @rule("r.rm(list=r.ls())")
@@ -75,8 +82,10 @@ def _repeated_names(it: Site, call: ast.Call) -> list[str]:
 
 
 @rule("r.show(X, if_visible=True)")
-def drawn(x: Value) -> Value | None:
+def drawn(it: Site, x: Value) -> Value | None:
     """These print a value only when they are asked a question, or told not to draw."""
+    if helper_name(x.literal) and R not in x.form and not helper_name(x.node):  # plain Python hides nothing
+        return it.engine.calling("show", [x])
     if helper_name(x.literal) == "par" and x.literal.keywords and not x.literal.args:
         return None if any(keyword.arg == "no_readonly" for keyword in x.literal.keywords) else x
     is_drawing = helper_name(x.literal) in ("hist", "boxplot", "barplot", "plot")

@@ -176,7 +176,7 @@ def appended(it: Site, x: Value, new: Value) -> Value | None:
     """A vector or list that grows one element at a time is a Python list."""
     if x.variable is None or it.facts.has_labels or it.facts.classes != ():
         return None
-    x.variable.wanted = "list"
+    x.variable.wanted, x.variable.start = "list", plain("[]", LIST)
     if x.form is not LIST:
         return None
     members = it.holding(x, "", new) if it.facts.kind == "list" else {}
