@@ -76,8 +76,8 @@ def replaced(x: Any, subscripts: tuple[Any, ...], value: Any) -> Any:
     if fits and (position := one_cell(x, subscripts)) is not None:
         return x.with_item(position, value)
     mask = subscripts[0]
-    if len(subscripts) == 1 and isinstance(mask, Vector) and mask.kind == "logical" and mask.size > x.size > 0:
-        x = x.take(np.arange(mask.size))
+    if len(subscripts) == 1 and isinstance(mask, Vector) and mask.kind == "logical" and mask.size > x.size:
+        x = (Vector([], "logical") if x.kind == "NULL" else x).take(np.arange(mask.size))
     added: list[str] = []
     picked = flat_positions(x, subscripts[0], added) if len(subscripts) == 1 else cells(x, subscripts)[0]
     if value is None and x.kind == "list":
