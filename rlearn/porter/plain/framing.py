@@ -95,7 +95,7 @@ def in_order_of(index: Any, x: Value) -> Value:
 def as_column(it: Site, x: Value, index: Any, rows: Facts | None) -> Value | None:
     """What pandas can store as a column of a frame with this index, and as long as the frame or vector `rows`."""
     facts = x.facts
-    if facts.kind not in ("vector", "factor") or facts.was_null:
+    if facts.kind not in ("vector", "factor") or facts.was_null or (facts.kind == "factor" and facts.has_attributes):
         return None
     if not facts.is_single and rows is not None and not has_rows_of(facts, rows):
         return None

@@ -11,9 +11,9 @@ from rlearn.porter.plain.values import DICT, FRAME, LIST, RANGE, SERIES, R, Valu
 
 # The `index` of a value that is rlearn's own, where R has a table, a vector or list that prints alike, or a list.
 TABLE, REPORT, RECORD = "table", "report", "record"
-_TAKE_TABLES = ("show", "print", "cat", "barplot", "pie", "plot", "mosaicplot")
+_TAKE_TABLES = ("show", "print", "cat", "barplot", "pie")
 _SUBSCRIPTING = ("at", "changed", "item", "field", "with_item", "with_field")
-_DESCRIBING = ("show", "print", "str", "glimpse", "class_", "attributes", "group_vars", "n_groups", "group_size")
+_DESCRIBING = ("show", "print", "str", "glimpse", "class_", "attributes")
 
 
 def mark_of(x: Value) -> Any:
@@ -31,8 +31,8 @@ def for_helper(x: Value, helper: str, result: Facts | None = None) -> Value:
     elif x.form in LIST | DICT | RANGE and helper in _SUBSCRIPTING:
         written = plain("r.value(X)", X=x)
     elif x.form is FRAME and facts.kind == "matrix":
-        written = plain("r.labelled(X)" if facts.has_row_labels else "r.as_matrix(X)", X=x)
-    elif x.form is FRAME and facts.is_tibble and _heeds_tibbles(helper, result):
+        written = plain("r.labelled(X)" if facts.has_row_labels else "r.labelled(X, rows=False)", X=x)
+    elif x.form is FRAME and facts.is_tibble and (facts.groups or _heeds_tibbles(helper, result)):
         written = plain("r.grouped(X, *KEYS)", X=x, KEYS=facts.groups)
     else:
         return x

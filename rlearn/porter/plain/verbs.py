@@ -28,7 +28,8 @@ def verb(names: str) -> Callable[[Verb], Verb]:
                 signature.bind(it, d, *given, **named)
             except TypeError:  # an argument that the rule does not take
                 return None
-            return write(it, as_frame(d), *given, **named)
+            is_understood = d.facts.attrs <= {"tibble", "groups", "omitted"}  # not a frame that is taken row by row
+            return write(it, as_frame(d), *given, **named) if is_understood else None
 
         for name in names.split():
             rule([f"D.pipe(r.{name}, *GIVEN, **NAMED)", f"r.{name}(D, *GIVEN, **NAMED)"], D=frame)(bound)

@@ -33,8 +33,13 @@ def show(
 
 
 @helper
-def labelled(x: Any) -> Any:
-    """A Series as R's vector with names, a frame as its matrix with names, or a table as R's."""
+def labelled(x: Any, rows: bool = True) -> Any:
+    """A Series as R's vector with names, a frame as its matrix with names, or a table as R's.
+
+    Without `rows`, a matrix names only its columns.
+    """
+    if not rows:
+        return from_rlearn(x.reset_index(drop=True), automatic_names=False)
     if isinstance(x, pd.Series) and x.index.name is not None:  # the values of a grouping, in which 4.0 is "4"
         x = x.set_axis([level_text(label) for label in x.index.tolist()])
     return from_rlearn(x)

@@ -17,7 +17,7 @@ from rlearn.errors import ArgumentError, counted, listing
 from rlearn.language.frames import columns_of, row_labels
 from rlearn.language.matching import Lacking
 from rlearn.language.properties import class_, length
-from rlearn.language.registry import base, helper, last_invisible
+from rlearn.language.registry import base, last_invisible
 from rlearn.language.series import is_series, season_names, time_labels
 from rlearn.language.survival import surv_cells
 from rlearn.language.values import Vector, is_data, text, vec
@@ -46,7 +46,6 @@ from rlearn.syntax.deparse import quote, quote_name
 from rlearn.syntax.parser import parse
 
 
-@helper
 def show(x: Any, if_visible: bool = False) -> None:
     """Print a value as R does at the top level. With `if_visible`, not one that `invisible` has just returned."""
     hidden = if_visible and last_invisible and last_invisible.pop() is x

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from rlearn.arrays import snapshot
 from rlearn.core.scope import ABSENT, EXTENDERS, Extension, Scope, Variables
 from rlearn.errors import suggest, warn
 from rlearn.language.frames import column_at
@@ -178,6 +179,8 @@ def rm(*names: Symbol, list: Vector | None = None) -> None:
 
 @base("attach", shown="no", spelled="all")
 def attach(what: Any, *, warn_conflicts: bool = True, called: Labels = None) -> None:
+    if type(what) is pd.DataFrame:  # which a plain port may go on to change in place
+        what = snapshot(what)
     members, script = Members(what), _variables(-1)
     hidden = [name for name in members if python_name(name) in script]
     if hidden and warn_conflicts:

@@ -25,7 +25,7 @@ _PLAIN_VECTOR = SERIES | ARRAY | LIST | RANGE
 
 def _codable(x: Value) -> bool:
     is_column = x.form is SERIES or (not x.facts.has_labels and x.form is not SCALAR)
-    return is_column and x.facts.kind in ("vector", "factor")
+    return is_column and (x.facts.kind == "factor" or (x.facts.kind == "vector" and x.facts.classes == ()))
 
 
 def _coded(it: Site, function: str, x: Value, options: dict[str, Value]) -> Value:
@@ -138,7 +138,7 @@ def _titles(it: Site, factors: list[Value]) -> list[str] | None:
 def cross_table(it: Site, formula: Value, data: Value) -> Value | None:
     return (
         _as_table("rl.xtabs(FORMULA, data=DATA)", FORMULA=formula, DATA=data)
-        if it.facts.classes == ("table",)
+        if it.facts.classes == ("table",) and "cbind" not in formula.code
         else None
     )
 

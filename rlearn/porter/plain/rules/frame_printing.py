@@ -3,6 +3,7 @@
 import ast
 from typing import Any
 
+from rlearn.core.model import Model
 from rlearn.porter.plain.engine import Site
 from rlearn.porter.plain.framing import frame, is_all_numbers
 from rlearn.porter.plain.handing import REPORT, TABLE, mark_of
@@ -77,7 +78,7 @@ def structure(it: Site, x: Value) -> Value | None:
     return plain("print(rl.structure(X))", X=x)
 
 
-@rule("r.plot(X, **OPTIONS)", X=lambda x: x.facts.cls is not None)
+@rule("r.plot(X, **OPTIONS)", X=lambda x: x.facts.cls is not None and issubclass(x.facts.cls, Model))
 def plot_of_a_model(it: Site, x: Value, options: dict[str, Value]) -> Value | None:
     """It has no use for `called`."""
     return None if "y" in options else it.engine.calling("plot", [x], options)

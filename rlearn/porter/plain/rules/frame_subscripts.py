@@ -226,7 +226,7 @@ def _names_of(it: Site, d: Value) -> tuple[str, ...] | None:
 @rule(["D[NAME]", "r.field(D, NAME)"], D=lambda d: d.form is FRAME, NAME=word)
 def column(it: Site, d: Value, name: Value) -> Value | None:
     names = _names_of(it, d)
-    if it.facts.kind not in ("vector", "factor") or it.facts.was_null:
+    if it.facts.kind not in ("vector", "factor") or it.facts.was_null or it.facts.has_attributes:
         return None
     if names is not None and name.constant not in names:
         longer = [full for full in names if full.startswith(name.constant or "\0")]

@@ -126,7 +126,7 @@ def aggregated(
     if fun is None:
         by, fun = None, by
     name = function_name(fun) if fun else ""
-    if name not in (*SUMMARIES, "length") or (by is None) == (data is None):
+    if it.facts.kind != "frame" or name not in (*SUMMARIES, "length") or (by is None) == (data is None):
         return None
     options, groups = {"na_rm": na_rm}, by or data
     if found := matched("r.list(*PARTS, **NAMED)", groups.literal):
@@ -178,7 +178,7 @@ def _enter_association(helper: str, function: str) -> None:
         if it.facts.is_single and y is not None:
             given[1] = in_order_of(x.index, y) if series(x) else y
             return plain(f"rl.{function}(*GIVEN, **OPTIONS)", SCALAR, dtype="float", GIVEN=given, OPTIONS=options)
-        if not all(map(tabular, given)):
+        if not all(map(_numeric, given)):
             return None
         return plain(f"rl.{function}(*GIVEN, **OPTIONS)", FRAME, index=it.node, GIVEN=given, OPTIONS=options)
 

@@ -305,17 +305,11 @@ def with_column_names(it: Site, x: Value, names: Value) -> Value | None:
 
 
 @rule("r.is_na(D)", D=tabular)
-def gaps(d: Value) -> Value:
-    return plain("D.isna()", FRAME, index=d.index, D=d)
+def gaps(it: Site, d: Value) -> Value | None:
+    return None if isinstance(it.parent, ast.Subscript) else plain("D.isna()", FRAME, index=d.index, D=d)
 
 
 @rule("r.with_(D, EXPRESSION)", D=lambda d: frame(d) and isinstance(d.node, ast.Name))
 def with_columns(it: Site, d: Value, expression: Value) -> Value | None:
     body = masked(it, expression, d)
     return None if body is None or isinstance(body.node, list) else body
-
-
-@rule("r.write_csv(D, FILE, row_names=ROW_NAMES)", D=frame, FILE=word)
-def written_out(d: Value, file: Value, row_names: Value | None = None) -> Value:
-    options = {"row_names": row_names or True, "overwrite": True}
-    return plain("rl.write_csv(D, FILE, **OPTIONS)", D=d, FILE=file, OPTIONS=options)

@@ -16,6 +16,7 @@ from rlearn.porter.plain.framing import (
     factor,
     frame,
     in_order_of,
+    is_all_numbers,
     is_flattened,
     is_only_shown,
     labels_called,
@@ -32,6 +33,7 @@ from rlearn.r.adapter.functions import LINKS, load_views
 from rlearn.r.adapter.views import class_view
 
 _SPELLED_ALIKE = re.compile(r"\w+(\$[\w.]+)?")  # what rlearn's tests can call their data, as R does
+_ARRAYS = ("ndarray", "Floats", "Integers", "Booleans")
 _IGNORING_SHAPE = ("mean", "sum", "rmse", "mae", "table", "with_field", "as_numeric", "as_vector", "length", "plot")
 
 
@@ -51,15 +53,19 @@ def _form(it: Site, annotation: str = "") -> Form | None:
         return None
     if facts.kind in ("frame", "object"):
         return FRAME if facts.kind == "frame" else R
+    if facts.kind == "matrix" and annotation in _ARRAYS:
+        return None
     if facts.kind == "matrix":
-        return FRAME if facts.names is not None or annotation.endswith("DataFrame") else None
+        return FRAME if facts.names is not None or (facts.has_labels and annotation.endswith("DataFrame")) else None
     if facts.kind not in ("vector", "factor"):
         return None
+    if annotation in ("float", "int") and facts.is_single:
+        return None if facts.has_na else SCALAR
     if is_labelled or annotation.endswith("Series"):
         return SERIES
     if facts.is_single:
         return None if facts.has_na else SCALAR
-    is_array = annotation in ("ndarray", "Floats", "Integers", "Booleans")
+    is_array = annotation in _ARRAYS
     return ARRAY if is_array else None
 
 
@@ -109,7 +115,7 @@ def summary(it: Site, x: Value, options: dict[str, Value]) -> Value | None:
 
 
 def _is_predicted_alike(it: Site, m: Value, newdata: Value | None, options: dict[str, Value]) -> bool:
-    if any(name.startswith("predict_") for name in it.engine.taken) or not model(m):
+    if any(name.startswith("predict_") for name in it.engine.taken) or not hasattr(m.facts.cls, "predict"):
         return False
     accepted = inspect.signature(m.facts.cls.predict).parameters
     has_rows = newdata is None or tabular(newdata)
@@ -177,10 +183,12 @@ def _enter_twin(helper: str, function: str) -> None:
         """The call is written as the literal port has it, since the pattern gives its arguments names."""
         given = [listed(it.value(node)) for node in it.node.args]
         options = {str(part.arg): it.value(part.value) for part in it.node.keywords if part.arg != "called"}
+        if any(frame(x) and not is_all_numbers(x) for x in given) and it.facts.classes == ("dist",):
+            return None
         if it.facts.kind == "object" and not _is_named_alike(it, given):
             return None
         template, parts = f"rl.{function}(*GIVEN, **OPTIONS)", {"GIVEN": given, "OPTIONS": arguments(options)}
-        if it.facts.classes in (("dist",), ("printout",), ("logLik",)):
+        if it.facts.classes in (("dist",), ("printout",)):
             is_for_rlearn = all(callee(node).startswith("rl.") for node in takers(it))
             return plain(template, index=REPORT, **parts) if is_for_rlearn or is_only_shown(it) else None
         return _result(it, template, returned_by(getattr(rlearn, function)), None, **parts)
@@ -204,7 +212,7 @@ def design(it: Site, formula: Value, data: Value) -> Value | None:
 
 @rule("r.knn(TRAIN, TEST, CL, K)", TRAIN=lambda x: R not in x.form or frame(x), CL=factor)
 def neighbours(it: Site, train: Value, test: Value, cl: Value, k: Value | None = None) -> Value | None:
-    if not (tabular(test) or test.facts.kind == "matrix"):
+    if not (tabular(test) or test.facts.kind == "matrix") or not is_all_numbers(train):
         return None
     given = [train, test, in_order_of(train.index, cl)]
     index = test.index if tabular(test) else it.node

@@ -1,0 +1,79 @@
+"""The rules for frames and models, with no trial to hold a wrong one back."""
+
+import random
+
+import pandas as pd
+import pytest
+
+from .harness import FOLDER, fresh_session
+from .plainness import differences, helpers_by_line, observed
+
+COURSES = sorted(FOLDER.glob("course_*.R"))
+DATA = """library(dplyr); library(stringr); library(lubridate)
+d <- read.csv("passengers.csv"); cars <- mtcars
+"""
+
+
+def checked(source):
+    port, wrong = differences(*observed(source))
+    assert wrong == []
+    return port.text
+
+
+def test_course_scripts_are_plain_and_print_the_same():
+    lines = [line for script in COURSES for line in helpers_by_line(checked(script.read_text("utf-8")))]
+    assert sum(map(bool, lines)) / len(lines) < 0.08
+
+
+FORMS = {
+    "d[d$Sex == 'male' & d$Fare > 60, 'Age']": "d.loc[(d['Sex'] == 'male') & (d['Fare'] > 60), 'Age']",
+    "nrow(subset(d, Age != 30))": "d['Age'].notna() & (d['Age'] != 30)",
+    "e <- d; e$Old[e$Fare > 50] <- 'yes'; table(e$Old, useNA = 'ifany'); names(d)": "e = d.copy()",
+    "e <- d; e$Age[is.na(e$Age)] <- 0.5; head(e$Age)": "e['Age'].astype(float).fillna(0.5)",
+    "head(cars[order(-cars$cyl, cars$am), 1:2])": "cars.sort_values(['cyl', 'am'], ascending=[False, True])",
+    "cars$mpg / cars$wt": "names=False",
+    "predict(lm(Fare ~ Pclass, d), d[3:4, ])": "names=True",
+    "d %>% group_by(Age) %>% summarise(top = max(Fare)) %>% tail(2)": "dropna=False",
+    "d %>% group_by(Sex, Pclass) %>% summarise(n = n())": "tibble=True, groups=['Sex']",
+    "d %>% group_by(Sex) %>% filter(Fare == max(Fare)) %>% pull(Fare)": "transform('max')",
+    "exp(cbind(odds = coef(lm(mpg ~ wt, cars)), confint(lm(mpg ~ wt, cars))))": "pd.concat(",
+    "sum(str_detect(d$Sex, '^f')); head(str_replace_all(d$Sex, '[ae]', '_'))": ".str.replace('[ae]', '_', regex=True)",
+    "table(month(dmy(d$Booked)))": "pd.to_datetime(d['Booked'], dayfirst=True).dt.month",
+    "attach(women); mean(height); coef(lm(weight ~ height))": "rl.lm('weight ~ height', data=women)",
+}
+
+
+@pytest.mark.parametrize(("source", "form"), FORMS.items())
+def test_form(source, form):
+    assert form in checked(DATA + source).replace('"', "'")
+
+
+def test_attach_goes_only_if_nothing_needs_it():
+    assert "attach" not in checked("attach(women); mean(height); detach(women)")
+    assert "r.attach(" in checked("attach(women); lm(weight ~ height)")  # its Call has no data
+    assert "r.attach(" in checked("attach(women); if (mean(height) < 0) print(weight)")
+    assert "r.get(" in checked("attach(women); women$height <- 0; mean(height)")
+
+
+def test_a_frame_is_plain_after_a_helper():
+    variables = {}
+    text = checked("both <- expand.grid(a = 1:2, b = c('x', 'y')); both$c <- both$a * 2; both")
+    with fresh_session():
+        exec(text, variables)
+    assert "r.expand_grid" in text
+    assert type(variables["both"]) is pd.DataFrame
+
+
+STEPS = (
+    *("filter(Fare > 30)", "filter(Age < 40 | Sex == 'male')", "filter(!is.na(Age))", "filter(Pclass %in% c(1, 3))"),
+    *("arrange(desc(Pclass))", "arrange(Age)", "arrange(Sex, desc(Fare))", "group_by(Sex)", "group_by(Pclass, Sex)"),
+    *("mutate(gap = Fare - min(Fare))", "mutate(Fare = Fare * 2, half = Fare / 4)", "ungroup()", "as_tibble()"),
+    *("select(Sex, Pclass, Age, Fare)", "distinct()", "slice_head(n = 9)", "na.omit()", "head(30)"),
+)
+ENDS = ("head(4)", "count(Pclass)", "summarise(m = mean(Age, na.rm = TRUE), n = n())", "pull(Fare)", "nrow()")
+
+
+def test_generated_pipelines():
+    chance = random.Random(1)
+    pipelines = (" %>% ".join(["d", *chance.sample(STEPS, 3), chance.choice(ENDS)]) for _ in range(40))
+    checked(DATA + "\n".join(pipelines))
