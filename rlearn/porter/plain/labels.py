@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from rlearn.porter.plain.facts import Facts
-from rlearn.porter.plain.table import helper_name
+from rlearn.porter.plain.table import helper_name, matched
 from rlearn.porter.plain.variables import Variable
 
 # Functions that never look at their arguments' names, and those that only pass them on to their result.
@@ -13,7 +13,8 @@ _BLIND = frozenset(
     """sum prod mean median min max range sd length nrow ncol dim any all order unique as_numeric as_double as_integer
     as_character as_vector unname cat paste paste0 sprintf det norm matrix array seq seq_len seq_along colon span each
     numeric is_in is_null any_na setdiff weighted_mean quantile table rnorm runif rbinom rpois rexp rows plot points
-    lines abline hist segments qqnorm qqline cut iqr""".split()
+    lines abline hist segments qqnorm qqline cut iqr confusion_matrix prediction rmse mae r2 post_resample knn
+    tapply aggregate""".split()
 )
 _PASSING = frozenset(
     """sqrt exp log log2 log10 log1p sin cos tan abs sign round signif floor ceiling trunc cumsum cumprod diff rev sort
@@ -100,7 +101,9 @@ class _Flow:
         name = helper_name(call)
         if node is call.func:
             return [call]
-        if name in _BLIND or (getattr(call.func, "attr", "") == "to" and self._kind(call) != "list"):
+        if name in _BLIND or matched("rl.roc(*REST, **NAMED)", call):
+            return []
+        if getattr(call.func, "attr", "") == "to" and self._kind(call) != "list":
             return []
         if name in ("with_field", "data_frame") and self._kind(node) == "vector" and self._kind(call) == "frame":
             return [READ] if name == "data_frame" else []

@@ -233,7 +233,8 @@ class Rewriter(Engine):
         """The statement, if any, that gives a parameter the form that the body needs, or a copy of its own."""
         seen = [self.facts_of(load) for load in parameter.loads]
         facts = next((facts for facts in seen if facts.runs), Facts())
-        if facts.kind == "missing" and not is_escaping:  # always left out, so the body gives it all its values
+        is_always_left_out = facts.kind == "missing" and not facts.was_null
+        if is_always_left_out and not is_escaping:
             parameter.assigned.pop(parameter, None)
             return None
         parameter.given.pop(None, None)

@@ -88,7 +88,7 @@ def drawn(it: Site, x: Value) -> Value | None:
         return it.engine.calling("show", [x])
     if helper_name(x.literal) == "par" and x.literal.keywords and not x.literal.args:
         return None if any(keyword.arg == "no_readonly" for keyword in x.literal.keywords) else x
-    is_drawing = helper_name(x.literal) in ("hist", "boxplot", "barplot", "plot")
+    is_drawing = helper_name(x.literal) in ("hist", "boxplot", "barplot", "plot", "pairs")
     return x if is_drawing and x.literal and all(keyword.arg != "plot" for keyword in x.literal.keywords) else None
 
 
