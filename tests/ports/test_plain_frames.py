@@ -5,6 +5,9 @@ import random
 import pandas as pd
 import pytest
 
+from rlearn.porter.chains import one_step_to_a_line
+from rlearn.porter.drafts import formatted
+
 from .harness import FOLDER, fresh_session
 from .plainness import differences, helpers_by_line, observed
 
@@ -77,3 +80,10 @@ def test_generated_pipelines():
     chance = random.Random(1)
     pipelines = (" %>% ".join(["d", *chance.sample(STEPS, 3), chance.choice(ENDS)]) for _ in range(40))
     checked(DATA + "\n".join(pipelines))
+
+
+def test_a_long_chain_has_a_step_to_a_line():
+    short = "top = d.dropna().head(3)\n"
+    text = formatted(short + "é = d.dropna().assign(b=1).sort_values('b').head(3)")
+    steps = 'é = (\n    d\n    .dropna()\n    .assign(b=1)\n    .sort_values("b")\n    .head(3)\n)\n'
+    assert one_step_to_a_line(text, formatted) == short + steps

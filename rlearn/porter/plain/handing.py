@@ -17,8 +17,12 @@ _DESCRIBING = ("show", "print", "str", "glimpse", "class_", "attributes")
 
 
 def mark_of(x: Value) -> Any:
-    """A value's `index`, or the one that all values of its variable have."""
-    marks = {value.index for value in x.variable.assigned.values()} if x.variable else {x.index}
+    """A value's `index`, or the one that all values of its variable have, or of those passed to its parameter."""
+    values = list(x.variable.assigned.values()) if x.variable else [x]
+    sources = [
+        source for value in values for source in (value.variable.assigned.values() if value.variable else [value])
+    ]
+    marks = {source.index for source in sources}
     return marks.pop() if len(marks) == 1 and x.form is R else None
 
 

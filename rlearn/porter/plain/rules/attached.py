@@ -201,3 +201,15 @@ def detaching(it: Site, name: Value) -> Value | None:
     earlier = [call for call in calls(it, "attach") if getattr(call.args[0], "id", None) == name.constant]
     last = max((call for call in earlier if call.lineno < it.node.lineno), key=lambda call: call.lineno, default=None)
     return plain("pass") if last is not None and _is_spare(it, last) else None
+
+
+@rule("X = r.data(NAME, PACKAGE)")
+def data_set_behind_a_column(it: Site, x: Value, name: Value, **_: Any) -> Value | None:
+    """The literal port loads ggplot2's `mpg` in case a frame has no column of that name."""
+    loads = it.engine.variables[x.literal].loads
+    for load in loads:
+        reader = it.engine.parents[load]
+        is_fallback = callee(reader).endswith((".get", ".column_or"))
+        if not (is_fallback and _is_rewritten(it, reader) and name.constant in _columns_beside(it, load)):
+            return None
+    return plain("pass") if loads and not it.engine.variables[x.literal].is_named_in_text else None

@@ -179,6 +179,9 @@ row("r.length(T)", "T.values.size", SCALAR, "int", T=_table)
 row("r.diag(T)", "np.diag(T)", ARRAY, T=_table)
 row("r.row_sums(T)", "T.sum(axis=1)", ARRAY, T=_table)
 row("r.col_sums(T)", "T.sum(axis=0)", ARRAY, T=_table)
+row("r.diag(T)", "pd.Series(np.diag(T), T.levels[0])", SERIES, T=_table)
+row("r.row_sums(T)", "T.to_pandas().sum(axis=1)", SERIES, T=_table)
+row("r.col_sums(T)", "T.to_pandas().sum()", SERIES, T=_table)
 
 
 @rule("r.at(T)[I, J]", T=_table)

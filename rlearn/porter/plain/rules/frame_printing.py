@@ -5,12 +5,13 @@ from typing import Any
 
 from rlearn.core.model import Model
 from rlearn.porter.plain.engine import Site
-from rlearn.porter.plain.framing import frame, is_all_numbers
+from rlearn.porter.plain.framing import arguments, frame, is_all_numbers, listed
 from rlearn.porter.plain.handing import REPORT, TABLE, mark_of
 from rlearn.porter.plain.table import helper_name, rule
 from rlearn.porter.plain.values import FRAME, SERIES, R, Value, plain
 from rlearn.porter.plain.verbs import without_renumbering
 from rlearn.r.adapter.views import class_view
+from rlearn.r.graphics import gg
 from rlearn.report.base import Report
 
 _SHOWN = ["r.show(X)", "r.print(X)"]
@@ -82,3 +83,22 @@ def structure(it: Site, x: Value) -> Value | None:
 def plot_of_a_model(it: Site, x: Value, options: dict[str, Value]) -> Value | None:
     """It has no use for `called`."""
     return None if "y" in options else it.engine.calling("plot", [x], options)
+
+
+@rule("r.printcp(TREE)")
+def complexity_table(it: Site, tree: Value) -> Value | None:
+    return plain("print(rl.printcp(TREE))", TREE=tree) if _is_statement(it) else None
+
+
+def _enter_layer(name: str) -> None:
+    @rule(f"gg.{name}(*GIVEN, **OPTIONS)")
+    def with_lists(given: list[Value], options: dict[str, Value]) -> Value | None:
+        """plotnine's users write limits and breaks as lists."""
+        if all(listed(x) is x for x in (*given, *options.values())):
+            return None
+        return plain(f"gg.{name}(*GIVEN, **OPTIONS)", GIVEN=[*map(listed, given)], OPTIONS=arguments(options))
+
+
+for _name in gg.NAMES:
+    if _name.startswith(("scale", "coord", "xlim", "ylim", "lims", "theme", "geom_hline", "geom_vline")):
+        _enter_layer(_name)

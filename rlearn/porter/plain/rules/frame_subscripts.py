@@ -73,6 +73,8 @@ def _positions(i: Value) -> Value | None:
 def column_key(it: Site, d: Value, j: Value) -> Key | None:
     """A few columns that the script numbers are named, which reads better."""
     numbers, names = spelled(j.literal), d.facts.names
+    if unwanted := _names_left_out(d, j):
+        return Key("without labels", plain("X", LIST, X=one_or_list(unwanted)))
     if not numbers or not names or j.facts.type != "double" or len(set(names)) < len(names):
         return key_of(it, j, None if j.form is not SERIES else j.index)
     if len(numbers) > 6 or not all(1 <= abs(number) <= len(names) for number in numbers):
@@ -80,6 +82,16 @@ def column_key(it: Site, d: Value, j: Value) -> Key | None:
     chosen = [names[int(abs(number)) - 1] for number in numbers]
     written = constant(chosen[0]) if len(chosen) == 1 else plain("X", LIST, X=chosen)
     return Key("labels" if numbers[0] > 0 else "without labels", written)
+
+
+def _names_left_out(d: Value, j: Value) -> list[str] | None:
+    """Those in R's idioms such as `-which(names(d) %in% c("a", "b"))`."""
+    patterns = ("-r.which(r.is_in(ALL, X))", "-r.which(ALL == X)", "r.not_(r.is_in(ALL, X))", "ALL != X")
+    found = next(filter(None, (matched(pattern, j.literal) for pattern in patterns)), None)
+    if found is None or ast.unparse(found["ALL"]) not in (f"r.names({d.code})", f"r.colnames({d.code})"):
+        return None
+    names = spelled(found["X"])
+    return names if names and set(names) <= set(d.facts.names or ()) else None
 
 
 def with_columns(d: Value, key: Key) -> Value:

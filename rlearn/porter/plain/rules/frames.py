@@ -20,6 +20,7 @@ from rlearn.porter.plain.framing import (
     masked,
     numbering,
     one_or_list,
+    series,
     spelled_names,
     tabular,
     takers,
@@ -132,7 +133,7 @@ def made(it: Site, parts: list[Value], named: dict[str, Value], as_factors: Valu
         if written[name] is None:
             return None
         if is_text:
-            written[name] = plain("rl.factor(X).array", ARRAY, X=written[name])
+            written[name] = plain("rl.factor(X)" if first is None else "rl.factor(X).array", ARRAY, X=written[name])
     if all(x.form is SCALAR for x in written.values()):
         written = {name: plain("[X]", X=x) for name, x in written.items()}
     return plain("pd.DataFrame(COLUMNS)", FRAME, index=index, COLUMNS=written)
@@ -255,6 +256,7 @@ row("r.dim(D)", "D.shape", LIST, "int", D=tabular)
 row("r.names(D)", "list(D.columns)", LIST, D=frame)
 row("r.colnames(D)", "list(D.columns)", LIST, D=tabular)
 row(["r.rownames(D)", "r.row_names(D)"], "list(D.index)", LIST, D=lambda d: frame(d) and d.facts.has_labels)
+row("r.not_(r.is_na(X))", "X.notna()", "X", X=series)
 row("r.sum(r.is_na(D))", "D.isna().sum().sum()", SCALAR, "int", D=tabular)
 row(["r.any(r.is_na(D))", "r.any_na(D)"], "D.isna().any(axis=None)", SCALAR, D=tabular)
 

@@ -69,6 +69,22 @@ def _form(it: Site, annotation: str = "") -> Form | None:
     return ARRAY if is_array else None
 
 
+def _training_rows(it: Site) -> Any:
+    """The index of a model's data, if its result has a value for each of those rows."""
+    subject = it.value(it.node.args[0]) if it.node.args else None
+    fits = [value.literal for value in subject.variable.assigned.values()] if subject and subject.variable else []
+    if (
+        len(fits) != 1
+        or not callee(fits[0]).startswith("rl.")
+        or any(part.arg == "subset" for part in fits[0].keywords)
+    ):
+        return None
+    given = (it.engine.facts_of(node) for node in (*fits[0].args, *(part.value for part in fits[0].keywords)))
+    data = next((facts for facts in given if facts.kind == "frame"), None)
+    is_by_row = data is not None and data.total_rows == it.facts.total_rows and it.facts.total_rows > it.facts.runs * 20
+    return data.index if data is not None and is_by_row and subject and model(subject) else None
+
+
 def _result(it: Site, template: str, annotation: str = "", index: Any = None, **parts: Any) -> Value | None:
     form = _form(it, annotation)
     if form is None:
@@ -76,7 +92,7 @@ def _result(it: Site, template: str, annotation: str = "", index: Any = None, **
     if it.facts.classes == ("table",):
         index = TABLE
     elif index is None and form in SERIES | FRAME:
-        index = it.node
+        index = _training_rows(it) or it.node
     dtype = "float" if it.facts.type == "double" and not it.facts.is_whole else ""
     return plain(template, form, dtype=dtype, index=index, **parts)
 
