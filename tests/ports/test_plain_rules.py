@@ -8,7 +8,7 @@ import pytest
 from rlearn.porter.plain.rewriting import rewritten
 
 from .harness import FOLDER
-from .plainness import differences, helpers_by_line, observed
+from .plainness import differences, helpers_by_line, observed, printouts
 
 DATA = """set.seed(3)
 a <- 2.5; k <- 3; n <- 6L
@@ -117,6 +117,9 @@ def test_course_scripts_need_hardly_any_helper(name):
         ("x <- c(1.5, 2); y <- x; f <- function() x[1] <<- 0; f(); x; y", "y = x.copy()"),
         ("x <- c(1.5, 2); for (i in 1:2) { old <- x; x[i] <- 0; print(old) }", "old = x.copy()"),
         ("m <- diag(2); row <- m[1, ]; m[1, 1] <- 5; row", "m[0].copy()"),
+        ("x <- c(1, NA); max(x) > 1", "r.value(x.max()) > 1"),
+        ("x <- c(1, 2); length(x) / (length(x) - 2)", "r.value("),
+        ("x <- 1:3 * 2; x[5] <- 1; x[1] <- NA; x", "dtype=float"),
         ("len <- 2; x <- c(1, 2); length(x) + len", "r.length(x)"),
         ("x <- c(1.5, 2); if (length(x) > 5) print(x * 1:4) # why\n\nx", "# why\n"),
         ("A <- diag(2); b <- c(1, 2); for (i in 1:2) b <- A %*% b; b", "b = A @ b"),
@@ -124,6 +127,13 @@ def test_course_scripts_need_hardly_any_helper(name):
 )
 def test_the_form_of(source, wanted):
     assert wanted in checked(source)
+
+
+def test_a_branch_that_never_ran_works_on_other_data():
+    source = "big <- FALSE; x <- c(1.5, 2); if (big) x <- x * 1:4; mean(x); x[1] <- 0; x"
+    other = checked(source).replace("big = False", "big = True")
+    _, expected = observed(source.replace("FALSE", "TRUE"))
+    assert printouts({1: other}, {})[1] == "".join(expected.values())
 
 
 def test_a_held_statement_keeps_its_helpers_and_still_works():

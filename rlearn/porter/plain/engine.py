@@ -4,6 +4,7 @@ import ast
 import builtins
 import copy
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -191,21 +192,22 @@ class Engine:
             value = self.value(node.value)
             self.variables[node.target].assigned[node] = value
             return value.but(node=ast.NamedExpr(node.target, value.node))
-        is_operator = isinstance(node, ast.BinOp | ast.Compare | ast.UnaryOp)
-        is_operator &= not isinstance(getattr(node, "ops", [None])[0], ast.Is | ast.IsNot)
-        is_operator &= not isinstance(getattr(node, "op", None), ast.Not)
-        helper = self._helper_of(node)
-        handed = functools.partial(_handed, helper="operate" if is_operator else helper, result=facts)
-        operands = [
-            self.value(part) for part in ast.iter_child_nodes(node) if is_operator and isinstance(part, ast.expr)
-        ]
-        is_led_by_r = any(x.form is R and x.facts.python in ("Vector", "Coded", "Column", "Frame") for x in operands)
-        written = self._rebuilt(node, as_r if is_operator and not is_led_by_r else handed)
+        handed = functools.partial(_handed, helper=self._helper_of(node), result=facts)
+        written = self._rebuilt(node, self._for_operator(node, facts) if _is_operator(node) else handed)
         if isinstance(node, ast.IfExp):
             return joined([self.value(node.body), self.value(node.orelse)]).but(node=written)
         if isinstance(node, ast.Subscript) and self.value(node.value).form is not R and not helper_name(node.value):
             return self.as_literal(ast.Subscript(as_r(self.value(node.value)).node, written.slice, ast.Load()), facts)
         return self.as_literal(written, facts)
+
+    def _for_operator(self, node: ast.expr, facts: Facts) -> Callable[[Value], Value]:
+        """What gives operands R's operators. One R value is enough, and single numbers need them only for NA or Inf."""
+        operands = [self.value(part) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
+        if any(x.form is R and x.facts.python in ("Vector", "Coded", "Column", "Frame") for x in operands):
+            return functools.partial(_handed, helper="operate", result=facts)
+        if all(x.form is SCALAR for x in operands) and facts.runs and not facts.is_finite:
+            return lambda x: plain("r.value(X)", X=x) if x.constant is None else x
+        return as_r
 
     def for_caller(self, result: Value) -> Value:
         """A function's result, on its way to the helper that called it."""
@@ -285,6 +287,13 @@ class Engine:
         body = self.value(function.body)
         self.bound = outer
         return body
+
+
+def _is_operator(node: ast.expr) -> bool:
+    """Of R's: `is` and `not` are Python's own."""
+    if isinstance(node, ast.Compare):
+        return not isinstance(node.ops[0], ast.Is | ast.IsNot)
+    return isinstance(node, ast.BinOp | ast.UnaryOp) and not isinstance(node.op, ast.Not)
 
 
 def _handed(x: Value, helper: str, result: Facts | None) -> Value:

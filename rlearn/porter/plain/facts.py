@@ -72,6 +72,10 @@ class Facts:
         return self.kind in ("vector", "matrix", "array") and self.type in ("logical", "integer", "double", "")
 
     @property
+    def is_finite(self) -> bool:
+        return not self.has_na and max(-self.low, self.high) < math.inf
+
+    @property
     def is_bare(self) -> bool:
         """Whether values and dimensions are all that there is to it."""
         is_atomic = self.kind in ("vector", "matrix", "array") and self.type != MIXED

@@ -11,7 +11,7 @@ from rlearn.porter.plain.handing import as_frame
 from rlearn.porter.plain.needs import as_array, copied, kept, shifted, takes_shift
 from rlearn.porter.plain.observing import Observation
 from rlearn.porter.plain.table import helper_name, matched
-from rlearn.porter.plain.values import ARRAY, LIST, RANGE, SCALAR, SERIES, R, Value, joined, plain
+from rlearn.porter.plain.values import ARRAY, FRAME, LIST, RANGE, SCALAR, SERIES, R, Value, joined, plain
 from rlearn.porter.plain.variables import Variable
 
 _MOST_PASSES = 8
@@ -50,7 +50,7 @@ class Rewriter(Engine):
             variable.may_change = variable.is_changed
         self._block(self.tree.body)
         state = [self._state(variable) for variable in variables]
-        state += [joined(list(results.values())).form for results in self.returned.values()]
+        state += [joined(list(results.values())).form for results in self.returned.values() if results]
         return state, self._review()
 
     def _state(self, variable: Variable) -> Any:
@@ -92,8 +92,11 @@ class Rewriter(Engine):
                 own = self.variables[self.function]  # type: ignore[index]
                 if own in self.escaping or own.is_named_in_text:
                     result = self.for_caller(result)
+                results = self.returned.setdefault(self.function, {})  # type: ignore[arg-type]
                 if result.facts.runs or isinstance(value, ast.Name):
-                    self.returned.setdefault(self.function, {})[node] = result  # type: ignore[arg-type]
+                    results[node] = result
+                else:
+                    result = _conformed(result, list(results.values()))
                 self.written[node] = [ast.Return(result.node)]
             case ast.If(test) | ast.While(test):
                 self.written[test] = self.value(test).node
@@ -119,6 +122,8 @@ class Rewriter(Engine):
         value = self.value(source)
         if not self.is_held and facts.runs:
             value = self._as_wanted(variable, self._settled(variable, value))
+        if not facts.runs:
+            value = _conformed(value, [x for key, x in variable.assigned.items() if key is not node])
         value = self._counted(variable, value)
         if value.shares != {variable}:
             value = _own(value) if variable.is_changed else kept(value)
@@ -137,7 +142,7 @@ class Rewriter(Engine):
         variable.is_changed = variable.may_change = True
 
     def _define(self, variable: Variable, node: ast.stmt, value: Value) -> None:
-        """Code that never ran gives R's values, which are made to fit only if it is all that there is."""
+        """Code that never ran has a say in a variable's form only if it is all that there is."""
         if self.is_warming_up:
             earlier = variable.assigned.items()
             variable.assigned = {key: x for key, x in earlier if getattr(key, "lineno", 0) <= node.lineno}
@@ -160,8 +165,7 @@ class Rewriter(Engine):
             return value
         if not any(self._computes(load) for load in variable.loads):
             return value
-        dtype = "int" if facts.type == "integer" else ""
-        return as_array(value).but(dtype="float" if facts.type == "double" and value.form is R else dtype)
+        return as_array(value).but(dtype="int" if facts.type == "integer" else "")
 
     def _computes(self, load: ast.Name) -> bool:
         parent = self.parents[load]
@@ -250,6 +254,16 @@ class Rewriter(Engine):
         return None if value.node is name else _assigned(name, value)
 
 
+def _conformed(value: Value, others: list[Value]) -> Value:
+    """What unobserved code gives, in the form that the code after it was written for."""
+    form = joined(others).form if others else R
+    template = {ARRAY: "np.array(X)", FRAME: "pd.DataFrame(X)", LIST: "list(X)"}.get(form)
+    is_no_data = matched("None", value.node) is not None or helper_name(value.node) in ("stop", "invisible")
+    if template is None or value.form is form or is_no_data:
+        return value
+    return value.but(node=plain(template, X=value).node, form=form, shares=frozenset())
+
+
 def _own(value: Value) -> Value:
     """A value that may be changed in place: no other variable's, and no view."""
     if found := matched("np.asarray(X)", value.node):
@@ -268,7 +282,7 @@ def _assigned(target: ast.Name, value: Value) -> ast.stmt:
 
 
 def _as_floats(value: Value) -> Value:
-    if listed := matched("np.array(X)", value.node):
+    if listed := matched("np.array(X)", value.node) or matched("np.asarray(X)", value.node):
         code = plain("np.array(X, dtype=float)", **listed)
     elif filled := matched("np.full(SHAPE, X)", value.node):
         code = plain("np.full(SHAPE, X, dtype=float)", **filled)

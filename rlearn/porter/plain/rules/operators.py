@@ -63,7 +63,7 @@ def _is_numeric(x: Value) -> bool:
 def arithmetic(symbol: str, it: Site, a: Value, b: Value) -> Value | None:
     if not (_is_numeric(a) and _is_numeric(b)):
         return None
-    is_finite = not it.facts.has_na and max(-it.facts.low, it.facts.high) < float("inf")
+    is_finite = it.facts.is_finite
     if symbol in ("/", "%", "//", "**") and a.form is b.form is SCALAR and not is_finite:
         return None  # Python refuses, or gives a complex number
     if symbol in ("%", "//") and b.facts.low <= 0 <= b.facts.high and not is_finite:

@@ -25,7 +25,7 @@ def printed(it: Site, x: Value) -> Value | None:
 @rule("r.cat(*PARTS, sep=SEP)")
 def line(it: Site, parts: list[Value], sep: Value | None = None) -> Value | None:
     """Strings that end a line."""
-    last = parts[-1].node if parts else None
+    last: Any = parts[-1].node if parts else None
     pieces: list[Any] = last.values if isinstance(last, ast.JoinedStr) else [last]
     ending = getattr(pieces[-1], "value", None)
     is_line = isinstance(ending, str) and ending.endswith("\n") and isinstance(it.parent, ast.Expr)

@@ -1,7 +1,5 @@
 """Summaries, mathematical functions, and finding and ordering."""
 
-import math
-
 from rlearn.porter.plain.engine import Site
 from rlearn.porter.plain.needs import as_array, as_int, as_numpy, count, is_set, number, numbers, or_nan, truths, vector
 from rlearn.porter.plain.rules.building import flattened
@@ -92,10 +90,6 @@ _FUNCTIONS |= {"asin": ("arcsin", "asin"), "acos": ("arccos", "acos"), "atan": (
 _FUNCTIONS |= {"floor": ("floor", "floor"), "ceiling": ("ceil", "ceil"), "trunc": ("trunc", "trunc")}
 
 
-def _is_finite(it: Site) -> bool:
-    return not it.facts.has_na and math.isfinite(it.facts.low + it.facts.high)
-
-
 def _mapped(template: str, x: Value, dtype: str, **others: Value | int) -> Value:
     x = as_numpy(x)
     return plain(template, x.form, dtype=dtype, index=x.index, X=x, **others)
@@ -107,7 +101,7 @@ def _enter_function(name: str) -> None:
         for_arrays, for_one = _FUNCTIONS[name]
         if x.facts.type == "logical" or (it.facts.has_na and not x.facts.has_na):  # R's NaN, with its warning
             return None
-        if x.form is SCALAR and _is_finite(it):
+        if x.form is SCALAR and it.facts.is_finite:
             return _mapped(f"math.{for_one}(X)", x, "int" if for_one in ("floor", "ceil", "trunc") else "float")
         return _mapped(f"np.{for_arrays}(X)", x, "" if for_one in ("floor", "ceil", "trunc") else "float")
 
@@ -130,7 +124,7 @@ rule("r.sign(X)", X=_values)(lambda x: _mapped("np.sign(X)", x, x.dtype))
 def rounded(it: Site, x: Value, digits: Value | None = None) -> Value:
     places = [] if digits is None or digits.constant == 0 else [as_int(digits)]
     x = as_numpy(x)
-    if x.form is SCALAR and _is_finite(it):
+    if x.form is SCALAR and it.facts.is_finite:
         return plain("round(X, *PLACES)", SCALAR, dtype=x.dtype if places else "int", X=x, PLACES=places)
     template = "X.round(*PLACES)" if x.form in ARRAY | SERIES else "np.round(X, *PLACES)"
     return plain(template, x.form, dtype=x.dtype, index=x.index, X=x, PLACES=places)
