@@ -148,7 +148,7 @@ def function_name(x: Value) -> str:
         case ast.Subscript(ast.Name(), ast.Constant(str() as name)) | ast.Call(
             ast.Attribute(_, "get"), [ast.Constant(name)]
         ):
-            return name if x.facts.kind == "function" else ""
+            return str(name) if x.facts.kind == "function" else ""
     return ""
 
 
@@ -259,7 +259,7 @@ def is_flattened(it: Site, is_end: Callable[[Any, ast.AST], bool]) -> bool:
         elif not is_end(after, node):
             return False
     for node in reached & facts.keys():
-        shape = facts[node].shape and facts[node].shape[:1]
+        shape = (facts[node].shape or ())[:1] or None
         facts[node] = replace(facts[node], kind="vector", shape=shape, names=None, was_matrix=False)
         facts[node] = replace(facts[node], has_labels=False, has_row_labels=False, has_attributes=False)
     return False

@@ -19,6 +19,8 @@ _DESCRIBING = ("show", "print", "str", "glimpse", "class_", "attributes")
 def mark_of(x: Value) -> Any:
     """A value's `index`, or the one that all values of its variable have, or of those passed to its parameter."""
     values = list(x.variable.assigned.values()) if x.variable else [x]
+    if x.variable and x.variable.given and len(x.variable.stores) == 1:
+        values = list(x.variable.given.values())
     sources = [
         source for value in values for source in (value.variable.assigned.values() if value.variable else [value])
     ]

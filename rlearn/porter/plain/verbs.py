@@ -84,9 +84,9 @@ def name_read(node: Any) -> str | None:
 
 def column_names(d: Value, selections: Any) -> list[str] | None:
     """The columns that some arguments name, one by one or in lists."""
-    found = [[column_name(x)] if column_name(x) else spelled_names(x) or [None] for x in selections]
+    found: list[Any] = [[column_name(x)] if column_name(x) else spelled_names(x) or [None] for x in selections]
     names = [name for part in found for name in part]
-    return names if all(name in (d.facts.names or ()) for name in names) else None  # type: ignore[return-value]
+    return names if all(name in (d.facts.names or ()) for name in names) else None
 
 
 def named_arguments(it: Site, dots: Any, named: dict[str, Value]) -> dict[str, Value] | None:

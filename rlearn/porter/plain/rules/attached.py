@@ -8,7 +8,7 @@ from typing import Any
 import rlearn
 from rlearn.language.registry import identifier
 from rlearn.porter.plain.engine import Site
-from rlearn.porter.plain.framing import SHOWING, callee, calls, takers
+from rlearn.porter.plain.framing import SHOWING, callee, calls, is_numbered, takers
 from rlearn.porter.plain.table import helper_name, rule
 from rlearn.porter.plain.values import FRAME, SERIES, Value, plain
 from rlearn.r.adapter.functions import LINKS, load_views
@@ -100,7 +100,11 @@ def _data_for(it: Site, call: Any) -> ast.Call | None:
     sources = {_source(it, call, word) for word in _words(formula) & columns}
     if len(sources) != 1 or _prints_its_call(Site(it.engine, call, it.engine.facts_of(call))):
         return None
-    return sources.pop()
+    attach = sources.pop()
+    keeps_row_names = attach is not None and is_numbered(
+        it.engine.facts_of(attach.args[0])
+    )  # attached columns have none
+    return attach if keeps_row_names or helper_name(call) else None
 
 
 def with_data(it: Site, **_: Any) -> Value | None:

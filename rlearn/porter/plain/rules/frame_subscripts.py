@@ -54,13 +54,13 @@ def key_of(it: Site, i: Value, index: Any) -> Key | None:
         return Key("labels", names) if R not in names.form and not i.facts.has_na else None
     if isinstance(i.literal, ast.UnaryOp) and i.facts.high < 0:
         dropped = _positions(it.value(i.literal.operand))
-        return dropped and Key("without positions", dropped)
+        return None if dropped is None else Key("without positions", dropped)
     if (numbers := spelled(i.literal)) and i.facts.high < 0:
         return Key("without positions", plain("X", LIST, X=[-int(number) - 1 for number in numbers]))
     if i.facts.high < 0 and i.form is ARRAY and i.facts.kind == "vector" and not i.facts.has_na:
         return Key("without positions", plain("-I - 1", ARRAY, I=as_int(i)))
     kept = _positions(i)
-    return kept and Key("positions", kept)
+    return None if kept is None else Key("positions", kept)
 
 
 def _positions(i: Value) -> Value | None:
@@ -188,7 +188,7 @@ def _sort_key(d: Value, key: Value) -> tuple[str, bool] | None:
     found = matched("D[NAME]", node) or matched("r.field(D, NAME)", node)
     if found is None or ast.dump(found["D"]) != ast.dump(d.literal) or not isinstance(found["NAME"], ast.Constant):
         return None
-    return found["NAME"].value, not negated
+    return str(found["NAME"].value), not negated
 
 
 def sorted_by(d: Value, names: list[str], ascending: list[bool]) -> Value:

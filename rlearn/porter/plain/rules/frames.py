@@ -31,8 +31,21 @@ from rlearn.porter.plain.rules.frame_subscripts import key_of
 from rlearn.porter.plain.table import helper_name, matched, row, rule
 from rlearn.porter.plain.values import ARRAY, FRAME, LIST, SCALAR, SERIES, R, Value, plain
 
-_READ_ALIKE = ("header", "sep", "quote", "dec", "row_names", "col_names", "na_strings", "nrows", "skip")
-_READ_ALIKE += ("strings_as_factors", "check_names", "strip_white", "comment_char")
+_READ_ALIKE = (
+    "header",
+    "sep",
+    "quote",
+    "dec",
+    "row_names",
+    "col_names",
+    "na_strings",
+    "nrows",
+    "skip",
+    "strings_as_factors",
+    "check_names",
+    "strip_white",
+    "comment_char",
+)
 _DATE = re.compile(r"\s*\d{1,4}[-/. ]\w{1,9}[-/., ]+\d{1,4}|\s*[A-Za-z]{3,9}\.? \d{1,2},? \d{4}")
 _QUANTITY = re.compile(r"\W*\d[\d.,' ]*\W*")
 
@@ -126,7 +139,7 @@ def made(it: Site, parts: list[Value], named: dict[str, Value], as_factors: Valu
     index = numbering(it.facts) if first is None else first.index or it.node
     if (source := _common_source(columns)) is not None and all(x.index == index for x in columns.values()):
         return plain("D[NAMES]", FRAME, index=index, D=source, NAMES=list(columns)).but(shares=PICKED)
-    written = {}
+    written: dict[str, Any] = {}
     for name, x in columns.items():
         is_text = is_true(as_factors) and x.facts.type == "character"
         written[name] = as_column(it, x.but(index=index) if x is first else x, index, it.facts)

@@ -148,7 +148,7 @@ def predicted(it: Site, m: Value, options: dict[str, Value], newdata: Value | No
         return None
     if newdata is not None and it.facts.kind != "list" and it.facts.total_rows != newdata.facts.total_rows:
         return None
-    parts = {"GIVEN": [m, newdata] if newdata else [m], "OPTIONS": arguments(options)}
+    parts: dict[str, Any] = {"GIVEN": [m, newdata] if newdata else [m], "OPTIONS": arguments(options)}
     index = newdata and newdata.index
     template = "rl.predict(*GIVEN, **OPTIONS)"
     if it.facts.kind == "list":
@@ -195,7 +195,7 @@ def _is_named_alike(it: Site, given: list[Value]) -> bool:
 
 def _enter_twin(helper: str, function: str) -> None:
     @rule(f"r.{helper}(*GIVEN, **OPTIONS)")
-    def twin(it: Site, given: list[Value], options: dict[str, Value]) -> Value | None:
+    def twin(it: Site, **_: Any) -> Value | None:
         """The call is written as the literal port has it, since the pattern gives its arguments names."""
         given = [listed(it.value(node)) for node in it.node.args]
         options = {str(part.arg): it.value(part.value) for part in it.node.keywords if part.arg != "called"}
@@ -203,7 +203,8 @@ def _enter_twin(helper: str, function: str) -> None:
             return None
         if it.facts.kind == "object" and not _is_named_alike(it, given):
             return None
-        template, parts = f"rl.{function}(*GIVEN, **OPTIONS)", {"GIVEN": given, "OPTIONS": arguments(options)}
+        template = f"rl.{function}(*GIVEN, **OPTIONS)"
+        parts: dict[str, Any] = {"GIVEN": given, "OPTIONS": arguments(options)}
         if it.facts.classes in (("dist",), ("printout",)):
             is_for_rlearn = all(callee(node).startswith("rl.") for node in takers(it))
             return plain(template, index=REPORT, **parts) if is_for_rlearn or is_only_shown(it) else None
@@ -212,7 +213,7 @@ def _enter_twin(helper: str, function: str) -> None:
 
 load_views()
 for _name, _link in LINKS.items():
-    if _link.result is not None and _link.target in rlearn.__all__:
+    if _link.result is not None and _link.target in dir(rlearn):
         _enter_twin(python_spelling(_name), str(_link.target))
 for _name in ("dist", "confusion_matrix", "rmse", "mae"):
     _enter_twin(_name, _name)
@@ -265,7 +266,13 @@ def tuned(
     if grid is None or not method.code.startswith("rl.") or options.keys() & {"train_y", "tunecontrol"}:
         return None
     values = {python_spelling(name): listed(it.value(node)) for name, node in grid["NAMED"].items()}
-    parts = {"METHOD": method, "F": formula, "DATA": data, "RANGES": values, "OPTIONS": arguments(options)}
+    parts: dict[str, Any] = {
+        "METHOD": method,
+        "F": formula,
+        "DATA": data,
+        "RANGES": values,
+        "OPTIONS": arguments(options),
+    }
     return plain("rl.tune(METHOD, F, data=DATA, ranges=RANGES, **OPTIONS)", **parts)
 
 

@@ -192,7 +192,10 @@ class _AsColumn(ast.NodeTransformer):
 
 def _across(it: Site, d: Value, call: Any) -> Value | None:
     found = matched("r.across(COLUMNS, FUN, na_rm=NA_RM)", call, frozenset(["NA_RM"]))
-    return found and _summary_of_several(it, d, it.value(found["FUN"]), found.get("NA_RM") and it.value(found["NA_RM"]))
+    if found is None:
+        return None
+    na_rm = it.value(found["NA_RM"]) if "NA_RM" in found else None
+    return _summary_of_several(it, d, it.value(found["FUN"]), na_rm)
 
 
 @verb("summarise_if summarize_if summarise_at summarize_at")

@@ -104,7 +104,9 @@ def renamed(it: Site, d: Value, /, *dots: Value, **named: Value) -> Value | None
 @verb("pull")
 def pulled(it: Site, d: Value, /, var: Value) -> Value | None:
     names = column_names(d, [var])
-    return names and with_labels(without_renumbering(d), names[0]).but(form=SERIES, index=(d.index, it.node))
+    if not names:
+        return None
+    return with_labels(without_renumbering(d), names[0]).but(form=SERIES, index=(d.index, it.node))
 
 
 def _sort_key(x: Value) -> tuple[str | None, bool]:
@@ -147,7 +149,7 @@ def drawn(it: Site, d: Value, /, size: Value, replace: Value | None = None) -> V
         or (replace and it.facts.has_labels)
     ):
         return None
-    parts = {"D": d, "SIZE": size, "OPTIONS": {"replace": replace}}
+    parts: dict[str, Any] = {"D": d, "SIZE": size, "OPTIONS": {"replace": replace}}
     return renumbered(it, plain("D.iloc[rl.sample(range(len(D)), SIZE, **OPTIONS)]", FRAME, **parts))
 
 
@@ -204,7 +206,7 @@ def _enter_extreme(helper: str, method: str) -> None:
         names = column_names(d, [order_by])
         if names is None or d.facts.groups or (n and n.form is not SCALAR) or not d.facts.parts[names[0]].is_number:
             return None
-        parts = {"D": without_renumbering(d), "N": as_int(n) if n else 1, "NAME": names[0]}
+        parts: dict[str, Any] = {"D": without_renumbering(d), "N": as_int(n) if n else 1, "NAME": names[0]}
         return renumbered(it, plain(f"D.{method}(N, NAME, keep='all')", FRAME, **parts))
 
 
