@@ -1,8 +1,9 @@
 """R's functions that draw random values. Each takes `seed=` to leave the shared stream alone."""
 
+import functools
 import numbers
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from rlearn.random import variates
 from rlearn.random.stream import Seed, stream
 
 MAX_DRAWS = 1_000_000_000
+_PLAIN = (int, float, np.float64)
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _count(n: float) -> int:
@@ -48,6 +51,33 @@ def _shifted(draw: Callable[[int], Floats], origin: Floats, scale: Floats) -> Fl
     return values
 
 
+def _singly(standard: Callable[..., float | None]) -> Callable[[F], F]:
+    """A short way to one draw with plain parameters, as loops ask for. None leaves the call to the long way."""
+
+    def decorate(draw: F) -> F:
+        @functools.wraps(draw)
+        def quick(*arguments: Any, **named: Any) -> Any:
+            is_single = not named and arguments[:1] and type(arguments[0]) is int and arguments[0] == 1
+            if is_single and len(arguments) <= 3 and all(type(x) in _PLAIN and abs(x) < 1e300 for x in arguments):
+                value = standard(*arguments[1:])
+                if value is not None:
+                    return np.array([value])
+            return draw(*arguments, **named)
+
+        return cast(F, quick)
+
+    return decorate
+
+
+def _one_uniform(low: float = 0, high: float = 1) -> float | None:
+    return stream().next_uniforms(1)[0] * (high - low) + low if high > low else None
+
+
+def _one_normal(mean: float = 0, sd: float = 1) -> float | None:
+    return variates.normal(*stream().next_uniforms(2)) * sd + mean if sd > 0 else None
+
+
+@_singly(_one_uniform)
 @checked
 def runif(n: NonNegative, min: ArrayLike = 0, max: ArrayLike = 1, *, seed: Seed | None = None) -> Floats:
     """Uniform draws.
@@ -62,6 +92,7 @@ def runif(n: NonNegative, min: ArrayLike = 0, max: ArrayLike = 1, *, seed: Seed 
     return _shifted(stream(seed).uniform, low, _parameter("max - min", width, n, low=0))
 
 
+@_singly(_one_normal)
 @checked
 def rnorm(n: NonNegative, mean: ArrayLike = 0, sd: ArrayLike = 1, *, seed: Seed | None = None) -> Floats:
     """Normal draws.

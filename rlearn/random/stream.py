@@ -57,6 +57,13 @@ class Stream:
     def skip(self, count: int) -> None:
         self._ahead = self._ahead[count:]
 
+    def next_uniforms(self, count: int) -> list[float]:
+        """A few, as Python's own numbers."""
+        with self.lock:
+            values: list[float] = self.peek(count).tolist()
+            self.skip(count)
+        return values
+
     def uniform(self, count: int) -> Floats:
         out = np.empty(count)
         for start in range(0, count, _BATCH):

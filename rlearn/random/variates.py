@@ -54,6 +54,14 @@ def _ratio(pair: Any, x: Any, factor: Any) -> Any:
     return factor * _horner(pair[0], x) / _horner(pair[1], x)
 
 
+def normal(coarse: float, fine: float) -> float:
+    """One of `normals`. The centre, where most fall, needs no array."""
+    q = (int(2**27 * coarse) + fine) / 2**27 - 0.5
+    if abs(q) > 0.425:
+        return float(normals(np.array([coarse]), np.array([fine]))[0])
+    return float(_ratio(_CENTRE, 0.180625 - q * q, q))  # type: ignore[arg-type]
+
+
 def normals(coarse: Floats, fine: Floats) -> Floats:
     """Normal quantiles of 53-bit probabilities, each made from two uniforms."""
     from scipy.special import xlogy  # C's logarithm, as in R; numpy's own can differ in the last bit
