@@ -120,6 +120,8 @@ def test_course_scripts_need_hardly_any_helper(name):
         ("x <- c(1, NA); max(x) > 1", "r.value(x.max()) > 1"),
         ("x <- c(1, 2); length(x) / (length(x) - 2)", "r.value("),
         ("x <- 1:3 * 2; x[5] <- 1; x[1] <- NA; x", "dtype=float"),
+        ("e <- eigen(diag(c(1, 3))); e$values / sum(e$values); e$val", "e['values'] / e['values'].sum()"),
+        ("s <- svd(diag(c(1, 3))); s$u %*% diag(s$d); s", "s['u'] @ np.diag(s['d'])"),
         ("len <- 2; x <- c(1, 2); length(x) + len", "r.length(x)"),
         ("x <- c(1.5, 2); if (length(x) > 5) print(x * 1:4) # why\n\nx", "# why\n"),
         ("A <- diag(2); b <- c(1, 2); for (i in 1:2) b <- A %*% b; b", "b = A @ b"),

@@ -11,7 +11,7 @@ from rlearn.porter.plain.handing import as_frame
 from rlearn.porter.plain.needs import as_array, copied, kept, shifted, takes_shift
 from rlearn.porter.plain.observing import Observation
 from rlearn.porter.plain.table import helper_name, matched
-from rlearn.porter.plain.values import ARRAY, FRAME, LIST, RANGE, SCALAR, SERIES, R, Value, joined, plain
+from rlearn.porter.plain.values import ARRAY, DICT, FRAME, LIST, RANGE, SCALAR, SERIES, R, Value, joined, plain
 from rlearn.porter.plain.variables import Variable
 
 _MOST_PASSES = 8
@@ -160,12 +160,30 @@ class Rewriter(Engine):
             return value.but(node=plain("np.ravel(X)", X=value).node, form=ARRAY, facts=as_vector(facts))
         if facts.kind == "frame":
             return as_frame(value)
+        if facts.kind == "list" and value.form is R and self._is_record(variable, facts):
+            members = {name: self._field(part) for name, part in facts.parts.items()}
+            return value.but(node=plain("r.as_dict(X)", X=value).node, form=DICT, members=members)
         is_bare = facts.is_bare and facts.is_number and not facts.was_null and facts.longest > 1
         if R not in value.form or not is_bare or (facts.has_na and facts.type != "double"):
             return value
         if not any(self._computes(load) for load in variable.loads):
             return value
         return as_array(value).but(dtype="int" if facts.type == "integer" else "")
+
+    def _is_record(self, variable: Variable, facts: Facts) -> bool:
+        """Whether a list has names throughout, and is read by them."""
+        names = facts.names or ()
+        is_named = all(names) and len(facts.parts) == len(names) > 0 and not facts.was_null
+        readers = {helper_name(self.parents[load]) for load in variable.loads}
+        prints_alike = facts.classes == () and not facts.has_attributes
+        allowed = {"field", "names", "show", "print"} if prints_alike else {"field", "names"}
+        is_in_sight = not (variable.is_named_in_text or variable in self.lasting)
+        return is_named and is_in_sight and "field" in readers and readers <= allowed
+
+    def _field(self, facts: Facts) -> Value:
+        if facts.is_bare and facts.type in ("integer", "double") and facts.shortest > 1:
+            return Value(None, ARRAY, facts)
+        return self.as_literal(None, facts)
 
     def _computes(self, load: ast.Name) -> bool:
         parent = self.parents[load]
