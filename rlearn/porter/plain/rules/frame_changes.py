@@ -93,6 +93,14 @@ def filled(it: Site, d: Value, v: Value) -> Value | None:
     return _changed("D = D.fillna(V)", d, V=v)
 
 
+@rule("D = r.changed(D)[D == CODE].to(r.NA)", D=_is_plain, CODE=lambda x: x.form is SCALAR)
+def marked_as_missing(it: Site, d: Value, code: Value) -> Value | None:
+    changed = [part for name, part in d.facts.parts.items() if it.facts.parts.get(name, part).has_na > part.has_na]
+    if any(part.kind == "factor" or part.is_number != code.facts.is_number for part in changed):
+        return None
+    return _changed("D = D.replace(CODE, np.nan)", d, CODE=code)
+
+
 @rule(["D = r.changed(D)[:, J].to(V)", "D = r.changed(D)[J].to(V)"], D=_is_plain)
 def whole_columns(it: Site, d: Value, j: Value, v: Value) -> Value | None:
     columns = column_key(it, d, j) if j.facts.kind == "vector" and d.facts.kind == "frame" else None

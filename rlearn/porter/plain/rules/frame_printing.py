@@ -90,15 +90,16 @@ def complexity_table(it: Site, tree: Value) -> Value | None:
     return plain("print(rl.printcp(TREE))", TREE=tree) if _is_statement(it) else None
 
 
-def _enter_layer(name: str) -> None:
-    @rule(f"gg.{name}(*GIVEN, **OPTIONS)")
+def _enter_styling(function: str) -> None:
+    @rule(f"{function}(*GIVEN, **OPTIONS)")
     def with_lists(given: list[Value], options: dict[str, Value]) -> Value | None:
-        """plotnine's users write limits and breaks as lists."""
+        """Limits, breaks and layouts read better as lists."""
         if all(listed(x) is x for x in (*given, *options.values())):
             return None
-        return plain(f"gg.{name}(*GIVEN, **OPTIONS)", GIVEN=[*map(listed, given)], OPTIONS=arguments(options))
+        return plain(f"{function}(*GIVEN, **OPTIONS)", GIVEN=[*map(listed, given)], OPTIONS=arguments(options))
 
 
 for _name in gg.NAMES:
     if _name.startswith(("scale", "coord", "xlim", "ylim", "lims", "theme", "geom_hline", "geom_vline")):
-        _enter_layer(_name)
+        _enter_styling(f"gg.{_name}")
+_enter_styling("r.par")

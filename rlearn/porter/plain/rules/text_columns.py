@@ -27,6 +27,7 @@ def _place(x: Value) -> bool:
 
 row("r.str_to_lower(X)", "X.str.lower()", "X", X=_text)
 row("r.str_to_upper(X)", "X.str.upper()", "X", X=_text)
+row("r.as_numeric(X)", "pd.to_numeric(X, errors='coerce')", "X", X=_text)
 row("r.str_trim(X)", "X.str.strip()", "X", X=_text)
 row("r.str_length(X)", "X.str.len()", "X", X=_complete_text)
 rule("r.str_sub(X, FIRST, LAST)", X=_text, FIRST=_place, LAST=_place)(substring)
