@@ -38,6 +38,7 @@ FORMS = {
     "mean(as.numeric(substr(d$Booked, 1, 2)))": "pd.to_numeric(",
     "head(cars[, -which(names(cars) %in% c('hp', 'wt'))], 1)": "cars.drop(columns=['hp', 'wt'])",
     "attach(cars); which.max(hatvalues(lm(mpg ~ wt)))": "rl.lm('mpg ~ wt')",
+    "set.seed(1); f <- caret::createFolds(cars$mpg, k = 2); for (i in f) print(cars[i, 1])": "for i in f:",
     "cars$mpg / cars$wt": "names=False",
     "predict(lm(Fare ~ Pclass, d), d[3:4, ])": "names=True",
     "d %>% group_by(Age) %>% summarise(top = max(Fare)) %>% tail(2)": "dropna=False",

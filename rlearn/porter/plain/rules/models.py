@@ -27,7 +27,7 @@ from rlearn.porter.plain.framing import (
 from rlearn.porter.plain.handing import RECORD, REPORT, TABLE, mark_of
 from rlearn.porter.plain.needs import positions, shifted, truths, word
 from rlearn.porter.plain.table import helper_name, matched, rule
-from rlearn.porter.plain.values import ARRAY, FRAME, LIST, SCALAR, SERIES, Form, R, Value, plain
+from rlearn.porter.plain.values import ARRAY, FRAME, SCALAR, SERIES, Form, R, Value, plain
 from rlearn.r.adapter.attributes import attribute_for, returned_by
 from rlearn.r.adapter.functions import LINKS, load_views
 from rlearn.r.adapter.views import class_view
@@ -294,7 +294,7 @@ def first_partition(y: Value, p: Value | None = None) -> Value:
 
 @rule("FOLDS = r.create_folds(Y, k=K, return_train=RETURN_TRAIN)")
 def folds_made(it: Site, folds: Value, y: Value, k: Value | None = None, return_train: Any = None) -> Value | None:
-    """The folds count from 0, if the script only takes them one by one."""
+    """The folds count from 0, if the script only takes them one by one. Their form keeps the rules for lists off."""
     variable = it.engine.variables[folds.literal]
     are_taken = all(helper_name(it.engine.parents[load]) in ("item", "each", "length") for load in variable.loads)
     is_free = len(variable.stores) == 1 and variable not in it.engine.from_one  # type: ignore[attr-defined]
@@ -305,7 +305,7 @@ def folds_made(it: Site, folds: Value, y: Value, k: Value | None = None, return_
         if helper_name(reader) == "each" and it.facts.elements is not None:
             it.engine.facts[reader] = it.facts.elements
     options = {"k": k, "return_train": return_train}
-    return plain("FOLDS = rl.create_folds(Y, **OPTIONS)", LIST, FOLDS=folds.literal, Y=y, OPTIONS=options)
+    return plain("FOLDS = rl.create_folds(Y, **OPTIONS)", FOLDS=folds.literal, Y=y, OPTIONS=options)
 
 
 def _folds(x: Value) -> bool:
