@@ -35,6 +35,15 @@ class Model(Report):
     A subclass supplies `blocks` (its printout), `plot` and `tidy`, and may add `_details` to the summary and `_figures`
     to the glance. Its public methods are checked against their annotations, like public functions.
 
+    Attributes
+    ----------
+    formula
+        The formula, with a dot spelled out.
+    method
+        The method's name in `fit`.
+
+    Examples
+    --------
     >>> model = fit("mpg ~ wt", data("mtcars"))
     >>> isinstance(model, Model), model.task, model.formula
     (True, 'regression', 'mpg ~ wt')
@@ -147,6 +156,11 @@ class SupervisedModel(Model, Fitted):
     Every one answers `predict` with type "response" (regression), or "class" and "prob" (classification).
     `type_aliases` maps R's own names of these types, and `r_default_type` is what the R-named function's model
     predicts, if not labels or the response. Given `probabilities_for`, `predict` gains `threshold` and `positive`.
+
+    Attributes
+    ----------
+    task
+        "regression" or "classification".
     """
 
     type_aliases: ClassVar[Mapping[str, str]] = {}
