@@ -59,7 +59,7 @@ def normal(coarse: float, fine: float) -> float:
     q = (int(2**27 * coarse) + fine) / 2**27 - 0.5
     if abs(q) > 0.425:
         return float(normals(np.array([coarse]), np.array([fine]))[0])
-    return float(_ratio(_CENTRE, 0.180625 - q * q, q))  # type: ignore[arg-type]
+    return float(_ratio(_CENTRE, 0.180625 - q * q, q))
 
 
 def normals(coarse: Floats, fine: Floats) -> Floats:

@@ -160,7 +160,7 @@ class Rewriter(Engine):
             return value.but(node=plain("np.ravel(X)", X=value).node, form=ARRAY, facts=as_vector(facts))
         if facts.kind == "frame":
             return as_frame(value)
-        if facts.kind == "list" and value.form is R and self._is_record(variable, facts):
+        if facts.kind == "list" and helper_name(value.node) and self._is_record(variable, facts):
             members = {name: self._field(part) for name, part in facts.parts.items()}
             return value.but(node=plain("r.as_dict(X)", X=value).node, form=DICT, members=members)
         is_bare = facts.is_bare and facts.is_number and not facts.was_null and facts.longest > 1

@@ -26,8 +26,8 @@ def printed(it: Site, x: Value) -> Value | None:
 def line(it: Site, parts: list[Value], sep: Value | None = None) -> Value | None:
     """Strings that end a line."""
     last: Any = parts[-1].node if parts else None
-    pieces: list[Any] = last.values if isinstance(last, ast.JoinedStr) else [last]
-    ending = getattr(pieces[-1], "value", None)
+    pieces: Any = last.values if isinstance(last, ast.JoinedStr) else [last]
+    ending: Any = getattr(pieces[-1], "value", None)
     is_line = isinstance(ending, str) and ending.endswith("\n") and isinstance(it.parent, ast.Expr)
     if not is_line or sep is not None or len(parts) > 1 or not word(parts[0]):
         return None
