@@ -11,8 +11,10 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import rlearn as rl
+from rlearn.arrays import TEXT
 from rlearn.cli import main
 from rlearn.io.cells import plainest
+from tests.versions import TIME
 
 FILES = Path(__file__).with_name("files")
 CLEAN = "nom,poids (kg),pas,jour,ok\nZoé,68.5,9100,2024-01-15,TRUE\n"
@@ -185,7 +187,13 @@ def test_r_data_files():
     """Written by R from a frame with a factor, text, integers with a gap, logicals, dates and row names."""
     frame = rl.read_rds(FILES / "frame.rds")
     assert frame.index.tolist() == ["p", "q"] and frame["f"].cat.categories.tolist() == ["z", "é"]
-    assert frame.dtypes.astype(str).tolist() == ["category", "str", "Int64", "bool", "datetime64[us]"]
+    assert frame.dtypes.astype(str).tolist() == [
+        "category",
+        str(pd.api.types.pandas_dtype(TEXT)),
+        "Int64",
+        "bool",
+        "datetime64[us]",
+    ]
     assert frame["d"].tolist() == [pd.Timestamp("2024-01-15"), pd.NaT]
     objects = rl.load(FILES / "objects.RData")
     pd.testing.assert_frame_equal(objects["women"], rl.data("women"))
@@ -278,14 +286,14 @@ TRICKY = [
     "2024-01-15",
 ]
 KINDS = [
-    (st.sampled_from(TRICKY) | st.text(st.characters(min_codepoint=1, codec="utf-8")), "str"),
-    (st.integers().map(str), "str"),
+    (st.sampled_from(TRICKY) | st.text(st.characters(min_codepoint=1, codec="utf-8")), TEXT),
+    (st.integers().map(str), TEXT),
     (st.sampled_from(TRICKY), "category"),
     (st.integers(-(2**62), 2**62), "Int64"),
     (st.booleans(), "boolean"),
     (st.floats(allow_nan=False), "float64"),
-    (st.dates(datetime.date(1700, 1, 1), datetime.date(2200, 1, 1)), "datetime64[us]"),
-    (st.datetimes(datetime.datetime(1700, 1, 1), datetime.datetime(2200, 1, 1)), "datetime64[us]"),
+    (st.dates(datetime.date(1700, 1, 1), datetime.date(2200, 1, 1)), TIME),
+    (st.datetimes(datetime.datetime(1700, 1, 1), datetime.datetime(2200, 1, 1)), TIME),
 ]
 
 
@@ -301,7 +309,7 @@ def test_a_written_frame_comes_back_whole_and_column_by_column(tmp_path_factory,
     path = tmp_path_factory.getbasetemp() / "written.csv"
     for part in (frame, *(frame[[name]] for name in frame)):
         rl.write_csv(part, path, row_names=row_names, overwrite=True)
-        expected = part.astype(dict.fromkeys(part.select_dtypes("category"), "str"))
+        expected = part.astype(dict.fromkeys(part.select_dtypes("category"), TEXT))
         pd.testing.assert_frame_equal(rl.read_csv(path), expected, check_exact=True)
 
 

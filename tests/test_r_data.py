@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import rlearn as rl
+from rlearn.arrays import TEXT
 from rlearn.io.r_data import saved_objects
 from rlearn.r.loading.saved import as_in_r
 from rlearn.timeseries.series import Series
@@ -142,7 +143,7 @@ def test_a_file_cut_short_is_refused(tmp_path):
         ("lme4", "sleepstudy", "Days", "float64"),
         ("palmerpenguins", "penguins", "body_mass_g", "Int64"),
         ("ggplot2", "economics", "date", "datetime64[us]"),
-        ("ggplot2", "mpg", "model", "str"),
+        ("ggplot2", "mpg", "model", TEXT),
         ("survival", "lung", "ph.ecog", "float64"),
         ("ISLR2", "Boston", "chas", "int64"),
         ("lme4", "cbpp", "period", pd.CategoricalDtype(["1", "2", "3", "4"])),

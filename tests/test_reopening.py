@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 import rlearn as rl
+from rlearn.arrays import TEXT
 from rlearn.errors import ArgumentError, DataError, FormulaError
+from tests.versions import needs_pandas_3
 
 STORED = Path(__file__).parent / "stored"
 CARS, AIR = rl.data("mtcars"), rl.data("airquality")
@@ -19,6 +21,13 @@ def again(value):
     return pickle.loads(pickle.dumps(value))
 
 
+@pytest.mark.skipif(TEXT is not object, reason="pandas 3 opens it")
+def test_pandas_2_says_how_to_open_a_model_of_the_first_release():
+    with pytest.raises(rl.DataError, match="needs pandas 3"):
+        rl.load_model(STORED / "0.1.0.joblib")
+
+
+@needs_pandas_3
 def test_a_joblib_file_of_the_first_release_opens():
     """The file holds `lm("mpg ~ wt + factor(cyl)", mtcars)`, dumped with `compress=3`."""
     model = rl.load_model(STORED / "0.1.0.joblib")

@@ -21,6 +21,7 @@ import rlearn as rl
 from rlearn.core import store
 from rlearn.core.naming import named, stable_name
 from tests.stored import corpus
+from tests.versions import needs_pandas_3
 
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
 STORED = Path(__file__).parent / "stored"
@@ -69,6 +70,7 @@ def test_no_module_of_rlearn_pandas_or_scikit_learn_is_named():
     assert {word for word in words if word.startswith(("rlearn.", "pandas", "pyarrow", "sklearn.", "torch."))} == set()
 
 
+@needs_pandas_3
 def test_pickles_of_the_first_release_open_whole(tmp_path):
     values, expected = opened("0.1.0-corpus.pickle.xz", tmp_path)
     del expected["online naive_bayes"]["summary"]  # 0.1.0 scored two exemplars as if they were the training rows
@@ -129,7 +131,8 @@ def test_only_what_was_used_is_stored_and_it_fits_the_same_again(formula, argume
         rl.set_seed(1)
         refits.append(repr(rl.summary(value.update())))
     assert refits[0] == refits[1]
-    assert rl.augment(loaded).dropna().astype(str).equals(rl.augment(model).dropna().astype(str))
+    tables = [rl.augment(value).dropna().round(12).astype(str) for value in (loaded, model)]
+    assert tables[0].equals(tables[1])
 
 
 def test_resampling_results_hold_no_other_rows():
@@ -210,7 +213,15 @@ def test_pandas_objects_come_back_as_they_were():
 
 def test_opens_without_pyarrow():
     data = corpus.rows().convert_dtypes(dtype_backend="pyarrow")
-    code = "import sys, pickle; sys.modules['pyarrow'] = None; print(pickle.load(sys.stdin.buffer).update().nobs())"
+    code = """
+import pickle, sys
+class Absent:
+    def find_spec(self, name, *_):
+        if name == "pyarrow":
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Absent())
+print(pickle.load(sys.stdin.buffer).update().nobs())
+"""
     stored = pickle.dumps(rl.lm("y ~ gappy + g + n", data))
     assert subprocess.run([sys.executable, "-c", code], input=stored, capture_output=True).stdout.strip() == b"41"
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from rlearn.arrays import TEXT
 from rlearn.core.naming import named
 from rlearn.errors import DataError
 
@@ -52,6 +53,8 @@ class _OldNames:
     is_rlearn = False
 
     def find_class(self, module: str, name: str) -> Any:
+        if module.startswith("pandas") and TEXT is object:  # pandas 2 cannot read what pandas 3 pickled
+            raise DataError("This model of rlearn 0.1.0 needs pandas 3. Open it there, and save it again for pandas 2.")
         if module.partition(".")[0] != "rlearn":
             return super().find_class(module, name)  # type: ignore[misc]
         self.is_rlearn = True

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from rlearn.arrays import TEXT
+from rlearn.arrays import TEXT, snapshot
 from rlearn.errors import DataError, suggest, warn
 from rlearn.language.clock import DAY, is_time, seconds, time_unit
 from rlearn.language.text import level_text
@@ -144,7 +144,7 @@ def partial_match(name: str, names: Sequence[Any]) -> int | None:
 def as_r_frame(frame: pd.DataFrame) -> Frame:
     if isinstance(frame, Frame):
         return frame
-    plain = pd.DataFrame(frame, copy=False)
+    plain = pd.DataFrame(snapshot(frame), copy=False)
     plain.attrs = frame.attrs
     return Frame._sharing(plain)
 
@@ -213,6 +213,8 @@ def _from_objects(column: pd.Series) -> Vector:
         return listed(column)
     if isinstance(column.dtype, pd.ArrowDtype) and hasattr(column.dtype.pyarrow_dtype, "ordered"):
         return from_column(column.array.__arrow_array__().to_pandas())  # a dictionary array is a categorical
+    if TEXT is object and column.isna().all():  # pandas 2 has no other sign of text
+        return text([None] * len(column))
     if kind := _KIND_OF_OBJECTS.get(infer_dtype(column)):
         return Vector(column.to_numpy(float, na_value=np.nan), kind)
     if column.dtype.kind == "c" or not all(map(pd.api.types.is_scalar, column)):

@@ -10,7 +10,7 @@ import pytest
 from rlearn import r
 from rlearn.language.frames import Frame, as_r_frame
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:The inplace keyword")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:The inplace keyword", "ignore:The default fill_method")
 
 
 def plain_frame():

@@ -103,4 +103,4 @@ def change_columns(
         scaled = scaled_deviance(model.response, deviance, dispersion, bool(scale))
         signs = [math.nan, *(1 if change.sign == "-" else -1 for change in changes)]
         statistic = np.maximum((scaled - scaled[0]) * signs, 0)
-    return columns | {name: statistic, "Pr(>Chi)": chdtrc(tested, statistic)}
+    return columns | {name: statistic, "Pr(>Chi)": np.where(tested > 0, chdtrc(tested, statistic), math.nan)}

@@ -95,9 +95,8 @@ def change_columns(
     df, squares = np.abs(rank - base.rank), np.abs(rss - base.deviance)
     df[0] = squares[0] = math.nan
     columns = {"Df": df, "Sum of Sq": squares, "RSS": rss, "Cp" if scale else "AIC": misfit + k * rank}
-    tested = np.where(df > 0, df, math.nan)
     if test == "Chisq":
-        columns["Pr(>Chi)"] = chdtrc(tested, np.abs(misfit - base.misfit))
+        columns["Pr(>Chi)"] = np.where(df > 0, chdtrc(df, np.abs(misfit - base.misfit)), math.nan)
     elif test == "F":
         columns |= change_f_test(model.nobs(), rss, rank)
     return columns

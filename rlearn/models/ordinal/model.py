@@ -335,7 +335,7 @@ class OrdinalModel(SupervisedModel):
         columns = {"Df": df, "AIC": deviance + k * rank}
         if choose("test", test, ("none", "Chisq")) == "none":
             return columns
-        return columns | {"LRT": statistic, "Pr(>Chi)": chdtrc(np.where(df > 0, df, math.nan), statistic)}
+        return columns | {"LRT": statistic, "Pr(>Chi)": np.where(df > 0, chdtrc(df, statistic), math.nan)}
 
     # These need only `_submodels` and `_change_columns`.
     extract_aic = LinearPredictorModel.extract_aic
