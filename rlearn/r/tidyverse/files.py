@@ -225,10 +225,8 @@ def _excel_values(column: Vector) -> list[Any]:
 @package("openxlsx")("write.xlsx", shown="no")
 def write_xlsx(x: Any, file: str, *, sheet_name: str = "Sheet 1", row_names: bool = False) -> None:
     """A list of frames gives a sheet for each."""
-    try:
-        import openpyxl
-    except ImportError:
-        raise RError("Writing a workbook needs openpyxl: pip install openpyxl") from None
+    import openpyxl
+
     book = openpyxl.Workbook()
     book.remove(book.active)
     for place, (name, frame) in enumerate([(sheet_name, x)] if isinstance(x, pd.DataFrame) else vec(x).pairs(), 1):
