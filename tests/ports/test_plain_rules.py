@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from rlearn.porter.plain.rewriting import rewritten
+from rlearn import r
+from rlearn.porter.plain.rewriting import Observation, rewritten
 
 from .harness import FOLDER
 from .plainness import differences, helpers_by_line, observed, printouts
@@ -143,3 +144,9 @@ def test_a_held_statement_keeps_its_helpers_and_still_works():
     line = next(n for n, text in enumerate(observation.text.splitlines(), 1) if text.startswith("y ="))
     assert rewritten(observation).statements[line] == "y = (x * x).mean()"
     assert rewritten(observation, {line}).statements[line] == "y = r.mean(r.value(x) * r.value(x))"
+
+
+def test_a_variable_of_an_earlier_cell_is_not_changed_in_place():
+    observation = Observation("from rlearn import r\n\nx = r.changed(x)[2].to(9)\nr.show(r.sum(x))\n")
+    printouts(observation.instrumented(), {"x": r.c(1.5, 2)} | observation.namespace())
+    assert "r.changed(x)" in rewritten(observation).text

@@ -70,6 +70,9 @@ class Engine:
         self.taken = {variable.name for variable in self.variables.values() if variable.stores}
         self.is_lasting = is_lasting
         self.lasting = {variable for variable in self.variables.values() if is_lasting and variable.reaches_end}
+        for variable in self.variables.values():
+            if variable.is_read_first and variable.stores and (is_lasting or self._is_only_updated(variable)):
+                variable.assigned["an earlier cell"] = Value(None)
         self.unlabelled = unread_labels(self.tree, self.facts, self.parents, self.variables, self.lasting)
         self.columns = Columns(self.parents, self.variables, self.lasting)
         self.shadowed = self.taken & _USED_BY_RULES
@@ -84,6 +87,11 @@ class Engine:
         self.done: dict[ast.AST, Value] = {}
         self.bound: dict[Variable, Value] = {}  # the parameters of a lambda that is being written out
         self.is_held = False
+
+    def _is_only_updated(self, variable: Variable) -> bool:
+        """Whether each assignment reads the variable, whose first value must then come from outside."""
+        loads = set(variable.loads)
+        return all(loads.intersection(ast.walk(self.parents[store])) for store in variable.stores)
 
     def facts_of(self, node: Any) -> Facts:
         if isinstance(node, ast.Constant):

@@ -24,6 +24,7 @@ class Variable:
     is_changed: bool = False  # in place
     may_change: bool = False  # after the statement that is being rewritten
     is_named_in_text: bool = False  # as in a formula, where no rule can reach it
+    is_read_first: bool = False  # before any assignment, as one from an earlier cell of a notebook is
     reaches_end: bool = False  # of the script
     counts_from_zero: bool = False
     wanted: str = ""  # "float", "object" or "list": what a change in place needs it to be
@@ -47,6 +48,8 @@ def variables_of(tree: ast.Module) -> dict[ast.AST, Variable]:
             variable.loads.append(node)
         else:
             variable.stores.append(node)
+    for node in flow.read_first:
+        variables[node].is_read_first = True
     for node in flow.last_stores:
         variables[node].reaches_end = True
     for node in flow.named_in_text:
@@ -79,6 +82,8 @@ class _Flow:
         self.free: dict[ast.AST, list[Any]] = {}  # a function's names and strings that belong to a scope around it
         self.named_in_text: set[ast.AST] = set()
         self.last_stores: list[ast.AST] = []  # of the scope that ended last
+        self.read_first: set[ast.AST] = set()
+        self.depth = 0  # of functions
         self.reaching: Reaching = {}
         self.jumps: list[Reaching] = []
         self.outer: set[str] = set()
@@ -120,6 +125,8 @@ class _Flow:
         else:
             stores = list(self.reaching.get(_name(node), ()))
             self.join(node, stores)
+            if self.depth == 0 and not stores:
+                self.read_first.add(node)
             if _is_store(node) and not stores:
                 self.reaching[_name(node)] = frozenset([node])
         for function in stores:
@@ -165,7 +172,9 @@ class _Flow:
 
     def _function(self, node: Function) -> None:
         if node not in self.free:
+            self.depth += 1
             self.free[node] = self.scope(node.body if isinstance(node.body, list) else [node.body], parameters_of(node))
+            self.depth -= 1
         if isinstance(node, ast.FunctionDef):
             self.store(node)
         for inner in self.free[node]:
