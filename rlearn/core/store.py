@@ -2,6 +2,10 @@
 
 It is a pickle of one call, `rlearn.load_model(envelope)`. The envelope holds a version, a checksum and the content: an
 inner pickle, which has stable names for rlearn's classes, plain arrays for pandas' objects, and trimmed training data.
+
+References
+----------
+The documentation of Python's pickle module.
 """
 
 import contextlib
@@ -38,8 +42,33 @@ VERSION = 1
 def save_model(model: Any, path: str | Path, overwrite: bool = False) -> None:
     """Store a model or another result, or a list or dict of them, in a file that `load_model` opens.
 
-    The file holds the rows and variables that the model used, and no others. A failed save leaves an old file whole.
+    The file holds the rows and variables that the model used, and no others. A failed save leaves
+    an old file whole.
 
+    Parameters
+    ----------
+    model
+        What to store.
+    path
+        The file's name, such as "cars.rlearn".
+    overwrite
+        Whether a file of that name may be replaced.
+
+    Returns
+    -------
+    None
+        The file is written.
+
+    Notes
+    -----
+    In R: `saveRDS`. R cannot open these files.
+
+    See Also
+    --------
+    load_model : Opens the file again.
+
+    Examples
+    --------
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     save_model(lm("mpg ~ wt", data("mtcars")), f"{folder}/cars.rlearn")
@@ -69,6 +98,26 @@ def load_model(path: str | Path | dict) -> Any:
 
     Opening a file can run any code that its author put there, so open only files that you trust.
 
+    Parameters
+    ----------
+    path : str or Path
+        The file's name.
+
+    Returns
+    -------
+    model or result
+        What was stored, ready for `predict` or `summary`.
+
+    Notes
+    -----
+    In R: `readRDS`.
+
+    See Also
+    --------
+    save_model : Writes such a file.
+
+    Examples
+    --------
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     save_model(lm("mpg ~ wt", data("mtcars")), f"{folder}/cars.rlearn")

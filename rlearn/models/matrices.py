@@ -29,6 +29,31 @@ def model_matrix(
 
     Given a fitted model, it is that model's matrix, for its training rows or for `data`.
 
+    Parameters
+    ----------
+    formula : str or fitted model
+        The terms in R's notation, such as "~ a * b". A response is not part of the matrix.
+
+    Returns
+    -------
+    DataFrame
+        The numbers that a regression works on: a column for each coefficient, with factors coded as
+        numbers. Drop "(Intercept)" to use it as the `x` of `glmnet`.
+
+    Notes
+    -----
+    In R: `model.matrix`.
+
+    See Also
+    --------
+    lm, glmnet : Fit a model to such columns.
+
+    References
+    ----------
+    Chambers and Hastie (1992), Statistical Models in S, chapter 2.
+
+    Examples
+    --------
     >>> model_matrix("~ wool * tension", data("warpbreaks")).columns.tolist()
     ['(Intercept)', 'woolB', 'tensionM', 'tensionH', 'woolB:tensionM', 'woolB:tensionH']
     """

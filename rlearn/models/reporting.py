@@ -192,21 +192,23 @@ def regression_table(
     Parameters
     ----------
     *models
-        Models with coefficients and a covariance; or one list of them; or a dict of them by name. A model of several
-        responses takes a column for each.
+        Models with coefficients and a covariance; or one list of them; or a dict of them by name. A
+        model of several responses takes a column for each.
     names
         A heading for each model.
     digits
         The number of decimals; below 0.1, of significant digits.
     conf_int, conf_level
-        Whether Wald intervals replace the standard errors, and their level. By default they do with `exponentiate`.
+        Whether Wald intervals replace the standard errors, and their level. By default they do with
+        `exponentiate`.
     exponentiate
         Show odds, rate or hazard ratios for the models that have them.
     vcov
-        Robust errors: a type such as "HC3", a matrix or a function, as for `coeftest`. A list has one for each model,
-        with None for the model's own.
+        Robust errors: a type such as "HC3", a matrix or a function, as for `coeftest`. A list has
+        one for each model, with None for the model's own.
     cluster
-        Clustered errors: a column's name, a formula or a Series, as for `vcov_cl`. A list has one for each model.
+        Clustered errors: a column's name, a formula or a Series, as for `vcov_cl`. A list has one
+        for each model.
     labels
         Text to show in place of the names of coefficients or responses.
     stars
@@ -214,7 +216,21 @@ def regression_table(
 
     Returns
     -------
-    A table that prints as text, and has `to_html`, `to_markdown` and `to_latex`.
+    PaperTable
+        A table that prints as text, and has `to_html`, `to_markdown` and `to_latex`.
+
+    Notes
+    -----
+    In R: `stargazer` or `modelsummary`, of the packages of those names.
+
+    See Also
+    --------
+    tidy : One model's coefficients as a frame.
+
+    References
+    ----------
+    Arel-Bundock (2022), modelsummary: data and model summaries in R, Journal of Statistical
+    Software 103(1).
 
     Examples
     --------

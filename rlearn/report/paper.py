@@ -54,7 +54,15 @@ def _in_latex(number: Number, before: int, after: int) -> str:
 
 @record
 class PaperTable(Report):
-    """`sections` of rows, with a rule between them, and `notes` below. The first section is the heading."""
+    """A table set for a paper.
+
+    Attributes
+    ----------
+    sections
+        Groups of rows, with a rule between them. The first is the heading.
+    notes
+        The lines below the table.
+    """
 
     sections: tuple[tuple[Row, ...], ...]
     notes: tuple[str, ...]

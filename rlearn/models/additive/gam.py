@@ -148,32 +148,41 @@ def gam(
     contrasts: Mapping[str, Any] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> AdditiveModel:
-    """A generalized additive model, as `gam` in R's gam package: a sum of smooth curves, fitted by backfitting.
+    """A generalized additive model: a sum of smooth curves, fitted by backfitting.
 
-    The `gam` of R's mgcv package is another method, which chooses each curve's smoothness and gives other numbers.
+    The `gam` of R's mgcv package is another method, which chooses each curve's smoothness and gives
+    other numbers.
 
     Parameters
     ----------
     formula
-        As for `glm`, with two more kinds of term. `s(x, df)` is a smoothing spline, which is straight at df = 1.
-        `lo(x, span=, degree=)` is a local regression, and `lo(x, z)` a surface.
+        As for `glm`, with two more kinds of term. `s(x, df)` is a smoothing spline, which is
+        straight at df = 1. `lo(x, span=, degree=)` is a local regression, and `lo(x, z)` a surface.
     family
         As for `glm`, such as `binomial` or "poisson". The default is gaussian.
-    data, weights, subset, na_action, offset, contrasts, env
-        As for `glm`.
     df, span
-        The smoothness of each `s` and each `lo` that names none. `tune` and `train` can choose them.
+        The smoothness of each `s` and each `lo` that names none. `tune` and `train` can choose
+        them.
     epsilon, maxit
-        Local scoring stops when the deviance changes by less than this share, or after this many iterations.
+        Local scoring stops when the deviance changes by less than this share, or after this many
+        iterations.
     bf_epsilon, bf_maxit
         The same for the backfitting within each iteration.
 
     Returns
     -------
     AdditiveModel
-        With `coefficients` (of the linear parts), `smooth` (the nonlinear parts), their `nl_df` and `var`,
-        `fitted_values`, `additive_predictors`, `df_residual`, `aic` and `iter`. `summary` tests each term, `anova`
-        compares models, and `plot` draws each term with its band.
+        `summary` tests each term, `anova` compares models, and `plot` draws each term with its
+        band.
+
+    Notes
+    -----
+    In R: `gam`, of the gam package.
+
+    See Also
+    --------
+    plot_terms : Draws the curves.
+    smooth_spline, loess : A single curve.
 
     References
     ----------

@@ -41,6 +41,19 @@ class AdditiveModel(SupervisedModel):
 
     `linear` holds the linear part of every term, with the means and working weights of the whole fit. `smooths` holds
     the rest of each smooth term. `passes` counts those of the last backfit.
+
+    Attributes
+    ----------
+    coefficients
+        Those of the linear parts.
+    smooth, var
+        The nonlinear part of each smooth term at each row, and its variance.
+    nl_df
+        The degrees of freedom of each nonlinear part.
+    fitted_values, additive_predictors
+        Each row's fit, on the scale of the response and of the link.
+    df_residual, aic, iter
+        The residual degrees of freedom, Akaike's criterion, and the number of iterations.
     """
 
     r_default_type = "link"

@@ -37,18 +37,37 @@ def _axes(model: Any, label: str) -> pd.DataFrame | None:
 def plot_terms(
     model: Any, se: bool = True, residuals: bool = False, terms: str | Sequence[str] | None = None
 ) -> "ggplot":
-    """A panel for each term of a `gam`, `lm` or `glm`, with what it adds to the predictor. It is R's `plot.Gam`.
+    """A panel for each term of a `gam`, `lm` or `glm`, with what it adds to the predictor.
 
     Parameters
     ----------
     model
-        The fitted model. Its interactions are not drawn. A term of two variables is drawn as a map of its values.
+        The fitted model. Its interactions are not drawn. A term of two variables is drawn as a map
+        of its values.
     se
         Whether to draw a band of two standard errors on each side.
     residuals
         Whether to draw the rows, each at its term's value plus its deviance residual.
     terms
         The terms to draw, as the formula spells them. By default, all.
+
+    Returns
+    -------
+    ggplot
+        A panel for each term.
+
+    Notes
+    -----
+    In R: `plot.Gam`, of the gam package, or `termplot`.
+
+    See Also
+    --------
+    gam : Fits a smooth curve for each term.
+
+    References
+    ----------
+    James, Witten, Hastie and Tibshirani (2021), An Introduction to Statistical Learning, section
+    7.7.
 
     Examples
     --------

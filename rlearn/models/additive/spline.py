@@ -34,7 +34,19 @@ KnotCount: TypeAlias = Annotated[int, Range(4, 10_000_000)]
 
 @record
 class SmoothSpline(SupervisedModel):
-    """A smoothing spline, as `smooth_spline` returns it. `steps` counts those of the search for `spar`, if any."""
+    """A smoothing spline, as `smooth_spline` returns it. `steps` counts those of the search for `spar`, if any.
+
+    Attributes
+    ----------
+    x, y
+        The distinct values of the predictor, and the curve at each.
+    w, yin, lev
+        The weight, mean response and leverage at each.
+    df, spar, lambda_
+        The smoothness, on its three scales.
+    cv_crit, pen_crit
+        The cross-validation score, and the sum of squares.
+    """
 
     curve: "Curve"
     x: Floats
@@ -272,33 +284,42 @@ def smooth_spline(
     df_offset: NonNegative = 0,
     penalty: Positive = 1,
 ) -> SmoothSpline:
-    """A cubic smoothing spline, as R's `smooth.spline`: the curve that balances closeness to the data against bending.
+    """A cubic smoothing spline: the curve that balances closeness to the data against bending.
 
     With a formula, it is `fit("y ~ x", data, method="smooth_spline")`.
 
     Parameters
     ----------
     x, y
-        The predictor and the response. Rows with a missing value are left out. Without `y`, `x` is a frame of both, or
-        a response at 1, 2, 3, ...
+        The predictor and the response. Rows with a missing value are left out. Without `y`, `x` is
+        a frame of both, or a response at 1, 2, 3, ...
     w
         A weight for each row.
     df, spar, lambda_
-        Three ways to set the smoothness: the degrees of freedom (2 is a straight line), a scale-free number that is
-        usually from 0 to 1, or the penalty itself. Without any, cross-validation chooses.
+        Three ways to set the smoothness: the degrees of freedom (2 is a straight line), a
+        scale-free number that is usually from 0 to 1, or the penalty itself. Without any,
+        cross-validation chooses.
     cv
         True for leave-one-out cross-validation, False for the generalized kind (GCV).
     all_knots, nknots
-        A knot at every distinct value, or this many knots. By default, data of 50 values or more get fewer.
+        A knot at every distinct value, or this many knots. By default, data of 50 values or more
+        get fewer.
     df_offset, penalty
-        GCV counts `df_offset + penalty * df` degrees of freedom. Larger values give smoother curves.
+        GCV counts `df_offset + penalty * df` degrees of freedom. Larger values give smoother
+        curves.
 
     Returns
     -------
     SmoothSpline
-        For each distinct value `x`, the fitted value `y`, weight `w`, mean response `yin` and leverage `lev`. Also
-        `df`, `spar`, `lambda_`, the score `cv_crit`, and the sum of squares `pen_crit`. `predict` takes numbers, and
-        `deriv` for derivatives.
+        `predict` takes numbers, and `deriv` for derivatives.
+
+    Notes
+    -----
+    In R: `smooth.spline`.
+
+    See Also
+    --------
+    loess, gam : Another smoother, and a curve for each of several predictors.
 
     References
     ----------

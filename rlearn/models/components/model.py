@@ -45,6 +45,19 @@ class ComponentModel(SupervisedModel):
     """The regressions on 1 to `ncomp` components. `chosen` is the number used where only one can be.
 
     The components are those of the columns less `x_means` and divided by `x_scales`. `validation` is None without one.
+
+    Attributes
+    ----------
+    scores
+        Each row's value on each component.
+    loadings, y_loadings
+        How the predictors, and the responses, depend on each component.
+    loading_weights, projection
+        The weights that define the components, and the matrix that turns predictors into scores.
+    explvar
+        The percentage of the predictors' variance in each component.
+    validation
+        The results of the cross-validation, if any.
     """
 
     found: Components

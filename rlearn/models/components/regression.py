@@ -1,4 +1,27 @@
-"""Principal component regression and partial least squares, as in R's package pls."""
+"""Principal component regression and partial least squares, as in R's package pls.
+
+Parameters
+----------
+formula : str
+    The model, such as "y ~ .". "cbind(a, b) ~ ." has several responses.
+ncomp
+    The largest number of components. By default, as many as the data allow.
+scale
+    Whether to divide each column by its standard deviation, as predictors in different units
+    need.
+center
+    Whether to subtract the means of the predictors and the response.
+validation
+    "CV" for cross-validation, "LOO" to leave one row out at a time, or "none", the default
+    outside `fit`.
+segments
+    For "CV", the number of segments, by default 10; or lists of row numbers, from 1, among the
+    rows in use.
+segment_type
+    How rows are dealt to segments: "random", the default, "consecutive" or "interleaved".
+seed : int
+    Gives the segments that R draws after `set.seed(seed)`.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -153,34 +176,24 @@ def pcr(
     seed: Seed | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> ComponentModel:
-    """Regression on the first principal components of the predictors, as `pcr` of R's package pls.
+    """Regression on the first principal components of the predictors.
 
-    Parameters
-    ----------
-    formula, data
-        The model, such as "y ~ .", and its frame. "cbind(a, b) ~ ." has several responses.
-    ncomp
-        The largest number of components. By default, as many as the data allow.
-    subset, na_action, env
-        The rows to use, what to do with incomplete ones, and more variables for the formula, as in `lm`.
-    scale
-        Whether to divide each column by its standard deviation, as predictors in different units need.
-    center
-        Whether to subtract the means of the predictors and the response.
-    validation
-        "CV" for cross-validation, "LOO" to leave one row out at a time, or "none", the default.
-    segments
-        For "CV", the number of segments, by default 10; or lists of row numbers, from 1, among the rows in use.
-    segment_type
-        How rows are dealt to segments: "random", the default, "consecutive" or "interleaved".
-    seed
-        Gives the segments that R draws after `set.seed(seed)`.
+    A few components stand in for many correlated predictors, which steadies the fit. They are found
+    without looking at the response.
 
     Returns
     -------
     ComponentModel
-        It has `scores`, `loadings`, `loading_weights`, `y_loadings`, `projection`, `explvar` and `validation`.
-        `predict` and `coef` take `ncomp`, which `summary`, `rmsep` and `validationplot` help to choose.
+        `predict` and `coef` take `ncomp`, which `summary`, `rmsep` and `validationplot` help to
+        choose.
+
+    Notes
+    -----
+    In R: `pcr`, of the pls package.
+
+    See Also
+    --------
+    plsr : Components that also follow the response.
 
     References
     ----------
@@ -213,10 +226,24 @@ def plsr(
     seed: Seed | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> ComponentModel:
-    """Partial least squares regression, as `plsr` of R's package pls.
+    """Partial least squares regression.
 
-    Its components are chosen to covary with the response, so it usually needs fewer than `pcr`, whose parameters and
-    result it shares.
+    Its components are chosen to covary with the response, so it usually needs fewer than `pcr`,
+    whose parameters and result it shares.
+
+    Returns
+    -------
+    ComponentModel
+        `predict` and `coef` take `ncomp`, which `summary`, `rmsep` and `validationplot` help to
+        choose.
+
+    Notes
+    -----
+    In R: `plsr`, of the pls package.
+
+    See Also
+    --------
+    pcr : Components of the predictors alone.
 
     References
     ----------

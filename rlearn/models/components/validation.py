@@ -71,7 +71,15 @@ class Validation(Report):
 
 @record
 class PredictionErrors(Report):
-    """What `rmsep`, `msep` and `r2` return: in `tables`, for each response, estimates by number of components."""
+    """What `rmsep`, `msep` and `r2` return: in `tables`, for each response, estimates by number of components.
+
+    Attributes
+    ----------
+    val
+        A frame of the numbers, with a row for each estimate.
+    comps
+        The number of components of each column.
+    """
 
     type: Measure
     tables: dict[str, pd.DataFrame]

@@ -68,7 +68,16 @@ class NegativeBinomialSummary(GeneralizedSummary):
 
 @record
 class NegativeBinomialModel(GeneralizedModel):
-    """A negative binomial regression, as `glm_nb` returns it. A count of mean mu has the variance mu + mu^2 / theta."""
+    """A negative binomial regression, as `glm_nb` returns it. A count of mean mu has the variance mu + mu^2 / theta.
+
+    Attributes
+    ----------
+    theta, se_theta
+        The shape and its standard error. A count of mean mu has the variance mu + mu^2 / theta, so
+        a large theta is close to Poisson.
+    twologlik
+        Twice the log-likelihood.
+    """
 
     theta: float
     se_theta: float
@@ -197,24 +206,32 @@ def glm_nb(
     contrasts: Mapping[str, Any] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> NegativeBinomialModel:
-    """Regression for counts that vary more than a Poisson model allows, as MASS's `glm.nb`.
+    """Regression for counts that vary more than a Poisson model allows.
 
     Parameters
     ----------
-    formula, data, weights, subset, na_action, contrasts, env
-        As for `glm`. For rates, put the exposure in the formula: `"cases ~ age + offset(log(years))"`.
     link
-        The function of the mean that the terms add up to. Under "log", `exp(coef(model))` are rate ratios.
+        The function of the mean that the terms add up to. Under "log", `exp(coef(model))` are rate
+        ratios.
     init_theta
         A first guess at theta. Without it the search starts from the Poisson fit.
     epsilon, maxit
         The fit stops when it changes by less than `epsilon`, or after `maxit` rounds.
+    formula : str
+        The model in R's notation. For rates, add the exposure: "cases ~ age + offset(log(years))".
 
     Returns
     -------
     NegativeBinomialModel
-        All that a `glm` has, and `theta`, `se_theta` and `twologlik`. A count of mean mu has the variance
-        mu + mu^2 / theta, so a large theta is close to Poisson.
+        It does all that a model from `glm` does.
+
+    Notes
+    -----
+    In R: `glm.nb`, of the MASS package.
+
+    See Also
+    --------
+    poisson, quasipoisson : Other models of counts, for `glm`.
 
     References
     ----------

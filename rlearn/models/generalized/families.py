@@ -17,6 +17,13 @@ class Family(Report):
     """A family under R's name, with the names of its link and variance functions.
 
     Only the negative binomial has a `theta`.
+
+    Attributes
+    ----------
+    family, link
+        The names of the distribution and of the link.
+    variance
+        How the variance depends on the mean mu.
     """
 
     family: str
@@ -46,6 +53,23 @@ class Family(Report):
 def binomial(link: LinkName = "logit") -> Family:
     """The family for two classes, proportions with weights, or `cbind(successes, failures)`.
 
+    With the "logit" link it gives logistic regression. "probit" and "cloglog" are the usual others.
+
+    Returns
+    -------
+    Family
+        For the `family` of `glm`, `gam` or `glmer`.
+
+    Notes
+    -----
+    In R: `binomial`.
+
+    See Also
+    --------
+    glm, quasibinomial : The model, and the family for proportions that vary more.
+
+    Examples
+    --------
     >>> binomial(link="probit").link
     'probit'
     """
@@ -56,6 +80,24 @@ def binomial(link: LinkName = "logit") -> Family:
 def quasibinomial(link: LinkName = "logit") -> Family:
     """The binomial family with an estimated dispersion.
 
+    Use it for proportions that vary more than binomial ones. The coefficients stay the same, the
+    standard errors allow for the spread, and there is no AIC.
+
+    Returns
+    -------
+    Family
+        For the `family` of `glm`.
+
+    Notes
+    -----
+    In R: `quasibinomial`.
+
+    See Also
+    --------
+    binomial : With the dispersion fixed at 1.
+
+    Examples
+    --------
     >>> quasibinomial().variance
     'mu(1-mu)'
     """
@@ -66,6 +108,24 @@ def quasibinomial(link: LinkName = "logit") -> Family:
 def poisson(link: LinkName = "log") -> Family:
     """The family for counts.
 
+    It takes the variance to equal the mean. A residual deviance far above its degrees of freedom
+    suggests that the counts vary more.
+
+    Returns
+    -------
+    Family
+        For the `family` of `glm`, `gam` or `glmer`.
+
+    Notes
+    -----
+    In R: `poisson`.
+
+    See Also
+    --------
+    quasipoisson, glm_nb : For counts that vary more.
+
+    Examples
+    --------
     >>> round(deviance(glm("breaks ~ tension", poisson, data("warpbreaks"))), 1)
     226.4
     """
@@ -76,6 +136,24 @@ def poisson(link: LinkName = "log") -> Family:
 def quasipoisson(link: LinkName = "log") -> Family:
     """The Poisson family with an estimated dispersion.
 
+    Use it for counts whose variance exceeds their mean. The coefficients stay the same, the
+    standard errors allow for the spread, and there is no AIC.
+
+    Returns
+    -------
+    Family
+        For the `family` of `glm`.
+
+    Notes
+    -----
+    In R: `quasipoisson`.
+
+    See Also
+    --------
+    poisson, glm_nb : Other models of counts.
+
+    Examples
+    --------
     >>> quasipoisson().link
     'log'
     """
@@ -86,6 +164,23 @@ def quasipoisson(link: LinkName = "log") -> Family:
 def gaussian(link: LinkName = "identity") -> Family:
     """The family for normal errors of constant variance.
 
+    With the "identity" link, `glm` gives the coefficients of `lm`.
+
+    Returns
+    -------
+    Family
+        For the `family` of `glm` or `gam`.
+
+    Notes
+    -----
+    In R: `gaussian`.
+
+    See Also
+    --------
+    glm : Fits the model.
+
+    Examples
+    --------
     >>> gaussian("log").variance
     'constant'
     """
@@ -94,8 +189,25 @@ def gaussian(link: LinkName = "identity") -> Family:
 
 @checked
 def gamma(link: LinkName = "inverse") -> Family:
-    """R's `Gamma`: the family for positive amounts whose spread is proportional to their mean.
+    """The family for positive amounts whose spread is proportional to their mean.
 
+    It suits skewed responses such as costs and waiting times, often with the "log" link.
+
+    Returns
+    -------
+    Family
+        For the `family` of `glm` or `gam`.
+
+    Notes
+    -----
+    In R: `Gamma`.
+
+    See Also
+    --------
+    glm : Fits the model.
+
+    Examples
+    --------
     >>> gamma("log").family
     'Gamma'
     """
@@ -106,6 +218,21 @@ def gamma(link: LinkName = "inverse") -> Family:
 def inverse_gaussian(link: LinkName = "1/mu^2") -> Family:
     """The family for positive amounts whose variance grows as the cube of their mean.
 
+    Returns
+    -------
+    Family
+        For the `family` of `glm` or `gam`.
+
+    Notes
+    -----
+    In R: `inverse.gaussian`.
+
+    See Also
+    --------
+    glm, gamma : The model, and the family for less skewed amounts.
+
+    Examples
+    --------
     >>> inverse_gaussian().link
     '1/mu^2'
     """
@@ -118,6 +245,29 @@ def quasi(
 ) -> Family:
     """Any link with any variance function, and no likelihood.
 
+    Use it when you know how the spread grows with the mean, but not the distribution. There is no
+    AIC.
+
+    Parameters
+    ----------
+    variance
+        What the variance is proportional to, in terms of the mean mu.
+
+    Returns
+    -------
+    Family
+        For the `family` of `glm`.
+
+    Notes
+    -----
+    In R: `quasi`.
+
+    See Also
+    --------
+    glm : Fits the model.
+
+    Examples
+    --------
     >>> quasi("log", "mu^2").variance
     'mu^2'
     """

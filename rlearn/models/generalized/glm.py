@@ -54,6 +54,9 @@ def _learn(
 
 
 def _learn_logistic(training: Training, *, epsilon: Positive = 1e-8, maxit: Count = 25) -> GeneralizedModel:
+    """A `glm` of the binomial family: the log-odds of the second class are a weighted sum of the
+    predictors.
+    """
     return _learn(training, family=binomial, epsilon=epsilon, maxit=maxit)
 
 
@@ -133,12 +136,37 @@ def glm(
     contrasts: Mapping[str, Any] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> GeneralizedModel:
-    """A generalized linear model, as R's `glm`.
+    """A generalized linear model: regression for two classes, counts or skewed amounts.
 
-    `family` is a name, a function such as `binomial`, or a call such as `gamma(link="log")`; gaussian by default. The
-    fit starts from the coefficients `start`, if given, and stops after `maxit` iterations or when the deviance changes
-    by less than the share `epsilon`.
+    The terms add up to a function of the mean, called the link. With `binomial` this is logistic
+    regression, and `exp(coef(model))` are odds ratios; with `poisson` they are rate ratios. Note
+    that `family` comes before `data`, as in R.
 
+    Parameters
+    ----------
+    start : list of numbers
+        Coefficients to start the fit from.
+    singular_ok
+        Whether a column that earlier ones determine gets a coefficient of NaN, rather than being an
+        error.
+
+    Returns
+    -------
+    GeneralizedModel
+        `summary` tests the coefficients. `predict` gives the link, such as log-odds, unless you ask
+        for type="response".
+
+    Notes
+    -----
+    In R: `glm`.
+
+    See Also
+    --------
+    binomial, poisson : The usual families.
+    multinom : For more than two classes.
+
+    Examples
+    --------
     >>> coef(glm("am ~ wt", binomial, data("mtcars"))).round(3).to_dict()
     {'(Intercept)': 12.04, 'wt': -4.024}
     """

@@ -43,7 +43,19 @@ if TYPE_CHECKING:
 
 @record
 class GeneralizedModel(LinearPredictorModel):
-    """A generalized linear model, as `glm` returns it. `spelled_family` is the family in the Call block."""
+    """A generalized linear model, as `glm` returns it. `spelled_family` is the family in the Call block.
+
+    Attributes
+    ----------
+    linear_predictors
+        Each row's fit on the scale of the link.
+    null_deviance
+        The deviance of the model without predictors.
+    aic
+        Akaike's criterion. Smaller is better.
+    converged
+        Whether the fit settled within `maxit` iterations.
+    """
 
     r_default_type = "link"
 

@@ -23,7 +23,15 @@ from rlearn.report.settings import settings
 
 @record
 class CoefficientTests(Report):
-    """What `coeftest` gives. `table` holds the numbers, and `df` is infinite for z tests."""
+    """What `coeftest` gives. `table` holds the numbers, and `df` is infinite for z tests.
+
+    Attributes
+    ----------
+    table
+        The estimates with their standard errors, statistics and p-values.
+    df
+        The degrees of freedom of the tests.
+    """
 
     table: pd.DataFrame
     df: float
@@ -60,28 +68,37 @@ def _finite(df: float) -> float | None:
 @checked
 @unpaired("vcov")
 def coeftest(model: Any, /, vcov: Any = None, df: float | None = None, **options: Any) -> CoefficientTests:
-    """Test each coefficient against zero, with any covariance: lmtest's `coeftest`.
+    """Test each coefficient against zero, with any covariance.
 
     Parameters
     ----------
     model
         A fitted model with coefficients and a covariance.
     vcov
-        A matrix such as `vcov_hc(model)`, a function that makes one from the model, or a type of `vcov_hc` such as
-        "HC1". By default the model's own.
+        A matrix such as `vcov_hc(model)`, a function that makes one from the model, or a type of
+        `vcov_hc` such as "HC1". By default the model's own.
     df
-        The degrees of freedom of the t tests; 0 or infinity gives z tests. The default is the residual degrees of
-        freedom where the model has them, but z tests for any `glm`.
+        The degrees of freedom of the t tests; 0 or infinity gives z tests. The default is the
+        residual degrees of freedom where the model has them, but z tests for any `glm`.
     **options
         Passed to the function `vcov`.
 
     Returns
     -------
-    A report with a `table`. `confint` and `tidy` work on it.
+    CoefficientTests
+        `confint` and `tidy` work on it.
+
+    Notes
+    -----
+    In R: `coeftest`, of the lmtest package.
+
+    See Also
+    --------
+    vcov_hc, vcov_cl : Robust covariances.
 
     References
     ----------
-    Zeileis and Hothorn (2002), R News 2(3).
+    Zeileis and Hothorn (2002), Diagnostic checking in regression relationships, R News 2(3).
 
     Examples
     --------
@@ -150,15 +167,15 @@ def _restrictions(hypothesis: Any, rhs: Any, estimates: Estimates) -> Floats:
 def linear_hypothesis(
     model: Any, /, hypothesis: Any, rhs: Any = None, test: Literal["F", "Chisq"] | None = None, vcov: Any = None
 ) -> AnovaTable:
-    """Test several linear equations in the coefficients at once: car's `linearHypothesis`.
+    """Test several linear equations in the coefficients at once.
 
     Parameters
     ----------
     model
         A fitted model with coefficients and a covariance.
     hypothesis
-        An equation such as "wt = 2 * hp", or a list of them; a name alone means that it is zero. Or a matrix with a row
-        for each equation and a column for each coefficient.
+        An equation such as "wt = 2 * hp", or a list of them; a name alone means that it is zero. Or
+        a matrix with a row for each equation and a column for each coefficient.
     rhs
         The right sides of a matrix's rows; by default zeros.
     test
@@ -168,7 +185,16 @@ def linear_hypothesis(
 
     Returns
     -------
-    A table of the restricted and the full model, with the Wald test in its second row.
+    AnovaTable
+        The restricted and the full model, with the Wald test in the second row.
+
+    Notes
+    -----
+    In R: `linearHypothesis`, of the car package.
+
+    See Also
+    --------
+    coeftest, anova : Tests of single coefficients, and of terms.
 
     References
     ----------

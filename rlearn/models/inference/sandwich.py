@@ -54,19 +54,30 @@ def _leverage_power(type: str, hat: Floats) -> Floats | float:
 
 @checked
 def vcov_hc(model: Any, /, type: Correction = "HC3") -> pd.DataFrame:
-    """The covariance of the coefficients when the errors' variances may differ: sandwich's `vcovHC`.
+    """The covariance of the coefficients when the errors' variances may differ.
 
     Parameters
     ----------
     model
         A fitted regression, such as one from `lm` or `glm`.
     type
-        "HC0" (or "HC") is White's. "HC1" corrects it for the degrees of freedom, as Stata's `robust` does. The others
-        enlarge the residuals of rows with high leverage; "HC3" suits small samples.
+        "HC0" (or "HC") is White's. "HC1" corrects it for the degrees of freedom, as Stata's
+        `robust` does. The others enlarge the residuals of rows with high leverage; "HC3" suits
+        small samples.
 
     Returns
     -------
-    A frame without the aliased coefficients, for the `vcov` of `coeftest`, `anova` or `linear_hypothesis`.
+    DataFrame
+        The matrix without the aliased coefficients, for the `vcov` of `coeftest`, `anova` or
+        `linear_hypothesis`.
+
+    Notes
+    -----
+    In R: `vcovHC`, of the sandwich package.
+
+    See Also
+    --------
+    coeftest, vcov_cl : Tests with this matrix, and the version for clusters.
 
     References
     ----------
@@ -132,18 +143,20 @@ def vcov_cl(
     cadjust: bool = True,
     fix: bool = False,
 ) -> pd.DataFrame:
-    """The covariance of the coefficients when rows of one cluster may be correlated: sandwich's `vcovCL`.
+    """The covariance of the coefficients when rows of one cluster may be correlated.
 
     Parameters
     ----------
     model
         A fitted regression, such as one from `lm` or `glm`.
     cluster
-        A column's name, a formula such as "~ firm + year", a value for each row, or a frame of them. Several variables
-        cluster in several ways at once. By default each row is its own cluster.
+        A column's name, a formula such as "~ firm + year", a value for each row, or a frame of
+        them. Several variables cluster in several ways at once. By default each row is its own
+        cluster.
     type
-        "HC0" has no correction, and "HC1" one for the degrees of freedom, as in Stata. "HC2" and "HC3" correct for each
-        cluster's leverage. The default is "HC1" for `lm`, and otherwise "HC0", even for `aov`.
+        "HC0" has no correction, and "HC1" one for the degrees of freedom, as in Stata. "HC2" and
+        "HC3" correct for each cluster's leverage. The default is "HC1" for `lm`, and otherwise
+        "HC0", even for `aov`.
     cadjust
         Whether to multiply by G / (G - 1), for G clusters.
     fix
@@ -151,7 +164,17 @@ def vcov_cl(
 
     Returns
     -------
-    A frame without the aliased coefficients, for the `vcov` of `coeftest`, `anova` or `linear_hypothesis`.
+    DataFrame
+        The matrix without the aliased coefficients, for the `vcov` of `coeftest`, `anova` or
+        `linear_hypothesis`.
+
+    Notes
+    -----
+    In R: `vcovCL`, of the sandwich package.
+
+    See Also
+    --------
+    coeftest, lmer : Tests with this matrix, and a model of the clusters themselves.
 
     References
     ----------

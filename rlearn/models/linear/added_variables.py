@@ -33,10 +33,11 @@ def _columns(model: LinearModel, terms: str | Sequence[str] | None, intercept: b
 def av_plots(
     model: LinearModel, terms: str | Sequence[str] | None = None, intercept: bool = False, id_n: NonNegativeInt = 2
 ) -> "ggplot":
-    """Added-variable plots, as car's `avPlots`: what each predictor tells of the response beyond all the others.
+    """Added-variable plots: what each predictor tells of the response beyond all the others.
 
-    Each panel shows the residuals of the response against those of one column, both from regressions on the other
-    columns. The slope of its line is that column's coefficient, and a point far to one side has a large say in it.
+    Each panel shows the residuals of the response against those of one column, both from
+    regressions on the other columns. The slope of its line is that column's coefficient, and a
+    point far to one side has a large say in it.
 
     Parameters
     ----------
@@ -47,7 +48,21 @@ def av_plots(
     intercept
         Whether the intercept gets a panel too.
     id_n
-        How many rows to label for the largest residuals, and how many for lying farthest to the side.
+        How many rows to label for the largest residuals, and how many for lying farthest to the
+        side.
+
+    Returns
+    -------
+    ggplot
+        A panel for each coefficient.
+
+    Notes
+    -----
+    In R: `avPlots`, of the car package.
+
+    See Also
+    --------
+    vif, cooks_distance : Other checks of a regression.
 
     References
     ----------

@@ -31,7 +31,17 @@ if TYPE_CHECKING:
 
 @record
 class LinearPredictorModel(SupervisedModel):
-    """`solution` is the last least-squares solve. `step_path` is R's `$anova` of a model that `step` chose."""
+    """`solution` is the last least-squares solve. `step_path` is R's `$anova` of a model that `step` chose.
+
+    Attributes
+    ----------
+    coefficients
+        The estimates, by name.
+    fitted_values
+        The fitted mean of each training row.
+    df_residual
+        The number of rows less the number of estimated coefficients.
+    """
 
     solution: Solution
     step_path: pd.DataFrame | None = None

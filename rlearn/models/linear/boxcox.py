@@ -23,7 +23,17 @@ _POINTS = 100
 
 @record
 class BoxCox(Report):
-    """The log-likelihood `y` of each power `x`. `lambda_` is the likeliest power, and `conf_int` its interval."""
+    """The log-likelihood `y` of each power `x`. `lambda_` is the likeliest power, and `conf_int` its interval.
+
+    Attributes
+    ----------
+    lambda_
+        The likeliest power.
+    conf_int
+        Its interval, with NaN for a limit beyond the powers tried.
+    x, y
+        The powers and their log-likelihoods.
+    """
 
     formula: str
     x: Floats
@@ -93,7 +103,7 @@ def boxcox(
     interp: bool | None = None,
     level: Level = 0.95,
 ) -> BoxCox:
-    """Which power of the response suits a linear model best, as MASS's `boxcox`. The power 0 stands for the log.
+    """Which power of the response suits a linear model best. The power 0 stands for the log.
 
     Parameters
     ----------
@@ -102,15 +112,23 @@ def boxcox(
     lambda_
         The powers to try; by default from -2 to 2 in steps of 0.1.
     interp
-        Whether `x` and `y` are 100 points on a spline through those. By default they are, if there are fewer.
+        Whether `x` and `y` are 100 points on a spline through those. By default they are, if there
+        are fewer.
     level
         The confidence level of the interval.
 
     Returns
     -------
     BoxCox
-        The powers `x` and their log-likelihoods `y`, the likeliest power `lambda_`, and its `conf_int`, with NaN for a
-        limit beyond the powers tried. `plot` draws R's picture.
+        `plot` draws R's picture. Choose a round power inside the interval, and fit again.
+
+    Notes
+    -----
+    In R: `boxcox`, of the MASS package.
+
+    See Also
+    --------
+    update : Refits with a transformed response.
 
     References
     ----------

@@ -73,19 +73,21 @@ def aov(
     contrasts: Mapping[str, Any] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> VarianceAnalysis | MultivariateAnalysis | StratifiedAnalysis:
-    """Analysis of variance, as R's `aov`. Each term is tested after those before it.
+    """Analysis of variance. Each term is tested after those before it.
 
     Parameters
     ----------
     formula
-        The response and the terms, or a model from `lm`. One term `Error()` may name the units that were measured
-        more than once: `Error(block/plot)` for a split plot, `Error(subject/time)` for repeated measures.
+        The response and the terms, or a model from `lm`. One term `Error()` may name the units that
+        were measured more than once: `Error(block/plot)` for a split plot, `Error(subject/time)`
+        for repeated measures.
     data
         The frame that has the variables.
     subset, weights
         R expressions in the data's columns, or one value per row. Weights cannot go with `Error()`.
     na_action
-        Whether incomplete rows are left out, are also given NA as fitted values ("exclude"), or are an error.
+        Whether incomplete rows are left out, are also given NA as fitted values ("exclude"), or are
+        an error.
     contrasts
         The coding of factors, such as `{"dose": "contr.poly"}`.
     env
@@ -96,6 +98,14 @@ def aov(
     VarianceAnalysis
         A linear model, whose `summary` is the ANOVA table. With `Error()` there is a table for each stratum, and
         `model["Within"]` gives the fit in one. With `cbind(a, b)` there is a table for each response.
+
+    Notes
+    -----
+    In R: `aov`.
+
+    See Also
+    --------
+    tukey_hsd, emmeans : Find which groups differ.
 
     References
     ----------
@@ -136,20 +146,26 @@ def manova(
     contrasts: Mapping[str, Any] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> MultivariateAnalysis | StratifiedAnalysis:
-    """Multivariate analysis of variance, as R's `manova`: does a term move several responses, taken together?
+    """Multivariate analysis of variance: does a term move several responses, taken together?
 
     Parameters
     ----------
     formula
         The responses within `cbind`, and the terms, which may include `Error()`.
-    data, subset, weights, na_action, contrasts, env
-        As for `aov`.
 
     Returns
     -------
     MultivariateAnalysis
         Its `summary` takes a `test`: "Pillai" (the default), "Wilks", "Hotelling-Lawley" or "Roy", whose p-value is
         a lower bound. `summary_aov` gives the table of each response, and `models` holds their fits.
+
+    Notes
+    -----
+    In R: `manova`.
+
+    See Also
+    --------
+    summary_aov : A table for each response.
 
     References
     ----------
@@ -168,7 +184,7 @@ def manova(
 def summary_aov(
     model: Any, intercept: bool = False, split: Split | None = None, expand_split: bool = True
 ) -> VarianceSummary | ResponseTables:
-    """The ANOVA table of each response, as R's `summary.aov`. It is the usual step after `manova`.
+    """The ANOVA table of each response. It is the usual step after `manova`.
 
     Parameters
     ----------
@@ -177,8 +193,8 @@ def summary_aov(
     intercept
         Whether to test the intercept too.
     split
-        Parts of terms to test by themselves, as in `{"dose": {"linear": 1, "rest": [2, 3]}}`. A term's contrasts are
-        numbered from 1, as in R, and each is tested after those before it.
+        Parts of terms to test by themselves, as in `{"dose": {"linear": 1, "rest": [2, 3]}}`. A
+        term's contrasts are numbered from 1, as in R, and each is tested after those before it.
     expand_split
         Whether the interactions of a factor are split as the factor is.
 
@@ -186,6 +202,18 @@ def summary_aov(
     -------
     VarianceSummary or ResponseTables
         For several responses, `result["name"]` gives the table of one.
+
+    Notes
+    -----
+    In R: `summary.aov`.
+
+    See Also
+    --------
+    manova, aov : Fit the model.
+
+    References
+    ----------
+    Chambers and Hastie (1992), Statistical Models in S, chapter 5.
 
     Examples
     --------
@@ -206,7 +234,13 @@ def summary_aov(
 
 @record
 class TukeyComparisons(Report):
-    """`tables` has a frame of diff, lwr, upr and p adj for each term; `result["group"]` gives one."""
+    """`tables` has a frame of diff, lwr, upr and p adj for each term; `result["group"]` gives one.
+
+    Attributes
+    ----------
+    tables
+        For each term, a frame of the differences `diff`, their limits `lwr` and `upr`, and `p adj`.
+    """
 
     call: str
     conf_level: float
@@ -247,6 +281,39 @@ def tukey_hsd(
 ) -> TukeyComparisons:
     """Tukey's honest significant differences between the levels of each factor term, or of those in `which`.
 
+    After an analysis of variance has found that groups differ, it shows which. The intervals and
+    p-values allow for the number of pairs compared.
+
+    Parameters
+    ----------
+    model
+        A model from `aov` or `lm`, without `Error()`.
+    which
+        The terms to compare. By default, all that have only factors.
+    ordered
+        Whether to sort the levels by their means first, so that every difference is positive.
+    conf_level
+        The confidence that all of a term's intervals hold at once.
+
+    Returns
+    -------
+    TukeyComparisons
+        `result["term"]` gives one term's frame, and `plot` draws the intervals.
+
+    Notes
+    -----
+    In R: `TukeyHSD`.
+
+    See Also
+    --------
+    emmeans, pairs : Comparisons for other models and unbalanced designs.
+
+    References
+    ----------
+    Miller (1981), Simultaneous Statistical Inference.
+
+    Examples
+    --------
     >>> tukey_hsd(aov("weight ~ group", data("PlantGrowth")))["group"].round(3)
                 diff    lwr    upr  p adj
     trt1-ctrl -0.371 -1.062  0.320  0.391

@@ -58,6 +58,17 @@ class ModelTables(Report):
     """`tables` has each term's effects or means by level, and `n` the rows behind each; `result["a:b"]` gives one.
 
     `se` has, for each term, the standard error of an effect or of a difference of two means, if it was asked for.
+
+    Attributes
+    ----------
+    tables
+        The effects or means of each term.
+    n
+        The number of rows in each cell.
+    grand_mean
+        The overall mean, for type="means".
+    se
+        Each term's standard error, if asked for.
     """
 
     type: str
@@ -145,25 +156,36 @@ def model_tables(
     se: bool = False,
     cterms: str | Sequence[str] | None = None,
 ) -> ModelTables:
-    """The effects or means of each factor term of an analysis of variance, as R's `model.tables`.
+    """The effects or means of each factor term of an analysis of variance.
 
-    In an unbalanced design they depend on the order of the terms, as the sums of squares do. `emmeans` does not.
+    In an unbalanced design they depend on the order of the terms, as the sums of squares do.
+    `emmeans` does not.
 
     Parameters
     ----------
     model
         A fit of one response by `aov` or `lm`.
     type
-        "effects" are what each term adds to those before it. "means" include the grand mean and the term's margins.
+        "effects" are what each term adds to those before it. "means" include the grand mean and the
+        term's margins.
     se
-        Whether to add the standard error of an effect, or of a difference of two means. The design must be balanced.
+        Whether to add the standard error of an effect, or of a difference of two means. The design
+        must be balanced.
     cterms
         The terms to show. By default, all that have only factors.
 
     Returns
     -------
     ModelTables
-        With the fields `tables`, `n`, `grand_mean` and `se`.
+        `result["term"]` gives one term's table.
+
+    Notes
+    -----
+    In R: `model.tables`.
+
+    See Also
+    --------
+    emmeans : Means adjusted for the other terms.
 
     References
     ----------
@@ -231,15 +253,15 @@ def interaction_plot(
     xlab: str | None = None,
     ylab: str | None = None,
 ) -> "ggplot":
-    """The mean response against one factor, with a line for each level of another, as R's `interaction.plot`.
+    """The mean response against one factor, with a line for each level of another.
 
     Lines that are not parallel suggest an interaction. Rows with a missing value are left out.
 
     Parameters
     ----------
     x_factor, trace_factor, response
-        The factor along the x axis, the factor that has the lines, and the numbers. Or give a formula such as
-        "response ~ x_factor * trace_factor", and its data.
+        The factor along the x axis, the factor that has the lines, and the numbers. Or give a
+        formula such as "response ~ x_factor * trace_factor", and its data.
     fun
         What to show of each cell's values, such as `np.median`. By default, their mean.
     type
@@ -254,6 +276,19 @@ def interaction_plot(
     Returns
     -------
     ggplot
+        Its `data` has the value of each cell.
+
+    Notes
+    -----
+    In R: `interaction.plot`.
+
+    See Also
+    --------
+    aov : Tests the interaction.
+
+    References
+    ----------
+    R's help page ?interaction.plot.
 
     Examples
     --------

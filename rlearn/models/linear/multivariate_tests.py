@@ -50,7 +50,13 @@ class MultivariateSummary(MultivariateTable):
 
 @record
 class ResponseTables(Report):
-    """An ANOVA table for each response. `result["y"]` gives one."""
+    """An ANOVA table for each response. `result["y"]` gives one.
+
+    Attributes
+    ----------
+    tables
+        The table of each of several responses.
+    """
 
     tables: dict[str, AnovaTable]
     label_width: int

@@ -258,12 +258,33 @@ def lm(
     offset: PerRow | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> LinearModel:
-    """Linear regression, as R's `lm`.
+    """Linear regression: a numeric response as a weighted sum of predictors, fitted by least squares.
 
-    `subset`, `weights` and `offset` are R expressions in the data's columns, or one value per row. Rows with missing
-    values are left out. A column that earlier ones determine gets a coefficient of NaN.
+    Each coefficient is the change in the response for one unit of its predictor, with the others
+    held fixed. The tests assume independent errors of equal variance, which `plot` helps to check.
+    Terms such as `log(x)`, `I(x^2)` and `poly(x, 3)` fit curves.
 
+    Returns
+    -------
+    LinearModel
+        `summary` tests the coefficients, `confint` gives their intervals, `anova` tests whole
+        terms, and `predict` gives values and intervals for new rows.
+
+    Notes
+    -----
+    In R: `lm`.
+
+    See Also
+    --------
+    glm : For classes and counts.
+    step, regsubsets : Choose among the predictors.
+
+    Examples
+    --------
     >>> coef(lm("dist ~ speed", data("cars"))).round(3).to_dict()
     {'(Intercept)': -17.579, 'speed': 3.932}
+    >>> model = lm("mpg ~ wt + factor(cyl)", data("mtcars"))
+    >>> round(summary(model).r_squared, 3)
+    0.837
     """
     return LM.fit(**locals())

@@ -35,7 +35,13 @@ _TIDY_NAMES = {
 
 @record
 class AnovaTable(Report):
-    """An analysis of variance or deviance. `table` holds the numbers, and `result["Pr(>F)"]` gives a column."""
+    """An analysis of variance or deviance.
+
+    Attributes
+    ----------
+    table
+        The numbers, as a frame. `result["Pr(>F)"]` gives a column.
+    """
 
     heading: str
     table: pd.DataFrame

@@ -67,7 +67,14 @@ def _two_decimals(value: float) -> str:
 class Loess(SupervisedModel):
     """A local regression, as `loess` returns it.
 
-    `enp` is the equivalent number of parameters, `s` the residual scale, and `divisor` the scale of each predictor.
+    Attributes
+    ----------
+    enp
+        The equivalent number of parameters: how flexible the curve is.
+    s
+        The residual scale.
+    divisor
+        The scale of each predictor.
     """
 
     smoother: "Smoother"
@@ -246,12 +253,51 @@ def loess(
     iterations: Count = 4,
     env: Mapping[str, Any] | None = None,
 ) -> Loess:
-    """Local regression on one to four numeric predictors, as R's `loess`.
+    """Local regression on one to four numeric predictors.
 
-    Each local polynomial uses the nearest share `span` of the rows. family="symmetric" resists outliers, in
-    `iterations` passes. surface="direct" is slower, but can extrapolate. `trace_hat`
-    affects `enp` and the residual scale, never the fitted values.
+    At each point it fits a small polynomial to the nearest rows, with most weight on the closest.
+    The result is a smooth curve of no given form.
 
+    Parameters
+    ----------
+    span
+        The share of the rows that each local fit uses. A larger one gives a smoother curve.
+    degree
+        The degree of the local polynomials: 1 for lines, or 2 for parabolas.
+    normalize
+        Whether to put several predictors on a common scale first.
+    family
+        "gaussian" fits by least squares, and "symmetric" resists outliers.
+    surface
+        "interpolate" blends fits at a grid of points. "direct" is slower, but can extrapolate.
+    trace_hat
+        How the degrees of freedom are found. It affects `enp` and the residual scale, never the
+        fitted values.
+    cell
+        How fine that grid is: a cell holds at most the share `span * cell` of the rows.
+    iterations
+        The number of passes for family="symmetric".
+
+    Returns
+    -------
+    Loess
+        `predict` gives the curve, with standard errors if `se=True`, and `plot` draws it.
+
+    Notes
+    -----
+    In R: `loess`.
+
+    See Also
+    --------
+    smooth_spline, gam : Other smooth curves.
+
+    References
+    ----------
+    Cleveland, Grosse and Shyu (1992), Local regression models, in Statistical Models in S, chapter
+    8.
+
+    Examples
+    --------
     >>> round(loess("dist ~ speed", data("cars")).enp, 2)
     4.78
     """

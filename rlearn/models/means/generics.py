@@ -56,37 +56,52 @@ def contrast(
     infer: bool | Sequence[bool] | None = None,
     level: Level | None = None,
 ) -> MarginalMeans:
-    """Contrasts of marginal means, within each by-group, as `contrast` in R's package emmeans.
+    """Contrasts of marginal means, within each by-group.
 
     Parameters
     ----------
     means
         The result of `emmeans`, or of `contrast`.
     method
-        "pairwise" or "revpairwise" for all differences; "trt.vs.ctrl" for each against the first ("trt.vs.ctrlk": the
-        last); "consec" for each against the one before; "poly" for trends over equally spaced levels; "eff" for each
-        against the average ("del.eff": of the others); "helmert"; "mean_chg". Or your own weights, in the order of the
-        means or under their labels: {"L against H": [1, 0, -1]} or {"L against H": {"L": 1, "H": -1}}.
+        "pairwise" or "revpairwise" for all differences; "trt.vs.ctrl" for each against the first
+        ("trt.vs.ctrlk": the last); "consec" for each against the one before; "poly" for trends over
+        equally spaced levels; "eff" for each against the average ("del.eff": of the others);
+        "helmert"; "mean_chg". Or your own weights, in the order of the means or under their labels:
+        {"L against H": [1, 0, -1]} or {"L against H": {"L": 1, "H": -1}}.
     interaction
-        In place of `method`, contrasts of contrasts: one family for all the factors, or one for each.
+        In place of `method`, contrasts of contrasts: one family for all the factors, or one for
+        each.
     by
         Other by-groups than those of the means. [] compares all the means.
     simple
         The variables to compare, with all the others as by-groups.
     adjust
-        The adjustment for making several comparisons: "tukey" (the default for pairs), "dunnettx" (against a control),
-        "mvt" (exact, for "consec"), "sidak", "scheffe", any method of `p_adjust`, or "none".
+        The adjustment for making several comparisons: "tukey" (the default for pairs), "dunnettx"
+        (against a control), "mvt" (exact, for "consec"), "sidak", "scheffe", any method of
+        `p_adjust`, or "none".
     ref
         The label of the control, for "trt.vs.ctrl".
     reverse
         Whether to turn each difference round.
-    type, infer, level
-        As in `emmeans`.
+    type
+        "response" undoes the link or transformation, so that contrasts of logs are ratios.
+    infer
+        Whether to show intervals and tests: True for both, or a pair.
+    level
+        The confidence level.
 
     Returns
     -------
     MarginalMeans
         The contrasts, which print with their tests. `confint` gives their intervals.
+
+    Notes
+    -----
+    In R: `contrast`, of the emmeans package.
+
+    See Also
+    --------
+    emmeans, pairs : The means, and all their differences.
 
     References
     ----------
@@ -132,16 +147,31 @@ def pairs(x: Any, data: Data | None = None, *, col: Any = None, main: str | None
     data
         The frame of a formula.
     col
-        What colours the points: the name of a column, which then gets no panel, or one group for each row.
+        What colours the points: the name of a column, which then gets no panel, or one group for
+        each row.
     main
         The title of the plot.
     **options
-        For marginal means, those of `contrast`, such as `adjust` (by default Tukey's), `reverse` and `by`.
+        For marginal means, those of `contrast`, such as `adjust` (by default Tukey's), `reverse`
+        and `by`.
 
     Returns
     -------
     ggplot or MarginalMeans
         The plot, or the differences with their tests.
+
+    Notes
+    -----
+    In R: `pairs`.
+
+    See Also
+    --------
+    cor : The correlations behind the plots.
+    contrast : Other comparisons of means.
+
+    References
+    ----------
+    R's help pages ?pairs and ?emmeans::contrast.
 
     Examples
     --------
@@ -159,9 +189,10 @@ def pairs(x: Any, data: Data | None = None, *, col: Any = None, main: str | None
 
 @checked
 def regrid(means: Any) -> MarginalMeans:
-    """Marginal means moved to the scale of the response, so that their contrasts are differences and not ratios.
+    """Marginal means moved to the scale of the response, so that their contrasts are differences and
+    not ratios.
 
-    As `regrid` in R's package emmeans. The standard errors come from the delta method.
+    The standard errors come from the delta method.
 
     Parameters
     ----------
@@ -172,6 +203,18 @@ def regrid(means: Any) -> MarginalMeans:
     -------
     MarginalMeans
         Means that no longer have a link.
+
+    Notes
+    -----
+    In R: `regrid`, of the emmeans package.
+
+    See Also
+    --------
+    emmeans, pairs : The means, and their differences.
+
+    References
+    ----------
+    R's help page ?emmeans::regrid.
 
     Examples
     --------

@@ -61,47 +61,62 @@ def emmeans(
 ) -> MarginalMeans | MeansAndContrasts:
     """Estimated marginal means, or least-squares means, as in R's package emmeans.
 
-    The model predicts every combination of its factors' levels, with each covariate at its mean. These predictions are
-    then averaged over the factors that `specs` leaves out, so that unequal group sizes do not distort a comparison.
+    The model predicts every combination of its factors' levels, with each covariate at its mean.
+    These predictions are then averaged over the factors that `specs` leaves out, so that unequal
+    group sizes do not distort a comparison.
 
     Parameters
     ----------
     model
-        A model with coefficients and a covariance, such as that of `lm`, `aov`, `glm`, `lmer` or `coxph`.
+        A model with coefficients and a covariance, such as that of `lm`, `aov`, `glm`, `lmer` or
+        `coxph`.
     specs
-        The predictors whose means are wanted: "~ a", "~ a * b", "~ a | b" for a table within each level of b, or
-        names. A family of contrasts on the left, as in "pairwise ~ a", adds those contrasts.
+        The predictors whose means are wanted: "~ a", "~ a * b", "~ a | b" for a table within each
+        level of b, or names. A family of contrasts on the left, as in "pairwise ~ a", adds those
+        contrasts.
     by
         The predictors that split the table, like those after the bar.
     at
         Values for some predictors, in place of their means or all their levels: {"age": [30, 50]}.
     weights
-        How to average: "equal"; "proportional" to the frequencies of the combinations averaged over; "outer", to the
-        product of each factor's own; "cells", to the data in each cell; or "flat", equally over the cells with data.
+        How to average: "equal"; "proportional" to the frequencies of the combinations averaged
+        over; "outer", to the product of each factor's own; "cells", to the data in each cell; or
+        "flat", equally over the cells with data.
     type
-        "response" undoes the link, or a transformation such as log(y). Contrasts of logs are then ratios.
+        "response" undoes the link, or a transformation such as log(y). Contrasts of logs are then
+        ratios.
     level
         The confidence level.
     adjust
-        The adjustment for multiple comparisons, as in `contrast`. It applies to the contrasts if specs asks for any.
+        The adjustment for multiple comparisons, as in `contrast`. It applies to the contrasts if
+        specs asks for any.
     infer
         Whether to show intervals and tests: True for both, or a pair.
     offset
         A value for the model's offset, such as 0 for rates per unit of exposure.
     vcov
-        Another covariance matrix of the coefficients, or a function of the model that gives one, such as `vcov_hc`.
+        Another covariance matrix of the coefficients, or a function of the model that gives one,
+        such as `vcov_hc`.
     df
         Degrees of freedom in place of the model's. `math.inf` gives z tests.
     lmer_df
-        For a model of `lmer`: "kenward-roger", which also adjusts the standard errors; "satterthwaite"; or
-        "asymptotic". As in R, the default is the first, or the second with `vcov`, or the third above 3,000 rows.
+        For a model of `lmer`: "kenward-roger", which also adjusts the standard errors;
+        "satterthwaite"; or "asymptotic". As in R, the default is the first, or the second with
+        `vcov`, or the third above 3,000 rows.
 
     Returns
     -------
     MarginalMeans
-        It prints R's table, and `.table` holds that as a frame. It works with `pairs`, `contrast`, `regrid`, `summary`,
-        `confint`, `tidy` and `plot`. A mean that the data do not determine is NaN, and prints as nonEst. With
-        contrasts in `specs`, the result has two such fields, `emmeans` and `contrasts`.
+        It works with `pairs`, `contrast`, `regrid`, `summary`, `confint`, `tidy` and `plot`. A mean
+        that the data do not determine is NaN, and prints as nonEst.
+
+    Notes
+    -----
+    In R: `emmeans`, of the emmeans package.
+
+    See Also
+    --------
+    pairs, contrast : Compare the means.
 
     References
     ----------

@@ -60,6 +60,11 @@ class MarginalMeans(Report):
 
     `term` names the variables that contrasts compare, and `paired_by` holds the by-variables within which they are all
     the pairs. `df_model` is the model, kept only if each estimate has degrees of freedom of its own.
+
+    Attributes
+    ----------
+    table
+        The printed table, as a frame.
     """
 
     labels: pd.DataFrame
@@ -326,7 +331,13 @@ def _test_notes(method: str, compared: list[Comparisons], side: int, back: Scale
 
 @record
 class MeansAndContrasts(Report):
-    """What specs such as "pairwise ~ a" give: the `emmeans`, and their `contrasts`."""
+    """What specs such as "pairwise ~ a" give: the `emmeans`, and their `contrasts`.
+
+    Attributes
+    ----------
+    emmeans, contrasts
+        The two parts of the result, if `specs` asks for contrasts.
+    """
 
     emmeans: MarginalMeans | MeansTable
     contrasts: MarginalMeans | MeansTable

@@ -239,26 +239,35 @@ def glmer(
     maxit: Count = 1000,
     env: Mapping[str, Any] | None = None,
 ) -> MixedModel:
-    """A logistic or Poisson model for grouped rows, with coefficients that vary by group. It is lme4's `glmer`.
+    """A logistic or Poisson model for grouped rows, with coefficients that vary by group.
 
     Parameters
     ----------
-    formula, data
-        As for `lmer`. A binomial response has two classes, proportions, or is `cbind(successes, failures)`.
     family : str, function or Family
-        `binomial` or `poisson`, with any of their links. Without it, classes are binomial and numbers go to `lmer`.
+        `binomial` or `poisson`, with any of their links. Without it, classes are binomial and
+        numbers go to `lmer`.
     n_agq : int
-        R's `nAGQ`: how closely the likelihood is computed. 1 is Laplace's approximation, and 0 is rougher and faster.
-        More points of quadrature are more exact, and need a single random effect.
-    subset, weights, offset, na_action, contrasts, env
-        As for `glm`.
+        R's `nAGQ`: how closely the likelihood is computed. 1 is Laplace's approximation, and 0 is
+        rougher and faster. More points of quadrature are more exact, and need a single random
+        effect.
     maxit : int
         The most steps of the search.
+    formula : str
+        Fixed and random terms as for `lmer`, such as "y ~ x + (1 | id)". A binomial response has
+        two classes, proportions, or is `cbind(successes, failures)`.
 
     Returns
     -------
     GeneralizedMixedModel
         See `fixef`, `ranef`, `coef`, `var_corr`, `confint`, `anova`, `predict` and `plot`.
+
+    Notes
+    -----
+    In R: `glmer`, of the lme4 package.
+
+    See Also
+    --------
+    lmer, glm : For a numeric response, and for independent rows.
 
     References
     ----------

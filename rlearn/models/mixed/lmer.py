@@ -255,30 +255,42 @@ def lmer(
     maxit: Count = 1000,
     env: Mapping[str, Any] | None = None,
 ) -> LinearMixedModel:
-    """A linear model for grouped rows, in which some coefficients vary at random by group. It is lme4's `lmer`.
+    """A linear model for grouped rows, in which some coefficients vary at random by group.
+
+    Use it when rows are not independent, as with repeated measures of one subject or pupils in one
+    school.
 
     Parameters
     ----------
     formula : str
-        Fixed terms as for `lm`, plus random ones: `(1 | id)` for an intercept, `(x | id)` for a slope too,
-        `(x || id)` for the two uncorrelated, `(1 | school/class)` for nested groups, `(1 | a) + (1 | b)` for crossed.
+        Fixed terms as for `lm`, plus random ones: `(1 | id)` for an intercept, `(x | id)` for a
+        slope too, `(x || id)` for the two uncorrelated, `(1 | school/class)` for nested groups, `(1
+        | a) + (1 | b)` for crossed.
     data : frame
         The rows, one for each measurement.
     reml : bool
-        Restricted maximum likelihood, whose variances are less biased. False gives maximum likelihood.
-    subset, weights, offset : str or values
-        The rows to use, their precisions, and a known part of their means.
-    na_action, contrasts, env
-        As for `lm`.
+        Restricted maximum likelihood, whose variances are less biased. False gives maximum
+        likelihood.
     satterthwaite : bool
         Whether `summary`, `anova` and `tidy` give p-values, as R does once lmerTest is loaded.
     maxit : int
         The most steps of the search for the variances.
+    weights : str or values
+        The precision of each row: a column's name, an R expression, or numbers.
 
     Returns
     -------
     LinearMixedModel
         See `fixef`, `ranef`, `coef`, `var_corr`, `confint`, `anova`, `predict` and `plot`.
+
+    Notes
+    -----
+    In R: `lmer`, of the lme4 package.
+
+    See Also
+    --------
+    glmer : For classes and counts.
+    emmeans : Compares the levels of a factor.
 
     References
     ----------

@@ -38,7 +38,13 @@ ReForm: TypeAlias = str | float | None
 
 @record
 class MixedModel(SupervisedModel):
-    """A mixed model. `kept` lists the columns of the fixed design that are not aliased."""
+    """A mixed model. `kept` lists the columns of the fixed design that are not aliased.
+
+    Attributes
+    ----------
+    converged
+        Whether the search for the variances settled.
+    """
 
     has_sigma: ClassVar[bool]
 

@@ -39,8 +39,18 @@ _TRUNCATES = ByDoor(r=True, fit=False)  # R's covariance leaves out the directio
 class MultinomialModel(SupervisedModel):
     """The log-odds of each class against the first, as `multinom` returns them.
 
-    `value` is the minimised criterion, and `convergence` is 1 if the search ran out of iterations. `estimates` has a
-    row for each class but the first, and `basis` makes the design orthonormal.
+    `estimates` has a row for each class but the first, and `basis` makes the design orthonormal.
+
+    Attributes
+    ----------
+    coefficients
+        The change in each class's log-odds for one unit of each predictor.
+    fitted_values
+        The probabilities of the training rows.
+    value
+        The minimised criterion.
+    convergence
+        1 if the search ran out of iterations, or else 0.
     """
 
     type_aliases: ClassVar[Mapping[str, str]] = {"probs": "prob"}
@@ -274,12 +284,41 @@ def multinom(
     trace: bool = True,
     env: Mapping[str, Any] | None = None,
 ) -> MultinomialModel:
-    """Multinomial logistic regression, as R's `nnet::multinom`: the log-odds of each class against the first.
+    """Multinomial logistic regression: the log-odds of each class against the first.
 
-    `decay` penalises the sum of squared coefficients. The search prints its progress unless `trace` is False, and
-    stops as R's does: after `maxit` iterations (100 by default), below the value `abstol`, or when it gains less than
-    the share `reltol`. It warns if that is short of the best fit, which `fit()` would go on to find.
+    It extends logistic regression to classes that have no order. The search stops as R's does, and
+    warns if that is short of the best fit, which `fit()` would go on to find.
 
+    Parameters
+    ----------
+    decay
+        A penalty on the sum of squared coefficients. A larger one shrinks them more.
+    maxit
+        The most iterations. By default 100, but `fit` goes on to the best fit.
+    abstol, reltol
+        The search stops below the value `abstol`, or when it gains less than the share `reltol`.
+    trace
+        Whether to print the search's progress.
+
+    Returns
+    -------
+    MultinomialModel
+        `predict` gives the likeliest class or, with type="prob", the probability of each.
+
+    Notes
+    -----
+    In R: `multinom`, of the nnet package.
+
+    See Also
+    --------
+    polr, lda : For ordered classes, and another linear classifier.
+
+    References
+    ----------
+    Venables and Ripley (2002), Modern Applied Statistics with S, section 7.3.
+
+    Examples
+    --------
     >>> coef(multinom("Species ~ Sepal.Width", data("iris"), trace=False)).round(2)
                 (Intercept)  Sepal.Width
     versicolor        18.86        -6.12

@@ -92,7 +92,15 @@ def problem_of(curve: Curve, frame: ModelFrame, y: Floats, **control: Any) -> Pr
 
 @record
 class NonlinearModel(SupervisedModel):
-    """A curve fitted by least squares, as `nls` returns it."""
+    """A curve fitted by least squares, as `nls` returns it.
+
+    Attributes
+    ----------
+    coefficients
+        The estimated parameters, by name.
+    conv_info
+        How the search ended.
+    """
 
     curve: Curve
     search: Search

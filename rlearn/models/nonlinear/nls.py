@@ -42,29 +42,42 @@ def nls(
     scale_offset: NonNegative = 0,
     env: Mapping[str, Any] | None = None,
 ) -> NonlinearModel:
-    """Fit a curve by least squares, as R's `nls`.
+    """Fit a curve by least squares.
+
+    Use it when theory gives the curve's form, such as growth or decay, and it is not linear in its
+    parameters.
 
     Parameters
     ----------
     formula
-        Its right side is ordinary arithmetic in columns and parameters, as in `"y ~ a * exp(b * x)"`.
-    data, subset, weights, na_action, env
-        As for `lm`.
+        Its right side is ordinary arithmetic in columns and parameters, as in `"y ~ a * exp(b *
+        x)"`.
     start
-        A first guess for each parameter. A list makes a vector, so that `a[group]` gives each group its own value.
-        These curves find their own: SSlogis, SSfpl, SSmicmen, SSasymp, SSasympOff, SSasympOrig, SSgompertz, SSweibull.
+        A first guess for each parameter. A list makes a vector, so that `a[group]` gives each group
+        its own value. These curves find their own: SSlogis, SSfpl, SSmicmen, SSasymp, SSasympOff,
+        SSasympOrig, SSgompertz, SSweibull.
     trace
-        Whether to print the sum of squares, the convergence criterion and the parameters at each step.
+        Whether to print the sum of squares, the convergence criterion and the parameters at each
+        step.
     maxiter, tol, min_factor, scale_offset
-        R's `nls.control`. The search has converged when the next step is `tol` times smaller than the residuals, to
-        which `scale_offset` is added. It fails after `maxiter` steps, or if a step is cut below `min_factor`.
+        R's `nls.control`. The search has converged when the next step is `tol` times smaller than
+        the residuals, to which `scale_offset` is added. It fails after `maxiter` steps, or if a
+        step is cut below `min_factor`.
     warn_only
         Whether a search that fails gives its last point with a warning, rather than an error.
 
     Returns
     -------
     NonlinearModel
-        With `coefficients`, and `conv_info` about the search.
+        `summary` tests the parameters, `confint` gives their intervals, and `plot` draws the curve.
+
+    Notes
+    -----
+    In R: `nls`.
+
+    See Also
+    --------
+    loess : A curve of no given form.
 
     References
     ----------

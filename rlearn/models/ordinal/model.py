@@ -78,6 +78,13 @@ class OrdinalModel(SupervisedModel):
     """A cumulative link model, as `polr` returns it: P(class <= k) = F(zeta[k] - x @ coefficients).
 
     `estimates` has the slopes of the design's `columns`, then the thresholds. `convergence` is 1 if the search failed.
+
+    Attributes
+    ----------
+    coefficients
+        The slopes. A positive one moves rows towards the higher classes.
+    zeta
+        The thresholds: P(class <= k) = F(zeta[k] - x @ coefficients).
     """
 
     type_aliases: ClassVar[Mapping[str, str]] = {"probs": "prob"}

@@ -54,6 +54,13 @@ def _learn(
     maxit: Count = 100,
     hess: bool = False,
 ) -> OrdinalModel:
+    """Regression for ordered classes, such as ratings. The response's levels must be in their order.
+
+    Parameters
+    ----------
+    link
+        The distribution behind the classes. "logistic" gives proportional odds.
+    """
     from rlearn.models.ordinal import estimation
 
     _check_response(training)
@@ -115,28 +122,36 @@ def polr(
     maxit: Count = 100,
     env: Mapping[str, Any] | None = None,
 ) -> OrdinalModel:
-    """Regression for ordered classes, such as ratings, as MASS's `polr`. By default, the proportional odds model.
+    """Regression for ordered classes, such as ratings. By default, the proportional odds model.
 
     Parameters
     ----------
-    formula, data, subset, na_action, contrasts, env
-        As for `glm`. The response is a factor of three or more levels, in their order.
     weights
         How many cases each row stands for.
     start
         First guesses of the slopes and then the thresholds.
     hess
-        R's `Hess`: whether to compute the covariance with the fit, rather than when it is first needed.
+        R's `Hess`: whether to compute the covariance with the fit, rather than when it is first
+        needed.
     method
         The distribution behind the classes. `fit` calls this `link`.
     maxit
         The most iterations.
+    formula : str
+        The model in R's notation. The response is a factor of three or more levels, in their order.
 
     Returns
     -------
     OrdinalModel
-        `coefficients` are the slopes, and `zeta` the thresholds: P(class <= k) = F(zeta[k] - x @ coefficients).
         `predict` gives the likeliest class or, with type="probs", the probability of each.
+
+    Notes
+    -----
+    In R: `polr`, of the MASS package.
+
+    See Also
+    --------
+    multinom : For classes without an order.
 
     References
     ----------

@@ -47,7 +47,21 @@ class ValidatedPath(GlmnetModel):
 
 @record
 class CvGlmnetModel(PenalisedModel):
-    """A cross-validated path. `s` may also be "lambda.min" or, the default, "lambda.1se"."""
+    """A cross-validated path. `s` may also be "lambda.min" or, the default, "lambda.1se".
+
+    Attributes
+    ----------
+    lambda_min
+        The penalty with the best cross-validated score.
+    lambda_1se
+        The largest penalty within one standard error of that.
+    lambda_, cvm, cvsd
+        The penalties, with the mean score of each and its standard error.
+    nzero
+        The number of predictors in the model at each.
+    glmnet_fit
+        The path on all the rows.
+    """
 
     cvm: Floats
     cvsd: Floats
@@ -217,10 +231,27 @@ def cv_glmnet(
     seed: Seed | None = None,
     data: Data | None = None,
 ) -> CvGlmnetModel:
-    """Cross-validation along a `glmnet` path, as R's `cv.glmnet`, with R's folds from the same seed.
+    """Cross-validation along a `glmnet` path, with R's folds from the same seed.
 
-    `foldid` gives each row's fold, in place of `nfolds` random ones. The other arguments are those of `glmnet`.
+    It chooses the penalty of a lasso, ridge or elastic net by how well each predicts rows that were
+    held out.
 
+    Returns
+    -------
+    CvGlmnetModel
+        `coef` and `predict` use `lambda_1se`, unless you pass s="lambda.min" or a number. `plot`
+        draws the score against the penalty.
+
+    Notes
+    -----
+    In R: `cv.glmnet`, of the glmnet package.
+
+    See Also
+    --------
+    glmnet : The path alone.
+
+    Examples
+    --------
     >>> model = cv_glmnet("mpg ~ cyl + disp + hp + drat + wt", data("mtcars"), seed=1)
     >>> round(model.lambda_min, 4), round(model.lambda_1se, 4)
     (0.1135, 1.1617)

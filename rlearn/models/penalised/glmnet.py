@@ -37,6 +37,17 @@ class GlmnetModel(PenalisedModel):
     """A path, as `glmnet` returns it. Without `s`, `coef` and `predict` answer for every lambda.
 
     After `fit()`, which gives one prediction for each row, `predict` uses the smallest.
+
+    Attributes
+    ----------
+    lambda_
+        The penalties, from the largest down.
+    beta, a0
+        The coefficients and the intercept at each.
+    df
+        The number of predictors in the model at each.
+    dev_ratio
+        The share of the deviance explained at each.
     """
 
     @property
@@ -119,12 +130,27 @@ def glmnet(
     maxit: Count = MAXIT,
     data: Data | None = None,
 ) -> GlmnetModel:
-    """The lasso (`alpha=1`), ridge (`alpha=0`) or elastic-net path, as R's `glmnet`.
+    """The lasso (`alpha=1`), ridge (`alpha=0`) or elastic-net path.
 
-    Give `x` and `y`, or a formula and data. Without `family`, the response's type picks it. A `penalty_factor` of 0
-    keeps a column in the model, and one of infinity keeps it out. An `offset` is added to the linear predictor, as
-    the log of an exposure is in a poisson model.
+    A penalty on the size of the coefficients trades a little bias for less variance, which helps
+    when predictors are many or correlated. The path has a fit for each strength of the penalty.
+    Give `x` and `y`, or a formula and data.
 
+    Returns
+    -------
+    GlmnetModel
+        `coef` and `predict` take the penalty as `s`. `plot` draws the coefficients along the path.
+
+    Notes
+    -----
+    In R: `glmnet`, of the glmnet package.
+
+    See Also
+    --------
+    cv_glmnet : Chooses the penalty.
+
+    Examples
+    --------
     >>> path = glmnet("mpg ~ wt + hp + drat", data("mtcars"))
     >>> predict(path, s=3, type="nonzero").tolist()
     [0, 1]

@@ -1,4 +1,13 @@
-"""Ridge, lasso and elastic net under `fit`: one converged model, at a given or a cross-validated lambda."""
+"""Ridge, lasso and elastic net under `fit`: one converged model, at a given or a cross-validated lambda.
+
+Parameters
+----------
+lambda_ : number
+    The strength of the penalty. A larger one shrinks the coefficients more. By default
+    cross-validation chooses it.
+nlambda
+    The most penalties that cross-validation tries.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -66,6 +66,17 @@ class RobustModel(SupervisedModel):
     """A linear regression that gives less weight to large residuals, as `rlm` returns it.
 
     `cases` says how many cases each row stands for, if the weights are of that kind.
+
+    Attributes
+    ----------
+    coefficients
+        The estimates, by name.
+    s
+        The robust scale of the residuals.
+    w
+        The robust weight of each row. Outliers have small ones.
+    converged
+        Whether the fit settled within `maxit` rounds.
     """
 
     psi: Psi

@@ -45,17 +45,17 @@ def rlm(
     contrasts: Mapping[str, Any] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> RobustModel:
-    """Linear regression that gives less weight to rows with large residuals, as MASS's `rlm`.
+    """Linear regression that gives less weight to rows with large residuals.
 
     Parameters
     ----------
-    formula, data, weights, subset, na_action, contrasts, env
-        As for `lm`.
     psi
-        How the weights fall: "huber" limits an outlier's pull, and "bisquare" and "hampel" ignore a gross one.
+        How the weights fall: "huber" limits an outlier's pull, and "bisquare" and "hampel" ignore a
+        gross one.
     k, a, b, c
-        Where they fall, in units of the scale. Huber's start at `k` (1.345). The bisquare's reach zero at `c` (4.685).
-        Hampel's start at `a` (2), fall faster from `b` (4), and reach zero at `c` (8).
+        Where they fall, in units of the scale. Huber's start at `k` (1.345). The bisquare's reach
+        zero at `c` (4.685). Hampel's start at `a` (2), fall faster from `b` (4), and reach zero at
+        `c` (8).
     init
         Coefficients to start from, instead of those of least squares.
     scale_est, k2
@@ -63,12 +63,21 @@ def rlm(
     wt_method
         Whether `weights` are inverse variances or numbers of cases.
     maxit, acc
-        The fit stops when the residuals change by less than the share `acc`, or after `maxit` rounds.
+        The fit stops when the residuals change by less than the share `acc`, or after `maxit`
+        rounds.
 
     Returns
     -------
     RobustModel
-        With `coefficients`, the scale `s`, the robust weight `w` of each row, and `converged`.
+        `summary`, `predict` and `plot` work as for `lm`.
+
+    Notes
+    -----
+    In R: `rlm`, of the MASS package.
+
+    See Also
+    --------
+    lm, cooks_distance : Least squares, and the rows that sway it.
 
     References
     ----------

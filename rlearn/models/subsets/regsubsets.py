@@ -52,6 +52,11 @@ class Subsets(SupervisedModel):
 
     An `id` counts the rows of the summary from 1, so it is the model's size unless `nbest` or `force_in` was given.
     Without one, the model with the lowest BIC is meant.
+
+    Attributes
+    ----------
+    xnames
+        The names of the design's columns.
     """
 
     found: Search
@@ -206,11 +211,53 @@ def regsubsets(
     subset: PerRow | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> Subsets:
-    """The `nbest` linear regressions of each size up to `nvmax` (None for all), as `regsubsets` of R's leaps.
+    """The best linear regressions of each size: best subset, forward or backward selection.
 
-    Give a formula and its data, or a matrix and a response. `force_in` and `force_out` hold columns of the design
-    matrix: names, positions from 1, or a flag for each. A very long exhaustive search needs `really_big=True`.
+    Within a size, the best has the least residual sum of squares. Choose among the sizes by BIC, Cp
+    or adjusted R-squared, which `summary` holds.
 
+    Parameters
+    ----------
+    x : str, DataFrame or matrix
+        A formula such as "y ~ .", or the predictors.
+    y : DataFrame or values
+        The formula's data, or the response.
+    nbest
+        How many models of each size to keep.
+    nvmax
+        The largest number of predictors, or None for all.
+    force_in, force_out
+        Columns of the design matrix that every model has, or none has: names, positions from 1, or
+        a flag for each.
+    intercept
+        Whether the models have an intercept.
+    method
+        The search. "exhaustive" finds the best of all subsets. "forward" adds one column at a time
+        and "backward" drops one, which is faster but may miss the best.
+    really_big
+        Must be True for a very long exhaustive search.
+
+    Returns
+    -------
+    Subsets
+        `coef` and `predict` take a model's size as `id`, and by default use the lowest BIC. `plot`
+        shows which columns each model has.
+
+    Notes
+    -----
+    In R: `regsubsets`, of the leaps package.
+
+    See Also
+    --------
+    step, cv_glmnet : Other ways to choose predictors.
+
+    References
+    ----------
+    James, Witten, Hastie and Tibshirani (2021), An Introduction to Statistical Learning, section
+    6.1.
+
+    Examples
+    --------
     >>> best = regsubsets("mpg ~ .", data("mtcars"))
     >>> best.coef(3).round(2).to_dict()
     {'(Intercept)': 9.62, 'wt': -3.92, 'qsec': 1.23, 'am': 2.94}

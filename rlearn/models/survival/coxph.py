@@ -95,29 +95,41 @@ def coxph(
     eps: Positive = 1e-9,
     env: Mapping[str, Any] | None = None,
 ) -> CoxModel:
-    """Cox regression: how predictors multiply the hazard of an event. R's `survival::coxph`.
+    """Cox regression: how predictors multiply the hazard of an event.
+
+    It explains the time until an event, when some subjects leave before they have it.
+    `exp(coef(model))` are hazard ratios, which are taken to be constant over time.
 
     Parameters
     ----------
     formula : str
-        "Surv(time, status) ~ x", or "Surv(start, stop, status) ~ x" if subjects enter late or their predictors change.
-        `strata(g)` gives each group its own baseline hazard, and `offset(z)` is a term with the coefficient 1.
+        "Surv(time, status) ~ x", or "Surv(start, stop, status) ~ x" if subjects enter late or their
+        predictors change. `strata(g)` gives each group its own baseline hazard, and `offset(z)` is
+        a term with the coefficient 1.
     data : frame
         The formula's columns.
-    weights, subset, na_action, env
-        As for `lm`. Weights must be positive.
     ties : "efron" or "breslow"
         How events at the same time are treated. Efron's way is the more accurate.
     robust : bool
         Sandwich standard errors. The default if a weight is not a whole number.
     iter_max, eps
         The most steps, and the relative change of the likelihood at which they end.
+    weights : str or values
+        How much each row counts. They must be positive.
 
     Returns
     -------
     CoxModel
-        With `coefficients`, `var`, `loglik`, `means`, `linear_predictors`, `concordance`, `n` and `nevent`. See also
-        `summary`, `anova`, `predict`, `residuals`, `survfit` for its curves, and `cox_zph` to check it.
+        It works with `summary`, `anova`, `predict` and `residuals`.
+
+    Notes
+    -----
+    In R: `coxph`, of the survival package.
+
+    See Also
+    --------
+    survfit : Its survival curves.
+    cox_zph : Checks that the ratios are constant.
 
     References
     ----------

@@ -185,7 +185,23 @@ class CurveSummary(_Curves):
 
 @record
 class SurvivalCurves(_Curves):
-    """What `survfit` gives. Curves that are `predicted` come from a model, and `robust` ones have jackknife errors."""
+    """What `survfit` gives. Curves that are `predicted` come from a model, and `robust` ones have jackknife errors.
+
+    Attributes
+    ----------
+    time, n_risk, n_event, n_censor
+        The times, with the numbers at risk, having the event, and censored at each.
+    surv, lower, upper
+        The share still without the event, and its confidence limits.
+    std_err
+        The standard error of the logarithm of `surv` or, if `robust`, of `surv` itself.
+    cumhaz
+        The cumulative hazard.
+    strata
+        How many of the times belong to each curve.
+    table
+        Each curve's counts and median.
+    """
 
     predicted: bool = False
     robust: bool = False

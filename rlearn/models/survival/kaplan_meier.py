@@ -91,18 +91,18 @@ def survfit(
     robust: bool | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> SurvivalCurves:
-    """Survival curves: the share still without the event at each time. R's `survival::survfit`.
+    """Survival curves: the share still without the event at each time.
 
     Parameters
     ----------
     formula : str or a model from `coxph`
-        "Surv(time, status) ~ group" gives a Kaplan-Meier curve for each group, and "~ 1" a single one.
+        "Surv(time, status) ~ group" gives a Kaplan-Meier curve for each group, and "~ 1" a single
+        one.
     data : frame
         The formula's columns.
-    weights, subset, na_action, env
-        As for `lm`.
     newdata : frame
-        For a Cox model, the subjects whose curves to predict. Without it, one curve at the model's `means`.
+        For a Cox model, the subjects whose curves to predict. Without it, one curve at the model's
+        `means`.
     conf_int : float
         The level of the pointwise intervals.
     conf_type : "log", "log-log", "plain", "logit", "arcsin" or "none"
@@ -113,8 +113,15 @@ def survfit(
     Returns
     -------
     SurvivalCurves
-        With `time`, `n_risk`, `n_event`, `n_censor`, `surv`, `std_err`, `cumhaz`, `lower`, `upper`, `strata`, and the
-        medians in `table`. `summary(curves, times=[...])` reads them at chosen times, and `plot` draws them.
+        `summary(curves, times=[...])` reads them at chosen times, and `plot` draws them.
+
+    Notes
+    -----
+    In R: `survfit`, of the survival package.
+
+    See Also
+    --------
+    survdiff, coxph : Test whether groups differ, and by how much.
 
     References
     ----------

@@ -26,7 +26,17 @@ MAX_GROUPS = 200
 
 @record
 class LogRankTest(Report):
-    """Each group's size `n`, its observed and expected events, the covariance of their differences, and the test."""
+    """Each group's size `n`, its observed and expected events, the covariance of their differences, and the test.
+
+    Attributes
+    ----------
+    n, obs, exp
+        Each group's size, and its observed and expected events.
+    var
+        The covariance of observed less expected.
+    chisq, df, pvalue
+        The statistic, its degrees of freedom and its p-value.
+    """
 
     call: str
     n: pd.Series
@@ -110,24 +120,31 @@ def survdiff(
     *,
     env: Mapping[str, Any] | None = None,
 ) -> LogRankTest:
-    """The log-rank test that groups have the same survival curve. R's `survival::survdiff`.
+    """The log-rank test that groups have the same survival curve.
 
     Parameters
     ----------
     formula : str
-        "Surv(time, status) ~ group". With "+ strata(centre)", groups are compared within each centre.
+        "Surv(time, status) ~ group". With "+ strata(centre)", groups are compared within each
+        centre.
     data : frame
         The formula's columns.
-    subset, na_action, env
-        As for `lm`.
     rho : float
-        Each event counts as the share then surviving, to this power. 0 is the log-rank test, and 1 is Peto and Peto's,
-        which stresses early events.
+        Each event counts as the share then surviving, to this power. 0 is the log-rank test, and 1
+        is Peto and Peto's, which stresses early events.
 
     Returns
     -------
     LogRankTest
-        With `n`, `obs` and `exp` for each group, `var`, `chisq`, `df` and `pvalue`.
+        A small p-value says that the curves differ.
+
+    Notes
+    -----
+    In R: `survdiff`, of the survival package.
+
+    See Also
+    --------
+    survfit, coxph : The curves, and the size of the difference.
 
     References
     ----------

@@ -39,7 +39,21 @@ if TYPE_CHECKING:
 
 @record
 class CoxModel(SupervisedModel):
-    """What `coxph` gives. `loglik` is the log partial likelihood at zero and at the estimates."""
+    """What `coxph` gives. `loglik` is the log partial likelihood at zero and at the estimates.
+
+    Attributes
+    ----------
+    coefficients, var
+        The log hazard ratios, and their covariance. A positive one means earlier events.
+    loglik
+        The log partial likelihood without the predictors, and with them.
+    linear_predictors, means
+        Each row's log hazard ratio, and the values that it is relative to.
+    concordance
+        How often, of two subjects, the one at higher risk has the event first.
+    n, nevent
+        The numbers of rows and of events.
+    """
 
     coefficients: pd.Series
     var: pd.DataFrame

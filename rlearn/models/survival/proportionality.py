@@ -28,7 +28,15 @@ if TYPE_CHECKING:
 
 @record
 class ProportionalityTest(Report):
-    """`table` has the tests. By event, `y` has the scaled Schoenfeld residuals, and `x` the transformed `time`."""
+    """The test of proportional hazards.
+
+    Attributes
+    ----------
+    table
+        The score test of each term, and of all together.
+    time, x, y
+        By event: its time, the transformed time, and the scaled Schoenfeld residuals.
+    """
 
     table: pd.DataFrame
     x: Floats
@@ -75,21 +83,31 @@ def _transformed(y: Floats, transform: str) -> Floats:
 def cox_zph(
     fit: CoxModel, transform: Literal["km", "rank", "identity", "log"] = "km", terms: bool = True
 ) -> ProportionalityTest:
-    """Test the assumption of proportional hazards. R's `survival::cox.zph`.
+    """Test the assumption of proportional hazards.
 
     Parameters
     ----------
     fit : a model from `coxph`
-        A small p-value says that a term's effect changes with time; `strata` may then suit it better.
+        A small p-value says that a term's effect changes with time; `strata` may then suit it
+        better.
     transform : "km", "rank", "identity" or "log"
-        The scale of time along which a trend is sought. "km" is the share of subjects who have had the event.
+        The scale of time along which a trend is sought. "km" is the share of subjects who have had
+        the event.
     terms : bool
         One test for each term, or else for each coefficient.
 
     Returns
     -------
     ProportionalityTest
-        With the score tests in `table`. `plot` draws each effect over time.
+        `plot` draws each effect over time.
+
+    Notes
+    -----
+    In R: `cox.zph`, of the survival package.
+
+    See Also
+    --------
+    coxph : Fits the model.
 
     References
     ----------
