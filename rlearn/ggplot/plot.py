@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 import plotnine
-from plotnine.composition import Beside, Compose
+from plotnine.composition import Compose
 from plotnine.exceptions import PlotnineError
 
 from rlearn.core.scope import Scope
@@ -24,7 +24,7 @@ from rlearn.language.registry import VOCABULARY
 from rlearn.language.text import collation_key
 from rlearn.language.values import vec
 from rlearn.pairing import by_position, check_same_rows, is_ported
-from rlearn.plots.figure import Plot
+from rlearn.plots.figure import Plot, Row
 from rlearn.report.numbers import number_text
 from rlearn.syntax.nodes import Call, Name, Node, walk
 from rlearn.syntax.parser import parse
@@ -79,7 +79,7 @@ class _REnvironment:
         return column.take([0] * len(inner_namespace)) if len(column) == 1 and len(inner_namespace) else column
 
 
-class _Row(Beside):
+class _Row(Row):
     """Plots that were added together, as in patchwork."""
 
     def __add__(self, rhs: Any) -> Any:

@@ -11,6 +11,8 @@ from mizani.breaks import breaks_extended
 from mizani.palettes import hue_pal
 
 from rlearn.arrays import Column, Floats, Integers
+from rlearn.plots.figure import SlideTheme
+from rlearn.plots.labels import NameWrapper
 from rlearn.report.numbers import number_text
 
 MOST_POINTS = 5_000
@@ -24,17 +26,21 @@ Titles: TypeAlias = Mapping[str, object]
 
 
 def slide_theme(width: float = 7, height: float = 4.8, blank: Sequence[str] = (), **elements: Any) -> p9.theme:
-    """Light, with text large enough for a lecture slide. The elements named in `blank` are not drawn."""
-    return p9.theme_bw(base_size=12) + p9.theme(
-        figure_size=(width, height),
+    """Light, with text large enough for a lecture slide. The elements named in `blank` are not drawn.
+
+    The size, the blanks and `elements` stay when the user adds another theme.
+    """
+    looks = p9.theme(
         panel_grid_minor=p9.element_blank(),
         strip_background=p9.element_rect(fill="#F0F0F0"),
         plot_title=p9.element_text(size=13, ha="left"),
         plot_subtitle=p9.element_text(size=10, color="#555555"),
         plot_caption=p9.element_text(size=9, color="#555555"),
-        **dict.fromkeys(blank, p9.element_blank()),
-        **elements,
     )
+    hidden = dict.fromkeys(blank, p9.element_blank())
+    if any(name.startswith("panel_grid") for name in blank):
+        hidden["panel_grid_minor"] = p9.element_blank()
+    return SlideTheme(p9.theme(figure_size=(width, height), **hidden, **elements), looks)
 
 
 def titled(plot: p9.ggplot, titles: Titles, theme: p9.theme | None = None) -> p9.ggplot:
@@ -81,7 +87,7 @@ def plain(text: object, width: int | None = None, lines: int = 2) -> str:
     """A label as text, wrapped and cut to fit `width`."""
     text = number_text(text) if isinstance(text, float) else str(text)
     if width is not None and len(text) > width:
-        parts = textwrap.wrap(text, width)
+        parts = NameWrapper(width).wrap(text) if lines > 1 else textwrap.wrap(text, width)
         text = "\n".join(parts[:lines]) + ("…" if len(parts) > lines else "")
     return text
 
