@@ -116,6 +116,10 @@ def load_model(path: str | Path | dict) -> Any:
     --------
     save_model : Writes such a file.
 
+    References
+    ----------
+    The documentation of Python's pickle module.
+
     Examples
     --------
     >>> import tempfile

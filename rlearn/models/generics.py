@@ -455,21 +455,20 @@ def sigma(model: Any, /) -> float:
 
 
 @checked
-def log_lik(model: Any, /, **options: Any) -> Any:
-    """The log-likelihood: a float that also has `df` and `nobs`. For `lm`, `reml=True` gives the restricted one.
+def log_lik(model: Any, /, *, reml: bool | None = None) -> Any:
+    """The log-likelihood: how probable the fitted model makes the data.
 
-    It says how probable the fitted model makes the data. Larger is better, among models of the same
-    rows.
+    Larger is better, among models of the same response and rows.
 
     Parameters
     ----------
-    **options
-        `reml`, for `lm`.
+    reml
+        For `lm`, True gives the restricted log-likelihood.
 
     Returns
     -------
     float
-        Its `df` counts the estimated parameters.
+        It also has `df`, the number of estimated parameters, and `nobs`.
 
     Notes
     -----
@@ -486,6 +485,7 @@ def log_lik(model: Any, /, **options: Any) -> Any:
     """
     if isinstance(model, float) and hasattr(model, "df"):  # it is one already
         return model
+    options = {} if reml is None else {"reml": reml}
     return method_of(model, "log_lik")(**options)
 
 

@@ -12,8 +12,8 @@ scale
 center
     Whether to subtract the means of the predictors and the response.
 validation
-    "CV" for cross-validation, "LOO" to leave one row out at a time, or "none", the default
-    outside `fit`.
+    "CV" for cross-validation, "LOO" to leave one row out at a time, or "none". The default is
+    "none", but `fit` without `ncomp` chooses the number of components by "CV".
 segments
     For "CV", the number of segments, by default 10; or lists of row numbers, from 1, among the
     rows in use.

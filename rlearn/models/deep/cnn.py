@@ -117,6 +117,19 @@ def _learn(
     validation: Level = 0.1,
     seed: Seed | None = None,
 ) -> ConvolutionalNetwork:
+    """A neural network for images or sequences. Small filters slide over each, and learn local
+    patterns. It needs PyTorch.
+
+    Parameters
+    ----------
+    filters : list of int
+        The number of filters in each layer. More can learn more patterns, and take longer.
+    hidden
+        The number of units in the layer between the filters and the output.
+    shape : tuple of int
+        How a row's columns are arranged: (channels, steps) or (channels, height, width). By default
+        it is read from the columns' names, and plain columns make one sequence.
+    """
     require("torch", "A cnn", "deep")
     counts = np.ravel(filters)
     if counts.dtype.kind != "i" or not 0 < len(counts) <= 20 or counts.min() < 1:

@@ -86,6 +86,18 @@ def _autoencoder(
     validation: Level = 0.1,
     seed: Seed | None = None,
 ) -> Autoencoder:
+    """A neural network that squeezes each row into a few numbers and rebuilds it from them: a curved
+    relative of PCA. It needs PyTorch.
+
+    Parameters
+    ----------
+    k
+        How many numbers each row is squeezed into.
+    hidden
+        The number of units in the layer on each side of those.
+    scale
+        Whether to standardise each column first, so that its units do not matter.
+    """
     require("torch", "An autoencoder", "deep")
     space = Space.of(training, scale, center=True)
     if not scale:  # one unit for all columns, which keeps their proportions
@@ -135,6 +147,16 @@ def _logistic(z: Floats) -> Floats:
 def _rbm(
     training: Training, *, k: Count = 32, epochs: Count = 20, learning_rate: Positive = 0.06, seed: Seed | None = None
 ) -> BoltzmannMachine:
+    """A network of on-or-off hidden units that learns the patterns common in the rows. Each column is
+    first mapped to the range 0 to 1.
+
+    Parameters
+    ----------
+    k
+        The number of hidden units.
+    epochs
+        The number of passes over the rows.
+    """
     from sklearn.neural_network import BernoulliRBM
 
     plain = Space.of(training)

@@ -115,6 +115,9 @@ def _learn(
     maxit: Count = 10 * MAXIT,
     **others: Any,
 ) -> PenalisedFit:
+    """Regression with a mix of the lasso's and ridge's penalties. It drops predictors, but tends to
+    keep correlated ones together.
+    """
     folding = {name: others.pop(name) for name in FOLDING}
     training, options = prepare(training, alpha=alpha, lambda_=lambda_, thresh=thresh, maxit=maxit, **others)
     cv = None
@@ -129,11 +132,17 @@ def _learn(
 
 @with_parameters_of(_learn, "alpha")
 def _learn_ridge(training: Training, **parameters: Any) -> PenalisedFit:
+    """Regression with a penalty on the sum of squared coefficients. It shrinks them all and drops
+    none, which suits many correlated predictors.
+    """
     return _learn(training, alpha=0, **parameters)
 
 
 @with_parameters_of(_learn, "alpha")
 def _learn_lasso(training: Training, **parameters: Any) -> PenalisedFit:
+    """Regression with a penalty on the sum of the coefficients' sizes. It sets some to zero, and so
+    chooses among the predictors.
+    """
     return _learn(training, alpha=1, **parameters)
 
 

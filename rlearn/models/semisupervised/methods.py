@@ -43,6 +43,21 @@ def _self_training(
     rounds: Count = 10,
     seed: Seed | None = None,
 ) -> SelfTrained:
+    """A classifier that also learns from rows whose class is missing. It labels those that it is sure
+    of, adds them to its training rows, and fits again.
+
+    Parameters
+    ----------
+    base
+        The method of the classifier.
+    base_parameters : dict
+        Its parameters, such as {"k": 3}.
+    threshold
+        The probability at which a guess is trusted. A higher one adds fewer rows, and fewer
+        mistakes.
+    rounds
+        The most times to add guesses and fit again.
+    """
     method, rest = find_method(base), unlabelled(training)
     if "classification" not in method.tasks or method in (SELF_TRAINING, LABEL_SPREADING):
         raise ArgumentError(f"base must be a supervised classifier, and {base!r} is not.")
@@ -90,6 +105,18 @@ class SpreadLabels(SemiSupervisedModel):
 def _label_spreading(
     training: Training, *, neighbours: Count = 7, alpha: Level = 0.8, scale: bool = False
 ) -> SpreadLabels:
+    """A classifier that also learns from rows whose class is missing. Each row is linked to its
+    nearest ones, and the known labels spread along the links.
+
+    Parameters
+    ----------
+    neighbours
+        How many rows each is linked to.
+    alpha
+        How much a row follows its neighbours, rather than its own first label.
+    scale
+        Whether to standardise the columns first, so that their units do not affect the distances.
+    """
     from sklearn.neighbors import kneighbors_graph
     from sklearn.semi_supervised import LabelSpreading
 

@@ -1,0 +1,33 @@
+"""The help page of a method of `fit`, put together from the docstrings that explain its parameters.
+
+A method's `learn` documents only what its public function, if it has one, does not explain or means otherwise.
+"""
+
+import inspect
+from typing import Any
+
+import rlearn
+from rlearn.core.method import Method
+from rlearn.helping import _page, entries, sections
+from rlearn.models.registry import FUNCTION_NAMES
+
+
+def method_page(method: Method[Any]) -> str:
+    """What the method does, and each of its parameters with the default that it has in `fit`."""
+    function_name = next((name for name, meant in FUNCTION_NAMES.items() if meant == method.name), method.name)
+    has_function = function_name in rlearn.__all__
+    own = sections(method.learn.__doc__)
+    borrowed = sections(getattr(rlearn, function_name).__doc__ if has_function else None)
+
+    lines = [f'{method.title}: fit(formula, data, method="{method.name}")', ""]
+    lines.append(borrowed.get("") or own[""])
+    if has_function:
+        lines += ["", f"`help({function_name})` describes the result, and has an example."]
+    lines += ["", "Parameters", "----------", own.get("Parameters", "")]
+    stated = entries(own.get("Parameters", ""))
+    for name, (_, explanation) in entries(borrowed.get("Parameters", "")).items():
+        if name not in stated:
+            lines += [name, explanation]
+
+    parameters = list(inspect.signature(method.learn).parameters.values())[1:]
+    return _page("\n".join(lines), inspect.Signature(parameters), method.learn.__module__)
