@@ -21,22 +21,41 @@ _SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (
 def placed_labels(points: Floats, names: Sequence[Any], span: Floats, arrows: int = 0, reach: int = 1) -> pd.DataFrame:
     """Each name beside its point, where it covers no earlier name; one without room is left out.
 
-    The first `arrows` names always get a place, beyond their tips if possible. `span` is the size of the panel.
-    Other names may move up to `reach` lines away. The result is indexed by the positions of the names.
+    The first `arrows` names always get a place, clear of all arrows, and a leader line from `tip` to `edge`.
+    `span` is the size of the panel. Other names may move up to `reach` lines away.
+    The result is indexed by the positions of the names.
     """
-    rows = {}
-    boxes = np.pad(points[arrows:] / span, ((0, 0), (0, 2)), constant_values=0.002)
-    for number, (point, name) in enumerate(zip(points / span, names, strict=True)):
+    rows, scaled = {}, points / span
+    shafts = (np.linspace(0.1, 1, 19)[:, None, None] * scaled[:arrows]).reshape(-1, 2)
+    boxes = np.pad(np.vstack([scaled[arrows:], shafts]), ((0, 0), (0, 2)), constant_values=0.002)
+    for number, (point, name) in enumerate(zip(scaled, names, strict=True)):
         text, is_arrow = plain(name, 18, 1), number < arrows
-        half = np.array([(0.0085 if is_arrow else 0.0062) * len(text) + 0.004, 0.021 if is_arrow else 0.017])
-        sides = _SIDES[np.argsort(-_SIDES @ point / np.hypot(*_SIDES.T))] if is_arrow else _SIDES
-        distances = range(1, 12 if is_arrow else reach + 1, 2)
-        for offset in (side * (half + 0.006) * (1, far) for far in distances for side in sides):
-            if not (np.abs(boxes[:, :2] - point - offset) < boxes[:, 2:] + half).all(axis=1).any():
-                boxes = np.vstack([boxes, [*(point + offset), *half]])
-                rows[number] = (*((point + offset) * span), text, is_arrow, half[0] * span[0])
-                break
-    return pd.DataFrame(list(rows.values()), list(rows), ["x", "y", "text", "arrow", "half"])
+        if is_arrow:
+            half = np.array([0.0095 * len(text) + 0.004, 0.024])
+            places = point + _beyond(point, half)
+        else:
+            half = np.array([0.0062 * len(text) + 0.004, 0.017])
+            places = point + np.vstack([_SIDES * (half + 0.006) * (1, far) for far in range(1, reach + 1, 2)])
+        covered = (np.abs(boxes[:, :2] - places[:, None]) < boxes[:, 2:] + half).all(axis=2).sum(axis=1)
+        if covered.min() and not is_arrow:
+            continue
+        place = places[covered.argmin()]
+        edge = np.clip(point, place - 0.8 * half, place + 0.8 * half)
+        boxes = np.vstack([boxes, [*place, *half]])
+        if is_arrow:  # later names keep off the leader line too
+            boxes = np.vstack([boxes, np.pad(np.linspace(point, edge, 8), ((0, 0), (0, 2)))])
+        rows[number] = (*(place * span), text, is_arrow, half[0] * span[0], *(point * span), *(edge * span))
+    columns = ["x", "y", "text", "arrow", "half", "tip_x", "tip_y", "edge_x", "edge_y"]
+    return pd.DataFrame(list(rows.values()), list(rows), columns)
+
+
+def _beyond(tip: Floats, half: Floats) -> Floats:
+    """Offsets for an arrow's label, best first: near its tip, and in its direction."""
+    gaps, turns = (grid.ravel() for grid in np.meshgrid(np.arange(0.025, 0.4, 0.025), np.radians(range(-100, 101, 20))))
+    angles = np.arctan2(tip[1], tip[0]) + turns
+    directions = np.column_stack([np.cos(angles), np.sin(angles)])
+    offsets = directions * gaps[:, None] + half * directions / np.abs(directions).max(axis=1, keepdims=True)
+    return offsets[np.argsort(gaps + 0.05 * np.abs(turns), kind="stable")]
 
 
 def _texts(labels: pd.DataFrame) -> list[Any]:
@@ -44,6 +63,9 @@ def _texts(labels: pd.DataFrame) -> list[Any]:
     room = p9.expand_limits(x=[(labels["x"] - labels["half"]).min(), (labels["x"] + labels["half"]).max()])
     mapping = p9.aes("x", "y", label="text")
     layers = [p9.geom_text(mapping, part, inherit_aes=False, **styles[kind]) for kind, part in labels.groupby("arrow")]
+    if labels["arrow"].any():
+        leaders = p9.aes("tip_x", "tip_y", xend="edge_x", yend="edge_y")
+        layers.insert(0, p9.geom_segment(leaders, labels[labels["arrow"]], inherit_aes=False, color=MUTED, size=0.35))
     return [*layers, room]
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotnine as p9
+from matplotlib.axes import Axes
 from scipy.special import ndtri
 
 from rlearn.arrays import Floats
@@ -17,6 +19,7 @@ from rlearn.plots.style import ACCENT, INK, MUTED, plain, slide_theme, titled
 from rlearn.report.layout import row_names
 
 _MOST_SMOOTHED = 50_000
+_ROOM = " "  # a shared axis title that only keeps the margin free for the panels' own
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,8 +52,25 @@ class _Panel:
     spikes: bool = False
 
 
+class _TitledFacets(p9.facet_wrap):
+    """Facets that each have their own axis titles, unless the user gives shared ones or the theme has none."""
+
+    def __init__(self, panels: Sequence[_Panel]) -> None:
+        super().__init__("panel", ncol=2, scales="free")
+        self.titles = [{"x": panel.x_name, "y": panel.y_name} for panel in panels]
+
+    def set_limits_breaks_and_labels(self, panel_params: Any, ax: Axes) -> None:
+        super().set_limits_breaks_and_labels(panel_params, ax)
+        themeables = self.theme.themeables
+        for side, title in self.titles[self.axs.index(ax)].items():
+            element = f"axis_title_{side}"
+            if self.plot.labels.get(side, _ROOM) == _ROOM and not themeables.is_blank(element):
+                looks = {name: themeables.getp((element, name), None) for name in ("size", "color", "family")}
+                getattr(ax, f"set_{side}label")(title, **looks)
+
+
 def diagnostic_plot(values: Diagnostics, which: int | Sequence[int], id_n: int, model_name: str) -> p9.ggplot:
-    """One panel with its own axis titles, or several as facets that name their axes in the strip."""
+    """One panel, or several as facets. Each has its own axis titles."""
     asked = np.array(which, dtype=object).ravel().tolist()
     if not asked or not all(np.isscalar(number) and number in _PANELS for number in asked):
         raise ArgumentError(f"which must be panel numbers from 1 to 6, not {which!r}. See also plot_fit(model).")
@@ -58,7 +78,7 @@ def diagnostic_plot(values: Diagnostics, which: int | Sequence[int], id_n: int, 
     if not np.isfinite(values.standardized).any():
         raise DataError("The fit is perfect or has no residual degrees of freedom, so there is nothing to diagnose.")
     panels = [_PANELS[number](values) for number in numbers]
-    strips = [f"{panel.title}\ny: {panel.y_name}   x: {panel.x_name}" for panel in panels]
+    strips = [panel.title for panel in panels]
     parts = [_layers(panel, values.labels, id_n) for panel in panels]
 
     def layer(name: str) -> pd.DataFrame:
@@ -81,9 +101,9 @@ def diagnostic_plot(values: Diagnostics, which: int | Sequence[int], id_n: int, 
     if len(panels) == 1:
         [panel] = panels
         return titled(plot, {"x": panel.x_name, "y": panel.y_name, "title": panel.title, "subtitle": model_name})
-    plot += p9.facet_wrap("panel", ncol=2, scales="free")
-    size = slide_theme(10, 0.6 + 3.5 * ((len(panels) + 1) // 2), strip_text=p9.element_text(size=10, linespacing=1.3))
-    return plot + p9.labs(x="", y="", title=plain(model_name, 90)) + size
+    plot += _TitledFacets(panels)
+    theme = slide_theme(10, 0.6 + 3.5 * ((len(panels) + 1) // 2), panel_spacing=0.04)
+    return plot + p9.labs(x=_ROOM, y=_ROOM, title=plain(model_name, 90)) + theme
 
 
 def _layers(panel: _Panel, labels: pd.Index, id_n: int) -> dict[str, pd.DataFrame]:
@@ -183,7 +203,7 @@ def _leverage(values: Diagnostics) -> _Panel:
         contour = np.sqrt(distance * values.rank * (1 - grid) / np.maximum(grid, 1e-300))
         if (near := contour <= 1.15 * np.nanmax(np.abs(y))).sum() > 1:
             guides += [(grid[near], contour[near]), (grid[near], -contour[near])]
-    title = "Residuals vs Leverage (dashed: Cook's D = 0.5, 1)" if len(guides) > 1 else "Residuals vs Leverage"
+    title = "Residuals vs Leverage (dashed: D = 0.5, 1)" if len(guides) > 1 else "Residuals vs Leverage"
     return _Panel(title, "Leverage", _pearson_name(values), x, y, values.cooks_distance, guides)
 
 

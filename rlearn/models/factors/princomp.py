@@ -88,8 +88,12 @@ class CovarianceComponents(LoadedReduction):
         *,
         group: PerRow | None = None,
         choices: Sequence[int] = (1, 2),
+        ellipses: bool = True,
     ) -> "ggplot":
-        """The scree plot, the "individuals" coloured by `group`, or a "biplot" of the components in `choices`."""
+        """The scree plot, the "individuals" coloured by `group`, or a "biplot" of the components in `choices`.
+
+        Each group has its 95% ellipse, unless `ellipses` is False.
+        """
         from rlearn.plots.components import scree_plot
 
         if which == "scree" and group is None:
@@ -98,7 +102,7 @@ class CovarianceComponents(LoadedReduction):
             raise DataError("A map needs two components, but there is one variable.")
         if which == "biplot" and group is None:
             return biplot(self, choices)
-        return self._map(group, *plane_of(self, choices), ellipses=True)
+        return self._map(group, *plane_of(self, choices), ellipses)
 
 
 def _learn(training: Training, *, cor: bool = False) -> CovarianceComponents:

@@ -182,10 +182,12 @@ class PrincipalComponents(Reduction):
         *,
         group: Any = None,
         choices: Any = (1, 2),
+        ellipses: bool = True,
     ) -> "ggplot":
         """The scree plot; the "individuals", with an ellipse for each `group`; or the "variables" in their circle.
 
         Or the "contributions" of the variables to the components in `choices`, which may be just one.
+        `ellipses=False` leaves out the ellipses, each of which holds 95% of a normal group.
         """
         from rlearn.plots import components
 
@@ -203,7 +205,7 @@ class PrincipalComponents(Reduction):
         if self.supplemented is not None and group is None:
             return self.supplemented.plot("map" if which == "individuals" else "variables", axes=choices)
         if which == "individuals":
-            return self._map(group, axes, titles, ellipses=True)
+            return self._map(group, axes, titles, ellipses)
         return components.circle_plot(self.correlations.iloc[:, axes].dropna(), titles)
 
 

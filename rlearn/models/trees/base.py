@@ -1,7 +1,7 @@
 """What the trees of `rpart` and `tree` have in common."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -69,8 +69,10 @@ class BinaryTree(SupervisedModel):
     def probabilities_for(self, frame: ModelFrame) -> Floats:
         return self.yprob[self._places(frame)]
 
-    def plot(self, main: str | None = None, digits: Count = 2) -> "ggplot":
+    def plot(
+        self, main: str | None = None, digits: Count = 2, *, type: int = 2, extra: int | Literal["auto"] = "auto"
+    ) -> "ggplot":
         """The tree as boxes and branches; see `rpart_plot`."""
         from rlearn.plots.tree import tree_plot
 
-        return tree_plot(rules.picture(self, digits), self.ylevels, main)
+        return tree_plot(rules.picture(self, digits, type, extra), self.ylevels, main)

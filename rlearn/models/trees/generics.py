@@ -1,6 +1,6 @@
 """R's functions of a fitted tree."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from rlearn.arguments import Count, checked
 from rlearn.errors import ArgumentError
@@ -58,14 +58,54 @@ def prune(tree: Tree, cp: float) -> Tree:
 
 
 @checked
-def rpart_plot(x: Tree, main: str | None = None, digits: Count = 2) -> "ggplot":
-    """Draw a tree. A box shows the mean, or the class and probabilities, and the share of rows. Yes goes left.
+def rpart_plot(
+    x: Tree, main: str | None = None, digits: Count = 2, *, type: int = 2, extra: int | Literal["auto"] = "auto"
+) -> "ggplot":
+    """Draw a decision tree as boxes and branches.
 
-    With two classes the probability is that of the second. A cut gets more than `digits` where the data need them.
+    Start at the top, and go left where the answer is yes. A box shows the prediction for the rows
+    that reach it. Its colour gives the class, and is deeper for a surer class or a higher mean.
 
-    >>> picture = rpart_plot(rpart("Species ~ .", data("iris")))
+    In R: `rpart.plot::rpart.plot`.
+
+    Parameters
+    ----------
+    x : fitted tree
+        The result of `rpart`.
+    digits
+        The digits of probabilities and cuts. A cut gets more where the data need them.
+    type
+        The layout. 2: a box for every node, with its question below; 1: with its question above;
+        0: boxes for the leaves only. 4: a box for every node, and a condition on every branch;
+        3: the same with boxes for the leaves only; 5: inner boxes name the variable.
+    extra
+        What a box shows beside the prediction. 0: nothing; 1: the number of rows, by class;
+        2: rows classified rightly, out of all; 3: wrongly; 4: each class's probability; 6: the
+        second class's; 8: the predicted class's; 9 and 10: as 4 and 6, but as shares of all rows.
+        5, 7 and 11 are 4, 6 and 10 without the class. Add 100 for the node's share of the rows.
+        "auto" is 100 for a regression, 106 for two classes, 104 for up to five, and 108 for more.
+
+    Returns
+    -------
+    plot
+        A plotnine plot, whose size grows with the tree.
+
+    See Also
+    --------
+    rpart_rules : The same tree as sentences.
+    prune : Cut a large tree back.
+
+    References
+    ----------
+    Breiman, Friedman, Olshen and Stone (1984). Classification and Regression Trees.
+
+    Examples
+    --------
+    >>> tree = rpart("Species ~ .", data("iris"))
+    >>> picture = rpart_plot(tree)
+    >>> picture = rpart_plot(tree, type=4, extra=101)
     """
-    return _tree(x, "rpart_plot").plot(main, digits)
+    return _tree(x, "rpart_plot").plot(main, digits, type=type, extra=extra)
 
 
 @checked

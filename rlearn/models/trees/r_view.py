@@ -22,6 +22,20 @@ def _predict(tree: Any, rows: Any, options: Options) -> Any:
     return result
 
 
+def _rpart_plot(x: Any, type: int = 2, extra: Any = "auto", *, digits: int = 2) -> Any:
+    [chosen] = vec(extra).values.tolist()
+    extra = chosen if isinstance(chosen, str) else int(chosen)
+    return rlearn.rpart_plot(x, digits=abs(int(digits)) or 7, type=int(type), extra=extra)
+
+
+def _prp(x: Any, type: int = 0, extra: Any = 0, *, digits: int = 2) -> Any:
+    return _rpart_plot(x, type, extra, digits=digits)
+
+
+def _fancy_plot(model: Any, *, type: int = 2, digits: int = 2) -> Any:
+    return _rpart_plot(model, type, 104 if getattr(model, "ylevels", ()) else 101, digits=digits)
+
+
 @package("rpart")("printcp", shown="no")
 def printcp(x: Any, digits: int | None = None) -> Any:
     print(rlearn.printcp(x, digits))
@@ -65,7 +79,8 @@ FUNCTIONS = [
     Link("prune.tree", "tree", "tree k best newdata nwts method loss eps", unnamed=1),
     Link("prune.misclass", "tree", "tree k best newdata nwts loss eps", unnamed=1, ignored="eps"),
     Link("cv.tree", "tree", "object rand FUN K method loss eps", unnamed=1),
-    Picture("rpart.plot prp", "rpart.plot", "rpart_plot"),
-    Picture("fancyRpartPlot", "rattle", "rpart_plot"),
+    Picture("rpart.plot", "rpart.plot", _rpart_plot),
+    Picture("prp", "rpart.plot", _prp),
+    Picture("fancyRpartPlot", "rattle", _fancy_plot),
     Picture("plotcp", "rpart", "plotcp"),
 ]
