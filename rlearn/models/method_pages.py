@@ -20,14 +20,14 @@ def method_page(method: Method[Any]) -> str:
     borrowed = sections(getattr(rlearn, function_name).__doc__ if has_function else None)
 
     lines = [f'{method.title}: fit(formula, data, method="{method.name}")', ""]
-    lines.append(borrowed.get("") or own[""])
+    lines.append(own[""] or borrowed[""])
     if has_function:
         lines += ["", f"`help({function_name})` describes the result, and has an example."]
-    lines += ["", "Parameters", "----------", own.get("Parameters", "")]
-    stated = entries(own.get("Parameters", ""))
-    for name, (_, explanation) in entries(borrowed.get("Parameters", "")).items():
-        if name not in stated:
-            lines += [name, explanation]
+    explained = entries(borrowed.get("Parameters", ""))
+    stated = [own["Parameters"]] if "Parameters" in own else []
+    taken = [f"{name}\n{explanation}" for name, (_, explanation) in explained.items()]
+    if stated or taken:  # of two entries with one name, the later counts
+        lines += ["", "Parameters", "----------", *taken, *stated]
 
     parameters = list(inspect.signature(method.learn).parameters.values())[1:]
     return _page("\n".join(lines), inspect.Signature(parameters), method.learn.__module__)

@@ -225,7 +225,7 @@ def regsubsets(
     nbest
         How many models of each size to keep.
     nvmax
-        The largest number of predictors, or None for all.
+        The largest number of predictors. `regsubsets(nvmax=None)` means all.
     force_in, force_out
         Columns of the design matrix that every model has, or none has: names, positions from 1, or
         a flag for each.
