@@ -305,7 +305,8 @@ def vcov(model: Any, /, *arguments: Any, **options: Any) -> pd.DataFrame:
 def fitted(model: Any, /, **options: Any) -> Any:
     """The fitted values of the training rows.
 
-    They are on the scale of the response, so a logistic `glm` gives probabilities.
+    They are on the scale of the response. A logistic model and `multinom` give probabilities, and
+    most other classifiers give labels.
 
     Parameters
     ----------

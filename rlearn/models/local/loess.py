@@ -263,7 +263,7 @@ def loess(
     span
         The share of the rows that each local fit uses. A larger one gives a smoother curve.
     degree
-        The degree of the local polynomials: 1 for lines, or 2 for parabolas.
+        The degree of the local polynomials: 0 for means, 1 for lines, or 2 for parabolas.
     normalize
         Whether to put several predictors on a common scale first.
     family
