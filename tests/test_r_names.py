@@ -6,9 +6,9 @@ import rlearn
 from rlearn import r
 
 # rlearn's name, and R's where that is not the same in snake_case.
-RENAMED = {"mds": "cmdscale"}
+RENAMED = {"mds": "cmdscale", "gmm": "mclust"}
 # R's functions of these names use another method, so a port must not stand in for them.
-OTHER_METHODS = {"ets": "ets", "gmm": "Mclust", "isomap": "isomap", "tsne": "Rtsne", "spectral": "specc"}
+OTHER_METHODS = {"isomap": "isomap", "tsne": "Rtsne", "spectral": "specc"}
 NOT_PORTED = set("precision recall specificity quasi read_spss read_stata kappa mlp".split())
 ONLY_IN_RLEARN = set(
     """as_sklearn backtest calinski_harabasz choose_k cluster_profile compare cross_validate davies_bouldin dtw
@@ -26,7 +26,7 @@ def test_each_function_with_a_twin_in_r_is_reachable():
     assert {RENAMED.get(name, name) for name in wanted} - set(dir(r)) == set()
 
 
-@pytest.mark.parametrize("name", [*OTHER_METHODS.values(), "ranger", "kknn"])
+@pytest.mark.parametrize("name", [*OTHER_METHODS.values(), "kknn"])
 def test_another_method_is_refused_when_porting(name):
     assert name in rlearn.port(f"{name}(x)", literal=True).problems[0].text
 

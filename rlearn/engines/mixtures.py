@@ -1,12 +1,15 @@
 """Gaussian mixtures by the EM algorithm (Dempster, Laird and Rubin, 1977)."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from rlearn.arrays import Floats, Integers
+from rlearn.engines.covariances import constrained, free_parameters
 
 _TOLERANCE, _SINGULAR = 1e-8, 1e-9
+_MODELS = {"full": "VVV", "tied": "EEE", "diag": "VVI", "spherical": "VII"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +36,7 @@ class Mixture:
 
 
 def parameter_count(k: int, width: int, covariance: str) -> int:
-    full = width * (width + 1) // 2
-    return k - 1 + k * width + {"full": k * full, "tied": full, "diag": k * width, "spherical": k}[covariance]
+    return k - 1 + k * width + free_parameters(_MODELS.get(covariance, covariance), k, width)
 
 
 def starting_centres(points: Floats, most: int) -> list[Floats]:
@@ -69,32 +71,89 @@ def _best_cut(points: Floats) -> tuple[float, list[Integers]]:
     return float(gains.max()), np.split(order, [gains.argmax() + 1])
 
 
-def _maximise(x: Floats, shares: Floats, covariance: str) -> Mixture:
-    sizes, identity = shares.sum(axis=1), np.eye(len(x))
+def agglomerate(points: Floats) -> Iterator[Integers]:
+    """Each row's group, named by its first row, as the two likeliest groups merge in turn (Fraley, 1998)."""
+    count, width = points.shape
+    floor = max(points.var(axis=0).mean(), np.finfo(float).eps)
+    sizes, means, scatters = np.ones(count), points.copy(), np.zeros((count, width, width))
+
+    def loss(size: Floats, scatter: Floats) -> Floats:
+        volume, large = np.zeros(len(size)), size > width
+        volume[large] = np.linalg.det(scatter[large] / size[large, None, None])
+        return size * np.log(volume + (np.trace(scatter, axis1=1, axis2=2) + floor) / size)
+
+    def merged(one: int, others: Integers) -> tuple[Floats, Floats]:
+        size, gaps = sizes[one] + sizes[others], means[others] - means[one]
+        between = (sizes[one] * sizes[others] / size)[:, None, None] * gaps[:, :, None] * gaps[:, None]
+        return size, scatters[one] + scatters[others] + between
+
+    groups, losses, costs = np.arange(count), loss(sizes, scatters), np.full((count, count), np.inf)
+
+    def price(one: int, others: Integers) -> None:
+        costs[one, others] = costs[others, one] = loss(*merged(one, others)) - losses[one] - losses[others]
+
+    for row in range(1, count):
+        price(row, np.arange(row))
+    least = costs.min(axis=1)
+    places = np.arange(count)  # Of equal costs the last wins, and the last group moves to the place that is freed.
+    yield groups
+    for remaining in range(count - 1, 0, -1):
+        tied = np.flatnonzero(least == least.min())
+        later = tied[places[tied].argmax()]
+        partners = np.flatnonzero(costs[later] == least[later])
+        earlier = partners[places[partners].argmax()]
+        kept, gone = sorted((int(earlier), int(later)))
+        freed, places[kept], places[gone] = places[later], places[earlier], -1
+        places[places == remaining] = freed
+        size, scatter = merged(kept, np.array([gone]))
+        means[kept] += (means[gone] - means[kept]) * sizes[gone] / size
+        sizes[kept], scatters[kept], losses[kept] = size[0], scatter[0], loss(size, scatter)[0]
+        groups = np.where(groups == gone, kept, groups)
+        stale = np.isfinite(least) & ((costs[kept] == least) | (costs[gone] == least))
+        costs[gone] = costs[:, gone] = np.inf
+        price(kept, np.setdiff1d(groups, kept))
+        least = np.minimum(least, costs[kept])
+        least[stale] = costs[stale].min(axis=1)
+        yield groups
+
+
+def maximise(x: Floats, shares: Floats, covariance: str) -> Mixture:
+    """`covariance` is one of gmm's words, or the letters of a model."""
+    sizes = shares.sum(axis=1)
     means = shares @ x.T / sizes[:, None]
     centred = (x - mean[:, None] for mean in means)
-    spreads = np.array([gaps * line @ gaps.T for gaps, line in zip(centred, shares, strict=True)])
-    if covariance == "tied":
-        spreads = spreads.sum(axis=0) * (sizes / x.shape[1])[:, None, None]
-    elif covariance == "diag":
-        spreads = spreads * identity
-    elif covariance == "spherical":
-        spreads = np.trace(spreads, axis1=1, axis2=2)[:, None, None] / len(x) * identity
-    return Mixture(sizes / x.shape[1], means, spreads / sizes[:, None, None])
+    scatters = np.array([gaps * line @ gaps.T for gaps, line in zip(centred, shares, strict=True)])
+    return Mixture(sizes / x.shape[1], means, constrained(_MODELS.get(covariance, covariance), scatters, sizes))
 
 
-def estimate(x: Floats, shares: Floats, covariance: str, most: int) -> tuple[Mixture, float, bool] | None:
-    """The mixture, its log-likelihood and whether it converged; or None if a component collapses onto too few rows."""
+def estimate(
+    x: Floats,
+    shares: Floats,
+    covariance: str,
+    most: int,
+    *,
+    tolerance: Callable[[float], float] | None = None,
+    least_size: float = 1,
+    least_variance: float = _SINGULAR,
+) -> tuple[Mixture, float, bool] | None:
+    """The mixture, its log-likelihood and whether it converged; or None if a component collapses onto too few rows.
+
+    `tolerance` gives, for a log-likelihood, the gain below which to stop.
+    """
     spread = x.std(axis=1)
     previous, units = -np.inf, np.outer(spread, spread)
     for _ in range(most):
-        if shares.sum(axis=1).min() < 1:
+        if shares.sum(axis=1).min() < least_size:
             return None
-        mixture = _maximise(x, shares, covariance)
-        if np.linalg.eigvalsh(mixture.covariances / units).min() < _SINGULAR:
+        try:
+            with np.errstate(all="ignore"):
+                mixture = maximise(x, shares, covariance)
+                if not np.linalg.eigvalsh(mixture.covariances / units).min() >= least_variance:
+                    return None
+            shares, likelihood = mixture.posterior(x)
+        except np.linalg.LinAlgError:
             return None
-        shares, likelihood = mixture.posterior(x)
-        if likelihood - previous < _TOLERANCE * x.size:
+        if likelihood - previous < (tolerance(likelihood) if tolerance else _TOLERANCE * x.size):
             return mixture, likelihood, True
         previous = likelihood
     return mixture, likelihood, False

@@ -44,6 +44,25 @@ class Smoothing(SeriesModel):
     def refit(self, series: Series) -> "Smoothing":
         return ets(series, self.components, damped=self.damped)
 
+    def states(self) -> tuple[dict[str, Floats], Floats]:
+        """The level `l`, slope `b` and season `s1` from before the first value; and the seasons of the year before."""
+        fit, unit = _model(self.series, self.components, self.damped).smooth(self.parameters), _unit(self.series)
+        states = {"l": np.append(fit.initial_level, fit.level) * unit}
+        if self.components[1] != "N":
+            states["b"] = np.append(fit.initial_trend, fit.slope) * unit
+        if self.components[2] == "N":
+            return states, np.empty(0)
+        period = self.series.period
+        seasons = np.append(fit.initial_seasonal, fit.season)
+        centre = seasons[:period].mean()
+        if self.components[2] == "A":
+            states["l"] += centre * unit
+            seasons = (seasons - centre) * unit
+        else:
+            states = {name: values * centre for name, values in states.items()}
+            seasons = seasons / centre
+        return states | {"s1": seasons[period - 1 :]}, seasons[:period]
+
     def _ahead(self, h: int, level: float) -> tuple[Floats, Floats, Floats]:
         unit, count = _unit(self.series), len(self.series.values)
         fit = _model(self.series, self.components, self.damped).smooth(self.parameters)
@@ -73,7 +92,7 @@ def _likelihood(fit: Any, series: Series) -> LogLik:
     return LogLik(fit.llf + constant - count * np.log(_unit(series)), fit.df_model - fit.model.has_seasonal, count)
 
 
-def _corrected_aic(likelihood: LogLik) -> float:
+def corrected_aic(likelihood: LogLik) -> float:
     spare = likelihood.nobs - likelihood.df - 1
     if spare <= 0 or np.isnan(likelihood.aic()):
         return np.inf
@@ -88,9 +107,21 @@ def ets(x: SeriesLike, model: str = "ZZZ", *, damped: bool | None = None, period
     >>> ets(data("Nile"), "ANN").coefficients.round(2).to_dict()
     {'alpha': 0.25}
     """
+    return search(Series.read(x, period, least=10), model, damped, {})
+
+
+def _fit(model: Any, fixed: dict[str, float]) -> Any:
+    held = {name: fixed[short] for name, short in _NAMES.items() if short in fixed and name in model.param_names}
+    try:
+        return model.fit_constrained(held, disp=False) if held else model.fit(disp=False)
+    except ValueError as error:
+        raise ArgumentError(f"The smoothing parameters are out of range: {error}") from error
+
+
+def search(series: Series, model: str, damped: bool | None, fixed: dict[str, float]) -> Smoothing:
+    """The best of the forms that `model` allows. `fixed` may hold alpha, beta, gamma and phi."""
     if not re.fullmatch("[AMZ][NAZ][NAMZ]", model):
         raise ArgumentError('model must be three letters, such as "ANN": error A or M, trend N or A, season N, A or M.')
-    series = Series.read(x, period, least=10)
     values = series.complete("ets")
     seasonal = 1 < series.period <= min(_LONGEST_SEASON, len(values) // 2)
     choices = (options if letter == "Z" else letter for letter, options in zip(model, ("AM", "NA", "NAM"), strict=True))
@@ -107,11 +138,11 @@ def ets(x: SeriesLike, model: str = "ZZZ", *, damped: bool | None = None, period
             f"period from 2 to {_LONGEST_SEASON}."
         )
     with warnings.catch_warnings(action="ignore"):
-        fits = {form: _model(series, *form).fit(disp=False) for form in forms}
+        fits = {form: _fit(_model(series, *form), fixed) for form in forms}
     likelihoods = {form: _likelihood(fit, series) for form, fit in fits.items()}
-    components, damping = min(forms, key=lambda form: _corrected_aic(likelihoods[form]))
+    components, damping = min(forms, key=lambda form: corrected_aic(likelihoods[form]))
     fit = fits[components, damping]
-    estimates = pd.Series(np.asarray(fit.params), fit.param_names)
+    estimates = pd.Series(np.asarray(fit.params), _model(series, components, damping).param_names)
     return Smoothing(
         series=series,
         components=components,

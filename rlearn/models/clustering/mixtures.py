@@ -13,7 +13,7 @@ from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.engines import centroids
 from rlearn.engines.mixtures import Mixture, estimate, parameter_count, starting_centres
 from rlearn.errors import DataError, warn
-from rlearn.models.clustering.base import Clustering, distinct_rows, plane
+from rlearn.models.clustering.base import Clustering, distinct_rows
 from rlearn.models.linear.tables import LogLik
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import frame_layout
@@ -78,16 +78,13 @@ class GaussianMixture(Clustering):
 
     def plot(self, which: Literal["clusters", "bic"] = "clusters") -> "ggplot":
         """The clusters with each component's 95% ellipse, or the "bic" of each fit."""
+        from rlearn.models.clustering.mixture_plots import mixture_plot
         from rlearn.plots.curves import curve_plot
-        from rlearn.plots.ellipses import ellipse, outlines
 
         if which == "bic":
             titles = {"title": "Choice of mixture", "x": "Components", "y": "BIC", "color": "Covariance"}
             return curve_plot(self.search, titles, self.k)
-        origin, axes, _ = plane(self._table())
-        parts = zip(self._groups().levels, self.mixture.means, self.mixture.covariances, strict=True)
-        shapes = {level: ellipse((mean - origin) @ axes, axes.T @ spread @ axes) for level, mean, spread in parts}
-        return super().plot() + (outlines(shapes, list(shapes)) if len(origin) > 1 else None)
+        return mixture_plot(self._table(), self.mixture, "classification")
 
 
 def _learn(

@@ -11,7 +11,7 @@ from rlearn.core.r_view import Link, Options, Picture, RClass, unnamed, unnumber
 from rlearn.language.matrices import data_matrix
 from rlearn.language.registry import package
 from rlearn.language.values import Vector, record_of, text, vec
-from rlearn.models.clustering import r_density, r_trees
+from rlearn.models.clustering import r_density, r_mixtures, r_trees
 from rlearn.report.layout import row_names
 
 
@@ -58,6 +58,8 @@ def _distance_curve(x: Any, k: int | None = None, min_pts: int | None = None) ->
 
 package("dbscan")("dbscan")(r_density.dbscan)
 package("dbscan")("kNNdist")(r_density.neighbour_distances)
+package("mclust")("Mclust")(r_mixtures.best_mixture)
+package("mclust")("mclustBIC")(r_mixtures.mclust_bic)
 package("mclust")("adjustedRandIndex")(lambda x, y: rlearn.adjusted_rand_index(to_series(x), to_series(y)))
 
 

@@ -14,6 +14,9 @@ from rlearn.core.r_view import X_AND_Y, CaretMethod, Link, Picture, RClass, pred
 from rlearn.language.host import host
 from rlearn.language.registry import VOCABULARY, Symbol, package
 from rlearn.language.values import RError, Vector, matrix_of, record_of, text, vec
+from rlearn.models.forests import r_ranger
+
+package("ranger", spelled="every")("ranger")(r_ranger.ranger)
 
 
 def _fields(model: Any) -> str:
@@ -134,4 +137,3 @@ FUNCTIONS = [
     Picture("varImpPlot", "randomForest", "var_imp_plot"),
 ]
 CARET = {"rf": CaretMethod("rf", is_default=True)}
-RIVALS = {"ranger": "importance"}

@@ -10,7 +10,7 @@ import pandas as pd
 from rlearn.arrays import Floats
 from rlearn.core.r_list import RList
 from rlearn.language.host import host
-from rlearn.language.registry import Labels
+from rlearn.language.registry import VOCABULARY, Labels
 from rlearn.language.series import aligned, is_series, time_labels, times
 from rlearn.language.values import RError, Vector, is_data, matrix_of, vec
 from rlearn.r.forecasting.inputs import (
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from plotnine import ggplot
 
 LEVELS = Vector([80, 95])
+_LONGEST_SMOOTHED = 12  # R takes a longer season out first
 
 
 def forecast_table(x: "Forecasts") -> pd.DataFrame:
@@ -116,11 +117,14 @@ def forecasts(
 
 @forecast_package("forecast")
 def forecast(object: Any, h: float | None = None, level: Vector = LEVELS, *, xreg: Any = None) -> Any:
+    if is_data(object):
+        if period_of(one_series(object, "forecast")) > _LONGEST_SMOOTHED:
+            raise RError("forecast of a series with so long a season is not supported. Fit a model, and forecast that.")
+        object = VOCABULARY["ets"].function(object, called=["object"])
     if isinstance(object, Forecasts):
         return object
     if not isinstance(object, RList) or not hasattr(object, "forecast"):
-        hint = " For a bare series R fits forecast::ets, whose search rlearn's lacks." if is_data(object) else ""
-        raise RError(f"forecast needs a model from arima, Arima, auto.arima, ar or HoltWinters.{hint}")
+        raise RError("forecast needs a series, or a model from arima, Arima, auto.arima, ar, ets or HoltWinters.")
     if xreg is not None:
         return object.forecast(None, level, xreg)
     period = period_of(object.residuals())
@@ -214,6 +218,8 @@ def _training_measures(model: Any) -> tuple[dict[str, float], float]:
     """The measures, and the error of the naive forecast that scales them."""
     if isinstance(model, RList):
         x, errors = model.observed() if hasattr(model, "observed") else model.parts["x"], model.residuals().values
+        if "fitted" in model.parts and model.CLASSES in ("ets", "forecast"):  # their residuals may be relative
+            errors = x.values - model.fitted().values
         lag = period_of(x)
         scale = float(np.nanmean(np.abs(x.values[lag:] - x.values[:-lag])))
         return _measures(x.values, errors, scale, True), scale

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 REMOVERS = {"additive": np.subtract, "multiplicative": np.divide}
 
 
-def _stacked(lines: dict[str, pd.Series], title: str) -> "ggplot":
+def stacked(lines: dict[str, pd.Series], title: str) -> "ggplot":
     from rlearn.plots.series import series_plot
 
     return series_plot(lines, {"title": title, "x": "Time", "y": ""}, stacked=True)
@@ -43,7 +43,7 @@ class Decomposed(RList):
     def plot(self) -> "ggplot":
         names = {"observed": "x", "trend": "trend", "seasonal": "seasonal", "random": "random"}
         lines = {title: lines_of(self.parts[name])["x"] for title, name in names.items()}
-        return _stacked(lines, f"Decomposition of {self.parts['type']} time series")
+        return stacked(lines, f"Decomposition of {self.parts['type']} time series")
 
 
 def trend_and_figure(values: Floats, period: int, kind: str) -> tuple[Floats, Floats]:
@@ -82,7 +82,7 @@ class Loess(RList):
         raise RError("summary of an stl is not supported. Use summary of its $time.series.")
 
     def plot(self) -> "ggplot":
-        return _stacked(lines_of(self.x, "data") | lines_of(self.parts["time.series"]), f"Decomposition of {self.name}")
+        return stacked(lines_of(self.x, "data") | lines_of(self.parts["time.series"]), f"Decomposition of {self.name}")
 
 
 @stats("stl", spelled="all")
