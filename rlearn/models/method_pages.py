@@ -15,7 +15,7 @@ from rlearn.models.registry import FUNCTION_NAMES
 def method_page(method: Method[Any]) -> str:
     """What the method does, and each of its parameters with the default that it has in `fit`."""
     function_name = next((name for name, meant in FUNCTION_NAMES.items() if meant == method.name), method.name)
-    has_function = function_name in rlearn.__all__
+    has_function = hasattr(rlearn, function_name)
     own = sections(method.learn.__doc__)
     borrowed = sections(getattr(rlearn, function_name).__doc__ if has_function else None)
 
