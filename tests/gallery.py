@@ -91,6 +91,9 @@ RESULTS = {
     "cv_tree": lambda: rl.cv_tree(model("tree"), seed=1),
     "emmeans": lambda: rl.emmeans(design(), f"~ {CLASS} | {GROUP}"),
     "emmeans pairwise": lambda: rl.emmeans(design(), f"pairwise ~ {GROUP}"),
+    "emmeans summary": lambda: rl.summary(rl.emmeans(design(), f"~ {GROUP}")),
+    "lm in chunks": lambda: rl.partial_fit(model("lm"), DATA),
+    "perceptron in chunks": lambda: rl.partial_fit(model("perceptron", "classification"), DATA),
     "evaluate": lambda: rl.evaluate(model("lm"), DATA),
     "evaluate several": lambda: rl.evaluate(rivals(), DATA),
     "forecast": lambda: rl.forecast(lagged(), 6),
@@ -114,6 +117,7 @@ RESULTS = {
     "tukey_hsd": lambda: rl.tukey_hsd(design()),
     "tune": lambda: rl.tune(rl.svm, TWO, DATA, {"cost": [1e-3, 1], "gamma": [1e-7, 1]}, seed=1),
 }
+RESULTS = {name: functools.cache(result) for name, result in RESULTS.items()}
 RESULTS |= {f"{name} {task}": functools.partial(model, name, task) for name, task in ALL}
 
 TITLE = "How the annual expenditure of a household depends on the occupation of its owner and on its neighbourhood"

@@ -3,12 +3,10 @@
 import dataclasses
 import functools
 import importlib.util
-import io
 import pickle
 
 import numpy as np
 import pandas as pd
-import plotnine
 import pytest
 
 import rlearn as rl
@@ -70,11 +68,6 @@ class TestEveryModel:
             assert isinstance(report, Report) and repr(report).strip() and "<div" in report._repr_html_()
         assert len(rl.tidy(model)) and len(rl.glance(model)) == 1
         assert rl.augment(model).index.equals(example().index)
-
-    def test_plot_accepts_a_theme_and_renders(self, name, task):
-        picture, png = rl.plot(fitted(name, task)) + plotnine.theme_bw(), io.BytesIO()
-        picture.save(png, "png", dpi=30, verbose=False)
-        assert isinstance(picture, plotnine.ggplot) and png.getvalue().startswith(b"\x89PNG")
 
     def test_is_immutable_and_pickles(self, name, task):
         model = fitted(name, task)

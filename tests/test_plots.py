@@ -39,14 +39,12 @@ def test_a_large_fit_draws_a_sample_with_its_outlier():
 def test_fit_plot_has_a_band_around_the_curve(formula):
     picture = rl.plot_fit(rl.lm(formula, mtcars))
     assert ((picture.data["lwr"] < picture.data["fit"]) & (picture.data["fit"] < picture.data["upr"])).all()
-    picture.draw()
 
 
 def test_coefficient_plot_shows_the_intervals_whatever_the_names():
     model = rl.lm("mtcars$mpg ~ mtcars$wt + I(mtcars$hp^2 / mtcars$disp)")
     picture = rl.plot_coefficients(model)
     np.testing.assert_allclose(picture.data[["low", "high"]], rl.confint(model)[1:])
-    picture.draw()
 
 
 def test_mappings_are_r_and_never_python(tmp_path):

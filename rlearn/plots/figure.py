@@ -19,6 +19,7 @@ from rlearn.plots import margins
 from rlearn.plots.labels import arrange_labels
 
 BASE_SIZE = 12
+_PLAIN_SCALES = (plotnine.scale_x_continuous, plotnine.scale_y_continuous)
 _MOST_LAYOUTS, _GROWTH, _MOST_INCHES = 12, 1.2, 25
 
 
@@ -36,6 +37,7 @@ class Plot(plotnine.ggplot):
 
     needs: plotnine.theme | None = None
     has_chosen_size = False
+    arranges_labels = True
 
     def __iadd__(self, other: Any) -> Self:
         for part in other if isinstance(other, Sequence) else [other]:
@@ -56,7 +58,11 @@ class Plot(plotnine.ggplot):
             self.has_chosen_size = theme.themeables.getp("figure_size") != plotnine.options.figure_size
             if self.has_chosen_size:
                 size = theme.themeables.getp("figure_size")
-            return theme + self.needs + plotnine.theme(figure_size=tuple(map(float, size)))
+            return (
+                theme
+                + _magnified(self.needs, _magnification(theme))
+                + plotnine.theme(figure_size=tuple(map(float, size)))
+            )
         return theme
 
     def __or__(self, rhs: Any) -> Compose:
@@ -73,10 +79,24 @@ class Plot(plotnine.ggplot):
 
     def draw(self, *, show: bool = False) -> Figure:
         asks_for_mathematics = any(layer.geom.params.get("parse") for layer in self.layers)
+        self.theme = copy.deepcopy(self.theme)  # which may be shared with other plots, and the layout changes
         with matplotlib.rc_context({"text.parse_math": asks_for_mathematics}):
             figure = super().draw(show=False)
         self._magnify_labels()
         return _fitted(figure, [self], may_grow=not self.has_chosen_size, show=show)
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
+        return _with_free_height(super()._repr_mimebundle_(include, exclude))
+
+    def _build(self) -> None:
+        """plotnine writes huge numbers in full, and rounds tiny ones to 0."""
+        super()._build()
+        for axis in (axis for view in self.layout.panel_params for axis in (view.x, view.y)):
+            is_plain = type(axis.scale) in _PLAIN_SCALES and axis.scale.labels is True
+            if is_plain and axis.scale._trans.transform_is_linear and axis.scale._trans.domain_is_numerical:
+                values = axis.scale.inverse(np.asarray(axis.breaks, dtype=float))
+                if values.any() and not 1e-4 <= np.abs(values).max() < 1e7:
+                    axis.labels = _in_powers_of_ten(values)
 
     def _magnify_labels(self) -> None:
         """Text in the panels follows the theme. That of a diagram, which has no axes, keeps to the shapes around it."""
@@ -90,8 +110,31 @@ class Plot(plotnine.ggplot):
                 text.set_fontsize(text.get_fontsize() * factor)
 
 
+def _with_free_height(bundle: tuple[dict[str, Any], dict[str, Any]]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A notebook's picture keeps its own shape, which is not the theme's if the figure grew."""
+    for size in bundle[1].values():
+        size.pop("height", None)
+    return bundle
+
+
 def _magnification(theme: plotnine.theme) -> float:
     return float(theme.themeables.getp(("text", "size"), BASE_SIZE)) / BASE_SIZE
+
+
+def _magnified(needs: plotnine.theme, factor: float) -> plotnine.theme:
+    needs = copy.deepcopy(needs)
+    for part in needs.themeables.values():
+        if isinstance(part.theme_element, plotnine.element_text) and "size" in part.theme_element.properties:
+            part.theme_element.properties["size"] *= factor
+    return needs
+
+
+def _in_powers_of_ten(breaks: Sequence[float]) -> list[str]:
+    """Labels such as 2.5e9, with the digits that tell the breaks apart."""
+    texts = [np.format_float_scientific(value, precision=9, trim="-", exp_digits=1) for value in breaks]
+    largest = max(map(abs, breaks))
+    pairs = zip(breaks, texts, strict=True)
+    return [text.replace("+", "") if abs(value) > 1e-9 * largest else "0" for value, text in pairs]
 
 
 class _Composed(Compose):
@@ -105,15 +148,18 @@ class _Composed(Compose):
         return bool(getattr(self.last_plot, "has_chosen_size", not is_usual))
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
-        sized = self if self._has_chosen_size() else self + plotnine.theme(figure_size=_natural_size(self))
-        return Compose._repr_mimebundle_(sized, include, exclude)
+        data, sizes = _with_free_height(super()._repr_mimebundle_(include, exclude))
+        if not self._has_chosen_size():
+            for size in sizes.values():
+                size["width"] = round(_natural_size(self)[0] * self.last_plot.theme.themeables.getp("dpi"))
+        return data, sizes
 
     def draw(self, *, show: bool = False) -> Figure:
         drawn = copy.deepcopy(self)
         figure = Compose.draw(drawn)
         if not self._has_chosen_size():
             figure.set_size_inches(_natural_size(self))
-        plots = [spec.plot for spec in drawn.plotspecs if spec.plot.axs]
+        plots = [spec.plot for spec in drawn.plotspecs]
         return _fitted(figure, plots, may_grow=not self._has_chosen_size(), show=show)
 
 
@@ -148,10 +194,13 @@ class _FittingEngine(LayoutEngine):
 
     def __init__(self, layout: LayoutEngine, plots: Sequence[plotnine.ggplot], may_grow: bool) -> None:
         super().__init__()
-        self.layout, self.plots, self.may_grow = layout, plots, may_grow
+        self.layout, self.all_plots, self.may_grow = layout, plots, may_grow
+        self.plots = [plot for plot in plots if isinstance(plot, Plot) and plot.needs is not None]
 
     def execute(self, fig: Figure) -> None:
-        for plot in self.plots:
+        for plot in self.all_plots:
+            # The layout takes the figure's shape from each theme, and would draw a circle as an oval.
+            plot.theme.add_theme(plotnine.theme(figure_size=tuple(fig.get_size_inches())))
             for strip in (*plot.theme.targets.strip_text_x, *plot.theme.targets.strip_text_y):
                 strip.patch.expand = 1  # the layout measures strips as the last one left them
         self.layout.execute(fig)
@@ -170,7 +219,7 @@ class _FittingEngine(LayoutEngine):
             self._try_layout(figure)
         for plot in self.plots:
             margins.thin_axes(plot)
-            for ax in plot.axs:
+            for ax in plot.axs if plot.arranges_labels else ():
                 arrange_labels(ax)
 
     def _try_layout(self, figure: Figure) -> bool:
@@ -192,12 +241,13 @@ class _FittingEngine(LayoutEngine):
 
 
 def _fitted(figure: Figure, plots: Sequence[plotnine.ggplot], may_grow: bool, show: bool) -> Figure:
-    """The figure with its text fitted. That of a plot in a composition waits until all are drawn."""
+    """The figure with the text of rlearn's own plots fitted. In a composition, that waits until all are drawn."""
     if len(plots) == 1 and plots[0]._gridspec.nested:
         return figure
     engine = _FittingEngine(figure.get_layout_engine(), plots, may_grow)  # type: ignore[arg-type]
     figure.set_layout_engine(engine)
-    engine.fit(figure)
+    if engine.plots:
+        engine.fit(figure)
     if show:
         import matplotlib.pyplot as plt
 

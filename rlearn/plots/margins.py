@@ -4,6 +4,7 @@ Each `fit_` function takes a drawn plot, and says whether it changed anything, s
 """
 
 import math
+import re
 from collections.abc import Sequence
 from typing import cast
 
@@ -19,6 +20,7 @@ from rlearn.plots.labels import NameWrapper, boxes_of, pulled_inside, shrink, to
 
 _TITLES = {"plot_title": 0, "plot_subtitle": 0, "plot_caption": 0, "axis_title_x": 0, "axis_title_y": 1}
 _AXES = ("xaxis", "yaxis")
+_MOST_LINES = 2.6  # before text is shrunk instead; breaking between words rounds this up
 _LEAST_PANEL = 0.6  # in inches
 _LEAST_SHARE = 0.4  # of the plot's width and height, for its panels
 
@@ -58,7 +60,7 @@ def _squeeze(texts: Sequence[Text], room: float, side: int) -> bool:
             continue
         is_along = round(text.get_rotation() / 90) % 2 == side
         if is_along and not text.get_parse_math():
-            text.set_text(_wrapped(words, max(0.95 * room / length, 0.34)))
+            text.set_text(_wrapped(words, max(0.95 * room / length, 1 / _MOST_LINES)))
         changed |= text.get_text() != words
         excess = max(excess, text.get_window_extent().size[side] / room)
     if excess > 1:
@@ -70,7 +72,11 @@ def fit_titles(plot: ggplot) -> bool:
     changed = False
     for name, side in _TITLES.items():
         room = 0.9 * _body_of(plot).size[side] if name.startswith("axis") else cell_of(plot).width
-        changed |= _squeeze(_shown([getattr(plot.theme.targets, name)]), room, side)
+        for title in _shown([getattr(plot.theme.targets, name)]):
+            words = title.get_text()
+            if "\n" in words and title.get_window_extent().size[side] > room:  # broken for a smaller font
+                title.set_text(re.sub(r"(?<=\w[_-])\n", "", words).replace("\n", " "))
+            changed |= _squeeze([title], room, side)
     return changed
 
 

@@ -8,7 +8,7 @@ import plotnine as p9
 
 from rlearn.arrays import Floats, Integers
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import ACCENT, INK, PALETTE, in_order, plain, slide_theme
+from rlearn.plots.style import ACCENT, INK, PALETTE, in_order, slide_theme
 
 _MOST_LABELS, _MOST_CURVES = 12, 300
 _COLOURS = (*PALETTE[:6], INK)
@@ -43,7 +43,7 @@ def path_plot(
         + slide_theme(10 if panels else 7, 4.8 if rows == 1 else min(3 * rows, 24))
     )
     if label:
-        texts = np.array([plain(names[j], 16, lines=1) if " " in names[j][:16] else names[j][:16] for j in named])
+        texts = np.array(in_order([names[j] for j in named], width=16))
         reach, gap = along[-1] - along[0], (np.ptp(np.append(slopes, 0)) or 1) / (20 if rows == 1 else 12)
         ends = slopes[-1][:, named]
         panel, rank = np.nonzero(np.abs(slopes[:, :, named]).max(axis=0))

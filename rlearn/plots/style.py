@@ -88,6 +88,8 @@ def plain(text: object, width: int | None = None, lines: int = 2) -> str:
     text = number_text(text) if isinstance(text, float) else str(text)
     if width is not None and len(text) > width:
         parts = NameWrapper(width).wrap(text) if lines > 1 else textwrap.wrap(text, width)
+        if lines == 1 and len(parts) > 1 and len(parts[0]) < 0.6 * width:  # a long word follows a short one
+            parts[0] = text[:width]
         text = "\n".join(parts[:lines]) + ("…" if len(parts) > lines else "")
     return text
 

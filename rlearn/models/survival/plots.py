@@ -12,7 +12,7 @@ from rlearn.errors import DataError, LimitError
 from rlearn.models.fitting import fit
 from rlearn.plots.figure import Plot
 from rlearn.plots.intervals import interval_plot
-from rlearn.plots.style import ACCENT, INK, LINE, colours, evenly, in_order, point_alpha, slide_theme, titled
+from rlearn.plots.style import ACCENT, INK, LINE, colours, evenly, in_order, plain, point_alpha, slide_theme, titled
 from rlearn.report.numbers import signif
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def effect_plot(test: "ProportionalityTest", terms: pd.Index, residuals: bool, d
     if len(np.unique(test.x)) <= df + 1:
         raise DataError(f"A spline with {df} degrees of freedom needs more event times than there are. Lower df.")
     grid = pd.DataFrame({"x": np.linspace(test.x.min(), test.x.max(), 80)})
-    labels = [f"{term} (p = {test.table['p'][term]:.2g})" for term in terms]
+    labels = [f"{plain(term, 17, lines=1)} (p = {test.table['p'][term]:.2g})" for term in terms]
     points = [pd.DataFrame({"x": test.x, "fit": test.y[term].to_numpy()}) for term in terms]
     fits = [fit(f"fit ~ ns(x, {df})", table).predict(grid, interval="confidence").join(grid) for table in points]
     plot = Plot(_stacked(fits, labels), p9.aes("x", "fit"))

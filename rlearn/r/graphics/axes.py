@@ -42,6 +42,7 @@ def axes(
         scales.append(p9.coord_cartesian(*((low, high) if low < high else None for low, high in limits.values())))
     frame = Plot(pd.DataFrame(limits), p9.aes("x", "y")) + p9.geom_blank()
     picture = frame + layers + scales + titles(**named) + slide_theme()
+    picture.arranges_labels = False  # a script's text stays where it is put
     return device().start(picture, limits=(limits["x"], limits["y"]))
 
 

@@ -127,11 +127,26 @@ def _heights_by_group(formula: str, data: Any) -> Vector:
     return matrix_of(grid.to_numpy(), "double", list(grid.index), list(grid.columns))
 
 
+def _bar_places(given: np.ndarray, rows: int, bars: int, beside: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The centre and the width of each rectangle. The gaps are measured in mean widths."""
+    if not len(given) or not (given >= 0).all():
+        raise RError("barplot needs widths that are zero or more.")
+    if beside:
+        widths = np.tile(np.resize(given, rows), bars)
+        gaps = (np.arange(rows * bars) % rows == 0) * given.mean()
+        centres = np.cumsum(gaps + widths) - widths / 2
+        return centres.reshape(bars, rows).T, widths.reshape(bars, rows).T
+    widths = np.resize(given, bars)
+    centres = np.cumsum(0.2 * given.mean() + widths) - widths / 2
+    return np.tile(centres, (rows, 1)), np.tile(widths, (rows, 1))
+
+
 @graphics("barplot")
 def barplot(
     height: Any,
-    data: Any = None,
+    width: Any = None,
     *,
+    data: Any = None,
     names_arg: Any = None,
     legend_text: Any = None,
     beside: bool = False,
@@ -148,17 +163,17 @@ def barplot(
     from rlearn.plots.distributions import slanted
     from rlearn.plots.style import colours, plain
 
+    if isinstance(height, str) and data is None:  # after a formula, the second argument is the data
+        data, width = width, None
     x = _heights_by_group(height, data) if isinstance(height, str) else vec(height)
     grid = x.numbers().reshape(len(x.grid) if x.is_matrix else 1, -1, order="F")
     rows, bars = grid.shape
     beside = beside and x.is_matrix
-    if beside:
-        centres, tops = (rows + 1) * np.arange(bars) + 1.5 + np.arange(rows)[:, None], grid
-    else:
-        centres, tops = np.tile(0.7 + 1.2 * np.arange(bars), (rows, 1)), np.cumsum(grid, axis=0)
+    centres, widths = _bar_places(np.ones(1) if width is None else vec(width).numbers(), rows, bars, beside)
+    tops = grid if beside else np.cumsum(grid, axis=0)
     usual = colours(rows) if rows > 1 else ["#BEBEBE"]
     fill = usual if col is None else hexes(col)
-    sides = [part.ravel("F") for part in (centres - 0.5, centres + 0.5, tops - grid, tops)]
+    sides = [part.ravel("F") for part in (centres - widths / 2, centres + widths / 2, tops - grid, tops)]
     across, along = np.append(sides[0], sides[1]), np.append(tops, 0)
     named = {"main": main, "xlab": first_given(xlab, ""), "ylab": first_given(ylab, "")}
     left, right, bottom, top = sides[2:] + sides[:2] if horiz else sides
