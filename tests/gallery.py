@@ -99,6 +99,7 @@ RESULTS = {
     "forecast": lambda: rl.forecast(lagged(), 6),
     "hcpc": lambda: rl.hcpc(model("weighted_pca", "reduction")),
     "learning_curve": lambda: rl.learning_curve(REGRESSION, DATA, "lm", seed=1),
+    "manova": lambda: rl.manova(f"cbind({Y}, {HUGE}, {TINY}) ~ {CLASS} + {GROUP}", DATA),
     "missing_values": lambda: rl.missing_values(DATA.mask(np.random.default_rng(1).random(DATA.shape) < 0.1)),
     "msep": lambda: rl.msep(model("pcr")),
     "partial_dependence": lambda: rl.partial_dependence(model("lda", "classification"), HUGE),

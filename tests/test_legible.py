@@ -24,7 +24,7 @@ if EVERYTHING:
     CASES = [(name, setting) for name in PLOTS for setting in SETTINGS]
 LARGE = p9.theme_bw(base_size=20)
 PARTS_OF_OTHERS = {"Series", "Descent"}  # these draw for the results that hold them
-REFUSING = {"MultivariateModel", "MultivariateAnalysis"}  # these say to plot one response at a time
+REFUSING = {"MultivariateModel"}  # which says to plot one response at a time
 drawn = set()
 
 
