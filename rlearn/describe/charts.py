@@ -1,6 +1,7 @@
 """R's descriptive charts, from a column, a frame, a table, or a formula with its data. Each is a plotnine plot."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -17,7 +18,7 @@ from rlearn.errors import ArgumentError, DataError, FormulaError, suggest
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.variables import Factor, Logical, interaction, to_pandas, to_vector
 from rlearn.language.text import collation_key
-from rlearn.pairing import in_order_of
+from rlearn.pairing import check_same_rows, in_order_of
 from rlearn.report.base import Report
 from rlearn.syntax.deparse import quote_name
 
@@ -87,6 +88,12 @@ def bin_counts(x: Floats, edges: Floats, right: bool) -> np.ndarray:
     return np.bincount(np.searchsorted(nudged, x), minlength=len(edges) - 1)
 
 
+def _filled(picture: "ggplot", col: object) -> "ggplot":
+    from rlearn.plots.colouring import filled
+
+    return picture if col is None else filled(picture, col)
+
+
 @checked
 def hist(
     x: Any,
@@ -95,15 +102,50 @@ def hist(
     breaks: Any = None,
     freq: bool | None = None,
     right: bool = True,
+    col: str | int | Sequence[str | int] | None = None,
     main: str | None = None,
     xlab: str | None = None,
     ylab: str | None = None,
 ) -> "ggplot":
-    """A histogram with R's bins; a panel for each numeric column of a frame, or for each group of "y ~ group".
+    """Draw a histogram, with R's bins.
 
-    `breaks` is a suggested number of bins, or their edges. `freq=False` draws densities, as unequal bins do by default.
+    It shows the shape of one variable: its centre, spread, skew and peaks. A frame gives a panel for
+    each numeric column, and "y ~ group" a panel for each group, on the same bins.
 
-    >>> hist("~ mpg", data("mtcars")).data["height"].tolist()
+    In R: `hist`.
+
+    Parameters
+    ----------
+    x : values, DataFrame or formula
+        The numbers, or a formula such as "~ mpg" or "mpg ~ cyl".
+    data
+        The frame in which a formula finds its columns.
+    breaks : number or list of numbers
+        A suggested number of bins, or their edges. More bins show more detail, and more noise.
+    freq
+        Whether to draw counts. False draws densities, as unequal bins do by default.
+    right
+        Whether a value on an edge belongs to the bin that ends there.
+    col : colour or list of colours
+        The fill of the bars: one of R's names, such as "steelblue", or a code such as "#0072B2".
+        Several are used in turn.
+
+    Returns
+    -------
+    plot
+        A plotnine plot.
+
+    See Also
+    --------
+    boxplot : Compares many groups in less room.
+
+    References
+    ----------
+    Sturges (1926). The choice of a class interval.
+
+    Examples
+    --------
+    >>> hist("~ mpg", data("mtcars"), col="tomato").data["height"].tolist()
     [6, 12, 8, 2, 4]
     """
     from rlearn.plots.distributions import histogram_plot
@@ -122,7 +164,7 @@ def hist(
     subject = f"{name} by {grouping}" if grouping else name
     title = main or (f"Histogram of {subject}" if name else None)
     titles = {"title": title, "x": xlab or name, "y": ylab or ("Frequency" if freq else "Density")}
-    return histogram_plot(pd.concat(bins, ignore_index=True), titles, shared_axes=bool(grouping))
+    return _filled(histogram_plot(pd.concat(bins, ignore_index=True), titles, shared_axes=bool(grouping)), col)
 
 
 @checked
@@ -268,10 +310,41 @@ def corrplot(
 
 
 @checked
+def _point_colours(col: Any, x: Any, data: Data | None, count: int) -> pd.Series:
+    """`col` for each of the `count` rows that x gives: a column of the data, a value for each row, or one colour."""
+    from rlearn.plots.colouring import code_of, codes_of
+
+    source = data if inputs.is_formula(x) else x
+    if isinstance(col, str) and inputs.is_tabular(source):
+        columns = as_frame(source)
+        if col in columns:
+            col = columns[col]
+        elif code_of(col) is None:
+            raise ArgumentError(f"col is neither a colour nor a column: {col!r}.{suggest(col, columns)}")
+    if pd.api.types.is_scalar(col):
+        return pd.Series(codes_of(col, count))
+    column, kept = inputs.as_column(col, "col"), None
+    if inputs.is_formula(x):
+        frame = inputs.variables(x, data)
+        count, kept = len(frame.all_rows), frame.positions
+    if len(column) != count:
+        raise ArgumentError(f"col needs one colour, or a value for each of the {count:,} rows, not {len(column):,}.")
+    check_same_rows({"x": source, "col": col})
+    column = column.rename(column.name or "Group")
+    return column if kept is None else column.iloc[kept]
+
+
 def default_plot(
-    x: Any, data: Data | None = None, *, main: str | None = None, xlab: str | None = None, ylab: str | None = None
+    x: Any,
+    data: Data | None = None,
+    *,
+    col: Any = None,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
 ) -> "ggplot":
     """What R's `plot` draws for data. `data` may also be y, for `plot(x, y)`."""
+    from rlearn.plots.colouring import coloured_scatter
     from rlearn.plots.distributions import scatter_plot
 
     if isinstance(x, Report):
@@ -288,15 +361,19 @@ def default_plot(
     if frame.shape[1] > 2:
         if xlab or ylab:
             raise FormulaError("xlab and ylab apply to a plot of one or two variables.")
-        return pairs(frame, main=main)
+        return pairs(x, data, col=col, main=main) if col is not None else pairs(frame, main=main)
     if all(_is_discrete(column) for _, column in frame.items()):
-        return barplot(frame.iloc[:, ::-1], main=main, xlab=xlab, ylab=ylab)
+        return _filled(barplot(frame.iloc[:, ::-1], main=main, xlab=xlab, ylab=ylab), col)
     if frame.shape[1] == 1:
         frame.insert(0, "Index", np.arange(1, len(frame) + 1), allow_duplicates=True)
     labels = {"main": main, "xlab": xlab or frame.columns[0], "ylab": ylab or frame.columns[1]}
-    frame = frame.set_axis(["x", "y"], axis=1).dropna()
+    complete = frame.notna().all(axis=1).to_numpy()
+    frame = frame.set_axis(["x", "y"], axis=1)[complete]
     if _is_discrete(frame["x"]) or _is_discrete(frame["y"]):
         sideways = _is_discrete(frame["y"])
-        return boxplot("x ~ y" if sideways else "y ~ x", frame, horizontal=sideways, **labels)
+        return _filled(boxplot("x ~ y" if sideways else "y ~ x", frame, horizontal=sideways, **labels), col)
     points = inputs.numbers(frame["x"], "x"), inputs.numbers(frame["y"], "y")
-    return scatter_plot(*points, {"title": main, "x": labels["xlab"], "y": labels["ylab"]})
+    titles = {"title": main, "x": labels["xlab"], "y": labels["ylab"]}
+    if col is None:
+        return scatter_plot(*points, titles)
+    return coloured_scatter(*points, _point_colours(col, x, data, len(complete))[complete], titles)

@@ -1,6 +1,6 @@
 """What any supervised model has learned: how much each predictor matters, and how the prediction depends on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -98,7 +98,13 @@ def plot_importance(model: Any, data: Data | None = None, *, most: Count = 25, *
 
 @record
 class PartialDependence(Report):
-    """`table` has the values of `predictor` and, beside each, the mean prediction or class probabilities."""
+    """How the mean prediction follows one predictor.
+
+    Attributes
+    ----------
+    table
+        The values that were tried and, beside each, the mean prediction or class probabilities.
+    """
 
     predictor: str
     response: str
@@ -121,18 +127,84 @@ class PartialDependence(Report):
         return dependence_plot(self.table, deciles, self.response)
 
 
+@record
+class JointDependence(Report):
+    """How the mean prediction follows two predictors. `table` has a row for each pair of their values."""
+
+    response: str
+    table: pd.DataFrame
+    discrete: tuple[bool, ...]
+
+    def blocks(self) -> Iterator[Block]:
+        yield f"Partial dependence of {self.response} on {' and '.join(self.table.columns[:2])}\n"
+        yield frame_layout(self.table, 4)
+
+    def tidy(self) -> pd.DataFrame:
+        return self.table.copy()
+
+    def plot(self) -> "ggplot":
+        """A coloured map over two numeric predictors, or a curve for each level of a factor."""
+        from rlearn.plots.fit import joint_dependence_plot
+
+        return joint_dependence_plot(self.table, self.discrete, self.response)
+
+
 @checked
 def partial_dependence(
-    model: SupervisedModel, x: str, *, which_class: Any = None, n_pt: Count = 51
-) -> PartialDependence:
-    """The mean prediction over the training rows as the predictor `x` is set to each of `n_pt` values in turn.
+    model: SupervisedModel,
+    x: str | Sequence[str],
+    y: str | None = None,
+    *,
+    which_class: Any = None,
+    n_pt: Count | None = None,
+) -> PartialDependence | JointDependence:
+    """Show how any model's mean prediction changes with one predictor, or with two.
 
-    For a classifier it is the mean probability of each class, or of `which_class`. Above 1,000 rows, a sample is used.
+    The predictor is set to each value in turn in all the training rows (a sample of 1,000, if there
+    are more), and the predictions are averaged. For a classifier these are the probabilities of the
+    classes. Two predictors show their interaction, though some of their pairs may never occur.
 
-    >>> picture = plot(partial_dependence(lm("mpg ~ poly(hp, 2) + wt", data("mtcars")), "hp"))
+    In R: `pdp::partial`, or `randomForest::partialPlot`.
+
+    Parameters
+    ----------
+    x : str or list of str
+        The predictor to vary, or a list of two.
+    y
+        A second predictor, varied together with `x`.
+    which_class : class label
+        The one class whose probability is wanted. By default, all.
+    n_pt
+        How many values of a numeric predictor to try: by default 51, or 20 of each of two.
+
+    Returns
+    -------
+    dependence
+        Print it, or draw it with `plot`: curves, or a coloured map over two numeric predictors.
+
+    See Also
+    --------
+    plot_fit : Holds the other predictors at typical values instead.
+    importance : Which predictors matter most.
+
+    References
+    ----------
+    Friedman (2001). Greedy function approximation: a gradient boosting machine.
+
+    Examples
+    --------
+    >>> model = lm("mpg ~ hp * wt", data("mtcars"))
+    >>> picture = plot(partial_dependence(model, "hp"))
+    >>> picture = plot(partial_dependence(model, "hp", "wt"))
     """
     predictors = Predictors(model, "partial_dependence")
-    values = pd.Series(predictors.span(predictors.check(x), n_pt))
+    names = [x] if isinstance(x, str) else list(x)
+    names += [] if y is None else [y]
+    if len(names) not in (1, 2) or len(set(names)) < len(names):
+        raise ArgumentError(f"partial_dependence takes one predictor, or two different ones, not {names}.")
+    count = n_pt or (51 if len(names) == 1 else 20)
+    spans = [pd.DataFrame({name: predictors.span(predictors.check(name), count)}) for name in names]
+    values = spans[0] if len(names) == 1 else spans[0].merge(spans[1], how="cross")
     rows = _some_rows(predictors.data, _MOST_AVERAGED_ROWS)
     kind = "prob" if model.task == "classification" else "response"
     response = "log hazard ratio" if model.task == "survival" else str(model.frame.terms.response)
@@ -140,7 +212,8 @@ def partial_dependence(
     def means(start: int) -> pd.DataFrame:
         run = values.iloc[start : start + 50]
         copies = rows.iloc[np.tile(np.arange(len(rows)), len(run))].set_axis(run.index.repeat(len(rows)))
-        predicted = model.predictions_for(kind, copies.assign(**{x: run.array.repeat(len(rows))}))
+        tried = {name: run[name].array.repeat(len(rows)) for name in names}
+        predicted = model.predictions_for(kind, copies.assign(**tried))
         return pd.DataFrame(predicted if kind == "prob" else predicted.rename(response)).groupby(level=0).mean()
 
     table = pd.concat(each(means, range(0, len(values), 50), "Partial dependence", parallel=False))
@@ -149,7 +222,10 @@ def partial_dependence(
         if level not in levels:
             raise ArgumentError(f"There is no class {level!r}.{suggest(level, levels)} There are {listing(levels)}.")
         table = table[[level]]
-    table.insert(0, x, values, allow_duplicates=True)
+    table = pd.concat([values, table], axis=1)
+    discrete = tuple(name in predictors.discrete for name in names)
+    if len(names) == 2:
+        return JointDependence(response=response, table=table, discrete=discrete)
     return PartialDependence(
-        predictor=x, response=response, table=table, observed=predictors.data[x], discrete=x in predictors.discrete
+        predictor=names[0], response=response, table=table, observed=predictors.data[names[0]], discrete=discrete[0]
     )

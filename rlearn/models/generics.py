@@ -158,7 +158,8 @@ def plot(subject: Any, /, *arguments: Any, **options: Any) -> "ggplot":
     *arguments
         The data of a formula, or y for `plot(x, y)`. For a model, its options in order.
     **options
-        For data, the titles `main`, `xlab` and `ylab`. For `lm` and `glm`, `id_n` is the number
+        For data, the titles `main`, `xlab` and `ylab`, and `col`: a colour, or for points a
+        column's name or a value for each row. For `lm` and `glm`, `id_n` is the number
         of extreme rows to label, and `which` is a panel's number or a list of them, by default
         [1, 2, 3, 5]:
 
@@ -170,7 +171,8 @@ def plot(subject: Any, /, *arguments: Any, **options: Any) -> "ggplot":
         6. Cook's distance against leverage.
 
         Elsewhere `which` is a name: "path" or "cv" for ridge and the lasso, "clusters" or "steps"
-        for `kmeans`, and "residuals", "qq" or "ranef" for mixed models.
+        for `kmeans`, "tree" or "steps" for `hclust`, and "residuals", "qq" or "ranef" for mixed
+        models.
 
     Returns
     -------

@@ -1,5 +1,7 @@
 """A fitted curve, with its band, over the data."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import plotnine as p9
@@ -83,3 +85,31 @@ def dependence_plot(table: pd.DataFrame, deciles: pd.Series | None, response: st
     y = f"Mean predicted {response}" if is_response else "Mean probability"
     theme = slide_theme(**slanted(frame["x"].cat.categories if deciles is None else ()))
     return titled(plot, {"title": f"Partial dependence on {x.name}", "x": x.name, "y": y, "color": response}, theme)
+
+
+def joint_dependence_plot(table: pd.DataFrame, discrete: Sequence[bool], response: str) -> p9.ggplot:
+    """`table` has two predictors, then the means. Two numbers give a map; a factor gives a curve for each level."""
+    names, means = list(table.columns[:2]), table.iloc[:, 2:]
+    title, is_response = f"Partial dependence on {names[0]} and {names[1]}", list(means.columns) == [response]
+    if means.shape[1] == 2:  # the other class is its mirror image
+        means = means.iloc[:, 1:]
+    first, second = (1, 0) if discrete[0] and not discrete[1] else (0, 1)
+    frame = long_form(means.set_axis(table.iloc[:, first]), "x", "panel", "mean", width=24)
+    frame["y"] = table.iloc[:, second].array.repeat(means.shape[1])
+    meaning = f"Mean predicted {response}" if is_response else "Mean probability"
+    if not discrete[second]:
+        plot = Plot(frame, p9.aes("x", "y", fill="mean")) + p9.geom_raster() + p9.coord_cartesian(expand=False)
+        titles = {"y": names[second], "fill": meaning}
+    else:
+        frame["y"] = in_order(frame["y"], width=24)
+        if discrete[first]:
+            frame["x"] = in_order(frame["x"], width=24)
+        plot = Plot(frame, p9.aes("x", "mean", color="y")) + p9.scale_color_manual(colours(frame["y"].nunique()))
+        plot += p9.geom_point(size=3.5, position=p9.position_dodge(0.4)) if discrete[first] else p9.geom_line(size=1)
+        titles = {"y": meaning, "color": names[second]}
+    across = min(means.shape[1], 3)
+    if not is_response:
+        plot += p9.facet_wrap("panel", ncol=across)
+    slant = slanted(frame["x"].cat.categories if discrete[first] else (), 55 // across)
+    size = max(7, 2.5 + 2.7 * across), max(4.8, 1.2 + 2.4 * np.ceil(means.shape[1] / across))
+    return titled(plot, {"title": title, "x": names[first], **titles}, slide_theme(*size, panel_spacing=0.02, **slant))

@@ -58,32 +58,61 @@ def network_plot(layers: Sequence[Floats], inputs: Sequence[str], outputs: Seque
     return titled(plot, {"title": f"A {'-'.join(map(str, sizes))} network", "color": "Weight"}, theme)
 
 
-def _padded_grid(values: pd.Series) -> Floats:
-    pad = 0.15 * (np.ptp(values) or 1)
-    return np.linspace(values.min() - pad, values.max() + pad, 90)
+def _view(points: Floats, normal: Floats, bias: float) -> Floats:
+    """The lower and upper corners of a view of the points that also holds a stretch of the line."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    size, centre = np.where(high > low, high - low, 1), (low + high) / 2
+    if normal.any():
+        towards = np.sign(normal) * size
+        nearest = centre - towards * (bias + normal @ centre) / (normal @ towards)
+        low, high = np.minimum(low, nearest), np.maximum(high, nearest)
+    pad = 0.15 * np.maximum(high - low, size)
+    return np.array([low - pad, high + pad])
+
+
+def _halves(view: Floats, normal: Floats, bias: float) -> tuple[list[list[Floats]], list[Floats]]:
+    """The corners of the view's part on each side of the line, and the ends of the line."""
+    corners = np.column_stack([view[[0, 1, 1, 0], 0], view[[0, 0, 1, 1], 1]])
+    scores = bias + corners @ normal
+    sides: list[list[Floats]] = [[], []]
+    ends = []
+    for here, there in ((0, 1), (1, 2), (2, 3), (3, 0)):
+        sides[int(scores[here] > 0)].append(corners[here])
+        if (scores[here] > 0) != (scores[there] > 0):
+            share = scores[here] / (scores[here] - scores[there])
+            ends.append(corners[here] + share * (corners[there] - corners[here]))
+            for side in sides:
+                side.append(ends[-1])
+    return sides, ends
 
 
 def steps_plot(points: pd.DataFrame, steps: pd.DataFrame, names: Sequence[str]) -> p9.ggplot:
-    """`points` has x, y and label. A step has a panel, the line b + u x + v y = 0, and its example's x and y."""
+    """`points` has x, y and label. A step has a panel, the line b + u x + v y = 0, and its example's x and y.
+
+    A panel reaches beyond the points if its line lies there.
+    """
+    places = points[["x", "y"]].to_numpy()
     points, steps = points.iloc[evenly(len(points), 1000)], steps.assign(panel=in_order(steps["panel"]))
     points = points.assign(label=in_order(points["label"], points["label"].cat.categories, 24))
-    x, y = _padded_grid(points["x"]), _padded_grid(points["y"])
-    grid = pd.DataFrame({"x": np.tile(x, len(y)), "y": y.repeat(len(x))})
-    cells = steps[["panel", "b", "u", "v"]].merge(grid, "cross")
-    side = (cells["b"] + cells["u"] * cells["x"] + cells["v"] * cells["y"] > 0).astype(int)
-    cells["label"] = pd.Categorical.from_codes(side, points["label"].cat.categories)
-    sloped, upright = steps[steps["v"] != 0], steps[(steps["v"] == 0) & (steps["u"] != 0)]
-    plot = Plot(points, p9.aes("x", "y", fill="label"))
-    plot += p9.geom_raster(data=cells, alpha=0.2, interpolation="nearest", show_legend=False)
-    if len(sloped):
-        plot += p9.geom_abline(p9.aes(intercept="-b / v", slope="-u / v"), sloped)
-    if len(upright):
-        plot += p9.geom_vline(p9.aes(xintercept="-b / u"), upright)
+    corners, ends = [], []
+    for panel, bias, normal in zip(steps["panel"], steps["b"], steps[["u", "v"]].to_numpy(), strict=True):
+        sides, line = _halves(_view(places, normal, bias), normal, bias)
+        ends += [(*end, panel) for end in line]
+        for label, side in zip(points["label"].cat.categories, sides, strict=True):
+            corners += [(*corner, panel, label) for corner in side]
+    kinds = {"panel": steps["panel"].dtype}
+    regions = pd.DataFrame(corners, columns=["x", "y", "panel", "label"]).astype(
+        kinds | {"label": points["label"].dtype}
+    )
+    plot = Plot(points, p9.aes("x", "y", fill="label")) + p9.geom_polygon(data=regions, alpha=0.2, show_legend=False)
+    if ends:
+        lines = pd.DataFrame(ends, columns=["x", "y", "panel"]).astype(kinds)
+        plot += p9.geom_path(p9.aes("x", "y"), lines, inherit_aes=False, size=0.8)
     plot = plot + p9.geom_point(size=2.8, stroke=0.3) + p9.geom_point(data=steps, fill="none", size=6.5, stroke=0.7)
     across = min(3, len(steps))
-    plot += [p9.facet_wrap("panel", ncol=across), p9.scale_fill_manual(colours(2))]
+    plot += [p9.facet_wrap("panel", ncol=across, scales="free"), p9.scale_fill_manual(colours(2))]
     plot += [p9.scale_x_continuous(breaks=few_breaks), p9.scale_y_continuous(breaks=few_breaks)]
-    plot += p9.coord_cartesian((x[0], x[-1]), (y[0], y[-1]), expand=False)
+    plot += p9.coord_cartesian(expand=False)
     plot += p9.labs(caption="The ring marks the example that was just corrected for.")
     height = max(4.5, 1.2 + 2.2 * np.ceil(len(steps) / across))
     theme = slide_theme(max(6, 1.8 + 2.4 * across), height, ["panel_grid_major"])

@@ -15,7 +15,10 @@ from rlearn.plots.style import INK, Titles, colours, evenly, in_order, plain, po
 def region_plot(
     cells: pd.DataFrame, points: pd.DataFrame, classes: Sequence[str], titles: Titles, subtitle: str
 ) -> p9.ggplot:
-    """`cells` is a full grid of x and y with the predicted label; `points` has x, y and the true label."""
+    """`cells` is a full grid of x and y with the predicted label, and perhaps its probability.
+
+    `points` has x, y and the true label.
+    """
     count, points = len(points), points.iloc[evenly(len(points), 3000)]
     scales = []
     jitter: dict[str, Floats] = {}
@@ -28,13 +31,28 @@ def region_plot(
     points = points.assign(**{axis: points[axis] + shift for axis, shift in jitter.items()})
     cells, points = (part.assign(label=in_order(part["label"], classes, 24)) for part in (cells, points))
     plot = Plot(cells, p9.aes("x", "y", fill="label"))
-    plot += p9.geom_raster(data=cells.dropna(), alpha=0.25, interpolation="nearest", show_legend=False)
+    if "probability" in cells:
+        plot += _shading(cells.dropna(), len(classes))
+    else:
+        plot += p9.geom_raster(data=cells.dropna(), alpha=0.25, interpolation="nearest", show_legend=False)
     size = 2.4 if count < 1000 else 1.4
     plot += p9.geom_point(data=points, color=INK, stroke=0.3, size=size, alpha=min(1, 0.3 + point_alpha(count)))
     plot += p9.scale_fill_manual(colours(len(classes)), limits=list(cells["label"].cat.categories))
     plot += [p9.coord_cartesian(expand=False), *scales]
     notes = {"subtitle": subtitle, "caption": f"A sample of the {count:,} rows." if count > 3000 else None}
     return titled(plot, {**notes, **titles}, slide_theme(blank=["panel_grid_major"]))
+
+
+def _shading(cells: pd.DataFrame, classes: int) -> list[Any]:
+    """White where all classes are equally likely, and deepest where one is certain."""
+    breaks = [share for share in (0.4, 0.6, 0.8, 1) if share > 1 / classes]
+    depth = p9.scale_alpha_continuous(name="Probability", range=(0, 0.6), limits=(1 / classes, 1), breaks=breaks)
+    cells = cells.assign(probability=cells["probability"].clip(1 / classes, 1))
+    raster = p9.geom_raster(p9.aes(alpha="probability"), cells, interpolation="nearest", show_legend=False)
+    # plotnine cannot draw a raster's key, so a point of no size stands in for it.
+    mapping = p9.aes("x", "y", alpha="probability")
+    key = p9.geom_point(mapping, cells.head(1), inherit_aes=False, shape="s", size=0, stroke=0)
+    return [raster, key, depth, p9.guides(alpha=p9.guide_legend(override_aes={"size": 6}))]
 
 
 def margin_layers(cells: pd.DataFrame, vectors: pd.DataFrame) -> list[Any]:

@@ -17,9 +17,10 @@ from rlearn.describe.inputs import numeric_frame
 from rlearn.describe.moments import scale as standardise
 from rlearn.engines import linkage as engine
 from rlearn.errors import ArgumentError, DataError, LimitError
-from rlearn.models.clustering.base import Clustering, from_distances
+from rlearn.models.clustering.base import Clustering, from_distances, plane
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import frame_layout, row_names
+from rlearn.report.numbers import format_number
 from rlearn.syntax.nodes import Constant
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 Linkage: TypeAlias = Literal["ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "median", "centroid"]
 _MOST_CELLS_DRAWN = 200_000
+_MOST_STEPS = 9
 
 
 @record
@@ -92,8 +94,14 @@ class Hierarchy(Clustering):
         *,
         labels: Sequence[Any] | Literal[False] | None = None,
         main: str | None = None,
+        which: Literal["tree", "steps"] = "tree",
+        merges: Sequence[int] | None = None,
     ) -> "ggplot":
-        """The dendrogram, coloured by the cut at `k` or `h`. Above 200 rows, only its top is drawn."""
+        """The dendrogram, coloured by the cut at `k` or `h`. Above 200 rows, only its top is drawn.
+
+        `which="steps"` shows the clusters growing among the points, in a panel for each of `merges`, which count
+        from 1. By default these are all the merges of up to ten rows, or else six from the first to the last.
+        """
         from rlearn.plots.dendrograms import dendrogram_plot
 
         names = None
@@ -101,8 +109,32 @@ class Hierarchy(Clustering):
             names = row_names(self.labels) if labels is None else list(map(str, labels))
         if names is not None and len(names) != len(self.codes):
             raise ArgumentError(f"labels needs one for each of the {len(self.codes):,} rows, or False.")
+        if which == "steps" or merges is not None:
+            if k is not None or h is not None:
+                raise ArgumentError("k and h cut the dendrogram. Choose the steps with merges.")
+            is_named = labels is not None or len(self.codes) <= _MOST_STEPS + 1
+            return self._steps_plot(merges, names if is_named else None, main)
         codes = self.codes if k is None and h is None else self._cut(k, h)
         return dendrogram_plot(self.merge, self.height, codes, names, main or f"Dendrogram, {self.linkage} linkage")
+
+    def _steps_plot(self, merges: Sequence[int] | None, names: list[str] | None, main: str | None) -> "ggplot":
+        from rlearn.plots.processes import merges_plot
+
+        last = len(self.height)
+        if merges is None:
+            merges = range(1, last + 1) if last <= _MOST_STEPS else (1, 2, last // 2, last - 3, last - 1, last)
+        if not 1 <= len(merges) <= _MOST_STEPS or not all(number in range(1, last + 1) for number in merges):
+            raise ArgumentError(f"merges must be up to {_MOST_STEPS} whole numbers from 1 to {last:,}.")
+        if self.space is None:
+            raise ArgumentError("The steps are drawn among the rows, so cluster the dist of a complete numeric table.")
+        table = self._table()
+        origin, axes, (x, y) = plane(table)
+        panels = {}
+        for number in map(int, merges):
+            before, after = (engine.cut(self.merge, last + more - number) for more in (2, 1))
+            panels[f"Merge {number}: height {format_number(self.height[number - 1], 3)}"] = before, after
+        titles = {"title": main or f"Merge by merge, {self.linkage} linkage", "x": x, "y": y}
+        return merges_plot((table.to_numpy() - origin) @ axes, panels, names, titles)
 
 
 def _grown(training: Training, space: Space | None, d: Dist, linkage: str) -> Hierarchy:
@@ -156,27 +188,70 @@ def cutree(tree: Any, k: Any = None, h: Any = None) -> Any:
     return tree.frame.label(np.column_stack(cuts) + 1, [f"{value:g}" for value in values])
 
 
+def _is_correlation(values: Floats) -> bool:
+    if values.shape[0] != values.shape[1] or np.abs(values).max() > 1 + 1e-8:
+        return False
+    return np.allclose(values, values.T, equal_nan=True) and np.allclose(np.diag(values), 1)
+
+
 @checked
 def heatmap(
     x: Any,
-    scale: Literal["column", "row", "none"] = "column",
+    scale: Literal["column", "row", "none"] | None = None,
     *,
     method: Linkage = "complete",
     metric: Metric = "euclidean",
     main: str | None = None,
 ) -> "ggplot":
-    """A table as coloured cells, with its rows and columns ordered by clustering the scaled values.
+    """Draw a table as coloured cells, with like rows and like columns side by side.
 
+    Rows and columns are ordered by hierarchical clustering of the scaled values, and their trees are
+    drawn at the edges. Blocks of one colour are groups of rows that agree on a group of columns.
+
+    In R: `heatmap`, which scales rows by default, and clusters before it scales.
+
+    Parameters
+    ----------
+    x : DataFrame or matrix
+        A numeric table of up to 200,000 cells, or a correlation matrix.
+    scale
+        Turn each "column" or each "row" into z-scores, or "none". By default columns are scaled, but
+        a correlation matrix is left as it is, and coloured from -1 to 1.
+    method
+        The linkage, as in `hclust`.
+    metric
+        The distance between rows and between columns, as in `dist`.
+
+    Returns
+    -------
+    plot
+        A plotnine plot.
+
+    See Also
+    --------
+    hclust : The clustering behind the order.
+
+    References
+    ----------
+    Wilkinson and Friendly (2009). The history of the cluster heat map.
+
+    Examples
+    --------
     >>> picture = heatmap(data("mtcars"))
+    >>> picture = heatmap(cor(data("mtcars")))
     """
+    from rlearn.plots.colouring import as_correlations
     from rlearn.plots.dendrograms import heatmap_plot
 
     table = numeric_frame(x)
     if table.size > _MOST_CELLS_DRAWN:
         raise LimitError(f"A heat map can show {_MOST_CELLS_DRAWN:,} cells, not {table.size:,}. Draw a sample.")
+    is_correlation = scale in (None, "none") and _is_correlation(table.to_numpy())
+    scale = scale or ("none" if is_correlation else "column")
     if scale != "none":
         scaled = standardise(table if scale == "column" else table.to_numpy().T).to_numpy()
         table = pd.DataFrame(scaled if scale == "column" else scaled.T, table.index, table.columns)
     trees = [hclust(dist(side, metric), method) for side in (table.to_numpy(), table.to_numpy().T)]
     table = table.set_axis(row_names(table.index))
-    return heatmap_plot(table, *((tree.merge, tree.height) for tree in trees), centred=scale != "none", title=main)
+    picture = heatmap_plot(table, *((tree.merge, tree.height) for tree in trees), centred=scale != "none", title=main)
+    return as_correlations(picture) if is_correlation else picture

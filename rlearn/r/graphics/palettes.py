@@ -3,7 +3,6 @@
 import colorsys
 import functools
 import warnings
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from rlearn.language.registry import package
 from rlearn.language.values import RError, Vector, recycled, text, vec
 from rlearn.r.graphics.device import DEFAULT_PALETTE
 from rlearn.r.session.state import device, invisible
+from rlearn.report.colours import named_colours
 
 devices = package("grDevices")
 MARKERS = "s o ^ + x D v X * P 8 h H p ^ s o ^ D o . o s D ^ v".split()  # matplotlib's nearest to pch 0 to 25
@@ -26,12 +26,6 @@ _BREWER = {
 }
 
 
-@functools.cache
-def _named() -> dict[str, str]:
-    _, *rows = files("rlearn._data").joinpath("r_colours.csv").read_text("utf-8").split()
-    return dict(row.split(",") for row in rows)
-
-
 def hex_of(colour: Any) -> str:
     """A name, a code or a place in the palette, as #RRGGBB."""
     if colour is None or colour != colour or colour in ("transparent", "NA", 0):
@@ -41,9 +35,9 @@ def hex_of(colour: Any) -> str:
         return hex_of(chosen[(int(colour) - 1) % len(chosen)])
     if colour.startswith("#"):
         return colour
-    if (name := colour.lower().replace(" ", "")) not in _named():
-        raise RError(f"There is no colour {colour!r}.{suggest(colour, _named())}")
-    return _named()[name]
+    if (name := colour.lower().replace(" ", "")) not in named_colours():
+        raise RError(f"There is no colour {colour!r}.{suggest(colour, named_colours())}")
+    return named_colours()[name]
 
 
 def hexes(colours: Any) -> list[str]:
@@ -101,7 +95,7 @@ def gray_colors(n: int, start: float = 0.3, end: float = 0.9, gamma: float = 2.2
     return gray(Vector(np.linspace(start**gamma, end**gamma, n) ** (1 / gamma)))
 
 
-devices("colors colours")(lambda: text(_named()))
+devices("colors colours")(lambda: text(named_colours()))
 
 
 @devices("colorRampPalette")
