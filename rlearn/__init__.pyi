@@ -249,6 +249,7 @@ from .models.inference.hypotheses import coeftest as coeftest, linear_hypothesis
 from .models.inference.sandwich import vcov_cl as vcov_cl, vcov_hc as vcov_hc
 from .models.linear.added_variables import av_plots as av_plots
 from .models.linear.boxcox import boxcox as boxcox
+from .models.linear.descent import plot_descent as plot_descent
 from .models.linear.experiments import manova as manova, summary_aov as summary_aov
 from .models.linear.means import interaction_plot as interaction_plot, model_tables as model_tables
 from .models.means.generics import contrast as contrast, pairs as pairs, regrid as regrid
