@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import rlearn as rl
-from rlearn.models.linear.descent import plot_descent
 from rlearn.models.trees.rules import picture
 from tests.legibility import SETTINGS, faults
 
@@ -161,12 +160,12 @@ def test_descent_follows_the_gradient_of_the_mean_squared_error():
     path = [np.zeros(2)]
     for _ in range(5):
         path.append(path[-1] - 0.05 * 2 * x.T @ (x @ path[-1] - y) / 32)
-    np.testing.assert_allclose(plot_descent(model, 0.05, steps=5).data[["x", "y"]], path, atol=1e-10)
+    np.testing.assert_allclose(rl.plot_descent(model, 0.05, steps=5).data[["x", "y"]], path, atol=1e-10)
     losses = [np.mean((x @ step - y) ** 2) for step in path]
-    np.testing.assert_allclose(plot_descent(model, 0.05, steps=5, which="loss").data["y"], losses)
-    assert ["diverges" in panel for panel in plot_descent(model).data["panel"].cat.categories] == [0, 0, 0, 1]
+    np.testing.assert_allclose(rl.plot_descent(model, 0.05, steps=5, which="loss").data["y"], losses)
+    assert ["diverges" in panel for panel in rl.plot_descent(model).data["panel"].cat.categories] == [0, 0, 0, 1]
     with pytest.raises(rl.ArgumentError, match="two coefficients"):
-        plot_descent(rl.lm("mpg ~ wt + hp", mtcars))
+        rl.plot_descent(rl.lm("mpg ~ wt + hp", mtcars))
 
 
 FIGURES = {
@@ -176,7 +175,7 @@ FIGURES = {
     "shading": lambda: rl.plot_boundary(rl.fit("Species ~ .", iris, "lda"), resolution=20, probabilities=True),
     "two predictors": lambda: rl.plot(rl.partial_dependence(rl.lm("Sepal.Width ~ .", iris), "Species", "Petal.Width")),
     "merges": lambda: rl.plot(rl.hclust(rl.dist(arrests[:7])), merges=[1, 5]),
-    "descent": lambda: plot_descent(rl.lm("mpg ~ scale(wt)", mtcars), [0.1, 1.05]),
+    "descent": lambda: rl.plot_descent(rl.lm("mpg ~ scale(wt)", mtcars), [0.1, 1.05]),
 }
 
 

@@ -112,8 +112,6 @@ def hist(
     It shows the shape of one variable: its centre, spread, skew and peaks. A frame gives a panel for
     each numeric column, and "y ~ group" a panel for each group, on the same bins.
 
-    In R: `hist`.
-
     Parameters
     ----------
     x : values, DataFrame or formula
@@ -132,8 +130,12 @@ def hist(
 
     Returns
     -------
-    plot
+    ggplot
         A plotnine plot.
+
+    Notes
+    -----
+    In R: `hist`.
 
     See Also
     --------

@@ -164,8 +164,6 @@ def partial_dependence(
     are more), and the predictions are averaged. For a classifier these are the probabilities of the
     classes. Two predictors show their interaction, though some of their pairs may never occur.
 
-    In R: `pdp::partial`, or `randomForest::partialPlot`.
-
     Parameters
     ----------
     x : str or list of str
@@ -181,6 +179,10 @@ def partial_dependence(
     -------
     dependence
         Print it, or draw it with `plot`: curves, or a coloured map over two numeric predictors.
+
+    Notes
+    -----
+    In R: `pdp::partial`, or `randomForest::partialPlot`.
 
     See Also
     --------

@@ -128,8 +128,6 @@ def plot_fit(
     curve covers only the range of that group's own rows. For two classes the curve is the
     probability of the second.
 
-    In R: `plot(y ~ x)`, then `lines` of `predict` on a grid.
-
     Parameters
     ----------
     model : fitted model, or dict of them
@@ -143,8 +141,12 @@ def plot_fit(
 
     Returns
     -------
-    plot
+    ggplot
         A plotnine plot.
+
+    Notes
+    -----
+    In R: `plot(y ~ x)`, then `lines` of `predict` on a grid.
 
     See Also
     --------
@@ -213,8 +215,6 @@ def plot_coefficients(
     An interval that crosses the dashed line is consistent with no effect. Coefficients are in the
     units of their predictors, so compare their sizes only after standardising.
 
-    In R: `coef` and `confint`, drawn by hand.
-
     Parameters
     ----------
     level
@@ -231,8 +231,12 @@ def plot_coefficients(
 
     Returns
     -------
-    plot
+    ggplot
         A plotnine plot.
+
+    Notes
+    -----
+    In R: `coef` and `confint`, drawn by hand.
 
     See Also
     --------
@@ -293,8 +297,6 @@ def plot_boundary(
     A point on another class's colour is misclassified, if the model has just these two predictors.
     Any others are held at their mean or commonest level, as the subtitle says.
 
-    In R: `predict` on `expand.grid`, drawn with `image` or `contour`.
-
     Parameters
     ----------
     x, y
@@ -307,8 +309,12 @@ def plot_boundary(
 
     Returns
     -------
-    plot
+    ggplot
         A plotnine plot.
+
+    Notes
+    -----
+    In R: `predict` on `expand.grid`, drawn with `image` or `contour`.
 
     See Also
     --------

@@ -30,7 +30,7 @@ def merges_plot(
 ) -> p9.ggplot:
     """Each panel's title has each row's cluster before that merge, and after it."""
     pad = 0.04 * np.where(np.ptp(points, axis=0) > 0, np.ptp(points, axis=0), 1)
-    bands = []
+    bands: list[pd.DataFrame] = []
     for panel, (before, after) in merges.items():
         for cluster in np.flatnonzero(np.bincount(after) > 1):
             members, parts = after == cluster, np.unique(before[after == cluster])

@@ -208,8 +208,6 @@ def heatmap(
     Rows and columns are ordered by hierarchical clustering of the scaled values, and their trees are
     drawn at the edges. Blocks of one colour are groups of rows that agree on a group of columns.
 
-    In R: `heatmap`, which scales rows by default, and clusters before it scales.
-
     Parameters
     ----------
     x : DataFrame or matrix
@@ -224,8 +222,12 @@ def heatmap(
 
     Returns
     -------
-    plot
+    ggplot
         A plotnine plot.
+
+    Notes
+    -----
+    In R: `heatmap`, which scales rows by default, and clusters before it scales.
 
     See Also
     --------

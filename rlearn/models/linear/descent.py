@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _MOST_RATES = 9
 _SHARES_OF_THE_LIMIT = np.array([0.02, 0.25, 0.9, 1.05])
-_FARTHEST = 100  # times the loss that there was to lose; a path past it is not followed
+_FARTHEST = 10  # times the loss that there was to lose; a path past it is not followed
 
 
 def _excess(offsets: Floats, curvature: Floats) -> Floats:
@@ -46,8 +46,6 @@ def plot_descent(
     learning rate times that gradient. A small rate crawls, a large one zigzags, and one that is
     too large diverges. An unscaled predictor makes a narrow valley, in which every rate is slow.
 
-    In R: no function does this; it is a loop, drawn over `contour`.
-
     Parameters
     ----------
     model : fitted lm
@@ -64,8 +62,12 @@ def plot_descent(
 
     Returns
     -------
-    plot
+    ggplot
         A plotnine plot.
+
+    Notes
+    -----
+    In R: no function does this; it is a loop, drawn over `contour`.
 
     See Also
     --------
@@ -78,8 +80,8 @@ def plot_descent(
 
     Examples
     --------
-    >>> model = lm("mpg ~ scale(wt)", data("mtcars"))
-    >>> picture = plot_descent(model, [0.02, 0.3, 0.9, 1.05])
+    >>> model = lm("mpg ~ I(wt - 2.5)", data("mtcars"))
+    >>> picture = plot_descent(model, [0.02, 0.2, 0.47, 0.53])
     >>> picture = plot_descent(lm("mpg ~ wt", data("mtcars")), which="loss")
     """
     from rlearn.plots.processes import descent_loss_plot, descent_plot

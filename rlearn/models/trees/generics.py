@@ -66,8 +66,6 @@ def rpart_plot(
     Start at the top, and go left where the answer is yes. A box shows the prediction for the rows
     that reach it. Its colour gives the class, and is deeper for a surer class or a higher mean.
 
-    In R: `rpart.plot::rpart.plot`.
-
     Parameters
     ----------
     x : fitted tree
@@ -87,8 +85,12 @@ def rpart_plot(
 
     Returns
     -------
-    plot
+    ggplot
         A plotnine plot, whose size grows with the tree.
+
+    Notes
+    -----
+    In R: `rpart.plot::rpart.plot`.
 
     See Also
     --------

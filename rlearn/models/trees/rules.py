@@ -135,7 +135,7 @@ def _strengths(tree: "BinaryTree", values: Floats) -> Floats:
     classes = len(tree.ylevels)
     if not classes:
         return (values - values.min()) / (np.ptp(values) or 1)
-    return ((tree.yprob[np.arange(len(values)), values] * classes - 1) / (classes - 1)).clip(0, 1)
+    return ((tree.yprob[np.arange(len(values)), values.astype(int)] * classes - 1) / (classes - 1)).clip(0, 1)
 
 
 def picture(tree: "BinaryTree", digits: int, style: int = 2, extra: int | str = "auto") -> "TreeNode":
