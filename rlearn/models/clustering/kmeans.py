@@ -139,6 +139,17 @@ def _learn(
     scale: bool = False,
     seed: Seed | None = None,
 ) -> KMeans:
+    """Splits the rows into clusters, so that each row is near the mean of its own.
+
+    Parameters
+    ----------
+    k
+        The number of clusters.
+    centers : DataFrame or matrix
+        In place of `k`, a row for each centre to start from.
+    scale
+        Whether to standardise the columns first, so that their units do not matter.
+    """
     space = Space.of(training, scale)
     x = space.points(training.frame)
     if (k is None) == (centers is None):

@@ -117,6 +117,9 @@ class NeighboursModel(SupervisedModel):
 
 
 def _learn(training: Training, *, k: Count = 5, scale: bool = False) -> NeighboursModel:
+    """Predicts a row from the training rows nearest to it: by their vote for classes, or their mean
+    for numbers.
+    """
     x = training.frame.matrix("predictors", "C")
     if not x.shape[1]:
         raise FormulaError("knn needs at least one predictor.")

@@ -79,6 +79,16 @@ def _learn(
     size: Count | None = None,
     na_pass: bool = False,
 ) -> DevianceTree:
+    """A decision tree, grown by the splits that lower the deviance most.
+
+    Parameters
+    ----------
+    size
+        The number of leaves to prune it to. By default it is not pruned.
+    na_pass
+        Whether a row that lacks a predictor goes down the tree as far as it can, rather than being
+        left out.
+    """
     if not isinstance(control, Mapping | None):
         raise ArgumentError("control must come from tree_control(), or be a dict of its arguments.")
     direct = {"mincut": mincut, "minsize": minsize, "mindev": mindev}
