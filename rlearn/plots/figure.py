@@ -35,6 +35,7 @@ class SlideTheme(plotnine.theme_bw):
 class Plot(plotnine.ggplot):
     """A plotnine plot whose text fits, and is drawn as typed. matplotlib would read "$10k-$20k" as mathematics."""
 
+    theme: plotnine.theme
     needs: plotnine.theme | None = None
     has_chosen_size = False
     arranges_labels = True

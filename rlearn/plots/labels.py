@@ -30,7 +30,8 @@ def boxes_of(texts: Sequence[Text]) -> Floats:
 
 def touching(boxes: Floats, others: Floats) -> np.ndarray:
     """For each of `boxes` and each of `others`, whether they overlap."""
-    return ((boxes[:, None, :2] < others[:, 2:]) & (others[:, :2] < boxes[:, None, 2:])).all(axis=2)
+    meets = (boxes[:, None, :2] < others[:, 2:]) & (others[:, :2] < boxes[:, None, 2:])
+    return meets[..., 0] & meets[..., 1]
 
 
 def shrink(texts: Sequence[Text], factor: float) -> bool:
@@ -53,7 +54,7 @@ def arrange_labels(ax: Axes) -> None:
     texts = [text for text in shown if ax.bbox.padded(1).contains(*_anchor(text))]
     if not texts:
         return
-    room = ax.bbox.padded(-1).extents
+    room = np.array(ax.bbox.padded(-1).extents)
     factor = _best_shrinking(texts, room)
     if factor < 1:
         shrink(texts, factor)

@@ -85,7 +85,7 @@ def pull_titles_inside(plot: ggplot) -> None:
     for title in _shown([getattr(plot.theme.targets, name) for name in _TITLES]):
         box = boxes_of([title])
         room = _body_of(plot) if title is plot.theme.targets.axis_title_y else plot._gridspec.bbox.padded(-2)
-        shift = (pulled_inside(box, room.extents) - box)[0, :2]
+        shift = (pulled_inside(box, np.array(room.extents)) - box)[0, :2]
         title.set_position(title.get_position() + shift / plot.figure.bbox.size)
 
 
@@ -117,8 +117,8 @@ def fit_legends(plot: ggplot) -> bool:
 def pull_legends_inside(plot: ggplot) -> None:
     """A legend too is aligned with the panels."""
     for legend in _legends(plot):
-        box = legend.get_window_extent().extents[None]
-        shift = (pulled_inside(box, _body_of(plot).extents) - box)[0, :2]
+        box = np.array([legend.get_window_extent().extents])
+        shift = (pulled_inside(box, np.array(_body_of(plot).extents)) - box)[0, :2]
         if shift.any():
             anchor = legend.get_bbox_to_anchor().frozen().translated(*shift)
             legend.set_bbox_to_anchor(anchor.transformed(plot.figure.transFigure.inverted()), plot.figure.transFigure)
@@ -220,10 +220,10 @@ def thin_axes(plot: ggplot) -> None:
 
 def lacking_room(plot: ggplot) -> np.ndarray:
     """Whether the plot is too narrow, and whether it is too low, for its panels and legends."""
-    cell = cell_of(plot)
+    room = np.array(cell_of(plot).size)
     sizes = np.array([ax.bbox.size for ax in plot.axs])
     grid = np.array([plot.facet.ncol, plot.facet.nrow])
-    lacking = (sizes.min(axis=0) < _LEAST_PANEL * plot.figure.dpi) | (sizes[0] * grid < _LEAST_SHARE * cell.size)
+    lacking = (sizes.min(axis=0) < _LEAST_PANEL * plot.figure.dpi) | (sizes[0] * grid < _LEAST_SHARE * room)
     if plot.facet._aspect_ratio() is not None:  # one side is short by design
         lacking[:] = lacking.all()
     for legend in _legends(plot):
