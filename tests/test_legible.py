@@ -24,7 +24,6 @@ if EVERYTHING:
     CASES = [(name, setting) for name in PLOTS for setting in SETTINGS]
 LARGE = p9.theme_bw(base_size=20)
 PARTS_OF_OTHERS = {"Series", "Descent"}  # these draw for the results that hold them
-REFUSING = {"MultivariateModel"}  # which says to plot one response at a time
 drawn = set()
 
 
@@ -60,7 +59,7 @@ def test_no_result_with_a_plot_is_forgotten():
             classes = [node for node in ast.parse(source).body if isinstance(node, ast.ClassDef)]
             plotted |= {node.name for node in classes if any(getattr(part, "name", "") == "plot" for part in node.body)}
     shown = {kind.__name__ for result in RESULTS.values() for kind in type(result()).__mro__}
-    assert plotted - shown == PARTS_OF_OTHERS | REFUSING
+    assert plotted - shown == PARTS_OF_OTHERS
 
 
 @pytest.mark.parametrize(
