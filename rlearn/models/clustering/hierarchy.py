@@ -151,6 +151,20 @@ def _learn(
     metric: Metric = "euclidean",
     scale: bool = False,
 ) -> Hierarchy:
+    """Starts with each row alone, and merges the two closest clusters until one is left.
+
+    Parameters
+    ----------
+    k
+        The number of clusters to cut the tree into. By default it is not cut.
+    linkage
+        How far apart two clusters are: by their farthest rows for "complete", their nearest for
+        "single", or the mean for "average". "ward.D2" keeps clusters compact.
+    metric
+        How the distance between two rows is measured, as in `dist`.
+    scale
+        Whether to standardise the columns first, so that their units do not matter.
+    """
     space = Space.of(training, scale)
     tree = _grown(training, space, dist(space.points(training.frame), metric), linkage)
     return tree if k is None else replace(tree, codes=tree._cut(k, None))
