@@ -9,11 +9,12 @@ from rlearn import r
 RENAMED = {"mds": "cmdscale", "gmm": "mclust"}
 # R's functions of these names use another method, so a port must not stand in for them.
 OTHER_METHODS = {"isomap": "isomap", "tsne": "Rtsne", "spectral": "specc"}
-NOT_PORTED = set("precision recall specificity quasi read_spss read_stata kappa mlp".split())
+NOT_PORTED = set("quasi read_spss read_stata kappa mlp".split())
 ONLY_IN_RLEARN = set(
     """as_sklearn backtest calinski_harabasz choose_k cluster_profile compare cross_validate davies_bouldin dtw
     error_rate evaluate f1 false_positive_rate fit grid_world image_features learning_curve load_model log_loss methods
     missing_values mutual_information partial_dependence partial_fit perceptron plot_boundary plot_calibration
+    plot_descent
     plot_clusters plot_coefficients plot_fit plot_hog plot_images plot_importance plot_pr plot_terms port pr_curve
     purity q_learning r_squared read_images regression_table save_model segment_image segment_series split_data
     to_statsmodels validation_curve value_iteration vignette weighted_pca window_features""".split()

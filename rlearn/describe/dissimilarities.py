@@ -1,6 +1,7 @@
 """Dissimilarities between rows of mixed types: `daisy`. It follows Gower (1971) and the help page of R's function."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,13 +12,13 @@ from rlearn.arrays import Data, Floats
 from rlearn.core.call import variable_name
 from rlearn.describe.distances import Dist, dist
 from rlearn.describe.inputs import numeric_frame
-from rlearn.describe.summaries import summarise
+from rlearn.describe.summaries import ColumnSummary, summarise
 from rlearn.engines import distances
 from rlearn.errors import ArgumentError, DataError, suggest
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.variables import Factor, Logical, Value, as_factor, as_vector
 from rlearn.pairing import in_order_of
-from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.base import Block, Report, record
 from rlearn.syntax.nodes import Argument, Call, Name
 
 # R's name for each type of variable, and its letter in the printout.
@@ -44,7 +45,20 @@ class Dissimilarities(Dist):
         """The quartiles of the dissimilarities."""
         values = self.condensed()
         quartiles = summarise(values)
-        return Text(content=(f"{len(values)} dissimilarities, summarized :", *quartiles.blocks(), self._footer()))
+        rounded = quartiles.values.map(lambda value: float(f"{value:.5g}"))  # as R keeps them
+        return DissimilaritySummary(quartiles=replace(quartiles, values=rounded), n=len(values), source=self)
+
+
+@record
+class DissimilaritySummary(Report):
+    """The `quartiles` of the `n` dissimilarities in `source`."""
+
+    quartiles: ColumnSummary
+    n: int
+    source: Dissimilarities
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (f"{self.n} dissimilarities, summarized :", *self.quartiles.blocks(), self.source._footer())
 
 
 class _Variable(NamedTuple):

@@ -113,8 +113,8 @@ def dist(x: Data, method: Metric = "euclidean", diag: bool = False, upper: bool 
     Arizona 63.00833 46.59249
     """
     rows = numeric_frame(x)
-    if rows.empty or np.isinf(rows.to_numpy()).any():
-        raise DataError("dist needs some rows and columns, and no infinite value.")
+    if rows.empty:
+        raise DataError("dist needs some rows and columns.")
     distances.check_fits(len(rows))
     return Dist(rows=rows, method=method, p=p, diag=diag, upper=upper, source=variable_name(x) or "x")
 

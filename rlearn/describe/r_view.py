@@ -74,7 +74,19 @@ def _null_value(test: Any) -> Any:
 
 
 _test = partial(Link, package="stats", aliases={"formula": "x"}, result=unchanged, names_its_data=True)
+
+
+def _dissimilarity_fields(summary: Any) -> dict[str, Any]:
+    source = summary.source
+    quartiles = vec(from_rlearn(summary.quartiles.values)).but(classes=("summaryDefault", "table"))
+    fields = {"summ": quartiles, "n": Vector([summary.n], "integer"), "Size": Vector([source.size], "integer")}
+    if source.types:
+        return fields | {"Metric": "mixed", "Types": Vector(source.types, "character")}
+    return fields | {"Metric": source.method}
+
+
 CLASSES = {
+    "DissimilaritySummary": RClass("summary.dissimilarity", members=_dissimilarity_fields),
     "PairwiseTests": RClass("pairwise.htest", "method data.name p.value p.adjust.method"),
     "LeveneTest": RClass("anova data.frame", as_data=lambda test: as_r_frame(test.table)),
     "MeansPower": RClass("power.htest", "n delta sd sig.level power alternative note method"),

@@ -34,7 +34,7 @@ def offsets(count: int) -> Integers:
 
 def between(a: Floats, b: Floats, metric: str, power: float = 2) -> Floats:
     """From each row of `a` to each of `b`. Columns that a pair lacks are left out, and the sum scaled up for them."""
-    if metric in _SCIPY_NAMES and not np.isnan(a).any() and not np.isnan(b).any():
+    if metric in _SCIPY_NAMES and np.isfinite(a).all() and np.isfinite(b).all():
         from scipy.spatial.distance import cdist
 
         return cdist(a, b, _SCIPY_NAMES[metric])
@@ -43,8 +43,8 @@ def between(a: Floats, b: Floats, metric: str, power: float = 2) -> Floats:
         for u, v in zip(a.T[:, :, None], b.T, strict=True):
             term = np.abs(u - v)
             if metric == "canberra":
-                term /= np.abs(u) + np.abs(v)
-            known = ~np.isnan(term)
+                term = np.where(np.isinf(term), 1, term / (np.abs(u) + np.abs(v)))
+            known = np.isfinite(term) if metric == "binary" else ~np.isnan(term)
             used += known
             if metric == "binary":
                 present += known & ((u != 0) | (v != 0))

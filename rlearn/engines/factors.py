@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlearn.arrays import Floats
+from rlearn.engines.bounded import minimise
 
 _UNIT = 0.01  # the search measures uniquenesses in these
 _VARIMAX_TOLERANCE = 1e-5
@@ -32,8 +33,6 @@ def _given(uniquenesses: Floats, correlation: Floats, factors: int) -> tuple[Flo
 
 
 def maximum_likelihood(correlation: Floats, factors: int, lower: float) -> Solution:
-    from scipy.optimize import minimize
-
     def discrepancy(position: Floats) -> tuple[float, Floats]:
         uniquenesses = position * _UNIT
         loadings, value = _given(uniquenesses, correlation, factors)
@@ -42,12 +41,10 @@ def maximum_likelihood(correlation: Floats, factors: int, lower: float) -> Solut
 
     count = len(correlation)
     start = (1 - factors / (2 * count)) / np.diag(np.linalg.inv(correlation))  # Jöreskog's
-    bounds = [(lower / _UNIT, 1 / _UNIT)] * count
-    options = {"maxcor": 5, "gtol": 0, "maxiter": 1000}
-    found = minimize(discrepancy, start / _UNIT, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    uniquenesses = found.x * _UNIT
+    position, converged = minimise(discrepancy, start / _UNIT, lower / _UNIT, 1 / _UNIT)
+    uniquenesses = position * _UNIT
     loadings, objective = _given(uniquenesses, correlation, factors)
-    return Solution(uniquenesses, loadings, objective, bool(found.success) or objective < 1e-10)
+    return Solution(uniquenesses, loadings, objective, converged or objective < 1e-10)
 
 
 def varimax(loadings: Floats) -> Floats:

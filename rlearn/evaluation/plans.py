@@ -70,6 +70,7 @@ class Control(Report):
             "boot": f"Bootstrapped ({self.number} reps)",
             "LOOCV": "Leave-One-Out Cross-Validation" if self.group is None else "Leave-One-Group-Out Cross-Validation",
             "LGOCV": f"Repeated Train/Test Splits Estimated ({self.number} reps, {100 * self.p:g}%)",
+            "none": "None",
             "timeslice": "Rolling Forecasting Origin Resampling",
         }.get(self.method, f"Cross-Validated ({folds})")
 
@@ -83,7 +84,7 @@ class Control(Report):
 
     def suited_to(self, training: Training) -> "Control":
         """This plan, or the nearest one under which these rows cannot leak into their own test."""
-        if self.method == "timeslice" or self.index is not None:
+        if self.method in ("timeslice", "none") or self.index is not None:
             return self
         if lags_in(training.request.formula.right):
             raise ArgumentError(
@@ -102,6 +103,8 @@ class Control(Report):
         return replace(plan, number=units if self.method == "LOOCV" else min(folds, units))
 
     def rounds(self, training: Training, random: Stream) -> list[Round]:
+        if self.method == "none":
+            raise ArgumentError('train_control("none") does not resample, so it serves only train.')
         plan, origin = self.suited_to(training), origins(training)
         if has_copies(origin) and self.index is None and self.method != "timeslice":
             originals = training.with_frame(training.frame.take(first_rows(origin)))
@@ -207,7 +210,7 @@ def _names(stem: str, count: int) -> list[str]:
 
 @checked
 def train_control(
-    method: Literal["boot", "cv", "repeatedcv", "LOOCV", "LGOCV", "timeslice"] = "boot",
+    method: Literal["boot", "cv", "repeatedcv", "LOOCV", "LGOCV", "timeslice", "none"] = "boot",
     number: Count | None = None,
     repeats: Count = 1,
     p: Level = 0.75,
@@ -226,7 +229,7 @@ def train_control(
 
     `number` counts folds (10) or samples (25). `index` gives the training positions of each round instead. `group`
     keeps a column's values within one fold, and `time` orders the rows for "timeslice". `class_probs` keeps
-    probabilities.
+    probabilities. With "none", `train` fits a single candidate and scores nothing.
 
     >>> train_control("repeatedcv", 5, 3)
     Resampling: Cross-Validated (5 fold, repeated 3 times)
@@ -234,6 +237,7 @@ def train_control(
     settings = dict(locals())
     misplaced = {
         "repeats": repeats > 1 and method != "repeatedcv",
+        "index": index is not None and method == "none",
         "p": p != 0.75 and method != "LGOCV",
         "group": group is not None and method not in ("cv", "repeatedcv", "LOOCV"),
         "time, initial_window or horizon": (time is not None or initial_window or horizon) and method != "timeslice",

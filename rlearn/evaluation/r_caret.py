@@ -13,7 +13,7 @@ from rlearn.core.r_values import from_rlearn, to_frame, to_series
 from rlearn.language.factors import to_factor
 from rlearn.language.host import host
 from rlearn.language.registry import normal, package
-from rlearn.language.values import RError, Vector, listed, matrix_of, record_of, text, vec
+from rlearn.language.values import RError, Vector, factor_of, listed, matrix_of, record_of, text, vec
 from rlearn.random.stream import stream
 from rlearn.report.base import Block, record
 from rlearn.report.layout import frame_layout
@@ -135,13 +135,15 @@ class Importances(RList):
 
 
 def _overall(model: Any) -> pd.Series:
-    """The size of each t or z statistic of a regression, or a forest's own measure."""
+    """The size of each t or z statistic of a regression, or a tree's or forest's own measure."""
     classes = host.class_of(model)
     if hasattr(model, "df_residual"):
         return model.tidy().set_index("term")["statistic"].drop("(Intercept)", errors="ignore").dropna().abs()
+    if hasattr(model, "split_gains"):
+        return model.split_gains()
     if "randomForest" in classes and (model.task == "regression" or not model.shows_permutation):
         return model.importance().iloc[:, 0]
-    raise RError(f"varImp supports lm, glm and forests without importance = TRUE, but not this {classes[0]}.")
+    raise RError(f"varImp supports lm, glm, rpart and forests without importance = TRUE, but not this {classes[0]}.")
 
 
 @caret("varImp")
@@ -206,6 +208,44 @@ def resamples(x: Vector) -> Resamples:
     values = scores.set_axis(["~".join(pair) for pair in scores.columns], axis=1).reset_index(names="Resample")
     parts = {"values": normal(values), "models": text(models), "metrics": text(scores.columns.unique(1))}
     return Resamples(parts=parts, scores=scores)
+
+
+def _class_rate(rate: Any, data: Vector, reference: Vector | None, level: str | None, position: int = 0) -> float:
+    """Of predictions and the truth, or of their table."""
+    if reference is None:
+        if not data.is_matrix:
+            raise RError("Give predictions and the true classes, or a table of them.")
+        cells = np.repeat(np.arange(data.size), data.values.astype(int))
+        data, reference = (factor_of(codes, data.axis(0)) for codes in (cells % data.rows, cells // data.rows))
+    if data.levels is None or reference.levels is None or len(reference.levels) != 2:
+        raise RError("The predictions and the true classes must be factors with the same two levels.")
+    return float(rate(to_series(data), to_series(reference), level or reference.levels[position]))
+
+
+@caret("precision")
+def precision(data: Vector, reference: Vector | None = None, relevant: str | None = None) -> float:
+    return _class_rate(rlearn.precision, data, reference, relevant)
+
+
+@caret("recall")
+def recall(data: Vector, reference: Vector | None = None, relevant: str | None = None) -> float:
+    return _class_rate(rlearn.recall, data, reference, relevant)
+
+
+@caret("F_meas")
+def f_measure(data: Vector, reference: Vector | None = None, relevant: str | None = None, beta: float = 1) -> float:
+    right, found = precision(data, reference, relevant), recall(data, reference, relevant)
+    return (1 + beta**2) * right * found / (beta**2 * right + found or np.nan)
+
+
+@caret("sensitivity")
+def sensitivity(data: Vector, reference: Vector | None = None, positive: str | None = None) -> float:
+    return _class_rate(rlearn.recall, data, reference, positive)
+
+
+@caret("specificity")
+def specificity(data: Vector, reference: Vector | None = None, negative: str | None = None) -> float:
+    return _class_rate(rlearn.recall, data, reference, negative, 1)
 
 
 @caret("upSample", gives_frame="always")

@@ -352,7 +352,7 @@ CLASSES = {
             "results": lambda m: m.results,
             "resample": lambda m: m.resample,
             "pred": lambda m: m.pred,
-            "bestTune": lambda m: _best_row(m.results, m.best_tune),
+            "bestTune": lambda m: _best_row(m.results, m.best_tune) if m.rounds else pd.DataFrame([m.best_tune]),
         },
         predict=_predict_trained,
     ),

@@ -103,6 +103,15 @@ class TrainedModel(SupervisedModel):
         steps = [step for step in read_steps(request.arguments.get("pre_process", ())) if step not in _UNLISTED]
         done = ", ".join(f"{DESCRIPTIONS[step]} ({columns})" if step in DESCRIPTIONS else step for step in steps)
         yield f"\nPre-processing: {done} " if steps else "\nNo pre-processing"
+        if self.rounds:
+            yield from self._resampling_blocks()
+        else:
+            yield "Resampling: None "
+        if (rule := self.kept_rule_for()) is not None:
+            yield str(rule)
+
+    def _resampling_blocks(self) -> Iterator[Block]:
+        rows = self.shape[0]
         sizes = [str(len(part.training_rows(rows))) for part in self.rounds[:6]]
         if len(self.rounds) > 5:
             sizes.append("...")
@@ -110,8 +119,6 @@ class TrainedModel(SupervisedModel):
         if self.control.sampling:
             yield f"Addtional sampling using {self.control.sampling}-sampling\n"  # caret's spelling
         yield from self._result_blocks()
-        if (rule := self.kept_rule_for()) is not None:
-            yield str(rule)
 
     def _result_blocks(self) -> Iterator[Block]:
         constant = [name for name in self.best_tune if self.results[name].astype(str).nunique() == 1]
@@ -232,6 +239,26 @@ def train(
     groups = (default, ["ROC", "Sens", "Spec"])  # caret reports these together
     if len(metrics) == 1:
         metrics = next((group for group in groups if metric in group), [metric, *default])
+    if control.method == "none":
+        candidates = candidates_of(training, tune_grid, 1 if tune_length == 3 else tune_length)
+        if len(candidates) > 1 or (costs is not None and threshold is None):
+            raise ArgumentError("Without resampling, nothing can be chosen. Give one candidate, and no costs.")
+        scoring = Scoring.of(training, metrics, positive, 0, threshold=threshold, costs=costs, control=control)
+        model = _final(training, candidates[0], random)
+        return TrainedModel(
+            training=model.training,
+            final_model=model,
+            results=pd.DataFrame(columns=[*metrics, *candidates[0]]),
+            best_tune=candidates[0],
+            resample=pd.DataFrame(),
+            pred=pd.DataFrame(),
+            metric=metric,
+            control=control,
+            rounds=[],
+            shape=(len(training.frame), len(training.frame.terms.predictors)),
+            positive=scoring.positive,
+            threshold=threshold,
+        )
     control = control.suited_to(training)
     rounds = control.rounds(training, Stream(random.integer_seed()))
     candidates = candidates_of(training, tune_grid, tune_length)

@@ -1,6 +1,7 @@
 """How good a clustering is: by its own geometry, or against known labels."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -71,6 +72,12 @@ class Silhouette(Report):
     def avg_width(self) -> float:
         return float(self.sil_width.mean())
 
+    def spelled_as(self, arguments: list[str]) -> "Silhouette":
+        """With the call that a script's own words for the labels and the distances make."""
+        if len(arguments) < 2:
+            return self
+        return replace(self, call=f"silhouette.default(x = {arguments[0]}, dist = {arguments[1]})")
+
     def tidy(self) -> pd.DataFrame:
         return pd.DataFrame({"cluster": self.cluster, "neighbor": self.neighbor, "sil_width": self.sil_width})
 
@@ -99,12 +106,14 @@ def silhouette(x: Any, dist: Any = None) -> Silhouette:
     >>> round(silhouette(kmeans(data("faithful"), 2, seed=1)).avg_width, 3)
     0.724
     """
+    if dist is None and hasattr(x, "silinfo"):
+        return replace(x.silinfo, call=x.call)
     if dist is None:
         dist = getattr(x, "diss", None)  # the distances that the model clustered
     if isinstance(dist, Dist):
         groups, d = _labels(x), as_dist(dist)
         same_length(x=groups, dist=d.labels)
-        call = f"silhouette.default(x = {variable_name(x) or 'x'}, dist = {variable_name(dist) if dist else 'dist'})"
+        call = f"silhouette.default(x = {variable_name(x) or 'x'}, dist = {variable_name(dist) or 'dist'})"
     else:
         groups, table = _with_rows(x, dist)
         d = Dist(rows=table, method=getattr(x, "dist_method", None) or "euclidean")

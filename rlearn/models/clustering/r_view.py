@@ -7,7 +7,8 @@ import pandas as pd
 
 import rlearn
 from rlearn.core.r_values import from_rlearn, to_frame, to_series
-from rlearn.core.r_view import Link, Options, Picture, RClass, unnamed, unnumbered
+from rlearn.core.r_view import Link, Options, Picture, RClass, unchanged, unnamed, unnumbered
+from rlearn.core.request import call_text
 from rlearn.language.matrices import data_matrix
 from rlearn.language.registry import package
 from rlearn.language.values import Vector, record_of, text, vec
@@ -31,8 +32,16 @@ def _dendrogram_options(_: Any, named: Options) -> Options:
 
 
 def _widths(silhouette: Any) -> Vector:
-    columns = {name: getattr(silhouette, name) for name in ("cluster", "neighbor", "sil_width")}
-    return vec(unnumbered(pd.DataFrame(columns)))
+    """Those of `pam` are sorted, under their rows' names."""
+    table, is_sorted = silhouette.tidy(), silhouette.call.startswith("pam(")
+    if is_sorted:
+        table = table.sort_values(["cluster", "sil_width"], ascending=[True, False], kind="stable")
+    matrix = vec(from_rlearn(table) if is_sorted else unnumbered(table))
+    return matrix.but(classes=("silhouette",), extras={"Ordered": is_sorted, "call": _language(silhouette.call)})
+
+
+def _language(call: str) -> Vector:
+    return Vector([0], classes=("printout", "call"), extras={"text": call})
 
 
 def _medoids(model: Any) -> Any:
@@ -79,7 +88,12 @@ CLASSES = {
     "Hierarchy": RClass(
         "hclust",
         "merge height order labels method call dist.method",
-        read={"order": lambda m: unnamed(m.order + 1), "method": lambda m: m.linkage, "labels": _leaf_labels},
+        read={
+            "order": lambda m: unnamed(m.order + 1),
+            "method": lambda m: m.linkage,
+            "labels": _leaf_labels,
+            "call": lambda m: _language(call_text(m.training.request.call())),
+        },
         coef=r_trees.coefficient,
         plot_options=_dendrogram_options,
     ),
@@ -108,7 +122,7 @@ FUNCTIONS = [
         unsupported="medoids nstart cluster.only",
     ),
     Link("cutree", "stats", "tree k h", result=unnumbered),
-    Link("silhouette", "cluster", "x dist"),
+    Link("silhouette", "cluster", "x dist", result=unchanged, names_its_data=True),
     Picture("kNNdistplot", "dbscan", _distance_curve),
     Picture("clusplot", "cluster", _clusplot),
 ]

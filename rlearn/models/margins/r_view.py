@@ -1,11 +1,15 @@
 """Support vector machines, as R sees them."""
 
+from collections.abc import Callable
 from typing import Any
 
 from rlearn.core.r_values import from_rlearn
 from rlearn.core.r_view import X_AND_Y, CaretMethod, Link, Options, RClass, class_factor, predicted, unnamed, view_in
+from rlearn.language.refusals import leading_value, refusal
 from rlearn.language.registry import VOCABULARY, package
 from rlearn.language.values import Vector, record_of, vec
+from rlearn.syntax.deparse import deparse
+from rlearn.syntax.nodes import Call
 
 
 def _predict(model: Any, rows: Any, options: Options) -> Vector:
@@ -28,6 +32,16 @@ def tune_svm(x: Any, y: Any = None, data: Any = None, *, tunecontrol: int = 10, 
     ranges = record_of({name: options.pop(name) for name in tuned})
     view_in("rlearn.evaluation")  # which declares tune
     return VOCABULARY["tune"].function("svm", x, y, data, ranges=ranges, tunecontrol=tunecontrol, **options)
+
+
+@refusal("svm")
+def _no_response(call: Call, is_frame: Callable[[Any], bool]) -> str | None:
+    first = leading_value(call, "formula x")
+    if first is None:
+        return None
+    inputs = [name for name, _ in call.arguments if name in (None, "", "formula", "data", "x", "y")]
+    is_alone = len(inputs) == 1 and is_frame(first)
+    return "rows without a response" if is_alone or deparse(first).startswith("~") else None
 
 
 CLASSES = {

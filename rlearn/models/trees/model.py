@@ -110,6 +110,13 @@ class Tree(BinaryTree):
                 totals[name] = totals.get(name, 0) + gain * share
         return pd.Series(totals, dtype=float).sort_index().sort_values(ascending=False, kind="stable")
 
+    def split_gains(self) -> pd.Series:
+        """caret's importance: the gains of each variable's splits, whether they were chosen or only competed."""
+        gains = pd.Series(0.0, [variable.name for variable in self.variables])
+        for split in (split for node in self._walk if node.children for split in node.splits):
+            gains.iloc[split.variable] += split.improve
+        return pd.concat([gains[gains > 0].sort_index(key=lambda names: names.str.lower()), gains[gains <= 0]])
+
     def importance(self) -> pd.Series:
         """The importance of each variable that has any, largest first."""
         return self.variable_importance

@@ -5,8 +5,11 @@ from typing import Any
 import rlearn
 from rlearn.core.r_values import from_rlearn
 from rlearn.core.r_view import Link, Options, Picture, RClass, predictions, unchanged, unnamed
+from rlearn.language.refusals import leading_value, refusal
 from rlearn.language.registry import package
 from rlearn.language.values import Vector, vec
+from rlearn.syntax.deparse import deparse
+from rlearn.syntax.nodes import Call
 
 _CONTROL = "minsplit minbucket cp maxcompete maxsurrogate usesurrogate xval surrogatestyle maxdepth"
 
@@ -40,6 +43,13 @@ def _fancy_plot(model: Any, *, type: int = 2, digits: int = 2) -> Any:
 def printcp(x: Any, digits: int | None = None) -> Any:
     print(rlearn.printcp(x, digits))
     return from_rlearn(x.cptable)
+
+
+@refusal("rpart")
+def _censored_response(call: Call, _: Any) -> str | None:
+    formula = leading_value(call, "formula")
+    is_censored = formula is not None and deparse(formula).removeprefix("survival::").startswith("Surv(")
+    return "censored times" if is_censored else None
 
 
 CLASSES = {

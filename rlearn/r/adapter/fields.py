@@ -57,11 +57,15 @@ def summary_of(model: Any, options: dict[str, Any]) -> Any:
     return (view.summary or rlearn.summary)(model, **options)
 
 
+def _is_only_data(model: Any) -> bool:
+    return view_of(model).as_data is not None and not _listed(model)
+
+
 def parts_of(model: Any) -> Vector:
     """The model as a list."""
     if (members := view_of(model).members) is not None:
         return record_of(dict(members(model)))
-    if isinstance(model, Formula) or isinstance(as_data(model), pd.DataFrame):
+    if isinstance(model, Formula) or isinstance(as_data(model), pd.DataFrame) or _is_only_data(model):
         return vec(as_data(model))
 
     def part(name: str) -> Any:

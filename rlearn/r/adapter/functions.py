@@ -95,7 +95,9 @@ def _formals(function: Callable[..., Any]) -> str:
 def _linked(find: Callable[[], Callable[..., Any]], link: Link) -> Callable[..., Any]:
     def call(*arguments: Any, called: list[str] | None = None, **options: Any) -> Any:
         result = find()(*arguments, **options)
-        if called and not isinstance(arguments[0], str):
+        if called and hasattr(result, "spelled_as"):  # it keeps a whole call
+            result = result.spelled_as(called[: len(arguments)])
+        elif called and not isinstance(arguments[0], str):
             result = dataclasses.replace(result, data_name=" and ".join(called[: len(arguments)]))
         return (link.result or unchanged)(result)
 

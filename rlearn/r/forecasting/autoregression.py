@@ -9,6 +9,7 @@ import numpy as np
 from rlearn.arrays import Floats
 from rlearn.core.model import call_block
 from rlearn.core.r_list import RList
+from rlearn.language.refusals import leading_value, refusal
 from rlearn.language.registry import Labels, stats
 from rlearn.language.series import span
 from rlearn.language.values import Integer, RError, Vector, record_of
@@ -20,6 +21,7 @@ from rlearn.report.base import Block, record
 from rlearn.report.layout import NamedVector
 from rlearn.report.numbers import format_number, format_numbers, round_decimals
 from rlearn.report.settings import settings
+from rlearn.syntax.nodes import Call
 
 
 class _Fit(NamedTuple):
@@ -111,6 +113,15 @@ class Autoregression(RList):
     def forecast(self, h: int, level: Vector) -> Forecasts:
         about = {"method": f"AR({len(self.fit.ar)})", "model": self, "series": self.parts["series"]}
         return forecasts(self.x, self.residuals().values, *self._ahead(self.x, h), level, **about)
+
+
+@refusal("ar ar.ols")
+def _several_series(call: Call, _: Any) -> str | None:
+    x = leading_value(call, "x")
+    if isinstance(x, Call) and x.function in ("ts.union", "ts.intersect", "cbind"):
+        joined = [value for name, value in x.arguments if name != "dframe"]
+        return "several series at once" if len(joined) > 1 else None
+    return None
 
 
 @stats("ar", spelled="all")

@@ -8,9 +8,10 @@ import pandas as pd
 
 from rlearn.arrays import Floats
 from rlearn.core.r_list import RList
+from rlearn.describe.summaries import summarise
 from rlearn.language.host import host
-from rlearn.language.registry import Labels, stats
-from rlearn.language.values import Integer, RError, Vector, vec
+from rlearn.language.registry import VOCABULARY, Labels, stats
+from rlearn.language.values import Integer, RError, Vector, matrix_of, vec
 from rlearn.r.forecasting.filters import centred_average
 from rlearn.r.forecasting.inputs import (
     chosen,
@@ -22,7 +23,9 @@ from rlearn.r.forecasting.inputs import (
     period_of,
     spelling,
 )
-from rlearn.report.base import Block, record
+from rlearn.report.base import Block, Report, Text, record
+from rlearn.report.numbers import format_numbers
+from rlearn.report.settings import settings
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -78,8 +81,28 @@ class Loess(RList):
     def blocks(self) -> Iterator[Block]:
         yield from (f" Call:\n {self.call}\n\nComponents", *host.lines(self.parts["time.series"]))
 
-    def summary(self) -> None:
-        raise RError("summary of an stl is not supported. Use summary of its $time.series.")
+    def summary(self) -> Report:
+        components, weights = self.parts["time.series"], self.parts["weights"].values
+        table = pd.DataFrame(components.grid, columns=components.axis(1))
+        quartiles = table.add_prefix("STL.").assign(data=self.x.values).quantile([0.25, 0.75])
+        ranges = quartiles.diff().iloc[1]
+        cells = [
+            format_numbers(ranges, settings.fewer_digits()),
+            format_numbers(round(100 * ranges / ranges["data"], 1)),
+        ]
+        spreads = matrix_of(np.array(cells, object), "character", ["", "   %"], ranges.index, classes=("noquote",))
+        blocks = [f" Call:\n {self.call}\n\n Time.series components:", *summarise(table).blocks()]
+        blocks += [" IQR:", *host.lines(spreads)]
+        if (weights == 1).all():
+            blocks.append("\n Weights: all == 1")
+        else:
+            figures = VOCABULARY["summary"].function(Vector(weights))
+            blocks += ["\n Weights:", *host.lines(VOCABULARY["signif"].function(figures, settings.fewer_digits()))]
+        blocks.append("\n Other components: List of 5")
+        for name, kind in {"win": "num", "deg": "int", "jump": "num"}.items():
+            blocks.append(f" $ {name:5}: Named {kind} [1:3] {' '.join(self.parts[name].words())}")
+        blocks += [f" $ {name}: int {int(self.parts[name])}" for name in ("inner", "outer")]
+        return Text(content=tuple(blocks))
 
     def plot(self) -> "ggplot":
         return stacked(lines_of(self.x, "data") | lines_of(self.parts["time.series"]), f"Decomposition of {self.name}")
@@ -112,26 +135,27 @@ def stl(
         raise RError("A degree of stl is 0 or 1, and s.window is at least 2.")
     usual = usual_settings(series.rows, period, None if is_periodic else int(s_window), robust)
     spans = [usual.seasonal.span if is_periodic else int(s_window), t_window or usual.trend.span, usual.low_pass.span]
-    settings = usual._replace(
+    smoothers = usual._replace(
         seasonal=Smoother.of(spans[0], 0 if is_periodic else s_degree, s_jump),
         trend=Smoother.of(spans[1], t_degree, t_jump),
         low_pass=usual.low_pass._replace(degree=t_degree),
         inner=inner or usual.inner,
         outer=usual.outer if outer is None else outer,
     )
-    season, trend, weights = components(series.values, period, settings)
+    season, trend, weights = components(series.values, period, smoothers)
     lines = {"seasonal": season, "trend": trend, "remainder": series.values - season - trend}
     parts = {
         "time.series": columns_on_clock(series, lines),
         "weights": Vector(weights),
         "win": Vector(spans, names="stl"),
-        "deg": Vector([smoother.degree for smoother in settings[:3]], "integer", names="stl"),
-        "jump": Vector([smoother.jump for smoother in settings[:3]], names="stl"),
-        "inner": Integer(settings.inner),
-        "outer": Integer(settings.outer),
+        "deg": Vector([smoother.degree for smoother in smoothers[:3]], "integer", names="stl"),
+        "jump": Vector([smoother.jump for smoother in smoothers[:3]], names="stl"),
+        "inner": Integer(smoothers.inner),
+        "outer": Integer(smoothers.outer),
     }
     window = f'"{s_window.single("character")}"' if is_periodic else s_window.words()[0]
-    return Loess(parts=parts, x=series, name=name, call=f"stl(x = {name}, s.window = {window})")
+    call = f"stl(x = {name}, s.window = {window}{', robust = TRUE' if robust else ''})"
+    return Loess(parts=parts, x=series, name=name, call=call)
 
 
 @forecast_package("seasadj")

@@ -1,0 +1,18 @@
+library(caret); library(rpart); library(cluster)
+fit <- train(Species ~ ., iris, method = "knn", tuneGrid = data.frame(k = 3), trControl = trainControl(method = "none"))
+fit; fit$bestTune; table(predict(fit, iris))
+train(mpg ~ ., mtcars, method = "lm", trControl = trainControl(method = "none"))
+varImp(rpart(Kyphosis ~ ., kyphosis)); varImp(rpart(mpg ~ ., mtcars))
+varImp(train(Species ~ ., iris, method = "rpart", tuneGrid = data.frame(cp = 0.01), trControl = trainControl(method = "none")))
+truth <- factor(mtcars$am); guess <- factor(as.numeric(mtcars$wt < 3.3))
+precision(guess, truth); recall(guess, truth, relevant = "1"); F_meas(guess, truth); precision(table(guess, truth))
+sensitivity(guess, truth); specificity(guess, truth); specificity(table(guess, truth))
+widths <- silhouette(pam(USArrests, 3))
+str(widths); head(widths[, 3]); summary(widths)
+spread <- summary(daisy(matrix(sqrt(1:30) %% 1, 10)))
+spread; spread$n; spread$summ
+groups <- cutree(hclust(dist(trees)), 2); summary(silhouette(groups, dist(trees)))
+rows <- rbind(a = c(0, 1, Inf, 2), b = c(1, 1, Inf, 0), c = c(3, 0, 1, 1))
+for (method in c("euclidean", "maximum", "manhattan", "canberra", "binary")) print(dist(rows, method))
+summary(stl(log(UKgas), s.window = 9)); summary(stl(window(ldeaths, end = c(1979, 11)), s.window = 7, robust = TRUE))
+factanal(mtcars[, 1:7], 3)$uniquenesses; factanal(swiss, 2)$uniquenesses; factanal(attitude, 2)$uniquenesses
