@@ -33,7 +33,7 @@ HOMONYMS = {
 # These use a method as any program might, because their own documented arguments name it.
 CLIENTS = {"ggplot/__init__.py": {"lm"}, "ggplot/layers.py": {"loess", "gam"}, "images/segments.py": {"kmeans"}}
 CLIENTS["r/graphics/dots.py"] = {"loess"}  # scatter.smooth
-CLIENTS["r/graphics/factoextra.py"] = {"hclust", "princomp"}
+CLIENTS["r/graphics/factoextra.py"] = {"hclust"}  # the order of fviz_dist
 CLIENTS["r/graphics/lattice.py"] = CLIENTS["r/graphics/publishing.py"] = {"lm", "loess"}  # type = "r", add = "loess"
 CLIENTS["r/graphics/regression.py"] = {"lda"}  # partimat's default
 CLIENTS["r/graphics/surfaces.py"] = {"hclust"}  # heatmap's default

@@ -158,7 +158,7 @@ class Link:
     formals: str | None = None  # in R's order; by default, those of rlearn's function
     unnamed: int = 2  # how many leading arguments are written without their names
     ignored: str = ""  # formals left out with a note. `retx=TRUE` is left out at that value, and refused at others.
-    unsupported: str = ""
+    unsupported: str = ""  # formals that are refused. `init=lts` is refused only at that value.
     aliases: Mapping[str, str] = field(default_factory=dict)  # R's other names for formals
     control: str = "list"  # the functions whose arguments, in `control = ...`, are passed on one by one
     target: str | None = None  # rlearn's function, if its name is not R's in snake_case

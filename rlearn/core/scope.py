@@ -89,6 +89,8 @@ class Scope(Mapping[str, Any]):
         if found is ABSENT:
             raise KeyError(name)
         self.ported |= is_ported(found)
+        if hasattr(type(found), "as_variable"):
+            return found.as_variable()
         return found.__rlearn__() if hasattr(type(found), "__rlearn__") else found
 
     def __contains__(self, name: object) -> bool:

@@ -9,6 +9,7 @@ import pandas as pd
 from rlearn.arguments import choose
 from rlearn.arrays import TEXT
 from rlearn.language.clock import DAY, seconds
+from rlearn.language.periods import period
 from rlearn.language.registry import base
 from rlearn.language.strings import paste
 from rlearn.language.values import RError, Vector, text, time_text
@@ -60,6 +61,9 @@ def weekdays(x: Vector, abbreviate: bool = False) -> Vector:
 
 @base("months")
 def months(x: Vector, abbreviate: bool = False) -> Vector:
+    """Of numbers, lubridate's periods."""
+    if x.is_plain and not x.is_textual:
+        return period(x, 1)
     return strftime(x, "%b" if abbreviate else "%B")
 
 

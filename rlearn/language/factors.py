@@ -15,6 +15,7 @@ from rlearn.language.registry import base, stats
 from rlearn.language.strict import MAX_LEVELS, check_level_count, is_strict
 from rlearn.language.values import (
     NA,
+    NA_LEVEL,
     Coded,
     Integer,
     RError,
@@ -23,6 +24,7 @@ from rlearn.language.values import (
     factor_of,
     labelled_factor,
     learned,
+    level_texts,
     recycled,
     text,
     vec,
@@ -62,13 +64,13 @@ class Levels:
                 if word not in places:
                     places[word] = len(labels)
                     labels.append(word)
-        recode = np.array([*(places.get(word, -1) for word in words), -1], dtype=np.int32)
+        recode = np.array([*(places.get(word, -1) for word in words), places.get(NA_LEVEL, -1)], dtype=np.int32)
         return labelled_factor(recode[codes], labels, self.kind == "ordered", x.labels)
 
 
 def _spelled_as(levels: dict[str, int], x: Vector) -> list[str]:
     """Values as text. 100000 and 1e+05 are one level."""
-    words = x.words()
+    words = [NA_LEVEL if word is None else word for word in x.texts()]
     if x.kind in ("integer", "double") and x.is_plain:
         for place, number in enumerate(x.values.tolist()):
             if words[place] not in levels and number.is_integer():
@@ -86,7 +88,9 @@ def factor(
     ordered: bool | None = None,
 ) -> Vector:
     x = unlist(x)
-    is_closed = levels is not None or exclude is not NA
+    is_closed = levels is not None or exclude is not NA or NA_LEVEL in (x.levels or ())
+    excluded = {*exclude.texts()}
+    has_na = x.missing().any() if levels is None and None not in excluded else False
     if levels is None:
         x = Coded(*x.coded(), x.labels)  # searched for its distinct values only once
         found = _occurring(*x.coded())
@@ -95,8 +99,8 @@ def factor(
         levels = found.take(ordering([found]))
     elif is_strict() and (levels.missing().any() or len(set(levels.texts())) < levels.size):
         raise FormulaError("levels has a repeated or missing value.")
-    excluded = {None, *exclude.texts()}
-    chosen = tuple(level for level in dict.fromkeys(levels.texts()) if level not in excluded)
+    found_texts = dict.fromkeys([*levels.texts(), None] if has_na else levels.texts())
+    chosen = tuple(NA_LEVEL if level is None else level for level in found_texts if level not in excluded)
     names = None if labels is None else _labels(labels, len(chosen))
     ordered = "ordered" in x.classes if ordered is None else ordered
     return learned(Levels(chosen, "ordered" if ordered else "factor", names, is_closed), x)
@@ -119,6 +123,15 @@ def to_factor(x: Vector) -> Vector:
     return same
 
 
+@base("addNA", pure="learner")
+def add_na(x: Vector, ifany: bool = False) -> Vector:
+    x = to_factor(x)
+    known = x.levels or ()
+    if NA_LEVEL not in known and (not ifany or x.missing().any()):
+        known = (*known, NA_LEVEL)
+    return learned(Levels(known, "ordered" if "ordered" in x.classes else "factor"), x)
+
+
 @base("ordered as.ordered", pure="learner")
 def ordered(x: Vector, levels: Vector | None = None, labels: Vector | None = None) -> Vector:
     return factor(x, levels, labels, ordered=True)
@@ -126,7 +139,7 @@ def ordered(x: Vector, levels: Vector | None = None, labels: Vector | None = Non
 
 @base("levels", pure="summary")
 def levels(x: Any) -> Vector | None:
-    return text(x.levels) if isinstance(x, Vector) and x.levels is not None else None
+    return text(level_texts(x.levels)) if isinstance(x, Vector) and x.levels is not None else None
 
 
 @base("nlevels", pure="summary")
@@ -153,8 +166,12 @@ def set_levels(x: Vector, value: Vector) -> Vector:
 @base("droplevels", pure="learner", gives_frame="if given one")
 def droplevels(x: Any) -> Any:
     if not isinstance(x, pd.DataFrame):
-        return factor(vec(x))
-    return frame_of(x.columns, [c if c.levels is None else factor(c) for c in columns_of(x)], x.index, x)
+        return _used_levels(vec(x))
+    return frame_of(x.columns, [c if c.levels is None else _used_levels(c) for c in columns_of(x)], x.index, x)
+
+
+def _used_levels(x: Vector) -> Vector:
+    return factor(x, exclude=_EMPTY if NA_LEVEL in (x.levels or ()) else NA)
 
 
 @base("gl")

@@ -239,10 +239,14 @@ def ave(x: Vector, *groups: Any, fun: Any = "mean") -> Vector:
 
 
 @stats("reorder", pure="learner")
-def reorder(x: Vector, by: Vector, fun: Any = "mean", *, decreasing: bool = False, **options: Any) -> Vector:
+def reorder(x: Any, by: Vector, fun: Any = None, *, decreasing: bool = False, **options: Any) -> Any:
+    if hasattr(type(x), "reordered"):  # a dendrogram
+        combine = as_function(options.pop("agglo_FUN", None) or fun or "sum")
+        return x.reordered(by, lambda weights: combine(weights, **options))
+    x = vec(x)
     groups = to_factor(x)
     levels = groups.levels or ()
-    scores = tapply(by, groups, fun, **options)
+    scores = tapply(by, groups, fun or "mean", **options)
     order = ordering([scores], decreasing)
     kind = "ordered" if "ordered" in x.classes and not is_strict() else "factor"
     return learned(Levels(tuple(levels[place] for place in order), kind, ranked=True), x, scores=scores)

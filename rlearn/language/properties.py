@@ -41,6 +41,8 @@ def _text_or_null(labels: Any) -> Vector | None:
 
 @base("length", pure="summary")
 def length(x: Any) -> Integer:
+    if not (is_data(x) or callable(x)):
+        x = host.as_data(x)
     if isinstance(x, pd.DataFrame):
         return Integer(x.shape[1])
     if isinstance(x, Vector) and "Surv" in x.classes:

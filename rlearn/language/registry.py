@@ -74,7 +74,6 @@ _GIVING_WAY = {  # a package's functions whose names, in Python, are those of R'
     **{name: f"readr_{name}" for name in ("read_csv2", "read_delim", "read_table", "read_lines", "write_csv")},
     **{name: f"purrr_{name}" for name in ("map", "reduce", "keep", "set_names")},
     "expand_grid": "tidyr_expand_grid",
-    "mca": "mass_mca",
     "as_factor": "forcats_as_factor",
     "as_date": "lubridate_as_date",
 }
@@ -181,9 +180,15 @@ def _converter(parameter: inspect.Parameter) -> Callable[[Any], Any] | None:
 
 
 def package(title: str, **shared: Any) -> Callable[..., Callable[[F], F]]:
-    """A decorator that enters a function under its R names, given in one string."""
+    """A decorator that enters a function under its R names, given in one string.
 
-    def named(names: str, **traits: Any) -> Callable[[F], F]:
+    `spelling` is its name within `r`, for a function whose usual one is taken.
+    """
+
+    def named(names: str, spelling: str | None = None, **traits: Any) -> Callable[[F], F]:
+        if spelling is not None:
+            _GIVING_WAY[names] = spelling
+
         def register(function: F) -> F:
             wrapped = callable_from_r(function, (shared | traits).get("shown") != "no")
             for name in names.split():

@@ -124,7 +124,11 @@ class Vector:
 
     def shaped(self, values: Any, kind: str = "double") -> "Vector":
         """Other values with these names and dimensions."""
-        classes = self.classes if self.classes in (("table",), ("dist",), ("ftable",), ("fractions",)) or "ts" in self.classes else ()
+        classes = (
+            self.classes
+            if self.classes in (("table",), ("dist",), ("ftable",), ("fractions",)) or "ts" in self.classes
+            else ()
+        )
         return self.but(
             values, kind, levels=None, classes=classes, extras=self.extras if self.is_plain or classes else {}
         )
@@ -212,7 +216,7 @@ class Vector:
         if self.kind == "list":
             return objects([_element_text(vec(part)) for part in self.values])
         if self.levels is not None:
-            return objects([None, *self.levels])[np.nan_to_num(self.values).astype(np.intp)]
+            return objects([None, *level_texts(self.levels)])[np.nan_to_num(self.values).astype(np.intp)]
         codes, distinct = pd.factorize(self.values) if self.size > 1 else (np.arange(self.size), self.values)
         if self.is_time:
             spelled = time_text(distinct, self.classes[0])
@@ -290,6 +294,13 @@ class Vector:
     def __rlearn__(self) -> Any:
         return host.to_rlearn(self)
 
+    def as_variable(self) -> Any:
+        """What a formula reads. There, a column that has no name among named ones is not given one."""
+        value = host.to_rlearn(self)
+        if isinstance(value, pd.DataFrame) and self.is_matrix and self.axis(1) is not None:
+            value.columns = ["NA" if name is None else name for name in self.axis(1)]  # type: ignore[union-attr]
+        return value
+
     def __repr__(self) -> str:
         return "\n".join(host.lines(self))
 
@@ -315,6 +326,7 @@ class Coded(Vector):
         return np.append(self._pool.converted(kind), np.nan)[self._codes]
 
 
+NA_LEVEL = "<NA>"  # NA as one of a factor's levels
 _ATTRIBUTES = ("names", "dim", "dimnames", "titles", "levels", "classes", "extras")
 
 
@@ -416,6 +428,10 @@ def as_series(x: Vector, first: float, frequency: float) -> Vector:
     classes = ("mts", "ts", "matrix", "array") if x.size > x.rows else ("ts",)
     span = Vector([first, first + (x.rows - 1) / frequency, frequency])
     return x.but(classes=classes, extras={"tsp": span})
+
+
+def level_texts(levels: Iterable[str]) -> list[str | None]:
+    return [None if level == NA_LEVEL else level for level in levels]
 
 
 def factor_of(codes: Any, levels: Sequence[str], ordered: bool = False, **attributes: Any) -> Vector:

@@ -228,18 +228,37 @@ def rev(x: Any) -> Any:
     return subset(x, Vector(np.arange(int(length(x)), 0, -1)))
 
 
-def _end(last: bool, x: Any, n: int = 6) -> Any:
+def _end_places(last: bool, size: int, n: float) -> np.ndarray:
+    """A negative `n` says how many to leave out, and NA leaves out none."""
+    count = size if math.isnan(n) else int(min(n, size) if n >= 0 else max(size + n, 0))
+    return np.arange(size - count, size) if last else np.arange(count)
+
+
+def _end_columns(last: bool, x: Any, n: float) -> Any:
+    is_frame = isinstance(x, pd.DataFrame)
+    picked = _end_places(last, x.shape[1] if is_frame else x.dim[1], n)
+    part = subset(x, slice(None), Vector(picked + 1), drop=False)
+    if last and not is_frame and x.axis(1) is None:
+        return part.but(dimnames=(x.axis(0), [f"[,{j + 1}]" for j in picked]))
+    return part
+
+
+def _end(last: bool, x: Any, n: Vector = Vector([6])) -> Any:
+    is_table = isinstance(x, pd.DataFrame) or vec(x).is_matrix
+    if not 1 <= n.size <= (2 if is_table else 1) or n.missing().all():
+        raise RError("n must be one number, or two for the rows and columns of a matrix or a data frame.")
+    if n.size == 2:
+        x = _end_columns(last, x, n.numbers()[1])
     rows = len(x) if isinstance(x, pd.DataFrame) else vec(x).rows
-    count = min(n, rows) if n >= 0 else max(rows + n, 0)
-    picked = np.arange(rows - count, rows) if last else np.arange(count)
+    picked = _end_places(last, rows, n.numbers()[0])
     if isinstance(x, pd.DataFrame):
         return take_rows(x, picked)
-    if is_series(x) and count:
+    if is_series(x) and len(picked):
         return timed_like(x, rows_at(x, picked), picked[0])
     if not (x := vec(x)).is_matrix:
         return subset(x, Vector(picked + 1))
     part = subset(x, Vector(picked + 1), slice(None), drop=False)
-    if last and x.axis(0) is None:
+    if last and x.axis(0) is None and not n.missing()[0]:
         return part.but(dimnames=([f"[{i + 1},]".rjust(len(str(rows)) + 3) for i in picked], x.axis(1)))
     return part
 

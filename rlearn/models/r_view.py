@@ -4,8 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from rlearn.arrays import TEXT
 from rlearn.core.r_values import from_rlearn
 from rlearn.core.r_view import Link
+from rlearn.language.frames import row_labels
 from rlearn.language.registry import normal
 from rlearn.language.values import Vector
 
@@ -15,6 +17,13 @@ def _tibble(frame: pd.DataFrame) -> pd.DataFrame:
     return normal(frame)
 
 
+def _with_row_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """A tibble has none, so broom keeps them in a column, unless they only count the rows."""
+    if not frame.index.equals(pd.RangeIndex(len(frame))):
+        frame.insert(0, ".rownames", pd.Series(row_labels(frame), frame.index, dtype=TEXT))
+    return _tibble(frame.reset_index(drop=True))
+
+
 def _log_likelihood(value: Any) -> Vector:
     extras = {name: normal(float(getattr(value, name))) for name in ("nobs", "df")}
     return Vector([value], classes=("logLik",), extras=extras)
@@ -22,7 +31,8 @@ def _log_likelihood(value: Any) -> Vector:
 
 FUNCTIONS = [
     Link("update", "stats", "object formula data subset weights family"),
-    Link("tidy glance augment", "broom", "x conf.int conf.level exponentiate", unnamed=1, result=_tibble),
+    Link("tidy glance", "broom", "x conf.int conf.level exponentiate", unnamed=1, result=_tibble),
+    Link("augment", "broom", "x conf.int conf.level exponentiate", unnamed=1, result=_with_row_names),
     Link("residuals resid", "stats", "object type", unnamed=1, target="residuals", result=from_rlearn),
     Link("vcov deviance nobs sigma", "stats", "object", result=from_rlearn),
     Link("confint", "stats", "object parm level method oldNames adjust side type", unnamed=1, result=from_rlearn),

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from typing import Any, TypeAlias, get_args
+from typing import Any, NamedTuple, TypeAlias, get_args
 
 from rlearn.formula.calling import FUNCTIONS
 from rlearn.language.matching import Lacking
@@ -17,6 +17,12 @@ from rlearn.syntax.script import Function
 
 Rest: TypeAlias = list[tuple[str | None, Any]]  # the arguments left for `...`, with their names
 _KEYED = ("group_by", "count", "add_count")  # which are given a bare name as a string
+
+
+class FittedData(NamedTuple):
+    """In place of a `data` argument: the data that this model was fitted to."""
+
+    model: Any
 
 
 def is_dots(node: Any) -> bool:
@@ -182,12 +188,15 @@ class Arguments(Expressions):
         if name not in ("subset", "weights", "offset"):
             return self.value(node)
         names = [part.name for part in nodes_in(node) if isinstance(part, Name)]
-        source = [] if data is None else [self.value(data)]
+        source = [] if data is None else [self._data_source(data)]
         reads_columns = bool(source) and not all(map(self.is_known, names))
         value = self.masked(node) if reads_columns else self.value(node)
         if name == "subset":
             return call("r.rows", value, *source, f"called={deparse(node)!r}")
         return call("r.with_", *source, value) if reads_columns else value
+
+    def _data_source(self, data: Any) -> Code:
+        return call("r.data_of", self.value(data.model)) if isinstance(data, FittedData) else self.value(data)
 
     def _own_functions(self, node: Call) -> list[str]:
         formulas = [value for _, value in node.arguments if is_formula(value)]

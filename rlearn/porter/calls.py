@@ -14,7 +14,7 @@ from rlearn.language.matching import matched
 from rlearn.language.operators import OPERATORS
 from rlearn.language.registry import VOCABULARY, Entry, identifier, python_spelling, snake
 from rlearn.porter import tidyverse
-from rlearn.porter.arguments import Arguments, Rest, as_coordinates, is_dots, is_formula
+from rlearn.porter.arguments import Arguments, FittedData, Rest, as_coordinates, is_dots, is_formula
 from rlearn.porter.code import Binds, Code, NotPortedError, call, strings
 from rlearn.r.adapter.functions import LINKS, RIVALS
 from rlearn.r.graphics import gg
@@ -210,7 +210,10 @@ class Calls(Arguments):
         bound, others = self._linked_arguments(node, link, formals)
         leading = [] if formals[0] == "..." else [snake(name) for name in formals[: link.unnamed]]
         positional = _positional_run(leading, bound, set(), [])
-        written = {name: self._model_argument(name, value, bound.get("data")).text for name, value in bound.items()}
+        data = bound.get("data")
+        if node.function == "update" and data is None and "object" in bound:
+            data = FittedData(bound["object"])
+        written = {name: self._model_argument(name, value, data).text for name, value in bound.items()}
         parts = [written.pop(name) for name in positional]
         parts += [self.value(value).text for value in others]
         parts += [f"{name}={text}" for name, text in written.items()]
@@ -241,6 +244,8 @@ class Calls(Arguments):
             formal = spelled.get(name, name)
             if formal in link.unsupported.split():
                 raise NotPortedError(f"the argument {formal} of {node.function}", formal)
+            if f"{formal}={_as_choice(bound[name])}" in link.unsupported.split():
+                raise NotPortedError(f"the argument {formal} = {deparse(bound[name])} of {node.function}", formal)
             if self._is_left_out(node.function, link, formal, bound[name]):
                 del bound[name]
             elif formal in _ROUNDED and not deparse(bound[name]).isdigit():
@@ -253,8 +258,7 @@ class Calls(Arguments):
         harmless = [only for name, _, only in rules if name == formal]
         if not harmless:
             return False
-        written = deparse(value).strip('"')
-        written = {"T": "TRUE", "F": "FALSE"}.get(written, written)
+        written = _as_choice(value)
         if "" not in harmless and written not in harmless:
             raise NotPortedError(f"the argument {formal} = {deparse(value)[:40]} of {function}", formal)
         if formal in _PROGRESS and written not in ("FALSE", "0", "none"):
@@ -282,6 +286,12 @@ class Calls(Arguments):
         return call(
             f"gg.{node.function}", *self._passed_on([a for a in node.arguments if a.value is not None], [], write)
         )
+
+
+def _as_choice(value: Any) -> str:
+    """An argument as a link's rules spell it."""
+    written = deparse(value).strip('"')
+    return {"T": "TRUE", "F": "FALSE"}.get(written, written)
 
 
 def _keeping_case(parameters: Container[str], spell: Callable[[str], str]) -> Callable[[str], str]:

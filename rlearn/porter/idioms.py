@@ -11,6 +11,7 @@ from rlearn.language.operators import OPERATORS
 from rlearn.language.registry import VOCABULARY, identifier
 from rlearn.porter.arguments import is_formula
 from rlearn.porter.code import Code, NotPortedError, call, literal
+from rlearn.porter.lacking import refuse_lacking_parts
 from rlearn.porter.plotmath import pieces
 from rlearn.porter.statements import Statements
 from rlearn.porter.survey import assigned_in, is_assignment, nodes_in
@@ -43,7 +44,6 @@ _OBJECTS = {
     **{f"psi.{name}": repr(name) for name in ("huber", "bisquare", "hampel")},
     **dict.fromkeys(("library", "require", "requireNamespace"), "r.has_package"),
 }
-_LACKING_CHOICES = {("rlm", "init", "lts"), ("coxph", "method", "exact"), ("coxph", "ties", "exact")}
 _TOP_LEVEL = (".GlobalEnv", "globalenv()", "1")
 
 
@@ -95,9 +95,7 @@ class Idioms(Statements):
     def _restated(self, node: Call) -> Call:
         """The same call, in a form that the vocabulary takes."""
         arguments = node.arguments
-        for name, value in arguments:
-            if isinstance(value, Constant) and (node.function, name, value.value) in _LACKING_CHOICES:
-                raise NotPortedError(f"the argument {name} = {deparse(value)} of {node.function}", str(name))
+        refuse_lacking_parts(node, self.survey)
         if node.function == "loglm" and arguments and re.search(r"offset\(|[~+*:] ?\d", deparse(arguments[0].value)):
             raise NotPortedError("a formula of loglm with an offset or numbered dimensions", "loglm")
         return self._with_known_arguments(node)

@@ -10,6 +10,7 @@ from rlearn.porter.calls import Calls
 from rlearn.porter.code import Binds, Code, NotPortedError, call, comment, indented, literal
 from rlearn.porter.expressions import Scope
 from rlearn.porter.survey import COMMENTED, Survey, assigned_in, is_assignment, nodes_in, target_name
+from rlearn.porter.tidyverse import in_place_target
 from rlearn.r.loading.datasets import offered_by
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.listing import listing
@@ -146,8 +147,8 @@ class Statements(Calls):
                 self._nothing(sink)
             case Group(inner) if is_assignment(inner):
                 self._finish(self._assign(inner), sink, "yes")
-            case Binary("%<>%", target, step):
-                self.deliver(Binary("<-", target, Binary("%>%", target, step)), sink)
+            case Binary("%<>%" | "%>%") if in_place := in_place_target(node):
+                self.deliver(Binary("<-", *in_place), sink)
             case _ if is_assignment(node):
                 self._finish(self._assign(node), sink if sink != SHOW else DISCARD, "assigned")
             case Function() | Name() | Call("print") if definition := self._printed_function(node, sink):

@@ -90,7 +90,10 @@ def _labelling(script: Block) -> set[str]:
 
 
 class Survey:
-    """`python` gives each R name a Python one of its own. `functions` holds the definitions under each name."""
+    """`python` gives each R name a Python one of its own. `functions` holds the definitions under each name.
+
+    `values` holds all that is assigned to each variable, with None for a parameter.
+    """
 
     def __init__(self, statements: Iterable[Statement]) -> None:
         whole = Block(tuple(statements), 0)
@@ -113,6 +116,7 @@ class Survey:
                 values[name] += [node.right] if isinstance(node.left, Name | Constant) else []
                 if isinstance(node.right, Function):
                     self.functions[name].append(node.right)
+        self.values = dict(values)
         self.labelling = _labelling(whole)
         self.python: dict[str, str] = {}
         self.variables, self._taken = set(values), {*RESERVED, "args", "kwargs"}

@@ -19,10 +19,20 @@ from rlearn.language.frames import (
     to_column,
 )
 from rlearn.language.host import Formula
-from rlearn.language.values import RError, Vector, common_kind, is_data, listed, record_of, text, vec
+from rlearn.language.values import (
+    NA_LEVEL,
+    RError,
+    Vector,
+    common_kind,
+    is_data,
+    level_texts,
+    listed,
+    record_of,
+    text,
+    vec,
+)
 
 __all__ = ["Formula", "as_vector", "from_rlearn", "to_frame", "to_rlearn", "to_series", "to_table"]
-NA_LEVEL = "<NA>"
 
 
 def as_vector(x: Any) -> Vector:
@@ -36,7 +46,7 @@ def as_vector(x: Any) -> Vector:
         flat = from_column(pd.Series(x.ravel("F")))
         return flat.but(dim=x.shape) if x.ndim > 1 else flat
     if isinstance(x, Table):
-        dimnames = [[None if level == NA_LEVEL else level for level in levels] for levels in x.levels]
+        dimnames = [level_texts(levels) for levels in x.levels]
         kind = "double" if x.values.dtype.kind == "f" else "integer"
         return Vector(x.values, kind, dim=x.shape, dimnames=dimnames, titles=x.names, classes=("table",))
     if isinstance(x, Dist):

@@ -33,20 +33,20 @@ def _chi_squared(n: int, df: Floats, ncp: Floats) -> Floats:
     return _compound(variates.CHI_SQUARED, n, df, ncp)
 
 
-def _student(n: int, df: Floats, ncp: Floats) -> Floats:
-    if not ncp.any():
+def _student(n: int, df: Floats, ncp: Floats | None = None) -> Floats:
+    if ncp is None:
         return _compound(variates.STUDENT, n, df)
     return draws.rnorm(n, ncp) / np.sqrt(_chi_squared(n, df, 0 * df) / df)
 
 
-def _fisher(n: int, df1: Floats, df2: Floats, ncp: Floats) -> Floats:
-    if not ncp.any():
+def _fisher(n: int, df1: Floats, df2: Floats, ncp: Floats | None = None) -> Floats:
+    if ncp is None:
         return _compound(variates.FISHER, n, df1, df2)
     return _chi_squared(n, df1, ncp) / df1 / (_chi_squared(n, df2, 0 * df2) / df2)
 
 
-def _beta(n: int, a: Floats, b: Floats, ncp: Floats) -> Floats:
-    if not ncp.any():
+def _beta(n: int, a: Floats, b: Floats, ncp: Floats | None = None) -> Floats:
+    if ncp is None:
         return _compound(variates.BETA, n, a, b)
     share = _chi_squared(n, 2 * a, ncp)
     return share / (share + _chi_squared(n, 2 * b, 0 * b))
@@ -103,9 +103,9 @@ _FAMILIES: dict[str, tuple[Callable[..., Booleans], Callable[..., np.ndarray]]] 
     ),
     "gamma": (_sizes, lambda n, shape, scale: scale * _compound(variates.GAMMA, n, shape * (scale > 0))),
     "chisq": (_sizes, _chi_squared),
-    "t": (lambda df, ncp: (df > 0) & np.isfinite(ncp), _student),
-    "f": (lambda df1, df2, ncp: (df1 > 0) & (df2 > 0) & _sizes(ncp), _fisher),
-    "beta": (lambda a, b, ncp: _sizes(a, b, 1 / a, 1 / b, ncp), _beta),
+    "t": (lambda df, ncp=0: (df > 0) & np.isfinite(ncp), _student),
+    "f": (lambda df1, df2, ncp=0: (df1 > 0) & (df2 > 0) & _sizes(ncp), _fisher),
+    "beta": (lambda a, b, ncp=0: _sizes(a, b, 1 / a, 1 / b, ncp), _beta),
     "geom": (_is_share, lambda n, prob: _compound(variates.GEOMETRIC, n, prob, (1 - prob) / prob)),
     "nbinom": (lambda size, prob, mu: _sizes(size, 1 / size) & (_is_share(prob) | _sizes(mu)), _negative_binomial),
     "hyper": (lambda m, n, k: _sizes(m, n, k, m + n - k), _hypergeometric),

@@ -13,10 +13,29 @@ from tests.ports.harness import in_python
         "prcomp(USArrests, retx = FALSE)",
         'caret::trainControl("cv", returnResamp = "all")',
         "randomForest::randomForest(mpg ~ ., mtcars, localImp = T)",
+        'MASS::rlm(mpg ~ wt, mtcars, init = "lts")',
+        'survival::coxph(Surv(time, status) ~ age, survival::lung, method = "exact")',
+        'print(c(1, NA), na.print = "-")',
+        "f <- binomial(); str(f)",
+        "str(model.frame(mpg ~ wt, mtcars))",
+        "m <- aov(yield ~ N + Error(block), npk); residuals(m[[2]])",
+        "m <- aov(yield ~ N + Error(block), npk); fitted(m$Within)",
     ],
 )
 def test_a_value_that_changes_the_result_is_not_ported(source):
     assert rlearn.port(source, literal=True).problems
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "str(model.frame(mpg ~ wt, mtcars), give.attr = FALSE)",
+        "d <- model.frame(mpg ~ wt, mtcars); d <- data.frame(d); str(d)",
+        "m <- list(lm(mpg ~ wt, mtcars)); fitted(m[[1]])",
+    ],
+)
+def test_a_like_call_that_works_is_ported(source):
+    assert not rlearn.port(source, literal=True).problems
 
 
 def test_a_harmless_value_is_left_out():
@@ -26,7 +45,7 @@ def test_a_harmless_value_is_left_out():
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        ("boot::boot(1:4, function(d, i) mean(d[i]), 3, strata = c(1, 1, 2, 2))", "strata"),
+        ('boot::boot(1:5, function(d, w) sum(d * w), 3, stype = "w", strata = c(1, 1, 2, 2, 2))', "strata"),
         ('boot::boot(1:4, function(d, i) mean(d[i]), 3, sim = "balanced")', "ordinary"),
         ("randomForest::randomForest(mpg ~ ., mtcars, ntree = 2, keep.inbag = TRUE)$inbag", "inbag"),
     ],

@@ -34,41 +34,27 @@ _LINKAGES = {
 
 
 @record
-class _TreeView(RList):
+class TreeView(RList):
     """Another of R's forms for the result of `hclust`."""
 
     tree: Any
 
-    def __rlearn__(self) -> Any:
+    def whole_tree(self) -> Any:
         return self.tree
+
+    def __rlearn__(self) -> Any:
+        return self.whole_tree()
 
     def plot(self) -> "ggplot":
         return self.tree.plot()
 
 
-@record
-class Dendrogram(_TreeView):
-    CLASSES = "dendrogram"
-
-    def leaf_labels(self) -> Vector:
-        names = leaf_names(self.tree)
-        return Vector(self.tree.order + 1, "integer") if names is None else text(names).take(self.tree.order)
-
-    def blocks(self) -> Iterator[Block]:
-        count, height = len(self.tree.height) + 1, format_number(self.tree.height[-1])
-        yield f"'dendrogram' with 2 branches and {count} members total, at height {height} "
-
-
 @stats("as.hclust")
 def as_hclust(x: Any) -> Any:
-    tree = x.tree if isinstance(x, _TreeView) else x
+    tree = x.whole_tree() if isinstance(x, TreeView) else x
     if not hasattr(tree, "linkage"):
         raise RError("A tree of clusters is needed here, such as the result of hclust.")
     return tree
-
-
-stats("as.dendrogram")(lambda object: Dendrogram(parts={}, tree=as_hclust(object)))
-stats("order.dendrogram")(lambda x: Vector(as_hclust(x).order + 1, "integer"))
 
 
 def _joins(tree: Any) -> Iterator[tuple[list[int], list[int], float]]:
@@ -99,7 +85,7 @@ def leaf_names(tree: Any) -> list[str] | None:
 
 
 @record
-class Nesting(_TreeView):
+class Nesting(TreeView):
     CLASSES = "agnes twins"
     LACKING = "diss call data"
 

@@ -14,6 +14,7 @@ from rlearn.core.r_view import Options, Picture, RClass, unnamed
 from rlearn.errors import warn
 from rlearn.language.registry import package, snake
 from rlearn.language.values import RError, Vector, record_of, vec
+from rlearn.models.correspondence import r_scores  # noqa: F401 (fills the vocabulary)
 from rlearn.syntax.nodes import Constant
 from rlearn.syntax.parser import parse
 

@@ -99,13 +99,6 @@ def _interaction_plot(
     return interaction_plot(across, trace, y, fun and summary, marks, legend, trace_label, xlab=xlab, ylab=ylab)
 
 
-class _EachStratum(dict[str, Any]):
-    """The fields of R's `aovlist` are its strata, whatever their names."""
-
-    def get(self, name: str, _: Any = None) -> Any:
-        return lambda model: model.strata.get(name)
-
-
 DIAGNOSED = RClass(
     "lm",
     _FIELDS,
@@ -117,7 +110,7 @@ CLASSES = {
     "VarianceAnalysis": dataclasses.replace(DIAGNOSED, classes="aov lm", summary=_listed_summary, predict=_predict),
     "MultivariateAnalysis": RClass("manova maov aov mlm lm", summary=_listed_summary),
     "StratifiedAnalysis": RClass(
-        "aovlist listof", read=_EachStratum(), summary=_listed_summary, coef=_coefficients_by_stratum
+        "aovlist listof", members=lambda model: model.strata, summary=_listed_summary, coef=_coefficients_by_stratum
     ),
     "Stratum": RClass("aov lm", summary=_listed_summary),
     "MultivariateSummary": RClass(

@@ -20,6 +20,6 @@ FUNCTIONS = [
         "formula data weights psi k a b c init scale.est k2 maxit acc subset na.action method wt.method model x.ret "
         "y.ret contrasts",
         ignored="model x.ret y.ret",
-        unsupported="method",
+        unsupported="method init=lts",
     )
 ]

@@ -84,7 +84,7 @@ FUNCTIONS = [
         "formula data weights subset na.action init control ties singular.ok robust model x y tt method id cluster "
         "iter.max eps",
         ignored="model x y",
-        unsupported="init singular.ok tt id cluster",
+        unsupported="init singular.ok tt id cluster ties=exact",
         aliases={"method": "ties"},
         control="coxph.control list",
     ),

@@ -8,9 +8,10 @@ import pandas as pd
 import rlearn
 from rlearn.errors import FormulaError, warn
 from rlearn.language import indexing
-from rlearn.language.assigning import with_item
+from rlearn.language.assigning import replaced, with_item
 from rlearn.language.frames import row_labels
 from rlearn.language.looping import as_function
+from rlearn.language.properties import names
 from rlearn.language.registry import (
     Masked,
     Selection,
@@ -21,7 +22,7 @@ from rlearn.language.registry import (
     stats,
 )
 from rlearn.language.series import is_series
-from rlearn.language.values import RError, Vector, vec
+from rlearn.language.values import RError, Vector, listed, vec
 from rlearn.r.exchange import to_frame, to_series
 from rlearn.r.frames.selecting import selected
 from rlearn.r.session.variables import evaluated
@@ -51,14 +52,20 @@ def subset(x: Any, subset: Masked = True, select: Selection = None, drop: bool =
 
 
 @helper
-def within(data: Any, *dots: Masked, **named: Masked) -> pd.DataFrame:
+def within(data: Any, *dots: Masked, **named: Masked) -> Any:
     """R's `within`, of assignments in order. As in R, new columns come last to first."""
-    old = data.shape[1]
+    old = vec(names(data)).words()
     assigned: dict[str, Any] = {}  # as they were given: a single value fills its column only at the end
     for name, expression in items(dots, named):
         assigned[name] = evaluated(expression, data, assigned)
-        data = with_item(data, name, assigned[name])
-    return normal(data.take([*range(old), *range(data.shape[1] - 1, old - 1, -1)], axis=1))
+        if isinstance(data, pd.DataFrame):
+            data = with_item(data, name, assigned[name])
+        else:  # a list keeps a NULL
+            data = replaced(data, (name,), listed([assigned[name]]))
+    now = vec(names(data)).words()
+    kept = sum(name in old for name in now)
+    order = np.array([*range(kept), *range(len(now) - 1, kept - 1, -1)], int)
+    return normal(data.take(order, axis=1)) if isinstance(data, pd.DataFrame) else vec(data).take(order)
 
 
 @base("transform", gives_frame="always")
@@ -94,6 +101,13 @@ def rows(subset: Any, data: Any = None, called: str | None = None) -> Any:
     spelled = np.asarray(chosen).view(_SpelledRows)
     spelled.called = called
     return spelled
+
+
+@helper
+def data_of(model: Any) -> Any:
+    """All the data that a model was given, among whose columns `update` reads `subset` and `weights`."""
+    request = getattr(getattr(model, "training", None), "request", None)
+    return None if request is None else normal(request.data)
 
 
 def _chosen_rows(subset: Any, data: Any) -> Any:

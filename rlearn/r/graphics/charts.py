@@ -91,6 +91,8 @@ def plot(
         curves = {"conf_int": conf_int, "mark_time": mark_time, "fun": fun, "i_var": i_var}
         line = {"col": col, "lty": lty, "lwd": lwd, "xlim": xlim, "ylim": ylim}
         maps = {"choix": choix, "choice": choice, "habillage": habillage, "invisible": invisible, "axes": plane}
+        if isinstance(type, str) and len(type) > 1:  # a kind of plot, where a letter is only a style of line
+            maps["type"] = type
         return model_plot(
             x, y, named, add, line, which=which, xvar=xvar, label=label, scale=scale, labels=labels, **curves, **maps
         )

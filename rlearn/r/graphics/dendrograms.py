@@ -8,6 +8,7 @@ import pandas as pd
 import rlearn
 from rlearn.language.registry import stats
 from rlearn.language.values import Vector, listed
+from rlearn.models.clustering import r_dendrograms  # noqa: F401 (fills the vocabulary)
 from rlearn.models.clustering.r_trees import as_hclust, cluster, leaf_names
 from rlearn.r.graphics.layers import titles
 from rlearn.r.session.state import device

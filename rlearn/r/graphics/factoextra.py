@@ -32,7 +32,8 @@ def _class_of(x: Any) -> str:
 
 
 def _is_base_pca(x: Any) -> bool:
-    return _class_of(x) in ("prcomp", "princomp")
+    """Whether it has standard deviations, where FactoMineR's results have eigenvalues."""
+    return "sdev" in vec(VOCABULARY["names"].function(x)).words()
 
 
 def _eigenvalues(x: Any) -> np.ndarray:

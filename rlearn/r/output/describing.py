@@ -59,6 +59,9 @@ def _of_list(x: Vector) -> Vector:
 
 @utils("str", shown="no")
 def str_(object: Any, max_level: int | None = None, *, give_attr: bool = True) -> None:
+    if hasattr(type(object), "outline"):  # a dendrogram
+        print("\n".join(object.outline(math.inf if max_level is None else max_level)))
+        return
     hidden_below = math.inf  # the depth of the attribute that is being left out
     for number, line in enumerate(_structure(object, " ")):
         margin, mark = re.match(r"([ .]*)(.?)", line).groups()  # type: ignore[union-attr]

@@ -7,8 +7,10 @@ import numpy as np
 from rlearn.language.matrices import as_numeric_matrix
 from rlearn.language.registry import VOCABULARY, Labels, stats
 from rlearn.language.values import RError, Vector, record_of, vec
+from rlearn.r.output.printing import print_
 from rlearn.r.session.dispatch import method
 from rlearn.report.numbers import format_number
+from rlearn.report.settings import settings
 
 
 @stats("medpolish", spelled="all")
@@ -49,8 +51,11 @@ def medpolish(
 def _print(x: Vector) -> None:
     overall, rows, columns, residuals, name = x.values
     print(f'\nMedian Polish Results (Dataset: "{name}")\n\nOverall: {format_number(float(overall))}\n')
-    for title, part in (("Row Effects", rows), ("Column Effects", columns), ("Residuals", residuals)):
+    for title, part in (("Row Effects", rows), ("Column Effects", columns)):
         print(f"{title}:\n{vec(part)!r}\n")
+    print("Residuals:")
+    print_(residuals, digits=max(2, settings.digits - 2))
+    print()
 
 
 @method("plot.medpolish")

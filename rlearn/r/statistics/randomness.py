@@ -39,7 +39,7 @@ def _draws(family: str, given: dict[str, Vector]) -> Vector:
     """As in R, parameters are recycled, and a draw with invalid ones is missing and uses no random numbers."""
     from rlearn.random.families import COUNTS, draw
 
-    n, *parameters = given.values()
+    n, *parameters = (value for name, value in given.items() if name != "ncp" or value.kind != "NULL")
     count = _count(n)
     numbers = [p.numbers() if p.size == 1 else recycled(p.numbers(), count) for p in parameters]
     values = draw(family, count, numbers)
@@ -54,6 +54,8 @@ def _draws(family: str, given: dict[str, Vector]) -> Vector:
 for _family, _parameters in PARAMETERS.items():
     if _family != "tukey":
         _formals = {"nn" if "n" in _parameters else "n": REQUIRED} | _parameters
+        if _family in ("t", "f", "beta"):  # which draw in another way once ncp is given, even as 0
+            _formals["ncp"] = None
         stats(f"r{_family}")(with_formals(_formals, functools.partial(_draws, _family)))
 
 

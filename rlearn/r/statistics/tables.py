@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import choose
 from rlearn.core.call import variable_name
 from rlearn.core.scope import Scope
 from rlearn.describe import tables
@@ -12,10 +13,10 @@ from rlearn.formula.evaluate import Evaluator
 from rlearn.formula.terms import Formula
 from rlearn.formula.training import model_frame
 from rlearn.formula.variables import Factor, as_factor
-from rlearn.language.factors import codes_of, factor, to_factor
+from rlearn.language.factors import add_na, codes_of, to_factor
 from rlearn.language.properties import as_array
 from rlearn.language.registry import Labels, Masked, base, items, stats
-from rlearn.language.values import NA, RError, Vector, marked, vec
+from rlearn.language.values import NA_LEVEL, RError, Vector, marked, vec
 from rlearn.language.vectors import complete_cases, unlist
 from rlearn.r.exchange import to_frame, to_table
 from rlearn.r.frames.subsets import rows
@@ -23,17 +24,35 @@ from rlearn.r.session.dispatch import method, own_method
 from rlearn.report.base import Text
 from rlearn.syntax.nodes import Argument, Binary, Call
 
+_UNSTATED = Vector([np.nan])  # which, unlike a written NA, leaves a factor its level for NA
+
 
 def engine_factor(x: Any) -> Factor:
     x = to_factor(vec(x))
     return Factor(codes_of(x), x.levels or ())
 
 
+def _counted(x: Vector, use_na: str, exclude: Vector) -> Factor:
+    """The levels that a table shows. An excluded value is not counted, even as NA."""
+    excluded = {word for word in exclude.texts() if word is not None}
+    drops_na = use_na == "no" and exclude.missing().any()
+    if drops_na and exclude is not _UNSTATED:
+        excluded.add(NA_LEVEL)
+    if use_na != "no" or (x.levels is None and not drops_na):
+        x = add_na(x, ifany=use_na != "always")
+    group = engine_factor(x)
+    if not excluded:
+        return group
+    kept = [level for level in group.levels if level not in excluded]
+    places = pd.Index(kept, dtype=object).get_indexer(list(group.levels))
+    return Factor(np.append(places, -1)[group.codes], tuple(kept))
+
+
 @base("table", spelled="names")
 def table(
     *dots: Any,
-    exclude: Vector = NA,
-    use_na: str = "no",
+    exclude: Vector = _UNSTATED,
+    use_na: str | None = None,
     dnn: Vector | None = None,
     deparse_level: int = 1,
     called: Labels = None,
@@ -44,10 +63,10 @@ def table(
         pairs = only.pairs()
     if len({vec(value).size for _, value in pairs}) != 1:
         raise RError(f"table needs arguments of one length, not {[vec(value).size for _, value in pairs]}.")
-    use_na = "ifany" if use_na == "no" and not exclude.missing().any() else use_na
-    groups = [engine_factor(x if exclude is NA else factor(vec(x), exclude=exclude)) for _, x in pairs]
-    use_na = next((choice for choice in ("ifany", "always") if choice.startswith(use_na)), "no")
-    groups = [tables.with_missing(group, use_na) for group in groups]
+    if use_na is None:
+        use_na = "no" if exclude.missing().any() else "ifany"
+    use_na = choose("useNA", use_na, ("no", "ifany", "always"))
+    groups = [_counted(vec(x), use_na, exclude) for _, x in pairs]
     return vec(tables.cross_count(groups, [name for name, _ in pairs] if dnn is None else unlist(dnn).words()))
 
 

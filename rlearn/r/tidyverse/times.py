@@ -14,8 +14,10 @@ from rlearn.arguments import choose
 from rlearn.errors import counted, warn
 from rlearn.language.clock import DAY
 from rlearn.language.dates import as_date, as_moment, now, today
+from rlearn.language.periods import first_days, period
 from rlearn.language.registry import package
-from rlearn.language.values import RError, Vector, factor_of, recycled, vec
+from rlearn.language.values import RError, Vector, factor_of, recycled, text, vec
+from rlearn.r.session.dispatch import method
 
 lubridate = package("lubridate")
 _MONTHS = "January February March April May June July August September October November December".split()
@@ -118,19 +120,13 @@ def wday(x: Vector, label: bool = False, abbr: bool = True, week_start: int = 7)
     return _labelled(numbers, _DAYS[week_start % 7 :] + _DAYS[: week_start % 7], label, abbr)
 
 
-def _first_days(months: np.ndarray) -> np.ndarray:
-    """Days since 1970, from months since 1970."""
-    days = np.nan_to_num(months).astype(np.int64).astype("datetime64[M]").astype("datetime64[D]").astype(float)
-    return np.where(np.isnan(months), np.nan, days)
-
-
 @lubridate("make_date")
 def make_date(year: Vector = Vector([1970]), month: Vector = Vector([1]), day: Vector = Vector([1])) -> Vector:
     size = max(year.size, month.size, day.size)
     years, months, days = (recycled(part.converted("double"), size) for part in (year, month, day))
     count = (years - 1970) * 12 + months - 1
-    dates = _first_days(count) + days - 1
-    exists = (months >= 1) & (months <= 12) & (days >= 1) & (dates < _first_days(count + 1))
+    dates = first_days(count) + days - 1
+    exists = (months >= 1) & (months <= 12) & (days >= 1) & (dates < first_days(count + 1))
     return Vector(np.where(exists, dates, np.nan), classes=("Date",))
 
 
@@ -147,7 +143,7 @@ def _rounded(up: bool, x: Vector, unit: str = "second", week_start: int = 7) -> 
     else:
         months = (_part("year", "double", x).values - 1970) * 12 + _part("month", "double", x).values - 1
         months -= months % _MONTHS_IN[unit]
-        floor, ceiling = _first_days(months) * DAY, _first_days(months + _MONTHS_IN[unit]) * DAY
+        floor, ceiling = first_days(months) * DAY, first_days(months + _MONTHS_IN[unit]) * DAY
     result = np.where(is_date | (floor < seconds), ceiling, floor) if up else floor
     if is_date and _SECONDS.get(unit, DAY) < DAY:
         return Vector(result, **_MOMENT)  # type: ignore[arg-type]
@@ -165,3 +161,11 @@ def _duration(days: int, x: Vector = Vector([1])) -> Vector:
 
 lubridate("days")(functools.partial(_duration, 1))
 lubridate("weeks")(functools.partial(_duration, 7))
+lubridate("years")(lambda x=1: period(vec(x), 12))
+
+
+@method("print.Period")
+def _print_period(x: Vector) -> None:
+    rest = "y 0m 0d 0H 0M 0S" if x.extras["months"] == 12 else "m 0d 0H 0M 0S"
+    words = {None: None, "0": "0S"}
+    print(repr(text(words.get(count, f"{count}{rest}") for count in Vector(x.values).texts())))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import choose
 from rlearn.core.r_list import RList
 from rlearn.language.factors import codes_of
 from rlearn.language.frames import columns_of, row_labels
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 mass = package("MASS")
 
 
-def _map(rows: Vector, columns: Vector, stretch: Any = 1) -> "ggplot":
+def _map(rows: Vector, columns: Vector, stretches: tuple[Any, Any] = (1, 1)) -> "ggplot":
     """The labels of rows and columns at their first two scores."""
     import plotnine as p9
 
@@ -31,7 +32,7 @@ def _map(rows: Vector, columns: Vector, stretch: Any = 1) -> "ggplot":
     if not rows.is_matrix or rows.grid.shape[1] < 2:
         raise RError("A map needs two dimensions. Pass nf = 2.")
     parts = []
-    for kind, scores in (("Rows", rows), ("Columns", columns)):
+    for kind, scores, stretch in zip(("Rows", "Columns"), (rows, columns), stretches, strict=True):
         names = np.arange(1, scores.rows + 1) if scores.axis(0) is None else scores.axis(0)
         x, y = (scores.grid * stretch).T[:2]
         parts.append(pd.DataFrame({"x": x, "y": y, "label": [plain(str(name)) for name in names], "kind": kind}))  # type: ignore[union-attr]
@@ -57,13 +58,18 @@ class CorrespondenceScores(RList):
             yield f"\n {title} scores:"
             yield from host.lines(self.parts[name])
 
-    def plot(self) -> "ggplot":
-        """With one dimension, each cell's count at the scores of its row and column."""
+    def plot(self, type: str = "symmetric") -> "ggplot":
+        """With one dimension, each cell's count at the scores of its row and column.
+
+        With more, `type` says which scores are multiplied by the correlations.
+        """
         import plotnine as p9
 
         rows, columns = self.parts["rscore"], self.parts["cscore"]
         if rows.is_matrix:
-            return _map(rows, columns, self.parts["cor"].values)
+            cor = self.parts["cor"].values
+            stretches = {"symmetric": (cor, cor), "rows": (cor, 1), "columns": (1, cor)}
+            return _map(rows, columns, stretches[choose("type", type, stretches)])
         x, y = np.meshgrid(rows.values, columns.values)
         cells = pd.DataFrame({"x": x.ravel(), "y": y.ravel(), "count": self.parts["Freq"].values})
         titles = p9.labs(x="Row score", y="Column score", size="Count")
@@ -104,7 +110,7 @@ class FactorScores(RList):
         return _map(self.parts["rs"], self.parts["cs"])
 
 
-@mass("mca", spelled="all")
+@mass("mca", spelling="mass_mca", spelled="all")
 def mca(df: Any, nf: int = 2, abbrev: bool = False, called: Labels = None) -> FactorScores:
     factors = columns_of(df)
     if any(factor.levels is None or factor.missing().any() for factor in factors):
