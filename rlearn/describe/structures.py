@@ -12,6 +12,7 @@ from rlearn.describe.summaries import moments
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.variables import Factor, Logical, as_vector
 from rlearn.language.clock import DAY, is_time, seconds, time_unit
+from rlearn.language.values import NA_LEVEL
 from rlearn.report.base import Text
 from rlearn.report.layout import pad_all, text_width
 from rlearn.report.numbers import format_numbers, signif
@@ -79,7 +80,8 @@ def _levels(factor: Factor) -> str:
     count, joint = len(factor.levels), "<" if factor.kind == "ordered" else ","
     widths = itertools.accumulate(3 + text_width(level) for level in factor.levels[:14])
     shown = next((position for position, width in enumerate(widths, 1) if width > 13), count)
-    levels = joint.join(map(quote, factor.levels[:shown])) + (f"{joint}.." if shown < count else "")
+    quoted = ("NA" if level == NA_LEVEL else quote(level) for level in factor.levels[:shown])
+    levels = joint.join(quoted) + (f"{joint}.." if shown < count else "")
     kind = "Ord.factor" if factor.kind == "ordered" else "Factor"
     noun = "level" if count == 1 else "levels"
     return f" {kind} w/ {count} {noun} {levels}".rstrip() + ": "

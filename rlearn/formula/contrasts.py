@@ -11,6 +11,7 @@ from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.errors import ArgumentError, DataError, FormulaError, LimitError
 from rlearn.formula.variables import Factor
+from rlearn.language.values import NA_LEVEL
 from rlearn.pairing import in_order_of
 from rlearn.syntax.nodes import Argument, Call, Constant, Name, Node
 
@@ -52,7 +53,8 @@ class Coding:
 
 
 def indicators(levels: tuple[str, ...], baseline: int | None = None) -> Coding:
-    return Coding(tuple(level for code, level in enumerate(levels) if code != baseline), baseline=baseline)
+    names = ("NA" if level == NA_LEVEL else level for code, level in enumerate(levels) if code != baseline)
+    return Coding(tuple(names), baseline=baseline)
 
 
 def requested_in(node: Node) -> str | int | None:

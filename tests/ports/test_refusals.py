@@ -16,6 +16,7 @@ from tests.ports.harness import in_python
         'MASS::rlm(mpg ~ wt, mtcars, init = "lts")',
         'survival::coxph(Surv(time, status) ~ age, survival::lung, method = "exact")',
         'print(c(1, NA), na.print = "-")',
+        "aggregate(Ozone ~ Month, airquality, mean, na.action = na.pass)",
         "f <- binomial(); str(f)",
         "str(model.frame(mpg ~ wt, mtcars))",
         "m <- aov(yield ~ N + Error(block), npk); residuals(m[[2]])",

@@ -121,14 +121,18 @@ def _chosen_rows(subset: Any, data: Any) -> Any:
     return indexing.positions(x, 0 if data is None else len(data), lambda: row_labels(data))
 
 
-@stats("aggregate", gives_frame="if given one")
-def aggregate(x: Any, by: Any = None, fun: Any = None, *more: Any, data: Any = None, **options: Any) -> Any:
+@stats("aggregate", gives_frame="if given one", lacks="na.action drop simplify")
+def aggregate(
+    x: Any, by: Any = None, fun: Any = None, *more: Any, data: Any = None, subset: Masked = None, **options: Any
+) -> Any:
     if is_series(x) and (by is None or vec(by).kind != "list"):
         per_unit = float(vec(options.pop("nfrequency", 1 if by is None else by)))
         of_run = as_function("sum" if fun is None else fun)
         return aggregated(x, per_unit, lambda run: of_run(run, *more, **options))
     if data is not None and fun is None:
         by, fun = None, by
+    if isinstance(by, str) and not isinstance(x, str):  # the data come first, as from a pipe
+        x, by = by, x
     function = as_function(fun)
 
     def statistic(column: pd.Series) -> Any:
@@ -139,7 +143,10 @@ def aggregate(x: Any, by: Any = None, fun: Any = None, *more: Any, data: Any = N
         return series if result.labels is None else series.set_axis(result.labels)
 
     if isinstance(x, str):
-        return rlearn.aggregate(x, to_frame(by if data is None else data), statistic)
+        frame = to_frame(by if data is None else data)
+        return rlearn.aggregate(x, frame, statistic, subset=None if subset is None else rows(subset, frame))
+    if subset is not None:
+        raise RError("aggregate takes subset only with a formula.")
     groups = {name or f"Group.{i}": to_series(group) for i, (name, group) in enumerate(vec(by).pairs(), 1)}
     values = to_frame(x) if isinstance(x, pd.DataFrame) or vec(x).is_matrix else to_series(x)
     return rlearn.aggregate(values, groups, statistic)

@@ -44,6 +44,9 @@ str(addNA(x))
 paste(addNA(x))
 table(x, rev(x), exclude = NULL)
 
+aggregate(mpg ~ cyl, mtcars, mean, subset = am == 1)
+mtcars |> aggregate(mpg ~ cyl, FUN = mean)
+
 m <- matrix(1:20, 4)
 head(m, c(2, 2))
 tail(m, c(2, 2))
