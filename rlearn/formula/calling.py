@@ -149,7 +149,8 @@ class Bound(NamedTuple):
 
 def bind(entry: Entry, arguments: Sequence[tuple[str | None, Node | None]]) -> Bound:
     formals = _formals(entry)
-    given = [(name, None if node == Constant(None) else node) for name, node in arguments]
+    # NULL stands for an argument's default, except that `exclude = NULL` excludes nothing.
+    given = [(name, None if node == Constant(None) and name != "exclude" else node) for name, node in arguments]
     if formals.takes_any_name:
         named, _, dots = matched(given, formals.leading, (), formals.later)
     else:

@@ -15,35 +15,20 @@ from plotnine.exceptions import PlotnineError
 from rlearn.core.scope import Scope
 from rlearn.errors import FormulaError, RlearnError
 from rlearn.formula.columns import as_frame
-from rlearn.formula.evaluate import Evaluator
-from rlearn.formula.variables import MAX_LEVELS, Factor, as_factor, to_pandas
+from rlearn.formula.variables import MAX_LEVELS
+from rlearn.ggplot.mappings import MappingEvaluator
 from rlearn.ggplot.polar import coord_polar
 from rlearn.ggplot.stats import as_in_ggplot2
-from rlearn.language.frames import to_column
-from rlearn.language.registry import VOCABULARY
 from rlearn.language.text import collation_key
-from rlearn.language.values import vec
 from rlearn.pairing import by_position, check_same_rows, is_ported
 from rlearn.plots.figure import Plot, Row
 from rlearn.report.numbers import number_text
-from rlearn.syntax.nodes import Call, Name, Node, walk
+from rlearn.syntax.nodes import Name
 from rlearn.syntax.parser import parse
 
 
 class UnusableMappingError(FormulaError, NameError):
     """A NameError too, which is how plotnine learns that a layer lacks a facet's variable."""
-
-
-def _port_functions(tree: Node) -> dict[str, Callable[..., Any]]:
-    """The functions of forcats and stringr that a mapping calls, which ports have and formulas lack."""
-    from rlearn.formula.calling import FUNCTIONS
-
-    def on_columns(function: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda *values, **options: pd.Series(to_column(vec(function(*values, **options))))
-
-    called = {node.function for node in walk(tree) if isinstance(node, Call)}
-    entries = [VOCABULARY[name] for name in (called & VOCABULARY.keys()) - FUNCTIONS.keys()]
-    return {entry.name: on_columns(entry.function) for entry in entries if entry.package in ("forcats", "stringr")}
 
 
 class _REnvironment:
@@ -72,10 +57,9 @@ class _REnvironment:
             if self.rows is not None and data.index.equals(pd.RangeIndex(len(self.rows))):  # facets reset the labels
                 data = data.set_axis(self.rows)
             with by_position() if self.ported else nullcontext():
-                value = Evaluator(data, _port_functions(tree), self.variables).value(tree)
+                column = MappingEvaluator(data, {}, self.variables).column(tree)
         except FormulaError as error:
             raise UnusableMappingError(str(error)) from None
-        column = to_pandas(as_factor(value) if isinstance(value, Factor) else value)
         return column.take([0] * len(inner_namespace)) if len(column) == 1 and len(inner_namespace) else column
 
 

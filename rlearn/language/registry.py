@@ -77,6 +77,7 @@ _GIVING_WAY = {  # a package's functions whose names, in Python, are those of R'
     "as_factor": "forcats_as_factor",
     "as_date": "lubridate_as_date",
 }
+_ALSO_IN_MAPPINGS = ("as.Date", "as.POSIXct", "format", "strftime", "months", "weekdays", "desc")
 VOCABULARY: dict[str, Entry] = {}
 HELPERS: dict[str, Any] = {}
 last_invisible: list[Any] = []  # the latest result that R would not print
@@ -199,6 +200,14 @@ def package(title: str, **shared: Any) -> Callable[..., Callable[[F], F]]:
         return register
 
     return named
+
+
+def is_for_mappings(name: str) -> bool:
+    """Whether a ggplot's mapping may call this function, although a formula may not."""
+    entry = VOCABULARY.get(name)
+    if entry is None or entry.pure:
+        return False
+    return entry.package in ("forcats", "stringr", "lubridate", "scales") or name in _ALSO_IN_MAPPINGS
 
 
 def helper(function: F) -> F:

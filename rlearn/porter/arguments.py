@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias, get_args
 
 from rlearn.formula.calling import FUNCTIONS
 from rlearn.language.matching import Lacking
-from rlearn.language.registry import VOCABULARY, Entry, identifier
+from rlearn.language.registry import VOCABULARY, Entry, identifier, is_for_mappings
 from rlearn.porter import tidyverse
 from rlearn.porter.code import Code, NotPortedError, call, literal, strings
 from rlearn.porter.expressions import Expressions
@@ -220,6 +220,9 @@ class Arguments(Expressions):
             self.is_known(part.name) or part.name in self.data_sets for part in nodes_in(node) if isinstance(part, Name)
         ):
             return self.value(node)  # such as a model's predictions, which no column is needed for
+        for name in sorted((calls & VOCABULARY.keys()) - self.survey.functions.keys()):
+            if not is_for_mappings(name):
+                raise NotPortedError(f"the function {name} in a mapping (make the column first)", name)
         text = self.formula(node).text
         self.exposed |= {part.name for part in nodes_in(node) if isinstance(part, Name)}
         if (

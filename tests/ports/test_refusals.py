@@ -17,6 +17,7 @@ from tests.ports.harness import in_python
         'survival::coxph(Surv(time, status) ~ age, survival::lung, method = "exact")',
         'print(c(1, NA), na.print = "-")',
         "aggregate(Ozone ~ Month, airquality, mean, na.action = na.pass)",
+        "library(ggplot2); ggplot(mtcars, aes(wt, predict(lm(mpg ~ wt))))",
         "f <- binomial(); str(f)",
         "str(model.frame(mpg ~ wt, mtcars))",
         "m <- aov(yield ~ N + Error(block), npk); residuals(m[[2]])",

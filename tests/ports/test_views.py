@@ -84,8 +84,8 @@ def test_a_view_names_only_what_exists(home):
         assert classes.keys() <= defined
     for link in getattr(view, "FUNCTIONS", ()):
         if isinstance(link, Link) and link.formals:
-            ignored = [rule.partition("=")[0] for rule in link.ignored.split()]
-            assert {*ignored, *link.unsupported.split(), *link.aliases.values()} <= {*link.formals.split()}
+            ruled = [rule.partition("=")[0] for rule in f"{link.ignored} {link.unsupported}".split()]
+            assert {*ruled, *link.aliases.values()} <= {*link.formals.split()}
         elif not isinstance(link, Link) and isinstance(link.draw, str):
             assert link.draw in rlearn.__all__
 

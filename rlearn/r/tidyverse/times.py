@@ -91,11 +91,11 @@ def _part(attribute: str, kind: str, x: Vector) -> Vector:
 lubridate("year")(functools.partial(_part, "year", "double"))
 lubridate("quarter")(functools.partial(_part, "quarter", "integer"))
 lubridate("day mday")(functools.partial(_part, "day", "integer"))
-lubridate("yday")(functools.partial(_part, "dayofyear", "double"))
+lubridate("yday")(functools.partial(_part, "day_of_year", "double"))
 lubridate("hour")(functools.partial(_part, "hour", "integer"))
 lubridate("minute")(functools.partial(_part, "minute", "integer"))
 lubridate("second")(lambda x: Vector(as_moment(vec(x)).values % 60))
-lubridate("week")(lambda x: Vector((_part("dayofyear", "double", vec(x)).values - 1) // 7 + 1))
+lubridate("week")(lambda x: Vector((_part("day_of_year", "double", vec(x)).values - 1) // 7 + 1))
 lubridate("isoweek")(lambda x: Vector(_moments(vec(x)).isocalendar()["week"].to_numpy(float, na_value=np.nan)))
 lubridate("is.Date")(lambda x: isinstance(x, Vector) and x.classes == ("Date",))
 
@@ -116,7 +116,7 @@ def month(x: Vector, label: bool = False, abbr: bool = True) -> Vector:
 
 @lubridate("wday")
 def wday(x: Vector, label: bool = False, abbr: bool = True, week_start: int = 7) -> Vector:
-    numbers = (_part("dayofweek", "double", x).values + 1 - week_start) % 7 + 1
+    numbers = (_part("day_of_week", "double", x).values + 1 - week_start) % 7 + 1
     return _labelled(numbers, _DAYS[week_start % 7 :] + _DAYS[: week_start % 7], label, abbr)
 
 
