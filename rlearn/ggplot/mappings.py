@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from rlearn.formula.evaluate import Evaluator
-from rlearn.formula.variables import Factor, as_factor, to_pandas
+from rlearn.formula.variables import Factor, as_factor, to_pandas, to_variable
 from rlearn.language.frames import from_column, to_column
 from rlearn.language.registry import VOCABULARY, is_for_mappings, normal
 from rlearn.language.values import Vector, vec
@@ -20,9 +20,12 @@ class MappingEvaluator(Evaluator):
     """A formula reads a date as a number. The functions that only ports have are given it as a date."""
 
     def column(self, node: Node) -> Any:
-        if _is_port_call(node):
-            return pd.Series(to_column(self._evaluate(node)))
-        value = self.value(node)
+        if not _is_port_call(node):
+            value = self.value(node)
+        elif (result := self._evaluate(node)).is_time:
+            return pd.Series(to_column(result)).array
+        else:
+            value = to_variable(result)
         return to_pandas(as_factor(value) if isinstance(value, Factor) else value)
 
     def _evaluate(self, node: Node) -> Vector:
