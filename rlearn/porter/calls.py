@@ -7,7 +7,7 @@ import inspect
 import itertools
 import re
 from collections.abc import Callable, Container, Sequence
-from typing import Any, get_args
+from typing import Any, Literal, get_args, get_origin
 
 from rlearn.core.r_view import Link
 from rlearn.language.matching import matched
@@ -19,7 +19,7 @@ from rlearn.porter.code import Binds, Code, NotPortedError, call, strings
 from rlearn.r.adapter.functions import LINKS, RIVALS
 from rlearn.r.graphics import gg
 from rlearn.syntax.deparse import deparse
-from rlearn.syntax.nodes import Argument, Call, Name
+from rlearn.syntax.nodes import Argument, Call, Constant, Name
 from rlearn.syntax.script import Function
 
 _BUILT_IN = ("base", "stats", "utils", "graphics", "grDevices")
@@ -140,6 +140,7 @@ class Calls(Arguments):
         abbreviated, exact = ([], keyword_only) if dots else (keyword_only, [])
         bound, named, rest = matched(arguments, leading, abbreviated, exact, _keeping_case(parameters, spell))
         self._refuse_options(entry, rest)
+        _refuse_choices(entry, bound, parameters)
         rest = self._accepted(rest, entry, takes_values=dots is not None, takes_names=extra is not None)
         required = [name for name in leading if parameters[name.lstrip(".")].default is _PARAMETER.empty]
         absent = [name.lstrip(".") for name in required if name not in bound]
@@ -297,6 +298,15 @@ def _as_choice(value: Any) -> str:
 def _keeping_case(parameters: Container[str], spell: Callable[[str], str]) -> Callable[[str], str]:
     """A parameter has R's capitals where they alone tell it from another, as with `d` and `D`."""
     return lambda name: identifier(name) if not name.islower() and identifier(name) in parameters else spell(name)
+
+
+def _refuse_choices(entry: Entry, bound: dict[str, Any], parameters: dict[str, inspect.Parameter]) -> None:
+    """A parameter annotated with `Literal` has only those of R's choices."""
+    for name, value in bound.items():
+        annotation = parameters[name.lstrip(".")].annotation
+        is_text = isinstance(value, Constant) and isinstance(value.value, str)
+        if is_text and get_origin(annotation) is Literal and value.value not in get_args(annotation):
+            raise NotPortedError(f"{name} = {deparse(value)} of {entry.name}", name)
 
 
 def _is_labelled(parameter: inspect.Parameter) -> bool:

@@ -19,6 +19,7 @@ from tests.ports.harness import in_python
         "aggregate(Ozone ~ Month, airquality, mean, na.action = na.pass)",
         "library(ggplot2); ggplot(mtcars, aes(wt, predict(lm(mpg ~ wt))))",
         "f <- binomial(); str(f)",
+        'factoextra::fviz_nbclust(USArrests, kmeans, method = "gap_stat")',
         "str(model.frame(mpg ~ wt, mtcars))",
         "m <- aov(yield ~ N + Error(block), npk); residuals(m[[2]])",
         "m <- aov(yield ~ N + Error(block), npk); fitted(m$Within)",

@@ -1,7 +1,7 @@
 """factoextra's summaries and plots of components and clusters, on rlearn's own pictures."""
 
 import functools
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -220,7 +220,9 @@ def _has_hull(members: pd.DataFrame) -> bool:
 
 
 @plots("fviz_nbclust")
-def fviz_nbclust(x: Any, funcluster: Any, method: str = "silhouette", *, k_max: int = 10, **options: Any) -> Any:
+def fviz_nbclust(
+    x: Any, funcluster: Any, method: Literal["silhouette", "wss"] = "silhouette", *, k_max: int = 10, **options: Any
+) -> Any:
     """`options` go to the clustering function, which is called once for each k, as in R."""
     import plotnine as p9
 
