@@ -235,5 +235,5 @@ def glimpse(x: Any) -> Any:
     for name, column in zip(names, columns_of(x.iloc[: settings.width // 3]), strict=True):
         values = column.words() if column.levels is not None else [c.strip() for c in cells(column, quoted=True)]
         line = f"$ {name} {_type(column)} {', '.join(values)}"
-        print(line if len(line) <= settings.width else line[: settings.width - 1] + "…")
+        print(line if len(line) < settings.width else line[: settings.width - 2] + "…")
     return x
