@@ -14,9 +14,8 @@ ONLY_IN_RLEARN = set(
     """as_sklearn backtest calinski_harabasz choose_k cluster_profile compare cross_validate davies_bouldin dtw
     error_rate evaluate f1 false_positive_rate fit grid_world image_features learning_curve load_model log_loss methods
     missing_values mutual_information partial_dependence partial_fit perceptron plot_boundary plot_calibration
-    plot_descent
-    plot_clusters plot_coefficients plot_fit plot_hog plot_images plot_importance plot_pr plot_terms port pr_curve
-    purity q_learning r_squared read_images regression_table save_model segment_image segment_series split_data
+    plot_clusters plot_coefficients plot_descent plot_fit plot_hog plot_images plot_importance plot_pr plot_terms port
+    pr_curve purity q_learning r_squared read_images regression_table save_model segment_image segment_series split_data
     to_statsmodels validation_curve value_iteration vignette weighted_pca window_features""".split()
 )
 
@@ -30,6 +29,20 @@ def test_each_function_with_a_twin_in_r_is_reachable():
 @pytest.mark.parametrize("name", [*OTHER_METHODS.values(), "kknn"])
 def test_another_method_is_refused_when_porting(name):
     assert name in rlearn.port(f"{name}(x)", literal=True).problems[0].text
+
+
+@pytest.mark.parametrize(
+    ("script", "lacking"),
+    [
+        ("ar(ts.union(mdeaths, fdeaths))", ["ar of several series at once"]),
+        ("rpart(Surv(t, e) ~ ., d)", ["rpart of censored times"]),
+        ("d <- data.frame(a = 1:9); svm(d, gamma = 1)", ["svm of rows without a response"]),
+        ("svm(~ mpg, mtcars)", ["svm of rows without a response"]),
+        ("f <- mpg ~ wt; svm(f); svm(mtcars[, -1], mtcars$mpg); ar(cbind(lh)); rpart(f, mtcars)", []),
+    ],
+)
+def test_what_cannot_be_computed_is_refused_when_porting(script, lacking):
+    assert [problem.text for problem in rlearn.port(script, literal=True).problems] == lacking
 
 
 def test_a_seasonal_difference_is_not_taken_for_a_plain_one():

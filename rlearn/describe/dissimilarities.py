@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -44,7 +44,7 @@ class Dissimilarities(Dist):
     def summary(self) -> Report:
         """The quartiles of the dissimilarities."""
         values = self.condensed()
-        quartiles = summarise(values)
+        quartiles = cast(ColumnSummary, summarise(values))
         rounded = quartiles.values.map(lambda value: float(f"{value:.5g}"))  # as R keeps them
         return DissimilaritySummary(quartiles=replace(quartiles, values=rounded), n=len(values), source=self)
 

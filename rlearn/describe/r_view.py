@@ -12,7 +12,7 @@ from rlearn.core.r_view import Link, Picture, RClass, unchanged
 from rlearn.language.frames import as_r_frame
 from rlearn.language.matrices import as_numeric_matrix
 from rlearn.language.registry import Labels, package, snake, stats
-from rlearn.language.values import Vector, vec
+from rlearn.language.values import Vector, record_of, vec
 
 
 def _figures(part: slice, test: Any) -> Any:
@@ -76,17 +76,26 @@ def _null_value(test: Any) -> Any:
 _test = partial(Link, package="stats", aliases={"formula": "x"}, result=unchanged, names_its_data=True)
 
 
-def _dissimilarity_fields(summary: Any) -> dict[str, Any]:
+def _dissimilarity_list(summary: Any) -> Vector:
     source = summary.source
     quartiles = vec(from_rlearn(summary.quartiles.values)).but(classes=("summaryDefault", "table"))
     fields = {"summ": quartiles, "n": Vector([summary.n], "integer"), "Size": Vector([source.size], "integer")}
+    fields["Metric"] = Vector(["mixed" if source.types else source.method], "character")
     if source.types:
-        return fields | {"Metric": "mixed", "Types": Vector(source.types, "character")}
-    return fields | {"Metric": source.method}
+        fields["Types"] = Vector(source.types, "character")
+    return record_of(fields, classes=("summary.dissimilarity",))
+
+
+def _dissimilarity_field(name: str, summary: Any) -> Any:
+    return dict(_dissimilarity_list(summary).pairs()).get(name)
 
 
 CLASSES = {
-    "DissimilaritySummary": RClass("summary.dissimilarity", members=_dissimilarity_fields),
+    "DissimilaritySummary": RClass(
+        "summary.dissimilarity",
+        read={name: partial(_dissimilarity_field, name) for name in "summ n Size Metric Types".split()},
+        as_data=_dissimilarity_list,
+    ),
     "PairwiseTests": RClass("pairwise.htest", "method data.name p.value p.adjust.method"),
     "LeveneTest": RClass("anova data.frame", as_data=lambda test: as_r_frame(test.table)),
     "MeansPower": RClass("power.htest", "n delta sd sig.level power alternative note method"),

@@ -41,7 +41,7 @@ def _target(x: Floats, gradient: Floats, hessian: Floats, lower: float, upper: f
     point, free, travelled = x, reach > 0, 0.0
     while (direction := np.where(free, -gradient, 0)).any():
         slope = (gradient + hessian @ (point - x)) @ direction
-        best = travelled + max(0, -slope / (direction @ hessian @ direction))
+        best = travelled + max(0.0, float(-slope / (direction @ hessian @ direction)))
         travelled = min(best, reach[free].min())
         point, free = np.clip(x - travelled * gradient, lower, upper), reach > travelled
         if travelled == best:
@@ -57,7 +57,7 @@ def _step_length(objective: Objective, x: Floats, direction: Floats, slope: floa
 
     def along(length: Floats) -> tuple[float, float]:
         value, gradient = objective(x + min(length[0], longest) * direction)
-        return value / -slope, gradient @ direction / -slope
+        return value / -slope, float(gradient @ direction) / -slope
 
     bounds = [(0, 1)] if longest <= 1 + _TOLERANCE else None
     found = minimize(along, [0.0], jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 1, "gtol": 0})
@@ -71,7 +71,7 @@ def minimise(objective: Objective, start: Floats, lower: float, upper: float) ->
     pairs: deque[tuple[Floats, Floats]] = deque(maxlen=_MEMORY)
     for number in range(_MOST_STEPS):
         direction = _target(x, gradient, _hessian(pairs, len(x)), lower, upper) - x
-        slope = gradient @ direction
+        slope = float(gradient @ direction)
         if not slope < 0:
             return x, True
         reached = objective(x + direction)

@@ -213,10 +213,10 @@ def resamples(x: Vector) -> Resamples:
 def _class_rate(rate: Any, data: Vector, reference: Vector | None, level: str | None, position: int = 0) -> float:
     """Of predictions and the truth, or of their table."""
     if reference is None:
-        if not data.is_matrix:
+        if not data.is_matrix or (levels := data.axis(0)) is None:
             raise RError("Give predictions and the true classes, or a table of them.")
         cells = np.repeat(np.arange(data.size), data.values.astype(int))
-        data, reference = (factor_of(codes, data.axis(0)) for codes in (cells % data.rows, cells // data.rows))
+        data, reference = (factor_of(codes, list(levels)) for codes in (cells % data.rows, cells // data.rows))
     if data.levels is None or reference.levels is None or len(reference.levels) != 2:
         raise RError("The predictions and the true classes must be factors with the same two levels.")
     return float(rate(to_series(data), to_series(reference), level or reference.levels[position]))

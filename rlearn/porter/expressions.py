@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from rlearn.formula.calling import FUNCTIONS
 from rlearn.language.operators import OPERATORS
+from rlearn.language.refusals import REFUSALS
 from rlearn.language.registry import VOCABULARY, python_spelling
 from rlearn.porter.code import Binds, Code, NotPortedError, call, literal
 from rlearn.porter.survey import PIPES, Survey, is_assignment, nodes_in
@@ -90,7 +91,7 @@ class Expressions:
             case Field() | Index():
                 return self._part(node)
             case Call():
-                return self.call(node)
+                return self.call(self._supported(node))
             case Apply(callee, arguments):
                 return self.own_call(self.value(callee), arguments, None)
             case Function():
@@ -219,7 +220,7 @@ class Expressions:
         uses = sum(map(is_place, _outside_formulas(step)))
         direct = sum(is_place(value) for _, value in step.arguments) if isinstance(step, Call) else 0
         if isinstance(step, Call) and not uses:
-            return self.call(step._replace(arguments=(first, *step.arguments)), piped=True)
+            return self.call(self._supported(step._replace(arguments=(first, *step.arguments))), piped=True)
         if isinstance(step, Call) and uses == direct == 1:
             return self.call(
                 step._replace(arguments=tuple(Argument(n, source if is_place(v) else v) for n, v in step.arguments))
@@ -315,6 +316,12 @@ class Expressions:
                 return True
             scope = scope.outer
         return False
+
+    def _supported(self, node: Call) -> Call:
+        check = None if node.function in self.survey.functions else REFUSALS.get(node.function)
+        if check is not None and (lacking := check(node, self.is_frame)):
+            raise NotPortedError(f"{node.function} of {lacking}", node.function)
+        return node
 
     def is_frame(self, node: Any) -> bool:
         """Whether the value is sure to be a frame, so that `frame["x"]` can stand for `$`."""

@@ -10,7 +10,7 @@ from rlearn.models.clustering.base import clusters_plot, plane
 from rlearn.plots.curves import curve_plot
 from rlearn.plots.ellipses import ellipse, outlines
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import LINE, titled
+from rlearn.plots.style import LINE, colours, titled
 
 
 def _density_plot(table: pd.DataFrame, mixture: Mixture) -> p9.ggplot:
@@ -41,8 +41,9 @@ def mixture_plot(table: pd.DataFrame, mixture: Mixture, what: str, title: str = 
     origin, axes, (x, y) = plane(table)
     if what == "uncertainty":
         points = pd.DataFrame((table.to_numpy() - origin) @ axes, columns=["x", "y"])
-        points = points.assign(cluster=pd.Categorical(shares.argmax(axis=0) + 1), doubt=1 - shares.max(axis=0))
+        points = points.assign(cluster=(shares.argmax(axis=0) + 1).astype(str), doubt=1 - shares.max(axis=0))
         plot = Plot(points, p9.aes("x", "y", color="cluster", size="doubt")) + p9.geom_point(alpha=0.7)
+        plot += p9.scale_color_manual(colours(len(levels)), limits=levels)
         return titled(plot, {"title": title, "x": x, "y": y, "color": "Cluster", "size": "Uncertainty"})
     parts = zip(levels, mixture.means, mixture.covariances, strict=True)
     shapes = {level: ellipse((mean - origin) @ axes, axes.T @ spread @ axes) for level, mean, spread in parts}

@@ -75,7 +75,8 @@ def _quantile_groups(x: Floats, k: int) -> Integers:
     """Where ties make quantiles equal, finer ones are taken, and the closest of them dropped."""
     if len(np.unique(x)) <= k:
         return np.unique(x, return_inverse=True)[1]
-    cuts, count = np.empty(0), k
+    cuts: np.ndarray = np.empty(0)
+    count = k
     while len(cuts) <= k:
         count += 1
         cuts = np.unique(np.quantile(x, np.linspace(0, 1, count)))
@@ -202,7 +203,7 @@ class MixtureList(RList):
         k, name = int(parts["G"]), parts["modelName"]
         figures = {"log-likelihood": "loglik", "n": "n", "df": "df", "BIC": "bic", "ICL": "icl"}
         sizes = np.bincount(parts["classification"].values.astype(int) - 1, minlength=k)
-        blocks = [
+        blocks: list[Block] = [
             f"{rule}\nGaussian finite mixture model fitted by EM algorithm \n{rule}\n",
             textwrap.fill(f"Mclust {name} ({_TITLES[name]}) model with {counted(k, 'component')}:", 79) + " \n",
             frame_layout(pd.DataFrame({title: [parts[field]] for title, field in figures.items()}, [""])),
@@ -237,7 +238,10 @@ class MixtureList(RList):
         from rlearn.models.clustering.mixture_plots import mixture_plot
 
         points = self.parts["data"]
-        return mixture_plot(pd.DataFrame(points.grid, columns=points.axis(1)).rename(columns=str), self.mixture, what)
+        names = (
+            [f"V{number}" for number in _numbers(points.grid.shape[1])] if points.axis(1) is None else points.axis(1)
+        )
+        return mixture_plot(pd.DataFrame(points.grid, columns=names), self.mixture, what)
 
     @staticmethod
     def plot_options(second: Any, options: Options) -> Options:

@@ -102,7 +102,7 @@ def ranger(
         raise RError('importance must be "none", "impurity" or "permutation".')
     frame = to_frame(data)
     size = None if sample_fraction is None else int(sample_fraction * len(frame))
-    settings = {"nodesize": min_node_size, "replace": replace, "sampsize": size, "seed": seed}
+    settings: dict[str, Any] = {"nodesize": min_node_size, "replace": replace, "sampsize": size, "seed": seed}
     width = len(rlearn.random_forest(formula, frame, ntree=1, seed=1).xnames)
     forest = rlearn.random_forest(formula, frame, ntree=num_trees, mtry=mtry or math.isqrt(width), **settings)
     is_regression = forest.task == "regression"

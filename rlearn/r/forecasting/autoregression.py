@@ -44,7 +44,7 @@ def _burg(y: Floats, most: int) -> list[_Fit]:
     fits, forward, backward = [_Fit(np.empty(0), float(np.mean(y**2)))], y, y
     for _ in range(most):
         forward, backward = forward[1:], backward[:-1]
-        partial = 2 * forward @ backward / (forward @ forward + backward @ backward)
+        partial = float(2 * forward @ backward / (forward @ forward + backward @ backward))
         forward, backward = forward - partial * backward, backward - partial * forward
         ar = fits[-1].ar
         fits.append(_Fit(np.append(ar - partial * ar[::-1], partial), fits[-1].variance * (1 - partial**2)))

@@ -125,7 +125,7 @@ def smoothed(y: Any, form: str, function: str, called: Labels, given: dict[str, 
         raise RError("Additive errors do not go with a multiplicative season. Use a model that begins with M.")
     x, name = one_series(y, function), spelling(called, "y")
     given = {key: value for key, value in given.items() if value is not None}
-    fixed = {key: given[key] for key in ("alpha", "beta", "gamma", "phi") if key in given}
+    fixed: dict[str, float] = {key: given[key] for key in ("alpha", "beta", "gamma", "phi") if key in given}
     damped = given.get("damped", False if title else None)
     model = smoothing.search(Series.read(x.values, period_of(x), least=10), form, damped, fixed)
     states, first_seasons = model.states()

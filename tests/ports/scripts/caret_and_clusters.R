@@ -10,7 +10,7 @@ sensitivity(guess, truth); specificity(guess, truth); specificity(table(guess, t
 widths <- silhouette(pam(USArrests, 3))
 str(widths); head(widths[, 3]); summary(widths)
 spread <- summary(daisy(matrix(sqrt(1:30) %% 1, 10)))
-spread; spread$n; spread$summ
+spread; spread$n; spread$summ; str(spread)
 groups <- cutree(hclust(dist(trees)), 2); summary(silhouette(groups, dist(trees)))
 rows <- rbind(a = c(0, 1, Inf, 2), b = c(1, 1, Inf, 0), c = c(3, 0, 1, 1))
 for (method in c("euclidean", "maximum", "manhattan", "canberra", "binary")) print(dist(rows, method))
