@@ -143,7 +143,7 @@ def _require_categories(frame: ModelFrame, labels: list[str]) -> None:
     if numeric:
         raise DataError(
             f"mca needs categorical variables, but these are numeric: {listing(numeric, 5)}. "
-            f'Convert them with .astype("category") or cut(), or give quanti_sup={names_of(numeric)[:5]!r}.'
+            f"Convert them with factor() or cut(), or give quanti_sup={names_of(numeric)[:5]!r}."
         )
 
 
@@ -261,7 +261,7 @@ def mca(
 
     Examples
     --------
-    >>> cars = data("mtcars")[["cyl", "gear", "am"]].astype("category")
+    >>> cars = data("mtcars")[["cyl", "gear", "am"]].apply(factor)
     >>> mca(cars).var.eta2["Dim 1"].round(2).tolist()
     [0.69, 0.89, 0.75]
     """
