@@ -14,4 +14,4 @@ settings.load_profile("quick")
 
 @pytest.fixture(autouse=True, scope="session")
 def _public_names(doctest_namespace):
-    doctest_namespace.update({name: getattr(rlearn, name) for name in rlearn.__all__}, rlearn=rlearn)
+    doctest_namespace.update({name: getattr(rlearn, name) for name in dir(rlearn)}, rlearn=rlearn)

@@ -53,7 +53,7 @@ def run_vignette(name, pages):
 
 def reference():
     parts = ["# API reference"]
-    for name in sorted(rlearn.__all__, key=str.lower):
+    for name in sorted(dir(rlearn), key=str.lower):
         subject = getattr(rlearn, name)
         parts.append(f"## {name}")
         if inspect.isfunction(subject):

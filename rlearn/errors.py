@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -81,11 +82,21 @@ class RlearnWarning(UserWarning):
 
 
 def _users_depth() -> int:
-    """The `stacklevel` at which our caller's warning points to the innermost line outside rlearn."""
-    frame, depth = sys._getframe(1), 1
-    while frame.f_back is not None and (is_ours(frame) or frame.f_globals.get("__name__") == "contextlib"):
-        frame, depth = frame.f_back, depth + 1
-    return depth
+    """The `stacklevel` at which our caller's warning points to the user's line, or else to the first outside rlearn."""
+    frames = [frame for frame, _ in traceback.walk_stack(sys._getframe(1))]
+    outside = {depth: frame for depth, frame in enumerate(frames, 1) if not _is_on_our_behalf(frame)}
+    users = [depth for depth, frame in outside.items() if not _is_installed(frame)]
+    return min(users or outside, default=1)
+
+
+def _is_on_our_behalf(frame: FrameType) -> bool:
+    return is_ours(frame) or frame.f_globals.get("__name__") == "contextlib"
+
+
+def _is_installed(frame: FrameType) -> bool:
+    """Whether the code is Python's own or a library's, such as `DataFrame.pipe`."""
+    file = frame.f_code.co_filename
+    return file.startswith((sys.prefix, sys.base_prefix, "<frozen ")) or "site-packages" in file
 
 
 def is_ours(frame: FrameType) -> bool:
@@ -104,9 +115,7 @@ def shorten_traceback(error: RlearnError) -> None:
         step = step.tb_next
     error.__traceback__ = None
     for step in reversed(steps):
-        if not is_ours(step.tb_frame) and not step.tb_frame.f_code.co_filename.startswith(
-            (sys.prefix, sys.base_prefix)
-        ):
+        if not is_ours(step.tb_frame) and not _is_installed(step.tb_frame):
             error.__traceback__ = TracebackType(error.__traceback__, step.tb_frame, step.tb_lasti, step.tb_lineno)
 
 

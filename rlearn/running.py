@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
+from rlearn.errors import collected_warnings, warn
+
 T = TypeVar("T")
 R = TypeVar("R")
 SECONDS_BEFORE_BAR = 2
@@ -67,6 +69,12 @@ def one_blas_thread() -> AbstractContextManager[Any]:
     return nullcontext() if getattr(_state, "worker", False) else _thread_pools().limit(limits=1, user_api="blas")
 
 
+def _with_warnings(work: Callable[[T], R], item: T) -> tuple[R, list[str]]:
+    """A worker's stack has no line of the user's, so its warnings are left to the calling thread."""
+    with collected_warnings() as messages:
+        return work(item), messages
+
+
 def each(work: Callable[[T], R], items: Iterable[T], title: str, parallel: bool = True) -> list[R]:
     """`work` of each item, in order, with progress. Threads pay only where the work releases the interpreter's lock.
 
@@ -84,7 +92,9 @@ def each(work: Callable[[T], R], items: Iterable[T], title: str, parallel: bool 
         pool = ThreadPoolExecutor(cores(), initializer=lambda: vars(_state).update(busy=True, worker=True))
         try:
             with one_blas_thread():
-                for result in pool.map(work, items):
+                for result, messages in pool.map(functools.partial(_with_warnings, work), items):
+                    for message in messages:
+                        warn(message)
                     results.append(result)
                     advance(1)
         finally:

@@ -24,7 +24,7 @@ PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) 
 @pytest.mark.parametrize("page", [page for page in PAGES if snippets(page)], ids=lambda page: page.stem)
 def test_snippets(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {name: getattr(rlearn, name) for name in rlearn.__all__}
+    names = {name: getattr(rlearn, name) for name in dir(rlearn)}
     for snippet in snippets(page):
         if not snippet.startswith(">>>"):
             exec(snippet, names)

@@ -1,6 +1,7 @@
 """The base classes of fitted models."""
 
 import inspect
+import sys
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -13,7 +14,6 @@ from rlearn.core.fitted import Fitted
 from rlearn.core.method import ByDoor
 from rlearn.core.request import Task, Training, call_text
 from rlearn.errors import ArgumentError, DataError, counted, listing
-from rlearn.formula.columns import as_frame
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Formula
 from rlearn.report.base import Block, Report, Text, record
@@ -78,6 +78,21 @@ class Model(Report):
     def call(self) -> str:
         """The call, as R would print it."""
         return call_text(self.training.request.call())
+
+    def _tables(self) -> dict[str, Any]:
+        return {}
+
+    def _advice_on(self, name: str) -> str:
+        """Where to find what is not a field of the model. The summary's class says, so nothing is computed."""
+        kind = inspect.signature(type(self).summary).return_annotation
+        if isinstance(kind, str):
+            kind = vars(sys.modules[type(self).summary.__module__]).get(kind)
+        for field in (*getattr(kind, "__dataclass_fields__", ()), *dir(kind)):
+            if field[0] != "_" and field.replace("_", "") == name.replace("_", "").lower():
+                return f" Its summary has: summary(model).{field}"
+        if name in ("aic", "bic"):
+            return f" Use {name}(model)."
+        return super()._advice_on(name)
 
     def _details(self) -> Iterable[Block]:
         """What the summary adds to the printout."""
@@ -145,7 +160,7 @@ class Model(Report):
 
     def _augmented(self, newdata: Any, added: Mapping[str, pd.Series]) -> pd.DataFrame:
         """The model frame, or `newdata`, with these columns after it."""
-        rows = self.frame.to_pandas(padded=True) if newdata is None else as_frame(newdata, "newdata")
+        rows = self.frame.to_pandas(padded=True) if newdata is None else self.frame.blueprint.as_rows(newdata)
         return rows.assign(**{name: column.array for name, column in added.items()})
 
 

@@ -32,6 +32,9 @@ class ColumnSummary(Report):
     kind: Literal["numbers", "dates", "counts", "words"]
     digits: int
 
+    def _tables(self) -> dict[str, Any]:
+        return {"values": pd.Series(self.values)}
+
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
 

@@ -89,6 +89,9 @@ class Table(Report, np.lib.mixins.NDArrayOperatorsMixin):
             return pd.DataFrame(self.values, *axes)
         return pd.Series(self.values.ravel(), axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes))
 
+    def _tables(self) -> dict[str, Any]:
+        return {"to_pandas()": self.to_pandas()}
+
     def tidy(self) -> pd.DataFrame:
         """R's `as.data.frame`: a row for each cell, with its `Freq`."""
         cells = np.unravel_index(np.arange(self.values.size), self.shape, order="F")

@@ -1,6 +1,7 @@
 """The confusion matrix, and the statistics that follow from it."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -11,7 +12,7 @@ from rlearn.arguments import checked
 from rlearn.arrays import Floats, Integers
 from rlearn.core.classes import Classes
 from rlearn.core.decisions import positive_class
-from rlearn.describe.inputs import factor, same_length
+from rlearn.describe.inputs import as_column, factor, same_length
 from rlearn.describe.tables import Table, as_table, cross_count
 from rlearn.errors import ArgumentError, DataError, counted, listing, warn
 from rlearn.formula.variables import Factor
@@ -45,6 +46,19 @@ def known_rows(missing: np.ndarray) -> np.ndarray:
     return ~missing
 
 
+def _has_fractions(labels: Factor) -> bool:
+    return any(re.fullmatch(r"-?\d+(\.\d+|(\.\d+)?e-\d+)", level) for level in labels.levels)
+
+
+def _refuse_scores(name: str, values: Any, given: Factor, other: Factor) -> None:
+    """Fractions beside labels that have none are probabilities, even if some are exactly 0 or 1."""
+    if _has_fractions(given) and not _has_fractions(other) and as_column(values, name).dtype.kind == "f":
+        raise DataError(
+            f"{name} holds probabilities or scores ({listing(given.levels, 3)}), not class labels. Turn "
+            'probabilities into labels first, as in np.where(p > 0.5, "yes", "no"), or use evaluate(model, test).'
+        )
+
+
 def paired_classes(predicted: Any, observed: Any) -> tuple[Factor, Factor]:
     """Both under the observed levels, then any others that are predicted."""
     if isinstance(predicted, pd.DataFrame):
@@ -53,6 +67,8 @@ def paired_classes(predicted: Any, observed: Any) -> tuple[Factor, Factor]:
         )
     said, truth = factor(predicted, "predicted"), factor(observed, "observed")
     check_paired(predicted=predicted, observed=observed)
+    _refuse_scores("predicted", predicted, said, truth)
+    _refuse_scores("observed", observed, truth, said)
     if not set(said.levels) & set(truth.levels) and len(truth.levels) + len(said.levels) > 2:
         raise DataError(
             f"No label is common to the predictions ({listing(said.levels, 4)}) and the truth "

@@ -15,7 +15,7 @@ from rlearn.formula.design import Design, Encoding, Order, plan, run_length, sta
 from rlearn.formula.evaluate import Memory, Replayer
 from rlearn.formula.terms import Term, Terms
 from rlearn.formula.variables import Factor, Matrix, Value, aligned, as_factor, as_vector, is_missing, to_pandas
-from rlearn.syntax.nodes import Node
+from rlearn.syntax.nodes import Node, names_in
 
 _LARGEST = 1e150
 
@@ -60,9 +60,18 @@ class Blueprint:
             self._codings[label] = contrast(as_factor(self.prototypes[label]), request, label)
         return self._codings[label]
 
+    def as_rows(self, newdata: Data) -> pd.DataFrame:
+        """New data as a frame. A Series that is labelled by the formula's variables, as `d.iloc[0]` is, is one row."""
+        if isinstance(newdata, pd.Series):
+            names = {name for node in self.terms.variables.values() for name in names_in(node)}
+            if newdata.name not in names and newdata.index.isin(names).any():
+                label = 0 if newdata.name is None else newdata.name
+                newdata = pd.DataFrame([newdata.tolist()], [label], newdata.index)
+        return as_frame(newdata, "newdata")
+
     def frame(self, newdata: Data, keep_missing: bool = False) -> "ModelFrame":
         """The predictors of new data, encoded as in training. Incomplete rows are left out unless `keep_missing`."""
-        data = as_frame(newdata, "newdata")
+        data = self.as_rows(newdata)
         replayer = Replayer(data, self.memory)
 
         def variable(label: str, node: Node | None) -> Value:

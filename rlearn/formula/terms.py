@@ -294,6 +294,8 @@ class _Expansion:
             raise FormulaError(
                 "In a formula, ^ needs a number of at least 1. For a power of a variable, write I(x^0.5)."
             )
+        if len(base) == 1 and exponent.value > 1:
+            self.warn_of_idle_power(*base, deparse(exponent))
         degree = int(min(exponent.value, len(base) + 2))
         if len(base) > 8 and all(len(term) == 1 for term in base):
             sizes = range(1, degree + 1)
@@ -305,6 +307,12 @@ class _Expansion:
         for _ in range(degree - 1):
             terms = _crossed(":", base, terms)
         return terms
+
+    def warn_of_idle_power(self, term: frozenset[int], exponent: str) -> None:
+        if len(term) == 1:
+            label = list(self.numbers)[min(term)]
+            power = f"{label}^{exponent}"
+            warn(f"In a formula, {power} means just {label}, since ^ crosses terms. For the power, write I({power}).")
 
 
 def _crossed(operator: str, left: _TermSet, right: _TermSet) -> _TermSet:

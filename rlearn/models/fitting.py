@@ -20,6 +20,7 @@ from rlearn.formula.variables import as_factor
 from rlearn.models.method_pages import method_page
 from rlearn.models.registry import DEFAULTS, METHODS, find_method
 from rlearn.report.base import Text
+from rlearn.report.whole import WholeFrame
 
 
 @checked
@@ -193,4 +194,4 @@ def methods(method: str | None = None) -> pd.DataFrame | Text:
         }
         for name, method in zip(METHODS, map(find_method, METHODS), strict=True)
     }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+    return WholeFrame(list(rows.values()), pd.Index(list(rows), name="method"))

@@ -15,7 +15,6 @@ from rlearn.core.request import call_text
 from rlearn.describe.inputs import numeric_frame
 from rlearn.engines.latent import Components
 from rlearn.errors import ArgumentError, DataError
-from rlearn.formula.columns import as_frame
 from rlearn.formula.evaluate import Replayer
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import Matrix, as_numbers
@@ -233,7 +232,8 @@ class ComponentModel(SupervisedModel):
             raise ArgumentError('The estimate "test" needs newdata.')
         frame = self.frame_for(newdata)
         assert frame.terms.formula.left is not None
-        value = Replayer(as_frame(newdata, "newdata"), self.frame.blueprint.memory).value(frame.terms.formula.left)
+        blueprint = self.frame.blueprint
+        value = Replayer(blueprint.as_rows(newdata), blueprint.memory).value(frame.terms.formula.left)
         observed = as_numbers(value).reshape(-1, len(self.responses))
         if frame.positions is not None:
             observed = observed[frame.positions]

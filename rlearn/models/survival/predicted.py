@@ -8,7 +8,6 @@ import pandas as pd
 
 from rlearn.arrays import Data, Floats
 from rlearn.errors import DataError
-from rlearn.formula.columns import as_frame
 from rlearn.formula.frame import ModelFrame
 from rlearn.language.text import level_text
 from rlearn.models.survival.curves import ConfType, Curve, counts_in, with_limits
@@ -65,7 +64,7 @@ def predicted_curves(model: "CoxModel", newdata: Data | None, conf_type: ConfTyp
         for code, label in enumerate(strata.levels):
             yield Curve(label, sizes[code], steps(model.means.to_numpy(), offset, code))
         return
-    rows, have_strata = _with_strata(model, as_frame(newdata, "newdata"))
+    rows, have_strata = _with_strata(model, model.frame.blueprint.as_rows(newdata))
     frame = model.frame_for(rows)
     if not len(rows) or len(frame) < len(rows):
         raise DataError("A curve needs a value of every predictor, but newdata is empty or has missing values.")
