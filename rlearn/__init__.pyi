@@ -202,6 +202,7 @@ from .describe.hypotheses.variances import (
     var_test as var_test,
 )
 from .describe.missing import missing_values as missing_values
+from .describe.normality import qqnorm as qqnorm
 from .describe.recoding import cut as cut, factor as factor, quantile as quantile, relevel as relevel, xtabs as xtabs
 from .evaluation.calibration import plot_calibration as plot_calibration
 from .evaluation.intervals import boot_ci as boot_ci
