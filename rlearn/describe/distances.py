@@ -81,7 +81,7 @@ class Dist(Report):
         np.fill_diagonal(square, 0)
         return pd.DataFrame(square, self.labels, self.labels, copy=False)
 
-    def r_expression(self) -> Call:
+    def r_expression(self) -> Call | Name:
         return Call("as.dist" if self.method is None else "dist", (Argument(None, Name(self.source)),))
 
     def blocks(self) -> Iterator[Block]:
@@ -101,6 +101,14 @@ class Dist(Report):
         """A row for each pair."""
         i, j = np.triu_indices(self.size, 1)
         return pd.DataFrame({"item1": self.labels[i], "item2": self.labels[j], "distance": self.condensed()})
+
+
+@record
+class HandMadeDist(Dist):
+    """Numbers that a ported script declared to be distances. `source` is the variable that holds them."""
+
+    def r_expression(self) -> Call | Name:
+        return Name(self.source)
 
 
 @checked

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlearn.core.call import variable_name
 from rlearn.core.r_values import from_rlearn, to_frame, to_series
-from rlearn.describe.distances import Dist
+from rlearn.describe.distances import Dist, HandMadeDist
 from rlearn.describe.tables import Table
 from rlearn.language.frames import (
     columns_of,
@@ -78,6 +79,19 @@ def _letters(count: int) -> list[str]:
     return [chr(65 + i % 26) + (str(i // 26) if i >= 26 else "") for i in range(count)]
 
 
+def _to_dist(x: Vector) -> Dist:
+    """A script can make one from numbers, by giving them a class and R's attributes."""
+    if "source" in x.extras:
+        return dataclasses.replace(x.extras["source"], given=x.values)
+    size = int(vec(x.extras.get("Size", 0)))
+    if size * (size - 1) // 2 != x.size:
+        raise RError(f"A dist needs the attribute Size: the number of rows that make its {x.size:,} pairs.")
+    labels = vec(x.extras["Labels"]).words() if "Labels" in x.extras else range(size)
+    diag, upper = (bool(x.extras.get(name, False)) for name in ("Diag", "Upper"))
+    rows, name = pd.DataFrame(index=labels), variable_name(x) or "d"
+    return HandMadeDist(rows=rows, method=None, given=x.numbers(), diag=diag, upper=upper, source=name)
+
+
 def to_rlearn(x: Any) -> Any:
     """What rlearn's functions take: arrays, Series, frames, dicts, tables and distances."""
     if not isinstance(x, Vector):
@@ -89,7 +103,7 @@ def to_rlearn(x: Any) -> Any:
 
         return LogLik(float(x), float(x.extras["df"]), float(x.extras["nobs"]))
     if x.classes == ("dist",):
-        return dataclasses.replace(x.extras["source"], given=x.values)
+        return _to_dist(x)
     if x.kind == "list":
         if x.names is None:
             return [to_rlearn(item) for item in x.values]

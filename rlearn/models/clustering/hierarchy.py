@@ -51,12 +51,15 @@ class Hierarchy(Clustering):
     def labels(self) -> pd.Index:
         return self.frame.index
 
-    def blocks(self) -> Iterator[Block]:
+    def _shown_call(self) -> str:
         request = self.training.request
         if "d" in request.spelled:
             shown = {"d": request.spelled["d"]} | ({"method": Constant(self.linkage)} if request.arguments else {})
             request = replace(request, spelled=shown)
-        yield call_block(call_text(request.call()))
+        return call_text(request.call())
+
+    def blocks(self) -> Iterator[Block]:
+        yield call_block(self._shown_call())
         yield f"Cluster method   : {self.linkage} "
         if self.dist_method:
             yield f"Distance         : {self.dist_method} "

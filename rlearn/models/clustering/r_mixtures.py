@@ -79,7 +79,7 @@ def _quantile_groups(x: Floats, k: int) -> Integers:
     count = k
     while len(cuts) <= k:
         count += 1
-        cuts = np.unique(np.quantile(x, np.linspace(0, 1, count)))
+        cuts = np.unique(np.quantile(x, np.linspace(0, 1, count))).astype(float)
     cuts = np.delete(cuts, np.argsort(np.diff(cuts), kind="stable")[: len(cuts) - k - 1])
     return np.searchsorted(cuts[1:-1], x, side="right")
 

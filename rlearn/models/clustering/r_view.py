@@ -8,7 +8,6 @@ import pandas as pd
 import rlearn
 from rlearn.core.r_values import from_rlearn, to_frame, to_series
 from rlearn.core.r_view import Link, Options, Picture, RClass, unchanged, unnamed, unnumbered
-from rlearn.core.request import call_text
 from rlearn.language.matrices import data_matrix
 from rlearn.language.registry import package
 from rlearn.language.values import Vector, record_of, text, vec
@@ -92,7 +91,7 @@ CLASSES = {
             "order": lambda m: unnamed(m.order + 1),
             "method": lambda m: m.linkage,
             "labels": _leaf_labels,
-            "call": lambda m: _language(call_text(m.training.request.call())),
+            "call": lambda m: _language(m._shown_call()),
         },
         coef=r_trees.coefficient,
         plot_options=_dendrogram_options,

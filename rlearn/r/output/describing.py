@@ -36,7 +36,7 @@ def summary(object: Any, **options: Any) -> Any:
     x = vec(object)
     if x.classes == ("table",):
         return to_table(x).summary()
-    if x.classes == ("dist",) and isinstance(x.extras["source"], Dissimilarities):
+    if x.classes == ("dist",) and isinstance(x.extras.get("source"), Dissimilarities):
         return to_rlearn(x).summary()
     if x.kind == "list":
         return _of_list(x)
@@ -76,7 +76,10 @@ def str_(object: Any, max_level: int | None = None, *, give_attr: bool = True) -
 def _structure(x: Any, indent: str) -> Iterator[str]:
     """The first line continues the caller's; the others begin with `indent`."""
     if not is_data(x) and not callable(x):
+        classes = tuple(name for name in class_(x).words() if name != "list")
         x = parts_of(x)
+        if x.kind == "list" and not x.classes and "data.frame" not in classes:
+            x = x.but(classes=classes)
     if callable(x):
         yield f"function ({', '.join(inspect.signature(x).parameters)})  "
     elif isinstance(x, pd.DataFrame):

@@ -16,3 +16,5 @@ rows <- rbind(a = c(0, 1, Inf, 2), b = c(1, 1, Inf, 0), c = c(3, 0, 1, 1))
 for (method in c("euclidean", "maximum", "manhattan", "canberra", "binary")) print(dist(rows, method))
 summary(stl(log(UKgas), s.window = 9)); summary(stl(window(ldeaths, end = c(1979, 11)), s.window = 7, robust = TRUE))
 factanal(mtcars[, 1:7], 3)$uniquenesses; factanal(swiss, 2)$uniquenesses; factanal(attitude, 2)$uniquenesses
+made <- structure(c(2, 6, 5, 7, 3, 1), Size = 4, Labels = letters[1:4], Diag = TRUE, class = "dist")
+made; joined <- hclust(made); str(joined); cophenetic(joined)
