@@ -105,10 +105,34 @@ _FAMILIES: dict[str, Callable[[Floats], dict[str, float]]] = {
 
 @checked
 def image_features(images: Any, features: str | Sequence[str] = tuple(_FAMILIES)) -> pd.DataFrame:
-    """A row of features for each image, after the columns that are not pixels.
+    """Describe each image by a row of numbers that a model can learn from.
 
-    `features` picks among "intensity", "colour", "texture" (GLCM and LBP), "edges" (and corners), "hog" and "shape".
+    Single pixels change when an object moves a little. Summaries of brightness, texture and edges
+    change less, and are far fewer.
 
+    Parameters
+    ----------
+    features : str or list of str
+        Which to compute, by default all: "intensity", "colour", "texture" (co-occurrence of grey
+        levels, and local binary patterns), "edges" (and corners), "hog" (the directions of edges)
+        and "shape".
+
+    Returns
+    -------
+    DataFrame
+        The columns that are not pixels, then the features, with names such as "edges.density".
+
+    Notes
+    -----
+    In R: no single function; the imager and EBImage packages have the parts.
+
+    See Also
+    --------
+    read_images : Reads a folder of images.
+    plot_hog : Shows what the "hog" features see.
+
+    Examples
+    --------
     >>> image_features(data("digits").head(), "edges").columns.tolist()
     ['digit', 'edges.density', 'edges.strength', 'edges.corners']
     """

@@ -43,11 +43,38 @@ def opened(path: Path, size: tuple[int, int] | None = None) -> Floats:
 def read_images(
     folder: str | os.PathLike[str], size: Annotated[int, Range(2, 1024)] | None = None, *, grey: bool | None = None
 ) -> pd.DataFrame:
-    """A row for each image below `folder`: the `label` of its subfolder, then its pixels from 0 to 1.
+    """Read a folder of images into a table, with a row for each.
 
-    Images are stretched to `size` pixels square: by default their own size if that is shared and at most 64, else 64.
-    They are `grey` if none has colour. Files that cannot be read are left out, and named in a warning.
+    Keep each class in a subfolder of its own, whose name becomes the label. Files that cannot be
+    read are left out, and named in a warning.
 
+    Parameters
+    ----------
+    folder : str or path
+        The folder. Those below it are read too.
+    size
+        Images are stretched to this many pixels square: by default their own size if that is shared
+        and at most 64, else 64.
+    grey
+        Whether to keep one grey value for each pixel instead of red, green and blue. By default,
+        only if no image has colour.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by file: the `label`, if there are subfolders, then the pixels from 0 to 1.
+
+    Notes
+    -----
+    In R: `list.files`, then `load.image` of the imager package for each.
+
+    See Also
+    --------
+    plot_images : Shows them.
+    image_features : Turns pixels into features.
+
+    Examples
+    --------
     >>> read_images("no such folder")
     Traceback (most recent call last):
     rlearn.errors.DataError: There are no images in no such folder...

@@ -28,7 +28,15 @@ def _shown(image: np.ndarray) -> np.ndarray:
 
 @record
 class ImageSegments(Report):
-    """`labels` numbers each pixel's segment from 1, darkest first. A watershed's background is 0."""
+    """An image, split into segments.
+
+    Attributes
+    ----------
+    labels
+        Each pixel's segment from 1, darkest first. A watershed's background is 0.
+    image
+        The pixels, from 0 to 1.
+    """
 
     image: Floats
     labels: Integers
@@ -62,11 +70,36 @@ def segment_image(
     *,
     seed: Seed | None = None,
 ) -> ImageSegments:
-    """Split one image: a path, an array, or a row of `read_images`.
+    """Split one image into regions, by brightness, by colour or into objects.
 
-    "threshold" cuts the brightness into `k` (2) classes by Otsu's method, "kmeans" clusters the colours into `k` (3),
-    and "watershed" finds the objects and separates those that touch.
+    Parameters
+    ----------
+    image : path, array or row
+        One image: its file, its pixels, or a row of `read_images`.
+    method
+        "threshold" cuts the brightness into classes by Otsu's method, "kmeans" clusters the
+        colours, and "watershed" finds the objects and separates those that touch.
+    k
+        The number of segments: by default 2 for "threshold", which allows up to 5, and 3 for
+        "kmeans". A watershed finds its own.
+    seed : int
+        Makes the random starts of "kmeans" repeatable.
 
+    Returns
+    -------
+    ImageSegments
+        `plot` draws the segments.
+
+    Notes
+    -----
+    In R: `otsu` and `watershed` of the EBImage package, or `kmeans` on the pixels.
+
+    See Also
+    --------
+    image_features : Describes whole images by numbers.
+
+    Examples
+    --------
     >>> segment_image(data("digits").iloc[0]).labels.shape
     (8, 8)
     """
@@ -109,9 +142,31 @@ def _objects(mask: np.ndarray) -> Integers:
 
 @checked
 def plot_images(images: Any, n: Annotated[int, Range(1, 100)] = 24, *, label: Any = None) -> "ggplot":
-    """The first `n` images in a grid. `label` titles them: a column, or one value for each; by default the first
-    column.
+    """Draw images in a grid, each with a title.
 
+    Parameters
+    ----------
+    n
+        How many images to show, from the first.
+    label : str or values
+        The titles: a column's name, or a value for each image, such as its prediction. By default,
+        the first column that is not a pixel.
+
+    Returns
+    -------
+    plot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `image` or `rasterImage`, for each in turn.
+
+    See Also
+    --------
+    read_images : Reads a folder of images.
+
+    Examples
+    --------
     >>> picture = plot_images(data("digits"), 12)
     """
     from rlearn.plots.pixels import image_grid
@@ -130,8 +185,35 @@ def plot_images(images: Any, n: Annotated[int, Range(1, 100)] = 24, *, label: An
 
 @checked
 def plot_hog(images: Any, n: Annotated[int, Range(1, 8)] = 4) -> "ggplot":
-    """The first `n` images above their histograms of oriented gradients, drawn as strokes along the edges.
+    """Draw images above their histograms of oriented gradients.
 
+    Each small cell gets strokes along its edges, brighter for stronger ones. This is what a model
+    sees of an image through the "hog" features.
+
+    Parameters
+    ----------
+    n
+        How many images to show, from the first.
+
+    Returns
+    -------
+    plot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: no standard function.
+
+    See Also
+    --------
+    image_features : The features as numbers.
+
+    References
+    ----------
+    Dalal and Triggs (2005), Histograms of oriented gradients for human detection, CVPR.
+
+    Examples
+    --------
     >>> picture = plot_hog(data("digits"), 2)
     """
     require("skimage", "plot_hog", "images")

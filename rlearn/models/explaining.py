@@ -1,4 +1,17 @@
-"""What any supervised model has learned: how much each predictor matters, and how the prediction depends on it."""
+"""What any supervised model has learned: how much each predictor matters, and how the prediction depends on it.
+
+Parameters
+----------
+repeats
+    How many shuffles are averaged. More are steadier and slower.
+data : DataFrame
+    Held-out rows, with the response. Giving them always measures by permutation, and is the more
+    honest measure.
+
+References
+----------
+Breiman (2001), Random forests, Machine Learning 45.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -41,11 +54,35 @@ def _some_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
 def importance(
     model: Any, data: Data | None = None, *, repeats: Count = 5, seed: Seed | None = None, **options: Any
 ) -> Any:
-    """How much each predictor matters: by the model's own measure if it has one, else by permutation.
+    """How much each predictor matters to a model.
 
-    By permutation, it is how much the error rate or the mean squared error grows when the predictor is shuffled,
-    averaged over `repeats`. Passing held-out `data` always gives that, and is the more honest measure.
+    Trees, forests, boosting and penalised models have a measure of their own. For others it is
+    found by permutation: how much the error rate or the mean squared error grows when the predictor
+    is shuffled. Predictors that carry the same information can hide each other.
 
+    Parameters
+    ----------
+    **options
+        Those of the model's own measure: `type` and `scale` for a forest, `n_trees` for boosting,
+        `s` for a penalised model.
+
+    Returns
+    -------
+    Series or DataFrame
+        A score for each predictor, higher for more important. A forest gives a column for each
+        measure.
+
+    Notes
+    -----
+    In R: `importance`, of the randomForest package, or caret's `varImp`.
+
+    See Also
+    --------
+    plot_importance : The same as bars.
+    partial_dependence : Shows how a predictor matters.
+
+    Examples
+    --------
     >>> importance(lm("mpg ~ wt + qsec + drat", data("mtcars")), seed=1).index.tolist()
     ['wt', 'qsec', 'drat']
     """
@@ -84,8 +121,30 @@ def importance(
 @checked
 @unpaired("data")
 def plot_importance(model: Any, data: Data | None = None, *, most: Count = 25, **options: Any) -> "ggplot":
-    """Bars of `importance`, for the `most` important predictors.
+    """Draw a bar for the importance of each predictor, for any model.
 
+    Parameters
+    ----------
+    most
+        How many of the most important predictors to show.
+    **options
+        Passed to `importance`, such as `repeats` and `seed`.
+
+    Returns
+    -------
+    plot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `plot(varImp(model))`, of the caret package.
+
+    See Also
+    --------
+    importance : The numbers, and how they are measured.
+
+    Examples
+    --------
     >>> picture = plot_importance(lm("mpg ~ .", data("mtcars")), seed=1)
     """
     from rlearn.plots.distributions import bar_plot
@@ -129,7 +188,13 @@ class PartialDependence(Report):
 
 @record
 class JointDependence(Report):
-    """How the mean prediction follows two predictors. `table` has a row for each pair of their values."""
+    """How the mean prediction follows two predictors.
+
+    Attributes
+    ----------
+    table
+        The values that were tried and, beside each, the mean prediction or class probabilities.
+    """
 
     response: str
     table: pd.DataFrame

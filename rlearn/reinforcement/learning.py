@@ -28,7 +28,19 @@ _SPELLINGS = {"nextstate": "next_state", "statenew": "next_state", "terminated":
 
 @record
 class Policy(Report):
-    """`q` values each action in each state; one never tried is NaN. `history` follows the learning by episode."""
+    """What was learnt about acting.
+
+    Attributes
+    ----------
+    q
+        The value of each action in each state. One that was never tried is NaN.
+    policy
+        The best action in each state.
+    values
+        The value of that action.
+    history
+        Follows the learning by episode.
+    """
 
     q: pd.DataFrame
     history: pd.Series
@@ -174,12 +186,45 @@ def q_learning(
     max_steps: Count = 1000,
     seed: Seed | None = None,
 ) -> Policy:
-    """Learn the best action in each state, from an environment or from a frame of transitions.
+    """Learn the best action in each state by trial and error.
 
-    An environment has Gymnasium's `reset` and `step`. It is played for `episodes` (2,000) of up to `max_steps`, trying
-    each action once and then a random one with probability `epsilon` (0.2). A frame has the columns state, action,
-    reward and next_state, and may have done; it is replayed `episodes` times. `gamma` discounts the future.
+    After each step, the value of the action taken moves towards its reward plus the discounted
+    value of the best next action. The rules of the world need not be known.
 
+    Parameters
+    ----------
+    source : environment or DataFrame
+        An environment to play, such as `grid_world()` or any with Gymnasium's `reset` and `step`.
+        Or a frame of past steps, with the columns state, action, reward and next_state, and perhaps
+        done.
+    episodes
+        How often the environment is played, by default 2,000 times; or the frame is replayed, by
+        default 10 to 200 times, according to its size.
+    alpha
+        The share of the way that a value moves in one step. By default it shrinks with each visit,
+        so that noisy rewards average out.
+    epsilon
+        In an environment, the probability of a random action, by default 0.2. Otherwise each action
+        is tried once, and then the best is taken.
+    max_steps
+        In an environment, the most steps in an episode.
+
+    Returns
+    -------
+    Policy
+        `predict(policy, state)` gives the best action.
+
+    Notes
+    -----
+    In R: `ReinforcementLearning`, of the package of that name.
+
+    See Also
+    --------
+    grid_world : A small world to learn in.
+    value_iteration : The exact values, to compare with.
+
+    Examples
+    --------
     >>> predict(q_learning(grid_world(), seed=1), (2, 2))
     'up'
     """

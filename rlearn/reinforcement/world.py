@@ -58,8 +58,37 @@ class GridWorld:
 def grid_world(
     rows: Sequence[str] = ("...G", ".#.X", "...."), *, slip: Proportion = 0, step_reward: float = -0.04
 ) -> GridWorld:
-    """A maze of free cells ".", walls "#", goals "G" worth 1 and traps "X" worth -1. A move may `slip` sideways.
+    """A small maze in which to study reinforcement learning.
 
+    A state is a (row, column), and the actions are up, down, left and right. An episode starts on
+    any free cell, and ends at a goal or a trap.
+
+    Parameters
+    ----------
+    rows : list of str
+        The map, as strings of one length: free cells ".", walls "#", goals "G" worth 1 and traps
+        "X" worth -1.
+    slip
+        The probability that a move goes sideways instead.
+    step_reward
+        The reward of a move that ends nothing. A negative one makes short paths better.
+
+    Returns
+    -------
+    GridWorld
+        An environment with Gymnasium's `reset` and `step`.
+
+    Notes
+    -----
+    In R: the nearest is `gridworldEnvironment`, of the ReinforcementLearning package.
+
+    See Also
+    --------
+    q_learning : Learns to act in it by playing.
+    value_iteration : Solves it from its rules.
+
+    Examples
+    --------
     >>> grid_world(["..G", ".#X"])
     ..G
     .#X
@@ -78,6 +107,29 @@ def grid_world(
 def value_iteration(world: GridWorld, gamma: Discount = 0.9) -> pd.DataFrame:
     """The exact value of each action in each state of a grid world, from its known rules.
 
+    It replaces each value by the expected reward plus the discounted value of the best next action,
+    until nothing changes.
+
+    Parameters
+    ----------
+    world : GridWorld
+        The result of `grid_world`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each state and a column for each action. `.idxmax(axis=1)` gives the best actions.
+
+    Notes
+    -----
+    In R: the nearest is `mdp_value_iteration`, of the MDPtoolbox package.
+
+    See Also
+    --------
+    q_learning : Learns these values without knowing the rules.
+
+    Examples
+    --------
     >>> value_iteration(grid_world()).idxmax(axis=1).iloc[0]
     'right'
     """

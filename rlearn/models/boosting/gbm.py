@@ -1,4 +1,10 @@
-"""Gradient boosted trees, as R's `gbm`."""
+"""Gradient boosted trees, as R's `gbm`.
+
+References
+----------
+Friedman (2001), Greedy function approximation: a gradient boosting machine, Annals of Statistics
+29.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import passes_on
 from rlearn.arguments import Count, NonNegativeInt, Proportion, checked
 from rlearn.arrays import Booleans, Data, Floats, Integers, PerRow
 from rlearn.core.copies import origins
@@ -43,7 +50,20 @@ class RelativeInfluence(Report):
 
 @record
 class BoostedModel(SupervisedModel):
-    """A sum of small trees, as `gbm` returns it. The errors hold the loss after each iteration."""
+    """A sum of small trees, as `gbm` returns it.
+
+    Attributes
+    ----------
+    n_trees
+        The number of iterations.
+    init_f
+        The constant prediction that the first tree improves on.
+    train_error
+        The loss on the training rows after each iteration.
+    valid_error, cv_error
+        The same on the rows beyond `train_fraction`, and in cross-validation; None if not asked
+        for.
+    """
 
     r_default_type = "link"
 
@@ -305,6 +325,7 @@ GBM = Method(
 
 
 @checked
+@passes_on(_learn)
 def gbm(
     formula: str,
     data: Data | None = None,
@@ -314,13 +335,52 @@ def gbm(
     env: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> BoostedModel:
-    """Gradient boosted trees, as R's `gbm`. The distribution is guessed from the response unless given.
+    """Gradient boosted trees, for classes or for a numeric response.
 
-    For two classes, "bernoulli" is the logistic loss, and "adaboost" the exponential loss of AdaBoost.
+    It adds small trees one at a time, each fitted to what the earlier ones still get wrong. It
+    often predicts best of all on tables, but too many trees overfit, so choose their number with
+    `cv_folds` and `gbm_perf`.
 
-    The settings are `n_trees=100`, `interaction_depth=1` (splits in a tree), `n_minobsinnode=10`, `shrinkage=0.1`,
-    `bag_fraction=0.5`, `train_fraction=1`, `cv_folds=0` and `seed`.
+    Parameters
+    ----------
+    distribution
+        The loss, guessed from the response unless given. "gaussian" is squared error. For two
+        classes, "bernoulli" is the logistic loss, and "adaboost" the exponential loss of AdaBoost.
+        "multinomial" is for more classes.
+    n_trees
+        The number of trees. More follow the training rows more closely.
+    interaction_depth
+        The number of splits in a tree. With 1, the predictors do not interact.
+    n_minobsinnode
+        The fewest rows in a leaf.
+    shrinkage
+        The share of each tree that is added. A smaller one needs more trees, and often predicts
+        better.
+    bag_fraction
+        The share of the rows that is drawn at random for each tree.
+    train_fraction
+        The share of the rows, from the top, to train on. The rest measure `valid_error`.
+    cv_folds
+        With 2 or more, the number of folds that measure `cv_error`.
 
+    Returns
+    -------
+    BoostedModel
+        `summary` ranks the predictors. `predict` takes `n_trees`, and with type="response" gives
+        probabilities for classes.
+
+    Notes
+    -----
+    In R: `gbm`, of the gbm package.
+
+    See Also
+    --------
+    gbm_perf : The best number of trees.
+    partial_dependence : Shows the effect of a predictor.
+    random_forest : Needs less tuning.
+
+    Examples
+    --------
     >>> gbm("Sepal.Length ~ .", data("iris"), "gaussian", seed=1).importance().index[0]
     'Petal.Length'
     """
@@ -332,8 +392,33 @@ def gbm(
 
 @checked
 def gbm_perf(model: BoostedModel, method: Literal["cv", "test"] | None = None) -> int:
-    """The iteration with the least loss, in cross-validation or on the rows beyond `train_fraction`.
+    """The number of trees at which a boosted model predicts held-out rows best.
 
+    If it is the last one, more trees may do better still.
+
+    Parameters
+    ----------
+    model : fitted model
+        The result of `gbm`, with `cv_folds` above 1 or `train_fraction` below 1.
+    method
+        "cv" judges by cross-validation, and "test" by the rows beyond `train_fraction`. By default
+        "cv", if the model has it.
+
+    Returns
+    -------
+    int
+        The iteration with the least loss. Give it to `predict` as `n_trees`.
+
+    Notes
+    -----
+    In R: `gbm.perf`, of the gbm package, which also draws the losses.
+
+    See Also
+    --------
+    gbm : Fits the model.
+
+    Examples
+    --------
     >>> gbm_perf(gbm("Sepal.Length ~ .", data("iris"), "gaussian", n_trees=5, cv_folds=3, seed=1))
     5
     """

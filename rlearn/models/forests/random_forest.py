@@ -1,4 +1,9 @@
-"""Random forests, as R's `randomForest`."""
+"""Random forests, as R's `randomForest`.
+
+References
+----------
+Breiman (2001), Random forests, Machine Learning 45.
+"""
 
 import functools
 import math
@@ -37,7 +42,23 @@ _MOST_PROXIMITY_ROWS = 10_000
 
 @record
 class RandomForest(SupervisedModel):
-    """A forest. Whatever it says of its training rows comes from the trees that did not see them."""
+    """A forest. Whatever it says of its training rows comes from the trees that did not see them.
+
+    Attributes
+    ----------
+    predicted
+        Each training row's out-of-bag prediction.
+    confusion
+        For classes, the true against the out-of-bag ones, with each class's error rate.
+    err_rate
+        For classes, the out-of-bag error rates as trees are added.
+    votes
+        For classes, each row's share of out-of-bag votes for each.
+    mse, rsq
+        For a regression, the out-of-bag mean squared error and R squared as trees are added.
+    proximity
+        If asked for, the share of trees that put each pair of rows in one leaf.
+    """
 
     type_aliases: ClassVar[Mapping[str, str]] = {"response": "class", "votes": "vote"}
 
@@ -349,15 +370,65 @@ def random_forest(
     seed: Seed | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> RandomForest:
-    """Breiman's random forest, from a formula and data or from x and y. A factor response gives a classification.
+    """A random forest, for classes or for a numeric response.
 
-    Each of `ntree` trees sees `sampsize` rows (a list samples each class apart) and tries `mtry` variables at each
-    split, until nodes have at most `nodesize` rows or the tree has `maxnodes` leaves.
+    It grows many deep trees, each on a random sample of the rows and with a random few predictors
+    to choose from at each split, and lets them vote or averages them. It predicts well with little
+    tuning. The rows that a tree did not see ("out of bag") give an honest error for free.
 
-    `classwt` gives the priors of the classes, in their order or by name: the rows of a class together weigh that much
-    in splits and leaves. With `proximity`, the field of that name holds, for each pair of rows, the share of trees that
-    put both in one leaf. It counts only the trees that saw neither row, unless `oob_prox` is False.
+    Parameters
+    ----------
+    formula : str or DataFrame
+        The model in R's notation, such as "y ~ .", or a table of predictors. A factor response
+        gives a classification.
+    data : DataFrame or values
+        The table that holds the formula's variables or, after a table of predictors, the response.
+    x : DataFrame
+        The predictors, instead of a formula.
+    y : values
+        The response that goes with `x`.
+    ntree
+        The number of trees. More are steadier and slower, and do not overfit.
+    mtry
+        How many predictors each split may choose from: by default the square root of their number
+        for classes, and a third for a regression. All of them gives bagging.
+    replace
+        Whether a tree's sample may hold a row more than once.
+    classwt : list or dict
+        The priors of the classes, in their order or by name: the rows of a class together weigh
+        that much in splits and leaves.
+    sampsize : int or list
+        How many rows each tree sees. A list samples each class apart, which can balance them.
+    nodesize
+        A node with at most this many rows is not split: by default 1 for classes, and 5 for a
+        regression.
+    maxnodes
+        The most leaves in a tree.
+    importance
+        Whether `importance` also reports how much the error grows when a predictor is shuffled.
+    proximity
+        Whether to measure how often each pair of rows shares a leaf.
+    oob_prox
+        Whether the proximity of two rows counts only the trees that saw neither.
 
+    Returns
+    -------
+    RandomForest
+        `predict` gives labels or values, and with type="prob" the shares of the votes. Without new
+        data, those are out of bag.
+
+    Notes
+    -----
+    In R: `randomForest`, of the randomForest package.
+
+    See Also
+    --------
+    var_imp_plot : Shows which predictors matter.
+    partial_dependence : Shows how they matter.
+    gbm : Grows trees one after another instead.
+
+    Examples
+    --------
     >>> random_forest("Species ~ .", data("iris"), ntree=50, seed=1).confusion.shape
     (3, 4)
     """
@@ -378,8 +449,40 @@ def var_imp_plot(
     scale: bool = True,
     main: str | None = None,
 ) -> "ggplot":
-    """A dot chart of the importance of a forest's `n_var` leading variables.
+    """Draw a dot chart of the importance of a forest's predictors.
 
+    The further right a dot, the more the forest relies on that predictor.
+
+    Parameters
+    ----------
+    model : fitted forest
+        The result of `random_forest`.
+    sort
+        Whether to put the most important first.
+    n_var
+        The most predictors to show.
+    type
+        1 for the rise in error when a predictor is shuffled, 2 for the fall in impurity at its
+        splits. By default both if the forest had importance=True, and otherwise 2.
+    scale
+        Whether to divide the rise in error by its standard error.
+
+    Returns
+    -------
+    plot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `varImpPlot`, of the randomForest package.
+
+    See Also
+    --------
+    importance : The numbers.
+    plot_importance : A chart for any model.
+
+    Examples
+    --------
     >>> picture = var_imp_plot(random_forest("mpg ~ .", data("mtcars"), ntree=50, seed=1))
     """
     from rlearn.plots.forest import importance_plot

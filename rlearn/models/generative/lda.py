@@ -98,10 +98,30 @@ def lda(
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     env: Mapping[str, Any] | None = None,
 ) -> Any:
-    """Linear discriminant analysis, from a formula and data, or from predictors and their classes.
+    """Linear discriminant analysis.
 
-    With `cv`, the result is each row's class and posterior when it is left out of the fit.
+    It takes each class for a normal distribution with its own means and a covariance that all
+    share, and picks the likeliest class by Bayes' rule. The boundaries are straight, and it is
+    steady even with few rows.
 
+    Returns
+    -------
+    LinearDiscriminant
+        It has `prior`, the classes' `means`, and `scaling`, the coefficients of the directions that
+        best separate them. `predict` gives `class_`, the probabilities `posterior`, and the scores
+        `x` along those directions.
+
+    Notes
+    -----
+    In R: `lda`, of the MASS package.
+
+    See Also
+    --------
+    qda : Gives each class its own covariance.
+    plot_boundary : Draws the regions of the classes.
+
+    Examples
+    --------
     >>> iris = data("iris")
     >>> float((predict(lda("Species ~ .", iris), iris).class_ == iris["Species"]).mean())
     0.98

@@ -30,6 +30,14 @@ class NaiveBayes(GenerativeModel):
     """Predictors that are independent within classes.
 
     `statistics` holds, by class, the counts of a factor's levels, or a number's count, mean and sum of squares.
+
+    Attributes
+    ----------
+    apriori
+        The number of rows in each class.
+    tables
+        For each predictor, by class: a number's mean and standard deviation, or the shares of a
+        factor's levels.
     """
 
     type_aliases: ClassVar[Mapping[str, str]] = {"raw": "prob"}
@@ -164,10 +172,37 @@ def naive_bayes(
     na_action: Literal["omit", "fail"] | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> NaiveBayes:
-    """Naive Bayes, from a formula and data, or from predictors and their classes.
+    """A naive Bayes classifier.
 
-    Missing predictors are passed over, unless `na_action` says otherwise.
+    It treats the predictors as independent within each class: normal if they are numbers, and by
+    their shares if they are factors. That is seldom true, so its probabilities are often too sure,
+    but it is quick and copes with many predictors and few rows.
 
+    Parameters
+    ----------
+    laplace
+        A count added to every level of a factor in every class. With 1, a level that a class never
+        showed does not all but rule the class out.
+    na_action
+        By default a missing predictor is passed over, and the row's others still count. "omit"
+        leaves the row out, and "fail" raises an error.
+
+    Returns
+    -------
+    NaiveBayes
+        `predict` gives the labels, and with type="raw" or "prob" the probabilities.
+
+    Notes
+    -----
+    In R: `naiveBayes`, of the e1071 package.
+
+    See Also
+    --------
+    lda : Lets numeric predictors correlate.
+    partial_fit : Adds more rows.
+
+    Examples
+    --------
     >>> naive_bayes("Species ~ .", data("iris")).tables["Petal.Width"].round(3)
                  mean     sd
     setosa      0.246  0.105

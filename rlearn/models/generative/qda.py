@@ -88,10 +88,29 @@ def qda(
     na_action: Literal["omit", "exclude", "fail"] = "omit",
     env: Mapping[str, Any] | None = None,
 ) -> Any:
-    """Quadratic discriminant analysis, from a formula and data, or from predictors and their classes.
+    """Quadratic discriminant analysis.
 
-    With `cv`, the result is each row's class and posterior when it is left out of the fit.
+    It takes each class for a normal distribution with its own means and its own covariance, and
+    picks the likeliest class by Bayes' rule. The boundaries curve. Each class needs more rows than
+    there are predictors.
 
+    Returns
+    -------
+    QuadraticDiscriminant
+        It has `prior` and the classes' `means`. `predict` gives `class_` and the probabilities
+        `posterior`.
+
+    Notes
+    -----
+    In R: `qda`, of the MASS package.
+
+    See Also
+    --------
+    lda : Shares one covariance, and needs fewer rows.
+    plot_boundary : Draws the regions of the classes.
+
+    Examples
+    --------
     >>> iris = data("iris")
     >>> float((predict(qda("Species ~ .", iris), iris).class_ == iris["Species"]).mean())
     0.98

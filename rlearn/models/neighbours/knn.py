@@ -1,4 +1,17 @@
-"""k nearest neighbours: R's `knn` on matrices, and a model for formulas."""
+"""k nearest neighbours: R's `knn` on matrices, and a model for formulas.
+
+Parameters
+----------
+train : DataFrame or matrix
+    The numeric predictors of the rows whose response is known.
+test : DataFrame or matrix
+    The same columns, for the rows to predict.
+
+References
+----------
+James, Witten, Hastie and Tibshirani (2021), An Introduction to Statistical Learning, chapters 2 and
+3.
+"""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -7,6 +20,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import passes_on
 from rlearn.arguments import Count, NonNegativeInt, checked
 from rlearn.arrays import Floats, Integers
 from rlearn.core.copies import origins
@@ -117,8 +131,14 @@ class NeighboursModel(SupervisedModel):
 
 
 def _learn(training: Training, *, k: Count = 5, scale: bool = False) -> NeighboursModel:
-    """Predicts a row from the training rows nearest to it: by their vote for classes, or their mean
-    for numbers.
+    """Predicts a row by the vote, or the mean, of its nearest training rows.
+
+    Parameters
+    ----------
+    k
+        How many neighbours count. A larger one gives smoother predictions.
+    scale
+        Whether to divide each column by its standard deviation, so that units do not matter.
     """
     x = training.frame.matrix("predictors", "C")
     if not x.shape[1]:
@@ -157,6 +177,7 @@ def _votes_as_in_r(points: Floats, queries: Floats, k: int, codes: Integers, cou
 
 
 @checked
+@passes_on(_learn)
 def knn(
     train: Any,
     test: Any = None,
@@ -168,12 +189,47 @@ def knn(
     seed: Seed | None = None,
     **options: Any,
 ) -> Any:
-    """The class of each row of `test`, by a vote of its `k` (1) nearest rows in `train`, whose classes are `cl`.
+    """Classify rows by a vote of their nearest neighbours.
 
-    As in R's class package, rows that tie with the k-th vote too, and a tied vote is settled at random. A winner with
-    fewer than `l` votes gives NA. With `prob`, the result's `attrs["prob"]` holds each winner's share.
-    `knn("y ~ x", data, k=5, scale=True)` gives a model instead.
+    Distances are Euclidean, so scale columns whose units differ. Rows that tie with the k-th vote
+    too, and a tied vote is settled at random. `knn("y ~ x", data, k=5, scale=True)` gives a model
+    instead, for classes or numbers.
 
+    Parameters
+    ----------
+    train : DataFrame, matrix or str
+        The numeric predictors of the rows whose classes are known; or a formula.
+    test : DataFrame or matrix
+        The same columns, for the rows to classify; or the formula's data.
+    cl : values
+        The class of each row of `train`.
+    k
+        How many neighbours vote: by default 1, or 5 with a formula. A larger one gives smoother
+        boundaries.
+    l
+        The fewest votes that a winner needs. With fewer, the answer is missing.
+    prob
+        Whether to put each winner's share of the votes in the result's `attrs["prob"]`.
+    scale
+        With a formula, whether to divide each column by its standard deviation.
+
+    Returns
+    -------
+    Series or model
+        The class of each row of `test`. With a formula, a model for `predict`.
+
+    Notes
+    -----
+    In R: `knn`, of the class package.
+
+    See Also
+    --------
+    knn_reg : The same for a numeric response.
+    tune : Chooses `k` by cross-validation.
+    scale : Standardises columns.
+
+    Examples
+    --------
     >>> iris = data("iris")
     >>> knn(iris.iloc[::2, :4], iris.iloc[[1, 51], :4], iris["Species"][::2], k=3).tolist()
     ['setosa', 'versicolor']
@@ -210,8 +266,33 @@ def knn(
 
 @checked
 def knn_reg(train: Any, test: Any, y: Any, k: Count = 3) -> pd.Series:
-    """The mean of `y` over the `k` rows of `train` nearest to each row of `test`, and any that tie with the k-th.
+    """Predict a number by the mean of the nearest neighbours.
 
+    Distances are Euclidean, so scale columns whose units differ. Rows that tie with the k-th count
+    too.
+
+    Parameters
+    ----------
+    y : values
+        The response of each row of `train`.
+    k
+        How many neighbours are averaged. A larger one gives a smoother fit.
+
+    Returns
+    -------
+    Series
+        The prediction for each row of `test`.
+
+    Notes
+    -----
+    In R: `knn.reg(...)$pred`, of the FNN package.
+
+    See Also
+    --------
+    knn : The same for classes and, with a formula, a model for either.
+
+    Examples
+    --------
     >>> women = data("women")
     >>> knn_reg(women["height"], [60.2], women["weight"]).round(2).tolist()
     [120.0]

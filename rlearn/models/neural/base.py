@@ -26,7 +26,17 @@ _CHUNK = 8192
 
 @record
 class NetworkModel(SupervisedModel):
-    """`wts` holds the weights and `losses` the loss as training went on. Scales are (centre, spread)."""
+    """A trained network. Scales are (centre, spread).
+
+    Attributes
+    ----------
+    wts
+        All the weights.
+    losses
+        The loss as training went on.
+    converged
+        Whether training settled before its limit.
+    """
 
     network: Network
     wts: Floats

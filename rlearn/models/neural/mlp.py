@@ -5,6 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from collections.abc import Mapping
+from rlearn.arrays import PerRow
+from rlearn.arguments import passes_on
 from rlearn.arguments import Count, NonNegative, checked
 from rlearn.core.method import Method
 from rlearn.core.model import call_block
@@ -107,14 +110,47 @@ MLP = Method(
 
 
 @checked
-def mlp(formula: Any, data: Any = None, hidden: Any = 10, **parameters: Any) -> MultilayerPerceptron:
-    """A network with `hidden` units in one layer, or in each of several, from a formula and its data or from x and y.
+@passes_on(_learn)
+def mlp(formula: Any, data: Any = None, hidden: Any = 10, *, subset: PerRow | None = None, weights: PerRow | None = None, na_action: Literal["omit", "exclude", "fail"] | None = None, env: Mapping[str, Any] | None = None, **parameters: Any) -> MultilayerPerceptron:
+    """A neural network that works with its defaults, for classes or for a numeric response.
 
-    The other parameters are `activation="tanh"`, `decay` (0.1, less below 100 rows), `maxit=300`, `weights` and
-    `seed`. It trains by L-BFGS on all rows at once; `optimiser="adam"` takes small batches, which suits many rows.
+    Each layer of hidden units bends weighted sums of the layer before. The predictors, and a
+    numeric response, are standardised for you. Training starts from random weights, so give a
+    `seed` to repeat a fit.
 
+    Parameters
+    ----------
+    activation
+        The curve that each hidden unit applies.
+    decay
+        The penalty on squared weights. A larger one gives a smoother fit. By default 0.1, or less
+        below 100 rows.
+    optimiser
+        "lbfgs" trains on all rows at once. "adam" takes small batches, which suits many rows.
+
+    Returns
+    -------
+    MultilayerPerceptron
+        `predict` gives its labels or values, and with type="prob" the probabilities of the classes.
+
+    Notes
+    -----
+    In R: the nearest is `nnet` on scaled data, which has one hidden layer.
+
+    See Also
+    --------
+    nnet, neuralnet : Networks that give R's numbers.
+    tune : Chooses the size and the decay.
+
+    References
+    ----------
+    Hastie, Tibshirani and Friedman (2009), The Elements of Statistical Learning, chapter 11.
+
+    Examples
+    --------
     >>> gate = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}
     >>> predict(mlp("a != b ~ a + b", gate, seed=1)).tolist()
     [False, True, True, False]
     """
-    return MLP.fit_either(formula, data, hidden=hidden, **parameters)
+    framing = {"subset": subset, "weights": weights, "na_action": na_action, "env": env}
+    return MLP.fit_either(formula, data, hidden=hidden, **parameters, **framing)

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
+from collections.abc import Mapping
+from rlearn.arrays import PerRow
+from rlearn.arguments import passes_on
 from rlearn.arguments import Count, Positive, checked
 from rlearn.arrays import Data
 from rlearn.core.method import ByDoor, Method
@@ -29,7 +32,19 @@ _LINEAR_FOR_CLASSES = ByDoor(r=True, fit=False)
 
 @record
 class ResilientNetwork(NetworkModel):
-    """A network as `neuralnet` returns it. `reached_threshold` is the steepest slope of the error at the end."""
+    """A network as `neuralnet` returns it.
+
+    Attributes
+    ----------
+    weights
+        A matrix of weights for each layer.
+    net_result
+        The outputs for the training rows.
+    result_matrix
+        The error, the number of steps and every weight, in one table.
+    reached_threshold
+        The steepest slope of the error at the end.
+    """
 
     r_default_type = "raw"
 
@@ -111,12 +126,51 @@ NEURALNET = Method("neuralnet", "Neural Network", _learn, SUPERVISED)
 
 
 @checked
-def neuralnet(formula: str, data: Data | None = None, hidden: Any = 1, **parameters: Any) -> ResilientNetwork:
-    """A network as R's `neuralnet` trains it, from R's starting weights. A factor gets an output for each class.
+@passes_on(_learn)
+def neuralnet(formula: str, data: Data | None = None, hidden: Any = 1, *, subset: PerRow | None = None, na_action: Literal["omit", "exclude", "fail"] | None = None, env: Mapping[str, Any] | None = None, **parameters: Any) -> ResilientNetwork:
+    """A neural network trained by resilient backpropagation, from R's starting weights.
 
-    The other parameters are `threshold=0.01`, `stepmax=100000`, `err_fct="sse"`, `act_fct="logistic"`,
-    `linear_output=True` and `seed`.
+    A factor gets an output for each class. Nothing is scaled, and training may never settle on
+    columns with large values, so scale them first.
 
+    Parameters
+    ----------
+    formula : str
+        The model in R's notation, with one response.
+    data : DataFrame
+        The table that holds the variables.
+    threshold
+        Training stops when no slope of the error is steeper than this. A larger one stops sooner.
+    stepmax
+        The most steps before training gives up, with a warning.
+    err_fct
+        The error: "sse" for squares, or "ce" for cross-entropy, which needs classes, logistic units
+        and linear_output=False.
+    act_fct
+        The curve that each unit applies.
+    linear_output
+        Whether the outputs skip that curve, as they do by default in `neuralnet`. Use False for
+        classes.
+
+    Returns
+    -------
+    ResilientNetwork
+        `plot` draws it with its weights. `predict` gives a column for each output.
+
+    Notes
+    -----
+    In R: `neuralnet`, of the neuralnet package.
+
+    See Also
+    --------
+    mlp : Scales the data for you.
+
+    References
+    ----------
+    Günther and Fritsch (2010), neuralnet: training of neural networks, The R Journal 2(1).
+
+    Examples
+    --------
     >>> gate = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 1]}
     >>> predict(neuralnet("y ~ a + b", gate, 2, seed=1))["y"].round().abs().tolist()
     [0.0, 1.0, 1.0, 1.0]
@@ -131,4 +185,5 @@ def neuralnet(formula: str, data: Data | None = None, hidden: Any = 1, **paramet
         hidden = None
     if parameters.get("linear_output") is True:
         del parameters["linear_output"]
-    return NEURALNET.fit(formula, data, hidden=hidden, **parameters)
+    framing = {"subset": subset, "na_action": na_action, "env": env}
+    return NEURALNET.fit(formula, data, hidden=hidden, **parameters, **framing)

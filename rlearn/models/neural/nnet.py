@@ -7,6 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from typing import Literal
+from collections.abc import Mapping
+from rlearn.arrays import PerRow
+from rlearn.arguments import passes_on
 from rlearn.arguments import Count, NonNegative, NonNegativeInt, checked
 from rlearn.arrays import Data, Floats
 from rlearn.core.method import ByDoor, Method
@@ -195,17 +199,58 @@ NNET = Method("nnet", "Neural Network", _learn, SUPERVISED, ("weights", "contras
 
 
 @checked
-def nnet(formula: Any, data: Any = None, *, size: Count, **parameters: Any) -> SingleLayerNetwork | TargetNetwork:
-    """A network with `size` hidden units, as R's `nnet`, from a formula and its data or from x and y.
+@passes_on(_learn)
+def nnet(formula: Any, data: Any = None, *, size: Count, subset: PerRow | None = None, weights: PerRow | None = None, na_action: Literal["omit", "exclude", "fail"] | None = None, env: Mapping[str, Any] | None = None, **parameters: Any) -> SingleLayerNetwork | TargetNetwork:
+    """A neural network with one hidden layer.
 
-    The other parameters are `decay=0`, `maxit=100`, `linout=False`, `rang=0.7`, `abstol`, `reltol`, `trace=True`,
-    `weights`, `subset` and `seed`. As in R, nothing is scaled; `mlp` does that for you. A y of several
-    columns gives a network with an output for each, which can only print and predict.
+    As in R, nothing is scaled, so scale the predictors first or use `mlp`. Training starts from
+    random weights, and different seeds can end in different fits.
 
+    Parameters
+    ----------
+    size
+        The number of hidden units. More can follow more intricate shapes, and noise.
+    decay
+        The penalty on squared weights. A little, such as 0.01, gives a smoother and steadier fit.
+    linout
+        Whether the output is linear, as a numeric response outside 0 to 1 needs. By default `nnet`
+        has a logistic one.
+    rang
+        The starting weights are drawn between -rang and rang.
+    abstol
+        Training stops when the loss falls below this.
+    reltol
+        Training stops when a step lowers the loss by less than this share.
+    trace
+        Whether to print the loss as training goes on, as `nnet` does by default.
+
+    Returns
+    -------
+    SingleLayerNetwork or TargetNetwork
+        `predict` gives the outputs, and with type="class" the labels. A response of several columns
+        gives a network with an output for each, which can only print and predict.
+
+    Notes
+    -----
+    In R: `nnet`, of the nnet package.
+
+    See Also
+    --------
+    mlp : Scales the data for you, and can have more layers.
+    tune : Chooses `size` and `decay`.
+
+    References
+    ----------
+    Venables and Ripley (2002), Modern Applied Statistics with S, chapter 8.
+
+    Examples
+    --------
     >>> nnet("Species ~ .", data("iris"), size=2, trace=False, seed=1)
     a 4-2-3 network with 19 weights
     ...
     """
+    framing = {"subset": subset, "weights": weights, "na_action": na_action, "env": env}
+    parameters |= {name: value for name, value in framing.items() if value is not None}
     has_targets = isinstance(data, pd.DataFrame | np.ndarray) and data.ndim == 2 and data.shape[1] > 1
     if has_targets and not isinstance(formula, str):
         return _of_targets(formula, data, size, **parameters)

@@ -41,9 +41,21 @@ def _epoch(signed: Floats, weights: Floats, total: Floats, corrected: Integers) 
 
 @record
 class Perceptron(SupervisedModel):
-    """`errors` counts the corrections of each epoch, and `corrected` gives the row of each of the first 10,000.
+    """A perceptron. `corrected` gives the row of each of the first 10,000 corrections.
 
-    Without convergence, the `weights` are the average over all steps (Freund and Schapire, 1999), which is steadier.
+    Attributes
+    ----------
+    weights
+        The bias and the weights. Without convergence they are the average over all steps (Freund
+        and Schapire, 1999), which is steadier.
+    errors
+        The number of corrections in each epoch.
+    converged
+        Whether an epoch passed without a mistake.
+    separable
+        Whether any flat boundary separates the classes.
+    history
+        The weights, correction by correction.
     """
 
     weights: Floats
@@ -192,8 +204,40 @@ PERCEPTRON = Method(
 
 @checked
 def perceptron(formula: Any, data: Any = None, *, learning_rate: Positive = 1, max_epochs: Count = 100) -> Perceptron:
-    """Start from zero weights, and add or subtract each misclassified example in turn, until none is left.
+    """The perceptron: a flat boundary between two classes, learnt from its own mistakes.
 
+    It starts from zero weights, and adds or subtracts each misclassified example in turn, until
+    none is left. That ends only if a flat boundary can separate the classes.
+
+    Parameters
+    ----------
+    learning_rate
+        The multiple of an example that is added. From zero weights it changes their size, but not
+        the boundary.
+    max_epochs
+        The most passes over the rows.
+
+    Returns
+    -------
+    Perceptron
+        `predict` gives the labels.
+
+    Notes
+    -----
+    In R: no standard function; courses write it as a loop.
+
+    See Also
+    --------
+    mlp : Can bend the boundary.
+    svm : Finds the boundary with the widest margin.
+
+    References
+    ----------
+    Rosenblatt (1958), The perceptron: a probabilistic model for information storage and
+    organization in the brain, Psychological Review 65.
+
+    Examples
+    --------
     >>> gate = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}
     >>> perceptron("a & b ~ a + b", gate).converged, perceptron("a != b ~ a + b", gate).separable
     (True, False)

@@ -13,11 +13,44 @@ from rlearn.models.registry import METHODS, find_method
 
 @checked
 def partial_fit(model: Any, rows: Any, *, learning_rate: Positive | None = None, epochs: Count | None = None) -> Any:
-    """A new model that has also learned from `rows`, without going back to the earlier ones.
+    """Teach a model more rows, without going back to the earlier ones.
 
-    lm and naive_bayes give exactly the fit to all rows, and kmeans takes a mini-batch step. logistic, mlp and
-    perceptron make `epochs` (1) passes of gradient steps at `learning_rate` (0.05, or the perceptron's own).
+    Use it when data arrive over time, or do not fit in memory. lm and naive_bayes give exactly the
+    fit to all rows, and kmeans takes a mini-batch step. logistic, mlp and perceptron take gradient
+    steps.
 
+    Parameters
+    ----------
+    model : fitted model
+        A model of one of those methods.
+    rows : DataFrame
+        The new rows, with the model's columns, the response among them.
+    learning_rate
+        The size of a gradient step: by default 0.05, or the perceptron's own. A larger one gives
+        the new rows more say.
+    epochs
+        The number of passes of gradient steps over the new rows: by default 1.
+
+    Returns
+    -------
+    model
+        A new model. The one that you gave is not changed.
+
+    Notes
+    -----
+    In R: no general function. For a linear model, `update` of the biglm package.
+
+    See Also
+    --------
+    update : Fits again from the start.
+
+    References
+    ----------
+    Bottou (2010), Large-scale machine learning with stochastic gradient descent, Proceedings of
+    COMPSTAT.
+
+    Examples
+    --------
     >>> cars = data("cars")
     >>> coef(partial_fit(lm("dist ~ speed", cars.head(10)), cars.tail(40))).round(3).tolist()
     [-17.579, 3.932]

@@ -21,7 +21,13 @@ if TYPE_CHECKING:
 
 @record
 class BinaryTree(SupervisedModel):
-    """Nodes that each predict a mean or a class. Arrays over the nodes are in the order of the printout."""
+    """Nodes that each predict a mean or a class. Arrays over the nodes are in the order of the printout.
+
+    Attributes
+    ----------
+    where
+        The leaf of each training row.
+    """
 
     least_cut_digits: ClassVar[int] = 1  # in pictures and rules; rpart.plot rounds cuts as far as it can
 

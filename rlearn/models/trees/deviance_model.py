@@ -27,7 +27,15 @@ _DRAWS_LOTS = ByDoor(r=True, fit=False)
 
 @record
 class DevianceTree(BinaryTree):
-    """A tree, as `tree` returns it. R's `$frame` is `nodes`, since `frame` is every model's training data."""
+    """A tree, as `tree` returns it. R's `$frame` is `nodes`, since `frame` is every model's training data.
+
+    Attributes
+    ----------
+    nodes
+        A row for each node, with its variable, size, deviance and prediction. R's `$frame`.
+    size
+        The number of leaves.
+    """
 
     type_aliases: ClassVar[Mapping[str, str]] = {}
     r_default_type = "prob"

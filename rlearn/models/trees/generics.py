@@ -1,4 +1,10 @@
-"""R's functions of a fitted tree."""
+"""R's functions of a fitted tree.
+
+Parameters
+----------
+x, tree : fitted tree
+    The result of `rpart`.
+"""
 
 from typing import TYPE_CHECKING, Literal
 
@@ -23,6 +29,31 @@ def _tree(model: object, function: str) -> Tree:
 def printcp(x: Tree, digits: Count | None = None) -> ComplexityTable:
     """The table of a tree's subtrees, with their cross-validated errors.
 
+    "rel error" is the error on the training rows as a share of the root's, and always falls.
+    "xerror" is the same on held-out rows, with the standard error "xstd". Prune at the "CP" of a
+    row whose "xerror" is the least, or near it.
+
+    Parameters
+    ----------
+    digits
+        The significant digits to print.
+
+    Returns
+    -------
+    ComplexityTable
+        It prints as R's does.
+
+    Notes
+    -----
+    In R: `printcp`, of the rpart package.
+
+    See Also
+    --------
+    plotcp : The same as a picture.
+    prune : Cuts the tree back to the chosen `cp`.
+
+    Examples
+    --------
     >>> printcp(rpart("Species ~ .", data("iris"))).table["nsplit"].tolist()
     [0, 1, 2]
     """
@@ -31,8 +62,32 @@ def printcp(x: Tree, digits: Count | None = None) -> ComplexityTable:
 
 @checked
 def plotcp(x: Tree, minline: bool = True) -> "ggplot":
-    """Cross-validated error against `cp`. With `minline`, a line marks one standard error above the least.
+    """Draw a tree's cross-validated error against `cp`, to choose its size.
 
+    The error usually falls, and then flattens or rises. A common choice is the leftmost point below
+    the line: the smallest tree that is about as good as the best.
+
+    Parameters
+    ----------
+    minline
+        Whether to draw the line, one standard error above the least error.
+
+    Returns
+    -------
+    plot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `plotcp`, of the rpart package.
+
+    See Also
+    --------
+    printcp : The same as numbers.
+    prune : Cuts the tree back to the chosen `cp`.
+
+    Examples
+    --------
     >>> picture = plotcp(rpart("Species ~ .", data("iris")))
     """
     from rlearn.plots.complexity import complexity_plot
@@ -49,8 +104,32 @@ def plotcp(x: Tree, minline: bool = True) -> "ggplot":
 
 @checked
 def prune(tree: Tree, cp: float) -> Tree:
-    """The subtree whose splits each lower the relative error by more than `cp`. Nothing is fitted again.
+    """Cut a tree back, so that it follows the noise of its training rows less.
 
+    It keeps the subtree whose splits each lower the relative error by more than `cp`. Nothing is
+    fitted again.
+
+    Parameters
+    ----------
+    cp
+        The price of a split, usually read from `printcp`. A larger one leaves a smaller tree.
+
+    Returns
+    -------
+    Tree
+        The smaller tree. The one that you gave is not changed.
+
+    Notes
+    -----
+    In R: `prune`, of the rpart package.
+
+    See Also
+    --------
+    printcp : The error at each `cp`.
+    prune_tree : The same for a model from `tree`.
+
+    Examples
+    --------
     >>> len(prune(rpart("Species ~ .", data("iris")), cp=0.45).nodes)
     3
     """
@@ -112,8 +191,32 @@ def rpart_plot(
 
 @checked
 def rpart_rules(x: Tree, cover: bool = False, digits: Count = 2) -> Rules:
-    """The rule of each leaf, and with `cover` its share of the rows.
+    """Write a tree as rules, one for each leaf.
 
+    A rule gives the leaf's prediction, and the conditions that a row must meet to reach it.
+
+    Parameters
+    ----------
+    cover
+        Whether to add each leaf's share of the rows.
+    digits
+        The digits of the numbers. A cut gets more where the data need them.
+
+    Returns
+    -------
+    Rules
+        It prints a line for each leaf.
+
+    Notes
+    -----
+    In R: `rpart.rules`, of the rpart.plot package.
+
+    See Also
+    --------
+    rpart_plot : The same tree as a picture.
+
+    Examples
+    --------
     >>> rpart_rules(rpart("mpg ~ cyl + hp", data("mtcars")))
     mpg   rule
     13.4  when cyl >= 5 & hp >= 193

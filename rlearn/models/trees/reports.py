@@ -79,7 +79,13 @@ def outline(tree: "Tree") -> Iterator[Block]:
 
 @record
 class ComplexityTable(Report):
-    """What `printcp` shows. `table` holds the numbers."""
+    """What `printcp` shows.
+
+    Attributes
+    ----------
+    table
+        A row for each subtree, with the columns that are printed.
+    """
 
     tree: "Tree"
     digits: int

@@ -1,4 +1,28 @@
-"""Growing a tree: `rpart` and its controls."""
+"""Growing a tree: `rpart` and its controls.
+
+Parameters
+----------
+minsplit
+    The fewest rows that a node needs to be split: by default 20, or three times `minbucket`.
+minbucket
+    The fewest rows in a leaf: by default a third of `minsplit`.
+cp
+    The share of the root's error that a split must remove. A smaller one grows a larger tree.
+maxcompete
+    How many runner-up splits `summary` shows for each node. They do not change the tree.
+maxsurrogate
+    How many stand-in splits each node keeps, for rows that lack its own variable.
+usesurrogate
+    Where such a row goes. 0: it stops there. 1: it follows the stand-ins, and stops if it lacks
+    those too. 2: it then goes with the majority.
+xval : int or values
+    The number of folds of the cross-validation in `printcp`, or each row's fold. 0 skips it.
+surrogatestyle
+    How stand-ins are ranked: 0 by the number of rows that they send the right way, 1 by the share
+    among the rows that have their variable.
+maxdepth
+    The most questions between the root and a leaf.
+"""
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
@@ -7,6 +31,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import passes_on
 from rlearn.arguments import Count, NonNegativeInt, Range, checked
 from rlearn.arrays import Data, Integers, PerRow
 from rlearn.core.call import spelling
@@ -37,11 +62,26 @@ def rpart_control(
     surrogatestyle: Literal[0, 1] = 0,
     maxdepth: Depth = 30,
 ) -> dict[str, Any]:
-    """The settings of `rpart`, as a dict.
+    """The settings that decide how far `rpart` grows a tree.
 
-    A node is split only if it has `minsplit` rows (20, or three times `minbucket`), leaves `minbucket` on each side (a
-    third of `minsplit`), and lowers the error by the share `cp`. `xval` is the number of folds, or each row's fold.
+    A node is split only if it has `minsplit` rows, leaves `minbucket` on each side, and lowers the
+    error by the share `cp`.
 
+    Returns
+    -------
+    dict
+        Every setting, to pass as `control`.
+
+    Notes
+    -----
+    In R: `rpart.control`, of the rpart package.
+
+    See Also
+    --------
+    rpart : Grows the tree.
+
+    Examples
+    --------
     >>> rpart_control(minsplit=10)["minbucket"]
     3
     """
@@ -142,6 +182,7 @@ RPART = Method(
 
 
 @checked
+@passes_on(rpart_control)
 def rpart(
     formula: str,
     data: Data | None = None,
@@ -156,11 +197,44 @@ def rpart(
     env: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Tree:
-    """A classification or regression tree, as R's `rpart`.
+    """A classification or regression tree.
 
-    `parms` may hold "split" ("gini" or "information"), "prior", and "loss" (a row for each true class). The arguments
-    of `rpart_control` may be given directly. Rows with some predictors missing are kept, and follow surrogate splits.
+    It splits the rows in two by the question that best separates the response, and splits each part
+    again. A leaf predicts its commonest class or its mean. Trees are easy to read and need no
+    scaling, but a small change in the data can give quite another tree.
 
+    Parameters
+    ----------
+    na_action
+        By default, rows with some predictors missing are kept, and follow surrogate splits. "omit"
+        and "exclude" leave them out, and "fail" raises an error.
+    method
+        "class" for a classification, "anova" for a regression. By default the response's type
+        decides.
+    parms : dict
+        For classes, it may hold "split" ("gini" or "information"), "prior" (a probability for each
+        class) and "loss" (the cost of each mistake, with a row for each true class).
+    control : dict
+        Several settings together, from `rpart_control`. They may also be given directly.
+
+    Returns
+    -------
+    Tree
+        Draw it with `rpart_plot`. `predict` gives the probabilities of the classes or the means,
+        and with type="class" the labels.
+
+    Notes
+    -----
+    In R: `rpart`, of the rpart package.
+
+    See Also
+    --------
+    printcp : Shows which size of tree predicts best.
+    prune : Cuts the tree back.
+    random_forest : Averages many trees, and usually predicts better.
+
+    Examples
+    --------
     >>> tree = rpart("Species ~ .", data("iris"))
     >>> tree.nodes["var"].tolist()
     ['Petal.Length', '<leaf>', 'Petal.Width', '<leaf>', '<leaf>']

@@ -171,7 +171,13 @@ def picture(tree: "BinaryTree", digits: int, style: int = 2, extra: int | str = 
 
 @record
 class Rules(Report):
-    """The rule of each leaf. `table` holds the text, labelled by node number."""
+    """The rule of each leaf.
+
+    Attributes
+    ----------
+    table
+        The text, labelled by node number.
+    """
 
     table: pd.DataFrame
 

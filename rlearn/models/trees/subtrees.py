@@ -1,4 +1,25 @@
-"""Pruning a tree from `tree`, and cross-validating its size."""
+"""Pruning a tree from `tree`, and cross-validating its size.
+
+Parameters
+----------
+tree : fitted tree
+    A model from `tree`.
+k : number or numbers
+    The cost of a leaf. One number gives the best subtree at that cost, and several a sequence.
+best
+    The number of leaves wanted. If the sequence skips that size, the next larger tree is given.
+newdata : DataFrame
+    Rows on which to score the sequence. The training rows still decide what is cut.
+nwts : values
+    The weights of the rows of `newdata`.
+method
+    What is weighed against size: the "deviance", or "misclass" for the number of wrong classes.
+loss : matrix
+    When wrong classes are counted, the cost of each mistake: a row for each true class, a column
+    for each predicted one.
+eps
+    The probability given to a class in new rows that its leaf never saw.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -35,7 +56,17 @@ LossMatrix: TypeAlias = Sequence[Sequence[float]] | np.ndarray | pd.DataFrame
 
 @record
 class TreeSequence(Report):
-    """Nested subtrees: the `size` of each, its deviance or errors `dev`, and the penalty `k` from which it is best."""
+    """Nested subtrees, from the whole tree down to its root.
+
+    Attributes
+    ----------
+    size
+        The number of leaves of each subtree.
+    dev
+        Its deviance, or its number of errors.
+    k
+        The cost of a leaf from which it is the best.
+    """
 
     size: Integers
     dev: Floats
@@ -119,29 +150,24 @@ def prune_tree(
     loss: LossMatrix | None = None,
     eps: Proportion = 1e-3,
 ) -> DevianceTree | TreeSequence:
-    """Cut a tree back to a size, or list its best subtrees. R's `prune.tree`.
+    """Cut a tree back to a size, or list its best subtrees.
 
-    Parameters
-    ----------
-    tree
-        A model from `tree`.
-    k
-        The cost of a leaf. One number gives the best subtree at that cost, and several a sequence.
-    best
-        The number of leaves wanted. If the sequence skips that size, the next larger tree is given.
-    newdata, nwts
-        Rows, and their weights, on which to score the sequence. The training rows still decide what is cut.
-    method
-        What is weighed against size: the "deviance", or "misclass" for the number of wrong classes.
-    loss
-        For "misclass", the cost of each mistake: a row for each true class, a column for each predicted one.
-    eps
-        The probability given to a class in `newdata` that its leaf never saw.
+    A large tree follows the noise of its training rows. Pruning removes, one after another, the
+    branches that gain least for their number of leaves.
 
     Returns
     -------
     DevianceTree or TreeSequence
-        A tree for `best` or a single `k`. Otherwise the sequence, with `size`, `dev` and `k`.
+        A tree for `best` or a single `k`. Otherwise the sequence of subtrees.
+
+    Notes
+    -----
+    In R: `prune.tree`, of the tree package.
+
+    See Also
+    --------
+    cv_tree : Chooses the size.
+    prune : The same for a model from `rpart`.
 
     References
     ----------
@@ -180,7 +206,23 @@ def prune_misclass(
     nwts: PerRow | None = None,
     loss: LossMatrix | None = None,
 ) -> DevianceTree | TreeSequence:
-    """`prune_tree` by the number of wrong classes, with the same parameters and results. R's `prune.misclass`.
+    """Cut a classification tree back by its number of wrong classes.
+
+    It is `prune_tree` with method="misclass", for when only the predicted labels matter.
+
+    Returns
+    -------
+    DevianceTree or TreeSequence
+        A tree for `best` or a single `k`. Otherwise the sequence of subtrees.
+
+    Notes
+    -----
+    In R: `prune.misclass`, of the tree package.
+
+    See Also
+    --------
+    cv_tree : Chooses the size.
+    prune_tree : Cuts by deviance.
 
     Examples
     --------
@@ -213,27 +255,34 @@ def cv_tree(
     eps: Proportion = 1e-3,
     seed: Seed | None = None,
 ) -> TreeSequence:
-    """The cross-validated deviance, or number of errors, of each subtree of a tree. R's `cv.tree`.
+    """The cross-validated deviance, or number of errors, of each subtree of a tree.
+
+    Choose the `size` with the least `dev`, and give it to `prune_tree` as `best`. As in R, each
+    fold's tree is grown with the default settings.
 
     Parameters
     ----------
-    object
+    object : fitted tree
         A model from `tree`.
-    rand
+    rand : values
         The fold of each row. By default the folds are drawn from R's random stream.
-    fun
+    fun : function
         `prune_tree`, which is the default, or `prune_misclass`. R's `FUN`.
     k
         The number of folds. R's `K`.
-    method, loss, eps
-        As in `prune_tree`.
-    seed
-        Draws the folds from a stream of their own.
 
     Returns
     -------
     TreeSequence
-        With `size`, `k` (the cost of a leaf), and `dev` summed over the held-out rows, which count once each.
+        `dev` is summed over the held-out rows, which count once each. `plot` draws it against size.
+
+    Notes
+    -----
+    In R: `cv.tree`, of the tree package.
+
+    See Also
+    --------
+    prune_tree, prune_misclass : Cut the tree back to the chosen size.
 
     Examples
     --------

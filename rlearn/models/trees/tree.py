@@ -1,4 +1,20 @@
-"""Growing a tree by deviance: `tree` and its controls."""
+"""Growing a tree by deviance: `tree` and its controls.
+
+Parameters
+----------
+mincut
+    The fewest rows on either side of a cut, or the least weight for a split of a factor. By default
+    5, or half of `minsize` if that is less.
+minsize
+    The least size of a node that is split. By default 10, or twice `mincut` if that is more.
+mindev
+    The share of the root's deviance, or Gini's index, that a split must remove: 0.01 unless given.
+    A smaller one grows a larger tree.
+
+References
+----------
+Ripley (1996), Pattern Recognition and Neural Networks, chapter 7.
+"""
 
 import math
 from collections.abc import Mapping
@@ -30,14 +46,26 @@ def tree_control(
     minsize: Amount | None = None,
     mindev: Amount = 0.01,
 ) -> dict[str, float]:
-    """The settings of `tree`, as a dict. R's `tree.control`.
+    """The settings that decide how far `tree` grows a tree.
 
     Parameters
     ----------
     nobs
-        The number of rows, which R needs to reserve memory. It has no bearing on the tree, and may be left out.
-    mincut, minsize, mindev
-        As in `tree`.
+        The number of rows, which R needs to reserve memory. It has no bearing on the tree, and may
+        be left out.
+
+    Returns
+    -------
+    dict
+        Every setting, to pass as `control`.
+
+    Notes
+    -----
+    In R: `tree.control`, of the tree package.
+
+    See Also
+    --------
+    tree : Grows the tree.
 
     Examples
     --------
@@ -79,15 +107,14 @@ def _learn(
     size: Count | None = None,
     na_pass: bool = False,
 ) -> DevianceTree:
-    """A decision tree, grown by the splits that lower the deviance most.
+    """A classification or regression tree, grown by splits that lower the deviance most.
 
     Parameters
     ----------
     size
-        The number of leaves to prune it to. By default it is not pruned.
+        The number of leaves to which the grown tree is cut back. By default it is left whole.
     na_pass
-        Whether a row that lacks a predictor goes down the tree as far as it can, rather than being
-        left out.
+        Whether a row that lacks a predictor goes down the tree as far as it can.
     """
     if not isinstance(control, Mapping | None):
         raise ArgumentError("control must come from tree_control(), or be a dict of its arguments.")
@@ -134,35 +161,41 @@ def tree(
     mindev: Amount | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> DevianceTree:
-    """A classification or regression tree, as `tree` in R's tree package.
+    """A classification or regression tree, grown by deviance.
+
+    It splits the rows in two by the question that lowers the deviance most, and splits each part
+    again. A leaf predicts its commonest class or its mean. This is the tree of the labs in An
+    Introduction to Statistical Learning.
 
     Parameters
     ----------
-    formula, data
+    formula : str
         The response and the predictors, joined by +. A response of classes gives a classification.
-    weights
+    weights : str or values
         How many observations each row stands for. The size of a node is the sum of its weights.
-    subset
-        The rows to use.
+    control : dict
+        `mincut`, `minsize` and `mindev` together, from `tree_control`.
     na_action
-        Incomplete rows are left out. With "pass", a row that lacks a predictor goes down the tree as far as it can.
-    control
-        The next three settings together, from `tree_control`.
-    mincut
-        The fewest rows on either side of a cut, or the least weight for a split of a factor: 5.
-    minsize
-        The least size of a node that is split: 10.
-    mindev
-        The share of the root's deviance, or Gini's index, that a split must remove: 0.01.
+        Incomplete rows are left out. With "pass", a row that lacks a predictor goes down the tree
+        as far as it can.
     split
         What a split lowers: the "deviance", which is the default, or "gini" for Gini's index.
-    env
-        Variables of the formula that are not in `data`.
 
     Returns
     -------
     DevianceTree
-        With `nodes` (R's `$frame`), `where` (the node of each row) and `size` (the number of leaves).
+        `plot` draws it. `predict` gives the probabilities of the classes or the means, and with
+        type="class" the labels.
+
+    Notes
+    -----
+    In R: `tree`, of the tree package.
+
+    See Also
+    --------
+    cv_tree : Shows which size of tree predicts best.
+    prune_tree : Cuts the tree back.
+    rpart : A tree that cross-validates itself and handles missing values.
 
     References
     ----------
