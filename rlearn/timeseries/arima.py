@@ -27,7 +27,17 @@ NO_PEAK = "The likelihood has no clear peak, so the standard errors are unreliab
 
 @record
 class Arima(SeriesModel):
-    """`var_coef` is the covariance of the coefficients, and `sigma2` the variance of the innovations."""
+    """An ARIMA model, fitted by maximum likelihood.
+
+    Attributes
+    ----------
+    sigma2
+        The variance of the innovations.
+    var_coef
+        The covariance of the coefficients.
+    loglik, aic
+        The log-likelihood and the AIC. Compare only models with the same differencing.
+    """
 
     order: tuple[int, ...]
     seasonal: tuple[int, ...]
@@ -98,10 +108,37 @@ def arima(
     period: Count | None = None,
     include_mean: bool = True,
 ) -> Arima:
-    """An ARIMA model of `order` (p, d, q) and `seasonal` (P, D, Q), as in R. Missing values and gaps are allowed.
+    """An ARIMA model, which explains a series by its own past values and past errors.
 
-    `x` is a column, a Series, or a frame of times and values. `period` is read from dates.
+    Differences remove a trend or a season first. `acf` and `pacf` suggest the orders. Missing
+    values and gaps are allowed.
 
+    Parameters
+    ----------
+    order : three ints
+        (p, d, q): the number of past values, of differences, and of past errors.
+    seasonal : three ints
+        (P, D, Q): the same, at lags of whole seasons.
+    include_mean
+        Whether to estimate a mean. A differenced series gets none.
+
+    Returns
+    -------
+    Arima
+        `forecast` continues the series. Its `residuals` should show no autocorrelation.
+
+    Notes
+    -----
+    In R: `arima`.
+
+    See Also
+    --------
+    forecast : Gives the next values.
+    acf, pacf : Help to choose the orders.
+    ets : Chooses its own form.
+
+    Examples
+    --------
     >>> coef(arima(data("Nile"), (1, 1, 1))).round(2).to_dict()
     {'ar1': 0.25, 'ma1': -0.87}
     """

@@ -22,7 +22,17 @@ MAX_HORIZON = 10_000
 
 @record
 class Forecast(Report):
-    """`table` has the `mean`, `lower` and `upper` of each future time."""
+    """The future of a series.
+
+    Attributes
+    ----------
+    mean
+        The forecast for each future time.
+    lower, upper
+        The ends of its interval.
+    table
+        Those three as columns.
+    """
 
     table: pd.DataFrame
     level: float
@@ -68,7 +78,15 @@ def check_horizon(h: int) -> None:
 
 @record
 class SeriesModel(Report):
-    """A subclass supplies `blocks`, `refit` and `_ahead`. `errors` are those of the one-step forecasts."""
+    """A model of one series. A subclass supplies `blocks`, `refit` and `_ahead`.
+
+    Attributes
+    ----------
+    coefficients
+        The estimates, by name.
+    errors
+        Those of the one-step forecasts.
+    """
 
     series: Series
     coefficients: pd.Series

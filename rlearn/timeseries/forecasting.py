@@ -1,4 +1,12 @@
-"""Forecasting with any model, and scoring it by rolling origin."""
+"""Forecasting with any model, and scoring it by rolling origin.
+
+Parameters
+----------
+model : fitted model
+    The result of `arima` or `ets`, or any regression on `lag` terms.
+h
+    How many steps ahead to forecast.
+"""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -22,11 +30,34 @@ if TYPE_CHECKING:
 
 @checked
 def forecast(model: Any, h: Count = 10, level: Level = 0.95, *, newdata: Data | None = None) -> Forecast:
-    """The next `h` values with their intervals, from `arima`, `ets`, or any regression on `lag` terms.
+    """The next values of a series, with their intervals.
 
-    A regression feeds its forecasts back in, and its intervals come from paths with resampled errors. `newdata` gives
-    the future of its other predictors.
+    A regression feeds its forecasts back in as lags, and its intervals come from paths with
+    resampled errors.
 
+    Parameters
+    ----------
+    level
+        The probability that an interval holds its future value. A higher one widens it.
+    newdata : DataFrame
+        The future of a regression's other predictors, with a row for each step.
+
+    Returns
+    -------
+    Forecast
+        `plot` draws it after the series.
+
+    Notes
+    -----
+    In R: `forecast`, of the forecast package.
+
+    See Also
+    --------
+    arima, ets : Models of a series.
+    backtest : Shows how good the forecasts have been.
+
+    Examples
+    --------
     >>> model = fit("log(passengers) ~ lag(log(passengers), 1:13)", data("AirPassengers"))
     >>> forecast(model, 2).mean.round().tolist()
     [450.0, 422.0]
@@ -42,7 +73,15 @@ def forecast(model: Any, h: Count = 10, level: Level = 0.95, *, newdata: Data | 
 
 @record
 class Backtest(Report):
-    """`scores` has a row for the model and for each naive forecast, and `forecasts` one for each origin and step."""
+    """Forecasts of the past, beside what happened.
+
+    Attributes
+    ----------
+    scores
+        The errors, with a row for the model and for each naive forecast.
+    forecasts
+        A row for each origin and step.
+    """
 
     forecasts: pd.DataFrame
     series: Series
@@ -68,11 +107,32 @@ class Backtest(Report):
 
 @checked
 def backtest(model: Any, h: Count = 1, origins: Count = 5, *, period: Count | None = None) -> Backtest:
-    """Score a forecaster against naive ones. At each origin it is fitted afresh to the past, and forecasts `h` steps.
+    """Score a forecaster on the past, against naive ones.
 
-    The origins are `h` apart, and end with the series. "naive" repeats the last value, and "seasonal naive" the last
-    `period` values. A regression is given the true future of its other predictors.
+    At each origin the model is fitted afresh to what came before, and forecasts `h` steps. "naive"
+    repeats the last value, and "seasonal naive" the last `period` values; a useful model beats
+    both. A regression is given the true future of its other predictors.
 
+    Parameters
+    ----------
+    origins
+        How many times to forecast. The origins are `h` apart, and end with the series.
+
+    Returns
+    -------
+    Backtest
+        `plot` draws the forecasts over the series.
+
+    Notes
+    -----
+    In R: the nearest is `tsCV`, of the forecast package.
+
+    See Also
+    --------
+    forecast : Forecasts the real future.
+
+    Examples
+    --------
     >>> model = fit("log(passengers) ~ lag(log(passengers), 1:13)", data("AirPassengers"))
     >>> backtest(model, h=12, origins=4).scores["RMSE"].idxmin()
     'model'

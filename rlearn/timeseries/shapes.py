@@ -25,7 +25,15 @@ MAX_WARPING_STEPS, MAX_SEGMENTED = 2e10, 200_000
 
 @record
 class Segments(Report):
-    """`table` has a row for each segment, and `change_points` the time at which each new one begins."""
+    """A series, split where it changes.
+
+    Attributes
+    ----------
+    change_points
+        The time at which each new segment begins.
+    table
+        A row for each segment.
+    """
 
     series: Series
     edges: Integers
@@ -86,10 +94,40 @@ def _last_changes(sums: Floats, squares: Floats, penalty: float, least: int, spr
 def segment_series(
     x: SeriesLike, change: Literal["mean", "both"] = "mean", *, penalty: Positive | None = None, min_size: Count = 5
 ) -> Segments:
-    """The best split of a series where its mean changes, or `"both"` its mean and variance.
+    """Find the times at which a series changes.
 
-    Each change must gain `penalty` in twice the log-likelihood: by default 3 log n, or 4 log n for both.
+    Of all ways to cut the series, it takes the one that fits best after a price for each cut.
 
+    Parameters
+    ----------
+    change
+        What may change: the "mean", or "both" the mean and the variance.
+    penalty
+        What a change must gain in twice the log-likelihood: by default 3 log n, or 4 log n for
+        "both". A larger one finds fewer.
+    min_size
+        The fewest values in a segment.
+
+    Returns
+    -------
+    Segments
+        `plot` draws them over the series.
+
+    Notes
+    -----
+    In R: the nearest are `cpt.mean` and `cpt.meanvar`, of the changepoint package.
+
+    See Also
+    --------
+    stl : Separates a smooth trend instead.
+
+    References
+    ----------
+    Killick, Fearnhead and Eckley (2012), Optimal detection of changepoints with a linear
+    computational cost, Journal of the American Statistical Association 107.
+
+    Examples
+    --------
     >>> segment_series(data("Nile")).change_points
     [1899]
     """
@@ -131,10 +169,41 @@ def _warped(values: Floats, edges: Integers, window: int) -> Floats:
 
 @checked
 def dtw(series: Any, window: NonNegativeInt | None = None) -> Dist:
-    """Distances by dynamic time warping, for `hclust` or `mds`: the least Euclidean distance over all stretchings.
+    """Distances between series by dynamic time warping.
 
-    `series` is a frame with one in each row, or a list or dict of any lengths. `window` limits the shift, in steps.
+    Each is the least Euclidean distance over all ways to stretch the two series in time, so the
+    same shape counts as alike though it comes earlier or more slowly.
 
+    Parameters
+    ----------
+    series : DataFrame, list or dict
+        A frame with a series in each row, or a list or dict of series of any lengths. None may have
+        missing values.
+    window
+        The most steps by which a point may shift. A small one is faster, and forbids far-fetched
+        matches. By default there is no limit.
+
+    Returns
+    -------
+    Dist
+        The distances, for `hclust` or `mds`. `to_frame()` gives the square matrix.
+
+    Notes
+    -----
+    In R: the nearest is `dtw`, of the dtw package, which by default sums absolute differences.
+
+    See Also
+    --------
+    hclust : Clusters the series.
+    window_features : Describes series by features instead.
+
+    References
+    ----------
+    Sakoe and Chiba (1978), Dynamic programming algorithm optimization for spoken word recognition,
+    IEEE Transactions on Acoustics, Speech, and Signal Processing 26.
+
+    Examples
+    --------
     >>> dtw({"early": [0, 1, 0, 0], "late": [0, 0, 0, 1, 0], "flat": [0, 0, 0]}).condensed().tolist()
     [0.0, 1.0, 1.0]
     """

@@ -25,7 +25,15 @@ _LONGEST_SEASON, _PATHS = 24, 5_000
 
 @record
 class Smoothing(SeriesModel):
-    """`components` names the error, trend and season, and `parameters` holds all that was estimated."""
+    """An exponential smoothing. `parameters` holds all that was estimated.
+
+    Attributes
+    ----------
+    components
+        The letters of the error, trend and season.
+    damped
+        Whether the trend flattens out.
+    """
 
     components: str
     damped: bool
@@ -101,9 +109,36 @@ def corrected_aic(likelihood: LogLik) -> float:
 
 @checked
 def ets(x: SeriesLike, model: str = "ZZZ", *, damped: bool | None = None, period: Count | None = None) -> Smoothing:
-    """Exponential smoothing. `model` names the error, trend and season: None, Additive, Multiplicative, or Z for the
-    one with the best AICc.
+    """Exponential smoothing, which forecasts from a level, a trend and a season.
 
+    Each is updated as values arrive, so that recent ones count most. By default it tries the forms,
+    and keeps the one with the best AICc.
+
+    Parameters
+    ----------
+    model
+        Three letters, for the error, the trend and the season: N for none, A for additive, M for
+        multiplicative, or Z to choose. "ANN" is simple smoothing, and "AAA" is Holt and Winters'
+        method.
+    damped
+        Whether the trend flattens out in the future. By default AICc decides.
+
+    Returns
+    -------
+    Smoothing
+        `forecast` continues the series.
+
+    Notes
+    -----
+    In R: `ets`, of the forecast package.
+
+    See Also
+    --------
+    forecast : Gives the next values.
+    arima : Models the autocorrelations instead.
+
+    Examples
+    --------
     >>> ets(data("Nile"), "ANN").coefficients.round(2).to_dict()
     {'alpha': 0.25}
     """

@@ -1,4 +1,10 @@
-"""Autocorrelation, and the split into trend, season and remainder."""
+"""Autocorrelation, and the split into trend, season and remainder.
+
+Parameters
+----------
+lag_max
+    The longest lag, in steps. By default 10 log10(n), for n values.
+"""
 
 import math
 from collections.abc import Iterator
@@ -22,7 +28,15 @@ if TYPE_CHECKING:
 
 @record
 class Autocorrelations(Report):
-    """`acf` holds the correlations by lag, in steps."""
+    """The correlations of a series with its past.
+
+    Attributes
+    ----------
+    acf
+        The correlations by lag, in steps.
+    n_used
+        The number of values.
+    """
 
     acf: pd.Series
     series: str
@@ -60,8 +74,27 @@ def _reported(series: Series, values: Floats, first: int, title: str) -> Autocor
 
 @checked
 def acf(x: SeriesLike, lag_max: Count | None = None) -> Autocorrelations:
-    """The correlation of a series with its own past. `x` is a column, a Series, or a frame of times and values.
+    """The correlation of a series with its own past, at each lag.
 
+    A slow decay is the sign of a trend, and regular peaks of a season. If the correlations stop
+    after lag q, try q past errors in `arima`.
+
+    Returns
+    -------
+    Autocorrelations
+        They start at lag 0. `plot` draws them, with the bounds that noise seldom passes.
+
+    Notes
+    -----
+    In R: `acf`, which draws at once.
+
+    See Also
+    --------
+    pacf : Takes out the effect of the shorter lags.
+    arima : Models the correlations.
+
+    Examples
+    --------
     >>> acf(data("Nile"), 2).acf.round(3).tolist()
     [1.0, 0.498, 0.385]
     """
@@ -71,8 +104,26 @@ def acf(x: SeriesLike, lag_max: Count | None = None) -> Autocorrelations:
 
 @checked
 def pacf(x: SeriesLike, lag_max: Count | None = None) -> Autocorrelations:
-    """The correlation at each lag that the shorter lags leave unexplained.
+    """The correlation of a series with its past that the shorter lags leave unexplained.
 
+    If these partial correlations stop after lag p, try p past values in `arima`.
+
+    Returns
+    -------
+    Autocorrelations
+        They start at lag 1. `plot` draws them, with the bounds that noise seldom passes.
+
+    Notes
+    -----
+    In R: `pacf`, which draws at once.
+
+    See Also
+    --------
+    acf : The plain correlations.
+    arima : Models them.
+
+    Examples
+    --------
     >>> pacf(data("Nile"), 2).acf.round(3).tolist()
     [0.498, 0.181]
     """
@@ -85,7 +136,13 @@ def pacf(x: SeriesLike, lag_max: Count | None = None) -> Autocorrelations:
 
 @record
 class Decomposition(Report):
-    """`time_series` has the columns seasonal, trend and remainder, which add up to the series."""
+    """A series, split into parts.
+
+    Attributes
+    ----------
+    time_series
+        The columns seasonal, trend and remainder, which add up to the series.
+    """
 
     time_series: pd.DataFrame
     series: str
@@ -113,9 +170,39 @@ def stl(
     period: Count | None = None,
     robust: bool = False,
 ) -> Decomposition:
-    """Season and trend by loess, with R's settings. `s_window` is the span, in seasons, over which the season may
-    drift.
+    """Split a series into a season, a trend and a remainder, by loess.
 
+    The parts add up, so take logarithms first if the season grows with the level. It needs more
+    than two whole seasons, and no missing values. Its other settings are R's defaults.
+
+    Parameters
+    ----------
+    s_window
+        The span, in seasons, over which the season may drift. A smaller one lets it change faster,
+        and "periodic" keeps it fixed.
+    robust
+        Whether to give outliers less weight, so that they end up in the remainder.
+
+    Returns
+    -------
+    Decomposition
+        `plot` draws the parts.
+
+    Notes
+    -----
+    In R: `stl`.
+
+    See Also
+    --------
+    ets : Forecasts from a trend and a season.
+
+    References
+    ----------
+    Cleveland, Cleveland, McRae and Terpenning (1990), STL: a seasonal-trend decomposition procedure
+    based on loess, Journal of Official Statistics 6.
+
+    Examples
+    --------
     >>> stl(data("AirPassengers")).time_series.iloc[0].round(2).tolist()
     [-25.5, 127.19, 10.31]
     """

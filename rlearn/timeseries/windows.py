@@ -34,12 +34,50 @@ def window_features(
     label: str | None = None,
     raw: bool = False,
 ) -> pd.DataFrame:
-    """Features of each signal in windows of `width` rows, `step` apart. With a `width` of None, of each whole series.
+    """Cut signals into windows, and describe each by a row of features.
 
-    `by` tells series apart, its first column being the subject. `time` sorts each series, breaks it at gaps, and puts
-    frequencies in Hz. A window gets its commonest `label`. `raw` gives the samples themselves, for a cnn.
-    The index says where each window lies, and resampling reads it to keep overlapping windows together.
+    This turns recordings, such as those of a motion sensor, into a table that any model can learn
+    from. The features describe each signal's level, shape and frequencies.
 
+    Parameters
+    ----------
+    data : DataFrame
+        A row for each moment. Every column but `by`, `time` and `label` is a numeric signal.
+    width
+        The number of rows in a window. With None, each whole series is one.
+    step
+        How many rows apart windows start. By default `width`; a smaller one makes them overlap.
+    by : str or list of str
+        The columns that tell series apart, the first being the subject. No window spans two series.
+    time
+        The column of times. It sorts each series, breaks it at gaps, and puts frequencies in Hz.
+    label
+        A column of classes. Each window gets its commonest.
+    raw
+        Whether to give the samples themselves instead of features, for a "cnn".
+
+    Returns
+    -------
+    DataFrame
+        A row for each window, with columns such as "x_mean". The index says where each lies, and
+        resampling reads it to keep overlapping windows together.
+
+    Notes
+    -----
+    In R: `rollapply` of the zoo package, with a function for each feature.
+
+    See Also
+    --------
+    cross_validate : Scores a model of the windows.
+    dtw : Compares whole series by shape.
+
+    References
+    ----------
+    Bulling, Blanke and Schiele (2014), A tutorial on human activity recognition using body-worn
+    inertial sensors, ACM Computing Surveys 46.
+
+    Examples
+    --------
     >>> windows = window_features(data("motion"), 50, 25, by=["subject", "activity"], time="time")
     >>> windows.shape, windows.columns[:3].tolist()
     ((456, 48), ['x_mean', 'x_sd', 'x_min'])

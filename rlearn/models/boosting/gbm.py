@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import passes_on
-from rlearn.arguments import Count, NonNegativeInt, Proportion, checked
+from rlearn.arguments import Count, NonNegativeInt, Proportion, checked, passes_on
 from rlearn.arrays import Booleans, Data, Floats, Integers, PerRow
 from rlearn.core.copies import origins
 from rlearn.core.method import ByDoor, Method

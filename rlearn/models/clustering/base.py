@@ -70,7 +70,17 @@ def clusters_plot(table: pd.DataFrame, groups: Factor, title: str, ellipses: boo
 
 @record
 class Clustering(UnsupervisedModel):
-    """`codes` numbers the clusters from 0, with -1 for noise. A subclass that can place new rows supplies `_assign`."""
+    """`codes` numbers the clusters from 0, with -1 for noise. A subclass that can place new rows supplies `_assign`.
+
+    Attributes
+    ----------
+    cluster
+        Each row's cluster, counted from 1.
+    k
+        The number of clusters.
+    size
+        The number of rows in each.
+    """
 
     codes: Integers
 

@@ -26,7 +26,15 @@ _TITLES = {"elbow": "Within-cluster sum of squares", "silhouette": "Average silh
 
 @record
 class ClusterCount(Report):
-    """`k` is the choice, and `table` has the criterion for each number of clusters."""
+    """A choice of the number of clusters.
+
+    Attributes
+    ----------
+    k
+        The number chosen.
+    table
+        The criterion for each number of clusters.
+    """
 
     k: int
     method: str
@@ -58,10 +66,47 @@ def choose_k(
     sample: Annotated[int, Range(3)] | None = None,
     seed: Seed | None = None,
 ) -> ClusterCount:
-    """Run k-means for each k up to `k_max`, and choose by the silhouette, the elbow, or the gap to `b` uniform samples.
+    """Suggest a number of clusters, by running k-means for each.
 
-    Every row is judged, or a random `sample` of so many. A silhouette's time grows with the square of the rows.
+    Criteria often disagree, so look at the plot too. Scale columns whose units differ.
 
+    Parameters
+    ----------
+    method
+        "silhouette" takes the largest mean silhouette width. "elbow" takes the bend in the sum of
+        squares within clusters. "gap" compares that sum with those of uniform samples, and can find
+        that there is just one cluster.
+    k_max
+        The most clusters to try.
+    nstart
+        The number of random starts of each k-means.
+    b
+        For "gap", the number of uniform samples.
+    sample
+        Judge only so many random rows, instead of all. A silhouette's time grows with the square of
+        the rows.
+
+    Returns
+    -------
+    ClusterCount
+        `plot` draws the criterion against the number of clusters.
+
+    Notes
+    -----
+    In R: `fviz_nbclust` of the factoextra package, or `clusGap` of cluster.
+
+    See Also
+    --------
+    kmeans : Finds the clusters.
+    silhouette : Judges them row by row.
+
+    References
+    ----------
+    Tibshirani, Walther and Hastie (2001), Estimating the number of clusters in a data set via the
+    gap statistic, Journal of the Royal Statistical Society B 63.
+
+    Examples
+    --------
     >>> choose_k(scale(data("faithful")), seed=1).k
     2
     """

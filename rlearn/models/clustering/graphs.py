@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Count, Positive, checked
+from rlearn.arguments import Count, Positive, checked, passes_on
 from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
@@ -41,7 +41,15 @@ def _spectral(
 
 @record
 class DensityClusters(Clustering):
-    """`core` marks the rows with `min_pts` rows, themselves included, within `eps`. Noise is cluster 0."""
+    """Clusters of dense regions. Noise is cluster 0.
+
+    Attributes
+    ----------
+    eps
+        The radius that was used.
+    core
+        Marks the rows with `min_pts` rows, themselves included, within `eps`.
+    """
 
     eps: float
     min_pts: int
@@ -97,9 +105,37 @@ DBSCAN = unsupervised("dbscan", "DBSCAN", _dbscan, "clustering")
 
 
 @checked
+@passes_on(_spectral)
 def spectral(x: Any, k: Count, neighbours: Count = 10, **options: Any) -> Clustering:
-    """Cut the graph that joins each row to its nearest `neighbours` into `k` parts.
+    """Cluster rows by cutting the graph that joins each to its nearest neighbours.
 
+    It follows chains of near rows, so it finds rings and other shapes that k-means splits.
+
+    Parameters
+    ----------
+    neighbours
+        How many rows each is joined to. Too few break a cluster up, and too many bridge the gaps.
+
+    Returns
+    -------
+    Clustering
+        `plot` draws the clusters.
+
+    Notes
+    -----
+    In R: the nearest is `specc`, of the kernlab package.
+
+    See Also
+    --------
+    dbscan : Finds the number of clusters itself.
+    kmeans : For compact, round clusters.
+
+    References
+    ----------
+    von Luxburg (2007), A tutorial on spectral clustering, Statistics and Computing 17.
+
+    Examples
+    --------
     >>> spectral(scale(data("faithful")), 2, seed=1).k
     2
     """
@@ -107,9 +143,42 @@ def spectral(x: Any, k: Count, neighbours: Count = 10, **options: Any) -> Cluste
 
 
 @checked
+@passes_on(_dbscan)
 def dbscan(x: Any, eps: Positive | None = None, min_pts: Count = 5, **options: Any) -> DensityClusters:
-    """Clusters of rows that have `min_pts` rows within `eps`. Without `eps`, the knee of those distances is used.
+    """Find clusters as dense regions, and leave the other rows out as noise.
 
+    A row with enough others close by is a core, and cores that are close join up. Clusters can have
+    any shape, and their number need not be known, but they should be about equally dense.
+
+    Parameters
+    ----------
+    eps
+        The radius that counts as close. A larger one merges clusters and leaves less noise. By
+        default, the knee of the distances that rows need to reach `min_pts` rows.
+    min_pts
+        How many rows, itself included, a core needs within `eps`.
+
+    Returns
+    -------
+    DensityClusters
+        Noise is cluster 0.
+
+    Notes
+    -----
+    In R: `dbscan`, of the dbscan package.
+
+    See Also
+    --------
+    spectral : Also finds odd shapes, given their number.
+    plot_clusters : Draws the clusters.
+
+    References
+    ----------
+    Ester, Kriegel, Sander and Xu (1996), A density-based algorithm for discovering clusters in
+    large spatial databases with noise, KDD.
+
+    Examples
+    --------
     >>> dbscan(scale(data("faithful")), 0.3).k
     2
     """

@@ -33,9 +33,18 @@ _MOST_STEPS = 9
 
 @record
 class Hierarchy(Clustering):
-    """R's `merge` (rows are negative, from -1; earlier merges positive), `height` and `order` (positions from 0).
+    """A tree of merges. Until it is given a `k`, all rows are in one cluster.
 
-    R's `$method` is `linkage`. Until it is given a `k`, all rows are in one cluster.
+    Attributes
+    ----------
+    merge
+        The pair joined at each step: rows are negative, from -1, and earlier merges positive.
+    height
+        The distance at which each pair was joined.
+    order
+        The positions, from 0, of the rows along the foot of the dendrogram.
+    linkage
+        R's `$method`.
     """
 
     merge: Integers
@@ -178,8 +187,37 @@ HCLUST = unsupervised("hclust", "Hierarchical clustering", _learn, "clustering")
 
 @checked
 def hclust(d: Any, method: Linkage = "complete") -> Hierarchy:
-    """Merge the closest clusters until one is left. `d` comes from `dist`; a frame stands for its Euclidean distances.
+    """Hierarchical clustering: merge the two closest clusters until one is left.
 
+    Each row starts on its own. The tree of merges shows the groups at every level, so their number
+    can be chosen afterwards. Scale columns whose units differ.
+
+    Parameters
+    ----------
+    d : distances or DataFrame
+        The result of `dist`. A frame stands for its Euclidean distances.
+    method
+        The linkage: how far apart two clusters are. "complete" takes their farthest rows, and gives
+        compact clusters. "single" takes their nearest, and gives chains. "average" takes the mean
+        over all pairs. "ward.D2" merges the two that add least to the sum of squares.
+
+    Returns
+    -------
+    Hierarchy
+        `plot` draws the dendrogram, and `cutree` cuts it into clusters.
+
+    Notes
+    -----
+    In R: `hclust`.
+
+    See Also
+    --------
+    cutree : Cuts the tree.
+    dist : Measures the distances.
+    heatmap : Shows the data beside the tree.
+
+    Examples
+    --------
     >>> hclust(dist(data("USArrests")), "average").height[-2:].round(1).tolist()
     [89.2, 152.3]
     """
@@ -189,8 +227,33 @@ def hclust(d: Any, method: Linkage = "complete") -> Hierarchy:
 
 @checked
 def cutree(tree: Any, k: Any = None, h: Any = None) -> Any:
-    """Each row's cluster when the tree is cut into `k`, or at the height `h`. Several values give a column each.
+    """Cut a hierarchical clustering into groups.
 
+    Parameters
+    ----------
+    tree : hierarchy
+        The result of `hclust`.
+    k : int or list of int
+        The number of clusters wanted.
+    h : number or list of numbers
+        Instead of `k`, the height at which to cut. A lower one gives more clusters.
+
+    Returns
+    -------
+    Series or DataFrame
+        Each row's cluster, counted from 1. Several values of `k` or `h` give a column each.
+
+    Notes
+    -----
+    In R: `cutree`.
+
+    See Also
+    --------
+    hclust : Grows the tree.
+    cluster_profile : Describes the clusters.
+
+    Examples
+    --------
     >>> cutree(hclust(dist(data("USArrests"))), 3).head(4).tolist()
     [1, 1, 1, 2]
     """

@@ -1,4 +1,14 @@
-"""How good a clustering is: by its own geometry, or against known labels."""
+"""How good a clustering is: by its own geometry, or against known labels.
+
+Parameters
+----------
+clusters : model or values
+    A clustering, such as the result of `kmeans`, or a label for each row.
+truth : values
+    The known class of each row, or another clustering's labels.
+x : DataFrame or matrix
+    The rows that the labels belong to. A model has its own.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -61,7 +71,17 @@ def silhouette_widths(codes: Integers, d: Dist) -> tuple[Floats, Integers]:
 
 @record
 class Silhouette(Report):
-    """For each row, its `cluster`, the nearest other one (`neighbor`), and its `sil_width` from -1 to 1."""
+    """How well each row lies in its cluster.
+
+    Attributes
+    ----------
+    sil_width
+        Each row's width, from -1 to 1.
+    cluster, neighbor
+        Its own cluster, and the nearest other one.
+    avg_width
+        The mean of the widths.
+    """
 
     cluster: pd.Series
     neighbor: pd.Series
@@ -101,8 +121,38 @@ class Silhouette(Report):
 
 @checked
 def silhouette(x: Any, dist: Any = None) -> Silhouette:
-    """How much nearer each row is to its own cluster than to the next, from a model, or labels and their `dist`.
+    """How much nearer each row is to its own cluster than to the next.
 
+    A width near 1 is a row well inside its cluster, near 0 one on a border, and below 0 one that is
+    nearer to another. The mean width compares clusterings of the same rows.
+
+    Parameters
+    ----------
+    x : model or values
+        A clustering, such as the result of `kmeans`, or a label for each row.
+    dist : distances or DataFrame
+        The distances between the rows, or the rows themselves. A model has its own.
+
+    Returns
+    -------
+    Silhouette
+        `plot` draws a bar for each row, and `summary` gives each cluster's mean.
+
+    Notes
+    -----
+    In R: `silhouette`, of the cluster package.
+
+    See Also
+    --------
+    choose_k : Finds the number of clusters with the best mean width.
+
+    References
+    ----------
+    Rousseeuw (1987), Silhouettes: a graphical aid to the interpretation and validation of cluster
+    analysis, Journal of Computational and Applied Mathematics 20.
+
+    Examples
+    --------
     >>> round(silhouette(kmeans(data("faithful"), 2, seed=1)).avg_width, 3)
     0.724
     """
@@ -140,8 +190,31 @@ def _scatter(clusters: Any, x: Any) -> tuple[Integers, Floats, Floats]:
 
 @checked
 def davies_bouldin(clusters: Any, x: Any = None) -> float:
-    """The mean likeness of each cluster to the one most like it: lower is better. Give a model, or labels and rows.
+    """The mean likeness of each cluster to the one most like it.
 
+    Two clusters are alike when their spreads are large beside the distance between their centres.
+    Use it to compare clusterings of the same rows when no true classes are known.
+
+    Returns
+    -------
+    float
+        Lower is better, down to 0.
+
+    Notes
+    -----
+    In R: `index.DB`, of the clusterSim package, with q=1.
+
+    See Also
+    --------
+    silhouette, calinski_harabasz : Other measures that need no true classes.
+
+    References
+    ----------
+    Davies and Bouldin (1979), A cluster separation measure, IEEE Transactions on Pattern Analysis
+    and Machine Intelligence 1.
+
+    Examples
+    --------
     >>> round(davies_bouldin(kmeans(data("faithful"), 2, seed=1)), 3)
     0.369
     """
@@ -152,8 +225,30 @@ def davies_bouldin(clusters: Any, x: Any = None) -> float:
 
 @checked
 def calinski_harabasz(clusters: Any, x: Any = None) -> float:
-    """The variance between clusters over that within: higher is better. Give a model, or labels and rows.
+    """The variance between clusters, over that within them.
 
+    Use it to compare clusterings of the same rows when no true classes are known.
+
+    Returns
+    -------
+    float
+        Higher is better.
+
+    Notes
+    -----
+    In R: `calinhara`, of the fpc package.
+
+    See Also
+    --------
+    silhouette, davies_bouldin : Other measures that need no true classes.
+
+    References
+    ----------
+    Calinski and Harabasz (1974), A dendrite method for cluster analysis, Communications in
+    Statistics 3.
+
+    Examples
+    --------
     >>> round(calinski_harabasz(kmeans(data("faithful"), 2, seed=1)))
     1260
     """
@@ -171,8 +266,29 @@ def _paired(clusters: Any, truth: Any) -> tuple[Integers, Integers]:
 
 @checked
 def adjusted_rand_index(clusters: Any, truth: Any) -> float:
-    """The agreement of two labellings over pairs of rows: 1 if they are the same but for names, about 0 by chance.
+    """How well two labellings agree on which pairs of rows belong together.
 
+    The names of the groups do not matter, and the agreement that chance would give is taken off.
+
+    Returns
+    -------
+    float
+        1 if they are the same but for names, and about 0 by chance. It can be negative.
+
+    Notes
+    -----
+    In R: `adjustedRandIndex`, of the mclust package.
+
+    See Also
+    --------
+    purity, mutual_information : Other measures against known classes.
+
+    References
+    ----------
+    Hubert and Arabie (1985), Comparing partitions, Journal of Classification 2.
+
+    Examples
+    --------
     >>> adjusted_rand_index([1, 1, 2, 2], ["b", "b", "a", "a"])
     1.0
     """
@@ -183,8 +299,32 @@ def adjusted_rand_index(clusters: Any, truth: Any) -> float:
 
 @checked
 def mutual_information(clusters: Any, truth: Any, normalized: bool = False) -> float:
-    """What one labelling tells of the other, in nats; `normalized`, as a share of their mean entropy.
+    """How much one labelling tells of another.
 
+    Parameters
+    ----------
+    normalized
+        Whether to divide by the mean of their entropies, so that 1 is full agreement.
+
+    Returns
+    -------
+    float
+        In nats, unless normalized. It is 0 if the labellings are independent.
+
+    Notes
+    -----
+    In R: `mutinformation`, of the infotheo package.
+
+    See Also
+    --------
+    adjusted_rand_index : Allows for agreement by chance.
+
+    References
+    ----------
+    Cover and Thomas (2006), Elements of Information Theory, chapter 2.
+
+    Examples
+    --------
     >>> mutual_information([1, 1, 2, 2], ["b", "b", "a", "a"], normalized=True)
     1.0
     """
@@ -196,8 +336,29 @@ def mutual_information(clusters: Any, truth: Any, normalized: bool = False) -> f
 
 @checked
 def purity(clusters: Any, truth: Any) -> float:
-    """The share of rows that have their cluster's commonest label.
+    """The share of rows that have their cluster's commonest class.
 
+    Splitting clusters never lowers it, so compare only clusterings with the same number.
+
+    Returns
+    -------
+    float
+        Up to 1, when no cluster mixes classes.
+
+    Notes
+    -----
+    In R: `sum(apply(table(clusters, truth), 1, max)) / length(truth)`.
+
+    See Also
+    --------
+    adjusted_rand_index : Does not favour many clusters.
+
+    References
+    ----------
+    Manning, Raghavan and Schütze (2008), Introduction to Information Retrieval, chapter 16.
+
+    Examples
+    --------
     >>> purity([1, 1, 2, 2], ["a", "a", "a", "b"])
     0.75
     """
@@ -208,8 +369,28 @@ def purity(clusters: Any, truth: Any) -> float:
 
 @checked
 def cluster_profile(clusters: Any, x: Any = None) -> pd.DataFrame:
-    """Each cluster's size and means. Give a model, or a model or labels with the columns to describe.
+    """Describe each cluster by its size and its means.
 
+    Parameters
+    ----------
+    x : DataFrame or matrix
+        The numeric columns to describe, such as the data before scaling. By default, a model's own.
+
+    Returns
+    -------
+    DataFrame
+        A row for each cluster: its `size`, then the mean of each column.
+
+    Notes
+    -----
+    In R: `aggregate(x, list(cluster), mean)`.
+
+    See Also
+    --------
+    plot_clusters : Draws the clusters.
+
+    Examples
+    --------
     >>> cluster_profile(kmeans(data("faithful"), 2, seed=1))["size"].sort_values().tolist()
     [100, 172]
     """
@@ -221,8 +402,31 @@ def cluster_profile(clusters: Any, x: Any = None) -> pd.DataFrame:
 
 @checked
 def plot_clusters(clusters: Any, x: Any = None, *, ellipses: bool = False) -> "ggplot":
-    """Any clustering on the first two principal components. Give a model, or labels and rows.
+    """Draw the rows of any clustering, coloured by cluster.
 
+    More than two columns are shown on their first two principal components, so clusters that
+    overlap in the picture may still be apart.
+
+    Parameters
+    ----------
+    ellipses
+        Whether to draw an ellipse round each cluster.
+
+    Returns
+    -------
+    plot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `fviz_cluster`, of the factoextra package.
+
+    See Also
+    --------
+    cluster_profile : Describes the clusters by their means.
+
+    Examples
+    --------
     >>> arrests = scale(data("USArrests"))
     >>> picture = plot_clusters(cutree(hclust(dist(arrests)), 4), arrests)
     """

@@ -38,7 +38,19 @@ _FAULTS = {
 
 @record
 class KMeans(Clustering):
-    """R's fields. `start` holds the centres that the best run began from."""
+    """Clusters round their means. `start` holds the centres that the best run began from.
+
+    Attributes
+    ----------
+    centers
+        The mean of each cluster.
+    withinss, tot_withinss
+        The sum of squared distances to the centre, for each cluster and in all.
+    totss, betweenss
+        The total sum of squares, and the part of it that the clusters explain.
+    iter
+        The number of iterations taken.
+    """
 
     centers: pd.DataFrame
     withinss: Floats
@@ -198,10 +210,46 @@ def kmeans(
     *,
     seed: Seed | None = None,
 ) -> KMeans:
-    """k-means, with R's clusters from R's seed. `centers` is their number, or the rows to start from.
+    """Split rows into k clusters, each round its mean.
 
-    One start often ends in a poor solution: `nstart=25` keeps the best of 25.
+    It moves rows between clusters so as to lower their squared distances to the centres. It suits
+    compact, round clusters. Scale columns whose units differ. R's seed gives R's clusters.
 
+    Parameters
+    ----------
+    centers : int, DataFrame or matrix
+        The number of clusters, or the centres to start from.
+    iter_max
+        The most iterations of one run.
+    nstart
+        The number of random starts, of which the best is kept. One start often ends in a poor
+        solution, so 25 is usual.
+    algorithm
+        "Lloyd" assigns all rows and then moves the centres, as textbooks do. "MacQueen" moves them
+        after each row. "Hartigan-Wong" moves a row whenever that lowers the sum of squares, and
+        often ends lower.
+
+    Returns
+    -------
+    KMeans
+        `plot` draws the clusters, and `predict` gives new rows their nearest centre.
+
+    Notes
+    -----
+    In R: `kmeans`.
+
+    See Also
+    --------
+    choose_k : Suggests the number of clusters.
+    pam : Is swayed less by outliers.
+    gmm : Allows stretched and overlapping clusters.
+
+    References
+    ----------
+    Hartigan and Wong (1979), A k-means clustering algorithm, Applied Statistics 28.
+
+    Examples
+    --------
     >>> kmeans(data("iris").iloc[:, :4], 3, nstart=10, seed=1).size.tolist()
     [62, 38, 50]
     """

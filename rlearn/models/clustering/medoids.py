@@ -36,7 +36,23 @@ def _numbered(count: int) -> list[str]:
 
 @record
 class Medoids(Clustering):
-    """R's `medoids`, `id_med` (positions from 0), `clustering`, `objective`, `clusinfo`, `isolation` and `silinfo`."""
+    """Clusters round rows of their own.
+
+    Attributes
+    ----------
+    medoids, id_med
+        The central rows, and their positions from 0.
+    clustering
+        R's name for `cluster`.
+    objective
+        The mean distance to a medoid, before and after the swaps.
+    clusinfo
+        Each cluster's size, distances to its medoid, diameter and separation.
+    isolation
+        Whether each cluster stands clear of the others.
+    silinfo
+        The silhouette widths.
+    """
 
     diss: Dist
     id_med: Integers
@@ -229,18 +245,22 @@ def pam(
     stand: bool = False,
     do_swap: bool = True,
 ) -> Medoids:
-    """Cluster rows round k of their own number, the medoids. Outliers sway this less than they do k-means.
+    """Cluster rows round k of their own number, the medoids.
+
+    Outliers sway this less than they do k-means, and it works with any distance.
 
     Parameters
     ----------
-    x
-        A frame of numeric columns, which may have gaps, or distances from `dist` or, for mixed columns, `daisy`.
+    x : DataFrame or distances
+        A frame of numeric columns, which may have gaps, or distances from `dist` or, for mixed
+        columns, `daisy`.
     k
         The number of clusters.
     diss
         Whether a frame or matrix holds distances rather than rows.
     metric, stand
-        For a frame: the distance, and whether to divide each column by its mean absolute deviation first.
+        For a frame: the distance, and whether to divide each column by its mean absolute deviation
+        first.
     medoids
         The positions, from 0, of the rows to start from. By default they are chosen one by one.
     do_swap
@@ -248,8 +268,17 @@ def pam(
 
     Returns
     -------
-    A model with `clustering`, `medoids`, `id_med`, `objective` (the mean distance to a medoid), `clusinfo` and
-    `silinfo`.
+    Medoids
+        Each medoid is a real row that is typical of its cluster.
+
+    Notes
+    -----
+    In R: `pam`, of the cluster package.
+
+    See Also
+    --------
+    daisy : Distances for mixed columns.
+    silhouette : Judges the clusters.
 
     References
     ----------

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Count, checked
+from rlearn.arguments import Count, checked, passes_on
 from rlearn.arrays import Data, Floats, Integers
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
@@ -28,7 +28,19 @@ Covariance: TypeAlias = Literal["full", "tied", "diag", "spherical"]
 
 @record
 class GaussianMixture(Clustering):
-    """`search` holds the BIC, smaller for better, of each number of components and shape that was tried."""
+    """A mixture of normal distributions.
+
+    Attributes
+    ----------
+    means
+        The centre of each component.
+    covariance
+        The shape that was given or chosen.
+    loglik
+        The log-likelihood.
+    search
+        The BIC, smaller for better, of each number of components and shape that was tried.
+    """
 
     mixture: Mixture
     covariance: str
@@ -138,9 +150,43 @@ GMM = unsupervised("gmm", "Gaussian mixture", _learn, "clustering")
 
 
 @checked
+@passes_on(_learn)
 def gmm(x: Any, k: Count | None = None, covariance: Covariance | None = None, **options: Any) -> GaussianMixture:
-    """A mixture of `k` normal distributions. What is not given is chosen by BIC, among up to 9 components.
+    """Cluster rows by a mixture of normal distributions.
 
+    Each cluster has its own centre, spread and share, fitted by the EM algorithm, and a row belongs
+    to each with some probability. Clusters can be stretched, and can overlap.
+
+    Parameters
+    ----------
+    k
+        The number of components. By default BIC chooses among 1 to 9.
+    covariance
+        The shape of the components, by default chosen by BIC. "full" lets each be any ellipse, and
+        the others are simpler, and need fewer rows.
+    iter_max
+        The most iterations of EM.
+
+    Returns
+    -------
+    GaussianMixture
+        `predict` gives the likeliest cluster, and with type="prob" the probability of each.
+
+    Notes
+    -----
+    In R: the nearest is `Mclust`, of the mclust package, whose BIC has the opposite sign.
+
+    See Also
+    --------
+    kmeans : Simpler, for round clusters.
+
+    References
+    ----------
+    Fraley and Raftery (2002), Model-based clustering, discriminant analysis, and density
+    estimation, Journal of the American Statistical Association 97.
+
+    Examples
+    --------
     >>> gmm(data("faithful"), covariance="full").k
     2
     """

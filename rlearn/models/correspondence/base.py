@@ -66,6 +66,13 @@ class FactorAnalysis(Reduction):
     """Axes of inertia, with the points on them. `row_w` weighs the active rows.
 
     A subclass names its two active `sides` and its `supplements`, and supplies `_table_for` and `_sections`.
+
+    Attributes
+    ----------
+    eig
+        Each axis's eigenvalue, and its share of the total.
+    quanti_sup, quali_sup
+        The supplementary numeric variables and categories, placed on the axes; None without any.
     """
 
     sides: ClassVar[tuple[str, str]] = ("ind", "var")

@@ -1,13 +1,14 @@
 """Correspondence analysis of a table of counts, as FactoMineR's `CA`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked
-from rlearn.arrays import Data, Floats, Integers
+from rlearn.arrays import Data, Floats, Integers, PerRow
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import unsupervised
 from rlearn.describe.tables import Table
@@ -49,7 +50,16 @@ _CONTENTS = {
 
 @record
 class Correspondence(FactorAnalysis):
-    """FactoMineR's `eig`, `row`, `col`, `row_sup`, `col_sup`, `quanti_sup` and `quali_sup`."""
+    """The axes of a table of counts.
+
+    Attributes
+    ----------
+    row, col
+        Each has `coord`, `cos2` (how well an axis shows a point), `contrib` (how much the point
+        shapes it) and `inertia`.
+    row_sup, col_sup
+        The supplementary ones, with `coord` and `cos2`.
+    """
 
     sides: ClassVar[tuple[str, str]] = ("row", "col")
     supplements: ClassVar[tuple[str, ...]] = ("row_sup", "col_sup", "quanti_sup", "quali_sup")
@@ -229,28 +239,44 @@ def ca(
     col_sup: Selection = None,
     quanti_sup: Selection = None,
     quali_sup: Selection = None,
-    **options: Any,
+    subset: PerRow | None = None,
+    na_action: Literal["omit", "exclude", "fail"] | None = None,
+    env: Mapping[str, Any] | None = None,
 ) -> Correspondence:
-    """Correspondence analysis: a map of how a table's rows and columns depart from independence. FactoMineR's `CA`.
+    """Correspondence analysis: a map of how a table's rows and columns depart from independence.
+
+    Rows that lie close have like profiles over the columns. A row and a column that lie far out in
+    one direction occur together more often than chance would have it.
 
     Parameters
     ----------
-    x, data
-        A frame of counts or a two-way `table`; or a formula that picks columns of counts, and its data.
+    x : DataFrame, table or str
+        A frame of counts, or a two-way `table`; or a formula that picks columns of counts.
+    data : DataFrame
+        The table that holds a formula's columns.
     ncp
         The number of axes to keep.
     row_sup, col_sup
-        Supplementary rows and columns of counts, by name or by position from 0. They do not shape the axes.
+        Supplementary rows and columns of counts, by name or by position from 0. They do not shape
+        the axes.
     quanti_sup, quali_sup
-        Columns that hold a number or a category for each row, and are related to the axes afterwards.
-    **options
-        `subset`, `na_action` or `env`, as in `fit`.
+        Columns that hold a number or a category for each row, and are related to the axes
+        afterwards.
 
     Returns
     -------
     Correspondence
-        `eig` has the eigenvalues. `row` and `col` have `coord`, `cos2`, `contrib` and `inertia`. `row_sup`, `col_sup`,
-        `quanti_sup` and `quali_sup` have `coord` and `cos2`, and the last also `v_test` and `eta2`.
+        `plot` draws the map. `quanti_sup` and `quali_sup` have `coord` and `cos2`, and the last
+        also `v_test` and `eta2`.
+
+    Notes
+    -----
+    In R: `CA`, of the FactoMineR package.
+
+    See Also
+    --------
+    mca : For more than two categorical variables.
+    chisq_test : Tests whether there is any departure.
 
     References
     ----------
@@ -263,4 +289,5 @@ def ca(
     [99.8, 0.2]
     """
     supplements = {"row_sup": row_sup, "col_sup": col_sup, "quanti_sup": quanti_sup, "quali_sup": quali_sup}
-    return CA.fit_either(_as_counts(x), data, ncp=ncp, **supplements, **options)
+    framing = {"subset": subset, "na_action": na_action, "env": env}
+    return CA.fit_either(_as_counts(x), data, ncp=ncp, **supplements, **framing)

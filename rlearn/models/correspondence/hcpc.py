@@ -98,7 +98,21 @@ def _suggested(tree: WardTree, least: int, most: int | None, distinct: int) -> i
 
 @record
 class FactorClusters(Model):
-    """Clusters on the axes of an `analysis`. `codes` numbers them from 0, and `settings` holds `hcpc`'s arguments."""
+    """Clusters on the axes of an `analysis`. `codes` numbers them from 0, and `settings` holds `hcpc`'s arguments.
+
+    Attributes
+    ----------
+    cluster, nb_clust
+        Each row's cluster, counted from 1, and the number of clusters.
+    centers
+        The clusters' centres on the axes.
+    data_clust
+        The data, with the cluster as a last column.
+    desc_var, desc_axes, desc_ind
+        The variables, axes and individuals that mark each cluster.
+    tree
+        Ward's tree, with its `inert_gain` and `within`.
+    """
 
     analysis: FactorAnalysis
     tree: WardTree
@@ -258,21 +272,24 @@ def hcpc(
     proba: Proportion = 0.05,
     cluster_ca: Literal["rows", "columns"] = "rows",
 ) -> FactorClusters:
-    """Hierarchical clustering on principal components, with a description of each cluster. FactoMineR's `HCPC`.
+    """Hierarchical clustering on principal components, with a description of each cluster.
 
-    It grows Ward's tree on the axes that the analysis kept, cuts it, and improves the cut by k-means. Clusters are
-    numbered along the first axis.
+    It grows Ward's tree on the axes that the analysis kept, cuts it, and improves the cut by
+    k-means. Clusters are numbered along the first axis.
 
     Parameters
     ----------
-    res
-        The result of `pca`, `weighted_pca`, `ca` or `mca`. A frame stands for its unscaled `weighted_pca`.
+    res : analysis or DataFrame
+        The result of `pca`, `weighted_pca`, `ca` or `mca`. A frame stands for its unscaled
+        `weighted_pca`.
     nb_clust
-        The number of clusters. With 0 or -1, it is that with the largest relative fall of the inertia within clusters.
+        The number of clusters. With 0 or -1, it is that with the largest relative fall of the
+        inertia within clusters.
     consol, iter_max
         Whether k-means consolidates the clusters, and in how many iterations at most.
     min, max
-        The bounds of the automatic choice. `max` is by default 10, or half of the rows if that is fewer.
+        The bounds of the automatic choice. `max` is by default 10, or half of the rows if that is
+        fewer.
     nb_par
         How many typical individuals to list for each cluster.
     proba
@@ -283,8 +300,16 @@ def hcpc(
     Returns
     -------
     FactorClusters
-        `cluster`, `nb_clust`, `centers`, `data_clust`, the descriptions `desc_var`, `desc_axes` and `desc_ind`, and the
-        `tree`, with its `inert_gain` and `within`.
+        Read `desc_var` to see what sets each cluster apart.
+
+    Notes
+    -----
+    In R: `HCPC`, of the FactoMineR package.
+
+    See Also
+    --------
+    weighted_pca, ca, mca : Find the axes.
+    hclust : Clusters on any distances.
 
     References
     ----------

@@ -1,13 +1,14 @@
 """Weighted principal components with supplementary points, as FactoMineR's `PCA`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 
 from rlearn.arguments import Count, checked
-from rlearn.arrays import Data, Floats
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import unsupervised
 from rlearn.engines.inertia import Axes, Geometry, ratio
@@ -50,7 +51,16 @@ _CONTENTS = {
 
 @record
 class WeightedComponents(FactorAnalysis):
-    """FactoMineR's `eig`, `ind`, `var`, `ind_sup`, `quanti_sup` and `quali_sup`."""
+    """Principal components, with the aids to reading them.
+
+    Attributes
+    ----------
+    ind, var
+        The rows and the variables. Each has `coord`, `cos2` (how well an axis shows a point) and
+        `contrib` (how much the point shapes it); `ind` also `dist`, and `var` also `cor`.
+    ind_sup
+        The supplementary rows.
+    """
 
     axis_word: ClassVar[str] = "comp"
 
@@ -190,35 +200,47 @@ def weighted_pca(
     quali_sup: Selection = None,
     row_w: Any = None,
     col_w: Any = None,
-    **options: Any,
+    subset: PerRow | None = None,
+    na_action: Literal["omit", "exclude", "fail"] | None = None,
+    env: Mapping[str, Any] | None = None,
 ) -> WeightedComponents:
-    """Principal component analysis with the aids to reading it, as FactoMineR's `PCA`.
+    """Principal component analysis, with weights and the aids to reading it.
 
-    Unlike `prcomp`, it standardises by default and divides variances by n. As in R, a missing number is replaced by the
-    mean of its column, with a warning.
+    Unlike `prcomp`, it standardises by default and divides variances by n. As in R, a missing
+    number is replaced by the mean of its column, with a warning.
 
     Parameters
     ----------
-    x, data
-        A frame, or a formula such as "~ . - name" and its data.
+    x : DataFrame or str
+        A frame, or a formula such as "~ . - name".
+    data : DataFrame
+        The table that holds a formula's variables.
+    row_w, col_w : values
+        A weight for each active row, and for each active variable.
     scale_unit
         Whether to give each variable a variance of 1.
     ncp
         The number of axes to keep.
     ind_sup
-        Supplementary rows, by name or by position from 0. They are placed on the axes, and do not shape them.
+        Supplementary rows, by name or by position from 0. They are placed on the axes, and do not
+        shape them.
     quanti_sup, quali_sup
         Supplementary numeric and categorical variables, likewise.
-    row_w, col_w
-        A weight for each active row, and for each active variable.
-    **options
-        `subset`, `na_action` or `env`, as in `fit`.
 
     Returns
     -------
     WeightedComponents
-        `eig` has the eigenvalues. `ind`, `var`, `ind_sup`, `quanti_sup` and `quali_sup` each have `coord` and `cos2`
-        and, where they apply, `contrib`, `cor`, `dist`, `v_test` and `eta2`.
+        `plot` draws the map. Supplementary points have `coord` and `cos2`, and categories also
+        `v_test` and `eta2`.
+
+    Notes
+    -----
+    In R: `PCA`, of the FactoMineR package.
+
+    See Also
+    --------
+    prcomp : Base R's principal components.
+    hcpc : Clusters the rows on the axes.
 
     References
     ----------
@@ -232,4 +254,5 @@ def weighted_pca(
     """
     supplements = {"ind_sup": ind_sup, "quanti_sup": quanti_sup, "quali_sup": quali_sup}
     weights = {"row_w": row_w, "col_w": col_w}
-    return WEIGHTED_PCA.fit_either(x, data, scale_unit=scale_unit, ncp=ncp, **supplements, **weights, **options)
+    framing = {"subset": subset, "na_action": na_action, "env": env}
+    return WEIGHTED_PCA.fit_either(x, data, scale_unit=scale_unit, ncp=ncp, **supplements, **weights, **framing)

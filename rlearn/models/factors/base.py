@@ -12,7 +12,17 @@ from rlearn.report.base import record
 
 @record
 class LoadedReduction(Reduction):
-    """`loadings` has a row for each variable. `scoring` takes standardised rows to their scores."""
+    """A reduction by loadings. `scoring` takes standardised rows to their scores.
+
+    Attributes
+    ----------
+    loadings
+        A row for each variable, with its weight on each component or factor.
+    scores
+        Each row's value on each of them.
+    n_obs
+        The number of rows.
+    """
 
     loadings: pd.DataFrame
     scoring: Floats

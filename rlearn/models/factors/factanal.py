@@ -34,7 +34,19 @@ def _degrees_of_freedom(variables: int, factors: int) -> int:
 
 @record
 class FactorAnalysis(LoadedReduction):
-    """R's `uniquenesses`, `loadings`, `scores`, `correlation`, `rotmat`, `dof`, `statistic` and `pval`."""
+    """Common factors, fitted by maximum likelihood.
+
+    Attributes
+    ----------
+    uniquenesses
+        The share of each variable's variance that the factors leave unexplained.
+    statistic, dof, pval
+        The test that there are enough factors. A small `pval` calls for more.
+    correlation
+        The correlations of the variables.
+    rotmat
+        The rotation that was applied.
+    """
 
     uniquenesses: pd.Series
     correlation: pd.DataFrame
@@ -175,16 +187,15 @@ def factanal(
     rotation: Rotation = "varimax",
     lower: Level = 0.005,
 ) -> FactorAnalysis:
-    """Explain the correlations of many variables by a few unseen factors, fitted by maximum likelihood.
+    """Explain the correlations of many variables by a few unseen factors.
+
+    Each variable is a weighted sum of the factors plus noise of its own, fitted by maximum
+    likelihood. Name a factor after the variables that load heavily on it.
 
     Parameters
     ----------
-    x, data
-        A frame of numeric columns, or a formula such as "~ a + b + c" and its data.
     factors
         How many. The printout tests whether they suffice.
-    subset, na_action
-        The rows to use, and "omit" to leave out those with missing values.
     scores
         How `scores` and `predict` estimate the factors: by regression, unless this is "Bartlett".
     rotation
@@ -194,7 +205,16 @@ def factanal(
 
     Returns
     -------
-    A model with `loadings`, `uniquenesses` (the share of each variance that is its own), `scores` and `pval`.
+    FactorAnalysis
+        It prints the loadings, with small ones left blank.
+
+    Notes
+    -----
+    In R: `factanal`.
+
+    See Also
+    --------
+    prcomp : Summarises all the variance, shared or not.
 
     References
     ----------

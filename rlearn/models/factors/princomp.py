@@ -40,7 +40,15 @@ class VarianceSummary(Report):
 
 @record
 class CovarianceComponents(LoadedReduction):
-    """R's `sdev`, `loadings`, `scores`, `center`, `scale` and `n_obs`."""
+    """Principal components of a covariance or correlation matrix.
+
+    Attributes
+    ----------
+    sdev
+        The standard deviation of each component.
+    center, scale
+        What was subtracted from each column, and what it was divided by.
+    """
 
     sdev: pd.Series
 
@@ -135,20 +143,29 @@ def princomp(
     subset: PerRow | None = None,
     na_action: Literal["omit", "exclude", "fail"] | None = None,
 ) -> CovarianceComponents:
-    """Principal components, as R's `princomp` reports them. `prcomp` finds the same axes, but divides by n - 1.
+    """Principal components, with variances divided by n.
+
+    They are the uncorrelated directions along which the rows vary most. `prcomp` finds the same
+    axes, but divides by n - 1.
 
     Parameters
     ----------
-    x, data
-        A frame of numeric columns, or a formula such as "~ . - Species" and its data.
     cor
         Whether to scale each variable to unit variance first, as you should when units differ.
-    subset, na_action
-        The rows to use, and "omit" to leave out those with missing values.
 
     Returns
     -------
-    A model with `sdev`, `loadings`, `scores`, `center` and `scale`.
+    CovarianceComponents
+        `summary` gives each component's share of the variance.
+
+    Notes
+    -----
+    In R: `princomp`.
+
+    See Also
+    --------
+    prcomp : The usual function for this.
+    biplot, screeplot : Draw the result.
 
     References
     ----------

@@ -20,8 +20,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import passes_on
-from rlearn.arguments import Count, NonNegativeInt, checked
+from rlearn.arguments import Count, NonNegativeInt, checked, passes_on
 from rlearn.arrays import Floats, Integers
 from rlearn.core.copies import origins
 from rlearn.core.method import Method

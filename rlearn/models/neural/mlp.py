@@ -1,14 +1,12 @@
 """A multi-layer perceptron that works with its defaults: it scales its data, and picks its own decay."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 import numpy as np
 
-from collections.abc import Mapping
+from rlearn.arguments import Count, NonNegative, checked, passes_on
 from rlearn.arrays import PerRow
-from rlearn.arguments import passes_on
-from rlearn.arguments import Count, NonNegative, checked
 from rlearn.core.method import Method
 from rlearn.core.model import call_block
 from rlearn.core.request import SUPERVISED, Training
@@ -111,7 +109,17 @@ MLP = Method(
 
 @checked
 @passes_on(_learn)
-def mlp(formula: Any, data: Any = None, hidden: Any = 10, *, subset: PerRow | None = None, weights: PerRow | None = None, na_action: Literal["omit", "exclude", "fail"] | None = None, env: Mapping[str, Any] | None = None, **parameters: Any) -> MultilayerPerceptron:
+def mlp(
+    formula: Any,
+    data: Any = None,
+    hidden: Any = 10,
+    *,
+    subset: PerRow | None = None,
+    weights: PerRow | None = None,
+    na_action: Literal["omit", "exclude", "fail"] | None = None,
+    env: Mapping[str, Any] | None = None,
+    **parameters: Any,
+) -> MultilayerPerceptron:
     """A neural network that works with its defaults, for classes or for a numeric response.
 
     Each layer of hidden units bends weighted sums of the layer before. The predictors, and a

@@ -1,16 +1,13 @@
 """R's `neuralnet`: any hidden layers on unscaled data, trained by resilient back-propagation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from collections.abc import Mapping
-from rlearn.arrays import PerRow
-from rlearn.arguments import passes_on
-from rlearn.arguments import Count, Positive, checked
-from rlearn.arrays import Data
+from rlearn.arguments import Count, Positive, checked, passes_on
+from rlearn.arrays import Data, PerRow
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.engines.network import Network, resilient
@@ -127,7 +124,16 @@ NEURALNET = Method("neuralnet", "Neural Network", _learn, SUPERVISED)
 
 @checked
 @passes_on(_learn)
-def neuralnet(formula: str, data: Data | None = None, hidden: Any = 1, *, subset: PerRow | None = None, na_action: Literal["omit", "exclude", "fail"] | None = None, env: Mapping[str, Any] | None = None, **parameters: Any) -> ResilientNetwork:
+def neuralnet(
+    formula: str,
+    data: Data | None = None,
+    hidden: Any = 1,
+    *,
+    subset: PerRow | None = None,
+    na_action: Literal["omit", "exclude", "fail"] | None = None,
+    env: Mapping[str, Any] | None = None,
+    **parameters: Any,
+) -> ResilientNetwork:
     """A neural network trained by resilient backpropagation, from R's starting weights.
 
     A factor gets an output for each class. Nothing is scaled, and training may never settle on

@@ -1,18 +1,14 @@
 """R's `nnet`: one hidden layer on unscaled data, with R's numbers from R's seed."""
 
 import itertools
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from typing import Literal
-from collections.abc import Mapping
-from rlearn.arrays import PerRow
-from rlearn.arguments import passes_on
-from rlearn.arguments import Count, NonNegative, NonNegativeInt, checked
-from rlearn.arrays import Data, Floats
+from rlearn.arguments import Count, NonNegative, NonNegativeInt, checked, passes_on
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.method import ByDoor, Method
 from rlearn.core.request import SUPERVISED, Training
 from rlearn.core.tuning import Tuning, decays
@@ -200,7 +196,17 @@ NNET = Method("nnet", "Neural Network", _learn, SUPERVISED, ("weights", "contras
 
 @checked
 @passes_on(_learn)
-def nnet(formula: Any, data: Any = None, *, size: Count, subset: PerRow | None = None, weights: PerRow | None = None, na_action: Literal["omit", "exclude", "fail"] | None = None, env: Mapping[str, Any] | None = None, **parameters: Any) -> SingleLayerNetwork | TargetNetwork:
+def nnet(
+    formula: Any,
+    data: Any = None,
+    *,
+    size: Count,
+    subset: PerRow | None = None,
+    weights: PerRow | None = None,
+    na_action: Literal["omit", "exclude", "fail"] | None = None,
+    env: Mapping[str, Any] | None = None,
+    **parameters: Any,
+) -> SingleLayerNetwork | TargetNetwork:
     """A neural network with one hidden layer.
 
     As in R, nothing is scaled, so scale the predictors first or use `mlp`. Training starts from

@@ -66,7 +66,15 @@ class Reduction(UnsupervisedModel):
 
 @record
 class Embedding(Reduction):
-    """`points` has the coordinates of the training rows, and `quality` the method's own measures of fit."""
+    """A map of the rows in a few dimensions.
+
+    Attributes
+    ----------
+    points
+        The coordinates of the training rows.
+    quality
+        The method's own measures of fit.
+    """
 
     coordinates: Floats
     quality: dict[str, float]

@@ -1,6 +1,6 @@
 """Principal components, as R's `prcomp`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Count, Proportion, checked
-from rlearn.arrays import Data, Floats
+from rlearn.arguments import Count, Proportion, checked, passes_on
+from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
 from rlearn.engines.components import principal_axes
@@ -47,7 +47,23 @@ class ComponentSummary(Report):
 
 @record
 class PrincipalComponents(Reduction):
-    """R's `sdev`, `rotation` (the loadings), `x` (the scores), `center` and `scale`."""
+    """The directions along which the rows vary most.
+
+    Attributes
+    ----------
+    sdev
+        The standard deviation of each component.
+    rotation
+        The loadings: each variable's weight in each component.
+    x
+        The scores: each row's value on each component.
+    center, scale
+        What was subtracted from each column, and what it was divided by.
+    correlations
+        Those of the variables with the components.
+    ind_sup, quanti_sup, quali_sup
+        The supplementary rows and variables, placed on the components.
+    """
 
     sdev: Floats
     rotation: pd.DataFrame
@@ -248,6 +264,7 @@ PCA = unsupervised("pca", "Principal components", _learn, "reduction", "prcomp")
 
 
 @checked
+@passes_on(_learn)
 def prcomp(
     x: Any,
     data: Data | None = None,
@@ -258,13 +275,53 @@ def prcomp(
     ind_sup: Any = None,
     quanti_sup: Any = None,
     quali_sup: Any = None,
+    subset: PerRow | None = None,
+    na_action: Literal["omit", "exclude", "fail"] | None = None,
+    env: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> PrincipalComponents:
-    """Principal components of a frame, or of a formula such as "~ . - Species". Use `scale` when units differ.
+    """Principal component analysis. `pca` and `prcomp` are the same function.
 
-    `ind_sup`, `quanti_sup` and `quali_sup` pick supplementary rows, numeric variables and categorical variables, by
-    name or by position from 0. They do not shape the components, and are placed on them in the fields of those names.
+    It finds the direction along which the rows vary most, then the next at right angles to it, and
+    so on. The first few often hold most of the variance, and can stand in for many correlated
+    columns. The sign of a component is arbitrary.
 
+    Parameters
+    ----------
+    x : DataFrame or str
+        A frame of numeric columns, or a formula such as "~ . - Species".
+    data : DataFrame
+        The table that holds a formula's variables.
+    center
+        Whether to subtract each column's mean.
+    scale
+        Whether to give each column a variance of 1. Use it when units differ, or the largest
+        numbers dominate.
+    rank
+        How many components to keep. By default, all.
+    ind_sup : names or positions
+        Supplementary rows, by name or by position from 0. They are placed on the components, and do
+        not shape them.
+    quanti_sup, quali_sup : names or positions
+        Supplementary numeric and categorical variables, likewise.
+
+    Returns
+    -------
+    PrincipalComponents
+        `summary` gives each component's share of the variance, and `predict` the scores of new
+        rows.
+
+    Notes
+    -----
+    In R: `prcomp`.
+
+    See Also
+    --------
+    biplot, screeplot : Draw the result.
+    weighted_pca : FactoMineR's form, with weights.
+
+    Examples
+    --------
     >>> summary(prcomp(data("USArrests"), scale=True))
     Importance of components:
                               PC1    PC2     PC3     PC4
@@ -276,7 +333,8 @@ def prcomp(
         if name in options:
             raise ArgumentError(f"{name} belongs to weighted_pca, which is FactoMineR's PCA. Here, use scale and rank.")
     supplements = {"ind_sup": ind_sup, "quanti_sup": quanti_sup, "quali_sup": quali_sup}
-    return PCA.fit_either(x, data, center=center, scale=scale, rank=rank, **supplements, **options)
+    framing = {"subset": subset, "na_action": na_action, "env": env}
+    return PCA.fit_either(x, data, center=center, scale=scale, rank=rank, **supplements, **options, **framing)
 
 
 pca = prcomp
@@ -293,8 +351,30 @@ def plane_of(model: Any, choices: Any) -> tuple[list[int], list[str]]:
 
 @checked
 def screeplot(model: Any) -> "ggplot":
-    """Each component's share of the variance, and their running total.
+    """Draw each component's share of the variance, and their running total.
 
+    Keep the components before the shares level off.
+
+    Parameters
+    ----------
+    model : fitted reduction
+        The result of `prcomp`, `princomp`, `weighted_pca`, `ca` or `mca`.
+
+    Returns
+    -------
+    plot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `screeplot`, which draws the variances themselves.
+
+    See Also
+    --------
+    biplot : Shows the rows and the variables on two components.
+
+    Examples
+    --------
     >>> picture = screeplot(prcomp(data("USArrests"), scale=True))
     """
     if not hasattr(type(model), "_shares"):
@@ -304,8 +384,41 @@ def screeplot(model: Any) -> "ggplot":
 
 @checked
 def biplot(model: Any, choices: Any = (1, 2), scale: Proportion = 1) -> "ggplot":
-    """The rows as points and the variables as arrows. With `scale=0`, the points are the scores themselves.
+    """Draw the rows as points and the variables as arrows, on two principal components.
 
+    Arrows that point the same way are correlated variables. A row that lies far along an arrow
+    tends to be high on that variable.
+
+    Parameters
+    ----------
+    model : principal components
+        The result of `prcomp` or `princomp`.
+    choices : pair of int
+        The two components, counted from 1.
+    scale
+        With 1, the angles between arrows best show the correlations. With 0, the points are the
+        scores themselves.
+
+    Returns
+    -------
+    plot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `biplot`.
+
+    See Also
+    --------
+    screeplot : Shows how much of the variance the components hold.
+
+    References
+    ----------
+    Gabriel (1971), The biplot graphic display of matrices with application to principal component
+    analysis, Biometrika 58.
+
+    Examples
+    --------
     >>> picture = biplot(prcomp(data("USArrests"), scale=True))
     """
     from rlearn.plots.components import biplot_plot

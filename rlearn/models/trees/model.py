@@ -51,7 +51,17 @@ class Growth:
 
 @record
 class Tree(BinaryTree):
-    """A tree, as `rpart` returns it. R's `$frame` is `nodes`, since `frame` is every model's training data."""
+    """A tree, as `rpart` returns it. R's `$frame` is `nodes`, since `frame` is every model's training data.
+
+    Attributes
+    ----------
+    nodes
+        A row for each node, with its variable, size and prediction. R's `$frame`.
+    cptable
+        The nested subtrees, each with its `cp` and its errors.
+    variable_importance
+        How much each predictor improves the splits, as a surrogate too.
+    """
 
     type_aliases: ClassVar[Mapping[str, str]] = {"vector": "response"}
     r_default_type = "prob"

@@ -31,8 +31,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import passes_on
-from rlearn.arguments import Count, NonNegativeInt, Range, checked
+from rlearn.arguments import Count, NonNegativeInt, Range, checked, passes_on
 from rlearn.arrays import Data, Integers, PerRow
 from rlearn.core.call import spelling
 from rlearn.core.copies import given_folds, random_folds
