@@ -35,8 +35,10 @@ class Arima(SeriesModel):
         The variance of the innovations.
     var_coef
         The covariance of the coefficients.
-    loglik, aic
-        The log-likelihood and the AIC. Compare only models with the same differencing.
+    loglik
+        The log-likelihood.
+    aic
+        The AIC, smaller for better. Compare only models with the same differencing.
     """
 
     order: tuple[int, ...]

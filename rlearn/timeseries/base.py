@@ -28,8 +28,10 @@ class Forecast(Report):
     ----------
     mean
         The forecast for each future time.
-    lower, upper
-        The ends of its interval.
+    lower
+        The lower end of its interval.
+    upper
+        The upper end.
     table
         Those three as columns.
     """

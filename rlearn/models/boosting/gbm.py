@@ -59,9 +59,10 @@ class BoostedModel(SupervisedModel):
         The constant prediction that the first tree improves on.
     train_error
         The loss on the training rows after each iteration.
-    valid_error, cv_error
-        The same on the rows beyond `train_fraction`, and in cross-validation; None if not asked
-        for.
+    valid_error
+        The loss on the rows beyond `train_fraction`, or None.
+    cv_error
+        The loss in cross-validation, or None.
     """
 
     r_default_type = "link"

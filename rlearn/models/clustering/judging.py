@@ -77,8 +77,10 @@ class Silhouette(Report):
     ----------
     sil_width
         Each row's width, from -1 to 1.
-    cluster, neighbor
-        Its own cluster, and the nearest other one.
+    cluster
+        Each row's own cluster.
+    neighbor
+        The nearest other one.
     avg_width
         The mean of the widths.
     """

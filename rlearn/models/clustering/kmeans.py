@@ -44,10 +44,14 @@ class KMeans(Clustering):
     ----------
     centers
         The mean of each cluster.
-    withinss, tot_withinss
-        The sum of squared distances to the centre, for each cluster and in all.
-    totss, betweenss
-        The total sum of squares, and the part of it that the clusters explain.
+    withinss
+        Each cluster's sum of squared distances to its centre.
+    tot_withinss
+        Their total, which k-means makes small.
+    totss
+        The sum of squared distances to the overall mean.
+    betweenss
+        The part of it that the clusters explain.
     iter
         The number of iterations taken.
     """

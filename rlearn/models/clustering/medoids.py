@@ -40,8 +40,10 @@ class Medoids(Clustering):
 
     Attributes
     ----------
-    medoids, id_med
-        The central rows, and their positions from 0.
+    medoids
+        The central row of each cluster.
+    id_med
+        Their positions, from 0.
     clustering
         R's name for `cluster`.
     objective
@@ -258,9 +260,10 @@ def pam(
         The number of clusters.
     diss
         Whether a frame or matrix holds distances rather than rows.
-    metric, stand
-        For a frame: the distance, and whether to divide each column by its mean absolute deviation
-        first.
+    metric
+        For a frame, how the distance between two rows is measured.
+    stand
+        For a frame, whether to divide each column by its mean absolute deviation first.
     medoids
         The positions, from 0, of the rows to start from. By default they are chosen one by one.
     do_swap

@@ -162,8 +162,8 @@ def gmm(x: Any, k: Count | None = None, covariance: Covariance | None = None, **
     k
         The number of components. By default BIC chooses among 1 to 9.
     covariance
-        The shape of the components, by default chosen by BIC. "full" lets each be any ellipse, and
-        the others are simpler, and need fewer rows.
+        The shape of the components, by default chosen by BIC. "full" lets each be any ellipse,
+        "tied" gives all the same one, "diag" keeps them along the axes, and "spherical" round.
     iter_max
         The most iterations of EM.
 

@@ -71,8 +71,10 @@ class FactorAnalysis(Reduction):
     ----------
     eig
         Each axis's eigenvalue, and its share of the total.
-    quanti_sup, quali_sup
-        The supplementary numeric variables and categories, placed on the axes; None without any.
+    quanti_sup
+        The supplementary numeric variables, placed on the axes, or None.
+    quali_sup
+        The same for the supplementary categories.
     """
 
     sides: ClassVar[tuple[str, str]] = ("ind", "var")

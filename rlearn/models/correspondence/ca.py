@@ -54,9 +54,11 @@ class Correspondence(FactorAnalysis):
 
     Attributes
     ----------
-    row, col
-        Each has `coord`, `cos2` (how well an axis shows a point), `contrib` (how much the point
-        shapes it) and `inertia`.
+    row
+        The rows' `coord`, `cos2` (how well an axis shows a point), `contrib` (how much the point
+        shapes the axis) and `inertia`.
+    col
+        The same for the columns.
     row_sup, col_sup
         The supplementary ones, with `coord` and `cos2`.
     """
@@ -256,12 +258,14 @@ def ca(
         The table that holds a formula's columns.
     ncp
         The number of axes to keep.
-    row_sup, col_sup
+    row_sup, col_sup : names or positions
         Supplementary rows and columns of counts, by name or by position from 0. They do not shape
         the axes.
-    quanti_sup, quali_sup
-        Columns that hold a number or a category for each row, and are related to the axes
-        afterwards.
+    quanti_sup : names or positions
+        Supplementary numeric variables, by name or by position from 0. They do not shape the axes,
+        and are related to them afterwards.
+    quali_sup : names or positions
+        Supplementary categorical variables, likewise.
 
     Returns
     -------

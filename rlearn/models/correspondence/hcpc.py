@@ -102,14 +102,20 @@ class FactorClusters(Model):
 
     Attributes
     ----------
-    cluster, nb_clust
-        Each row's cluster, counted from 1, and the number of clusters.
+    cluster
+        Each row's cluster, counted from 1.
+    nb_clust
+        The number of clusters.
     centers
         The clusters' centres on the axes.
     data_clust
         The data, with the cluster as a last column.
-    desc_var, desc_axes, desc_ind
-        The variables, axes and individuals that mark each cluster.
+    desc_var
+        The variables that mark each cluster.
+    desc_axes
+        The axes that do.
+    desc_ind
+        Its most typical and most distinctive individuals.
     tree
         Ward's tree, with its `inert_gain` and `within`.
     """
@@ -285,11 +291,14 @@ def hcpc(
     nb_clust
         The number of clusters. With 0 or -1, it is that with the largest relative fall of the
         inertia within clusters.
-    consol, iter_max
-        Whether k-means consolidates the clusters, and in how many iterations at most.
-    min, max
-        The bounds of the automatic choice. `max` is by default 10, or half of the rows if that is
-        fewer.
+    consol
+        Whether k-means improves the clusters after the cut.
+    iter_max
+        The most iterations that it may take.
+    min
+        The fewest clusters that the automatic choice may give.
+    max
+        The most: by default 10, or half of the rows if that is fewer.
     nb_par
         How many typical individuals to list for each cluster.
     proba

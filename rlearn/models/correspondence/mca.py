@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from rlearn.arguments import Count, checked
-from rlearn.arrays import Booleans, Data
+from rlearn.arrays import Booleans, Data, PerRow
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import unsupervised
 from rlearn.engines.inertia import Geometry, ratio
@@ -53,7 +53,18 @@ Levels = dict[str, tuple[str | None, ...]]  # each active variable's categories,
 
 @record
 class MultipleCorrespondence(FactorAnalysis):
-    """FactoMineR's `eig`, `ind`, `var`, `ind_sup`, `quanti_sup` and `quali_sup`."""
+    """The axes of several categorical variables.
+
+    Attributes
+    ----------
+    ind
+        The rows' `coord`, `cos2` (how well an axis shows a point) and `contrib` (how much the point
+        shapes the axis).
+    var
+        The same for the categories, with `v_test`, and `eta2` for their variables.
+    ind_sup
+        The supplementary rows.
+    """
 
     ind: Points
     var: Points
@@ -228,32 +239,48 @@ def mca(
     quanti_sup: Selection = None,
     quali_sup: Selection = None,
     row_w: Any = None,
-    **options: Any,
+    subset: PerRow | None = None,
+    na_action: Literal["omit", "exclude", "fail"] | None = None,
+    env: Mapping[str, Any] | None = None,
 ) -> MultipleCorrespondence:
-    """Multiple correspondence analysis: a map of individuals and of their categories. FactoMineR's `MCA`.
+    """Multiple correspondence analysis: a map of individuals and of their categories.
 
-    It decomposes the table of indicators. The missing values of a variable are a category of their own.
+    It does for categorical variables what principal components do for numbers, by decomposing the
+    table of indicators. Individuals that lie close gave like answers. The missing values of a
+    variable are a category of their own.
 
     Parameters
     ----------
-    x, data
-        A frame of categorical variables, such as the answers to a survey; or a formula and its data.
+    x : DataFrame or str
+        A frame of categorical variables, such as the answers to a survey; or a formula.
+    data : DataFrame
+        The table that holds a formula's variables.
+    row_w : values
+        A weight for each active row.
     ncp
         The number of axes to keep.
-    ind_sup
-        Supplementary rows, by name or by position from 0. They are placed on the axes, and do not shape them.
-    quanti_sup, quali_sup
-        Supplementary numeric and categorical variables, likewise.
-    row_w
-        A weight for each active row.
-    **options
-        `subset`, `na_action` or `env`, as in `fit`.
+    ind_sup : names or positions
+        Supplementary rows, by name or by position from 0. They are placed on the axes, and do not
+        shape them.
+    quanti_sup : names or positions
+        Supplementary numeric variables, by name or by position from 0. They do not shape the axes,
+        and are related to them afterwards.
+    quali_sup : names or positions
+        Supplementary categorical variables, likewise.
 
     Returns
     -------
     MultipleCorrespondence
-        `eig` has the eigenvalues. `ind` and `var` have `coord`, `cos2` and `contrib`, and `var` also `v_test` and
-        `eta2`. `ind_sup`, `quanti_sup` and `quali_sup` have those of these that apply.
+        `plot` draws the map.
+
+    Notes
+    -----
+    In R: `MCA`, of the FactoMineR package.
+
+    See Also
+    --------
+    ca : For one table of counts.
+    hcpc : Clusters the individuals.
 
     References
     ----------
@@ -266,4 +293,5 @@ def mca(
     [0.69, 0.89, 0.75]
     """
     supplements = {"ind_sup": ind_sup, "quanti_sup": quanti_sup, "quali_sup": quali_sup}
-    return MCA.fit_either(x, data, ncp=ncp, **supplements, row_w=row_w, **options)
+    framing = {"subset": subset, "na_action": na_action, "env": env}
+    return MCA.fit_either(x, data, ncp=ncp, **supplements, row_w=row_w, **framing)

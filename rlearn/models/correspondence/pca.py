@@ -55,9 +55,11 @@ class WeightedComponents(FactorAnalysis):
 
     Attributes
     ----------
-    ind, var
-        The rows and the variables. Each has `coord`, `cos2` (how well an axis shows a point) and
-        `contrib` (how much the point shapes it); `ind` also `dist`, and `var` also `cor`.
+    ind
+        The rows' `coord`, `cos2` (how well an axis shows a point), `contrib` (how much the point
+        shapes the axis) and `dist`.
+    var
+        The variables' `coord`, `cos2`, `contrib` and `cor`.
     ind_sup
         The supplementary rows.
     """
@@ -215,17 +217,22 @@ def weighted_pca(
         A frame, or a formula such as "~ . - name".
     data : DataFrame
         The table that holds a formula's variables.
-    row_w, col_w : values
-        A weight for each active row, and for each active variable.
+    row_w : values
+        A weight for each active row.
+    col_w : values
+        A weight for each active variable.
     scale_unit
         Whether to give each variable a variance of 1.
     ncp
         The number of axes to keep.
-    ind_sup
+    ind_sup : names or positions
         Supplementary rows, by name or by position from 0. They are placed on the axes, and do not
         shape them.
-    quanti_sup, quali_sup
-        Supplementary numeric and categorical variables, likewise.
+    quanti_sup : names or positions
+        Supplementary numeric variables, by name or by position from 0. They do not shape the axes,
+        and are related to them afterwards.
+    quali_sup : names or positions
+        Supplementary categorical variables, likewise.
 
     Returns
     -------

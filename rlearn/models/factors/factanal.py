@@ -40,8 +40,12 @@ class FactorAnalysis(LoadedReduction):
     ----------
     uniquenesses
         The share of each variable's variance that the factors leave unexplained.
-    statistic, dof, pval
-        The test that there are enough factors. A small `pval` calls for more.
+    statistic
+        The chi-squared statistic of the test that there are enough factors.
+    dof
+        Its degrees of freedom.
+    pval
+        Its p-value. A small one calls for more factors.
     correlation
         The correlations of the variables.
     rotmat

@@ -46,8 +46,10 @@ class CovarianceComponents(LoadedReduction):
     ----------
     sdev
         The standard deviation of each component.
-    center, scale
-        What was subtracted from each column, and what it was divided by.
+    center
+        What was subtracted from each column.
+    scale
+        What each column was divided by.
     """
 
     sdev: pd.Series

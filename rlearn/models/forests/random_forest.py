@@ -54,8 +54,10 @@ class RandomForest(SupervisedModel):
         For classes, the out-of-bag error rates as trees are added.
     votes
         For classes, each row's share of out-of-bag votes for each.
-    mse, rsq
-        For a regression, the out-of-bag mean squared error and R squared as trees are added.
+    mse
+        For a regression, the out-of-bag mean squared error as trees are added.
+    rsq
+        The share of the variance that this leaves explained.
     proximity
         If asked for, the share of trees that put each pair of rows in one leaf.
     """

@@ -57,12 +57,18 @@ class PrincipalComponents(Reduction):
         The loadings: each variable's weight in each component.
     x
         The scores: each row's value on each component.
-    center, scale
-        What was subtracted from each column, and what it was divided by.
+    center
+        What was subtracted from each column.
+    scale
+        What each column was divided by.
     correlations
         Those of the variables with the components.
-    ind_sup, quanti_sup, quali_sup
-        The supplementary rows and variables, placed on the components.
+    ind_sup
+        The supplementary rows, placed on the components.
+    quanti_sup
+        The supplementary numeric variables.
+    quali_sup
+        The supplementary categories.
     """
 
     sdev: Floats
@@ -302,8 +308,11 @@ def prcomp(
     ind_sup : names or positions
         Supplementary rows, by name or by position from 0. They are placed on the components, and do
         not shape them.
-    quanti_sup, quali_sup : names or positions
-        Supplementary numeric and categorical variables, likewise.
+    quanti_sup : names or positions
+        Supplementary numeric variables, by name or by position from 0. They do not shape the axes,
+        and are related to them afterwards.
+    quali_sup : names or positions
+        Supplementary categorical variables, likewise.
 
     Returns
     -------

@@ -26,7 +26,7 @@ class BinaryTree(SupervisedModel):
     Attributes
     ----------
     where
-        The leaf of each training row.
+        For each training row, the row of `nodes` where it ends, counted from 1.
     """
 
     least_cut_digits: ClassVar[int] = 1  # in pictures and rules; rpart.plot rounds cuts as far as it can
