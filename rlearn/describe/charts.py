@@ -1,4 +1,10 @@
-"""R's descriptive charts, from a column, a frame, a table, or a formula with its data. Each is a plotnine plot."""
+"""R's descriptive charts, from a column, a frame, a table, or a formula with its data. Each is a plotnine plot.
+
+Parameters
+----------
+data : DataFrame
+    The frame in which a formula finds its columns.
+"""
 
 import math
 from collections.abc import Sequence
@@ -179,8 +185,37 @@ def boxplot(
     xlab: str | None = None,
     ylab: str | None = None,
 ) -> "ggplot":
-    """A box for each group of "y ~ group", or for each numeric column of a frame, with R's hinges and whiskers.
+    """Draw a box for each group or column, with R's hinges and whiskers.
 
+    A box spans the middle half of the values, with a line at the median. Whiskers reach the
+    furthest values within 1.5 box lengths, and any beyond are drawn as points.
+
+    Parameters
+    ----------
+    x
+        Numbers; a frame, for a box of each numeric column; or a formula, "y ~ group".
+    horizontal
+        Whether the boxes lie flat, which suits long labels.
+
+    Returns
+    -------
+    ggplot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `boxplot`.
+
+    See Also
+    --------
+    hist : Shows one variable in more detail.
+
+    References
+    ----------
+    Tukey (1977), Exploratory Data Analysis, chapter 2.
+
+    Examples
+    --------
     >>> boxplot("len ~ supp", data("ToothGrowth")).data["middle"].tolist()
     [22.7, 16.5]
     """
@@ -222,10 +257,39 @@ def barplot(
     xlab: str | None = None,
     ylab: str | None = None,
 ) -> "ggplot":
-    """Bars of a table, of labelled numbers, or of the counts of one or two factors ("~ a", "~ a + b").
+    """Draw bars of a table, of labelled numbers, or of the counts of one or two factors.
 
-    As in R, a table of two dimensions has a bar for each column, with its rows stacked or `beside` each other.
+    As in R, a table of two dimensions has a bar for each column, with its rows stacked.
 
+    Parameters
+    ----------
+    x
+        A table, labelled numbers, a factor, or a formula such as "~ a" or "~ a + b".
+    beside
+        Whether the rows of a table stand side by side, and are not stacked.
+    horiz
+        Whether the bars lie flat, which suits long labels.
+
+    Returns
+    -------
+    ggplot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `barplot`.
+
+    See Also
+    --------
+    table : Makes the counts.
+    hist : For a numeric variable.
+
+    References
+    ----------
+    R's help page for `barplot`.
+
+    Examples
+    --------
     >>> barplot("~ cyl", data("mtcars")).data["height"].tolist()
     [11, 7, 14]
     """
@@ -235,8 +299,35 @@ def barplot(
 
 @checked
 def pie(x: Any, data: Data | None = None, *, main: str | None = None) -> "ggplot":
-    """A pie of a table, of labelled numbers, or of the counts of a factor ("~ a").
+    """Draw a pie of a table, of labelled numbers, or of the counts of a factor.
 
+    It shows a few shares of a whole. Lengths are easier to compare than angles, so for close values
+    prefer `barplot`.
+
+    Parameters
+    ----------
+    x
+        A table of one dimension, labelled numbers that are not negative, or a formula, "~ a".
+
+    Returns
+    -------
+    ggplot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `pie`.
+
+    See Also
+    --------
+    barplot : The same numbers as bars.
+
+    References
+    ----------
+    Cleveland (1985), The Elements of Graphing Data.
+
+    Examples
+    --------
     >>> picture = pie("~ Species", data("iris"))
     """
     from rlearn.plots.distributions import pie_plot
@@ -285,8 +376,38 @@ def corrplot(
     order: Literal["original", "hclust", "alphabet"] = "original",
     main: str | None = None,
 ) -> "ggplot":
-    """A heat map of a correlation matrix, or of the correlations of a frame's numeric columns or a formula's variables.
+    """Draw a heat map of correlations.
 
+    It shows at a glance which variables move together. Each correlation uses the rows that have
+    both values.
+
+    Parameters
+    ----------
+    x
+        A correlation matrix; a frame, whose numeric columns are used; or a formula, "~ a + b + c".
+    order
+        How to arrange the variables. "hclust" puts those that correlate next to each other.
+
+    Returns
+    -------
+    ggplot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `corrplot`, of the corrplot package.
+
+    See Also
+    --------
+    cor : Gives the numbers.
+    pairs : Draws the points behind them.
+
+    References
+    ----------
+    Friendly (2002), Corrgrams, The American Statistician 56.
+
+    Examples
+    --------
     >>> picture = corrplot(data("mtcars"), order="hclust")
     """
     from rlearn.plots.matrices import correlation_plot

@@ -1,4 +1,15 @@
-"""Covariance and correlation, and choosing features by them."""
+"""Covariance and correlation, and choosing features by them.
+
+Parameters
+----------
+y : column or DataFrame
+    What to pair `x` with. Without it, the columns of `x` are paired with each other.
+use
+    What to do about missing values. By default, as in R, one gives NaN. "complete.obs" keeps the
+    rows that have every column, and "pairwise.complete.obs" those that have the two in hand.
+method
+    "pearson" uses the values. "spearman" and "kendall" use their order, so they resist outliers.
+"""
 
 from typing import Any, Literal, TypeAlias
 
@@ -19,10 +30,36 @@ _CHUNK = 8192
 
 @checked
 def cor(x: Any, y: Any = None, use: Use = "everything", method: Kind = "pearson") -> Any:
-    """The correlation of two columns, or the matrix of a frame's columns with each other or with those of `y`.
+    """The correlation of two columns, or of every pair of a frame's columns.
 
-    As in R, a missing value gives NaN unless `use` is "complete.obs" or "pairwise.complete.obs".
+    It runs from -1, for points on a falling line, to 1, for a rising one. A value near 0 rules out
+    a straight-line relation, but not a curved one.
 
+    Parameters
+    ----------
+    x : column or DataFrame
+        Numbers.
+
+    Returns
+    -------
+    float or DataFrame
+        A number for two columns, and otherwise a labelled matrix.
+
+    Notes
+    -----
+    In R: `cor`.
+
+    See Also
+    --------
+    cor_test : Gives a p-value and an interval.
+    corrplot : Draws the matrix.
+
+    References
+    ----------
+    R's help page for `cor`.
+
+    Examples
+    --------
     >>> cor(data("cars")).round(3)
            speed   dist
     speed  1.000  0.807
@@ -33,8 +70,35 @@ def cor(x: Any, y: Any = None, use: Use = "everything", method: Kind = "pearson"
 
 @checked
 def cov(x: Any, y: Any = None, use: Use = "everything", method: Kind = "pearson") -> Any:
-    """The covariance, with the same arguments as `cor`.
+    """The covariance of two columns, or of every pair of a frame's columns.
 
+    It is positive if the two tend to be large together, and its size depends on their units. The
+    divisor is n - 1, so a column's covariance with itself is its sample variance.
+
+    Parameters
+    ----------
+    x : column or DataFrame
+        Numbers.
+
+    Returns
+    -------
+    float or DataFrame
+        A number for two columns, and otherwise a labelled matrix.
+
+    Notes
+    -----
+    In R: `cov`.
+
+    See Also
+    --------
+    cor : The same, free of units.
+
+    References
+    ----------
+    R's help page for `cov`.
+
+    Examples
+    --------
     >>> cars = data("cars")
     >>> round(cov(cars["speed"], cars["dist"]), 2)
     109.95
@@ -132,11 +196,43 @@ def kendall(x: Floats, y: Floats) -> tuple[float, float]:
 
 @checked
 def find_correlation(x: Data, cutoff: Proportion = 0.9, names: bool = False, exact: bool | None = None) -> list[Any]:
-    """The columns to remove so that no two of the rest correlate above `cutoff`, as caret picks them.
+    """The columns to remove so that no two of the rest correlate above `cutoff`.
 
-    `x` is a correlation matrix. The result is 0-based positions or, with `names`, column names. `exact`, the default
-    below 100 columns, recomputes the mean correlations after each removal.
+    Of two columns that nearly repeat each other, the one that correlates more with the others goes,
+    as caret picks them.
 
+    Parameters
+    ----------
+    x : DataFrame
+        A correlation matrix, from `cor`.
+    cutoff
+        The largest correlation, in size, to allow. A lower one removes more columns.
+    names
+        Whether to give names, and not positions.
+    exact
+        Whether to recompute the mean correlations after each removal: the default below 100
+        columns.
+
+    Returns
+    -------
+    list
+        Positions counted from 0, or names, ready for `data.drop(columns=...)`.
+
+    Notes
+    -----
+    In R: `findCorrelation`, of the caret package.
+
+    See Also
+    --------
+    pre_process : Its step "corr" removes such columns.
+    corrplot : Draws the correlations.
+
+    References
+    ----------
+    Kuhn and Johnson (2013), Applied Predictive Modeling, chapter 3.
+
+    Examples
+    --------
     >>> find_correlation(cor(data("mtcars")), 0.85, names=True)
     ['cyl', 'disp', 'mpg']
     """

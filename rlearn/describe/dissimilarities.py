@@ -154,26 +154,40 @@ def daisy(
     type: Mapping[str, str | Sequence[str]] | None = None,
     weights: Sequence[float] | None = None,
 ) -> Dissimilarities:
-    """The dissimilarities between rows whose columns may be numbers, factors and yes-or-no values, with gaps.
+    """The dissimilarities between rows of numbers, factors and yes-or-no values, with gaps.
+
+    Use it to cluster a table of mixed types, which `dist` cannot measure.
 
     Parameters
     ----------
     x
         A frame.
     metric
-        Gower's is the mean, over the columns that two rows both have, of their difference as a share of the column's
-        range; for a factor, that is 0 or 1. It is used whenever a column is not numeric.
+        Gower's is the mean, over the columns that two rows both have, of their difference as a
+        share of the column's range; for a factor, that is 0 or 1. It is used whenever a column is
+        not numeric.
     stand
         For the other metrics, whether to divide each column by its mean absolute deviation first.
     type
-        Columns to treat in another way, such as `{"asymm": ["rare_symptom"]}`, for which two zeros say nothing. The
-        others are "symm", "factor", "ordered", "logratio", "ordratio" and "numeric". True-or-false columns are "asymm".
+        Columns to treat in another way, such as `{"asymm": ["rare_symptom"]}`, for which two zeros
+        say nothing. The others are "symm", "factor", "ordered", "logratio", "ordratio" and
+        "numeric". True-or-false columns are "asymm".
     weights
         For Gower's metric, how much each column counts.
 
     Returns
     -------
-    Distances, for `pam`, `hclust` or `cmdscale`. `to_frame` gives their square matrix.
+    Dissimilarities
+        Distances, for `pam`, `hclust` or `cmdscale`. `to_frame` gives their square matrix.
+
+    Notes
+    -----
+    In R: `daisy`, of the cluster package.
+
+    See Also
+    --------
+    dist : For numbers alone.
+    pam : Clusters the rows.
 
     References
     ----------

@@ -28,7 +28,13 @@ _MOST_SHOWN = 316  # as many as R's `max.print` lets through
 class Dist(Report):
     """Distances between the rows of `rows`, worked out when they are needed; or `given` ones.
 
-    As an array it is R's vector of the lower triangle, column by column. `to_frame` gives the square matrix.
+    As an array it is R's vector of the lower triangle, column by column. `to_frame` gives the
+    square matrix.
+
+    Attributes
+    ----------
+    size, labels
+        The number of rows, and their names.
     """
 
     rows: pd.DataFrame
@@ -113,8 +119,44 @@ class HandMadeDist(Dist):
 
 @checked
 def dist(x: Data, method: Metric = "euclidean", diag: bool = False, upper: bool = False, p: Positive = 2) -> Dist:
-    """The distances between rows. A column that either row lacks is left out, and the sum is scaled up to match.
+    """The distances between the rows of a table of numbers.
 
+    Columns with large units dominate, so `scale` them first unless they share a unit. A column that
+    either row lacks is left out, and the sum is scaled up to match.
+
+    Parameters
+    ----------
+    x : DataFrame or array
+        A row for each thing to compare.
+    method
+        "euclidean" is the straight line, "manhattan" the sum of the differences, and "maximum" the
+        largest. "canberra" sums relative differences, "binary" compares which values are not zero,
+        and "minkowski" uses the power `p`.
+    diag, upper
+        Whether the printout shows the diagonal, and the upper triangle.
+    p
+        The power of "minkowski": 1 is Manhattan's distance, and 2 is Euclid's.
+
+    Returns
+    -------
+    Dist
+        Distances, for `hclust`, `pam` or `cmdscale`. `to_frame` gives their square matrix.
+
+    Notes
+    -----
+    In R: `dist`.
+
+    See Also
+    --------
+    daisy : For columns of mixed types.
+    hclust : Clusters the rows.
+
+    References
+    ----------
+    Mardia, Kent and Bibby (1979), Multivariate Analysis, chapter 13.
+
+    Examples
+    --------
     >>> dist(data("USArrests").head(3))
              Alabama   Alaska
     Alaska  37.17701
@@ -131,6 +173,33 @@ def dist(x: Data, method: Metric = "euclidean", diag: bool = False, upper: bool 
 def as_dist(m: Any) -> Dist:
     """The lower triangle of a square matrix, as distances.
 
+    Use it when you already have the distances, such as road miles or one less a correlation, so
+    that they are not taken for rows of data.
+
+    Parameters
+    ----------
+    m : DataFrame or array
+        A square matrix. Its diagonal and upper triangle are not used.
+
+    Returns
+    -------
+    Dist
+        Distances, for `hclust`, `pam` or `cmdscale`. `to_frame` gives their square matrix.
+
+    Notes
+    -----
+    In R: `as.dist`.
+
+    See Also
+    --------
+    dist : Works out distances from data.
+
+    References
+    ----------
+    R's help page for `dist`.
+
+    Examples
+    --------
     >>> as_dist(1 - cor(data("trees"))).labels.tolist()
     ['Girth', 'Height', 'Volume']
     """

@@ -21,7 +21,18 @@ if TYPE_CHECKING:
 
 @record
 class MissingValues(Report):
-    """Where a frame has gaps. See `missing_values`."""
+    """Where a frame has gaps. See `missing_values`.
+
+    Attributes
+    ----------
+    columns
+        A row for each column: the count and `percent` that are `missing`, and the rows that lack it
+        `alone`, which a model gains by leaving it out.
+    patterns, counts
+        A row for each combination of gaps, the commonest first, and how many rows have each.
+    rows, complete
+        The number of rows, and of those with no gap.
+    """
 
     columns: pd.DataFrame
     patterns: pd.DataFrame
@@ -61,9 +72,9 @@ class MissingValues(Report):
 
 @checked
 def missing_values(data: Data) -> MissingValues:
-    """How many values each column lacks, and which are missing together. `plot` draws the patterns.
+    """How many values each column lacks, and which are missing together.
 
-    In R, `colSums(is.na(data))` and mice's `md.pattern`.
+    Most models leave out every row that has a gap, so look at this before fitting one.
 
     Parameters
     ----------
@@ -72,9 +83,21 @@ def missing_values(data: Data) -> MissingValues:
 
     Returns
     -------
-    `columns` has a row for each column: the count and `percent` that are `missing`, and the rows that lack it `alone`,
-    which a model gains by leaving it out. `patterns` has a row for each combination of gaps, the commonest first, and
-    `counts` says how many rows have each. `complete` of all the `rows` have no gap.
+    MissingValues
+        `plot` draws the patterns.
+
+    Notes
+    -----
+    In R: `colSums(is.na(data))`, and `md.pattern` of the mice package.
+
+    See Also
+    --------
+    pre_process : Fills the gaps.
+    structure : Shows each column's type.
+
+    References
+    ----------
+    van Buuren (2018), Flexible Imputation of Missing Data, chapter 4.
 
     Examples
     --------

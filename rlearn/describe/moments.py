@@ -1,4 +1,16 @@
-"""Standardising columns, and the shape of a distribution."""
+"""Standardising columns, and the shape of a distribution.
+
+Parameters
+----------
+x : column or DataFrame
+    Numbers. Each column of a frame is treated on its own.
+na_rm
+    Whether to leave out missing values, which otherwise give NaN.
+
+References
+----------
+Joanes and Gill (1998), Comparing measures of sample skewness and kurtosis, The Statistician 47.
+"""
 
 import math
 from collections.abc import Callable
@@ -31,11 +43,37 @@ class _Numbers(list[float]):
 
 @checked
 def scale(x: Data | Column, center: Any = True, scale: Any = True) -> Any:
-    """Each column less its mean, over its standard deviation.
+    """Standardise each column: subtract its mean, and divide by its standard deviation.
 
-    `center` and `scale` may be False, or one number for each column.
-    The result's `attrs["center"]` and `attrs["scale"]` hold what was used, to pass on for test data.
+    It puts columns on one footing, so that their units do not sway distances or clusters.
 
+    Parameters
+    ----------
+    center
+        True subtracts the means, and False nothing. Or give one number for each column.
+    scale
+        True divides by the standard deviations (without centring, by the root mean squares), and
+        False by nothing. Or give one number for each column.
+
+    Returns
+    -------
+    DataFrame or Series
+        Its `attrs["center"]` and `attrs["scale"]` hold what was used, to pass on for test data.
+
+    Notes
+    -----
+    In R: `scale`.
+
+    See Also
+    --------
+    pre_process : Learns this and other steps, to replay on test data.
+
+    References
+    ----------
+    R's help page for `scale`.
+
+    Examples
+    --------
     >>> scale(data("women")).round(2).head(1)
        height  weight
     0   -1.57    -1.4
@@ -75,8 +113,33 @@ def _shape(x: Data | Column, power: int, na_rm: bool, adjust: Callable[[float, i
 
 @checked
 def skewness(x: Data | Column, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
-    """The skewness of a column, or of each column, as in e1071. Type 1 is the moments package's, and 2 is pandas'.
+    """The skewness: how lopsided a distribution is.
 
+    It is 0 for symmetric data, positive for a long tail to the right, and negative for one to the
+    left.
+
+    Parameters
+    ----------
+    type
+        The correction for sample size. 3 is e1071's default, 2 is pandas', and 1 the moments
+        package's.
+
+    Returns
+    -------
+    float or Series
+        A number, or one for each column.
+
+    Notes
+    -----
+    In R: `skewness`, of the e1071 package.
+
+    See Also
+    --------
+    kurtosis : Measures the tails.
+    hist : Shows the shape.
+
+    Examples
+    --------
     >>> round(skewness(data("mtcars")["mpg"]), 4)
     0.6107
     """
@@ -89,10 +152,33 @@ def skewness(x: Data | Column, na_rm: bool = False, type: Literal[1, 2, 3] = 3) 
 
 @checked
 def kurtosis(x: Data | Column, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
-    """The excess kurtosis of a column, or of each column, as in e1071.
+    """The excess kurtosis: how heavy the tails of a distribution are.
 
-    Type 2 is pandas'; the moments package gives type 1 plus 3.
+    It is about 0 for normal data, positive if extreme values are commoner than that, and negative
+    if they are rarer.
 
+    Parameters
+    ----------
+    type
+        The correction for sample size. 3 is e1071's default and 2 is pandas'. The moments package
+        gives type 1 plus 3.
+
+    Returns
+    -------
+    float or Series
+        A number, or one for each column.
+
+    Notes
+    -----
+    In R: `kurtosis`, of the e1071 package.
+
+    See Also
+    --------
+    skewness : Measures asymmetry.
+    shapiro_test : Tests normality.
+
+    Examples
+    --------
     >>> round(kurtosis(data("mtcars")["mpg"]), 4)
     -0.3728
     """

@@ -36,6 +36,9 @@ def factor(
 ) -> pd.Series:
     """A categorical column whose levels are text, sorted as R sorts them.
 
+    Use it when numbers stand for groups, or to set the order of the levels. By default a model
+    compares each level of an unordered factor with the first.
+
     Parameters
     ----------
     x : column
@@ -50,7 +53,21 @@ def factor(
     Returns
     -------
     Series
-        A categorical. As in R, its levels are text even where `x` held numbers: compare with "1", not with 1.
+        A categorical. As in R, its levels are text even where `x` held numbers: compare with "1",
+        not with 1.
+
+    Notes
+    -----
+    In R: `factor`.
+
+    See Also
+    --------
+    relevel : Changes the baseline.
+    cut : Groups numbers into intervals.
+
+    References
+    ----------
+    R's help page for `factor`.
 
     Examples
     --------
@@ -70,6 +87,9 @@ def factor(
 def relevel(x: Column, ref: str) -> pd.Series:
     """A factor with one level moved to the front, where a model takes it as the baseline.
 
+    The coefficients of the other levels are then differences from this one, such as a control
+    group.
+
     Parameters
     ----------
     x : column
@@ -81,6 +101,18 @@ def relevel(x: Column, ref: str) -> pd.Series:
     -------
     Series
         A categorical with the same values.
+
+    Notes
+    -----
+    In R: `relevel`.
+
+    See Also
+    --------
+    factor : Sets the order of all the levels.
+
+    References
+    ----------
+    R's help page for `relevel`.
 
     Examples
     --------
@@ -103,6 +135,8 @@ def cut(
 ) -> pd.Series:
     """The interval that each number falls in, with R's breaks and labels.
 
+    It turns a measurement into a factor, such as ages into age groups, to tabulate or to model.
+
     Parameters
     ----------
     x : column
@@ -110,7 +144,8 @@ def cut(
     breaks : int or sequence of float
         The ends of the intervals, or how many equal ones to divide the range into.
     labels : sequence of str, or False, optional
-        A name for each interval. False gives their numbers, from 1. By default they look like "(0,5]".
+        A name for each interval. False gives their numbers, from 1. By default they look like
+        "(0,5]".
     include_lowest : bool
         Whether the one open outer end is closed too.
     right : bool
@@ -124,6 +159,19 @@ def cut(
     -------
     Series
         A categorical, or whole numbers with `labels=False`.
+
+    Notes
+    -----
+    In R: `cut`.
+
+    See Also
+    --------
+    quantile : Gives breaks for groups of equal size.
+    table : Counts the rows in each interval.
+
+    References
+    ----------
+    R's help page for `cut`.
 
     Examples
     --------
@@ -144,6 +192,9 @@ def cut(
 def quantile(x: Column, probs: float | Sequence[float] | np.ndarray | None = None, na_rm: bool = False) -> pd.Series:
     """Sample quantiles, by R's default rule (type 7 of Hyndman and Fan, 1996).
 
+    The quantile at 0.9 is the value that nine tenths of the data lie below. Between two data
+    values, it is interpolated.
+
     Parameters
     ----------
     x : column
@@ -157,6 +208,19 @@ def quantile(x: Column, probs: float | Sequence[float] | np.ndarray | None = Non
     -------
     Series
         Labelled by percentage.
+
+    Notes
+    -----
+    In R: `quantile`.
+
+    See Also
+    --------
+    summary : Gives the quartiles of every column.
+    cut : Groups values by such breaks.
+
+    References
+    ----------
+    Hyndman and Fan (1996), Sample quantiles in statistical packages, The American Statistician 50.
 
     Examples
     --------
@@ -174,6 +238,8 @@ def quantile(x: Column, probs: float | Sequence[float] | np.ndarray | None = Non
 def xtabs(formula: str, data: Data | None = None, subset: PerRow | None = None) -> Table:
     """A contingency table from a formula.
 
+    It counts the rows that have each combination of levels, or adds up a column of counts.
+
     Parameters
     ----------
     formula : str
@@ -187,6 +253,20 @@ def xtabs(formula: str, data: Data | None = None, subset: PerRow | None = None) 
     -------
     Table
         As from `table`, with each dimension named after its variable.
+
+    Notes
+    -----
+    In R: `xtabs`.
+
+    See Also
+    --------
+    table : The same from columns.
+    prop_table : Turns counts into shares.
+    chisq_test : Tests independence.
+
+    References
+    ----------
+    R's help page for `xtabs`.
 
     Examples
     --------

@@ -22,10 +22,38 @@ from rlearn.syntax.deparse import quote
 
 @checked
 def structure(x: Data | Column) -> Text:
-    """The type and first values of each column of a frame, or of one column, as R's `str` shows them.
+    """Show the type and first values of each column.
 
+    Use it just after reading a file, to check that numbers were read as numbers, and groups as text
+    or factors.
+
+    Parameters
+    ----------
+    x : DataFrame or column
+        What to describe.
+
+    Returns
+    -------
+    Text
+        It prints a line for each column.
+
+    Notes
+    -----
+    In R: `str`.
+
+    See Also
+    --------
+    summary : Summarises each column's values.
+    missing_values : Shows the gaps.
+
+    References
+    ----------
+    R's help page for `str`.
+
+    Examples
+    --------
     >>> structure(data("ToothGrowth"))
-    'data.frame':	60 obs. of  3 variables:
+    'data.frame':       60 obs. of  3 variables:
      $ len : num  4.2 11.5 7.3 5.8 6.4 10 11.2 11.2 5.2 7 ...
      $ supp: Factor w/ 2 levels "OJ","VC": 2 2 2 2 2 2 2 2 2 2 ...
      $ dose: num  0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5 ...

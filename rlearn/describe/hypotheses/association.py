@@ -49,10 +49,48 @@ def cor_test(
     data: Data | None = None,
     subset: PerRow | None = None,
 ) -> HypothesisTest:
-    """Test whether two variables are correlated. `x` may be a formula, "~ a + b", with its data.
+    """Test whether two variables are correlated.
 
-    `exact` and `continuity` apply to the rank methods, and the confidence interval to Pearson's.
+    The null hypothesis is that the true correlation is 0. Pairs with a missing value are left out.
 
+    Parameters
+    ----------
+    x, y
+        Two columns of numbers; or a formula, "~ a + b", and its data.
+    alternative
+        "greater" looks for a positive correlation, "less" for a negative, and "two.sided" for
+        either.
+    method
+        "pearson" measures a straight-line relation. "kendall" and "spearman" use ranks, so they
+        suit any steady rise or fall, and resist outliers.
+    exact
+        For the rank methods, whether to seek an exact p-value, which ties rule out. By default it
+        is sought for Spearman's, and for Kendall's below 50 pairs.
+    conf_level
+        The confidence level of the interval, which only Pearson's method gives.
+    continuity
+        For the rank methods, whether an approximate p-value gets a continuity correction.
+
+    Returns
+    -------
+    HypothesisTest
+        `estimate` is the correlation.
+
+    Notes
+    -----
+    In R: `cor.test`.
+
+    See Also
+    --------
+    cor : The correlations of many columns at once.
+    lm : Fits the line.
+
+    References
+    ----------
+    Hollander and Wolfe (1973), Nonparametric Statistical Methods, chapter 8.
+
+    Examples
+    --------
     >>> cor_test("~ mpg + wt", data("mtcars")).estimate.round(4).to_dict()
     {'cor': -0.8677}
     """

@@ -62,20 +62,31 @@ def _from_formula(text: str, data: Data | None, subset: PerRow | None) -> tuple[
 def friedman_test(
     y: Any, groups: Any = None, blocks: Any = None, *, data: Data | None = None, subset: PerRow | None = None
 ) -> HypothesisTest:
-    """Test by ranks whether treatments differ, when each block (a subject, say) gets each once. R's `friedman.test`.
+    """Test by ranks whether treatments differ, when each block (a subject, say) gets each once.
+
+    Values are ranked within their block, so differences between blocks do not matter, and the data
+    need not be normal.
 
     Parameters
     ----------
     y, groups, blocks
-        Values with their treatments and blocks; "y ~ treatment | block" with its data; or `y` alone, with a row for
-        each block and a column for each treatment, of which incomplete rows are left out.
-    data, subset
-        The formula's data, and the rows to use.
+        Values with their treatments and blocks; "y ~ treatment | block" with its data; or `y`
+        alone, with a row for each block and a column for each treatment, of which incomplete rows
+        are left out.
 
     Returns
     -------
     HypothesisTest
         `statistic` is chi-squared, and `parameter` its degrees of freedom.
+
+    Notes
+    -----
+    In R: `friedman.test`.
+
+    See Also
+    --------
+    kruskal_test : For independent groups.
+    wilcox_test : For two paired treatments.
 
     References
     ----------

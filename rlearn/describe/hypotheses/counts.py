@@ -27,7 +27,16 @@ from rlearn.report.numbers import number_text
 
 @record
 class CountTest(HypothesisTest):
-    """`residuals` are Pearson's, and `stdres` are those scaled to unit variance."""
+    """A chi-squared test of a table of counts.
+
+    Attributes
+    ----------
+    observed, expected
+        The counts, and those that the null hypothesis predicts.
+    residuals, stdres
+        Pearson's residuals, and those scaled to unit variance. A cell with `stdres` beyond about 2
+        in size stands out.
+    """
 
     observed: Table
     expected: Table
@@ -96,10 +105,42 @@ def chisq_test(
     subset: PerRow | None = None,
     seed: Seed | None = None,
 ) -> CountTest:
-    """Pearson's test of independence in a table, or of the probabilities `p` for a row of counts.
+    """Pearson's test of independence in a table, or of given probabilities for a row of counts.
 
-    `x` may also be a factor, with `y`, or a formula "~ a + b" with its data.
+    It compares the counts with those expected if the two factors were unrelated, or if `p` were
+    true. The p-value is an approximation, and a warning says when an expected count is below 5.
 
+    Parameters
+    ----------
+    x, y
+        A table or a row of counts; two factors; or a formula, "~ a + b", and its data.
+    correct
+        Whether a 2 x 2 table gets Yates' continuity correction, which raises the p-value.
+    p
+        For a row of counts, the probability of each category. By default they are equal.
+    rescale_p
+        Whether to divide `p` by its sum, so that ratios such as [9, 3, 3, 1] will do.
+
+    Returns
+    -------
+    CountTest
+        A small `p_value` says that the counts are further from those expected than chance explains.
+
+    Notes
+    -----
+    In R: `chisq.test`.
+
+    See Also
+    --------
+    fisher_test : An exact test, for small counts.
+    table : Counts the combinations.
+
+    References
+    ----------
+    Agresti (2007), An Introduction to Categorical Data Analysis, chapter 2.
+
+    Examples
+    --------
     >>> round(chisq_test("~ am + vs", data("mtcars")).p_value, 4)
     0.5555
     """
@@ -166,10 +207,46 @@ def fisher_test(
     subset: PerRow | None = None,
     seed: Seed | None = None,
 ) -> HypothesisTest:
-    """Fisher's exact test of independence, on a table, two factors, or a formula "~ a + b" with its data.
+    """Fisher's exact test of whether two factors are independent.
 
-    A 2 x 2 table also gets the odds ratio, tested against `or_`. A larger one can have its p-value simulated.
+    It counts the tables that have the same totals, so it holds where counts are too small for
+    `chisq_test`. A 2 x 2 table also gets its odds ratio.
 
+    Parameters
+    ----------
+    x, y
+        A table of counts; two factors; or a formula, "~ a + b", and its data.
+    or_
+        For a 2 x 2 table, the odds ratio to test. 1 means independence.
+    alternative
+        For a 2 x 2 table, whether to look for an odds ratio "greater" or "less" than `or_`, or
+        either.
+    conf_int
+        Whether to give a confidence interval for the odds ratio.
+    simulate_p_value
+        For a table larger than 2 x 2, whether to find the p-value from random tables with the same
+        totals.
+
+    Returns
+    -------
+    HypothesisTest
+        For a 2 x 2 table, `estimate` is the odds ratio, by conditional maximum likelihood.
+
+    Notes
+    -----
+    In R: `fisher.test`.
+
+    See Also
+    --------
+    chisq_test : For large counts.
+    mcnemar_test : For paired answers.
+
+    References
+    ----------
+    Fisher (1935), The logic of inductive inference, Journal of the Royal Statistical Society 98.
+
+    Examples
+    --------
     >>> round(fisher_test([[3, 1], [1, 3]]).p_value, 4)
     0.4857
     """
@@ -229,21 +306,31 @@ def fisher_test(
 def mcnemar_test(
     x: Any, y: Any = None, correct: bool = True, *, data: Data | None = None, subset: PerRow | None = None
 ) -> HypothesisTest:
-    """Test whether paired answers change as often one way as the other. R's `mcnemar.test`.
+    """Test whether paired answers change as often one way as the other.
+
+    Use it when the same subjects answer before and after, or two classifiers label the same rows.
+    Only the pairs that disagree count.
 
     Parameters
     ----------
     x, y
-        A square table of counts; two factors with the same levels; or a formula "~ before + after" with its data.
+        A square table of counts; two factors with the same levels; or a formula "~ before + after"
+        with its data.
     correct
         Apply the continuity correction to a 2 x 2 table.
-    data, subset
-        The formula's data, and the rows to use.
 
     Returns
     -------
     HypothesisTest
         `statistic` is chi-squared, and `parameter` its degrees of freedom.
+
+    Notes
+    -----
+    In R: `mcnemar.test`.
+
+    See Also
+    --------
+    chisq_test : Tests whether the two answers are related at all.
 
     References
     ----------

@@ -146,31 +146,43 @@ def ks_test(
     seed: Seed | None = None,
     **named: Any,
 ) -> HypothesisTest:
-    """Test whether a sample follows a given distribution, or two samples follow the same one. R's `ks.test`.
+    """Test whether a sample follows a given distribution, or two samples follow the same one.
+
+    The Kolmogorov-Smirnov test compares whole distributions, so it can notice a difference in
+    centre, spread or shape.
 
     Parameters
     ----------
     x
         A sample; or "y ~ group" or "y ~ 1" with its data.
     y
-        A second sample, or a continuous distribution function, or R's name for one: "pnorm", "punif", "pexp", "pt",
-        "pchisq", "pf", "pgamma", "pbeta", "plnorm", "pweibull", "plogis" or "pcauchy".
+        A second sample, or a continuous distribution function, or R's name for one: "pnorm",
+        "punif", "pexp", "pt", "pchisq", "pf", "pgamma", "pbeta", "plnorm", "pweibull", "plogis" or
+        "pcauchy".
     *parameters, **named
-        The distribution's parameters, such as `mean` and `sd`. The p-value is too large if they are estimated from x.
+        The distribution's parameters, such as `mean` and `sd`. The p-value is too large if they are
+        estimated from x.
     alternative
-        "greater" if the distribution function of x may lie above the other, so that x is smaller; "less" if below.
+        "greater" if the distribution function of x may lie above the other, so that x is smaller;
+        "less" if below.
     exact
-        By default the p-value is exact for one sample of fewer than 100 values without ties, and for two samples
-        whose sizes have a product below 10,000, with ties or without.
+        By default the p-value is exact for one sample of fewer than 100 values without ties, and
+        for two samples whose sizes have a product below 10,000, with ties or without.
     simulate_p_value, b, seed
         For two samples, replace an approximate p-value by one from `b` random permutations.
-    data, subset
-        The formula's data, and the rows to use.
 
     Returns
     -------
     HypothesisTest
         `statistic` is the largest gap between the distribution functions.
+
+    Notes
+    -----
+    In R: `ks.test`.
+
+    See Also
+    --------
+    shapiro_test : Tests normality when the mean and spread are unknown.
 
     References
     ----------

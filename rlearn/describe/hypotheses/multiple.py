@@ -77,15 +77,20 @@ def _adjusted(p: Floats, method: Adjustment, n: int | None = None) -> Floats:
 
 @checked
 def p_adjust(p: Any, method: Adjustment = "holm", n: Count | None = None) -> Any:
-    """P-values adjusted for making many tests, as R's `p.adjust`.
+    """Adjust p-values for making many tests.
+
+    Of twenty tests of true null hypotheses, one is expected to fall below 0.05 by chance. Adjusted
+    p-values are larger, and can be compared with 0.05 as usual.
 
     Parameters
     ----------
     p
-        The p-values: a list, array, Series, dict or frame. Missing ones stay missing, and do not count as tests.
+        The p-values: a list, array, Series, dict or frame. Missing ones stay missing, and do not
+        count as tests.
     method
-        "holm", "hochberg", "hommel" and "bonferroni" limit the chance of any false rejection. "BH" (or "fdr") and "BY"
-        limit the expected share of false ones among the rejections. "none" changes nothing.
+        "holm", "hochberg", "hommel" and "bonferroni" limit the chance of any false rejection. "BH"
+        (or "fdr") and "BY" limit the expected share of false ones among the rejections. "none"
+        changes nothing.
     n
         The number of tests, if `p` holds only the smallest of their p-values.
 
@@ -94,10 +99,19 @@ def p_adjust(p: Any, method: Adjustment = "holm", n: Count | None = None) -> Any
     Series, frame or array
         The adjusted values, in the order and under the labels of `p`.
 
+    Notes
+    -----
+    In R: `p.adjust`.
+
+    See Also
+    --------
+    pairwise_t_test : Tests every pair of groups, and adjusts.
+
     References
     ----------
-    Wright (1992), "Adjusted p-values for simultaneous inference". Benjamini and Hochberg (1995), "Controlling the false
-    discovery rate". Benjamini and Yekutieli (2001), "The control of the false discovery rate under dependency".
+    Wright (1992), "Adjusted p-values for simultaneous inference". Benjamini and Hochberg (1995),
+    "Controlling the false discovery rate". Benjamini and Yekutieli (2001), "The control of the
+    false discovery rate under dependency".
 
     Examples
     --------
@@ -121,7 +135,13 @@ def p_adjust(p: Any, method: Adjustment = "holm", n: Count | None = None) -> Any
 
 @record
 class PairwiseTests(Report):
-    """R's `pairwise.htest`. `p_value` holds the adjusted p-value of each later group (row) against an earlier."""
+    """R's `pairwise.htest`.
+
+    Attributes
+    ----------
+    p_value
+        The adjusted p-value of each later group (row) against an earlier one (column).
+    """
 
     method: str
     data_name: str
@@ -193,7 +213,9 @@ def pairwise_t_test(
     data: Data | None = None,
     subset: PerRow | None = None,
 ) -> PairwiseTests:
-    """A t test of every pair of groups, with adjusted p-values, as R's `pairwise.t.test`.
+    """A t test of every pair of groups, with adjusted p-values.
+
+    Use it after an analysis of variance has shown that some groups differ, to find which.
 
     Parameters
     ----------
@@ -202,20 +224,33 @@ def pairwise_t_test(
     p_adjust_method
         A method of `p_adjust`.
     pool_sd
-        Whether one standard deviation, from all groups, serves every test. It does by default, unless `paired`.
+        Whether one standard deviation, from all groups, serves every test. It does by default,
+        unless `paired`.
     paired
         Whether the groups hold the same subjects, in the same order.
     alternative
         "greater" and "less" say that a later group's mean is above, or below, an earlier one's.
     var_equal
         Without `pool_sd`, whether each pair shares a variance. Otherwise the tests are Welch's.
-    data, subset
-        A formula's frame, and the rows to use.
 
     Returns
     -------
     PairwiseTests
-        Its `p_value` is the table, and `tidy` gives a row for each pair.
+        It prints the table of p-values, and `tidy` gives a row for each pair.
+
+    Notes
+    -----
+    In R: `pairwise.t.test`.
+
+    See Also
+    --------
+    p_adjust : Explains the adjustments.
+    oneway_test : One test of all the groups.
+
+    References
+    ----------
+    Holm (1979), A simple sequentially rejective multiple test procedure, Scandinavian Journal of
+    Statistics 6.
 
     Examples
     --------

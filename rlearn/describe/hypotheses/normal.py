@@ -28,7 +28,13 @@ from rlearn.syntax.deparse import deparse
 
 @record
 class MeanTest(HypothesisTest):
-    """`stderr` is the standard error of the mean, or of the difference."""
+    """A t test.
+
+    Attributes
+    ----------
+    stderr
+        The standard error of the mean, or of the difference.
+    """
 
     stderr: float
 
@@ -53,10 +59,47 @@ def t_test(
     data: Data | None = None,
     subset: PerRow | None = None,
 ) -> MeanTest:
-    """Student's t test of one sample, of pairs, or of two samples (Welch's, unless `var_equal`).
+    """Student's t test of the mean of one sample, of pairs, or of two samples.
 
-    `x` may be a formula, "y ~ group" or "y ~ 1", with its data.
+    It asks whether a mean, or a difference in means, is further from `mu` than chance explains. The
+    data should be roughly normal, or the samples large. Missing values are left out.
 
+    Parameters
+    ----------
+    x, y
+        One or two samples of numbers; or a formula, "y ~ group" or "y ~ 1", and its data.
+    alternative
+        "greater" looks for a mean, or a first mean less the second, above `mu`; "less" for one
+        below; and "two.sided" for either.
+    mu
+        The mean, or the difference in means, under the null hypothesis.
+    paired
+        Whether `x` and `y` measure the same subjects, in the same order. Their differences are
+        tested.
+    var_equal
+        Whether two samples are taken to share one variance. Otherwise the test is Welch's.
+
+    Returns
+    -------
+    MeanTest
+        `estimate` holds the means, and `conf_int` is for the mean or the difference.
+
+    Notes
+    -----
+    In R: `t.test`.
+
+    See Also
+    --------
+    wilcox_test : Uses ranks.
+    oneway_test : For more groups.
+    power_t_test : Plans the sample size.
+
+    References
+    ----------
+    Student (1908), The probable error of a mean, Biometrika 6.
+
+    Examples
+    --------
     >>> round(t_test("len ~ supp", data("ToothGrowth")).p_value, 5)
     0.06063
     """
@@ -107,14 +150,14 @@ def t_test(
 def oneway_test(
     formula: str, data: Data | None = None, subset: PerRow | None = None, *, var_equal: bool = False
 ) -> HypothesisTest:
-    """Test whether several groups have one mean, without assuming one variance. R's `oneway.test`.
+    """Test whether several groups have one mean, without assuming one variance.
+
+    It extends Welch's t test to more than two groups, each of which should be roughly normal.
 
     Parameters
     ----------
-    formula, data
+    formula
         "y ~ group". Several groupings are crossed.
-    subset
-        The rows to use.
     var_equal
         Assume one variance, which gives the F test of `anova`.
 
@@ -122,6 +165,15 @@ def oneway_test(
     -------
     HypothesisTest
         `statistic` is F, and `parameter` holds its two degrees of freedom.
+
+    Notes
+    -----
+    In R: `oneway.test`.
+
+    See Also
+    --------
+    kruskal_test : Uses ranks.
+    pairwise_t_test : Finds which groups differ.
 
     References
     ----------
@@ -171,8 +223,36 @@ def _welch_f(samples: list[Floats]) -> tuple[float, float]:
 
 @checked
 def shapiro_test(x: Any, data: Data | None = None, *, subset: PerRow | None = None) -> HypothesisTest:
-    """The Shapiro-Wilk test of normality, for 3 to 5,000 values. `x` may be a formula, "~ y", with its data.
+    """The Shapiro-Wilk test of whether a sample comes from a normal distribution.
 
+    A small p-value says that it does not. Small samples seldom fail, and large ones fail for
+    departures too slight to matter, so look at a plot too.
+
+    Parameters
+    ----------
+    x
+        From 3 to 5,000 numbers, or a formula, "~ y". Missing values are left out.
+
+    Returns
+    -------
+    HypothesisTest
+        `statistic` is W, which is near 1 for normal data.
+
+    Notes
+    -----
+    In R: `shapiro.test`.
+
+    See Also
+    --------
+    hist : Shows the shape.
+    ks_test : Tests other distributions.
+
+    References
+    ----------
+    Shapiro and Wilk (1965), An analysis of variance test for normality, Biometrika 52.
+
+    Examples
+    --------
     >>> round(shapiro_test(data("mtcars")["mpg"]).p_value, 4)
     0.1229
     """

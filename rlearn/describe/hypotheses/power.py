@@ -63,6 +63,14 @@ class PowerCalculation(Report):
 
 @record
 class MeansPower(PowerCalculation):
+    """A power calculation for a t test.
+
+    Attributes
+    ----------
+    n, delta, sd, sig_level, power
+        The four that you gave, and the one that was worked out.
+    """
+
     delta: Any
     sd: Any
 
@@ -72,6 +80,14 @@ class MeansPower(PowerCalculation):
 
 @record
 class ProportionsPower(PowerCalculation):
+    """A power calculation for two proportions.
+
+    Attributes
+    ----------
+    n, p1, p2, sig_level, power
+        The four that you gave, and the one that was worked out.
+    """
+
     p1: Any
     p2: Any
 
@@ -151,16 +167,18 @@ def power_t_test(
     strict: bool = False,
     tol: Positive = _TOLERANCE,
 ) -> MeansPower:
-    """The power of a t test, or what it takes to reach a power. R's `power.t.test`.
+    """The power of a t test, or what it takes to reach a power.
 
-    Exactly one of the first five parameters is None, and is worked out. The others may be lists, as for a power curve.
+    Exactly one of the first five parameters is None, and is worked out. The others may be lists, as
+    for a power curve.
 
     Parameters
     ----------
     n
         The number of values in each group, or of pairs.
     delta, sd
-        The true difference in means, and the standard deviation (for pairs, that of their differences).
+        The true difference in means, and the standard deviation (for pairs, that of their
+        differences).
     sig_level, power
         The chance of finding a difference if there is none, and if it is `delta`.
     type, alternative
@@ -173,7 +191,20 @@ def power_t_test(
     Returns
     -------
     MeansPower
-        It has `n`, `delta`, `sd`, `sig_level` and `power`. Round `n` up.
+        Round `n` up.
+
+    Notes
+    -----
+    In R: `power.t.test`.
+
+    See Also
+    --------
+    t_test : The test itself.
+    power_prop_test : The same for proportions.
+
+    References
+    ----------
+    Cohen (1988), Statistical Power Analysis for the Behavioral Sciences, chapter 2.
 
     Examples
     --------
@@ -220,9 +251,10 @@ def power_prop_test(
     strict: bool = False,
     tol: Positive = _TOLERANCE,
 ) -> ProportionsPower:
-    """The power of a test of two proportions, or what it takes to reach a power. R's `power.prop.test`.
+    """The power of a test of two proportions, or what it takes to reach a power.
 
-    Exactly one of the first five parameters is None, and is worked out. The others may be lists, as for a power curve.
+    Exactly one of the first five parameters is None, and is worked out. The others may be lists, as
+    for a power curve.
 
     Parameters
     ----------
@@ -231,7 +263,8 @@ def power_prop_test(
     p1, p2
         The true probabilities. If one is worked out, `p1` is the smaller.
     sig_level, power
-        The chance of finding a difference if there is none, and if the probabilities are `p1` and `p2`.
+        The chance of finding a difference if there is none, and if the probabilities are `p1` and
+        `p2`.
     alternative
         Whether the test is one-sided.
     strict
@@ -242,7 +275,16 @@ def power_prop_test(
     Returns
     -------
     ProportionsPower
-        It has `n`, `p1`, `p2`, `sig_level` and `power`. Round `n` up.
+        Round `n` up.
+
+    Notes
+    -----
+    In R: `power.prop.test`.
+
+    See Also
+    --------
+    prop_test : The test itself.
+    power_t_test : The same for means.
 
     References
     ----------

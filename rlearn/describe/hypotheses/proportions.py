@@ -24,7 +24,13 @@ _MOST_SPELLED = 10
 
 @record
 class ProportionsTest(HypothesisTest):
-    """`null_value` holds the probability that each group is tested against, if they are not compared together."""
+    """A test of proportions.
+
+    Attributes
+    ----------
+    null_value
+        The probability that each group is tested against, if they are not compared together.
+    """
 
     null_value: pd.Series | None
 
@@ -129,17 +135,21 @@ def prop_test(
     conf_level: Level = 0.95,
     correct: bool = True,
 ) -> ProportionsTest:
-    """Test whether groups have the same proportion of successes, or given ones. R's `prop.test`.
+    """Test whether groups have the same proportion of successes, or given ones.
+
+    It is a chi-squared approximation, so each group should expect at least about five successes and
+    five failures.
 
     Parameters
     ----------
     x, n
-        The numbers of successes and of trials in each group. Or `x` alone: a table with a row for each group, whose
-        first column counts the successes and whose second counts the failures.
+        The numbers of successes and of trials in each group. Or `x` alone: a table with a row for
+        each group, whose first column counts the successes and whose second counts the failures.
     p
         The probability to test in each group. For a single group it is 0.5 by default.
     alternative
-        "less" or "greater" for a one-sided test of one proportion, or of the first of two against the second.
+        "less" or "greater" for a one-sided test of one proportion, or of the first of two against
+        the second.
     conf_level
         The level of the interval.
     correct
@@ -148,7 +158,16 @@ def prop_test(
     Returns
     -------
     ProportionsTest
-        `estimate` holds the proportions. `conf_int` is for a single one (Wilson's), or the difference of two.
+        `estimate` holds the proportions. `conf_int` is for a single one (Wilson's), or the
+        difference of two.
+
+    Notes
+    -----
+    In R: `prop.test`.
+
+    See Also
+    --------
+    binom_test, fisher_test : Exact tests, for small counts.
 
     References
     ----------
@@ -198,12 +217,16 @@ def prop_test(
 def binom_test(
     x: Any, n: Any = None, p: Proportion = 0.5, alternative: Alternative = "two.sided", conf_level: Level = 0.95
 ) -> HypothesisTest:
-    """The exact test of one probability of success. R's `binom.test`.
+    """The exact test of one probability of success.
+
+    It asks whether so many successes, in independent trials, are plausible if the chance of each is
+    `p`. It holds for any number of trials.
 
     Parameters
     ----------
     x, n
-        The numbers of successes and of trials. Or `x` alone: the numbers of successes and of failures.
+        The numbers of successes and of trials. Or `x` alone: the numbers of successes and of
+        failures.
     p
         The probability to test.
     alternative
@@ -215,6 +238,15 @@ def binom_test(
     -------
     HypothesisTest
         `estimate` is the proportion of successes, and `conf_int` its exact interval.
+
+    Notes
+    -----
+    In R: `binom.test`.
+
+    See Also
+    --------
+    prop_test : Compares several groups.
+    pbinom : The probabilities behind it.
 
     References
     ----------

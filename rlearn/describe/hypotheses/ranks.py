@@ -96,10 +96,48 @@ def wilcox_test(
     data: Data | None = None,
     subset: PerRow | None = None,
 ) -> HypothesisTest:
-    """Wilcoxon's signed rank test of one sample or of pairs, or his rank sum (Mann-Whitney) test of two samples.
+    """Wilcoxon's signed rank test of one sample or of pairs, or his rank sum test of two samples.
 
-    The p-value is exact below 50 values without ties. `x` may be a formula, "y ~ group", with its data.
+    Use it in place of a t test when the data have outliers or are far from normal. The test of two
+    samples is also called the Mann-Whitney test.
 
+    Parameters
+    ----------
+    x, y
+        One or two samples of numbers; or a formula, "y ~ group", and its data.
+    alternative
+        "greater" looks for `x` shifted upwards, "less" for downwards, and "two.sided" for either.
+    mu
+        The centre, or the shift between the samples, under the null hypothesis.
+    paired
+        Whether `x` and `y` measure the same subjects, in the same order.
+    exact
+        Whether the p-value is exact. By default it is, for samples of under 50 values without ties.
+    correct
+        Whether an approximate p-value gets a continuity correction.
+    conf_int
+        Whether to estimate the centre or the shift, with a confidence interval.
+
+    Returns
+    -------
+    HypothesisTest
+        `statistic` is V for one sample or pairs, and W for two samples.
+
+    Notes
+    -----
+    In R: `wilcox.test`.
+
+    See Also
+    --------
+    t_test : Compares means.
+    kruskal_test : For more groups.
+
+    References
+    ----------
+    Wilcoxon (1945), Individual comparisons by ranking methods, Biometrics Bulletin 1.
+
+    Examples
+    --------
     >>> wilcox_test("len ~ supp", data("ToothGrowth"), exact=False).statistic
     575.5
     """
@@ -151,8 +189,37 @@ def wilcox_test(
 
 @checked
 def kruskal_test(x: Any, g: Any = None, *, data: Data | None = None, subset: PerRow | None = None) -> HypothesisTest:
-    """The Kruskal-Wallis test, of "y ~ group" with its data, of values with their groups, or of a list of samples.
+    """The Kruskal-Wallis test of whether some groups tend to have larger values than others.
 
+    It is a one-way analysis of variance on ranks, so it resists outliers and does not assume normal
+    data. Missing values are left out.
+
+    Parameters
+    ----------
+    x, g
+        Values with their groups; a list of samples; or "y ~ group" and its data.
+
+    Returns
+    -------
+    HypothesisTest
+        `statistic` is chi-squared, and `parameter` its degrees of freedom.
+
+    Notes
+    -----
+    In R: `kruskal.test`.
+
+    See Also
+    --------
+    wilcox_test : For two groups.
+    oneway_test : Compares means.
+
+    References
+    ----------
+    Kruskal and Wallis (1952), Use of ranks in one-criterion variance analysis, Journal of the
+    American Statistical Association 47.
+
+    Examples
+    --------
     >>> round(kruskal_test("weight ~ group", data("PlantGrowth")).p_value, 5)
     0.01842
     """

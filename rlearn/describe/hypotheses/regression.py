@@ -85,7 +85,10 @@ def bptest(
     data: Data | None = None,
     weights: PerRow | None = None,
 ) -> HypothesisTest:
-    """The Breusch-Pagan test of whether a linear model's errors have a constant variance. lmtest's `bptest`.
+    """The Breusch-Pagan test of whether a linear model's errors have a constant variance.
+
+    It regresses the squared residuals on the predictors. If the variance changes, the model's usual
+    standard errors cannot be trusted.
 
     Parameters
     ----------
@@ -98,16 +101,28 @@ def bptest(
     data
         The data of the formulas.
     weights
-        The weights with which to fit a formula. Of a weighted model, the weighted residuals are tested.
+        The weights with which to fit a formula. Of a weighted model, the weighted residuals are
+        tested.
 
     Returns
     -------
     HypothesisTest
-        `statistic` is chi-squared, and `parameter` its degrees of freedom. A small `p_value` says the variance changes.
+        `statistic` is chi-squared, and `parameter` its degrees of freedom. A small `p_value` says
+        the variance changes.
+
+    Notes
+    -----
+    In R: `bptest`, of the lmtest package.
+
+    See Also
+    --------
+    coeftest : Tests coefficients with other standard errors.
+    dwtest : Tests for correlated errors.
 
     References
     ----------
-    Breusch and Pagan (1979), Econometrica 47, 1287-1294. Koenker (1981), Journal of Econometrics 17, 107-112.
+    Breusch and Pagan (1979), Econometrica 47, 1287-1294. Koenker (1981), Journal of Econometrics
+    17, 107-112.
 
     Examples
     --------
@@ -167,20 +182,26 @@ def dwtest(
     *,
     data: Data | None = None,
 ) -> HypothesisTest:
-    """The Durbin-Watson test of whether a linear model's successive errors are correlated. lmtest's `dwtest`.
+    """The Durbin-Watson test of whether a linear model's successive errors are correlated.
+
+    Use it when the rows are in order of time. Positively correlated errors tend to make the model's
+    standard errors too small.
 
     Parameters
     ----------
     formula
         A model from `lm`, or a formula to fit.
     order_by
-        A column, or a formula such as "~ year", that puts the rows in order. By default they are in order already.
+        A column, or a formula such as "~ year", that puts the rows in order. By default they are in
+        order already.
     alternative
-        "greater" looks for positive autocorrelation, "less" for negative, and "two.sided" for either.
+        "greater" looks for positive autocorrelation, "less" for negative, and "two.sided" for
+        either.
     iterations
         The number of points in each integral of the exact p-value.
     exact
-        Whether the p-value is exact, or from a normal approximation. By default it is exact below 100 rows.
+        Whether the p-value is exact, or from a normal approximation. By default it is exact below
+        100 rows.
     data
         The data of the formulas.
 
@@ -188,6 +209,15 @@ def dwtest(
     -------
     HypothesisTest
         `statistic` is DW, which is near 2 without autocorrelation.
+
+    Notes
+    -----
+    In R: `dwtest`, of the lmtest package.
+
+    See Also
+    --------
+    acf : Shows the correlation at every lag.
+    bptest : Tests for a changing variance.
 
     References
     ----------

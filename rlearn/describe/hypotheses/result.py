@@ -26,7 +26,17 @@ RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "great
 
 @record
 class HypothesisTest(Report):
-    """R's `htest`. `figures` holds the statistic and its parameters under R's names; `null` the null hypothesis."""
+    """R's `htest`. `figures` holds the statistic and its parameters under R's names; `null` the null hypothesis.
+
+    Attributes
+    ----------
+    p_value
+        The chance of a result at least this extreme, if the null hypothesis were true.
+    statistic, parameter
+        The test statistic, and what fixes its distribution, such as the degrees of freedom.
+    estimate, conf_int
+        What was estimated, and the two ends of its confidence interval, if the test gives them.
+    """
 
     method: str
     data_name: str

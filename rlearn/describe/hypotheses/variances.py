@@ -49,25 +49,40 @@ def var_test(
     data: Data | None = None,
     subset: PerRow | None = None,
 ) -> HypothesisTest:
-    """The F test of the ratio of the variances of two normal samples. R's `var.test`.
+    """The F test of the ratio of the variances of two normal samples.
+
+    A small p-value says that the true ratio is not `ratio`. Long tails mislead the test.
 
     Parameters
     ----------
     x, y
-        Two samples; two models from `lm`, whose residual variances are compared; or "y ~ group" with its data.
+        Two samples; two models from `lm`, whose residual variances are compared; or "y ~ group"
+        with its data.
     ratio
         The ratio to test, of the first variance to the second.
     alternative
         "less" or "greater" for a one-sided test.
     conf_level
         The level of the interval.
-    data, subset
-        The formula's data, and the rows to use.
 
     Returns
     -------
     HypothesisTest
-        `estimate` is the ratio, `conf_int` its interval, and `parameter` holds the two degrees of freedom.
+        `estimate` is the ratio, `conf_int` its interval, and `parameter` holds the two degrees of
+        freedom.
+
+    Notes
+    -----
+    In R: `var.test`.
+
+    See Also
+    --------
+    levene_test : Does not assume normal data.
+    bartlett_test : For more groups.
+
+    References
+    ----------
+    Snedecor and Cochran (1989), Statistical Methods.
 
     Examples
     --------
@@ -107,19 +122,29 @@ def var_test(
 
 @checked
 def bartlett_test(x: Any, g: Any = None, *, data: Data | None = None, subset: PerRow | None = None) -> HypothesisTest:
-    """Test whether normal samples have one variance. R's `bartlett.test`. For other data, use `levene_test`.
+    """Test whether normal samples have one variance.
+
+    A small p-value says that the variances differ. Long tails mislead the test, so for data that
+    may not be normal, use `levene_test`.
 
     Parameters
     ----------
     x, g
         Values with their groups; a list of samples; or "y ~ group" with its data.
-    data, subset
-        The formula's data, and the rows to use.
 
     Returns
     -------
     HypothesisTest
         `statistic` is K-squared, and `parameter` its degrees of freedom.
+
+    Notes
+    -----
+    In R: `bartlett.test`.
+
+    See Also
+    --------
+    levene_test : Does not assume normal data.
+    var_test : For two samples.
 
     References
     ----------
@@ -150,7 +175,17 @@ def bartlett_test(x: Any, g: Any = None, *, data: Data | None = None, subset: Pe
 
 @record
 class LeveneTest(Report):
-    """An F test on the distances from each group's `center`. `result["Pr(>F)"]` gives a column of `table`."""
+    """An F test on the distances from each group's `center`. `result["Pr(>F)"]` gives a column of `table`.
+
+    Attributes
+    ----------
+    statistic
+        The F ratio.
+    df, df_residual
+        Its two degrees of freedom.
+    p_value
+        A small one says that the variances differ.
+    """
 
     center: str
     statistic: float
@@ -204,24 +239,34 @@ def levene_test(
     data: Data | None = None,
     subset: PerRow | None = None,
 ) -> LeveneTest:
-    """Test whether groups have one variance, without assuming that they are normal. car's `leveneTest`.
+    """Test whether groups have one variance, without assuming that they are normal.
+
+    It is an analysis of variance of each value's distance from the centre of its group.
 
     Parameters
     ----------
     y, group
-        Values with their groups; "y ~ a" or "y ~ a * b" with its data; or such a model from `lm` or `aov`.
+        Values with their groups; "y ~ a" or "y ~ a * b" with its data; or such a model from `lm` or
+        `aov`.
     center
-        What distances are measured from in each group: "median" (the Brown-Forsythe test), "mean" (Levene's own), or a
-        function of the group's values.
+        What distances are measured from in each group: "median" (the Brown-Forsythe test), "mean"
+        (Levene's own), or a function of the group's values.
     trim
         The share that "mean" leaves out at each end.
-    data, subset
-        The formula's data, and the rows to use.
 
     Returns
     -------
     LeveneTest
-        `statistic` is F, with `df`, `df_residual` and `p_value`.
+        It prints as a table of an analysis of variance.
+
+    Notes
+    -----
+    In R: `leveneTest`, of the car package.
+
+    See Also
+    --------
+    bartlett_test : For normal data.
+    oneway_test : Compares means when the variances differ.
 
     References
     ----------
