@@ -131,6 +131,7 @@ PLOTS = {
     "boxplot": lambda: rl.boxplot(f"{TINY} ~ {CLASS}", DATA, main=TITLE),
     "corrplot": lambda: rl.corrplot(pd.get_dummies(DATA.drop(columns=[GROUP, EVENT]), dtype=float)),
     "heatmap": lambda: rl.heatmap(MEASURES.head(40)),
+    "qqnorm": lambda: rl.qqnorm(DATA[HUGE], main=TITLE),
     "hist": lambda: rl.hist(f"~ {HUGE}", DATA, main=TITLE),
     "interaction_plot": lambda: rl.interaction_plot(f"{Y} ~ {GROUP} * {CLASS}", DATA),
     "pairs": lambda: rl.pairs(DATA[[HUGE, TINY, AGE, CLASS]], col=CLASS),

@@ -90,11 +90,9 @@ def test_a_warning_points_at_the_users_line(work):
 
 
 def test_qqnorm_has_rs_points_and_line():
-    from rlearn.describe.normality import qqnorm
-
-    picture = qqnorm([3, 1, 1, None, 7])
+    picture = rl.qqnorm([3, 1, 1, None, 7])
     np.testing.assert_allclose(picture.data["x"], [0.2993069105, -1.0491313980, -0.2993069105, 1.0491313980])
     drawn = picture.layers[-1].geom.data
     assert drawn[["intercept", "slope"]].iloc[0].tolist() == pytest.approx([2.5, 1.5 / rl.qnorm(0.75)])
     with pytest.raises(rl.DataError, match="some numbers"):
-        qqnorm([np.nan])
+        rl.qqnorm([np.nan])

@@ -295,7 +295,7 @@ class _Expansion:
                 "In a formula, ^ needs a number of at least 1. For a power of a variable, write I(x^0.5)."
             )
         if len(base) == 1 and exponent.value > 1:
-            self.warn_of_idle_power(*base, deparse(exponent))
+            self.warn_of_idle_power(next(iter(base)), deparse(exponent))
         degree = int(min(exponent.value, len(base) + 2))
         if len(base) > 8 and all(len(term) == 1 for term in base):
             sizes = range(1, degree + 1)

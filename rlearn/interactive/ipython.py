@@ -23,6 +23,8 @@ class _CellError(RlearnError):
 def load(shell: Any) -> None:
     from IPython.core.magic_arguments import argument, magic_arguments, parse_argstring
 
+    from rlearn.interactive.assisting import assist
+
     @functools.cache
     def cells() -> "Cells":
         from rlearn.porter.cells import Cells
@@ -42,6 +44,7 @@ def load(shell: Any) -> None:
             raise _CellError(result.error_before_exec or result.error_in_exec)
 
     shell.register_magic_function(port, "cell")
+    assist(shell)
     if getattr(shell, "kernel", None) is None:
         _show_plots(shell)
 

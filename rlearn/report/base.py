@@ -69,7 +69,13 @@ def record(cls: type[T]) -> type[T]:
 
 @record
 class Text(Report):
-    """A report with nothing but its printout."""
+    """A report with nothing but its printout.
+
+    Attributes
+    ----------
+    content
+        The pieces of the printout, in order.
+    """
 
     content: tuple[Block, ...]
 
