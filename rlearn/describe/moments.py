@@ -112,7 +112,7 @@ def _shape(x: Data | Column, power: int, na_rm: bool, adjust: Callable[[float, i
 
 
 @checked
-def skewness(x: Data | Column, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
+def skewness(x: Data | Column, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> float | pd.Series:
     """The skewness: how lopsided a distribution is.
 
     It is 0 for symmetric data, positive for a long tail to the right, and negative for one to the
@@ -151,7 +151,7 @@ def skewness(x: Data | Column, na_rm: bool = False, type: Literal[1, 2, 3] = 3) 
 
 
 @checked
-def kurtosis(x: Data | Column, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> Any:
+def kurtosis(x: Data | Column, na_rm: bool = False, type: Literal[1, 2, 3] = 3) -> float | pd.Series:
     """The excess kurtosis: how heavy the tails of a distribution are.
 
     It is about 0 for normal data, positive if extreme values are commoner than that, and negative

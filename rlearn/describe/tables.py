@@ -29,7 +29,14 @@ MAX_CELLS = 10_000_000
 class Table(Report, np.lib.mixins.NDArrayOperatorsMixin):
     """Counts or shares, with `levels` and a name for each dimension.
 
-    Index it by levels (`t["yes", "no"]`); `values` is the plain array, for positions. Arithmetic keeps the labels.
+    Index it by levels (`t["yes", "no"]`). Arithmetic keeps the labels.
+
+    Attributes
+    ----------
+    values
+        The plain array, to index by position.
+    levels, names
+        The labels along each dimension, and the name of each dimension.
     """
 
     values: np.ndarray
@@ -179,8 +186,42 @@ def expected_counts(counts: np.ndarray) -> np.ndarray:
 def table(
     *factors: Any, use_na: Literal["no", "ifany", "always"] = "no", dnn: Sequence[str] | None = None, **named: Any
 ) -> Table:
-    """Count each combination of levels. Keywords, or `dnn`, name the dimensions; a frame gives one for each column.
+    """Count each combination of levels.
 
+    One column gives its frequencies. Two give a cross-table, with the first down the side.
+
+    Parameters
+    ----------
+    *factors
+        Columns of the same length; or one frame, which gives a dimension for each column.
+    use_na
+        Whether missing values are counted as a level: never, if there are any, or always.
+    dnn
+        A name for each dimension.
+    **named
+        Columns whose keywords name their dimensions.
+
+    Returns
+    -------
+    Table
+        Index it by levels, as in `t["4", "1"]`. `to_pandas` converts it, and `plot` draws it.
+
+    Notes
+    -----
+    In R: `table`.
+
+    See Also
+    --------
+    xtabs : The same from a formula.
+    prop_table : Turns counts into shares.
+    chisq_test : Tests independence.
+
+    References
+    ----------
+    R's help page for `table`.
+
+    Examples
+    --------
     >>> mtcars = data("mtcars")
     >>> table(cyl=mtcars["cyl"], am=mtcars["am"])
        am
@@ -259,8 +300,37 @@ def _axes(counts: Table, margin: Any) -> list[int]:
 
 @checked
 def prop_table(x: Any, margin: Any = None) -> Table:
-    """Shares of the total or, as in R, of each row (`margin=1`) or column (`margin=2`).
+    """Turn a table of counts into shares.
 
+    Shares within rows or columns let you compare groups of different sizes.
+
+    Parameters
+    ----------
+    x : table
+        Counts, as from `table` or `xtabs`.
+    margin
+        As in R, 1 makes each row add up to 1, and 2 each column. By default the whole table does.
+
+    Returns
+    -------
+    Table
+        The shares, under the same labels. `round(shares, 2)` shortens them.
+
+    Notes
+    -----
+    In R: `prop.table`, or `proportions`.
+
+    See Also
+    --------
+    table : Makes the counts.
+    addmargins : Adds totals.
+
+    References
+    ----------
+    R's help page for `proportions`.
+
+    Examples
+    --------
     >>> round(prop_table(table(data("mtcars")["am"])), 2)
     <BLANKLINE>
        0    1
@@ -275,8 +345,38 @@ def prop_table(x: Any, margin: Any = None) -> Table:
 
 @checked
 def addmargins(x: Any, margin: Any = None) -> Table:
-    """The table with a "Sum" added to every dimension, or to those in `margin`.
+    """Add totals to a table.
 
+    Each dimension gains a level "Sum".
+
+    Parameters
+    ----------
+    x : table
+        Counts or shares, as from `table` or `prop_table`.
+    margin
+        The dimensions to extend, counted from 1, and by default all. 1 adds a row of totals, and 2
+        a column.
+
+    Returns
+    -------
+    Table
+        The larger table. It is for reading: give tests the one without totals.
+
+    Notes
+    -----
+    In R: `addmargins`.
+
+    See Also
+    --------
+    table : Makes the counts.
+    prop_table : Turns them into shares.
+
+    References
+    ----------
+    R's help page for `addmargins`.
+
+    Examples
+    --------
     >>> addmargins(table(data("mtcars")["am"]))["Sum"]
     32
     """

@@ -32,9 +32,17 @@ MAX_DRAWS = 500_000_000
 
 @record
 class Bootstrap(Report):
-    """`t0` is the statistic of the data, and `t` has a row for each bootstrap sample.
+    """A statistic on many bootstrap samples.
 
-    `frequencies` counts each row in each sample. It is kept if there are enough samples for a BCa interval.
+    `frequencies` counts each row in each sample. It is kept if there are enough samples for a BCa
+    interval.
+
+    Attributes
+    ----------
+    t0
+        The statistic of the data.
+    t
+        The statistic of each bootstrap sample, a row for each.
     """
 
     call: str
@@ -68,8 +76,39 @@ class Bootstrap(Report):
 
 @checked
 def boot(data: Any, statistic: Callable[[Any, Any], Any], r: Count, *, seed: Seed | None = None) -> Bootstrap:
-    """`statistic(data, positions)` on `r` samples of the rows, drawn with replacement. Positions count from 0.
+    """Estimate the uncertainty of any statistic by the bootstrap.
 
+    The statistic is worked out again on many samples of the rows, drawn with replacement. The
+    spread of the results estimates its standard error.
+
+    Parameters
+    ----------
+    data : DataFrame or array
+        The rows to sample.
+    statistic : function
+        Called as `statistic(data, positions)`, with positions counted from 0. It should use those
+        rows, and give a number or several.
+    r
+        The number of samples. A few hundred suit a standard error, and a thousand or more an
+        interval.
+
+    Returns
+    -------
+    Bootstrap
+        It prints the bias and the standard error. `tidy` gives them as a frame, and `plot` draws
+        the results.
+
+    Notes
+    -----
+    In R: `boot`, of the boot package, which draws the same samples from the same seed.
+
+    See Also
+    --------
+    boot_ci : Gives confidence intervals.
+    cross_validate : Estimates the error of predictions.
+
+    Examples
+    --------
     >>> result = boot(data("mtcars"), lambda d, rows: coef(lm("mpg ~ wt", d.iloc[rows])), 50, seed=1)
     >>> tidy(result)["std.error"].round(3).tolist()
     [2.817, 0.883]
@@ -107,7 +146,15 @@ def _frequencies(samples: np.ndarray) -> np.ndarray:
 
 @record
 class GlmValidation(Report):
-    """`delta` is the cross-validated cost, and the same with the bias of smaller training sets taken out."""
+    """The cross-validation of a linear model.
+
+    Attributes
+    ----------
+    delta
+        The cross-validated cost, and the same with the bias of smaller training sets taken out.
+    k
+        The number of folds used.
+    """
 
     k: int
     delta: Floats
@@ -125,8 +172,39 @@ def cv_glm(
     *,
     seed: Seed | None = None,
 ) -> GlmValidation:
-    """The `k`-fold cross-validated `cost(observed, predicted)` of a glm or lm: by default, leave-one-out squared error.
+    """Cross-validate a model from `glm` or `lm`.
 
+    The model is fitted again without each fold, and predicts it. By default the result is the
+    leave-one-out mean squared error.
+
+    Parameters
+    ----------
+    data : DataFrame
+        The rows that the model was fitted to.
+    glmfit : fitted model
+        What `glm` or `lm` returned.
+    cost : function
+        Called as `cost(observed, predicted)`, it gives the mean loss. For two classes, it gets 0 or
+        1, and probabilities.
+    k
+        The number of folds, by default one for each row. If a nearby number divides the rows more
+        evenly, it is used, with a warning.
+
+    Returns
+    -------
+    GlmValidation
+        Of several models, prefer the one with the smallest `delta`.
+
+    Notes
+    -----
+    In R: `cv.glm`, of the boot package.
+
+    See Also
+    --------
+    cross_validate : For any method, and more scores.
+
+    Examples
+    --------
     >>> mtcars = data("mtcars")
     >>> cv_glm(mtcars, glm("mpg ~ wt", data=mtcars)).delta.round(3).tolist()
     [10.251, 10.225]

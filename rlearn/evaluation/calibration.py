@@ -36,20 +36,39 @@ def _binned(curve: Roc, bins: int) -> pd.DataFrame:
 def plot_calibration(models: Any, data: Any = None, *, positive: Any = None, bins: Count = 10) -> "ggplot":
     """The share of rows that are positive, against the probability that they were given.
 
-    Of the rows that a calibrated model gives 0.3, three in ten are positive, so its curve follows the diagonal
-    (DeGroot and Fienberg, 1983). The plot's `data` holds the numbers.
+    Of the rows that a calibrated model gives 0.3, three in ten are positive, so its curve follows
+    the diagonal (DeGroot and Fienberg, 1983). The plot's `data` holds the numbers.
 
     Parameters
     ----------
     models
-        A model, a list or dict of them, or the result of `cross_validate` or `compare`. For probabilities of your own,
-        give `roc(observed, probabilities)`.
+        A model, a list or dict of them, or the result of `cross_validate` or `compare`. For
+        probabilities of your own, give `roc(observed, probabilities)`.
     data
         The test rows, for models.
     positive
-        The class whose probability is judged. By default the second of two; of more, each gets a curve.
+        The class whose probability is judged. By default the second of two; of more, each gets a
+        curve.
     bins
         The rows are sorted by probability into this many groups of about equal size.
+
+    Returns
+    -------
+    ggplot
+        A plotnine plot. Where a curve is below the diagonal, the probabilities are too high.
+
+    Notes
+    -----
+    In R: `calibration`, of the caret package, is the nearest.
+
+    See Also
+    --------
+    plot_roc : Judges only the order of the probabilities.
+    log_loss : Scores them with one number.
+
+    References
+    ----------
+    DeGroot and Fienberg (1983), The comparison and evaluation of forecasters, The Statistician 32.
 
     Examples
     --------

@@ -1,4 +1,14 @@
-"""Underfitting and overfitting: the training and validation errors as data, or a model's capacity, grow."""
+"""Underfitting and overfitting: the training and validation errors as data, or a model's capacity, grow.
+
+Parameters
+----------
+metric : str
+    The score to follow, such as "RMSE", "Error" or "F1". `cross_validate` lists them.
+
+References
+----------
+Hastie, Tibshirani and Friedman (2009), The Elements of Statistical Learning, chapter 7.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -37,7 +47,15 @@ if TYPE_CHECKING:
 
 @record
 class ErrorCurve(Report):
-    """`table` has the mean training and validation scores at each value; `best` is the value that validates best."""
+    """Training and validation scores along a range of values.
+
+    Attributes
+    ----------
+    table
+        The mean training and validation scores at each value.
+    best
+        The value that validates best.
+    """
 
     title: str
     metric: str
@@ -120,11 +138,33 @@ def validation_curve(
     seed: Seed | None = None,
     **arguments: Any,
 ) -> ErrorCurve:
-    """The training and cross-validated error `over` the values of one parameter, or of one name in the formula.
+    """The training and cross-validated error over the values of one parameter.
 
-    A `metric` such as F1 is of the `positive` class: by default the second of two. `threshold` and `costs` are as in
-    `cross_validate`.
+    As a model grows more flexible its training error falls, but its validation error turns up again
+    where it starts to overfit.
 
+    Parameters
+    ----------
+    over : dict
+        One parameter of the method, or one name in the formula, with its values: `{"k": [1, 3,
+        5]}`.
+
+    Returns
+    -------
+    ErrorCurve
+        `plot` draws both curves.
+
+    Notes
+    -----
+    In R: `plot` of the result of caret's `train` is the nearest.
+
+    See Also
+    --------
+    learning_curve : Varies the number of rows.
+    train : Tunes several parameters, and fits the best.
+
+    Examples
+    --------
     >>> validation_curve("mpg ~ poly(hp, d)", data("mtcars"), over={"d": range(1, 6)}, seed=1).best
     3
     """
@@ -164,11 +204,32 @@ def learning_curve(
     seed: Seed | None = None,
     **arguments: Any,
 ) -> ErrorCurve:
-    """The training and cross-validated error when each of these shares of a fold's training rows is used.
+    """The training and cross-validated error as the training set grows.
 
-    A `metric` such as F1 is of the `positive` class: by default the second of two. `threshold` and `costs` are as in
-    `cross_validate`.
+    It shows whether more data would help: it would, if the validation error is still falling. Two
+    errors that have met at a high level call for a more flexible model.
 
+    Parameters
+    ----------
+    sizes : list of numbers
+        The shares of each fold's training rows to use.
+
+    Returns
+    -------
+    ErrorCurve
+        `plot` draws both curves.
+
+    Notes
+    -----
+    In R: `learning_curve_dat`, of the caret package, is the nearest.
+
+    See Also
+    --------
+    validation_curve : Varies the model's flexibility.
+    cross_validate : One score, with all the rows.
+
+    Examples
+    --------
     >>> learning_curve("Species ~ .", data("iris"), "lda", seed=1).table.index.tolist()
     [27, 54, 81, 108, 135]
     """

@@ -26,7 +26,18 @@ if TYPE_CHECKING:
 
 @record
 class Comparison(Report):
-    """`table` ranks the models by the first metric. `validations` holds each one's cross-validation."""
+    """Models ranked on the same folds.
+
+    Attributes
+    ----------
+    table
+        The mean scores, best first by the first metric. "gap" is a model's distance from the best,
+        and one under about twice "gap SE" may be chance.
+    scores
+        The first metric of each model in each fold.
+    validations
+        Each model's cross-validation, by its label.
+    """
 
     title: str
     table: pd.DataFrame
@@ -142,14 +153,39 @@ def compare(
     seed: Seed | None = None,
     **arguments: Any,
 ) -> Comparison:
-    """Cross-validate several methods, several formulas or both on the same folds, and rank them beside a trivial
-    baseline.
+    """Cross-validate several methods, several formulas or both on the same folds, and rank them.
 
-    `methods` is a list of names, or a dict from a label to arguments of `fit` (or `tune`), such as
-    `{"knn": {"k": 9}, "scaled": {"method": "knn", "scale": True}}`. A scikit-learn estimator may stand in for
-    a name: it gets the formula's design matrix, without the intercept. The first `metric` ranks the models. The rest,
-    with `threshold` and `costs`, is as in `cross_validate`.
+    A trivial baseline, which ignores the predictors, is ranked with them. The first `metric`
+    decides the order.
 
+    Parameters
+    ----------
+    formula : str or list of str
+        The model in R's notation, such as "y ~ a + b", or several with the same response.
+    methods : list or dict
+        Names of methods, or a dict from a label to arguments of `fit` (or `tune`), such as `{"knn":
+        {"k": 9}, "scaled": {"method": "knn", "scale": True}}`. A scikit-learn estimator may stand
+        in for a name: it gets the formula's design matrix, without the intercept.
+    **arguments
+        Go to `fit` for every model, such as `pre_process`.
+
+    Returns
+    -------
+    Comparison
+        `plot` draws the scores.
+
+    Notes
+    -----
+    In R: `resamples`, of the caret package, is the nearest.
+
+    See Also
+    --------
+    cross_validate : For one model.
+    evaluate : Scores on a test set.
+    plot_roc : Draws the models' curves.
+
+    Examples
+    --------
     >>> compare("Species ~ .", data("iris"), ["rpart", "lda"], seed=1).table.index.tolist()
     ['lda', 'rpart', 'baseline']
     """

@@ -113,7 +113,19 @@ def class_rates(counts: Table) -> pd.DataFrame:
 
 @record
 class ConfusionMatrix(Report):
-    """caret's `table`, `overall` and `by_class`. With two classes, `by_class` is that of the `positive` one."""
+    """A confusion matrix, with caret's statistics.
+
+    Attributes
+    ----------
+    table
+        The counts, with predictions in the rows and true classes in the columns.
+    overall
+        The accuracy with its 95% interval, kappa, and a test against always guessing the commonest
+        class.
+    by_class
+        Sensitivity, specificity, precision and other rates: of the `positive` class, or of each if
+        there are more than two.
+    """
 
     table: Table
     positive: str | None
@@ -177,10 +189,41 @@ def confusion_matrix(
     *,
     mode: Literal["sens_spec", "prec_recall", "everything"] = "sens_spec",
 ) -> ConfusionMatrix:
-    """Predicted labels against the true ones, or a table of them, as caret prints it.
+    """Count predicted labels against the true ones, and give the rates that follow.
 
-    Of two classes, the first is `positive` unless you say otherwise, as in caret.
+    It shows which classes are mistaken for which, as accuracy alone cannot.
 
+    Parameters
+    ----------
+    data : values or table
+        The predicted labels; or a table, with predictions in its rows.
+    reference : values
+        The true labels.
+    positive : class label
+        Of two classes, the one that the rates are of. By default the first, as in caret.
+    mode
+        Which rates to print: sensitivity and specificity, precision and recall, or all.
+
+    Returns
+    -------
+    ConfusionMatrix
+        It prints as caret's does, and `plot` draws it.
+
+    Notes
+    -----
+    In R: `confusionMatrix`, of the caret package.
+
+    See Also
+    --------
+    evaluate : Predicts and scores in one step.
+    roc : Looks at every threshold.
+
+    References
+    ----------
+    Kuhn and Johnson (2013), Applied Predictive Modeling, chapter 11.
+
+    Examples
+    --------
     >>> result = confusion_matrix(["a", "b", "a", "b"], ["a", "b", "b", "b"], positive="b")
     >>> result.by_class[["Precision", "Recall"]].round(2).tolist()
     [1.0, 0.67]

@@ -1,4 +1,23 @@
-"""ROC and precision-recall curves, and the areas under them."""
+"""ROC and precision-recall curves, and the areas under them.
+
+Parameters
+----------
+response : values, model or formula
+    The true classes; a fitted model; or "outcome ~ score", which names two columns.
+curve
+    The result of `roc`, or the first argument that `roc` would take.
+predictor : values or DataFrame
+    After true classes, a score for each row or a frame of class probabilities. After a model or a
+    formula, the test data.
+models
+    A list or dict of fitted models or of curves, or the result of `compare`.
+data : DataFrame
+    The test rows.
+
+References
+----------
+Fawcett (2006), An introduction to ROC analysis, Pattern Recognition Letters 27.
+"""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -31,7 +50,13 @@ if TYPE_CHECKING:
 class Roc(Report):
     """The scores of the `cases`, of the `positive` class, and of the `controls`.
 
-    With direction ">", cases score lower. `data_name` is that of the frame, if a formula named the columns.
+    With direction ">", cases score lower. `data_name` is that of the frame, if a formula named the
+    columns.
+
+    Attributes
+    ----------
+    auc
+        The area under the curve. With more than two classes, the mean of their areas.
     """
 
     cases: Floats
@@ -236,13 +261,36 @@ def roc(
     data: Any = None,
     positive: Any = None,
     direction: Literal["auto", "<", ">"] = "auto",
-) -> Any:
-    """The ROC curve of a score, of a frame of class probabilities, or of a model on test data: `roc(model, test)`.
+) -> Roc | OneVersusRest:
+    """The ROC curve: the sensitivity and specificity of a score at every threshold.
 
-    `roc("outcome ~ score", data)` names two columns.
-    The second of two classes is `positive`. As in pROC, a plain score is turned round if the cases' median is the
-    lower one; probabilities never are. More classes give a curve for each against the rest.
+    It shows how well a score separates two classes, whatever threshold is chosen. Call it as
+    `roc(observed, scores)`, `roc(model, test)` or `roc("outcome ~ score", data)`.
 
+    Parameters
+    ----------
+    direction
+        "<" if positive rows score higher, and ">" if lower. With "auto", as in pROC, a plain score
+        is turned round if the positives' median is the lower one; probabilities never are.
+
+    Returns
+    -------
+    Roc or OneVersusRest
+        `plot` draws it, and `tidy` gives its points. More than two classes give a curve for each
+        against the rest: pick one with `curves[level]`.
+
+    Notes
+    -----
+    In R: `roc`, of the pROC package.
+
+    See Also
+    --------
+    auc : The area under it.
+    coords : Finds a threshold.
+    plot_roc : Draws several models.
+
+    Examples
+    --------
     >>> kyphosis = data("kyphosis")
     >>> auc(roc(kyphosis["Kyphosis"], kyphosis["Start"]))
     Area under the curve: 0.8235
@@ -255,9 +303,33 @@ def roc(
 
 
 @checked
-def pr_curve(response: Any, predictor: Any = None, *, positive: Any = None) -> Any:
-    """The precision-recall curve, from the same arguments as `roc`. A high score speaks for the `positive` class.
+def pr_curve(response: Any, predictor: Any = None, *, positive: Any = None) -> Roc | OneVersusRest:
+    """The precision-recall curve: at each threshold, how many alarms are right and how many positives are found.
 
+    It says more than a ROC curve when positives are rare. A high score speaks for the `positive`
+    class.
+
+    Returns
+    -------
+    PrecisionRecall or OneVersusRest
+        `plot` draws it, and `tidy` gives its points. Its area is the average precision. More than
+        two classes give a curve for each against the rest.
+
+    Notes
+    -----
+    In R: `pr.curve`, of the PRROC package, is the nearest.
+
+    See Also
+    --------
+    roc : Sensitivity against specificity.
+    plot_pr : Draws several models.
+
+    References
+    ----------
+    Davis and Goadrich (2006), The relationship between precision-recall and ROC curves, ICML.
+
+    Examples
+    --------
     >>> pr_curve(["no", "yes", "no", "yes"], [0.1, 0.4, 0.6, 0.9]).auc
     Average precision: 0.8333
     """
@@ -266,8 +338,32 @@ def pr_curve(response: Any, predictor: Any = None, *, positive: Any = None) -> A
 
 @checked
 def auc(curve: Any, predictor: Any = None, *, positive: Any = None) -> float:
-    """The area under a curve, or under the ROC curve of the two arguments that `roc` would take.
+    """The area under a ROC curve, or under a precision-recall curve.
 
+    For a ROC curve it is the chance that a random positive row outranks a random negative one: 1 is
+    perfect, and 0.5 is guessing.
+
+    Parameters
+    ----------
+    curve
+        The result of `roc` or `pr_curve`, or the first argument that `roc` would take.
+
+    Returns
+    -------
+    float
+        The area, which prints with its name. For a precision-recall curve, the average precision.
+
+    Notes
+    -----
+    In R: `auc`, of the pROC package.
+
+    See Also
+    --------
+    roc : Makes the curve.
+    ci_auc : Gives a confidence interval.
+
+    Examples
+    --------
     >>> auc([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9])
     Area under the curve: 0.75
     """
@@ -276,7 +372,15 @@ def auc(curve: Any, predictor: Any = None, *, positive: Any = None) -> float:
 
 @record
 class AreaInterval(Report):
-    """The area under an ROC curve, between its confidence limits."""
+    """The area under an ROC curve, between its confidence limits.
+
+    Attributes
+    ----------
+    lower, upper
+        The confidence limits.
+    auc
+        The area itself.
+    """
 
     lower: float
     auc: float
@@ -292,8 +396,32 @@ class AreaInterval(Report):
 
 @checked
 def ci_auc(curve: Any, predictor: Any = None, *, positive: Any = None, conf_level: Level = 0.95) -> AreaInterval:
-    """DeLong's confidence interval for the area under an ROC curve.
+    """DeLong's confidence interval for the area under a ROC curve.
 
+    It shows how far the area might move on another test set of the same size. It is for the curve
+    of one class.
+
+    Returns
+    -------
+    AreaInterval
+        An interval that holds 0.5 means that the score may be no better than guessing.
+
+    Notes
+    -----
+    In R: `ci.auc`, of the pROC package.
+
+    See Also
+    --------
+    roc : Makes the curve.
+    auc : The area alone.
+
+    References
+    ----------
+    DeLong, DeLong and Clarke-Pearson (1988), Comparing the areas under two or more correlated
+    receiver operating characteristic curves, Biometrics 44.
+
+    Examples
+    --------
     >>> kyphosis = data("kyphosis")
     >>> ci_auc(roc(kyphosis["Kyphosis"], kyphosis["Start"]))
     95% CI: 0.7296-0.9175 (DeLong)
@@ -348,8 +476,27 @@ def named_curves(kind: type[Roc], models: Any, data: Any, positive: Any) -> dict
 
 @checked
 def plot_roc(models: Any, data: Any = None, *, positive: Any = None) -> "ggplot":
-    """The ROC curves of several models on test `data`: a list or dict of models or curves, or the result of `compare`.
+    """Draw the ROC curves of several models together.
 
+    A better model's curve is nearer the top left, and the diagonal is guessing.
+
+    Returns
+    -------
+    ggplot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `ggroc`, of the pROC package.
+
+    See Also
+    --------
+    roc : One curve.
+    plot_pr : For rare positives.
+    compare : Cross-validates several models.
+
+    Examples
+    --------
     >>> learning, test = split_data(data("steps"), stratify="flue", seed=1)
     >>> picture = plot_roc({m: fit("flue ~ steps", learning, m) for m in ("logistic", "knn")}, test)
     """
@@ -358,8 +505,31 @@ def plot_roc(models: Any, data: Any = None, *, positive: Any = None) -> "ggplot"
 
 @checked
 def plot_pr(models: Any, data: Any = None, *, positive: Any = None) -> "ggplot":
-    """The precision-recall curves of several models, from the same arguments as `plot_roc`.
+    """Draw the precision-recall curves of several models together.
 
+    A better model's curve is nearer the top right. Prefer these to ROC curves when positives are
+    rare.
+
+    Returns
+    -------
+    ggplot
+        A plotnine plot.
+
+    Notes
+    -----
+    In R: `plot` of `pr.curve`, of the PRROC package, is the nearest.
+
+    See Also
+    --------
+    pr_curve : One curve.
+    plot_roc : The ROC curves.
+
+    References
+    ----------
+    Davis and Goadrich (2006), The relationship between precision-recall and ROC curves, ICML.
+
+    Examples
+    --------
     >>> picture = plot_pr(compare("flue ~ steps", data("steps"), ["logistic", "knn"], seed=1))
     """
     return _plot(named_curves(PrecisionRecall, models, data, positive), PrecisionRecall)

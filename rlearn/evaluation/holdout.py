@@ -40,7 +40,17 @@ def _score(scores: pd.Series, name: str) -> float:
 
 @record
 class Evaluation(Report):
-    """`scores` holds the figures, and `result["Accuracy"]` gives one. A classifier also has its `confusion` matrix."""
+    """A model's scores on test data.
+
+    Attributes
+    ----------
+    scores
+        The figures. `result["Accuracy"]` gives one.
+    confusion
+        For a classifier, its confusion matrix.
+    predictions
+        The observed and predicted value of each row.
+    """
 
     title: str
     scores: pd.Series
@@ -71,7 +81,13 @@ class Evaluation(Report):
 
 @record
 class Evaluations(Report):
-    """`table` has a row of scores for each model, and `result[label]` gives that model's whole evaluation."""
+    """`table` has a row of scores for each model, and `result[label]` gives that model's whole evaluation.
+
+    Attributes
+    ----------
+    table
+        For a dict of models, a row of scores for each.
+    """
 
     evaluations: dict[Any, Evaluation]
     rows: int
@@ -213,8 +229,11 @@ def evaluate(
     positive: Any = None,
     threshold: Proportion | None = None,
     costs: Mapping[str, float] | None = None,
-) -> Any:
+) -> Evaluation | Evaluations:
     """The scores of a model on test data: RMSE, MAE and R², or accuracy, rates, AUC and log loss.
+
+    Scores on the training rows flatter a model. Those on rows that it has never seen say how it
+    will do in use.
 
     Parameters
     ----------
@@ -225,12 +244,28 @@ def evaluate(
     metric
         The name of a score, or several, in place of the usual ones.
     positive
-        The class that rates are of. By default the second of two; of more, rates are means over the classes.
+        The class that rates are of. By default the second of two; of more, rates are means over the
+        classes.
     threshold
         Of two classes, a row is called positive if its probability is above this.
     costs
-        Such as `{"false_positive": 1, "false_negative": 5}`, for the score Cost: the mean per row. They choose no
-        threshold here, since test rows must have no say in it. For that, see `train`.
+        Such as `{"false_positive": 1, "false_negative": 5}`, for the score Cost: the mean per row.
+        They choose no threshold here, since test rows must have no say in it. For that, see
+        `train`.
+
+    Returns
+    -------
+    Evaluation or Evaluations
+        For a dict of models, `result[label]` gives that model's whole evaluation.
+
+    Notes
+    -----
+    In R: `predict`, and then `postResample` or `confusionMatrix` of the caret package.
+
+    See Also
+    --------
+    split_data : Sets test rows aside.
+    cross_validate : Tests on every row in turn.
 
     Examples
     --------

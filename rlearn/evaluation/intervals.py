@@ -30,7 +30,14 @@ _TYPES = {
 
 @record
 class BootstrapIntervals(Report):
-    """Each type is a frame with a row for each level, or None. `tidy` gives them all in one."""
+    """Bootstrap confidence intervals.
+
+    Attributes
+    ----------
+    normal, basic, student, percent, bca
+        A frame with a row for each level, which ends with the two limits; or None, for a type that
+        was not worked out.
+    """
 
     call: str
     r: int
@@ -156,7 +163,10 @@ def _columns(result: Bootstrap, index: Any) -> list[int]:
 
 @checked
 def boot_ci(boot_out: Any, conf: Any = 0.95, type: Any = "all", index: Any = 0) -> BootstrapIntervals:
-    """Confidence intervals from a bootstrap. R's `boot.ci`.
+    """Confidence intervals from a bootstrap.
+
+    The percentile interval is the middle of the bootstrap results, and the simplest to explain. BCa
+    is usually more accurate for a skewed statistic.
 
     Parameters
     ----------
@@ -165,15 +175,24 @@ def boot_ci(boot_out: Any, conf: Any = 0.95, type: Any = "all", index: Any = 0) 
     conf
         One level, or several.
     type
-        "all", or one or more of "norm", "basic", "stud" (studentized), "perc" (percentile) and "bca" (corrected for
-        bias and skewness, which needs more samples than the data have rows).
+        "all", or one or more of "norm", "basic", "stud" (studentized), "perc" (percentile) and
+        "bca" (corrected for bias and skewness, which needs more samples than the data have rows).
     index
-        The statistic, by its name or its position from 0. A second one is its estimated variance, which "stud" needs.
+        The statistic, by its name or its position from 0. A second one is its estimated variance,
+        which "stud" needs.
 
     Returns
     -------
     BootstrapIntervals
-        `normal`, `basic`, `student`, `percent` and `bca` have a row for each level, which ends with the two limits.
+        `tidy` gives them all in one frame.
+
+    Notes
+    -----
+    In R: `boot.ci`, of the boot package.
+
+    See Also
+    --------
+    boot : Draws the samples.
 
     References
     ----------

@@ -1,4 +1,21 @@
-"""Scores of predictions. As in caret, the predictions come first and the observed values second."""
+"""Scores of predictions. As in caret, the predictions come first and the observed values second.
+
+Parameters
+----------
+predicted : values
+    What the model said for each row, as from `predict`.
+observed : values
+    The true value of each row, in the same order.
+positive : class label
+    The class to score. By default the first of two, as in caret.
+average
+    How to combine the scores of all the classes. "macro", the default for more than two, is their
+    mean. "weighted" weighs them by size, "micro" pools their counts, and "none" gives each.
+
+References
+----------
+Kuhn and Johnson (2013), Applied Predictive Modeling, chapters 5 and 11.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -173,6 +190,24 @@ def _labelled(name: str, predicted: Any, observed: Any) -> float:
 def rmse(predicted: Any, observed: Any) -> float:
     """The root of the mean squared error.
 
+    It is the size of a typical miss. Squaring makes large misses count for more.
+
+    Returns
+    -------
+    float
+        In the units of the response. Lower is better.
+
+    Notes
+    -----
+    In R: `RMSE`, of the caret package.
+
+    See Also
+    --------
+    mae : Is swayed less by outliers.
+    r_squared : Is free of units.
+
+    Examples
+    --------
     >>> rmse([1, 2], [4, 5])
     3.0
     """
@@ -183,6 +218,23 @@ def rmse(predicted: Any, observed: Any) -> float:
 def mae(predicted: Any, observed: Any) -> float:
     """The mean absolute error.
 
+    It is the average size of a miss, and a few large misses sway it less than they do `rmse`.
+
+    Returns
+    -------
+    float
+        In the units of the response. Lower is better.
+
+    Notes
+    -----
+    In R: `MAE`, of the caret package.
+
+    See Also
+    --------
+    rmse : Weighs large errors more.
+
+    Examples
+    --------
     >>> mae([1, 2], [2, 5])
     2.0
     """
@@ -191,8 +243,26 @@ def mae(predicted: Any, observed: Any) -> float:
 
 @checked
 def r_squared(predicted: Any, observed: Any) -> float:
-    """The share of the variance that the predictions explain. It is negative if they do worse than the mean.
+    """The share of the variance that the predictions explain.
 
+    It is one less the ratio of their squared error to that of always predicting the observed mean.
+
+    Returns
+    -------
+    float
+        1 is perfect. It is negative if the predictions do worse than the mean.
+
+    Notes
+    -----
+    In R: `R2(predicted, observed, formula = "traditional")`, of the caret package.
+
+    See Also
+    --------
+    rmse : The error in the response's units.
+    post_resample : Gives the squared correlation.
+
+    Examples
+    --------
     >>> r_squared([1, 2, 4], [1, 2, 3])
     0.5
     """
@@ -203,6 +273,24 @@ def r_squared(predicted: Any, observed: Any) -> float:
 def accuracy(predicted: Any, observed: Any) -> float:
     """The share of right labels.
 
+    If one class is much the commonest, always guessing it scores well too, so compare with that.
+
+    Returns
+    -------
+    float
+        From 0 to 1. Higher is better.
+
+    Notes
+    -----
+    In R: `mean(predicted == observed)`.
+
+    See Also
+    --------
+    kappa : Allows for lucky guesses.
+    confusion_matrix : Shows which classes are confused.
+
+    Examples
+    --------
     >>> accuracy(["a", "b", "b", "b"], ["a", "b", "b", "a"])
     0.75
     """
@@ -213,6 +301,24 @@ def accuracy(predicted: Any, observed: Any) -> float:
 def error_rate(predicted: Any, observed: Any) -> float:
     """The share of wrong labels.
 
+    It is one less the accuracy, and counts every kind of mistake alike.
+
+    Returns
+    -------
+    float
+        From 0 to 1. Lower is better.
+
+    Notes
+    -----
+    In R: `mean(predicted != observed)`.
+
+    See Also
+    --------
+    accuracy : The share of right labels.
+    confusion_matrix : Shows which classes are confused.
+
+    Examples
+    --------
     >>> error_rate(["a", "b", "b", "b"], ["a", "b", "b", "a"])
     0.25
     """
@@ -221,8 +327,31 @@ def error_rate(predicted: Any, observed: Any) -> float:
 
 @checked
 def kappa(predicted: Any, observed: Any) -> float:
-    """Cohen's kappa: the accuracy gained over guessing with the same frequencies, as a share of what could be.
+    """Cohen's kappa: the accuracy, corrected for lucky guesses.
 
+    It is the accuracy gained over guessing with the same frequencies, as a share of what could be
+    gained.
+
+    Returns
+    -------
+    float
+        1 is perfect, 0 is no better than guessing, and a negative value is worse.
+
+    Notes
+    -----
+    In R: the Kappa of `confusionMatrix`, of the caret package. Base R's `kappa` is something else.
+
+    See Also
+    --------
+    accuracy : The plain share of right labels.
+
+    References
+    ----------
+    Cohen (1960), A coefficient of agreement for nominal scales, Educational and Psychological
+    Measurement 20.
+
+    Examples
+    --------
     >>> kappa(["a", "b", "b", "b"], ["a", "b", "b", "a"])
     0.5
     """
@@ -231,8 +360,26 @@ def kappa(predicted: Any, observed: Any) -> float:
 
 @checked
 def post_resample(predicted: Any, observed: Any) -> pd.Series:
-    """caret's RMSE, Rsquared (the squared correlation) and MAE; or for classes, Accuracy and Kappa.
+    """The usual scores of predictions, in one call.
 
+    The type of `observed` decides which: numbers are scored as a regression, and labels as classes.
+
+    Returns
+    -------
+    Series
+        RMSE, Rsquared (the squared correlation) and MAE; or for classes, Accuracy and Kappa.
+
+    Notes
+    -----
+    In R: `postResample`, of the caret package.
+
+    See Also
+    --------
+    evaluate : Predicts and scores in one step.
+    r_squared : The share of variance explained.
+
+    Examples
+    --------
     >>> post_resample([1, 2, 3], [2, 3, 4]).to_dict()
     {'RMSE': 1.0, 'Rsquared': 1.0, 'MAE': 1.0}
     """
@@ -268,12 +415,27 @@ def _per_class(
 
 
 @checked
-def precision(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> Any:
+def precision(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> float | pd.Series:
     """Of the rows predicted positive, the share that are.
 
-    The first of two classes is `positive` by default, as in caret. More classes get their "macro" mean; `average` may
-    also be "weighted", "micro", or "none" for each class.
+    It says how far an alarm can be trusted, and matters most when false alarms are costly.
 
+    Returns
+    -------
+    float or Series
+        From 0 to 1, and higher is better. With `average="none"`, one for each class.
+
+    Notes
+    -----
+    In R: `precision`, of the caret package.
+
+    See Also
+    --------
+    recall : The share of positives that are found.
+    f1 : Combines the two.
+
+    Examples
+    --------
     >>> precision(["a", "b", "b", "b"], ["a", "b", "b", "a"], positive="b")
     0.6666667 (positive class: b)
     """
@@ -281,11 +443,28 @@ def precision(predicted: Any, observed: Any, positive: Any = None, average: Aver
 
 
 @checked
-def recall(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> Any:
-    """Of the positive rows, the share that are predicted so: the sensitivity, or true positive rate.
+def recall(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> float | pd.Series:
+    """Of the positive rows, the share that are predicted so.
 
-    The arguments are those of `precision`.
+    It is also called the sensitivity, or true positive rate, and matters most when a missed case is
+    costly.
 
+    Returns
+    -------
+    float or Series
+        From 0 to 1, and higher is better. With `average="none"`, one for each class.
+
+    Notes
+    -----
+    In R: `recall` or `sensitivity`, of the caret package.
+
+    See Also
+    --------
+    precision : The share of alarms that are right.
+    specificity : The same for negative rows.
+
+    Examples
+    --------
     >>> recall(["a", "b", "b", "b"], ["a", "b", "b", "a"], positive="b")
     1 (positive class: b)
     """
@@ -293,11 +472,29 @@ def recall(predicted: Any, observed: Any, positive: Any = None, average: Average
 
 
 @checked
-def specificity(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> Any:
+def specificity(
+    predicted: Any, observed: Any, positive: Any = None, average: Average | None = None
+) -> float | pd.Series:
     """Of the negative rows, the share that are predicted so.
 
-    The arguments are those of `precision`.
+    It is the true negative rate: a high one means few false alarms.
 
+    Returns
+    -------
+    float or Series
+        From 0 to 1, and higher is better. With `average="none"`, one for each class.
+
+    Notes
+    -----
+    In R: `specificity`, of the caret package.
+
+    See Also
+    --------
+    recall : The same for positive rows.
+    roc : Both, at every threshold.
+
+    Examples
+    --------
     >>> specificity(["a", "b", "b", "b"], ["a", "b", "b", "a"], positive="b")
     0.5 (positive class: b)
     """
@@ -305,11 +502,29 @@ def specificity(predicted: Any, observed: Any, positive: Any = None, average: Av
 
 
 @checked
-def false_positive_rate(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> Any:
+def false_positive_rate(
+    predicted: Any, observed: Any, positive: Any = None, average: Average | None = None
+) -> float | pd.Series:
     """Of the negative rows, the share that are predicted positive.
 
-    The arguments are those of `precision`.
+    It is the rate of false alarms: one less the specificity.
 
+    Returns
+    -------
+    float or Series
+        From 0 to 1, and lower is better. With `average="none"`, one for each class.
+
+    Notes
+    -----
+    In R: `1 - specificity(predicted, observed)`, with the caret package.
+
+    See Also
+    --------
+    recall : The true positive rate.
+    roc : Both, at every threshold.
+
+    Examples
+    --------
     >>> false_positive_rate(["a", "b", "b", "b"], ["a", "b", "b", "a"], positive="b")
     0.5 (positive class: b)
     """
@@ -317,11 +532,26 @@ def false_positive_rate(predicted: Any, observed: Any, positive: Any = None, ave
 
 
 @checked
-def f1(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> Any:
+def f1(predicted: Any, observed: Any, positive: Any = None, average: Average | None = None) -> float | pd.Series:
     """The harmonic mean of precision and recall.
 
-    The arguments are those of `precision`.
+    It is high only if both are, and ignores the true negatives, so it suits a rare positive class.
 
+    Returns
+    -------
+    float or Series
+        From 0 to 1, and higher is better. With `average="none"`, one for each class.
+
+    Notes
+    -----
+    In R: `F_meas`, of the caret package.
+
+    See Also
+    --------
+    precision, recall : Its two parts.
+
+    Examples
+    --------
     >>> f1(["a", "b", "b", "b"], ["a", "b", "b", "a"], positive="b")
     0.8 (positive class: b)
     """
@@ -332,8 +562,32 @@ def f1(predicted: Any, observed: Any, positive: Any = None, average: Average | N
 def log_loss(probabilities: Any, observed: Any, positive: Any = None) -> float:
     """Minus the mean log probability of the true class.
 
-    Give a column for each class or, of two, the probabilities of the `positive` one: by default the second.
+    It scores probabilities and not labels, and punishes a confident mistake heavily.
 
+    Parameters
+    ----------
+    probabilities : DataFrame or values
+        A column for each class, as from `predict(model, test, type="prob")`; or, of two classes,
+        the probabilities of the `positive` one.
+    positive : class label
+        The class that a single column of probabilities is of. By default the second.
+
+    Returns
+    -------
+    float
+        0 is perfect. Giving each of two classes 0.5 scores 0.693.
+
+    Notes
+    -----
+    In R: `mnLogLoss`, of the caret package.
+
+    See Also
+    --------
+    plot_calibration : Shows where probabilities are off.
+    auc : Scores only their order.
+
+    Examples
+    --------
     >>> round(log_loss([0.5, 0.5], ["no", "yes"]), 4)
     0.6931
     """

@@ -42,7 +42,13 @@ class Round(NamedTuple):
 
 @record
 class Control(Report):
-    """How to resample, as `train_control` returns it."""
+    """How to resample, as `train_control` returns it.
+
+    Attributes
+    ----------
+    method, number, repeats
+        The kind of resampling, and how many rounds it has.
+    """
 
     method: str
     number: int = 10
@@ -225,12 +231,62 @@ def train_control(
     selection_function: Literal["best", "oneSE"] = "best",
     class_probs: bool = False,
 ) -> Control:
-    """How `train` resamples, as in caret: by default, 25 bootstrap samples.
+    """Say how `train` resamples the rows to score each candidate.
 
-    `number` counts folds (10) or samples (25). `index` gives the training positions of each round instead. `group`
-    keeps a column's values within one fold, and `time` orders the rows for "timeslice". `class_probs` keeps
-    probabilities. With "none", `train` fits a single candidate and scores nothing.
+    As in caret, the default is 25 bootstrap samples. `train_control("cv")` is 10-fold
+    cross-validation.
 
+    Parameters
+    ----------
+    method
+        "boot" trains on bootstrap samples and tests on the rows left out. "cv" and "repeatedcv" use
+        folds, "LOOCV" leaves out one row at a time, "LGOCV" makes random splits, and "timeslice"
+        tests on later rows than it trains on.
+    number
+        The number of folds (by default 10), or of samples or splits (25).
+    repeats
+        For "repeatedcv", how many times to divide the rows afresh.
+    p
+        For "LGOCV", the share of the rows to train on.
+    initial_window, horizon
+        For "timeslice", how many times the first training set spans, and how many each test set
+        does.
+    fixed_window
+        With `initial_window`, whether the training set slides along at that length. Otherwise it
+        grows.
+    index : list
+        Your own rounds: the training positions of each, counted from 0.
+    time : str or values
+        For "timeslice", the column that orders the rows.
+    sampling
+        Balances the classes in each training set, by repeating rows ("up") or dropping them
+        ("down").
+    selection_function
+        "best" chooses the best score, and "oneSE" the simplest candidate within a standard error of
+        it.
+    class_probs
+        Whether the held-out predictions keep the probabilities of the classes.
+
+    Returns
+    -------
+    Control
+        Give it to `train` as `tr_control`.
+
+    Notes
+    -----
+    In R: `trainControl`, of the caret package.
+
+    See Also
+    --------
+    train : Uses the plan.
+    create_folds : Makes folds for `index`.
+
+    References
+    ----------
+    Kuhn and Johnson (2013), Applied Predictive Modeling, chapter 4.
+
+    Examples
+    --------
     >>> train_control("repeatedcv", 5, 3)
     Resampling: Cross-Validated (5 fold, repeated 3 times)
     """

@@ -1,4 +1,17 @@
-"""`pre_process` on its own, as caret's `preProcess`."""
+"""`pre_process` on its own, as caret's `preProcess`.
+
+Parameters
+----------
+y : str or values
+    The name of the column of classes, or a class for each row.
+yname
+    If the classes are not a column of the data, the name of the column that they become, as in
+    caret.
+
+References
+----------
+Kuhn and Johnson (2013), Applied Predictive Modeling, chapters 3 and 16.
+"""
 
 from collections.abc import Iterator
 from typing import Any, TypeVar, cast
@@ -45,7 +58,15 @@ _MOST_LAMBDAS_LISTED = 10
 class PreProcess(Report):
     """Steps learned from a frame, which `predict` replays.
 
-    `blueprint` is that of the numeric columns, and `labelled` that of the factors and text, if a step reads them.
+    `blueprint` is that of the numeric columns, and `labelled` that of the factors and text, if a
+    step reads them.
+
+    Attributes
+    ----------
+    steps
+        Each step, with its setting.
+    yj
+        The lambdas of "yeo_johnson".
     """
 
     blueprint: PreparedBlueprint
@@ -124,26 +145,37 @@ def _changed_labels(blueprint: PreparedBlueprint, data: pd.DataFrame) -> dict[st
 
 @checked
 def pre_process(x: Any, method: Any = ("center", "scale"), *, k: Count | None = None) -> PreProcess:
-    """Learn steps of pre-processing from a frame, for `predict` to replay on any rows. caret's `preProcess`.
+    """Learn steps of pre-processing from a frame, for `predict` to replay on any rows.
 
-    Prefer the argument `pre_process=` of `fit`, `cross_validate` and `train`, which cannot leak test rows into
-    training.
+    Prefer the argument `pre_process=` of `fit`, `cross_validate` and `train`, which cannot leak
+    test rows into training.
 
     Parameters
     ----------
     x
         The training rows.
     method
-        A step, a list of steps, or a dict from step to setting. "center", "scale", "range", "yeo_johnson", "impute",
-        "knn_impute", "zv", "nzv", "corr" and "pca" work on the numeric columns. "merge_rare" makes one level, "other",
-        of those that under 5% of the rows have. "indicate_missing" adds a logical column for each that has gaps, and
-        imputes the numeric ones.
+        A step, a list of steps, or a dict from step to setting. "center", "scale", "range",
+        "yeo_johnson", "impute", "knn_impute", "zv", "nzv", "corr" and "pca" work on the numeric
+        columns. "merge_rare" makes one level, "other", of those that under 5% of the rows have.
+        "indicate_missing" adds a logical column for each that has gaps, and imputes the numeric
+        ones.
     k
         The number of neighbours for "knn_impute", by default 5. That step also centres and scales.
 
     Returns
     -------
-    The learned steps. `yj` holds the lambdas of "yeo_johnson".
+    PreProcess
+        The learned steps. `predict(steps, rows)` gives the changed frame.
+
+    Notes
+    -----
+    In R: `preProcess`, of the caret package.
+
+    See Also
+    --------
+    scale : Only standardises.
+    missing_values : Shows the gaps to fill.
 
     Examples
     --------
@@ -197,12 +229,28 @@ def _balanced(data: Any, y: Any, direction: str, yname: str, seed: int | None) -
 
 @checked
 def up_sample(data: Any, y: Any, *, yname: str = "Class", seed: Seed | None = None) -> pd.DataFrame:
-    """The rows, with those of smaller classes repeated at random until all match the largest.
+    """Balance the classes by repeating random rows of the smaller ones until all match the largest.
 
-    `y` names or holds the classes. If they are not a column of the data, they become the column `yname`, as in caret.
-    The frame remembers its copies, so `split_data`, resampling and a model's own validation keep them together. A
-    split of your own does not: split first, or use `pre_process="up"`.
+    It stops a model from ignoring a rare class. The frame remembers its copies, so `split_data`,
+    resampling and a model's own validation keep them together. A split of your own does not: split
+    first, or use `pre_process="up"`.
 
+    Returns
+    -------
+    DataFrame
+        Every row, and the copies.
+
+    Notes
+    -----
+    In R: `upSample`, of the caret package.
+
+    See Also
+    --------
+    down_sample : Drops rows instead.
+    train : Its `costs` move the threshold instead.
+
+    Examples
+    --------
     >>> up_sample(data("kyphosis"), "Kyphosis", seed=1).shape
     (128, 4)
     """
@@ -211,8 +259,27 @@ def up_sample(data: Any, y: Any, *, yname: str = "Class", seed: Seed | None = No
 
 @checked
 def down_sample(data: Any, y: Any, *, yname: str = "Class", seed: Seed | None = None) -> pd.DataFrame:
-    """As many random rows of each class as the smallest has. The arguments are those of `up_sample`.
+    """Balance the classes by keeping as many random rows of each as the smallest has.
 
+    It stops a model from ignoring a rare class, at the price of data. Balance only the training
+    rows, so that the test rows keep the real proportions.
+
+    Returns
+    -------
+    DataFrame
+        The rows that are kept.
+
+    Notes
+    -----
+    In R: `downSample`, of the caret package.
+
+    See Also
+    --------
+    up_sample : Repeats rows instead.
+    split_data : Sets test rows aside first.
+
+    Examples
+    --------
     >>> down_sample(data("kyphosis"), "Kyphosis", seed=1).shape
     (34, 4)
     """

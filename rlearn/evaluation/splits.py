@@ -1,4 +1,10 @@
-"""Dividing rows into parts. Positions count from 0, and the R-named functions pick R's rows from R's seed."""
+"""Dividing rows into parts. Positions count from 0, and the R-named functions pick R's rows from R's seed.
+
+Parameters
+----------
+y : values
+    The response: a class or a number for each row.
+"""
 
 import math
 from collections.abc import Sequence
@@ -69,10 +75,37 @@ def fold_numbers(y: Value, k: int, random: Stream) -> Integers:
 def create_data_partition(
     y: Any, times: Count = 1, p: Level = 0.5, groups: Count = 5, *, seed: Seed | None = None
 ) -> Any:
-    """The positions of a training set with the share `p` of each class of `y`, or of each of its quantile groups.
+    """The positions of a random training set that keeps the distribution of the response.
 
-    With `times` above 1, a list of them.
+    It takes the same share of each class of `y` or, for numbers, of each of its quantile groups.
+    From the same seed it picks the rows that R does.
 
+    Parameters
+    ----------
+    times
+        How many training sets to draw.
+    p
+        The share of the rows to train on.
+    groups
+        For numbers, the most quantiles at which `y` is cut. More keep its distribution more
+        closely.
+
+    Returns
+    -------
+    array or list of arrays
+        Positions counted from 0, for `data.iloc[rows]`. With `times` above 1, a list of them.
+
+    Notes
+    -----
+    In R: `createDataPartition`, of the caret package.
+
+    See Also
+    --------
+    split_data : Gives the training and test frames themselves.
+    create_folds : For cross-validation.
+
+    Examples
+    --------
     >>> create_data_partition(data("iris")["Species"], p=0.7, seed=1)[:5].tolist()
     [0, 2, 3, 5, 6]
     """
@@ -83,8 +116,33 @@ def create_data_partition(
 
 @checked
 def create_folds(y: Any, k: Count = 10, *, return_train: bool = False, seed: Seed | None = None) -> list[Integers]:
-    """The positions held out in each of `k` folds, stratified by `y`; or, with `return_train`, the others.
+    """Divide the rows at random into folds, each with about the same distribution of the response.
 
+    Use it to write a cross-validation loop of your own. From the same seed it picks the rows that R
+    does.
+
+    Parameters
+    ----------
+    k
+        The number of folds.
+    return_train
+        Whether to give the rows outside each fold, to train on, and not those held out.
+
+    Returns
+    -------
+    list of arrays
+        For each fold, positions counted from 0, for `data.iloc[rows]`.
+
+    Notes
+    -----
+    In R: `createFolds`, of the caret package.
+
+    See Also
+    --------
+    cross_validate : Runs the whole loop.
+
+    Examples
+    --------
     >>> [len(fold) for fold in create_folds(data("iris")["Species"], 5, seed=1)]
     [30, 30, 30, 30, 30]
     """
@@ -94,8 +152,31 @@ def create_folds(y: Any, k: Count = 10, *, return_train: bool = False, seed: See
 
 @checked
 def sample_split(y: Any, split_ratio: Level = 2 / 3, *, seed: Seed | None = None) -> Booleans:
-    """True for the rows of a training set that has the share `split_ratio` of each value of `y`, as in caTools.
+    """Mark the rows of a random training set that has the same share of each value of the response.
 
+    If most values of `y` are distinct, the rows are simply drawn at random. From the same seed it
+    picks the rows that R does.
+
+    Parameters
+    ----------
+    split_ratio
+        The share of the rows to train on.
+
+    Returns
+    -------
+    array of bool
+        True for the training rows: `data[chosen]` gives them, and `data[~chosen]` the test rows.
+
+    Notes
+    -----
+    In R: `sample.split`, of the caTools package.
+
+    See Also
+    --------
+    split_data : Gives the training and test frames themselves.
+
+    Examples
+    --------
     >>> int(sample_split(data("iris")["Species"], 0.8, seed=1).sum())
     120
     """
@@ -183,11 +264,40 @@ def split_data(
     time: Any = None,
     seed: Seed | None = None,
 ) -> tuple[pd.DataFrame, ...]:
-    """Training and test frames, with the share `p` in the first; `p=(0.6, 0.2)` gives a validation frame between them.
+    """Divide the rows into a training frame and a test frame.
 
-    `stratify` keeps a column's distribution in each part. `group` keeps the rows of each of its values together. `time`
-    splits chronologically, earliest first. Each is a column's name, or a value for each row.
+    Fit to the first, and score on the second, to learn how a model does on rows that it has not
+    seen. The split is random unless it is by `time`. Give at most one of `stratify`, `group` and
+    `time`.
 
+    Parameters
+    ----------
+    p : number or list of numbers
+        The share of the rows in the first frame. (0.6, 0.2) gives a validation frame between the
+        two.
+    stratify : str or values
+        A column whose distribution each part keeps, usually the response.
+    group : str or values
+        A column whose values, such as patients, are each kept within one part.
+    time : str or values
+        A column by which to split chronologically, earliest first.
+
+    Returns
+    -------
+    tuple of DataFrame
+        The parts, whose rows keep their order and labels.
+
+    Notes
+    -----
+    In R: `initial_split`, of the rsample package, is the nearest. It picks other rows.
+
+    See Also
+    --------
+    evaluate : Scores a model on the test frame.
+    create_data_partition : Picks the rows that caret does.
+
+    Examples
+    --------
     >>> [len(part) for part in split_data(data("iris"), (0.6, 0.2), stratify="Species", seed=1)]
     [90, 30, 30]
     """

@@ -94,8 +94,8 @@ def coords(
 ) -> pd.DataFrame:
     """Points of a ROC curve, with a row for each, as in pROC.
 
-    The best point flatters the rows that chose it. To choose a threshold and score it honestly, give `costs` to
-    `train` or `cross_validate`.
+    The best point flatters the rows that chose it. To choose a threshold and score it honestly,
+    give `costs` to `train` or `cross_validate`.
 
     Parameters
     ----------
@@ -106,11 +106,32 @@ def coords(
     input
         What those numbers are. A score that equals a threshold is called positive.
     ret
-        The columns, or "all": threshold, specificity, sensitivity, accuracy, tn, tp, fn, fp, npv, ppv and others.
+        The columns, or "all": threshold, specificity, sensitivity, accuracy, tn, tp, fn, fp, npv,
+        ppv and others.
     best_method
-        The greatest sum of sensitivity and specificity (Youden, 1950), or the least distance from a perfect score.
+        The greatest sum of sensitivity and specificity (Youden, 1950), or the least distance from a
+        perfect score.
     best_weights
-        The cost of a false negative over that of a false positive, and the share of cases in the population.
+        The cost of a false negative over that of a false positive, and the share of cases in the
+        population.
+
+    Returns
+    -------
+    DataFrame
+        A row for each point, with the columns in `ret`.
+
+    Notes
+    -----
+    In R: `coords`, of the pROC package.
+
+    See Also
+    --------
+    roc : Makes the curve.
+    train : Chooses a threshold from costs.
+
+    References
+    ----------
+    Youden (1950), Index for rating diagnostic tests, Cancer 3.
 
     Examples
     --------

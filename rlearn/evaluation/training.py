@@ -64,10 +64,21 @@ def tuning_plot(
 
 @record
 class TrainedModel(SupervisedModel):
-    """The `final_model`, fitted to all rows with `best_tune`. `results` has every candidate's scores.
+    """A model whose parameters were chosen by resampling.
 
-    `resample` and `pred` are the best candidate's scores in each round and its held-out predictions. If there is a
-    `threshold`, the model predicts the `positive` class above it; `costs` are those that chose it.
+    If there is a `threshold`, the model predicts the `positive` class above it; `costs` are those
+    that chose it.
+
+    Attributes
+    ----------
+    best_tune
+        The chosen parameters.
+    final_model
+        The model fitted to all rows with them.
+    results
+        Every candidate's scores.
+    resample, pred
+        The best candidate's scores in each round, and its held-out predictions.
     """
 
     final_model: SupervisedModel
@@ -203,17 +214,59 @@ def train(
     seed: Seed | None = None,
     **arguments: Any,
 ) -> TrainedModel:
-    """Choose a method's parameters by resampling, and fit it to all rows with the best, as caret's `train` does.
+    """Choose a method's parameters by resampling, and fit it to all rows with the best.
 
-    `tune_grid` is a dict of values to combine, or a frame of candidates; without it, `tune_length` sizes the method's
-    own grid. Other arguments go to `fit`. The best score is a little optimistic: for an honest one, use a test set
-    or `cross_validate(..., tune=True)`. Of two classes, the first is `positive` by default, as in caret. Of several
-    names in `metric`, the first chooses.
+    Each candidate is scored on rows that it was not fitted to. The best score is a little
+    optimistic: for an honest one, use a test set or `cross_validate(..., tune=True)`.
 
-    The model keeps a `threshold` on the probability of the positive class, which is then by default the second.
-    Without one, `costs` such as `{"false_positive": 1, "false_negative": 5}` choose it from the held-out predictions.
-    Each round is scored at a threshold that its own training rows chose.
+    Parameters
+    ----------
+    pre_process : str, list or dict
+        Steps such as ["center", "scale"], learned afresh in each round. The function `pre_process`
+        lists them.
+    metric : str or list of str
+        The score that chooses, by default "RMSE" or "Accuracy". Of several, the first chooses.
+        `cross_validate` lists them.
+    positive : class label
+        The class that rates are of. Of two it is by default the first, as in caret; but with
+        `threshold` or `costs`, the second.
+    threshold
+        The model keeps this, and calls a row positive if its probability is above it.
+    costs : dict
+        The price of each mistake, such as `{"false_positive": 1, "false_negative": 5}`. Without a
+        `threshold`, they choose one from the held-out predictions. Each round is scored at a
+        threshold that its own training rows chose.
+    tr_control : Control
+        How to resample, from `train_control`. By default, 25 bootstrap samples.
+    tune_grid : dict or DataFrame
+        Values to combine, such as `{"k": [1, 5, 9]}`, or a frame with a row for each candidate.
+    tune_length
+        Without `tune_grid`, the size of the method's own grid. A larger one tries more values.
+    **arguments
+        Go to `fit`, such as the parameters that are not tuned.
 
+    Returns
+    -------
+    TrainedModel
+        `predict` uses the final model, and `plot` draws the candidates' scores.
+
+    Notes
+    -----
+    In R: `train`, of the caret package.
+
+    See Also
+    --------
+    train_control : Sets the resampling.
+    evaluate : Scores on a test set.
+    compare : Ranks several methods.
+
+    References
+    ----------
+    Kuhn (2008), Building predictive models in R using the caret package, Journal of Statistical
+    Software 28.
+
+    Examples
+    --------
     >>> model = train("Species ~ .", data("iris"), "knn", tr_control=train_control("cv", 5), seed=1)
     >>> model.results.columns.tolist()
     ['k', 'Accuracy', 'Kappa', 'AccuracySD', 'KappaSD']
@@ -290,7 +343,17 @@ def train(
 
 @record
 class Tuned(Report):
-    """e1071's result. `performances` has each candidate's error rate or mean squared error, and its spread."""
+    """e1071's result of tuning.
+
+    Attributes
+    ----------
+    best_parameters, best_performance
+        The best candidate, and its error.
+    best_model
+        The model fitted to all rows with those parameters.
+    performances
+        Each candidate's error rate or mean squared error, and its spread.
+    """
 
     name: str
     cross: int
@@ -339,8 +402,37 @@ def tune(
     seed: Seed | None = None,
     **arguments: Any,
 ) -> Tuned:
-    """Try every combination in `ranges` by `cross`-fold cross-validation, on e1071's folds and with its printout.
+    """Try every combination of some parameters by cross-validation, and fit the best.
 
+    It uses e1071's folds and printout. The best error is a little optimistic, so check the model on
+    a test set.
+
+    Parameters
+    ----------
+    method : function or str
+        A function such as `svm`, or a method's name such as "knn".
+    ranges : dict
+        The values to try for each parameter, such as `{"cost": [0.1, 1, 10]}`.
+    cross
+        The number of folds.
+    **arguments
+        Go to `fit`, such as the parameters that are not tuned.
+
+    Returns
+    -------
+    Tuned
+        `summary` shows every candidate, `plot` draws them, and `predict` uses the best.
+
+    Notes
+    -----
+    In R: `tune`, of the e1071 package.
+
+    See Also
+    --------
+    train : Offers other scores and kinds of resampling.
+
+    Examples
+    --------
     >>> tune(svm, "Species ~ .", data("iris"), {"cost": [0.1, 1], "gamma": [0.5, 1]}, seed=1).best_parameters
     {'cost': 1.0, 'gamma': 0.5}
     """

@@ -45,9 +45,18 @@ DEFAULT_METRICS = {
 
 @record
 class Validation(Report):
-    """`scores` has a row for each fold, and `predictions` one for each held-out row.
+    """The cross-validation of one method.
 
-    After nested cross-validation, `chosen` has the parameters that each fold's own tuning picked.
+    Attributes
+    ----------
+    mean, sd
+        The mean of each score over the folds, and its standard deviation.
+    scores
+        A row for each fold.
+    predictions
+        A row for each held-out row.
+    chosen
+        After nested cross-validation, the parameters that each fold's own tuning picked.
     """
 
     title: str
@@ -179,17 +188,42 @@ def cross_validate(
     seed: Seed | None = None,
     **arguments: Any,
 ) -> Validation:
-    """Score a method on each of `folds` parts of the rows, after fitting it to the others.
+    """Score a method on each of several parts of the rows, after fitting it to the others.
 
-    "loo" leaves out one at a time. Classes are stratified by default. `group` keeps a column's values within one fold.
-    `time` (a column, or True for the row order) tests only on later rows than it trains on. `tune`, a grid or True,
-    tunes within each fold: nested cross-validation. Other arguments go to `fit`, and `pre_process` and the formula's
-    transforms are learned in each fold. Rates such as F1 are of the `positive` class: by default the second of two.
+    It estimates how well the method predicts new rows, without setting a test set aside.
+    `pre_process` and the formula's transforms are learned in each fold, so nothing leaks from the
+    held-out rows.
 
-    `method` may be a scikit-learn estimator. `metric` is one name or several. Of two classes, a row is called positive
-    if its probability is above `threshold`. Without one, `costs` such as `{"false_positive": 1, "false_negative": 5}`
-    choose it in each fold, by a cross-validation of that fold's training rows; the metric Cost is the mean per row.
+    Parameters
+    ----------
+    formula : str or fitted model
+        The model in R's notation, such as "y ~ a + b"; or a fitted model, which brings its own data
+        and method.
+    method : str or estimator
+        The name of a method, such as "lda" or "knn", as for `fit`; or a scikit-learn estimator.
+    folds
+        How many parts the rows are divided into. More take longer. "loo" leaves out one row at a
+        time.
+    tune : dict or True
+        A grid such as `{"k": [1, 5, 9]}`, or True for the method's own, to tune within each fold:
+        nested cross-validation.
 
+    Returns
+    -------
+    Validation
+        It prints the mean scores, and `plot` draws those of the folds.
+
+    Notes
+    -----
+    In R: `train` of the caret package, with `trainControl("cv")` and one candidate, is the nearest.
+
+    See Also
+    --------
+    compare : Several models on the same folds.
+    train : Chooses parameters, and fits the best.
+
+    Examples
+    --------
     >>> round(float(cross_validate("mpg ~ poly(hp, 2)", data("mtcars"), folds="loo").mean["RMSE"]), 3)
     3.25
     """

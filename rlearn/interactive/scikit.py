@@ -24,11 +24,42 @@ if TYPE_CHECKING:
 def as_sklearn(
     formula: str, method: Any = None, *, task: Literal["regression", "classification"] | None = None, **parameters: Any
 ) -> "FormulaEstimator":
-    """An estimator for `cross_val_score`, `GridSearchCV` and pipelines. `X` holds the predictors, `y` the response.
+    """Wrap a formula and a method as a scikit-learn estimator.
 
-    scikit-learn asks whether it classifies before showing it any data. Where the method does both, `task` says so. By
-    default it is read from a frame of yours that has the response; with none, the estimator is a classifier.
+    Use it with `cross_val_score`, `GridSearchCV` and pipelines. `X` holds the predictors, and `y`
+    the response.
 
+    Parameters
+    ----------
+    method : str
+        The name of a supervised method, such as "lda", as for `fit`.
+    task
+        scikit-learn asks whether it classifies before showing it any data. Where the method does
+        both, this says so. By default it is read from a frame of yours that has the response; with
+        none, the estimator is a classifier.
+    **parameters
+        Go to `fit`, such as `k=5`.
+
+    Returns
+    -------
+    FormulaEstimator
+        An estimator that is not yet fitted, with scikit-learn's `fit`, `predict` and `score`.
+
+    Notes
+    -----
+    In R: there is no counterpart.
+
+    See Also
+    --------
+    cross_validate, compare : Take scikit-learn's estimators as methods.
+
+    References
+    ----------
+    Buitinck and others (2013), API design for machine learning software: experiences from the
+    scikit-learn project.
+
+    Examples
+    --------
     >>> from sklearn.model_selection import cross_val_score
     >>> iris = data("iris")
     >>> X, y = iris.drop(columns="Species"), iris["Species"]

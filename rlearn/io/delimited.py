@@ -1,4 +1,35 @@
-"""Reading tables from text files, as people really save them."""
+"""Reading tables from text files, as people really save them.
+
+Parameters
+----------
+file : path or open file
+    The file to read, compressed or not.
+header
+    Whether the first row holds the columns' names. If None, it does only if it is one cell short.
+sep
+    The character between cells. If None, it is found from the file.
+quote
+    The character around quoted text. By default it is found from the file.
+row_names : str, int or list
+    The column that labels the rows, by name or by number from 1; or the labels themselves.
+col_names : list of str
+    Names for the columns, in place of the file's.
+na_strings : str, number or list
+    What stands for a missing value, such as ["NA", -999]. In a column that is not text, so does an
+    empty cell.
+col_classes : dict, list or str
+    R's classes for the columns, such as `{"zip": "character", "day": "Date"}`. "NULL" drops a
+    column.
+nrows
+    The most rows to read.
+check_names
+    Whether to make the columns' names fit for a formula, as R does: "weight (kg)" becomes
+    "weight..kg.". By default they are, unless `write_csv` wrote the file.
+strip_white
+    Whether to remove the spaces around a cell.
+comment_char
+    A character after which the rest of a line is ignored.
+"""
 
 import itertools
 import re
@@ -8,7 +39,7 @@ from typing import Any
 
 import pandas as pd
 
-from rlearn.arguments import NonNegativeInt, checked
+from rlearn.arguments import NonNegativeInt, checked, passes_on
 from rlearn.errors import ArgumentError, DataError, warn
 from rlearn.io import layout
 from rlearn.io.body import SAMPLE_ROWS, Body
@@ -43,15 +74,30 @@ def read_csv(
     date_format: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Read a table from a path or an open file, compressed or not, with R's arguments and column names.
+    """Read a table from a text file, with R's arguments and column names.
 
-    Unless they are given, the separator, the quote, the decimal mark, the encoding and the rows to `skip` above the
-    header are found from the file. A column is converted only if every cell has one reading. Units, footnotes and
-    totals are left out with a warning, unless `keep_rows`. Only "NA" is missing in text; an empty cell is missing in
-    other columns. Dates stay text, as in R, spelled year-month-day; `col_classes={"day": "Date"}` makes them dates,
-    and `date_format=""` leaves them be. A file that `write_csv` wrote gives back its frame, with its names unchecked
-    unless `check_names=True`.
+    Unless they are given, the separator, the quote, the decimal mark, the encoding and the rows
+    above the header are found from the file. A column is converted only if every cell has one
+    reading. Dates stay text, as in R, spelled year-month-day, unless `col_classes` makes them
+    dates. A file that `write_csv` wrote gives back its frame.
 
+    Returns
+    -------
+    DataFrame
+        The table. Check its types with `structure`.
+
+    Notes
+    -----
+    In R: `read.csv`.
+
+    See Also
+    --------
+    read_excel : For spreadsheets.
+    write_csv : Writes a frame.
+    missing_values : Shows the gaps.
+
+    Examples
+    --------
     >>> from io import StringIO
     >>> read_csv(StringIO("Mesures\\n\\nnom;poids (kg)\\nA;68,5\\nB;\\n"))
       nom  poids..kg.
@@ -102,11 +148,30 @@ def read_csv(
 
 
 @checked
+@passes_on(read_csv)
 def read_csv2(
     file: Any, header: bool = True, sep: str = ";", quote: str | None = None, dec: str = ",", **options: Any
 ) -> pd.DataFrame:
-    """`read_csv` with semicolons and decimal commas.
+    """Read a table with semicolons between its cells, and decimal commas.
 
+    Spreadsheets save such files in much of Europe. It is `read_csv` with those two settled, so that
+    "1,250" is never in doubt.
+
+    Returns
+    -------
+    DataFrame
+        The table. Check its types with `structure`.
+
+    Notes
+    -----
+    In R: `read.csv2`.
+
+    See Also
+    --------
+    read_csv : Finds the separator and the decimal mark itself.
+
+    Examples
+    --------
     >>> from io import StringIO
     >>> read_csv2(StringIO("x;y\\n1,250;2\\n"))["x"].tolist()
     [1.25]
@@ -115,6 +180,7 @@ def read_csv2(
 
 
 @checked
+@passes_on(read_csv)
 def read_table(
     file: Any,
     header: bool | None = None,
@@ -125,8 +191,32 @@ def read_table(
     comment_char: str = "#",
     **options: Any,
 ) -> pd.DataFrame:
-    """`read_csv` for columns set apart by white space. As in R, the first row is a header only if it is one cell short.
+    """Read a table whose columns are set apart by white space.
 
+    It is `read_csv` with other defaults. As in R, the first row is a header only if it is one cell
+    short, so give `header=True` for a file with names. Without names, the columns are V1, V2 and so
+    on.
+
+    Parameters
+    ----------
+    sep
+        The character between cells. By default, any run of spaces or tabs.
+
+    Returns
+    -------
+    DataFrame
+        The table. Check its types with `structure`.
+
+    Notes
+    -----
+    In R: `read.table`.
+
+    See Also
+    --------
+    read_csv : Finds the separator itself.
+
+    Examples
+    --------
     >>> from io import StringIO
     >>> read_table(StringIO("1  2.5\\n3  4  # a remark\\n")).to_dict("list")
     {'V1': [1, 3], 'V2': [2.5, 4.0]}

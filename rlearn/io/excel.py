@@ -35,11 +35,41 @@ def read_excel(
     check_names: bool = True,
     strings_as_factors: bool = False,
 ) -> pd.DataFrame:
-    """Read a sheet of an .xlsx, .xls or .ods file, by name or by number from 1; by default the first that has a table.
+    """Read a sheet of an .xlsx, .xls or .ods file.
 
-    As in `read_csv`, titles and empty rows are passed over, and names are made syntactic. Numbers and dates that were
-    typed as text are read as numbers and dates. `na` also applies to cells that hold numbers.
+    As in `read_csv`, titles and empty rows are passed over. Numbers and dates that were typed as
+    text are read as numbers and dates.
 
+    Parameters
+    ----------
+    path : path
+        The workbook.
+    sheet
+        The sheet's name, or its number from 1. By default, the first that has a table.
+    col_names : bool or list of str
+        Whether the first row holds the columns' names; or the names, for a sheet that has none.
+    na : str, number or list
+        What stands for a missing value, beside an empty cell. It also applies to cells that hold
+        numbers.
+    n_max
+        The most rows to read.
+
+    Returns
+    -------
+    DataFrame
+        The table. Check its types with `structure`.
+
+    Notes
+    -----
+    In R: `read_excel`, of the readxl package.
+
+    See Also
+    --------
+    read_csv : For text files.
+    missing_values : Shows the gaps.
+
+    Examples
+    --------
     >>> read_excel("no such book.xlsx")
     Traceback (most recent call last):
     rlearn.errors.DataError: There is no file 'no such book.xlsx' in ...

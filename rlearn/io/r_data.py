@@ -16,12 +16,28 @@ Converter = Callable[["Node", str, list[str]], Any]
 
 @checked
 def read_rds(file: Any) -> Any:
-    """The object in an .rds file.
+    """Read the object in an .rds file, which R's `saveRDS` wrote.
 
-    A data frame is a frame, and a list is a list or, with names, a dict. A plain vector or matrix is an array, and a
-    factor a Categorical. With names, times, text or missing integers, they are a Series or a frame. Parts that are not
-    data, such as functions and models, are left out with a warning that names them.
+    Parts that are not data, such as functions and models, are left out with a warning that names
+    them.
 
+    Returns
+    -------
+    DataFrame, or the nearest Python value
+        A data frame is a frame, and a list is a list or, with names, a dict. A plain vector or
+        matrix is an array, and a factor a Categorical. With names, times, text or missing integers,
+        they are a Series or a frame.
+
+    Notes
+    -----
+    In R: `readRDS`.
+
+    See Also
+    --------
+    load : For .RData files.
+
+    Examples
+    --------
     >>> read_rds("no such file.rds")
     Traceback (most recent call last):
     rlearn.errors.DataError: There is no file 'no such file.rds' in ...
@@ -33,8 +49,27 @@ def read_rds(file: Any) -> Any:
 
 @checked
 def load(file: Any) -> dict[str, Any]:
-    """The objects in an .RData or .rda file, by name, each as `read_rds` gives it. Unlike R, it creates no variables.
+    """Read the objects in an .RData or .rda file, which R's `save` wrote.
 
+    Unlike R, it creates no variables: take what you need from the result, as in
+    `load("lab.RData")["train"]`.
+
+    Returns
+    -------
+    dict
+        The objects by name, each as `read_rds` gives it.
+
+    Notes
+    -----
+    In R: `load`.
+
+    See Also
+    --------
+    read_rds : For a file of one object.
+    load_model : Opens a model that `save_model` wrote.
+
+    Examples
+    --------
     >>> load("no such file.RData")
     Traceback (most recent call last):
     rlearn.errors.DataError: There is no file 'no such file.RData' in ...

@@ -26,11 +26,43 @@ def write_csv(
     row_names: bool = True,
     overwrite: bool = False,
 ) -> None:
-    """Write a frame as UTF-8, or print it if there is no `file`. An existing file is replaced only with `overwrite`.
+    """Write a frame to a CSV file, as UTF-8.
 
-    `read_csv` gives the frame back: in a file, numbers keep every digit, and an empty last line marks it as ours.
-    Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read_csv` removes.
+    `read_csv` gives the frame back: in a file, numbers keep every digit, and an empty last line
+    marks it as ours. Text that a spreadsheet would run as a formula gets a leading apostrophe,
+    which `read_csv` removes.
 
+    Parameters
+    ----------
+    x : DataFrame
+        The table to write.
+    file : path
+        Where to write it. Without one, the text is printed.
+    quote
+        Whether to put quotation marks around text.
+    na
+        What to write for a missing value.
+    row_names
+        Whether the rows' labels are written as a first column.
+    overwrite
+        Whether an existing file may be replaced. Otherwise it is an error.
+
+    Returns
+    -------
+    None
+        The file is written, or its text printed.
+
+    Notes
+    -----
+    In R: `write.csv`.
+
+    See Also
+    --------
+    read_csv : Reads it back.
+    save_model : Stores a fitted model.
+
+    Examples
+    --------
     >>> write_csv(data("PlantGrowth").head(2))
     "","weight","group"
     "1",4.17,"ctrl"

@@ -1,4 +1,24 @@
-"""R's density (`d`), probability (`p`) and quantile (`q`) functions. Arguments may be numbers or arrays."""
+"""R's density (`d`), probability (`p`) and quantile (`q`) functions. Arguments may be numbers or arrays.
+
+Parameters
+----------
+x, q : number or array
+    The values at which to look.
+p : number or array
+    Probabilities, from 0 to 1.
+df : number or array
+    The degrees of freedom.
+df1, df2 : number or array
+    The degrees of freedom of the numerator, and of the denominator.
+ncp : number or array
+    The non-centrality, for working out a test's power. Leave it out for the usual distribution.
+log
+    Whether to give the logarithm, which stays accurate for tiny values.
+lower_tail
+    Whether a probability is that of a value at or below the point. If False, of one above it.
+log_p
+    Whether probabilities are on the log scale.
+"""
 
 from typing import Any
 
@@ -61,8 +81,27 @@ def _compute(function: str, lower_tail: bool, log: bool, **arguments: Any) -> An
 
 @checked
 def dnorm(x: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1, log: bool = False) -> Any:
-    """The density of the normal distribution.
+    """The density of the normal distribution: the height of its curve.
 
+    This distribution is the bell curve, which sums and means of many independent values approach.
+    Probabilities are areas under the curve, not heights.
+
+    Returns
+    -------
+    float, array or Series
+        A density for each value of `x`.
+
+    Notes
+    -----
+    In R: `dnorm`.
+
+    See Also
+    --------
+    pnorm : Cumulative probabilities.
+    rnorm : Draws random values.
+
+    Examples
+    --------
     >>> round(dnorm(1), 4)
     0.242
     """
@@ -71,8 +110,27 @@ def dnorm(x: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1, log: bool = Fals
 
 @checked
 def pnorm(q: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
-    """The cumulative probability of the normal distribution.
+    """The probability of a value of at most `q` in the normal distribution.
 
+    This distribution is the bell curve, which sums and means of many independent values approach.
+    With `lower_tail=False` the result is the chance of more than `q`.
+
+    Returns
+    -------
+    float, array or Series
+        A probability for each value of `q`.
+
+    Notes
+    -----
+    In R: `pnorm`.
+
+    See Also
+    --------
+    qnorm : From a probability back to a value.
+    rnorm : Draws random values.
+
+    Examples
+    --------
     >>> round(pnorm(1.96), 4)
     0.975
     """
@@ -83,6 +141,25 @@ def pnorm(q: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1, lower_tail: bool
 def qnorm(p: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
     """The quantiles of the normal distribution.
 
+    This distribution is the bell curve, which sums and means of many independent values approach. A
+    quantile is the value with the probability `p` below it, such as a test's critical value.
+
+    Returns
+    -------
+    float, array or Series
+        A quantile for each value of `p`.
+
+    Notes
+    -----
+    In R: `qnorm`.
+
+    See Also
+    --------
+    pnorm : From a value to its probability.
+    rnorm : Draws random values.
+
+    Examples
+    --------
     >>> round(qnorm(0.975), 4)
     1.96
     """
@@ -91,8 +168,28 @@ def qnorm(p: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1, lower_tail: bool
 
 @checked
 def dt(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool = False) -> Any:
-    """The density of Student's t distribution.
+    """The density of Student's t distribution: the height of its curve.
 
+    This is the distribution of a normal sample's mean, less the true one, over its estimated
+    standard error. Its tails are heavier than the normal's. Probabilities are areas under the
+    curve, not heights.
+
+    Returns
+    -------
+    float, array or Series
+        A density for each value of `x`.
+
+    Notes
+    -----
+    In R: `dt`.
+
+    See Also
+    --------
+    pt : Cumulative probabilities.
+    t_test : A test that uses it.
+
+    Examples
+    --------
     >>> round(dt(1, 10), 4)
     0.2304
     """
@@ -101,8 +198,28 @@ def dt(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool = Fa
 
 @checked
 def pt(q: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, lower_tail: bool = True, log_p: bool = False) -> Any:
-    """The cumulative probability of Student's t distribution.
+    """The probability of a value of at most `q` in Student's t distribution.
 
+    This is the distribution of a normal sample's mean, less the true one, over its estimated
+    standard error. Its tails are heavier than the normal's. With `lower_tail=False` the result is
+    the chance of more than `q`.
+
+    Returns
+    -------
+    float, array or Series
+        A probability for each value of `q`.
+
+    Notes
+    -----
+    In R: `pt`.
+
+    See Also
+    --------
+    qt : From a probability back to a value.
+    t_test : A test that uses it.
+
+    Examples
+    --------
     >>> round(pt(2, 10), 4)
     0.9633
     """
@@ -113,6 +230,26 @@ def pt(q: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, lower_tail: bo
 def qt(p: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, lower_tail: bool = True, log_p: bool = False) -> Any:
     """The quantiles of Student's t distribution.
 
+    This is the distribution of a normal sample's mean, less the true one, over its estimated
+    standard error. Its tails are heavier than the normal's. A quantile is the value with the
+    probability `p` below it, such as a test's critical value.
+
+    Returns
+    -------
+    float, array or Series
+        A quantile for each value of `p`.
+
+    Notes
+    -----
+    In R: `qt`.
+
+    See Also
+    --------
+    pt : From a value to its probability.
+    t_test : A test that uses it.
+
+    Examples
+    --------
     >>> round(qt(0.975, 10), 4)
     2.2281
     """
@@ -121,8 +258,27 @@ def qt(p: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, lower_tail: bo
 
 @checked
 def df(x: ArrayLike, df1: ArrayLike, df2: ArrayLike, ncp: ArrayLike | None = None, log: bool = False) -> Any:
-    """The density of the F distribution.
+    """The density of the F distribution: the height of its curve.
 
+    This is the distribution of a ratio of two independent estimates of one variance, from normal
+    data. Probabilities are areas under the curve, not heights.
+
+    Returns
+    -------
+    float, array or Series
+        A density for each value of `x`.
+
+    Notes
+    -----
+    In R: `df`.
+
+    See Also
+    --------
+    pf : Cumulative probabilities.
+    anova : Tests that use it.
+
+    Examples
+    --------
     >>> round(df(1, 2, 27), 4)
     0.3548
     """
@@ -138,8 +294,27 @@ def pf(
     lower_tail: bool = True,
     log_p: bool = False,
 ) -> Any:
-    """The cumulative probability of the F distribution.
+    """The probability of a value of at most `q` in the F distribution.
 
+    This is the distribution of a ratio of two independent estimates of one variance, from normal
+    data. With `lower_tail=False` the result is the chance of more than `q`.
+
+    Returns
+    -------
+    float, array or Series
+        A probability for each value of `q`.
+
+    Notes
+    -----
+    In R: `pf`.
+
+    See Also
+    --------
+    qf : From a probability back to a value.
+    anova : Tests that use it.
+
+    Examples
+    --------
     >>> round(pf(4.846, 2, 27), 4)
     0.9841
     """
@@ -157,6 +332,26 @@ def qf(
 ) -> Any:
     """The quantiles of the F distribution.
 
+    This is the distribution of a ratio of two independent estimates of one variance, from normal
+    data. A quantile is the value with the probability `p` below it, such as a test's critical
+    value.
+
+    Returns
+    -------
+    float, array or Series
+        A quantile for each value of `p`.
+
+    Notes
+    -----
+    In R: `qf`.
+
+    See Also
+    --------
+    pf : From a value to its probability.
+    anova : Tests that use it.
+
+    Examples
+    --------
     >>> round(qf(0.95, 2, 27), 4)
     3.3541
     """
@@ -165,8 +360,27 @@ def qf(
 
 @checked
 def dchisq(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool = False) -> Any:
-    """The density of the chi-squared distribution.
+    """The density of the chi-squared distribution: the height of its curve.
 
+    This is the distribution of a sum of `df` squared standard normal values. Probabilities are
+    areas under the curve, not heights.
+
+    Returns
+    -------
+    float, array or Series
+        A density for each value of `x`.
+
+    Notes
+    -----
+    In R: `dchisq`.
+
+    See Also
+    --------
+    pchisq : Cumulative probabilities.
+    chisq_test : A test that uses it.
+
+    Examples
+    --------
     >>> round(dchisq(1, 2), 4)
     0.3033
     """
@@ -177,8 +391,27 @@ def dchisq(x: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, log: bool 
 def pchisq(
     q: ArrayLike, df: ArrayLike, ncp: ArrayLike | None = None, lower_tail: bool = True, log_p: bool = False
 ) -> Any:
-    """The cumulative probability of the chi-squared distribution.
+    """The probability of a value of at most `q` in the chi-squared distribution.
 
+    This is the distribution of a sum of `df` squared standard normal values. With
+    `lower_tail=False` the result is the chance of more than `q`.
+
+    Returns
+    -------
+    float, array or Series
+        A probability for each value of `q`.
+
+    Notes
+    -----
+    In R: `pchisq`.
+
+    See Also
+    --------
+    qchisq : From a probability back to a value.
+    chisq_test : A test that uses it.
+
+    Examples
+    --------
     >>> round(pchisq(3.84, 1), 4)
     0.95
     """
@@ -191,6 +424,25 @@ def qchisq(
 ) -> Any:
     """The quantiles of the chi-squared distribution.
 
+    This is the distribution of a sum of `df` squared standard normal values. A quantile is the
+    value with the probability `p` below it, such as a test's critical value.
+
+    Returns
+    -------
+    float, array or Series
+        A quantile for each value of `p`.
+
+    Notes
+    -----
+    In R: `qchisq`.
+
+    See Also
+    --------
+    pchisq : From a value to its probability.
+    chisq_test : A test that uses it.
+
+    Examples
+    --------
     >>> round(qchisq(0.95, 1), 4)
     3.8415
     """
@@ -199,8 +451,26 @@ def qchisq(
 
 @checked
 def dbinom(x: ArrayLike, size: ArrayLike, prob: ArrayLike, log: bool = False) -> Any:
-    """The probability mass of the binomial distribution.
+    """The probability of each count in the binomial distribution.
 
+    This is the distribution of the number of successes in `size` independent trials.
+
+    Returns
+    -------
+    float, array or Series
+        A probability for each value of `x`.
+
+    Notes
+    -----
+    In R: `dbinom`.
+
+    See Also
+    --------
+    pbinom : Cumulative probabilities.
+    rbinom : Draws random counts.
+
+    Examples
+    --------
     >>> round(dbinom(3, 10, 0.5), 4)
     0.1172
     """
@@ -209,8 +479,27 @@ def dbinom(x: ArrayLike, size: ArrayLike, prob: ArrayLike, log: bool = False) ->
 
 @checked
 def pbinom(q: ArrayLike, size: ArrayLike, prob: ArrayLike, lower_tail: bool = True, log_p: bool = False) -> Any:
-    """The cumulative probability of the binomial distribution.
+    """The probability of a value of at most `q` in the binomial distribution.
 
+    This is the distribution of the number of successes in `size` independent trials. With
+    `lower_tail=False` the result is the chance of more than `q`.
+
+    Returns
+    -------
+    float, array or Series
+        A probability for each value of `q`.
+
+    Notes
+    -----
+    In R: `pbinom`.
+
+    See Also
+    --------
+    qbinom : From a probability back to a value.
+    rbinom : Draws random counts.
+
+    Examples
+    --------
     >>> round(pbinom(3, 10, 0.5), 4)
     0.1719
     """
@@ -221,6 +510,25 @@ def pbinom(q: ArrayLike, size: ArrayLike, prob: ArrayLike, lower_tail: bool = Tr
 def qbinom(p: ArrayLike, size: ArrayLike, prob: ArrayLike, lower_tail: bool = True, log_p: bool = False) -> Any:
     """The quantiles of the binomial distribution.
 
+    This is the distribution of the number of successes in `size` independent trials. A quantile is
+    the smallest count whose cumulative probability reaches `p`.
+
+    Returns
+    -------
+    float, array or Series
+        A quantile for each value of `p`.
+
+    Notes
+    -----
+    In R: `qbinom`.
+
+    See Also
+    --------
+    pbinom : From a value to its probability.
+    rbinom : Draws random counts.
+
+    Examples
+    --------
     >>> round(qbinom(0.9, 10, 0.5), 4)
     7.0
     """

@@ -1,4 +1,10 @@
-"""R's functions that draw random values. Each takes `seed=` to leave the shared stream alone."""
+"""R's functions that draw random values. Each takes `seed=` to leave the shared stream alone.
+
+Parameters
+----------
+n
+    How many values to draw.
+"""
 
 import functools
 import numbers
@@ -80,8 +86,31 @@ def _one_normal(mean: float = 0, sd: float = 1) -> float | None:
 @_singly(_one_uniform)
 @checked
 def runif(n: NonNegative, min: ArrayLike = 0, max: ArrayLike = 1, *, seed: Seed | None = None) -> Floats:
-    """Uniform draws.
+    """Draw random values from the uniform distribution.
 
+    Every part of the range is as likely as any other of the same length.
+
+    Parameters
+    ----------
+    min, max : number or array
+        The ends of the range.
+
+    Returns
+    -------
+    array
+        `n` numbers: those that R draws from the same seed.
+
+    Notes
+    -----
+    In R: `runif`.
+
+    See Also
+    --------
+    sample : Draws whole numbers, or members of a list.
+    set_seed : Makes draws repeatable.
+
+    Examples
+    --------
     >>> runif(2, 0, 10, seed=1).round(3).tolist()
     [2.655, 3.721]
     """
@@ -95,8 +124,26 @@ def runif(n: NonNegative, min: ArrayLike = 0, max: ArrayLike = 1, *, seed: Seed 
 @_singly(_one_normal)
 @checked
 def rnorm(n: NonNegative, mean: ArrayLike = 0, sd: ArrayLike = 1, *, seed: Seed | None = None) -> Floats:
-    """Normal draws.
+    """Draw random values from the normal distribution.
 
+    It is the usual noise in a simulation. About 95% of the values lie within two `sd` of the mean.
+
+    Returns
+    -------
+    array
+        `n` numbers: those that R draws from the same seed.
+
+    Notes
+    -----
+    In R: `rnorm`.
+
+    See Also
+    --------
+    pnorm : The distribution's probabilities.
+    set_seed : Makes draws repeatable.
+
+    Examples
+    --------
     >>> rnorm(2, seed=1).round(4).tolist()
     [-0.6265, 0.1836]
     """
@@ -105,8 +152,31 @@ def rnorm(n: NonNegative, mean: ArrayLike = 0, sd: ArrayLike = 1, *, seed: Seed 
 
 @checked
 def rexp(n: NonNegative, rate: ArrayLike = 1, *, seed: Seed | None = None) -> Floats:
-    """Exponential draws.
+    """Draw random values from the exponential distribution.
 
+    They are the waiting times between events that come independently, at a steady rate.
+
+    Parameters
+    ----------
+    rate : number or array
+        The events per unit of time. The mean wait is 1 / rate.
+
+    Returns
+    -------
+    array
+        `n` positive numbers: those that R draws from the same seed.
+
+    Notes
+    -----
+    In R: `rexp`.
+
+    See Also
+    --------
+    rpois : Counts such events.
+    set_seed : Makes draws repeatable.
+
+    Examples
+    --------
     >>> rexp(2, seed=1).round(4).tolist()
     [0.7552, 1.1816]
     """
@@ -116,8 +186,26 @@ def rexp(n: NonNegative, rate: ArrayLike = 1, *, seed: Seed | None = None) -> Fl
 
 @checked
 def rbinom(n: NonNegative, size: ArrayLike, prob: ArrayLike, *, seed: Seed | None = None) -> Integers:
-    """Binomial draws.
+    """Draw random counts of successes in a fixed number of independent trials.
 
+    With `size=1` each is a toss of a coin: 1 with the chance `prob`, and otherwise 0.
+
+    Returns
+    -------
+    array
+        `n` whole numbers from 0 to `size`: those that R draws from the same seed.
+
+    Notes
+    -----
+    In R: `rbinom`.
+
+    See Also
+    --------
+    dbinom : The chance of each count.
+    set_seed : Makes draws repeatable.
+
+    Examples
+    --------
     >>> rbinom(5, 10, 0.5, seed=1).tolist()
     [4, 4, 5, 7, 4]
     """
@@ -130,8 +218,31 @@ def rbinom(n: NonNegative, size: ArrayLike, prob: ArrayLike, *, seed: Seed | Non
 
 @checked
 def rpois(n: NonNegative, lambda_: ArrayLike, *, seed: Seed | None = None) -> Integers:
-    """Poisson draws.
+    """Draw random counts from the Poisson distribution.
 
+    They count the events in a fixed time, when events come independently, at a steady rate.
+
+    Parameters
+    ----------
+    lambda_ : number or array
+        The mean count, which is also the variance.
+
+    Returns
+    -------
+    array
+        `n` whole numbers: those that R draws from the same seed.
+
+    Notes
+    -----
+    In R: `rpois`.
+
+    See Also
+    --------
+    rexp : The waits between such events.
+    set_seed : Makes draws repeatable.
+
+    Examples
+    --------
     >>> rpois(5, 3, seed=1).tolist()
     [2, 2, 3, 5, 2]
     """
@@ -143,10 +254,42 @@ def rpois(n: NonNegative, lambda_: ArrayLike, *, seed: Seed | None = None) -> In
 def sample(
     x: Any, size: NonNegative | None = None, replace: bool = False, prob: Any = None, *, seed: Seed | None = None
 ) -> Any:
-    """Members of `x`, in the order that R's `sample` picks them. A Series stays a Series; the rest become arrays.
+    """Draw members of `x` at random, or shuffle them.
 
-    `sample(range(150), 100)` gives the positions, ready for `.iloc`, of the rows that R's `sample(150, 100)` picks.
+    `sample(range(150), 100)` gives the positions, ready for `.iloc`, of the rows that R's
+    `sample(150, 100)` picks.
 
+    Parameters
+    ----------
+    x : range, list, array or Series
+        What to draw from. A single number is refused, since it could count from 0 or from 1.
+    size
+        How many to draw. By default as many as `x` has.
+    replace
+        Whether a member can be drawn more than once, as in a bootstrap.
+    prob : values
+        A weight for each member. They need not add up to 1. By default all are equally likely.
+
+    Returns
+    -------
+    array or Series
+        The members, in the order that R picks them. A Series stays a Series.
+
+    Notes
+    -----
+    In R: `sample`.
+
+    See Also
+    --------
+    split_data : Divides a frame's rows.
+    set_seed : Makes draws repeatable.
+
+    References
+    ----------
+    R's help page for `sample`.
+
+    Examples
+    --------
     >>> sample(range(1, 151), 5, seed=1).tolist()
     [68, 129, 43, 14, 51]
     """

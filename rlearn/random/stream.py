@@ -201,10 +201,37 @@ def private_stream(seed: int | None) -> Iterator[None]:
 
 @checked
 def set_seed(seed: float | None) -> None:
-    """Start R's random stream from `seed`, as `set.seed` does. None picks a seed at random.
+    """Start the random stream from a seed, so that what follows can be repeated.
 
-    Threads share the stream. Each forked worker gets another one, which the seed also settles.
+    The stream is R's, so the same seed gives the same draws as there. It does not affect numpy's or
+    Python's own generators. Threads share the stream. Each forked worker gets another one, which
+    the seed also settles.
 
+    Parameters
+    ----------
+    seed : int or None
+        A whole number. None picks one at random.
+
+    Returns
+    -------
+    None
+        Later draws, splits and fits that are given no `seed` of their own use the stream.
+
+    Notes
+    -----
+    In R: `set.seed`.
+
+    See Also
+    --------
+    sample, rnorm, runif : Draw from the stream.
+
+    References
+    ----------
+    Matsumoto and Nishimura (1998), Mersenne Twister, ACM Transactions on Modeling and Computer
+    Simulation 8.
+
+    Examples
+    --------
     >>> set_seed(1)
     >>> runif(3).round(7).tolist()
     [0.2655087, 0.3721239, 0.5728534]

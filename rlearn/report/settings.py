@@ -51,10 +51,39 @@ def options(
     width: Annotated[int, Range(10, 10_000)] | None = None,
     scipen: int | None = None,
 ) -> dict[str, int]:
-    """Set the significant digits and the line width of printouts, and return the old values. Alone, the current ones.
+    """Set how rlearn's results are printed.
 
-    Fixed notation is used unless it is more than `scipen` characters wider than scientific.
+    The settings last until they are changed again or, after `with`, until the block ends. They
+    change no value, and do not affect how pandas prints a frame.
 
+    Parameters
+    ----------
+    digits
+        The significant digits to show, at first 7. Many summaries show about three fewer.
+    width
+        The characters in a line, at first 80. Wider tables are wrapped.
+    scipen
+        Fixed notation is used unless it is more than this many characters wider than scientific.
+
+    Returns
+    -------
+    dict
+        The old values of what was set. With no argument, all the current ones.
+
+    Notes
+    -----
+    In R: `options`.
+
+    See Also
+    --------
+    tidy : Gives a result's numbers in full, as a frame.
+
+    References
+    ----------
+    R's help page for `options`.
+
+    Examples
+    --------
     >>> with options(digits=3):
     ...     log_lik(lm("dist ~ speed", data("cars")))
     'log Lik.' -207 (df=3)
