@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import contextlib
 import io
 import re
 import sys
@@ -76,7 +77,8 @@ def _port(options: argparse.Namespace) -> int:
     trial = None if options.literal else Trial(options.time_limit, working_folder(options.script, text))
     if trial and trial.folder != Path.cwd():
         print(f"The script's files are beside it, so run the port in {trial.folder}.", file=sys.stderr)
-    port = ported(text, markdown, trial)
+    with contextlib.chdir(trial.folder if trial else Path.cwd()):  # where the porter reads what `source` names
+        port = ported(text, markdown, trial)
     verdict = []
     if output == "-":
         print(port, end="")

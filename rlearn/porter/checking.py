@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rlearn.language.registry import VOCABULARY, python_spelling
+from rlearn.porter.chains import one_step_to_a_line
 from rlearn.porter.drafts import Draft, formatted
 from rlearn.porter.statements import Remark
 from rlearn.porter.trial.names import is_import
@@ -64,7 +65,8 @@ class Trial:
         heading = _HEADINGS["whole"]
         if settled.unchecked:
             heading = _HEADINGS["part"].format(line=origins.get(min(settled.unchecked), first))
-        return Checked(formatted(f"{heading}\n{settled.text}"), notes, failed, is_literal=False)
+        text = one_step_to_a_line(formatted(f"{heading}\n{settled.text}"), formatted)
+        return Checked(text, notes, failed, is_literal=False)
 
     def _worded(self, stop: Stop, settled: Settled) -> str:
         cause = _CAUSES[stop.cause].format(detail=stop.detail.rstrip(), seconds=self.seconds)

@@ -165,7 +165,7 @@ def test_markdown_becomes_a_notebook():
 def test_cell_magic_shows_and_runs_across_cells(tmp_path):
     code = "ip = get_ipython(); ip.run_line_magic('load_ext', 'rlearn')\n"
     code += "".join(
-        f"ip.run_cell_magic('port', '', {cell!r})\n"
+        f"ip.run_cell_magic('port', '--literal', {cell!r})\n"
         for cell in ("a.b <- 1:3; f <- function(x) x * 2", "a.b[2] <- 9; f(a.b)")
     )
     command = [sys.executable, "-m", "IPython", f"--ipython-dir={tmp_path}", "-c", code]

@@ -38,7 +38,7 @@ def test_a_plain_port_prints_what_r_prints(script):
 def with_rules(monkeypatch, rules):
     """The only rules are these, each the new code for the literal statement that begins so."""
 
-    def rewrite(observation, held):
+    def rewrite(observation, held, lasting):
         nodes = ast.parse(observation.text).body
         literal = rewritten(observation, range(10_000))
         new = {

@@ -1,6 +1,7 @@
 """What a value or a plot holds, whether it is R's vector, an array, a frame, a dict or a list."""
 
 from collections.abc import Mapping
+from dataclasses import is_dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,9 @@ import pandas as pd
 from rlearn.arrays import Floats
 from rlearn.errors import RlearnError
 from rlearn.language.frames import columns_of, row_labels
+from rlearn.language.host import Formula
 from rlearn.language.values import Vector, is_data, vec
+from rlearn.r.adapter.views import view_of
 
 TOLERANCE = 1e-9  # numpy and R add in different orders
 _MODEL_DEPTH, _PLOT_DEPTH = 1, 8
@@ -45,7 +48,11 @@ class Meaning:
         return np.allclose(theirs, self.numbers, rtol=TOLERANCE, atol=1e-13 * scale, equal_nan=True)
 
     def _add(self, x: Any, path: tuple[object, ...], depth: int) -> None:
-        if isinstance(x, pd.DataFrame):
+        if isinstance(x, Formula):  # which a plain port holds as its text
+            self._add_vector(str(x), path, depth)
+        elif is_dataclass(x) and view_of(x).classes == "list":  # a record of rlearn's, where R has a list
+            self._add_parts([part for part in vars(x).values() if part is not None], path, depth)
+        elif isinstance(x, pd.DataFrame):
             self._add_frame(x, path, depth)
         elif isinstance(x, Mapping):
             self._add_parts(list(x.values()), path, depth)

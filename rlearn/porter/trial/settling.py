@@ -27,6 +27,7 @@ class Trials:
         self.task, self.overlay, self.report = task, overlay, report
         self.start, self.deadline = time.time(), time.monotonic() + task.seconds
         self.runs = 0
+        self.is_cell = task.beginning is not None
         self.observation = Observation(task.literal)
         self.references = [Reference(task, self.observation, seed=1)]
         self.steps, self.stops = self.references[0].steps, self.references[0].stops
@@ -64,7 +65,7 @@ class Trials:
         self.unchecked = first.unfinished()
         self.seconds = {step.line: step.effects.seconds for step in self.steps if step.effects}
         spare = _SPARE_SHARE * self.task.seconds
-        if first.is_unseeded and self.task.beginning is None and not self.stops and self._cost() < spare:
+        if first.is_unseeded and not self.is_cell and not self.stops and self._cost() < spare:
             second = Reference(self.task, self.observation, seed=2)
             self._follow(second, time.monotonic() + spare)
             if second.unfinished() == self.unchecked:
@@ -91,7 +92,7 @@ class Trials:
         needed = [step for step in self.steps if step.line in self.unchecked]
         needed += [source for step in needed for source in step.sources.values()]
         functions = {step.node.name for step in self.steps if isinstance(step.node, ast.FunctionDef)}
-        if self.task.beginning is None:
+        if not self.is_cell:
             methods = functions.difference(*(step.reads - step.sets for step in self.steps))  # never called by name
             functions = methods if self.unchecked else set()
         reached = self.references[0].reachable(functions)
@@ -100,7 +101,7 @@ class Trials:
     def _rewritten(self, held: set[int]) -> Rewritten | None:
         """None if a rule fails, which must not cost the user the whole port."""
         try:
-            candidate = rewritten(self.observation, held | self._needed_as_they_are())
+            candidate = rewritten(self.observation, held | self._needed_as_they_are(), lasting=self.is_cell)
             compile(candidate.text, "port.py", "exec", dont_inherit=True)
         except Exception:
             return None
@@ -113,7 +114,7 @@ class Trials:
         while (candidate := self._rewritten(self.held)) is None:
             culprit = self.steps[bisect.bisect_left(range(len(self.steps)), True, key=fails_by)]
             if lines_within(culprit.node) <= self.held:
-                return rewritten(self.observation, _lines(self.steps))
+                return rewritten(self.observation, _lines(self.steps), lasting=self.is_cell)
             self.differences.append((culprit, "a rule failed"))
             self.held |= lines_within(culprit.node)
         return candidate
