@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -57,7 +57,7 @@ def _attempt(task: Task, folder: Path, show: Callable[[Progress], None]) -> Sett
     raise AssertionError
 
 
-def _messages(task: Task, folder: Path, seconds_left: Callable[[], float]) -> Iterator[Progress | Settled]:
+def _messages(task: Task, folder: Path, seconds_left: Callable[[], float]) -> Generator[Progress | Settled, None, None]:
     with tempfile.TemporaryDirectory(prefix="rlearn-trial-", ignore_cleanup_errors=True) as scratch:
         Path(scratch, "task").write_bytes(pickle.dumps(task))
         log = Path(scratch, "log")
