@@ -20,6 +20,7 @@ HOMONYMS = {
     "models/neural": {"logistic"},
     "describe/charts.py": {"hclust"},
     "models/correspondence": {"PCA", "tree"},  # FactoMineR's function, and a choice of plot
+    "models/clustering/hierarchy.py": {"tree"},  # a choice of plot
     "datasets.py": {"rpart"},
     "formula/calling.py": {"gam"},
     "r/adapter/fields.py": {"lm"},  # R's class, from which several families' views inherit
