@@ -117,3 +117,8 @@ CHARTS = {
 def test_charts_draw(name):
     axes = CHARTS[name]().draw().axes
     assert axes and all(panel.collections or panel.lines for panel in axes)
+
+
+def test_plot_of_data_names_an_unknown_argument():
+    with pytest.raises(rl.ArgumentError, match=r"plot\(\) has no argument 'color'. Did you mean 'col'"):
+        rl.plot(rl.data("cars"), color="red")

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from rlearn.arguments import NonNegative, checked, unpaired
+from rlearn.arguments import NonNegative, Rules, checked, unpaired
 from rlearn.core.call import variable_name
 from rlearn.describe import charts
 from rlearn.describe.summaries import summarise
@@ -194,7 +194,8 @@ def plot(subject: Any, /, *arguments: Any, **options: Any) -> "ggplot":
     """
     if _has(subject, "plot"):
         return subject.plot(*arguments, **options)
-    return charts.default_plot(subject, *arguments, **options)
+    positional, named = Rules(charts.default_plot, "plot()").check((subject, *arguments), options)
+    return charts.default_plot(*positional, **named)
 
 
 @checked
