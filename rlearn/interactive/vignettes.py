@@ -25,8 +25,37 @@ def as_notebook(source: str) -> str:
 
 @checked
 def vignette(name: str | None = None, path: str | os.PathLike[str] = ".") -> pd.DataFrame | Path:
-    """List the vignettes, or copy one as a notebook to `path`, a folder or a file. Nothing is overwritten.
+    """List the lessons that come with the package, or copy one as a notebook.
 
+    Open the copy in Jupyter to run it and change it.
+
+    Parameters
+    ----------
+    name
+        The lesson to copy. Without one, they are listed.
+    path : path
+        A folder, or the file to write. Nothing is overwritten.
+
+    Returns
+    -------
+    DataFrame or Path
+        The names and titles of the lessons, or the path of the new notebook.
+
+    Notes
+    -----
+    In R: `vignette`.
+
+    See Also
+    --------
+    data : Lists the data sets.
+    methods : Lists the methods.
+
+    References
+    ----------
+    R's help page for `vignette`.
+
+    Examples
+    --------
     >>> vignette().loc["trees", "title"]
     'Trees, forests and boosting'
     """

@@ -74,7 +74,7 @@ class Text(Report):
     Attributes
     ----------
     content
-        The pieces of the printout, in order.
+        The parts of the printout.
     """
 
     content: tuple[Block, ...]
