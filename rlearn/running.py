@@ -29,16 +29,18 @@ def progress(total: int | None, title: str) -> Iterator[Callable[[int], None]]:
     Return to Python and advance at least every half second or so: that is also when Ctrl-C takes effect.
     """
     nested, start, done, bar = getattr(_state, "busy", False), time.monotonic(), 0, None
+    lock = threading.Lock()  # threads that advance at once would each open a bar
 
     def advance(steps: int) -> None:
         nonlocal done, bar
-        done += steps
-        if bar is not None:
-            bar.update(steps)
-        elif not nested and time.monotonic() - start > SECONDS_BEFORE_BAR and is_watched():
-            from tqdm import tqdm
+        with lock:
+            done += steps
+            if bar is not None:
+                bar.update(steps)
+            elif not nested and time.monotonic() - start > SECONDS_BEFORE_BAR and is_watched():
+                from tqdm import tqdm
 
-            bar = tqdm(total=total, initial=done, desc=title, leave=False, unit="")
+                bar = tqdm(total=total, initial=done, desc=title, leave=False, unit="")
 
     _state.busy = True
     try:
