@@ -12,7 +12,8 @@ import lazy_loader as _lazy_loader
 
 __version__ = "0.2.0"
 
-_load, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, _public = _lazy_loader.attach_stub(__name__, __file__)
+__all__ = [name for name in _public if name != "df"]  # R's F density must not replace a user's frame
 
 
 def _documented(subject: _Any) -> _Any:
@@ -24,12 +25,12 @@ def _documented(subject: _Any) -> _Any:
 
 
 def __getattr__(name: str) -> _Any:
-    if name in __all__:
+    if name in _public:
         return globals().setdefault(name, _documented(_load(name)))
     from rlearn.errors import UnknownNameError, suggest
 
     __tracebackhide__ = True  # IPython then ends the traceback at the user's line
-    raise UnknownNameError(f"rlearn has no {name!r}.{suggest(name, __all__)}")
+    raise UnknownNameError(f"rlearn has no {name!r}.{suggest(name, _public)}")
 
 
 def load_ipython_extension(shell: _Any) -> None:

@@ -31,7 +31,7 @@ def complete(function: Callable[..., Any]) -> None:
     bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
     vars(function).update(__signature__=inspect.Signature(bare), annotated_signature=signature)
     if function.__doc__:  # python -OO drops it
-        function.__doc__ = _page(function.__doc__, signature, function.__module__)
+        function.__doc__ = page_for(function.__doc__, signature, function.__module__)
 
 
 @functools.cache
@@ -63,7 +63,7 @@ def fields_of(result: Any) -> dict[str, tuple[str, str]]:
     return fields
 
 
-def _page(docstring: str, signature: inspect.Signature, module: str) -> str:
+def page_for(docstring: str, signature: inspect.Signature, module: str) -> str:
     sources = [sections(text) for text in (docstring, *_docstrings_above(module), glossary.__doc__)]
     page = dict(sources[0])
     known = [entries(source.get("Parameters", "")) for source in sources]

@@ -10,7 +10,7 @@ import pytest
 import rlearn as rl
 from rlearn.helping import SECTIONS, entries, fields_of, sections
 
-FUNCTIONS = [name for name in rl.__all__ if inspect.isfunction(getattr(rl, name))]
+FUNCTIONS = [name for name in dir(rl) if inspect.isfunction(getattr(rl, name))]
 # Their further arguments depend on the method or the model that they are given.
 OPEN_ENDED = """
 anova as_sklearn augment coef coeftest compare confint cross_validate fit fitted importance ks_test learning_curve
@@ -38,7 +38,7 @@ def test_page(name):
     assert page["Notes"].startswith("In R: ")
     assert ">>>" in page["Examples"]
     for line in re.findall(r"^\S.*", page["See Also"], re.M):
-        assert set(line.partition(" : ")[0].split(", ")) <= set(rl.__all__) - {name}
+        assert set(line.partition(" : ")[0].split(", ")) <= set(dir(rl)) - {name}
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
@@ -51,7 +51,7 @@ def test_the_fields_of_a_result_exist(name):
     assert fields_of(result) or not classes
 
 
-@pytest.mark.parametrize("name", sorted(set(rl.__all__) - set(FUNCTIONS)))
+@pytest.mark.parametrize("name", sorted(set(dir(rl)) - set(FUNCTIONS)))
 def test_a_public_class_has_an_example(name):
     assert ">>>" in getattr(rl, name).__doc__
 

@@ -96,3 +96,27 @@ def test_qqnorm_has_rs_points_and_line():
     assert drawn[["intercept", "slope"]].iloc[0].tolist() == pytest.approx([2.5, 1.5 / rl.qnorm(0.75)])
     with pytest.raises(rl.DataError, match="some numbers"):
         rl.qqnorm([np.nan])
+
+
+def test_the_star_import_leaves_df_alone():
+    names = {"df": "mine"}
+    exec("from rlearn import *", names)
+    assert names["df"] == "mine" and "df" in dir(rl)
+    assert round(rl.df(1, 2, 27), 4) == 0.3548
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("randomForest", "mean 'rf'"),
+        ("RandomForestClassifier", "mean 'rf'"),
+        ("logistic regression", "mean 'logistic'"),
+        ("prcomp", "mean 'pca'"),
+        ("PCA", "mean 'pca'"),
+        ("svmLinear", "method='svm', kernel='linear'"),
+        ("nb", "method='naive_bayes'"),
+    ],
+)
+def test_another_name_of_a_method_gets_ours(name, advice):
+    with pytest.raises(rl.ArgumentError, match=advice):
+        rl.fit("Species ~ .", iris, name)

@@ -8,7 +8,7 @@ from typing import Any
 
 import rlearn
 from rlearn.core.method import Method
-from rlearn.helping import _page, entries, sections
+from rlearn.helping import entries, page_for, sections
 from rlearn.models.registry import FUNCTION_NAMES
 
 
@@ -30,4 +30,4 @@ def method_page(method: Method[Any]) -> str:
         lines += ["", "Parameters", "----------", *taken, *stated]
 
     parameters = list(inspect.signature(method.learn).parameters.values())[1:]
-    return _page("\n".join(lines), inspect.Signature(parameters), method.learn.__module__)
+    return page_for("\n".join(lines), inspect.Signature(parameters), method.learn.__module__)

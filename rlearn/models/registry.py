@@ -86,7 +86,10 @@ CARET_METHODS: dict[str, tuple[str, dict[str, str]]] = {  # caret's names in a p
 
 def find_method(name: Any) -> Method[Any]:
     if not isinstance(name, str) or name not in METHODS:
+        from rlearn.models.other_names import advice_on
+
         shown = getattr(name, "__name__", name)
         problem = f"There is no method {name!r}." if isinstance(name, str) else "method must be a name in quotes."
-        raise ArgumentError(f"{problem}{suggest(shown, METHODS)} The methods are {listing(METHODS, 60)}.")
+        advice = advice_on(str(shown)) or suggest(shown, METHODS)
+        raise ArgumentError(f"{problem}{advice} The methods are {listing(METHODS, 60)}.")
     return resolve_name(f"rlearn.models.{METHODS[name]}")

@@ -140,7 +140,7 @@ def others(data):
         yield f"online {name}", rl.partial_fit(rl.fit(formula, data[:30], name), data[30:])
     yield "online kmeans", rl.partial_fit(rl.fit("~ x + z", data[:30], "kmeans", k=2), data[30:])
     script = {"__name__": "__main__"}
-    exec(str(rl.port(SCRIPT)), script)
+    exec(str(rl.port(SCRIPT, literal=True)), script)
     yield from ((f"ported {name}", script[name]) for name in "abdefghi")
 
 
