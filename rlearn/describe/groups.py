@@ -32,12 +32,43 @@ def aggregate(
     subset: PerRow | None = None,
     na_rm: bool = False,
 ) -> pd.DataFrame:
-    """A row for each group that occurs, in R's order, with `fun` of each variable.
+    """A summary, such as the mean, of each variable in each group.
 
-    Call it with a formula and its data (`"cbind(a, b) ~ g"`, `". ~ g"`), which uses complete rows, or with a frame
-    and `by`, a list or dict of groupings. `fun` is R's name of a summary, such as "mean", "sd" or "quantile", or a
-    function of a Series.
+    Call it with a formula and its data, which uses complete rows, or with a frame and `by`.
 
+    Parameters
+    ----------
+    x
+        A formula such as "y ~ g + h", "cbind(a, b) ~ g" or ". ~ g"; or a frame or column to
+        summarise.
+    by
+        After a formula, its data. Otherwise a list or dict of groupings, each with a value for each
+        row.
+    fun
+        R's name of a summary, such as "mean", "sd" or "quantile", or a function of a Series.
+    na_rm
+        Whether to leave out missing values before summarising.
+
+    Returns
+    -------
+    DataFrame
+        A row for each group that occurs, in R's order: the first grouping varies fastest.
+
+    Notes
+    -----
+    In R: `aggregate`.
+
+    See Also
+    --------
+    table : Counts the rows of each group.
+    boxplot : Draws the groups.
+
+    References
+    ----------
+    R's help page for `aggregate`.
+
+    Examples
+    --------
     >>> aggregate("len ~ supp", data("ToothGrowth"), "mean").round(2)
       supp    len
     0   OJ  20.66

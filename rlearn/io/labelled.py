@@ -1,4 +1,11 @@
-"""Reading the files of SPSS and Stata, whose values may have labels."""
+"""Reading the files of SPSS and Stata, whose values may have labels.
+
+Parameters
+----------
+use_value_labels
+    Whether a column whose values all have labels becomes a factor, with its levels in the order of
+    the codes. One with labels for only some values, such as the ends of a scale, keeps its numbers.
+"""
 
 import io
 from collections.abc import Mapping
@@ -18,12 +25,26 @@ from rlearn.language.text import level_text
 def read_spss(
     file: Any, *, use_value_labels: bool = True, check_names: bool = True, encoding: str | None = None
 ) -> pd.DataFrame:
-    """Read an SPSS .sav or .zsav file. Values declared missing are missing.
+    """Read an SPSS .sav or .zsav file.
 
-    A column whose values all have labels becomes a factor, with its levels in the order of the codes. One with labels
-    for only some values, such as the ends of a scale, keeps its numbers. `frame.attrs` has the "variable_labels" and
-    the "value_labels".
+    Labelled codes become factors, and values that are declared missing are missing.
 
+    Returns
+    -------
+    DataFrame
+        Its `attrs` has the "variable_labels" and the "value_labels".
+
+    Notes
+    -----
+    In R: `read.spss` of the foreign package, or `read_sav` of haven.
+
+    See Also
+    --------
+    read_stata : For Stata's files.
+    structure : Shows the columns' types.
+
+    Examples
+    --------
     >>> read_spss("no such survey.sav")
     Traceback (most recent call last):
     rlearn.errors.DataError: There is no file 'no such survey.sav' in ...
@@ -35,8 +56,26 @@ def read_spss(
 def read_stata(
     file: Any, *, use_value_labels: bool = True, check_names: bool = True, encoding: str | None = None
 ) -> pd.DataFrame:
-    """Read a Stata .dta file. Labels become factors as in `read_spss`.
+    """Read a Stata .dta file.
 
+    Labelled codes become factors, ready for tables and models.
+
+    Returns
+    -------
+    DataFrame
+        Its `attrs` has the "variable_labels" and the "value_labels".
+
+    Notes
+    -----
+    In R: `read.dta` of the foreign package, or `read_dta` of haven.
+
+    See Also
+    --------
+    read_spss : For SPSS's files.
+    structure : Shows the columns' types.
+
+    Examples
+    --------
     >>> read_stata("no such panel.dta")
     Traceback (most recent call last):
     rlearn.errors.DataError: There is no file 'no such panel.dta' in ...

@@ -74,7 +74,7 @@ class Text(Report):
     Attributes
     ----------
     content
-        The parts of the printout.
+        The pieces of the printout, in order.
     """
 
     content: tuple[Block, ...]
