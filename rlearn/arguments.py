@@ -36,7 +36,7 @@ class Range(NamedTuple):
     def __str__(self) -> str:
         if self.high == math.inf:
             return f"above {self.low:g}" if self.strict else f"of at least {self.low:g}"
-        return f"{'strictly ' if self.strict else ''}between {self.low:g} and {self.high:g}"
+        return f"{'strictly ' if self.strict else ''}between {self.low:.10g} and {self.high:.10g}"
 
 
 Count: TypeAlias = Annotated[int, Range(1)]

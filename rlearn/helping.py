@@ -9,6 +9,7 @@ A docstring is in numpydoc's form, and names each parameter without a type. The 
 
 import functools
 import inspect
+import itertools
 import re
 import sys
 import textwrap
@@ -67,12 +68,11 @@ def page_for(docstring: str, signature: inspect.Signature, module: str) -> str:
     sources = [sections(text) for text in (docstring, *_docstrings_above(module), glossary.__doc__)]
     page = dict(sources[0])
     known = [entries(source.get("Parameters", "")) for source in sources]
-    page["Parameters"] = "\n".join(_parameter(parameter, known) for parameter in signature.parameters.values())
+    page["Parameters"] = _listed({_spelled(p): _parameter(p, known) for p in signature.parameters.values()})
     page["References"] = next((source["References"] for source in sources if "References" in source), "")
     fields = fields_of(signature.return_annotation)
     if fields:
-        listed = "\n".join(f"{name}\n{explanation}" for name, (_, explanation) in fields.items())
-        page["Returns"] = f"{page.get('Returns', '')}\n\n{textwrap.indent(listed, '    ')}"
+        page["Returns"] = f"{page.get('Returns', '')}\n\n{textwrap.indent(_listed(fields), '    ')}"
     parts = [f"{heading}\n{'-' * len(heading)}\n{page[heading]}" for heading in SECTIONS if page.get(heading)]
     return "\n\n".join([page[""], *parts]) + "\n"
 
@@ -83,8 +83,21 @@ def _docstrings_above(module: str) -> Iterator[str | None]:
         module = module.rpartition(".")[0]
 
 
-def _parameter(parameter: inspect.Parameter, known: list[dict[str, tuple[str, str]]]) -> str:
-    name = _STARS.get(parameter.kind, "") + parameter.name
+def _listed(named: dict[str, tuple[str, str]]) -> str:
+    """The reverse of `entries`. Neighbours that have the same entry share it."""
+    lines = []
+    for (kind, explanation), names in itertools.groupby(named, named.__getitem__):
+        head = ", ".join(names)
+        lines += [f"{head} : {kind}" if kind else head, explanation]
+    return "\n".join(filter(None, lines))
+
+
+def _spelled(parameter: inspect.Parameter) -> str:
+    return _STARS.get(parameter.kind, "") + parameter.name
+
+
+def _parameter(parameter: inspect.Parameter, known: list[dict[str, tuple[str, str]]]) -> tuple[str, str]:
+    name = _spelled(parameter)
     kind, explanation = next((source[name] for source in known if name in source), ("", ""))
     if not kind and is_checkable(parameter.annotation):
         kind = describe(parameter.annotation).removesuffix(" or None")
@@ -93,5 +106,4 @@ def _parameter(parameter: inspect.Parameter, known: list[dict[str, tuple[str, st
         facts.append("optional")
     elif parameter.default is not parameter.empty:
         facts.append(f"default {parameter.default!r}")
-    head = f"{name} : {', '.join(facts)}" if facts else name
-    return f"{head}\n{explanation}".rstrip()
+    return ", ".join(facts), explanation

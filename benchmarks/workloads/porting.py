@@ -1,5 +1,6 @@
 """The porter, and the scripts that it writes."""
 
+import functools
 import subprocess
 import sys
 from pathlib import Path
@@ -9,20 +10,25 @@ from benchmarks.measure import Workload, gaussian
 
 LAB = Path(__file__).parents[2] / "tests" / "ports" / "scripts" / "subsets.R"
 SCRIPTS = {
-    "a loop of 1e5 steps": "x <- numeric(1e5); for (i in 2:1e5) x[i] <- 0.5 * x[i - 1] + i %% 7; answer <- mean(x)",
+    "a for loop of 1e5 steps": "x <- numeric(1e5); for (i in 2:1e5) x[i] <- 0.5 * x[i - 1] + i %% 7; answer <- mean(x)",
+    "a while loop of 1e5 steps": "i <- 0; answer <- 0; while (i < 1e5) { i <- i + 1; answer <- answer + sqrt(i) }",
     "vector arithmetic, 1e6": "set.seed(1); x <- runif(1e6); answer <- sum(ifelse(x > 0.5, x^2, -x)[order(x)][-1])",
-    "10 folds of lm by hand, 1e4 x 5": "fold <- rep(1:10, length.out = nrow(d)); e <- c(); for (k in 1:10) { "
+    "10 folds of lm by hand, 1e4 x 2": "set.seed(1); d <- data.frame(a = runif(1e4), b = runif(1e4), y = runif(1e4)); "
+    "fold <- rep(1:10, length.out = nrow(d)); e <- c(); for (k in 1:10) { "
     "m <- lm(y ~ ., d[fold != k, ]); e[k] <- mean((d$y[fold == k] - predict(m, d[fold == k, ]))^2) "
     "}; answer <- mean(e)",
 }
 
 
 def ported(name, source):
-    def run(frame):
-        exec(rl.port(f"work <- function(d) {{ {source}; answer }}"), names := {})
-        return float(names["work"](frame))
+    """The script is ported beforehand, as it is for the students who run it."""
+    code = functools.cache(lambda: compile(rl.port(source), "port.py", "exec"))
 
-    return Workload(f"port and run {name}", lambda: gaussian(10_000, 5), run, {}, r=f"{source}; answer")
+    def run(_):
+        exec(code(), names := {})
+        return float(names["answer"])
+
+    return Workload(f"a port of {name}", lambda: gaussian(1, 1), run, {}, r=f"{source}; answer")
 
 
 def command_line(_):

@@ -31,6 +31,8 @@ def as_frame(data: Any, name: str = "data") -> pd.DataFrame:
         frame = data.to_frame("V1" if data.name is None else data.name)
     elif isinstance(data, Mapping | np.ndarray | list):
         frame = _from_arrays(data, name)
+    elif hasattr(type(data), "tidy") and hasattr(data, "levels"):  # a table of counts
+        frame = data.tidy()
     else:
         frame = _from_other_library(data, name)
     if frame.columns.inferred_type != "string":

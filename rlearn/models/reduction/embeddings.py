@@ -1,11 +1,16 @@
-"""Maps that keep distances or neighbourhoods: classical scaling, Isomap and t-SNE."""
+"""Maps that keep distances or neighbourhoods: classical scaling, Isomap and t-SNE.
+
+References
+----------
+Cox and Cox (2001), Multidimensional Scaling, 2nd edition.
+"""
 
 from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 
-from rlearn.arguments import Count, Positive, Range, checked
+from rlearn.arguments import Count, Positive, Range, checked, passes_on
 from rlearn.arrays import Floats
 from rlearn.core.request import Training
 from rlearn.core.unsupervised import Space, unsupervised
@@ -24,7 +29,13 @@ MAX_TSNE_ROWS = 100_000
 
 @record
 class Scaling(Embedding):
-    """Classical scaling, with its eigenvalues `eig`. Isomap also keeps its `geodesics` and `neighbours`."""
+    """Classical scaling. Isomap also keeps its `geodesics` and `neighbours`.
+
+    Attributes
+    ----------
+    eig
+        The eigenvalues: how much of the squared distances each dimension holds.
+    """
 
     eig: Floats
     mean_squares: Floats
@@ -133,8 +144,32 @@ TSNE = unsupervised("tsne", "t-SNE", _tsne, "reduction")
 
 @checked
 def mds(x: Any, k: Count = 2) -> Scaling:
-    """A map in `k` dimensions that keeps the distances `x` as well as it can. A frame stands for its own distances.
+    """A map in a few dimensions that keeps the distances between rows as well as it can.
 
+    This is classical scaling. Only distances on the map have meaning: it may be turned or mirrored.
+    For Euclidean distances it gives the principal components.
+
+    Parameters
+    ----------
+    x : distances or DataFrame
+        The result of `dist`. A frame stands for its Euclidean distances.
+
+    Returns
+    -------
+    Scaling
+        `plot` draws the map, and `quality["GOF"]` is the share of the eigenvalues that it keeps.
+
+    Notes
+    -----
+    In R: `cmdscale(d, eig = TRUE)`.
+
+    See Also
+    --------
+    cmdscale : Gives the coordinates alone.
+    isomap, tsne : Maps for curved structure.
+
+    Examples
+    --------
     >>> round(mds(data("USArrests")).quality["GOF"], 3)
     0.993
     """
@@ -144,8 +179,33 @@ def mds(x: Any, k: Count = 2) -> Scaling:
 
 @checked
 def cmdscale(d: Any, k: Count = 2, eig: bool = False) -> Scaling | pd.DataFrame:
-    """R's form of `mds`: the coordinates alone or, with `eig`, the model. `d` may be a square matrix of distances.
+    """Classical multidimensional scaling: coordinates that keep given distances as well as they can.
 
+    It is `mds` in R's form, which gives the coordinates alone.
+
+    Parameters
+    ----------
+    d : distances or matrix
+        The result of `dist`, or a square matrix of distances.
+    eig
+        Whether to give the whole model, with its eigenvalues.
+
+    Returns
+    -------
+    DataFrame or Scaling
+        A row of coordinates for each point or, with `eig`, the model with these fields.
+
+    Notes
+    -----
+    In R: `cmdscale`.
+
+    See Also
+    --------
+    mds : Always gives the model, which `plot` draws.
+    dist : Measures the distances.
+
+    Examples
+    --------
     >>> cmdscale(dist(data("swiss"))).shape
     (47, 2)
     """
@@ -157,9 +217,40 @@ def cmdscale(d: Any, k: Count = 2, eig: bool = False) -> Scaling | pd.DataFrame:
 
 
 @checked
+@passes_on(_isomap)
 def isomap(x: Any, k: Count = 2, neighbours: Count = 10, **options: Any) -> Scaling:
-    """Classical scaling of the distances along the graph of nearest `neighbours`, which unrolls a curved sheet.
+    """A map that unrolls rows that lie on a curved sheet.
 
+    It measures distances along the graph that joins each row to its nearest neighbours, and applies
+    classical scaling to those.
+
+    Parameters
+    ----------
+    neighbours
+        How many rows each is joined to. Too few break the graph up, and too many cut across the
+        folds.
+
+    Returns
+    -------
+    Scaling
+        `plot` draws the map.
+
+    Notes
+    -----
+    In R: `isomap`, of the vegan package.
+
+    See Also
+    --------
+    mds : Keeps straight distances.
+    tsne : Keeps only near neighbours.
+
+    References
+    ----------
+    Tenenbaum, de Silva and Langford (2000), A global geometric framework for nonlinear
+    dimensionality reduction, Science 290.
+
+    Examples
+    --------
     >>> isomap(data("swiss")).points.shape
     (47, 2)
     """
@@ -167,9 +258,42 @@ def isomap(x: Any, k: Count = 2, neighbours: Count = 10, **options: Any) -> Scal
 
 
 @checked
+@passes_on(_tsne)
 def tsne(x: Any, k: Count = 2, perplexity: Positive | None = None, **options: Any) -> Embedding:
-    """A map that keeps about `perplexity` (30) neighbours close. Distances between its groups mean little.
+    """A t-SNE map, which keeps each row close to its nearest neighbours.
 
+    It is good at showing groups among many columns. The sizes of the groups on the map, and the
+    distances between them, mean little.
+
+    Parameters
+    ----------
+    k
+        The number of dimensions of the map, up to 3.
+    perplexity
+        About how many neighbours each row keeps close: by default 30, or less with few rows. It
+        must be below a third of the rows. Try several.
+
+    Returns
+    -------
+    Embedding
+        `plot` draws the map.
+
+    Notes
+    -----
+    In R: `Rtsne`, of the Rtsne package, whose coordinates differ.
+
+    See Also
+    --------
+    prcomp : A linear map, which can place new rows.
+    mds : Keeps large distances too.
+
+    References
+    ----------
+    van der Maaten and Hinton (2008), Visualizing data using t-SNE, Journal of Machine Learning
+    Research 9.
+
+    Examples
+    --------
     >>> tsne(data("swiss"), seed=1).points.shape
     (47, 2)
     """
