@@ -10,7 +10,7 @@ from typing import Any as _Any
 
 import lazy_loader as _lazy_loader
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _load, __dir__, _public = _lazy_loader.attach_stub(__name__, __file__)
 __all__ = [name for name in _public if name != "df"]  # R's F density must not replace a user's frame
