@@ -22,7 +22,7 @@ from rlearn.arguments import describe, is_checkable, whole_signature
 SECTIONS = ("Parameters", "Returns", "Notes", "See Also", "References", "Examples")
 _HEADING = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.M)
 _ENTRY = re.compile(r"^(\S[^\n]*)\n((?:(?:    [^\n]*)?\n)*)", re.M)
-_STARS = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
+_STARS: dict[int, str] = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
 
 
 @functools.cache

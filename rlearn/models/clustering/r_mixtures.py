@@ -97,7 +97,8 @@ def _starts(x: Floats, counts: list[int]) -> dict[int, Integers]:
 
 def _fit(lines: Floats, rows: Integers, groups: Integers, k: int, model: str) -> _Fit | None:
     """From the `groups` of some `rows`."""
-    letters, shares = model.ljust(3, "I"), np.eye(k)[:, groups]
+    letters = model.ljust(3, "I")
+    shares: Floats = np.eye(k)[:, groups]
     if len(rows) < lines.shape[1]:
         try:
             with np.errstate(all="ignore"):

@@ -60,7 +60,8 @@ class NeighbourMeans(RList):
         if self.parts["PRESS"] is None:
             yield from ("Prediction:", *host.lines(self.parts["pred"]))
         else:
-            yield f"PRESS =  {format_number(self.parts['PRESS'])} \nR2-Predict =  {format_number(self.parts['R2Pred'])} "
+            yield f"PRESS =  {format_number(self.parts['PRESS'])} "
+            yield f"R2-Predict =  {format_number(self.parts['R2Pred'])} "
 
 
 @package("FNN")("knn.reg")

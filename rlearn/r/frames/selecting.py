@@ -92,7 +92,6 @@ selector("contains")(lambda match: _by_name(lambda name: match.lower() in name))
 selector("matches")(lambda match: _by_name(lambda name: grepl(match, text([name]), ignore_case=True)))
 selector("everything")(lambda: _by_name(lambda _: True))
 selector("last_col")(lambda offset=0: Columns(lambda frame: [frame.shape[1] - 1 - int(offset)]))
-selector("num_range")(lambda prefix, range: _present(paste0(prefix, range)))
 selector("all_of one_of")(lambda *names: Columns(lambda frame: selected(frame, names)))
 
 
@@ -104,3 +103,6 @@ def _present(x: Vector) -> Columns:
 @selector("where")
 def where_of(fn: Any) -> Columns:
     return Columns(lambda frame: [position for position, column in enumerate(columns_of(frame)) if fn(column)])
+
+
+selector("num_range")(lambda prefix, range: _present(paste0(prefix, range)))
