@@ -8,8 +8,12 @@ import plotnine as p9
 
 from rlearn.arrays import Column, Floats
 from rlearn.formula.variables import Factor
+from rlearn.plots.components import placed_labels, span_of
 from rlearn.plots.figure import Plot
-from rlearn.plots.style import Titles, colours, evenly, in_order, point_alpha, titled
+from rlearn.plots.style import INK, PALETTE, Titles, colours, evenly, in_order, point_alpha, titled
+
+_MOST_NAMED = 30
+_LEAST_MEMBERS = 20  # a name would hide too much of a smaller group
 
 
 def ellipse(centre: Floats, covariance: Floats, level: float = 0.95) -> pd.DataFrame:
@@ -41,6 +45,23 @@ def grouped_scatter(points: Floats, groups: Factor, titles: Titles, ellipses: bo
         shades[groups.levels.index("noise")] = "#BBBBBB"
     plot += p9.scale_color_manual(shades, limits=list(frame["label"].cat.categories))
     legend = p9.guide_legend(override_aes={"size": 3, "alpha": 1})
-    plot += p9.guides(color=legend if len(groups.levels) <= 30 else "none")
+    plot += p9.guides(color=legend if len(groups.levels) <= _MOST_NAMED else "none")
     caption = f"A sample of the {len(points):,} rows." if len(rows) < len(points) else None
     return titled(plot, {"caption": caption, **titles})
+
+
+def group_names(points: Floats, groups: Factor) -> list[p9.geom_label]:
+    """Each group's name by its most central point, where there are too many colours to tell apart."""
+    if not len(PALETTE) < len(groups.levels) <= _MOST_NAMED:
+        return []
+    span, middles = span_of(points), {}
+    for code, level in enumerate(groups.levels):
+        members = points[groups.codes == code]
+        if len(members) >= _LEAST_MEMBERS:
+            offsets = (members - np.median(members, axis=0)) / span
+            middles[level] = members[np.square(offsets).sum(axis=1).argmin()]
+    if not middles:
+        return []
+    labels = placed_labels(np.array(list(middles.values())), list(middles), span)
+    style = {"size": 9, "color": INK, "alpha": 0.8, "label_size": 0, "label_padding": 0.1, "fontweight": "bold"}
+    return [p9.geom_label(p9.aes("x", "y", label="text"), labels, inherit_aes=False, **style)]

@@ -50,14 +50,15 @@ class Reduction(UnsupervisedModel):
 
     def _map(self, group: Any, axes: list[int], titles: list[str], ellipses: bool) -> "ggplot":
         from rlearn.plots.components import map_plot
-        from rlearn.plots.ellipses import grouped_scatter
+        from rlearn.plots.ellipses import group_names, grouped_scatter
 
         points = np.pad(self._coordinates(self.frame), ((0, 0), (0, 1)))[:, axes]
         named = {"title": self.training.request.method.title, "x": titles[0], "y": titles[1]}
         if group is None:
             return map_plot(points, self._row_labels(), named)
         legend = group if isinstance(group, str) else getattr(group, "name", None) or "Group"
-        return grouped_scatter(points, self._groups(group), named | {"color": legend}, ellipses)
+        groups = self._groups(group)
+        return grouped_scatter(points, groups, named | {"color": legend}, ellipses) + group_names(points, groups)
 
     def _row_labels(self) -> list[str] | None:
         index = self.frame.index
