@@ -14,8 +14,10 @@ from rlearn.errors import collected_warnings, warn
 T = TypeVar("T")
 R = TypeVar("R")
 SECONDS_BEFORE_BAR = 2
+_FEW_ROWS, _FEW_COLUMNS = 3_000, 200
 
 _state = threading.local()
+_in_charge = threading.RLock()
 
 
 def is_watched() -> bool:
@@ -59,16 +61,39 @@ def cores() -> int:
 
 
 @functools.cache
-def _thread_pools() -> Any:
-    import scipy.linalg  # noqa: F401  scipy has a BLAS of its own, which must be loaded to be found
+def _blas_libraries(with_scipy: bool) -> Any:
+    """scipy has a BLAS of its own, which must be loaded to be found. Work that has no use for it does not load it."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    if with_scipy:
+        import scipy.linalg  # noqa: F401  another thread may be halfway through loading it
+
+    return ThreadpoolController().select(user_api="blas")
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The setting may be the whole process's, so one thread at a time is in charge of lowering and restoring it."""
+    if not _in_charge.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _blas_libraries("scipy.linalg.blas" in sys.modules).limit(limits=1):
+            yield
+    finally:
+        _in_charge.release()
+
+
+def one_blas_thread(wanted: bool = True) -> AbstractContextManager[None]:
     """BLAS threads cost more than they give on cache-sized blocks, and beside threads of our own."""
-    return nullcontext() if getattr(_state, "worker", False) else _thread_pools().limit(limits=1, user_api="blas")
+    import scipy.linalg  # noqa: F401
+
+    return _one_thread() if wanted else nullcontext()
+
+
+def threads_for(rows: int, columns: int) -> AbstractContextManager[None]:
+    """One BLAS thread for small data. On a busy machine each small product would wait for a thread's turn to run."""
+    return _one_thread() if rows <= _FEW_ROWS and columns <= _FEW_COLUMNS else nullcontext()
 
 
 def _with_warnings(work: Callable[[T], R], item: T) -> tuple[R, list[str]]:

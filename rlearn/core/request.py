@@ -26,6 +26,7 @@ from rlearn.formula.variables import Factor, Logical, Matrix, Value, as_numbers,
 from rlearn.pairing import in_order_of
 from rlearn.random.stream import private_stream
 from rlearn.report.base import record
+from rlearn.running import threads_for
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Call, Node, names_in
 from rlearn.syntax.parser import parse
@@ -303,7 +304,8 @@ class Training:
     def learn(self) -> Any:
         training = self.prepared()
         parameters = {name: training._by_name(value) for name, value in self.request.parameters().items()}
-        return self.request.method.learn(training, **parameters)
+        with threads_for(len(training.frame), len(training.frame.columns)):
+            return self.request.method.learn(training, **parameters)
 
     def _by_name(self, parameter: Any) -> Any:
         """A parameter that is labelled by class or by column of the design, in the order that the model has them."""

@@ -12,6 +12,7 @@ References
 Chambers and Hastie (1992), Statistical Models in S.
 """
 
+import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -19,12 +20,14 @@ import pandas as pd
 
 from rlearn.arguments import NonNegative, Rules, checked, unpaired
 from rlearn.core.call import variable_name
+from rlearn.core.model import Model
 from rlearn.describe import charts
 from rlearn.describe.summaries import summarise
 from rlearn.errors import ArgumentError, warn
 from rlearn.formula.terms import Formula
 from rlearn.language.host import Formula as FormulaText
 from rlearn.report.base import Report
+from rlearn.running import threads_for
 from rlearn.syntax.deparse import deparse
 
 if TYPE_CHECKING:
@@ -35,10 +38,17 @@ def _has(subject: Any, name: str) -> bool:
     return isinstance(subject, Report) and callable(getattr(subject, name, None))
 
 
+def _run(subject: Any, name: str, /, *arguments: Any, **options: Any) -> Any:
+    if name == "predict" or not isinstance(subject, Model):  # new data may be of any size
+        return getattr(subject, name)(*arguments, **options)
+    with threads_for(len(subject.frame), len(subject.frame.columns)):
+        return getattr(subject, name)(*arguments, **options)
+
+
 def method_of(subject: Any, name: str) -> Callable[..., Any]:
     """An rlearn object's method, or an error that says what the generic was given."""
     if _has(subject, name):
-        return getattr(subject, name)
+        return functools.partial(_run, subject, name)
     if hasattr(type(subject), "frame"):
         raise ArgumentError(f"{name}() is not defined for a model of the method {subject.method!r}.")
     raise ArgumentError(f"{name}() needs a fitted model, not a {type(subject).__name__}.")
@@ -83,7 +93,7 @@ def summary(subject: Any, /, **options: Any) -> Any:
     >>> round(summary(lm("dist ~ speed", data("cars"))).r_squared, 4)
     0.6511
     """
-    return subject.summary(**options) if _has(subject, "summary") else summarise(subject, **options)
+    return _run(subject, "summary", **options) if _has(subject, "summary") else summarise(subject, **options)
 
 
 @checked
