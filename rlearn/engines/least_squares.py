@@ -16,6 +16,7 @@ import numpy as np
 from rlearn.arrays import Floats, Integers
 
 TOLERANCE = 1e-7
+MANY_COLUMNS = 200  # up to here, a run of rows is too little work to share among BLAS threads
 _FEW_COLUMNS = 40
 
 

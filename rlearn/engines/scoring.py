@@ -6,16 +6,16 @@ Each iteration is one pass over the design in runs of rows. A large, well-condit
 cross-products, and any other by QR.
 """
 
-import contextlib
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from rlearn.arrays import Floats
-from rlearn.engines.least_squares import Solution, solve, triangular_factor, weighted
+from rlearn.engines.absorbed import Absorbed
+from rlearn.engines.least_squares import MANY_COLUMNS, Solution, solve, triangular_factor, weighted
 from rlearn.errors import DataError
 from rlearn.running import one_blas_thread
 
@@ -24,9 +24,11 @@ if TYPE_CHECKING:
 
 # Column-major runs of the design, each with one spare column after it, that may be overwritten.
 Chunks: TypeAlias = Callable[[], Iterable[tuple[slice, Floats]]]
+Passes: TypeAlias = Chunks | Absorbed
+# How a pass prepares the next solve, if at all.
+_Folding: TypeAlias = Literal["qr", "products", "none"]
 
 _MANY_ROWS = 10_000
-_MANY_COLUMNS = 200
 _WORST_CONDITION = 300  # cross-products lose its square in accuracy, which leaves eleven digits
 _OUT_OF_RANGE = (
     "The fit left the range of means that this family and link allow. "
@@ -69,7 +71,7 @@ class Fit:
 
 
 class _Point(NamedTuple):
-    """The state at one linear predictor. `factor` is that of the next solve, or None if it needs QR."""
+    """The state at one linear predictor. `factor` is that of the next solve, or None if it needs another pass."""
 
     eta: Floats
     residuals: Floats
@@ -78,30 +80,54 @@ class _Point(NamedTuple):
     factor: Floats | None
 
 
-def _visit(problem: Problem, chunks: Chunks, start: Floats, is_eta: bool, by_products: bool) -> _Point | None:
+def _working(problem: Problem, eta: Floats, rows: slice) -> tuple[Floats, Floats, float] | None:
+    """The working residuals, working weights and deviance of these rows. None if they are out of range."""
+    mu, slope = problem.link.mean(eta), problem.link.slope(eta)
+    deviance = float(problem.deviances(mu, rows).sum())
+    if not (math.isfinite(deviance) and problem.link.allowed(eta).all() and problem.variance.allowed(mu).all()):
+        return None
+    return (problem.y[rows] - mu) / slope, problem.weights[rows] * slope**2 / problem.variance.at(mu), deviance
+
+
+def _visit(problem: Problem, design: Passes, start: Floats, is_eta: bool, folding: _Folding) -> _Point | None:
     """One pass at these coefficients, or at this linear predictor. None if it is out of range."""
+    if isinstance(design, Absorbed):
+        return _visit_absorbed(problem, design, start, is_eta, folding)
     eta, residuals, weights = (np.empty(len(problem.y)) for _ in range(3))
     deviance = 0.0
     folded: Floats | None = None
-    for rows, chunk in chunks():
+    for rows, chunk in design():
         offset = 0.0 if problem.offset is None else problem.offset[rows]
         eta[rows] = here = start[rows] if is_eta else chunk[:, :-1] @ start + offset
-        mu, slope = problem.link.mean(here), problem.link.slope(here)
-        deviance += float(problem.deviances(mu, rows).sum())
-        if not (math.isfinite(deviance) and problem.link.allowed(here).all() and problem.variance.allowed(mu).all()):
+        if (working := _working(problem, here, rows)) is None:
             return None
-        residuals[rows] = (problem.y[rows] - mu) / slope
-        weights[rows] = problem.weights[rows] * slope**2 / problem.variance.at(mu)
+        residuals[rows], weights[rows], added = working
+        deviance += added
+        if folding == "none":
+            continue
         chunk[:, -1] = here - offset + residuals[rows]
         chunk *= np.sqrt(weights[rows])[:, None]
-        if by_products:
+        if folding == "products":
             folded = chunk.T @ chunk + (0 if folded is None else folded)
         else:
             folded = triangular_factor([chunk], folded)
-    assert folded is not None
-    if not np.isfinite(folded).all():
-        return _Point(eta, residuals, weights, deviance, None) if by_products else None
-    return _Point(eta, residuals, weights, deviance, _factor_of(folded) if by_products else folded)
+    if folded is None or not np.isfinite(folded).all():
+        return None if folding == "qr" else _Point(eta, residuals, weights, deviance, None)
+    return _Point(eta, residuals, weights, deviance, _factor_of(folded) if folding == "products" else folded)
+
+
+def _visit_absorbed(
+    problem: Problem, design: Absorbed, start: Floats, is_eta: bool, folding: _Folding
+) -> _Point | None:
+    offset = 0.0 if problem.offset is None else problem.offset
+    eta = start if is_eta else design.times(start) + offset
+    if (working := _working(problem, eta, slice(None))) is None:
+        return None
+    residuals, weights, deviance = working
+    factor = None if folding == "none" else design.factor(eta - offset + residuals, weights)
+    if factor is not None and not np.isfinite(factor).all():
+        return None
+    return _Point(eta, residuals, weights, deviance, factor)
 
 
 def _factor_of(products: Floats) -> Floats | None:
@@ -114,31 +140,34 @@ def _factor_of(products: Floats) -> Floats | None:
     return np.column_stack([r, lapack.dtrtrs(r, products[:-1, -1], trans=1)[0]])
 
 
-def fisher_scoring(problem: Problem, chunks: Chunks, width: int, start: Floats, is_eta: bool = True) -> Fit:
+def fisher_scoring(problem: Problem, design: Passes, width: int, start: Floats, is_eta: bool = True) -> Fit:
     """Fit from a starting linear predictor or, unless `is_eta`, from starting coefficients."""
-    # Thousands of small products are faster on one thread, and many times faster on a busy machine.
-    is_long = len(problem.y) >= _MANY_ROWS and width <= _MANY_COLUMNS
-    with np.errstate(all="ignore"), one_blas_thread() if is_long else contextlib.nullcontext():
-        return _iterate(problem, chunks, width, start, is_eta)
+    with np.errstate(all="ignore"), one_blas_thread(width <= MANY_COLUMNS):
+        return _iterate(problem, design, width, start, is_eta)
 
 
-def _iterate(problem: Problem, chunks: Chunks, width: int, start: Floats, is_eta: bool) -> Fit:
+def _iterate(problem: Problem, design: Passes, width: int, start: Floats, is_eta: bool) -> Fit:
     if not width:
         start, is_eta = np.empty(0), False
-    by_products = bool(width) and len(problem.y) >= _MANY_ROWS
+    is_long = bool(width) and len(problem.y) >= _MANY_ROWS
+    folding: _Folding = "products" if is_long else "qr"
     previous = None if is_eta else start
-    if (point := _visit(problem, chunks, start, is_eta, by_products)) is None:
+    if (point := _visit(problem, design, start, is_eta, folding)) is None:
         raise DataError(_OUT_OF_RANGE)
-    iterations, converged, boundary = 0, False, False
+    iterations, converged, boundary, looks_last = 0, False, False, False
     while not converged and iterations < problem.maxit:
         if point.factor is None:
-            by_products, point = False, _visit(problem, chunks, point.eta, True, False)
+            folding = folding if looks_last else "qr"
+            point = _visit(problem, design, point.eta, True, "qr")
             if point is None or point.factor is None:
                 raise DataError(_OUT_OF_RANGE)
         solution = solve(point.factor, tolerance=min(1e-7, max(problem.epsilon / 1000, 1e-13)))
         coefficients, halvings = np.nan_to_num(solution.coefficients), 0
         weights, deviance = point.weights, point.deviance
-        while (point := _visit(problem, chunks, coefficients, False, by_products)) is None:
+        if is_long and previous is not None:  # the last pass only has to confirm that the deviance has settled
+            promised = solution.r @ (coefficients - previous)[solution.kept]
+            looks_last = bool(promised @ promised < problem.epsilon * abs(deviance) / 2)
+        while (point := _visit(problem, design, coefficients, False, "none" if looks_last else folding)) is None:
             if previous is None or halvings == problem.maxit:
                 raise DataError(_OUT_OF_RANGE)
             coefficients, halvings, boundary = (coefficients + previous) / 2, halvings + 1, True

@@ -25,7 +25,7 @@ from rlearn.models.generalized.families import Family, negative_binomial, poisso
 from rlearn.models.generalized.glm import warn_of_trouble
 from rlearn.models.generalized.model import GeneralizedModel
 from rlearn.models.generalized.response import Response
-from rlearn.models.generalized.submodels import GeneralizedSubmodels, design_chunks
+from rlearn.models.generalized.submodels import GeneralizedSubmodels, scoring_design
 from rlearn.models.generalized.summaries import GeneralizedSummary
 from rlearn.models.linear.base import report_aliased
 from rlearn.models.linear.inference import check_comparable
@@ -172,7 +172,7 @@ def _alternate(training: Training, first: Family, epsilon: float, maxit: int) ->
     response = Response.read(training, first, epsilon, maxit)
     if not response.weights @ response.y:
         raise DataError(f"The response {training.frame.terms.response} is always zero, so there is nothing to fit.")
-    chunks, width = design_chunks(training.frame), training.frame.blueprint.design().width
+    chunks, width = scoring_design(training.frame), training.frame.blueprint.design().width
     counts, mean_of = Counts(response.y, response.weights), response.problem.link.mean
     fit = fisher_scoring(response.problem, chunks, width, response.starting_eta())
     shape = counts.shape(mean_of(fit.eta), maxit)

@@ -19,7 +19,7 @@ from rlearn.formula.variables import as_vector
 from rlearn.models.generalized.families import Family, binomial, gaussian, read_family
 from rlearn.models.generalized.model import GeneralizedModel
 from rlearn.models.generalized.response import Response
-from rlearn.models.generalized.submodels import design_chunks
+from rlearn.models.generalized.submodels import scoring_design
 from rlearn.models.linear.base import report_aliased
 from rlearn.report.numbers import EPSILON
 
@@ -44,7 +44,7 @@ def _learn(
     training = with_settled_task(training, chosen)
     response.warn_of_fractions()
     first = response.starting_eta() if start is None else _starting_coefficients(start, design.names)
-    fit = fisher_scoring(response.problem, design_chunks(frame), design.width, first, is_eta=start is None)
+    fit = fisher_scoring(response.problem, scoring_design(frame), design.width, first, is_eta=start is None)
     report_aliased(frame, fit.solution, singular_ok)
     model = GeneralizedModel(
         training=training, solution=fit.solution, response=response, scoring=fit, spelled_family=spelled

@@ -11,7 +11,7 @@ from rlearn.arrays import Floats
 from rlearn.engines.interpolation import spline_through
 from rlearn.engines.scoring import fisher_scoring
 from rlearn.errors import DataError
-from rlearn.models.generalized.submodels import design_chunks
+from rlearn.models.generalized.submodels import scoring_design
 from rlearn.models.linear.inference import quantile
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def profile_limits(model: "GeneralizedModel", column: int, level: float) -> Floa
     if not model.converged:
         raise DataError(UNCONVERGED)
     frame, problem, others = model.frame, model.response.problem, np.setdiff1d(model.solution.kept, column)
-    chunks, x = design_chunks(frame, columns=others), frame.times(np.eye(1, model.solution.width, column)[0])
+    chunks, x = scoring_design(frame, columns=others), frame.times(np.eye(1, model.solution.width, column)[0])
     offset = 0 if frame.offset is None else frame.offset
 
     def rises_at(values: Floats) -> Iterator[float]:

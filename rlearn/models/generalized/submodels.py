@@ -7,12 +7,12 @@ import numpy as np
 
 from rlearn.arrays import Floats, Integers
 from rlearn.engines.least_squares import is_course_sized
-from rlearn.engines.scoring import Chunks, Fit, fisher_scoring, score_statistic
+from rlearn.engines.scoring import Chunks, Fit, Passes, fisher_scoring, score_statistic
 from rlearn.formula.design import Design
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Term
 from rlearn.models.generalized.response import Response
-from rlearn.models.linear.submodels import Change, Score, Submodels
+from rlearn.models.linear.submodels import Change, Score, Submodels, absorbed
 
 
 def design_chunks(frame: ModelFrame, design: Design | None = None, columns: Integers | None = None) -> Chunks:
@@ -30,9 +30,17 @@ def design_chunks(frame: ModelFrame, design: Design | None = None, columns: Inte
     return lambda: ((rows, chunk.copy("F")) for rows, chunk in kept)
 
 
+def scoring_design(frame: ModelFrame, design: Design | None = None, columns: Integers | None = None) -> Passes:
+    """As `design_chunks`, but a factor of many levels is not written out."""
+    compact = absorbed(frame, design or frame.blueprint.design())
+    if compact is None:
+        return design_chunks(frame, design, columns)
+    return compact if columns is None else compact.take(columns)
+
+
 def fit_columns(frame: ModelFrame, response: Response, columns: Integers, design: Design | None = None) -> Fit:
-    chunks = design_chunks(frame, design, columns)
-    return fisher_scoring(response.problem, chunks, len(columns), response.starting_eta())
+    passes = scoring_design(frame, design, columns)
+    return fisher_scoring(response.problem, passes, len(columns), response.starting_eta())
 
 
 @np.errstate(all="ignore")

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rlearn.arrays import Floats, Integers
+from rlearn.engines.absorbed import Absorbed
 from rlearn.engines.least_squares import (
+    MANY_COLUMNS,
     Solution,
     is_course_sized,
     solve,
@@ -18,6 +20,10 @@ from rlearn.engines.least_squares import (
 from rlearn.formula.design import Block, Design
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.terms import Term
+from rlearn.formula.variables import Factor, as_factor
+from rlearn.running import one_blas_thread
+
+_MANY_LEVELS = 50
 
 
 class Score(NamedTuple):
@@ -92,10 +98,38 @@ class Submodels:
         return [self.change(terms, "+", added, [*present, groups[added]]) for added in candidates]
 
 
+def absorbed(frame: ModelFrame, design: Design) -> Absorbed | None:
+    """The design without its widest factor written out, if that has many levels and a good share of the columns."""
+    design.check_size(len(frame))
+    factors = [block for block in design.blocks if len(block.parts) == 1 and block.parts[0].coding is not None]
+    widest = max(factors, key=lambda block: block.stop - block.start, default=None)
+    if widest is None or widest.stop - widest.start < max(_MANY_LEVELS, design.width / 3):
+        return None
+    label, _, coding = widest.parts[0]
+    factor = as_factor(frame.columns[label])
+    if coding is None or 2 * len(factor.levels) > len(frame):
+        return None
+    others, start = [], int(design.intercept)
+    for block in design.blocks:
+        if block is not widest:
+            others.append(Block(block.parts, start, start + block.stop - block.start))
+            start = others[-1].stop
+    coded_places = np.arange(widest.start, widest.stop)
+    return Absorbed(
+        codes=factor.codes.astype(np.intp),
+        coding=coding.columns(Factor(np.arange(len(factor.levels)), factor.levels)).T,
+        coded_places=coded_places,
+        dense=Design(design.intercept, tuple(others)).matrix(frame.columns, len(frame)),
+        dense_places=np.delete(np.arange(design.width), coded_places),
+    )
+
+
 def weighted_factor(frame: ModelFrame, design: Design, y: Floats) -> Floats:
     """The triangular factor of [X, y], each row scaled by the root of its weight."""
-    design.check_size(len(frame))
-    return triangular_factor(weighted(frame.chunks(design, spare=1), y, frame.weights))
+    if (compact := absorbed(frame, design)) is not None:
+        return compact.factor(y, frame.weights)
+    with one_blas_thread(design.width <= MANY_COLUMNS):
+        return triangular_factor(weighted(frame.chunks(design, spare=1), y, frame.weights))
 
 
 def less_offset(frame: ModelFrame, y: Floats) -> Floats:
@@ -109,8 +143,9 @@ def least_squares(frame: ModelFrame, y: Floats) -> tuple[Solution, Floats]:
         matrix = design.matrix(frame.columns, len(frame), spare=1)
         solution, residuals = solve_with_residuals(*weighted([(slice(None), matrix)], y, weights))
         return solution, residuals if weights is None else residuals / np.sqrt(weights)
-    solution = solve(weighted_factor(frame, design, y))
-    return solution, y - frame.times(np.nan_to_num(solution.coefficients))
+    compact = absorbed(frame, design)
+    solution = solve(weighted_factor(frame, design, y) if compact is None else compact.factor(y, weights))
+    return solution, y - (frame if compact is None else compact).times(np.nan_to_num(solution.coefficients))
 
 
 class LeastSquaresSubmodels(Submodels):
