@@ -14,6 +14,8 @@ from rlearn.plots.style import LINE, MUTED, Titles, in_order, point_alpha, slide
 
 _MOST_LABELS, _MOST_BARS = 150, 15
 _REACH, _HALF_LINE = 5, 0.014  # how many lines a name may move, and half of one as a share of the panel
+_PANEL = np.array([1.0, 0.75])  # its width and height
+_EXPANSION = 1.1  # plotnine adds 5% beyond the limits on each side
 
 
 class Layer(NamedTuple):
@@ -33,12 +35,19 @@ def _drawn(layer: Layer) -> pd.DataFrame:
     return points.assign(set=layer.legend, is_named=layer.is_named, alpha=alpha).reset_index(names="name")
 
 
-def _labels(points: pd.DataFrame) -> pd.DataFrame:
+def _corners(points: pd.DataFrame) -> Floats:
+    """The lowest and highest limits that hold the points and the origin, with one scale for both axes."""
+    places = np.vstack([points[["x", "y"]].to_numpy(), [0.0, 0.0]])
+    middle = (places.min(axis=0) + places.max(axis=0)) / 2
+    span = (span_of(places) / _PANEL).max() * _PANEL / _EXPANSION
+    return np.array([middle - span / 2, middle + span / 2])
+
+
+def _labels(points: pd.DataFrame, span: Floats) -> pd.DataFrame:
     """Names that cover no other name and no named point. Small sets, and points far from the centre, choose first."""
     ranked = points.assign(count=points.groupby("set", observed=True)["x"].transform("size"))
     ranked["closeness"] = -np.hypot(points["x"], points["y"])
     named = ranked[ranked["is_named"]].sort_values(["count", "closeness"], kind="stable").head(_MOST_LABELS)
-    span = span_of(points[["x", "y"]].to_numpy())
     labels = placed_labels(named[["x", "y"]].to_numpy(), named["name"].tolist(), span, reach=_REACH)
     owners = named.iloc[labels.index.to_numpy(int)].set_axis(labels.index)
     rise = labels["y"] - owners["y"]
@@ -51,6 +60,7 @@ def factor_map(layers: Sequence[Layer], titles: Titles) -> p9.ggplot:
     points = pd.concat(map(_drawn, layers), ignore_index=True)
     points["set"] = in_order(points["set"], [layer.legend for layer in layers], 24)
     sets = list(points["set"].cat.categories)
+    corners = _corners(points)
     plot = (
         Plot(points, p9.aes("x", "y", color="set"))
         + p9.geom_hline(yintercept=0, linetype="dashed", color=MUTED)
@@ -59,10 +69,12 @@ def factor_map(layers: Sequence[Layer], titles: Titles) -> p9.ggplot:
         + p9.scale_alpha_identity()
         + p9.scale_color_manual([layer.colour for layer in layers], limits=sets)
         + p9.scale_shape_manual([layer.marker for layer in layers], limits=sets)
+        + p9.expand_limits(x=corners[:, 0].tolist(), y=corners[:, 1].tolist())
+        + p9.coord_fixed()
     )
     notes = [thinning_note(max(len(layer.points) for layer in layers))]
     if points["is_named"].any():
-        labels = _labels(points)
+        labels = _labels(points, _EXPANSION * (corners[1] - corners[0]))
         if labels["is_far"].any():
             leaders = p9.aes(y="edge", xend="xend", yend="yend")
             plot += p9.geom_segment(leaders, labels[labels["is_far"]], size=0.25, alpha=0.6, show_legend=False)
