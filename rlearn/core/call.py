@@ -30,15 +30,16 @@ def spelling(name: str, value: Any, env: Variables) -> Node:
 
 
 def variable_name(value: object, env: Variables | None = None) -> str | None:
-    """What the user calls an object. Of several names for it, one that their code mentions wins."""
+    """What the user calls an object. Of several names for it, the one in their call wins."""
     env = env or {}
     scope = Scope.capture()
     variables = (*env.items(), *scope.readable().items())
     names = [name for name, held in variables if held is value and name[:1].isalpha()]
     if not names:
         return bundled_name(value)
-    mentioned = (*env, *mentioned_names())
-    chosen = next((name for name in names if name in mentioned), names[0])
+    chosen = names[0]
+    if len(names) > 1:
+        chosen = next((name for name in (*env, *mentioned_names()) if name in names), chosen)
     return scope.extension.original(chosen)
 
 

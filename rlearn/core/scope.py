@@ -5,6 +5,9 @@ formula string does not count. So the variable is read from the enclosing call w
 once that cannot be told.
 """
 
+import bisect
+import dis
+import functools
 import inspect
 import sys
 import sysconfig
@@ -21,6 +24,7 @@ ABSENT: Any = object()
 
 # Libraries that call a function on the user's behalf, as `DataFrame.pipe` does.
 _GO_BETWEENS = ("pandas", "numpy", "polars", "narwhals", "sklearn", "joblib", "toolz", "tqdm")
+_READING = ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FAST", "LOAD_DEREF")
 _STANDARD_LIBRARY = (sysconfig.get_path("stdlib"), "<frozen ")
 
 
@@ -131,9 +135,41 @@ def caller() -> FrameType | None:
 
 
 def mentioned_names() -> tuple[str, ...]:
-    """The names that the caller's code uses."""
+    """The names that the caller's code uses, beginning with those in the call that is running."""
     frame = caller()
-    return () if frame is None else (*frame.f_code.co_names, *frame.f_code.co_varnames, *frame.f_code.co_freevars)
+    if frame is None:
+        return ()
+    code = frame.f_code
+    return (*_names_in_call(code, frame.f_lasti), *code.co_names, *code.co_varnames, *code.co_freevars)
+
+
+@functools.lru_cache(maxsize=256)
+def _names_in_call(code: CodeType, offset: int) -> tuple[str, ...]:
+    """Those that are read within the source of the instruction at this offset."""
+    instructions = _placed_instructions(code)
+    call = instructions[bisect.bisect_right(instructions, offset, key=lambda each: each.offset) - 1]
+    inside = (each for each in instructions if call.start <= each.start and each.end <= call.end)
+    return tuple(name for each in inside for name in each.names)
+
+
+class _Instruction(NamedTuple):
+    """`start` and `end` are a line and a column of its source, and `names` the variables that it reads."""
+
+    offset: int
+    start: tuple[int, int]
+    end: tuple[int, int]
+    names: tuple[str, ...]
+
+
+@functools.lru_cache(maxsize=16)
+def _placed_instructions(code: CodeType) -> list[_Instruction]:
+    placed = []
+    for instruction in dis.get_instructions(code):
+        line, end_line, column, end_column = (part or 0 for part in instruction.positions or dis.Positions())
+        names = instruction.argval if instruction.opname.startswith(_READING) else ()
+        names = (names,) if isinstance(names, str) else names  # one instruction may read two
+        placed.append(_Instruction(instruction.offset, (line, column), (end_line, end_column), names))
+    return placed
 
 
 def _outward(frame: FrameType | None) -> Iterator[FrameType]:
