@@ -65,8 +65,7 @@ class Trial:
         heading = _HEADINGS["whole"]
         if settled.unchecked:
             heading = _HEADINGS["part"].format(line=origins.get(min(settled.unchecked), first))
-        text = one_step_to_a_line(formatted(f"{heading}\n{settled.text}"), formatted)
-        return Checked(text, notes, failed, is_literal=False)
+        return Checked(laid_out(f"{heading}\n{settled.text}"), notes, failed, is_literal=False)
 
     def _worded(self, stop: Stop, settled: Settled) -> str:
         cause = _CAUSES[stop.cause].format(detail=stop.detail.rstrip(), seconds=self.seconds)
@@ -76,6 +75,13 @@ class Trial:
         if stop.went_on:
             return f"{cause} It stays literal, with what depends on it."
         return f"{cause} From here on, the port stays literal."
+
+
+def laid_out(confirmed: str) -> str:
+    """The formatted text, provided that Python reads it as the very program that the trial ran."""
+    text = one_step_to_a_line(formatted(confirmed), formatted)
+    is_same_program = ast.dump(ast.parse(text)) == ast.dump(ast.parse(confirmed))
+    return text if is_same_program else confirmed
 
 
 @contextmanager

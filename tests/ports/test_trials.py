@@ -15,6 +15,7 @@ import pytest
 
 import rlearn as rl
 from rlearn.cli import main
+from rlearn.porter import checking
 from rlearn.porter.plain.rewriting import rewritten
 from rlearn.porter.trial import settling
 from tests.ports.harness import FOLDER, fresh_session, in_python, lines, literal_port
@@ -211,3 +212,9 @@ def test_cells_build_on_each_other_and_run_once(tmp_path):
     assert "".join(printed) == in_python("\n".join(CELLS)), run.stderr
     assert (tmp_path / "runs.txt").read_text() == "+"
     assert "y = np." in codes[2] and "y = r.value(y)" in codes[3]
+
+
+def test_a_layout_that_changes_the_program_is_not_handed_out(monkeypatch):
+    assert checking.laid_out("x=( 1 )\n") == "x = 1\n"
+    monkeypatch.setattr(checking, "formatted", lambda text: text.replace("1", "2"))
+    assert checking.laid_out("x=1\n") == "x=1\n"
