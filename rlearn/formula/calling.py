@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -11,7 +12,7 @@ import pandas as pd
 from rlearn.errors import FormulaError, RlearnError, listing, suggest
 from rlearn.formula.lags import lag
 from rlearn.formula.smooths import lo, s
-from rlearn.language import curves, maths, operators, strings, survival  # noqa: F401 (each fills the table)
+from rlearn.language import curves, maths, operators, series, strings, survival  # noqa: F401 (each fills the table)
 from rlearn.language.factors import crossed
 from rlearn.language.indexing import subset, within_bounds
 from rlearn.language.matching import matched
@@ -27,6 +28,8 @@ FUNCTIONS["lag"] = Entry("lag", callable_from_r(lag, True), "dplyr", pure="by ro
 # Scripts often name variables s and lo, so these two are functions in formulas only.
 FUNCTIONS["s"] = Entry("s", callable_from_r(s, True), "gam", pure="learner")
 FUNCTIONS["lo"] = Entry("lo", callable_from_r(lo, True), "gam", spelled="names", pure="learner")
+CLOCKS = ("time", "cycle")  # these read the times of a series
+FUNCTIONS |= {name: replace(VOCABULARY[name], pure="across rows") for name in CLOCKS}
 FUNCTIONS["C"] = FUNCTIONS["as.factor"]  # the blueprint reads the contrasts that it names
 _PACKAGES = (None, "base", "stats", "splines", "survival", "dplyr")
 

@@ -15,7 +15,7 @@ from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.lags import check_clock
 from rlearn.formula.variables import Factor, Logical, Value, aligned, emptied, to_pandas, to_variable, to_vector
 from rlearn.language.clock import is_time, seconds, time_unit
-from rlearn.language.values import NA, Integer, Vector, vec
+from rlearn.language.values import NA, Integer, Vector, as_series, vec
 from rlearn.pairing import check_same_rows, is_ported
 from rlearn.syntax.deparse import deparse, quote_name
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Node, Unary, unchain
@@ -180,13 +180,22 @@ class Evaluator:
         result = function(*(v for name, v in values if name is None), **{name: v for name, v in values if name})
         return to_vector(as_value(result, deparse(node)))
 
+    def _series(self, node: Node) -> Vector:
+        """A ported script's `ts`, with its times."""
+        values = self._evaluate(node)
+        source = self.sources.get(node.name) if isinstance(node, Name) else None
+        if not isinstance(source, pd.Series) or "tsp" not in source.attrs:
+            raise FormulaError(f"{deparse(node)} is not the name of one of R's time series.")
+        first, _, frequency = source.attrs["tsp"]
+        return as_series(values, first, frequency)
+
     def _own_function(self, name: str) -> Callable[..., Any] | None:
         if callable(self.env.get(name)):
             self.memory.functions[name] = self.env[name]
         return self.memory.functions.get(name)
 
     def _apply(self, bound: "Bound", key: str) -> Vector:
-        from rlearn.formula.calling import computing
+        from rlearn.formula.calling import CLOCKS, computing
 
         kind, learned = bound.entry.pure, self.memory.learned
         if kind == "summary":
@@ -198,7 +207,8 @@ class Evaluator:
             with computing():
                 return learned[key](*variables)
         arguments: dict[int, Vector] = {}
-        result = bound.call(lambda node: arguments.setdefault(id(node), self._evaluate(node)))
+        evaluate = self._series if bound.entry.name in CLOCKS else self._evaluate
+        result = bound.call(lambda node: arguments.setdefault(id(node), evaluate(node)))
         if result.recipe is not None and kind == "learner":
             learned[key] = result.recipe
         if bound.entry.name == "lag":

@@ -39,10 +39,14 @@ def _text_or_null(labels: Any) -> Vector | None:
     return None if labels is None else text(labels)
 
 
+def _as_data(x: Any) -> Any:
+    """A report, such as an analysis of variance, as the frame or matrix that it is in R."""
+    return x if is_data(x) or callable(x) else host.as_data(x)
+
+
 @base("length", pure="summary")
 def length(x: Any) -> Integer:
-    if not (is_data(x) or callable(x)):
-        x = host.as_data(x)
+    x = _as_data(x)
     if isinstance(x, pd.DataFrame):
         return Integer(x.shape[1])
     if isinstance(x, Vector) and "Surv" in x.classes:
@@ -91,7 +95,10 @@ def unname(obj: Any) -> Any:
 
 
 def shape(x: Any) -> tuple[int, ...] | None:
-    return x.shape if isinstance(x, pd.DataFrame) else vec(x).dim if is_data(x) else None
+    x = _as_data(x)
+    if isinstance(x, pd.DataFrame):
+        return x.shape
+    return vec(x).dim if is_data(x) else None
 
 
 @base("dim")
@@ -115,12 +122,14 @@ def _extent(axis: int, of_vectors: bool, x: Any) -> Integer | None:
 
 
 def _axis_names(axis: int, x: Any) -> Vector | None:
+    x = _as_data(x)
     if isinstance(x, pd.DataFrame):
         return text(x.columns if axis else row_labels(x))
     return _text_or_null(vec(x).axis(axis)) if len(shape(x) or ()) > axis else None
 
 
 def _set_axis_names(axis: int, x: Any, value: Vector) -> Any:
+    x = _as_data(x)
     if isinstance(x, pd.DataFrame) and axis:
         return set_names(x, value)
     extents = shape(x) or ()
@@ -146,6 +155,7 @@ for _axis, (_count, _labels) in enumerate((("nrow", "rownames row.names"), ("nco
 
 @base("dimnames")
 def dimnames(x: Any) -> Vector | None:
+    x = _as_data(x)
     if isinstance(x, pd.DataFrame):
         return listed([_axis_names(0, x), _axis_names(1, x)])
     return None if (x := vec(x)).dimnames is None else listed(map(_text_or_null, x.dimnames), x.titles)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rlearn.arrays import Floats, Integers
+from rlearn.language.registry import stats
 from rlearn.language.values import RError, Vector, as_series, checked_length, common_kind, matrix_of
 
 NEAR = 1e-5  # times that differ by less are the same
@@ -33,6 +34,17 @@ def timed_like(x: Vector, values: Vector, skipped: int = 0) -> Vector:
     """Other values on a series' clock, beginning `skipped` steps after it does."""
     first, _, per_unit = span(x)
     return as_series(values, first + skipped / per_unit, per_unit)
+
+
+@stats("time")
+def time(x: Vector) -> Vector:
+    return timed_like(x, Vector(times(x)))
+
+
+@stats("cycle")
+def cycle(x: Vector) -> Vector:
+    per_unit = span(x)[2]
+    return timed_like(x, Vector(np.rint(times(x) * per_unit) % per_unit + 1))
 
 
 def rows_at(x: Vector, rows: Integers) -> Vector:

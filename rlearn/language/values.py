@@ -299,6 +299,8 @@ class Vector:
         value = host.to_rlearn(self)
         if isinstance(value, pd.DataFrame) and self.is_matrix and self.axis(1) is not None:
             value.columns = ["NA" if name is None else name for name in self.axis(1)]  # type: ignore[union-attr]
+        if isinstance(value, pd.Series) and "tsp" in self.extras:
+            value.attrs["tsp"] = self.extras["tsp"].values.tolist()
         return value
 
     def __repr__(self) -> str:

@@ -4,7 +4,7 @@ import inspect
 import re
 from typing import Any, NamedTuple, TypeAlias, get_args
 
-from rlearn.formula.calling import FUNCTIONS
+from rlearn.formula.calling import CLOCKS, FUNCTIONS
 from rlearn.language.matching import Lacking
 from rlearn.language.registry import VOCABULARY, Entry, identifier, is_for_mappings
 from rlearn.porter import tidyverse
@@ -212,7 +212,7 @@ class Arguments(Expressions):
 
     def _aesthetic(self, node: Any) -> Code:
         calls = {part.function for part in nodes_in(node) if isinstance(part, Call)} - {
-            *FUNCTIONS,
+            *FUNCTIONS.keys() - CLOCKS,
             "after_stat",
             "stat",
         }

@@ -7,7 +7,7 @@ import numpy as np
 from rlearn.core.r_list import RList
 from rlearn.language.factors import to_factor
 from rlearn.language.registry import Labels, items, package
-from rlearn.language.series import SEASONS, bound, is_series, times
+from rlearn.language.series import SEASONS, bound, cycle, is_series, times
 from rlearn.language.values import RError, Vector
 from rlearn.r.forecasting.arima import ArimaFit
 from rlearn.r.forecasting.checks import portmanteau, reported
@@ -17,7 +17,7 @@ from rlearn.r.graphics.axes import axes, first_given
 from rlearn.r.graphics.layers import columns_marks, marks, titles
 from rlearn.r.session.state import device, invisible
 from rlearn.r.statistics.correlograms import Correlogram, in_steps
-from rlearn.r.statistics.series import as_ts, cycle
+from rlearn.r.statistics.series import as_ts
 
 chart = package("stats", shown="no", draws=True, spelled="all")
 

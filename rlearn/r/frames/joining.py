@@ -57,6 +57,16 @@ def _joined_columns(x: pd.DataFrame, y: pd.DataFrame, keys: Keys, picks: Picks, 
     return columns
 
 
+def _merged_order(keys: list[Vector], picks: Picks) -> np.ndarray:
+    """As observed of R: where every row has a match, several keys or a factor sort as text."""
+    if not keys:
+        return np.lexsort(picks)
+    has_unmatched = bool((np.concatenate(picks) < 0).any())
+    if has_unmatched or (len(keys) == 1 and keys[0].levels is None):
+        return ordering(keys)
+    return ordering([paste(*keys, sep="\r")])
+
+
 @base("merge", gives_frame="always")
 def merge(
     x: Any,
@@ -78,12 +88,7 @@ def merge(
         keys.append(common if given is None else frames[side].columns[selected(frames[side], given)].tolist())
     picks = _joined_rows(frames[0], frames[1], (keys[0], keys[1]), all or all_x, all or all_y)
     columns = _joined_columns(frames[0], frames[1], (keys[0], keys[1]), picks, suffixes.values)
-    if not keys[0]:
-        order = np.lexsort(picks)
-    elif len(keys[0]) == 1 or all or all_x or all_y:
-        order = ordering([columns[name] for name in keys[0]])
-    else:
-        order = ordering([paste(*(columns[name] for name in keys[0]), sep="\r")])
+    order = _merged_order([columns[name] for name in keys[0]], picks)
     names = list(dict.fromkeys((*keys[0], *columns)))
     return frame_of(names, [columns[name].take(order) for name in names])
 

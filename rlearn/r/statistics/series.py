@@ -97,16 +97,6 @@ def end(x: Vector) -> Vector:
     return _year_and_season(span(x)[1], frequency(x))
 
 
-@stats("time")
-def time(x: Vector) -> Vector:
-    return timed_like(x, Vector(times(x)))
-
-
-@stats("cycle")
-def cycle(x: Vector) -> Vector:
-    return timed_like(x, Vector(np.rint(times(x) * frequency(x)) % frequency(x) + 1))
-
-
 def _window_rows(x: Vector, start: Vector | None, end: Vector | None, per_unit: float, extend: bool) -> Integers:
     """The rows from 0 between two times. With `extend` they may lie outside the series."""
     first, _, own = span(x)
