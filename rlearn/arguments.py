@@ -131,8 +131,8 @@ class Rules:
             raise ArgumentError(f"{self.title} got too many unnamed arguments. It takes: {self._offered()}.")
         for name in kwargs:
             if name in given:
-                raise ArgumentError(f"{self.title} got {name} twice: by position and by name.")
-            if name not in self.parameters and not self.any_name:
+                raise ArgumentError(self._given_twice(name, args[given.index(name)]))
+            if name not in self.parameters and (not self.any_name or self._is_in_camel_case(name)):
                 hint = suggest(_RENAMED[name] if _RENAMED.get(name) in self.parameters else name, self.parameters)
                 raise ArgumentError(f"{self.title} has no argument {name!r}.{hint} It takes: {self._offered()}.")
         if missing := [name for name in self.required if name not in given and name not in kwargs]:
@@ -150,6 +150,17 @@ class Rules:
         paired = {name: value for name, value in given.items() if name not in self.unpaired}
         check_same_rows({"the model" if name == "self" else name: value for name, value in paired.items()})
 
+    def _given_twice(self, name: str, unnamed: Any) -> str:
+        order = listing((each for each in self.positional if each not in ("self", "training")), 6)
+        return (
+            f"{self.title} got {name} twice: by name, and by position as {_shown(unnamed)}. "
+            f"Unnamed arguments are taken in this order: {order}."
+        )
+
+    def _is_in_camel_case(self, name: str) -> bool:
+        """Whether it is R's spelling of a parameter, such as trControl, which `**` should not pass on."""
+        return any(name.lower() == own.replace("_", "") for own in self.parameters if "_" in own.strip("_"))
+
     def _offered(self) -> str:
         return listing((name for name in self.parameters if name not in ("self", "training")), 30) or "no arguments"
 
@@ -158,9 +169,19 @@ class Rules:
             return value
         accepted = _accept(self.types[name], value)
         if accepted is _REFUSED:
-            hint = suggest(value, _choices(self.types[name])) if isinstance(value, str) else ""
+            hint = _hint(self.types[name], value)
             raise ArgumentError(f"{name} must be {describe(self.types[name])}, not {_shown(value)}.{hint}")
         return accepted
+
+
+def _hint(annotation: Any, refused: Any) -> str:
+    """The nearest choice, or the share that a percentage stands for."""
+    if isinstance(refused, str):
+        return suggest(refused, _choices(annotation))
+    is_share = any(kind in (Level, Proportion) for kind in (annotation, *get_args(annotation)))
+    if is_share and isinstance(refused, int | float) and 5 <= refused < 100:
+        return f" For {refused:g}%, write {refused / 100:g}."
+    return ""
 
 
 def _plain(value: Any) -> Any:

@@ -37,6 +37,8 @@ def test_page(name):
     assert name in OPEN_ENDED or not any(parameter.startswith("**") for parameter in parameters)
     assert page["Notes"].startswith("In R: ")
     assert ">>>" in page["Examples"]
+    assert page["Examples"].count(">>>") > page["Examples"].count("Traceback")
+    assert ", optional, " not in page.get("Parameters", "")
     for line in re.findall(r"^\S.*", page["See Also"], re.M):
         assert set(line.partition(" : ")[0].split(", ")) <= set(dir(rl)) - {name}
 

@@ -46,6 +46,9 @@ class MissingValues(Report):
     def complete(self) -> int:
         return int(self.counts[~self.patterns.any(axis=1)].sum())
 
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        return {"columns": self.columns}
+
     def to_frame(self) -> pd.DataFrame:
         return self.columns.copy()
 

@@ -43,11 +43,11 @@ def factor(
     ----------
     x : column
         Text, numbers, booleans or a categorical. The result keeps a Series' index and name.
-    levels : sequence, optional
+    levels : sequence
         The values to keep, in order; any other becomes missing. By default, those that occur.
-    labels : sequence, optional
+    labels : sequence
         A new name for each level. Levels that are given the same name are merged.
-    ordered : bool, optional
+    ordered : bool
         Whether the levels are ranked. By default, only if those of `x` are.
 
     Returns
@@ -143,7 +143,7 @@ def cut(
         Numbers. One outside the breaks gives a missing value.
     breaks : int or sequence of float
         The ends of the intervals, or how many equal ones to divide the range into.
-    labels : sequence of str, or False, optional
+    labels : sequence of str, or False
         A name for each interval. False gives their numbers, from 1. By default they look like
         "(0,5]".
     include_lowest : bool
@@ -199,7 +199,7 @@ def quantile(x: Column, probs: float | Sequence[float] | np.ndarray | None = Non
     ----------
     x : column
         Numbers.
-    probs : float or sequence of float, optional
+    probs : float or sequence of float
         Shares from 0 to 1. By default, the least value, the quartiles and the greatest.
     na_rm : bool
         Whether to leave out missing values, which are otherwise refused.
@@ -244,9 +244,9 @@ def xtabs(formula: str, data: Data | None = None, subset: PerRow | None = None) 
     ----------
     formula : str
         "~ a + b" counts the rows of each combination. "n ~ a + b" adds up their `n`.
-    data : frame, optional
+    data : frame
         Holds the variables. Rows with a missing value are left out.
-    subset : str or column, optional
+    subset : str or column
         The rows to use.
 
     Returns

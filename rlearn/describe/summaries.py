@@ -66,6 +66,14 @@ class FrameSummary(Report):
     def __getitem__(self, name: str) -> ColumnSummary:
         return dict(self.columns)[name]
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each figure, as in `.loc["Mean", "mpg"]`. It is missing in the columns that lack it."""
+        if not self.columns:
+            return pd.DataFrame()
+        figures = [summary.values.rename(name) for name, summary in self.columns]
+        return pd.concat(figures, axis=1, sort=False)
+
     def blocks(self) -> Iterator[Block]:
         if not self.columns:
             yield "< table of extent 0 x 0 >"

@@ -52,11 +52,26 @@ def _has_fractions(labels: Factor) -> bool:
 
 def _refuse_scores(name: str, values: Any, given: Factor, other: Factor) -> None:
     """Fractions beside labels that have none are probabilities, even if some are exactly 0 or 1."""
-    if _has_fractions(given) and not _has_fractions(other) and as_column(values, name).dtype.kind == "f":
+    if not _has_fractions(given) or _has_fractions(other):
+        return
+    scores = as_column(values, name)
+    if scores.dtype.kind != "f":
+        return
+    if scores.min() < 0 or scores.max() > 1:  # to cut log odds at 0.5 would be a silent mistake
         raise DataError(
-            f"{name} holds probabilities or scores ({listing(given.levels, 3)}), not class labels. Turn "
-            'probabilities into labels first, as in np.where(p > 0.5, "yes", "no"), or use evaluate(model, test).'
+            f"{name} holds numbers from {scores.min():.3g} to {scores.max():.3g}, which are neither class labels nor "
+            'probabilities. For a glm, predict gives log odds unless you ask for type="class" or type="response".'
         )
+    raise DataError(
+        f"{name} holds probabilities, not class labels. Turn them into labels first, as in {_labelling(other)}, "
+        "or use evaluate(model, test)."
+    )
+
+
+def _labelling(truth: Factor) -> str:
+    """Code that turns the probability of the second class into labels."""
+    first, second = truth.levels if len(truth.levels) == 2 else ("no", "yes")
+    return f"np.where(p > 0.5, {second!r}, {first!r})"
 
 
 def paired_classes(predicted: Any, observed: Any) -> tuple[Factor, Factor]:
@@ -70,9 +85,11 @@ def paired_classes(predicted: Any, observed: Any) -> tuple[Factor, Factor]:
     _refuse_scores("predicted", predicted, said, truth)
     _refuse_scores("observed", observed, truth, said)
     if not set(said.levels) & set(truth.levels) and len(truth.levels) + len(said.levels) > 2:
+        is_logical = set(said.levels) <= {"FALSE", "TRUE"}
+        advice = f" Give both the same labels, as in {_labelling(truth)}." if is_logical else ""
         raise DataError(
             f"No label is common to the predictions ({listing(said.levels, 4)}) and the truth "
-            f"({listing(truth.levels, 4)})."
+            f"({listing(truth.levels, 4)}).{advice}"
         )
     known = known_rows((said.codes < 0) | (truth.codes < 0))
     levels = tuple(dict.fromkeys(truth.levels + said.without_unused().levels))

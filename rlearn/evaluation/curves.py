@@ -228,6 +228,11 @@ def _curves(kind: type[Roc], response: Any, predictor: Any, positive: Any, direc
 
     if not isinstance(predictor, pd.DataFrame):
         if len(present) > 2 and positive is None:
+            if len(factor(predictor, "predictor").without_unused().levels) == 2:
+                raise DataError(
+                    f"The classes have {len(present):,} values and the scores only 2, so they seem to be swapped. "
+                    "Give the observed classes first, and then the scores."
+                )
             raise DataError(
                 f"There are {len(present)} classes. Give a column of probabilities for each, or name the positive one."
             )

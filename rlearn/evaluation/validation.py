@@ -51,6 +51,8 @@ class Validation(Report):
     ----------
     mean, sd
         The mean of each score over the folds, and its standard deviation.
+    table
+        The printed table, which `.loc["RMSE", "mean"]` indexes.
     scores
         A row for each fold.
     predictions
@@ -73,8 +75,12 @@ class Validation(Report):
     def sd(self) -> pd.Series:
         return self.scores.std()
 
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame({"mean": self.mean, "sd": self.sd, "std. error": self.scores.sem()})
+
     def blocks(self) -> Iterator[Block]:
-        table = pd.DataFrame({"mean": self.mean, "sd": self.sd, "std. error": self.scores.sem()})
+        table = self.table
         yield from (self.title + "\n", frame_layout(table if len(self.scores) > 1 else table[["mean"]], 4))
         if note := positive_note(self.scores.columns, self.positive):
             yield "\n" + note

@@ -75,9 +75,20 @@ def read_images(
 
     Examples
     --------
-    >>> read_images("no such folder")
-    Traceback (most recent call last):
-    rlearn.errors.DataError: There are no images in no such folder...
+    The first lines make a folder with a subfolder for each class. With your own,
+    `read_images("photos", size=32)` is enough.
+
+    >>> import os, tempfile
+    >>> from PIL import Image
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     for label, colour in {"sea": "navy", "wood": "green"}.items():
+    ...         os.mkdir(f"{folder}/{label}")
+    ...         Image.new("RGB", (120, 80), colour).save(f"{folder}/{label}/first.png")
+    ...     photos = read_images(folder, size=32)
+    >>> photos["label"].tolist()
+    ['sea', 'wood']
+    >>> photos.shape  # the label, and 32 x 32 pixels in 3 colours
+    (2, 3073)
     """
     root = Path(folder).expanduser()
     found = (path for path in root.rglob("*") if path.suffix.lower() in _SUFFIXES and path.is_file())

@@ -70,9 +70,16 @@ def read_excel(
 
     Examples
     --------
-    >>> read_excel("no such book.xlsx")
-    Traceback (most recent call last):
-    rlearn.errors.DataError: There is no file 'no such book.xlsx' in ...
+    The first lines make a workbook to read. With your own, `read_excel("cars.xlsx")` is enough.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     data("cars").to_excel(f"{folder}/cars.xlsx", sheet_name="Trials", index=False)
+    ...     cars = read_excel(f"{folder}/cars.xlsx", sheet="Trials")
+    >>> cars.head(2)
+       speed  dist
+    0      4     2
+    1      4    10
     """
     if dec not in (None, ".", ","):
         raise ArgumentError('dec must be "." or ",".')

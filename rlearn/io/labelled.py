@@ -45,9 +45,17 @@ def read_spss(
 
     Examples
     --------
-    >>> read_spss("no such survey.sav")
-    Traceback (most recent call last):
-    rlearn.errors.DataError: There is no file 'no such survey.sav' in ...
+    The first lines make a file to read. With your own, `read_spss("cars.sav")` is enough.
+
+    >>> import pyreadstat, tempfile
+    >>> labels = {"am": {0: "automatic", 1: "manual"}}
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pyreadstat.write_sav(data("mtcars"), f"{folder}/cars.sav", variable_value_labels=labels)
+    ...     cars = read_spss(f"{folder}/cars.sav")
+    >>> table(cars["am"])
+    <BLANKLINE>
+    automatic    manual
+           19        13
     """
     return _read(file, "read_spss", use_value_labels, check_names, encoding)
 
@@ -76,9 +84,15 @@ def read_stata(
 
     Examples
     --------
-    >>> read_stata("no such panel.dta")
-    Traceback (most recent call last):
-    rlearn.errors.DataError: There is no file 'no such panel.dta' in ...
+    The first lines make a file to read. With your own, `read_stata("cars.dta")` is enough.
+
+    >>> import tempfile
+    >>> labels = {"am": {0: "automatic", 1: "manual"}}
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     data("mtcars").to_stata(f"{folder}/cars.dta", value_labels=labels)
+    ...     cars = read_stata(f"{folder}/cars.dta")
+    >>> coef(lm("mpg ~ am", cars)).round(2).to_dict()
+    {'(Intercept)': 17.15, 'ammanual': 7.24}
     """
     return _read(file, "read_stata", use_value_labels, check_names, encoding)
 

@@ -38,9 +38,17 @@ def read_rds(file: Any) -> Any:
 
     Examples
     --------
-    >>> read_rds("no such file.rds")
-    Traceback (most recent call last):
-    rlearn.errors.DataError: There is no file 'no such file.rds' in ...
+    The first lines stand for R's `saveRDS(cars, "cars.rds")`. With your own file,
+    `read_rds("cars.rds")` is enough.
+
+    >>> import rdata, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rdata.write_rds(f"{folder}/cars.rds", data("cars"))
+    ...     cars = read_rds(f"{folder}/cars.rds")
+    >>> cars.head(2)
+       speed  dist
+    0    4.0   2.0
+    1    4.0  10.0
     """
     from rlearn.io.r_columns import converted
 
@@ -70,9 +78,17 @@ def load(file: Any) -> dict[str, Any]:
 
     Examples
     --------
-    >>> load("no such file.RData")
-    Traceback (most recent call last):
-    rlearn.errors.DataError: There is no file 'no such file.RData' in ...
+    The first lines stand for R's `save(train, test, file = "lab.RData")`.
+
+    >>> import rdata, tempfile
+    >>> learning, test = data("cars").head(40), data("cars").tail(10)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rdata.write_rda(f"{folder}/lab.RData", {"train": learning, "test": test})
+    ...     objects = load(f"{folder}/lab.RData")
+    >>> list(objects)
+    ['train', 'test']
+    >>> objects["train"].shape
+    (40, 2)
     """
     from rlearn.io.r_columns import converted
 

@@ -132,12 +132,13 @@ def circle_plot(correlations: pd.DataFrame, titles: Sequence[str], supplementary
 def scree_plot(shares: Floats) -> p9.ggplot:
     frame = pd.DataFrame({"x": 1 + np.arange(len(shares)), "share": 100 * shares, "total": 100 * shares.cumsum()})
     frame = frame.head(_MOST_BARS)
+    frame = frame.assign(side=np.where(frame["x"] == 1, "right", "center"))  # the line rises from the first bar
     plot = (
         Plot(frame, p9.aes("x", "total"))
         + p9.geom_col(p9.aes(y="share"), fill=LINE, width=0.7)
         + (p9.geom_line(color=INK) if len(frame) > 1 else None)
         + p9.geom_point(color=INK, size=2)
-        + p9.geom_text(p9.aes(y="share + 4", label="share"), format_string="{:.1f}", size=9)
+        + p9.geom_text(p9.aes(y="share + 4", label="share", ha="side"), format_string="{:.1f}", size=9)
         + p9.scale_x_continuous(breaks=frame["x"].tolist())
         + p9.labs(caption="The line is the running total.")
     )

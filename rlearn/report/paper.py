@@ -3,11 +3,14 @@
 import html
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid, pad, text_width
 from rlearn.report.markup import latex_text, markdown_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _DIGIT_WIDE_SPACE = "\u2007"
 
@@ -62,10 +65,26 @@ class PaperTable(Report):
         Groups of rows, with a rule between them. The first is the heading.
     notes
         The lines below the table.
+    table
+        The cells as text, which `.loc["wt", "(1)"]` indexes. The line below "wt" is "wt (SE)", or
+        "wt (CI)" for intervals. For the numbers in full, use `tidy` of a model.
     """
 
     sections: tuple[tuple[Row, ...], ...]
     notes: tuple[str, ...]
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        sections = self._written(lambda number, *_: "".join(number), str)
+        heading, *rows = (row for section in sections for row in section)
+        labels: list[str] = []
+        for label, *cells in rows:
+            kind = "CI" if any(cell.startswith("[") for cell in cells) else "SE"
+            is_second_line = bool(labels) and not label
+            labels.append(f"{labels[-1]} ({kind})" if is_second_line else label)
+        return pd.DataFrame([row[1:] for row in rows], labels, heading[1:])
 
     def _written(self, number: _Writer, text: Callable[[str], str]) -> list[list[list[str]]]:
         """The cells of each row of each section."""

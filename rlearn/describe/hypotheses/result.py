@@ -13,7 +13,9 @@ from rlearn.arrays import Data, Floats, PerRow
 from rlearn.core.call import data_label
 from rlearn.describe import inputs
 from rlearn.errors import ArgumentError, DataError, FormulaError, counted, listing
+from rlearn.formula.columns import as_value
 from rlearn.formula.frame import ModelFrame
+from rlearn.formula.variables import Factor
 from rlearn.pairing import check_same_rows
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import series_layout
@@ -151,6 +153,8 @@ class Samples(NamedTuple):
             if paired:
                 raise ArgumentError("A paired test needs y.")
             return cls(first, None, name)
+        if isinstance(as_value(y, "y"), Factor):
+            raise DataError('y holds labels, but must be a second sample of numbers. For groups, write "y ~ group".')
         second, name = inputs.numbers(y, "y"), f"{name} and {data_label(y, 'y')}"
         if not paired:
             return cls(first, second, name)

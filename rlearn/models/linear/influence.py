@@ -142,6 +142,9 @@ class InfluenceMeasures(Report):
     infmat: pd.DataFrame
     is_inf: pd.DataFrame
 
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        return {"infmat": self.infmat}
+
     def blocks(self) -> Iterator[Block]:
         yield f"Influence measures of\n\t {self.call.replace(chr(10), ' ')} :\n"
         columns = [format_numbers(column, settings.fewer_digits(4), na="NaN") for _, column in self.infmat.items()]
