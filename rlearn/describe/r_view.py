@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast, get_args
 
+import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.arguments import choose
 from rlearn.core.r_values import from_rlearn, to_frame, to_rlearn
 from rlearn.core.r_view import Link, Picture, RClass, unchanged
+from rlearn.describe.hypotheses.power import TOLERANCE, ProportionsPower, Sides, proportions_power
+from rlearn.errors import ArgumentError, warn
 from rlearn.language.frames import as_r_frame
 from rlearn.language.matrices import as_numeric_matrix
 from rlearn.language.registry import Labels, package, snake, stats
@@ -24,6 +28,30 @@ def _figures(part: slice, test: Any) -> Any:
 def _p_adjust(p: Vector, method: str = "holm", n: int | None = None) -> Vector:
     adjusted = rlearn.p_adjust(p.values, method, n)  # type: ignore[arg-type]
     return Vector(adjusted, names=None if p.is_matrix else p.labels)
+
+
+@stats("power.prop.test")
+def _power_prop_test(
+    n: Any = None,
+    p1: Any = None,
+    p2: Any = None,
+    sig_level: Any = 0.05,
+    power: Any = None,
+    alternative: str = "two.sided",
+    strict: bool = False,
+    tol: float = TOLERANCE,
+) -> ProportionsPower:
+    """Where no proportion gives the power, R warns and carries on with a number above 1."""
+    given = {"n": n, "p1": p1, "p2": p2, "sig_level": sig_level, "power": power}
+    given = {name: to_rlearn(value) for name, value in given.items()}
+    sides = cast(Sides, choose("alternative", alternative, get_args(Sides)))
+    try:
+        return proportions_power(given, sides, strict, tol)
+    except ArgumentError:
+        found = proportions_power(given, sides, strict, 1e-10, widely=True)
+    if np.any(found.p2 > 1):
+        warn("No proportion between 0 and 1 gives this power, so the one that is shown is impossible.")
+    return found
 
 
 @stats("ks.test", spelled="all")
@@ -140,7 +168,6 @@ FUNCTIONS = [
     Link("oneway.test", "stats", "formula data subset na.action var.equal", unsupported="na.action"),
     Link("leveneTest", "car", "y group center trim data subset"),
     Link("power.t.test", "stats", "n delta sd sig.level power type alternative strict tol", unnamed=0),
-    Link("power.prop.test", "stats", "n p1 p2 sig.level power alternative strict tol", unnamed=0),
     Link("as.dist", "stats", "m", result=vec),
     Link("skewness kurtosis", "e1071", "x na.rm type", unnamed=1, result=from_rlearn),
     Picture("corrplot corrplot.mixed", "corrplot", "corrplot"),

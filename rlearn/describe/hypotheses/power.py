@@ -19,7 +19,7 @@ Sides: TypeAlias = Literal["two.sided", "one.sided"]
 Quantity: TypeAlias = float | Column | None
 Known: TypeAlias = dict[str, float]
 
-_TOLERANCE = EPSILON**0.25
+TOLERANCE = EPSILON**0.25
 _LEVELS = [(1e-10, 1 - 1e-10), *((10.0 ** -(k + 1), 10.0**-k) for k in range(10, 100))]
 _EACH_GROUP = "n is number in *each* group"
 _DESIGNS = {
@@ -165,7 +165,7 @@ def power_t_test(
     type: Literal["two.sample", "one.sample", "paired"] = "two.sample",
     alternative: Sides = "two.sided",
     strict: bool = False,
-    tol: Positive = _TOLERANCE,
+    tol: Positive = TOLERANCE,
 ) -> MeansPower:
     """The power of a t test, or what it takes to reach a power.
 
@@ -249,7 +249,7 @@ def power_prop_test(
     power: Quantity = None,
     alternative: Sides = "two.sided",
     strict: bool = False,
-    tol: Positive = _TOLERANCE,
+    tol: Positive = TOLERANCE,
 ) -> ProportionsPower:
     """The power of a test of two proportions, or what it takes to reach a power.
 
@@ -295,6 +295,14 @@ def power_prop_test(
     >>> round(power_prop_test(p1=0.5, p2=0.75, power=0.9).n, 1)
     76.7
     """
+    given = {"n": n, "p1": p1, "p2": p2, "sig_level": sig_level, "power": power}
+    return proportions_power(given, alternative, strict, tol)
+
+
+def proportions_power(
+    given: dict[str, Quantity], alternative: Sides, strict: bool, tol: float, widely: bool = False
+) -> ProportionsPower:
+    """p1 is sought below p2, and p2 up to 1. `widely` looks above both, as R does where that fails."""
     from scipy.special import ndtr, ndtri
 
     sides = 2 if alternative == "two.sided" else 1
@@ -311,8 +319,99 @@ def power_prop_test(
             return [(1, 1e7), (1e-7, 1), (1e7, 1e15)]
         if unknown == "sig_level":
             return _LEVELS
-        return [(0, known["p2"])] if unknown == "p1" else [(known["p1"], 1)]
+        if unknown == "p1":
+            return [(0, known["p2"]), (known["p2"], 1)] if widely else [(0, known["p2"])]
+        last = 0.5 + 0.999 * math.sqrt(0.25 + known["p1"] * (1 - known["p1"]))  # past it, the variance is negative
+        return [(known["p1"], 1), (1, last)] if widely and last > 1 else [(known["p1"], 1)]
 
-    found = _solve({"n": n, "p1": p1, "p2": p2, "sig_level": sig_level, "power": power}, power_of, ranges, tol)
+    found = _solve(given, power_of, ranges, tol)
+    return MeansPower(method=f"{design} t test power calculation", alternative=alternative, note=note, **found)
+
+
+@checked
+def power_prop_test(
+    n: Quantity = None,
+    p1: Quantity = None,
+    p2: Quantity = None,
+    sig_level: Quantity = 0.05,
+    power: Quantity = None,
+    alternative: Sides = "two.sided",
+    strict: bool = False,
+    tol: Positive = TOLERANCE,
+) -> ProportionsPower:
+    """The power of a test of two proportions, or what it takes to reach a power.
+
+    Exactly one of the first five parameters is None, and is worked out. The others may be lists, as
+    for a power curve.
+
+    Parameters
+    ----------
+    n
+        The number of trials in each group.
+    p1, p2
+        The true probabilities. If one is worked out, `p1` is the smaller.
+    sig_level, power
+        The chance of finding a difference if there is none, and if the probabilities are `p1` and
+        `p2`.
+    alternative
+        Whether the test is one-sided.
+    strict
+        Count a two-sided test's rejections in the wrong direction too.
+    tol
+        The accuracy of the search.
+
+    Returns
+    -------
+    ProportionsPower
+        Round `n` up.
+
+    Notes
+    -----
+    In R: `power.prop.test`.
+
+    See Also
+    --------
+    prop_test : The test itself.
+    power_t_test : The same for means.
+
+    References
+    ----------
+    Fleiss (1981), Statistical Methods for Rates and Proportions, chapter 3.
+
+    Examples
+    --------
+    >>> round(power_prop_test(p1=0.5, p2=0.75, power=0.9).n, 1)
+    76.7
+    """
+    given = {"n": n, "p1": p1, "p2": p2, "sig_level": sig_level, "power": power}
+    return proportions_power(given, alternative, strict, tol)
+
+
+def proportions_power(
+    given: dict[str, Quantity], alternative: Sides, strict: bool, tol: float, widely: bool = False
+) -> ProportionsPower:
+    """p1 is sought below p2, and p2 up to 1. `widely` looks above both, as R does where that fails."""
+    from scipy.special import ndtr, ndtri
+
+    sides = 2 if alternative == "two.sided" else 1
+
+    def power_of(n: float, p1: float, p2: float, sig_level: float) -> float:
+        gap = math.sqrt(n) * abs(p1 - p2)
+        critical = -ndtri(sig_level / sides) * math.sqrt((p1 + p2) * (1 - (p1 + p2) / 2))
+        spread = math.sqrt(p1 * (1 - p1) + p2 * (1 - p2)) or EPSILON
+        wrong_way = ndtr((-gap - critical) / spread) if strict and sides == 2 else 0
+        return float(ndtr((gap - critical) / spread) + wrong_way)
+
+    def ranges(unknown: str, known: Known) -> list[tuple[float, float]]:
+        if unknown == "n":
+            return [(1, 1e7), (1e-7, 1), (1e7, 1e15)]
+        if unknown == "sig_level":
+            return _LEVELS
+        other = known["p2" if unknown == "p1" else "p1"]
+        beyond = 0.999 * (math.sqrt(0.25 + other * (1 - other)) - 0.5)
+        inside, outside = ((0, other), (-beyond, 0)) if unknown == "p1" else ((other, 1), (1, 1 + beyond))
+        return [inside, outside] if past_bounds and beyond > 0 else [inside]
+
+    found = _solve(given, power_of, ranges, tol)
     method = "Two-sample comparison of proportions power calculation"
     return ProportionsPower(method=method, alternative=alternative, note=_EACH_GROUP, **found)
