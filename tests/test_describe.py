@@ -122,3 +122,11 @@ def test_charts_draw(name):
 def test_plot_of_data_names_an_unknown_argument():
     with pytest.raises(rl.ArgumentError, match=r"plot\(\) has no argument 'color'. Did you mean 'col'"):
         rl.plot(rl.data("cars"), color="red")
+
+
+def test_a_table_sorts_by_its_counts_and_keeps_ties_in_order():
+    counts = rl.table(["a", "b", "c", "b"])
+    assert counts.sort_values().levels == (("a", "c", "b"),)
+    assert counts.sort_values(ascending=False).levels == (("b", "a", "c"),)
+    with pytest.raises(rl.RlearnError, match="one dimension"):
+        rl.table(["a", "b"], ["c", "d"]).sort_values()

@@ -89,6 +89,13 @@ class Table(Report, np.lib.mixins.NDArrayOperatorsMixin):
         """The total, or the totals along an axis."""
         return self.values.sum(axis, **options)
 
+    def sort_values(self, *, ascending: bool = True) -> "Table":
+        """A table of one dimension in the order of its counts, as R's `sort` gives it. Ties keep their order."""
+        if len(self.shape) != 1:
+            raise ArgumentError(f"Only a table of one dimension can be sorted, and this has {len(self.shape)}.")
+        order = np.argsort(self.values if ascending else -self.values, kind="stable")
+        return replace(self, values=self.values[order], levels=(tuple(self.levels[0][i] for i in order),))
+
     def to_pandas(self) -> pd.Series | pd.DataFrame:
         """A frame for two dimensions, else a Series."""
         axes = [pd.Index(levels, name=name or None) for levels, name in zip(self.levels, self.names, strict=True)]

@@ -121,6 +121,8 @@ def with_r_type(it: Site, x: Value) -> Value:
         return x.but(node=plain("X", X=floats if x.form is LIST else floats[0]).node, dtype="float")
     if x.form in LIST | RANGE:
         x = as_array(x)
+    if (whole := matched("X.astype(int)", x.node)) and isinstance(whole["X"], ast.Compare):
+        x = x.but(node=whole["X"])
     return x.but(node=plain("float(X)" if x.form is SCALAR else "X.astype(float)", X=x).node, dtype="float")
 
 
@@ -218,7 +220,7 @@ def taker(it: Site, node: ast.AST) -> Any:
     return it.engine.parents[parent] if isinstance(parent, ast.keyword | ast.Tuple) else parent
 
 
-def _holders(it: Site, node: ast.AST) -> Iterator[ast.AST]:
+def holders(it: Site, node: ast.AST) -> Iterator[ast.AST]:
     """A node and, if it is assigned, the places where the variable is read instead."""
     match it.engine.parents[node]:
         case ast.Assign([ast.Name() as target]):
@@ -228,7 +230,7 @@ def _holders(it: Site, node: ast.AST) -> Iterator[ast.AST]:
 
 
 def takers(it: Site) -> list[Any]:
-    return [taker(it, node) for node in _holders(it, it.node)]
+    return [taker(it, node) for node in holders(it, it.node)]
 
 
 def is_only_shown(it: Site) -> bool:
@@ -253,7 +255,7 @@ def is_flattened(it: Site, is_end: Callable[[Any, ast.AST], bool]) -> bool:
         if isinstance(after, ast.Assign):
             if len(it.engine.variables[after.targets[0]].stores) > 1:
                 return False
-            waiting += [load for load in _holders(it, node) if load not in reached]
+            waiting += [load for load in holders(it, node) if load not in reached]
         elif isinstance(after, ast.BinOp | ast.UnaryOp | ast.Compare) or helper_name(after) in _PASSING_ON:
             waiting.append(after)
         elif not is_end(after, node):

@@ -16,8 +16,8 @@ from rlearn.porter.plain.framing import (
     spelled_names,
 )
 from rlearn.porter.plain.handing import TABLE, mark_of
-from rlearn.porter.plain.needs import as_int, number, positions, word
-from rlearn.porter.plain.table import row, rule
+from rlearn.porter.plain.needs import as_int, count, is_set, number, positions, word
+from rlearn.porter.plain.table import helper_name, row, rule
 from rlearn.porter.plain.values import ARRAY, FRAME, LIST, RANGE, SCALAR, SERIES, R, Value, plain
 
 _PLAIN_VECTOR = SERIES | ARRAY | LIST | RANGE
@@ -162,13 +162,51 @@ def rounded(t: Value, digits: Value | None = None) -> Value:
 def _enter_arithmetic(symbol: str, *others: str) -> None:
     @rule([f"A {symbol} B", *others])
     def with_a_number(a: Value, b: Value) -> Value | None:
-        is_scaled = (_table(a) and number(b)) or (number(a) and _table(b))
+        is_scaled = (_table(a) and (number(b) or _table(b))) or (number(a) and _table(b))
         return _as_table(f"A {symbol} B", A=a, B=b) if is_scaled else None
 
 
 _enter_arithmetic("*")
 _enter_arithmetic("/", "r.divide(A, B)")
 
+
+def _enter_logarithm(name: str) -> None:
+    @rule(f"r.{name}(T)", T=lambda t: _table(t) and t.facts.low > 0)
+    def of_each_cell(t: Value) -> Value:
+        return _as_table(f"np.{name}(T)", T=t)
+
+
+_enter_logarithm("log")
+_enter_logarithm("log2")
+
+
+def _one_way(t: Value) -> bool:
+    return _table(t) and t.facts.kind == "array" and t.facts.total_size == t.facts.total_rows
+
+
+@rule("r.sort(T, DECREASING)", T=_one_way)
+def by_count(it: Site, t: Value, decreasing: Value | None = None) -> Value | None:
+    """R makes a vector of a table that has one cell, which matters unless only its names are read."""
+    falls = is_set(decreasing)
+    if falls is None or (it.facts.classes != ("table",) and helper_name(it.parent) != "names"):
+        return None
+    return _as_table("T.sort_values(ascending=False)" if falls else "T.sort_values()", T=t)
+
+
+@rule(["r.head(T, N)", "r.at(T)[r.colon(1, N)]"], T=_one_way, N=count)
+def first_cells(it: Site, t: Value, n: Value | None = None) -> Value | None:
+    if it.facts.classes != ("table",) or it.facts.has_na:
+        return None
+    return _as_table("T[:N]", T=t, N=6 if n is None else as_int(n))
+
+
+_COMMONEST = [
+    "r.names(r.which_max(T))",
+    "r.at(r.names(T))[r.which_max(T)]",
+    "r.at(r.names(r.sort(T, True)))[1]",
+    "r.names(r.at(r.sort(T, True))[1])",
+]
+row(_COMMONEST, "T.to_pandas().idxmax()", SCALAR, T=_one_way)
 row("r.sum(r.diag(T))", "np.trace(T)", SCALAR, T=_table)
 row("r.names(T)", "list(T.levels[0])", LIST, T=lambda t: _table(t) and t.facts.kind == "array")
 row(["r.as_vector(T)", "r.as_numeric(T)"], "T.values", ARRAY, T=lambda t: _table(t) and t.facts.kind == "array")

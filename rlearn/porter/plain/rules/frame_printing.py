@@ -102,4 +102,5 @@ def _enter_styling(function: str) -> None:
 for _name in gg.NAMES:
     if _name.startswith(("scale", "coord", "xlim", "ylim", "lims", "theme", "geom_hline", "geom_vline")):
         _enter_styling(f"gg.{_name}")
-_enter_styling("r.par")
+for _name in ("par", "legend", "axis", "ts_plot"):
+    _enter_styling(f"r.{_name}")

@@ -75,9 +75,11 @@ def column_key(it: Site, d: Value, j: Value) -> Key | None:
     numbers, names = spelled(j.literal), d.facts.names
     if unwanted := _names_left_out(d, j):
         return Key("without labels", plain("X", LIST, X=one_or_list(unwanted)))
-    if not numbers or not names or j.facts.type != "double" or len(set(names)) < len(names):
+    is_listed = j.facts.type == "double" or not d.is_cheap  # dropping a range would write the frame's code twice
+    if not numbers or not names or not is_listed or len(set(names)) < len(names):
         return key_of(it, j, None if j.form is not SERIES else j.index)
-    if len(numbers) > 6 or not all(1 <= abs(number) <= len(names) for number in numbers):
+    is_long = len(numbers) > 6 and (d.is_cheap or numbers[0] > 0)
+    if is_long or not all(1 <= abs(number) <= len(names) for number in numbers):
         return key_of(it, j, None)
     chosen = [names[int(abs(number)) - 1] for number in numbers]
     written = constant(chosen[0]) if len(chosen) == 1 else plain("X", LIST, X=chosen)
@@ -325,7 +327,8 @@ def _may_be_missing(it: Site) -> bool:
     piped = matched("X.pipe(F, *REST, **NAMED)", node)
     name = getattr(piped["F"], "attr", "") if piped else helper_name(node)
     is_target = isinstance(node, ast.Subscript) and helper_name(node.value) == "changed"
-    return is_target or name in ("filter", "subset", "which")
+    is_counted = name == "sum" and node is it.parent and matched("r.sum(X, na_rm=True)", node) is not None
+    return is_target or is_counted or name in ("filter", "subset", "which")
 
 
 def _enter_test(symbol: str) -> None:

@@ -22,9 +22,9 @@ from rlearn.porter.plain.framing import (
     tabular,
     takers,
 )
-from rlearn.porter.plain.needs import as_int, number
+from rlearn.porter.plain.needs import as_int, member, number
 from rlearn.porter.plain.table import helper_name, matched, rule
-from rlearn.porter.plain.values import ARRAY, FRAME, SCALAR, SERIES, Value, plain
+from rlearn.porter.plain.values import ARRAY, DICT, FRAME, LIST, SCALAR, SERIES, Value, plain
 
 _OF_EACH_COLUMN = {
     "r.sum(r.is_na(X))": "D.isna().sum()",
@@ -32,6 +32,7 @@ _OF_EACH_COLUMN = {
     "r.any(r.is_na(X))": "D.isna().any()",
     "r.length(r.unique(X))": "D.nunique(dropna=False)",
 }
+_TAKING_PARTS = ("each", "sapply", "field", "item", "length", "names")
 _READING_ATTRIBUTES = ("show", "print", "attr", "attributes", "str")
 
 
@@ -65,8 +66,10 @@ def each_column(
         return None
     if (method := summary_method(fun, d.facts, na_rm)) and is_all_numbers(d):
         return _along(it, d, method, by_row)
-    if na_rm is not None or by_row:
+    if na_rm is not None:
         return None
+    if by_row:
+        return _applied_to_rows(it, d, fun)
     if function_name(fun) == "is_numeric" and not any(part.type == "logical" for part in d.facts.parts.values()):
         return plain("D.dtypes.map(pd.api.types.is_numeric_dtype)", SERIES, index=it.node, D=d)
     for pattern, template in _OF_EACH_COLUMN.items() if isinstance(fun.literal, ast.Lambda) else ():
@@ -76,6 +79,17 @@ def each_column(
     if it.facts.kind == "matrix" and not (d.facts.shape and it.facts.shape == d.facts.shape):
         return None
     return applied_to_columns(it, d, fun, FRAME if it.facts.kind == "matrix" else SERIES)
+
+
+def _applied_to_rows(it: Site, d: Value, fun: Value) -> Value | None:
+    """A lambda that gives one value for each row of numbers."""
+    if not isinstance(fun.literal, ast.Lambda) or not is_all_numbers(d) or it.facts.kind != "vector":
+        return None
+    one_row = parameter_of(fun, d).but(form=SERIES, index=it.node, shares=frozenset())
+    result = it.applied(fun, one_row)
+    if result is None or result.form is not SCALAR:
+        return None
+    return plain("D.apply(FUN, axis=1)", SERIES, index=d.index, D=d, FUN=as_lambda(one_row, result))
 
 
 @rule(["r.as_data_frame(r.lapply(D, FUN))", "r.data_frame(r.lapply(D, FUN))"], D=frame)
@@ -105,7 +119,11 @@ def applied_to_columns(it: Site, d: Value, fun: Value, form: Any) -> Value | Non
     return plain("D.apply(FUN)", form, index=d.index if form is FRAME else it.node, D=d, FUN=function)
 
 
-@rule("r.tapply(X, GROUPS, FUN, na_rm=NA_RM)", X=series, GROUPS=lambda x: x.form in SERIES | ARRAY)
+@rule(
+    ["r.tapply(X, GROUPS, FUN, na_rm=NA_RM)", "r.sapply(r.split(X, GROUPS), FUN, na_rm=NA_RM)"],
+    X=series,
+    GROUPS=lambda x: x.form in SERIES | ARRAY,
+)
 def by_group(it: Site, x: Value, groups: Value, fun: Value, na_rm: Value | None = None) -> Value | None:
     method = summary_method(fun, x.facts, na_rm)
     is_keyed = series(groups) and isinstance(groups.node, ast.Subscript) and groups.index == x.index
@@ -117,6 +135,60 @@ def by_group(it: Site, x: Value, groups: Value, fun: Value, na_rm: Value | None 
     if both and all(isinstance(both[part], ast.Constant) for part in ("NAME", "KEY")):
         return plain(f"D.groupby(KEY, **OPTIONS)[NAME].{method}()", SERIES, index=it.node, OPTIONS=options, **both)
     return plain(f"X.groupby(KEY, **OPTIONS).{method}()", SERIES, index=it.node, X=x, KEY=groups, OPTIONS=options)
+
+
+def _grouped(it: Site, x: Value, groups: Value) -> tuple[Value, Value] | None:
+    """What `split` gives, as pandas' groups, and one of them. R also has a part for a level that does not occur."""
+    are_words = groups.facts.type == "character" or groups.facts.kind == "factor"
+    parts = it.facts.elements
+    if not (series(x) or (x.form is FRAME and frame(x))) or parts is None or parts.shortest == 0:
+        return None
+    if not are_words or x.index is None or groups.index != x.index:
+        return None
+    options = {"observed": True} if groups.facts.kind == "factor" else {}
+    own = matched("(D, D[NAME])", ast.Tuple([x.node, groups.node]))
+    grouped = plain("X.groupby(KEY, **OPTIONS)", X=x, KEY=own["NAME"] if own else groups, OPTIONS=options)
+    return grouped, Value(None, x.form, parts, dtype=x.dtype)
+
+
+@rule("r.each(r.split(X, GROUPS))", GROUPS=series)
+def each_part(it: Site, x: Value, groups: Value) -> Value | None:
+    found = _grouped(it, x, groups)
+    if found is None:
+        return None
+    grouped, it.engine.notes[it.node] = found
+    return plain("[part for _, part in GROUPED]", LIST, GROUPED=grouped)
+
+
+@rule("r.split(X, GROUPS)", GROUPS=series)
+def parts_by_name(it: Site, x: Value, groups: Value) -> Value | None:
+    found = _grouped(it, x, groups)
+    if found is None or not all(helper_name(node) in _TAKING_PARTS for node in takers(it)):
+        return None
+    grouped, part = found
+    return plain("{name: part for name, part in GROUPED}", DICT, GROUPED=grouped).but(members={"": part})
+
+
+@rule("r.sapply(PARTS, FUN, na_rm=NA_RM)", PARTS=lambda x: x.form is DICT and member(x, None).form is SERIES)
+def summary_of_each_part(it: Site, parts: Value, fun: Value, na_rm: Value | None = None) -> Value | None:
+    method = parts.facts.elements and summary_method(fun, parts.facts.elements, na_rm)
+    if not method or it.facts.has_na:
+        return None
+    return plain(f"pd.Series({{name: x.{method}() for name, x in PARTS.items()}})", SERIES, index=it.node, PARTS=parts)
+
+
+@rule(
+    "r.ifelse(r.is_na(X), r.ave(X, fun=FUN), X)",
+    X=lambda x: series(x) and x.facts.is_number and x.is_cheap,
+    FUN=lambda fun: isinstance(fun.literal, ast.Lambda),
+)
+def gaps_filled(x: Value, fun: Value) -> Value | None:
+    """Without groups, `ave` gives one summary of all the values."""
+    values = "X.astype(float)" if x.facts.type == "integer" else "X"
+    for name in ("mean", "median"):
+        if matched(f"r.{name}({fun.literal.args.args[0].arg}, na_rm=True)", fun.literal.body) is not None:
+            return plain(f"{values}.fillna(X.{name}())", SERIES, dtype="float", index=x.index, X=x)
+    return None
 
 
 @rule("r.aggregate(X, BY, FUN, data=DATA, na_rm=NA_RM)")

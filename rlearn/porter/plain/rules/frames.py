@@ -3,6 +3,7 @@
 import ast
 import keyword
 import re
+from dataclasses import replace
 from typing import Any
 
 from rlearn.porter.plain.engine import Site
@@ -13,6 +14,7 @@ from rlearn.porter.plain.framing import (
     calls,
     frame,
     has_rows_of,
+    holders,
     is_all_numbers,
     is_numbered,
     is_true,
@@ -48,6 +50,8 @@ _READ_ALIKE = (
 )
 _DATE = re.compile(r"\s*\d{1,4}[-/. ]\w{1,9}[-/., ]+\d{1,4}|\s*[A-Za-z]{3,9}\.? \d{1,2},? \d{4}")
 _QUANTITY = re.compile(r"\W*\d[\d.,' ]*\W*")
+_BLIND_TO_OMISSIONS = """length sum mean median sd var min max range quantile iqr t_test wilcox_test shapiro_test hist
+    boxplot qqnorm qqline density""".split()
 
 
 @rule("r.data(NAME, PACKAGE)")
@@ -241,6 +245,16 @@ def complete_rows(it: Site, d: Value) -> Value | None:
         return None
     template = "D.dropna(ignore_index=True)" if it.facts.is_tibble else "D.dropna()"
     return plain(template, FRAME, D=d).but(shares=PICKED)
+
+
+@rule("r.na_omit(X)", X=lambda x: x.form is SERIES and x.facts.kind == "vector" and x.facts.classes == ())
+def complete_values(it: Site, x: Value) -> Value | None:
+    """R prints the places of the values that were left out, and arithmetic passes them on."""
+    if not all(helper_name(node) in _BLIND_TO_OMISSIONS for node in takers(it)):
+        return None
+    for node in (it.node, *holders(it, it.node)):
+        it.engine.facts[node] = replace(it.engine.facts_of(node), has_attributes=False)
+    return plain("X.dropna()", SERIES, dtype=x.dtype, index=it.node, X=x)
 
 
 @rule("r.unique(D)", D=frame)

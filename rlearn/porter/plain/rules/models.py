@@ -26,8 +26,8 @@ from rlearn.porter.plain.framing import (
 )
 from rlearn.porter.plain.handing import RECORD, REPORT, TABLE, mark_of
 from rlearn.porter.plain.needs import positions, shifted, truths, word
-from rlearn.porter.plain.table import helper_name, matched, rule
-from rlearn.porter.plain.values import ARRAY, FRAME, SCALAR, SERIES, Form, R, Value, plain
+from rlearn.porter.plain.table import helper_name, matched, row, rule
+from rlearn.porter.plain.values import ARRAY, FRAME, LIST, SCALAR, SERIES, Form, R, Value, plain
 from rlearn.r.adapter.attributes import attribute_for, returned_by
 from rlearn.r.adapter.functions import LINKS, load_views
 from rlearn.r.adapter.views import class_view
@@ -105,6 +105,24 @@ def field(it: Site, m: Value, name: Value) -> Value | None:
     if found.is_generic:
         return _result(it, f"rl.{found.name}(M)", found.annotation, M=m)
     return _result(it, f"M.{found.name}()" if found.is_method else f"M.{found.name}", found.annotation, M=m)
+
+
+def _holds_a_table(x: Value) -> bool:
+    """A report that is a data frame in R, as an analysis of variance is."""
+    if not model(x) or class_view(x.facts.cls).as_data is None:
+        return False
+    return "table" in getattr(x.facts.cls, "__dataclass_fields__", ())
+
+
+@rule(["r.field(M, NAME)", "r.item(M, NAME)", "r.at(M)[:, NAME]"], M=_holds_a_table, NAME=word)
+def column_of_a_report(it: Site, m: Value, name: Value) -> Value | None:
+    if it.facts.kind != "vector" or not it.facts.is_number:
+        return None
+    return plain("M.table[NAME].to_numpy()", ARRAY, M=m, NAME=name)
+
+
+row("r.at(M)[I, J]", "M.table.loc[I, J]", SCALAR, M=_holds_a_table, I=word, J=word)
+row("r.rownames(M)", "list(M.table.index)", LIST, M=_holds_a_table)
 
 
 @rule(["r.Formula(TEXT)", "r.as_formula(TEXT)", "r.formula(TEXT)"], TEXT=word)

@@ -65,3 +65,11 @@ def assigned_cell(x: Value, i: Value, j: Value, new: Value) -> Value | None:
     if None in places or x.dtype != "float" or new.facts.type == "logical":
         return None
     return plain("X.iloc[*PLACES,] = NEW", FRAME, dtype="float", X=x, PLACES=places, NEW=new)
+
+
+@rule("X = r.changed(X)[I, :].to(NEW)", X=numbers(FRAME, "matrix"), I=count, NEW=numbers(ARRAY | SERIES, "vector"))
+def assigned_row(x: Value, i: Value, new: Value) -> Value | None:
+    place = positions(i)
+    if place is None or x.facts.type != "double" or x.facts.is_whole or new.facts.is_single:
+        return None
+    return plain("X.iloc[I] = NEW", FRAME, dtype=x.dtype, index=x.index, X=x, I=place, NEW=as_array(new))

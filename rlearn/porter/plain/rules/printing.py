@@ -6,6 +6,7 @@ from typing import Any
 
 from rlearn.language.registry import identifier
 from rlearn.porter.plain.engine import Site
+from rlearn.porter.plain.framing import arguments
 from rlearn.porter.plain.needs import word
 from rlearn.porter.plain.table import helper_name, rule
 from rlearn.porter.plain.values import R, Value, constant, plain
@@ -99,14 +100,15 @@ def scatter(it: Site, x: Value, labels: Value, named: dict[str, Value], y: Value
     axes = ("ylab",) if y is None else ("xlab", "ylab")
     if len(spelled) != len(axes):
         return None
-    settings = named | {axis: constant(label) for axis, label in zip(axes, spelled, strict=True) if axis not in named}
+    titles = {axis: constant(label) for axis, label in zip(axes, spelled, strict=True) if axis not in named}
+    settings = arguments(named) | titles
     return it.engine.calling("plot", [x] if y is None else [x, y], settings)
 
 
 @rule("r.hist(X, called=LABELS, **NAMED)", X=_is_numeric_vector)
 def histogram(it: Site, x: Value, labels: Value, named: dict[str, Value]) -> Value | None:
-    if "main" not in named or not isinstance(it.engine.parents[it.parent], ast.Expr | ast.Module):
+    if "plot" in named or not isinstance(it.engine.parents[it.parent], ast.Expr | ast.Module):
         return None
-    return it.engine.calling(
-        "hist", [x], named | {"xlab": named.get("xlab") or constant(ast.literal_eval(labels.node)[0])}
-    )
+    label = ast.literal_eval(labels.node)[0]
+    titles = {"main": constant(f"Histogram of {label}"), "xlab": constant(label)}
+    return it.engine.calling("hist", [x], titles | arguments(named))

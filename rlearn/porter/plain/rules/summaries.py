@@ -74,6 +74,9 @@ row(["r.cov(X)", "r.var(X)"], "np.cov(X, rowvar=False)", ARRAY, "float", X=numbe
 row("r.quantile(X, P)", "np.quantile(X, P)", "P", "float", X=_column, P=numbers(SCALAR | ARRAY))
 
 
+row("r.n_rows(X)", "len(X)", SCALAR, "int", X=lambda x: x.form in ARRAY | SERIES)
+
+
 @rule("r.length(X)")
 def length(x: Value) -> Value | None:
     if x.form in ARRAY | SERIES and x.facts.kind != "vector" and x.facts.kind != "factor":
