@@ -159,7 +159,8 @@ class Rules:
 
     def _is_in_camel_case(self, name: str) -> bool:
         """Whether it is R's spelling of a parameter, such as trControl, which `**` should not pass on."""
-        return any(name.lower() == own.replace("_", "") for own in self.parameters if "_" in own.strip("_"))
+        joined = [own.replace("_", "") for own in self.parameters if "_" in own.strip("_")]
+        return not name.islower() and name.lower() in joined
 
     def _offered(self) -> str:
         return listing((name for name in self.parameters if name not in ("self", "training")), 30) or "no arguments"

@@ -9,6 +9,7 @@ import pandas as pd
 from rlearn.arguments import Count, Proportion, checked
 from rlearn.arrays import Floats
 from rlearn.core.decisions import Rule
+from rlearn.core.model import Model
 from rlearn.core.request import Training
 from rlearn.errors import ArgumentError, DataError, counted, warn
 from rlearn.evaluation.foreign import estimator_name, is_estimator, request_of
@@ -95,7 +96,9 @@ def _labelled(methods: Any) -> dict[Any, dict[str, Any]]:
 
 
 def _contenders(formula: Any, methods: Any) -> dict[str, tuple[Any, dict[str, Any]]]:
-    if not isinstance(formula, str | Mapping | list | tuple):
+    listed = formula.values() if isinstance(formula, Mapping) else formula
+    is_collection = isinstance(formula, str | Mapping | list | tuple)
+    if not is_collection or any(isinstance(each, Model) for each in listed):
         raise ArgumentError(
             "compare needs a formula, or a list or dict of them, and fits the models itself. "
             "To score a fitted model, use evaluate or cross_validate."

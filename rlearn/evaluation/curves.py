@@ -454,6 +454,8 @@ def _plot(curves: Mapping[str, Roc], kind: type[Roc]) -> "ggplot":
 
 def named_curves(kind: type[Roc], models: Any, data: Any, positive: Any) -> dict[str, Roc]:
     """A curve for each model or, of one model with several classes, for each class."""
+    if isinstance(data, SupervisedModel | Roc):
+        raise ArgumentError("Several models or curves go in one list, before any test data: [first, second].")
     if hasattr(models, "validations") or hasattr(models, "scored_classes"):  # their predictions are out of fold
         if data is not None:
             raise ArgumentError("A cross-validation brings its own held-out predictions, so it takes no data.")

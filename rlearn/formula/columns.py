@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,13 @@ def _from_other_library(data: Any, name: str) -> pd.DataFrame:
         raise DataError(f"Reading {name} needs pyarrow: pip install pyarrow") from None
 
 
+def _refuse_method(source: object) -> None:
+    """`frame.rank` and `frame.count` are pandas' methods, even where a column has that name."""
+    if isinstance(source, MethodType) and isinstance(source.__self__, pd.DataFrame):
+        name = source.__name__
+        raise DataError(f'.{name} is a method of every data frame. For a column of that name, write ["{name}"].')
+
+
 def as_value(source: Any, name: str) -> Value:
     """An R value from a Series, an array, a list or a scalar."""
     if isinstance(source, Factor | Logical | Matrix):
@@ -75,6 +83,7 @@ def as_value(source: Any, name: str) -> Value:
     if isinstance(source, pd.DataFrame) or (isinstance(source, np.ndarray) and source.ndim > 1):
         return _matrix(source, name)
     if not isinstance(source, pd.Series):
+        _refuse_method(source)
         if isinstance(source, Mapping | set) or not (
             pd.api.types.is_list_like(source) or pd.api.types.is_scalar(source)
         ):

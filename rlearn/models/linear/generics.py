@@ -505,6 +505,8 @@ def vif(model: Any, /) -> Any:
 
     Each says how many times larger a coefficient's variance is because the other predictors are
     correlated with its own. 1 is the least, and above 5 or 10 is usually called collinear.
+    An interaction or a power inflates the factors of its own variables, which is no fault of the
+    data: judge collinearity in the model without it.
 
     Returns
     -------
