@@ -13,6 +13,7 @@ from rlearn.plots.figure import Plot
 from rlearn.plots.style import LINE, MUTED, Titles, in_order, point_alpha, slide_theme, thinned, thinning_note, titled
 
 _MOST_LABELS, _MOST_BARS = 150, 15
+_LABEL_SIZE, _PLACED_SIZE = 11, 8  # in points: that of the names, and that for which `placed_labels` makes room
 _REACH, _HALF_LINE = 5, 0.014  # how many lines a name may move, and half of one as a share of the panel
 _PANEL = np.array([1.0, 0.75])  # its width and height
 _EXPANSION = 1.1  # plotnine adds 5% beyond the limits on each side
@@ -74,11 +75,11 @@ def factor_map(layers: Sequence[Layer], titles: Titles) -> p9.ggplot:
     )
     notes = [thinning_note(max(len(layer.points) for layer in layers))]
     if points["is_named"].any():
-        labels = _labels(points, _EXPANSION * (corners[1] - corners[0]))
+        labels = _labels(points, _EXPANSION * (corners[1] - corners[0]) * _LABEL_SIZE / _PLACED_SIZE)
         if labels["is_far"].any():
             leaders = p9.aes(y="edge", xend="xend", yend="yend")
             plot += p9.geom_segment(leaders, labels[labels["is_far"]], size=0.25, alpha=0.6, show_legend=False)
-        plot += p9.geom_text(p9.aes(label="text"), labels, size=8, show_legend=False)
+        plot += p9.geom_text(p9.aes(label="text"), labels, size=_LABEL_SIZE, show_legend=False)
         plot += p9.expand_limits(x=[(labels["x"] - labels["half"]).min(), (labels["x"] + labels["half"]).max()])
         unnamed = points["is_named"].sum() - len(labels)
         notes.append(f"Names without room: {unnamed:,}." if unnamed else None)

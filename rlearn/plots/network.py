@@ -58,15 +58,15 @@ def network_plot(layers: Sequence[Floats], inputs: Sequence[str], outputs: Seque
     return titled(plot, {"title": f"A {'-'.join(map(str, sizes))} network", "color": "Weight"}, theme)
 
 
-def _view(points: Floats, normal: Floats, bias: float) -> Floats:
-    """The lower and upper corners of a view of the points that also holds a stretch of the line."""
+def _view(points: Floats, normals: Floats, biases: Floats) -> Floats:
+    """The lower and upper corners of a view of the points that also holds a stretch of each line."""
     low, high = points.min(axis=0), points.max(axis=0)
-    size, centre = np.where(high > low, high - low, 1), (low + high) / 2
-    if normal.any():
-        towards = np.sign(normal) * size
-        nearest = centre - towards * (bias + normal @ centre) / (normal @ towards)
-        low, high = np.minimum(low, nearest), np.maximum(high, nearest)
-    pad = 0.15 * np.maximum(high - low, size)
+    for normal, bias in zip(normals, biases, strict=True):
+        if normal.any():
+            centre, towards = (low + high) / 2, np.sign(normal) * np.where(high > low, high - low, 1)
+            nearest = centre - towards * (bias + normal @ centre) / (normal @ towards)
+            low, high = np.minimum(low, nearest), np.maximum(high, nearest)
+    pad = 0.1 * np.where(high > low, high - low, 1)
     return np.array([low - pad, high + pad])
 
 
@@ -87,16 +87,14 @@ def _halves(view: Floats, normal: Floats, bias: float) -> tuple[list[list[Floats
 
 
 def steps_plot(points: pd.DataFrame, steps: pd.DataFrame, names: Sequence[str]) -> p9.ggplot:
-    """`points` has x, y and label. A step has a panel, the line b + u x + v y = 0, and its example's x and y.
-
-    A panel reaches beyond the points if its line lies there.
-    """
-    places = points[["x", "y"]].to_numpy()
+    """`points` has x, y and label. A step has a panel, the line b + u x + v y = 0, and its example's x and y."""
+    normals, biases = steps[["u", "v"]].to_numpy(), steps["b"].to_numpy()
+    view = _view(points[["x", "y"]].to_numpy(), normals, biases)
     points, steps = points.iloc[evenly(len(points), 1000)], steps.assign(panel=in_order(steps["panel"]))
     points = points.assign(label=in_order(points["label"], points["label"].cat.categories, 24))
     corners, ends = [], []
-    for panel, bias, normal in zip(steps["panel"], steps["b"], steps[["u", "v"]].to_numpy(), strict=True):
-        sides, line = _halves(_view(places, normal, bias), normal, bias)
+    for panel, bias, normal in zip(steps["panel"], biases, normals, strict=True):
+        sides, line = _halves(view, normal, bias)
         ends += [(*end, panel) for end in line]
         for label, side in zip(points["label"].cat.categories, sides, strict=True):
             corners += [(*corner, panel, label) for corner in side]
@@ -108,9 +106,9 @@ def steps_plot(points: pd.DataFrame, steps: pd.DataFrame, names: Sequence[str]) 
     if ends:
         lines = pd.DataFrame(ends, columns=["x", "y", "panel"]).astype(kinds)
         plot += p9.geom_path(p9.aes("x", "y"), lines, inherit_aes=False, size=0.8)
-    plot = plot + p9.geom_point(size=2.8, stroke=0.3) + p9.geom_point(data=steps, fill="none", size=6.5, stroke=0.7)
+    plot = plot + p9.geom_point(size=2.2, stroke=0.2) + p9.geom_point(data=steps, fill="none", size=6.5, stroke=0.7)
     across = min(3, len(steps))
-    plot += [p9.facet_wrap("panel", ncol=across, scales="free"), p9.scale_fill_manual(colours(2))]
+    plot += [p9.facet_wrap("panel", ncol=across), p9.scale_fill_manual(colours(2))]
     plot += [p9.scale_x_continuous(breaks=few_breaks), p9.scale_y_continuous(breaks=few_breaks)]
     plot += p9.coord_cartesian(expand=False)
     plot += p9.labs(caption="The ring marks the example that was just corrected for.")

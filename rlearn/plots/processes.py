@@ -9,9 +9,11 @@ from scipy.spatial import ConvexHull
 
 from rlearn.arrays import Floats, Integers
 from rlearn.plots import style
+from rlearn.plots.components import placed_labels, span_of
 from rlearn.plots.figure import Plot
 from rlearn.plots.style import ACCENT, INK, LINE, MUTED, few_breaks, in_order, slide_theme, titled
 
+_PANEL_SHRINKING = 2.4  # how many times smaller a panel is than a whole plot
 _CIRCLE = np.column_stack([np.cos(np.linspace(0, 2 * np.pi, 73)), np.sin(np.linspace(0, 2 * np.pi, 73))])
 
 
@@ -23,6 +25,16 @@ def _outline(points: Floats, pad: Floats) -> pd.DataFrame:
     """A rounded band around the points, however few or collinear."""
     around = (points[:, None] / pad + _CIRCLE[::4]).reshape(-1, 2)
     return pd.DataFrame(around[ConvexHull(around).vertices] * pad, columns=["x", "y"])
+
+
+def _names(points: Floats, names: Sequence[str]) -> list[p9.geom_segment | p9.geom_text]:
+    """Names that cover no other name and no point, with a line to the point from one that had to move away."""
+    span = _PANEL_SHRINKING * span_of(points)
+    labels = placed_labels(points, [style.plain(name, 12, 1) for name in names], span, reach=7)
+    far = labels[(labels["y"] - labels["tip_y"]).abs() > 0.04 * span[1]]
+    leaders = p9.geom_segment(p9.aes("edge_x", "edge_y", xend="tip_x", yend="tip_y"), far, color=MUTED, size=0.3)
+    texts = p9.geom_text(p9.aes(label="text"), labels, size=8)
+    return [leaders, texts] if len(far) else [texts]
 
 
 def merges_plot(
@@ -45,8 +57,7 @@ def merges_plot(
     dots = pd.DataFrame(points, columns=["x", "y"])
     plot += p9.geom_point(data=dots.iloc[style.evenly(len(dots), 1500)], color=INK, stroke=0, size=1.8)
     if names is not None:
-        labels = dots.assign(y=dots["y"] + pad[1], name=[style.plain(name, 12, 1) for name in names])
-        plot += p9.geom_text(p9.aes(label="name"), labels, size=8, va="bottom")
+        plot += _names(points, names)
     across = _across(len(merges))
     plot += [p9.facet_wrap("panel", ncol=across), p9.scale_fill_identity(), p9.scale_color_identity()]
     plot += [p9.scale_x_continuous(breaks=few_breaks), p9.scale_y_continuous(breaks=few_breaks, expand=(0.1, 0))]
