@@ -44,7 +44,7 @@ power.t.test(power = 0.9, delta = 1, alternative = "one.sided")
 ceiling(power.t.test(delta = 2, sd = 5, power = 0.8, type = "paired")$n)
 power.t.test(n = c(10, 20, 40), delta = 1)$power
 power.prop.test(n = 50, p1 = 0.5, p2 = 0.75)
-round(power.prop.test(n = 25, p1 = 0.85, power = 0.85)$p2, 3)
+power.prop.test(n = 25, p1 = 0.85, power = 0.85, tol = 1e-10)$p2
 round(power.prop.test(n = 25, p2 = 0.15, power = 0.85)$p1, 3)
 
 set.seed(2)
