@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -81,7 +82,7 @@ def test_doubtful_requests_warn():
         (lambda m: rl.emmeans(m, "tensoin"), "Did you mean 'tension'"),
         (lambda m: rl.emmeans(m, "wool", at={"tension": "Q"}), "no level 'Q'"),
         (lambda m: rl.emmeans(m, "~ wool | tension", by="tension"), "given twice"),
-        (lambda m: rl.emmeans(m, "wool", vcov=np.eye(2)), "covariance matrix of the coefficients"),
+        (lambda m: rl.emmeans(m, "wool", vcov=np.eye(2)), "a column for each of the 4 coefficients"),
         (lambda m: rl.emmeans(m, "wool", vcov=-np.eye(4)), "negative variance"),
         (lambda m: rl.emmeans(m, "wool", df=0), "above 0"),
         (lambda m: rl.emmeans(rl.fit("Species ~ Sepal.Width", rl.data("iris")), "Sepal.Width"), "one linear predictor"),
@@ -137,3 +138,15 @@ def test_means_in_strata_are_not_shifted_by_unequal_groups():
     np.testing.assert_allclose(means["emmean"], d.groupby("group")["y"].mean())
     subjects = d.groupby(["id", "group"], as_index=False)["y"].mean()
     pd.testing.assert_frame_equal(means.table, rl.emmeans(rl.lm("y ~ group", subjects), "group").table)
+
+
+def test_many_means_need_memory_in_proportion():
+    model = rl.glm("am ~ wt + hp", "binomial", rl.data("mtcars"))
+    at = {"wt": np.linspace(2, 5, 100), "hp": np.linspace(50, 300, 100)}
+    rl.emmeans(model, "~ wt")  # so that imports are not counted
+    tracemalloc.start()
+    means = rl.regrid(rl.emmeans(model, "~ wt * hp", at=at))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(means.labels) == 10_000
+    assert peak < 50e6

@@ -3,6 +3,8 @@
 import functools
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -76,17 +78,22 @@ def _shortened(name: str, size: int) -> str:
     return "".join(letters)
 
 
-@base("abbreviate")
-def abbreviate(names_arg: Vector, minlength: int = 4, *, strict: bool = False, named: bool = True) -> Vector:
-    """Names that would become alike get more letters."""
+def abbreviated(names: Sequence[str], minlength: int, strict: bool = False) -> list[str]:
+    """Unless `strict`, names that would become alike get more letters."""
     short: dict[str, str] = {}
-    pending, size = list(dict.fromkeys(names_arg.words())), minlength
+    pending, size = list(dict.fromkeys(names)), minlength
     while pending and size <= max(minlength, *map(len, pending)):
         short |= {name: _shortened(name, size) for name in pending}
-        spellings = list(short.values())
-        pending = [] if strict else [name for name in short if spellings.count(short[name]) > 1]
+        uses = Counter(short.values())
+        pending = [] if strict else [name for name in short if uses[short[name]] > 1]
         size += 1
-    return text((word and short[word] for word in names_arg.texts()), names=names_arg.texts() if named else None)
+    return [short[name] for name in names]
+
+
+@base("abbreviate")
+def abbreviate(names_arg: Vector, minlength: int = 4, *, strict: bool = False, named: bool = True) -> Vector:
+    pairs = zip(names_arg.texts(), abbreviated(names_arg.words(), minlength, strict), strict=True)
+    return text((word and short for word, short in pairs), names=names_arg.texts() if named else None)
 
 
 def _wrapped(paragraph: str, width: int, indent: int, exdent: int) -> list[str]:

@@ -11,7 +11,7 @@ from rlearn.core.model import missing_note
 from rlearn.errors import ArgumentError
 from rlearn.models.generalized.deviance import TITLE
 from rlearn.models.linear.tables import AnovaTable
-from rlearn.models.linear.variance import comparison_table, falls, leftovers, nested_tests
+from rlearn.models.linear.variance import comparison_table, falls, leftovers, nested_tests, sequential_table
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import series_layout
 from rlearn.report.numbers import format_number, round_decimals
@@ -84,22 +84,9 @@ def summary(model: "AdditiveModel", dispersion: float | None) -> AdditiveSummary
     )
 
 
-@np.errstate(divide="ignore", invalid="ignore")
 def parametric(model: "AdditiveModel") -> AnovaTable:
     """What the linear part of each term explains of the working response, after those before it."""
-    from scipy.special import fdtrc
-
-    labels, solution = model.frame.terms.labels, model.linear.solution
-    term = model.frame.blueprint.design().assign[solution.kept]
-    counts = np.bincount(term, minlength=len(labels) + 1)[1:]
-    present = np.flatnonzero(counts)
-    df = np.append(counts[present], model.df_residual)
-    explained = np.bincount(term, solution.effects**2, len(labels) + 1)[1:]
-    squares = np.append(explained[present], model.pearson_chisq)
-    means = squares / df
-    f = np.append(means[:-1] / means[-1], math.nan)
-    columns = {"Df": df, "Sum Sq": squares, "Mean Sq": means, "F value": f, "Pr(>F)": fdtrc(df, df[-1], f)}
-    return AnovaTable.of("Anova for Parametric Effects", [*(labels[i] for i in present), "Residuals"], columns)
+    return sequential_table("Anova for Parametric Effects", model.linear, model.pearson_chisq, model.df_residual)
 
 
 @np.errstate(divide="ignore", invalid="ignore")

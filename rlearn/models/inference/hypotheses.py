@@ -13,8 +13,14 @@ from rlearn.errors import ArgumentError, DataError, listing
 from rlearn.models.inference.equations import read_equation, written_equation
 from rlearn.models.inference.estimates import Estimates, estimates_of
 from rlearn.models.inference.sandwich import covariance_of
-from rlearn.models.inference.wald import chi_square_p, f_test, wald_parts
-from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
+from rlearn.models.inference.wald import f_test, wald_parts
+from rlearn.models.linear.inference import (
+    chi_square_p,
+    coefficient_table,
+    positions_of,
+    tidy_coefficients,
+    wald_intervals,
+)
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.report.base import Block, Report, record
 from rlearn.report.coefficients import coefficient_blocks
@@ -50,9 +56,7 @@ class CoefficientTests(Report):
     @checked
     def confint(self, parm: str | Sequence[str] | None = None, level: Level = 0.95) -> pd.DataFrame:
         """Wald intervals from these standard errors."""
-        margins = np.outer(self.table["Std. Error"], [-1, 1]) * quantile(level, _finite(self.df))
-        limits = pd.DataFrame(self.coef().to_numpy()[:, None] + margins, self.table.index, limit_labels(level))
-        return limits.iloc[positions_of(parm, self.table.index.tolist())]
+        return wald_intervals(self.coef(), self.table["Std. Error"], parm, level, _finite(self.df))
 
     @checked
     def tidy(self, conf_int: bool = False, conf_level: Level = 0.95, exponentiate: bool = False) -> pd.DataFrame:

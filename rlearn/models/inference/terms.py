@@ -16,7 +16,8 @@ from rlearn.formula.design import Part
 from rlearn.formula.terms import Term
 from rlearn.models.inference.estimates import Estimates, SeveralResponses, estimates_of
 from rlearn.models.inference.sandwich import Covariance, covariance_of
-from rlearn.models.inference.wald import chi_square_p, f_test, wald_parts
+from rlearn.models.inference.wald import f_test, wald_parts
+from rlearn.models.linear.inference import chi_square_p
 from rlearn.models.linear.multivariate_tests import Test, effect_tests
 from rlearn.models.linear.tables import AnovaTable
 

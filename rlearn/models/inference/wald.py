@@ -26,12 +26,6 @@ def wald_parts(departures: Floats, covariance: Floats, subject: str) -> Floats:
     return lapack.dtrtrs(root, departures, lower=True)[0] ** 2
 
 
-def chi_square_p(statistics: Floats, df: Floats) -> Floats:
-    from scipy.special import chdtrc
-
-    return chdtrc(df, statistics)
-
-
 def f_test(statistics: Floats, df: Floats, estimates: Estimates) -> tuple[Floats, Floats]:
     """Chi-square statistics as F statistics, and their p-values."""
     from scipy.special import fdtrc

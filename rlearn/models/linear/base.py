@@ -18,7 +18,13 @@ from rlearn.engines.least_squares import Solution
 from rlearn.errors import ArgumentError, DataError, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.linear import selection
-from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
+from rlearn.models.linear.inference import (
+    coefficient_table,
+    limit_labels,
+    positions_of,
+    tidy_coefficients,
+    wald_limits,
+)
 from rlearn.models.linear.influence import Influence, InfluenceMeasures
 from rlearn.models.linear.submodels import Change, Score, Submodels
 from rlearn.models.linear.tables import AnovaTable, LogLik
@@ -89,9 +95,7 @@ class LinearPredictorModel(SupervisedModel):
         return math.sqrt(self.dispersion)
 
     def _figures(self) -> dict[str, float]:
-        likelihood = self.log_lik()
-        criteria = {"logLik": float(likelihood), "AIC": likelihood.aic(), "BIC": likelihood.bic()}
-        return criteria | {"deviance": self.deviance(), "df.residual": self.df_residual}
+        return self.log_lik().criteria() | {"deviance": self.deviance(), "df.residual": self.df_residual}
 
     # Coefficients.
 
@@ -120,8 +124,7 @@ class LinearPredictorModel(SupervisedModel):
         return coefficient_table(self.coefficients, self._standard_errors(), self.df_residual)
 
     def _wald_limits(self, columns: Sequence[int], level: float, df: int | None = None) -> Floats:
-        margins = np.outer(quantile(level, df) * self._standard_errors(), [-1, 1])
-        return (self.solution.coefficients[:, None] + margins)[list(columns)]
+        return wald_limits(self.solution.coefficients, self._standard_errors(), level, df)[list(columns)]
 
     def _limits(self, columns: Sequence[int], level: float) -> Floats:
         """Lower and upper confidence limits of these coefficients."""

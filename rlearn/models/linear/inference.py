@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rlearn.arrays import Floats
 from rlearn.core.model import Model
@@ -18,6 +19,26 @@ def quantile(level: float, df: float | None = None) -> float:
 
     share = (1 + level) / 2
     return float(ndtri(share) if df is None else stdtrit(df or math.nan, share))
+
+
+def wald_limits(estimates: ArrayLike, errors: ArrayLike, level: float, df: float | None = None) -> Floats:
+    """A row for each estimate, with its lower and upper limit."""
+    return np.asarray(estimates)[:, None] + np.outer(np.multiply(errors, quantile(level, df)), [-1, 1])
+
+
+def wald_intervals(
+    estimates: pd.Series, errors: ArrayLike, parm: str | Iterable[str] | None, level: float, df: float | None = None
+) -> pd.DataFrame:
+    """The `wald_limits` of the coefficients named in `parm`, as `confint` gives them."""
+    limits = pd.DataFrame(wald_limits(estimates, errors, level, df), estimates.index, limit_labels(level))
+    return limits.iloc[positions_of(parm, estimates.index.tolist())]
+
+
+def chi_square_p(statistics: ArrayLike, df: ArrayLike) -> Floats:
+    """The upper tail. A test without degrees of freedom has none, and a negative statistic counts as zero."""
+    from scipy.special import chdtrc
+
+    return np.where(np.greater(df, 0), chdtrc(df, np.maximum(statistics, 0)), math.nan)[()]
 
 
 def limit_labels(level: float) -> list[str]:

@@ -84,6 +84,10 @@ class LogLik(float):
     def bic(self) -> float:
         return self.aic(math.log(self.nobs))
 
+    def criteria(self) -> dict[str, float]:
+        """The columns that it gives `glance`."""
+        return {"logLik": float(self), "AIC": self.aic(), "BIC": self.bic()}
+
     def __repr__(self) -> str:
         return f"'log Lik.' {format_number(self)} (df={self.df:g})"
 

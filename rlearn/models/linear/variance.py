@@ -10,7 +10,7 @@ from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.core.model import Model
 from rlearn.core.request import call_text
-from rlearn.models.linear.inference import check_comparable
+from rlearn.models.linear.inference import check_comparable, chi_square_p
 from rlearn.models.linear.submodels import Change, Score
 from rlearn.models.linear.tables import AnovaTable
 
@@ -21,21 +21,26 @@ if TYPE_CHECKING:
 TITLE = "Analysis of Variance Table\n\n"
 
 
-@np.errstate(divide="ignore", invalid="ignore")
 def sequential(model: "LinearModel") -> AnovaTable:
     """What each term explains after those before it."""
+    heading = f"{TITLE}Response: {model.frame.terms.response}"
+    return sequential_table(heading, model, model.deviance(), model.df_residual)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def sequential_table(heading: str, model: "LinearPredictorModel", rss: float, spare: float) -> AnovaTable:
+    """The effects of a model's last solve by term, tested against `rss` on `spare` degrees of freedom."""
     from scipy.special import fdtrc
 
-    labels = model.frame.terms.labels
+    labels, effects = model.frame.terms.labels, model.solution.effects
     term = model.frame.blueprint.design().assign[model.solution.kept]
     counts = np.bincount(term, minlength=len(labels) + 1)[1:]
     present = np.flatnonzero(counts)
-    df = np.append(counts[present], model.df_residual)
-    effects = model.solution.effects
-    squares = np.array([*(math.fsum(effects[term == number + 1] ** 2) for number in present), model.deviance()])
-    f = np.append((squares / df)[:-1] / model.dispersion, math.nan)
-    columns = {"Df": df, "Sum Sq": squares, "Mean Sq": squares / df, "F value": f, "Pr(>F)": fdtrc(df, df[-1], f)}
-    heading = f"{TITLE}Response: {model.frame.terms.response}"
+    df = np.append(counts[present], spare)
+    squares = np.array([*(math.fsum(effects[term == number + 1] ** 2) for number in present), rss])
+    means = squares / df
+    f = np.append(means[:-1] / (means[-1] if spare else math.nan), math.nan)
+    columns = {"Df": df, "Sum Sq": squares, "Mean Sq": means, "F value": f, "Pr(>F)": fdtrc(df, df[-1], f)}
     return AnovaTable.of(heading, [*(labels[i] for i in present), "Residuals"], columns)
 
 
@@ -88,15 +93,13 @@ def change_columns(
     model: "LinearModel", base: Score, changes: list[Change], k: float, scale: float, test: str
 ) -> dict[str, Floats]:
     """The columns of `drop1`, `add1` and `step` for least squares."""
-    from scipy.special import chdtrc
-
     test = choose("test", test, ("none", "Chisq", "F"))
     rss, rank, misfit = np.array([base[:3], *(change.score[:3] for change in changes)]).T
     df, squares = np.abs(rank - base.rank), np.abs(rss - base.deviance)
     df[0] = squares[0] = math.nan
     columns = {"Df": df, "Sum of Sq": squares, "RSS": rss, "Cp" if scale else "AIC": misfit + k * rank}
     if test == "Chisq":
-        columns["Pr(>Chi)"] = np.where(df > 0, chdtrc(df, np.abs(misfit - base.misfit)), math.nan)
+        columns["Pr(>Chi)"] = chi_square_p(np.abs(misfit - base.misfit), df)
     elif test == "F":
         columns |= change_f_test(model.nobs(), rss, rank)
     return columns

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Floats, Integers
+from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.core.model import Model
-from rlearn.errors import ArgumentError, listing, warn
+from rlearn.errors import ArgumentError, warn
 from rlearn.models.inference.estimates import Estimates, estimates_of, term_positions
+from rlearn.models.inference.sandwich import covariance_of
 from rlearn.models.means.strata import has_strata, stratified_estimates
 
 
@@ -40,21 +41,18 @@ def row_weights(model: Model) -> Floats:
     return weights[~np.isnan(weights)]
 
 
-def given_covariance(given: Any, estimates: Estimates) -> Floats:
-    """A user's matrix in the order of the coefficients. It may leave out those that are aliased."""
-    names, kept = estimates.values.index, estimates.kept
-    if isinstance(given, pd.DataFrame) and names.is_unique and not isinstance(given.columns, pd.RangeIndex):
-        given = given.reindex(index=names, columns=names)
-    matrix = np.asarray(given)
-    if matrix.shape == (len(kept), len(kept)):
-        matrix = matrix[np.ix_(kept, kept)]
-    if matrix.shape != (kept.sum(), kept.sum()) or matrix.dtype.kind not in "iuf" or not np.isfinite(matrix).all():
-        raise ArgumentError(f"vcov must be a covariance matrix of the coefficients: {listing(names[kept])}.")
-    if not np.allclose(matrix, matrix.T) or (np.diag(matrix) < 0).any():
-        raise ArgumentError("vcov must be symmetric, with no negative variance.")
-    whole = np.zeros((len(kept), len(kept)))
-    whole[np.ix_(kept, kept)] = matrix
-    return whole
+def given_covariance(model: Model, estimates: Estimates, vcov: Any) -> Floats:
+    """A user's matrix in the order of the coefficients."""
+    covariance = covariance_of(model, estimates, vcov)
+    known = covariance[np.ix_(estimates.kept, estimates.kept)]
+    if not np.isfinite(known).all() or not np.allclose(known, known.T):
+        raise ArgumentError("vcov must be symmetric, with no missing or infinite value.")
+    return covariance
+
+
+def unit_columns(is_chosen: Booleans) -> Floats:
+    """Some columns of the identity matrix, which itself may be too large to make."""
+    return np.equal.outer(np.arange(len(is_chosen)), np.flatnonzero(is_chosen)).astype(float)
 
 
 def thresholds(estimates: Estimates) -> Integers:
@@ -101,7 +99,7 @@ def aliases(model: Model, estimates: Estimates) -> Floats:
     sizes = np.abs(design).max(axis=0)
     sizes[sizes == 0] = 1
     design = design / sizes
-    changes = np.eye(len(known))[:, ~known]
+    changes = unit_columns(~known)
     if model.task == "survival":  # the baseline hazard takes up any constant
         design = design - design.mean(axis=0)
     changes[known] = -np.linalg.lstsq(design[:, known], design[:, ~known])[0]

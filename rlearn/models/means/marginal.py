@@ -22,6 +22,7 @@ from rlearn.models.means.coefficients import (
     row_weights,
     square_root,
     thresholds,
+    unit_columns,
 )
 from rlearn.models.means.families import family_name
 from rlearn.models.means.freedom import df_method, estimates_under, has_kenward_roger
@@ -142,7 +143,7 @@ def emmeans(
     if vcov is not None and has_strata(model):
         raise ArgumentError("vcov cannot go with Error(), whose strata each have a covariance of their own.")
     if vcov is not None:
-        estimates = replace(estimates, covariance=given_covariance(vcov(model) if callable(vcov) else vcov, estimates))
+        estimates = replace(estimates, covariance=given_covariance(model, estimates, vcov))
     grid = reference_grid(model.training, blueprint, at or {}, row_weights(model))
     require_known([*names, *groups], list(grid.axes), "specs")
     outers = [outer for name in (*names, *groups) for outer in grid.nests.get(name, ())]
@@ -233,7 +234,7 @@ def _averages(
     functions = LinearFunctions(
         values=rows[:, known] @ estimates.values.to_numpy()[known] + offsets,
         roots=rows[:, known] @ square_root(estimates.covariance[np.ix_(known, known)]),
-        defects=np.column_stack([rows @ aliases(model, estimates), np.eye(len(rows))[:, is_empty]]),
+        defects=np.column_stack([rows @ aliases(model, estimates), unit_columns(is_empty)]),
         rows=rows,
     )
     firsts = np.unique(groups, return_index=True)[1]

@@ -13,6 +13,7 @@ from rlearn.core.model import Model
 from rlearn.errors import ArgumentError, warn
 from rlearn.models.means import families
 from rlearn.models.means.adjustments import Adjust, Comparisons, adjustment_note, for_intervals
+from rlearn.models.means.coefficients import unit_columns
 from rlearn.models.means.freedom import estimates_under
 from rlearn.models.means.grid import require_known
 from rlearn.models.means.scales import Scale
@@ -269,7 +270,7 @@ class MarginalMeans(Report):
         moved = LinearFunctions(
             values=values,
             roots=slopes[:, None] * functions.roots,
-            defects=np.eye(len(known))[:, ~known],
+            defects=unit_columns(~known),
             rows=slopes[:, None] * functions.rows,
         )
         labels = replace(self, type="response")._shown_labels()

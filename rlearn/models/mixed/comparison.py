@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from rlearn.arguments import choose
 from rlearn.core.call import variable_name
 from rlearn.core.request import call_text
 from rlearn.errors import ArgumentError, DataError, distinct_warnings
 from rlearn.formula.terms import Formula, Term
+from rlearn.models.linear import selection
+from rlearn.models.linear.inference import chi_square_p
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.models.mixed.model import MixedModel
 from rlearn.syntax.deparse import deparse
@@ -32,7 +33,7 @@ def droppable(model: MixedModel, scope: str | Sequence[str] | None) -> list[Term
     """The fixed terms that `scope` names or, by default, those that are part of no other."""
     terms = model.frame.terms
     if scope is None:
-        return [term for term in terms.terms if not any(set(term) < set(other) for other in terms.terms)]
+        return selection.droppable(terms.terms)
     text = scope if isinstance(scope, str) else " + ".join(scope)
     named = terms.formula.updated(Formula.read(text if "~" in text else f"~ {text}")).terms()
     own = {frozenset(term): term for term in terms.terms}
@@ -54,7 +55,7 @@ def deletions(model: MixedModel, scope: str | Sequence[str] | None, scale: float
     columns = {"npar": df, "AIC": [each.aic(k) for each in likelihoods]}
     if test == "Chisq":
         statistics = np.array([np.nan, *(2 * (likelihoods[0] - each) for each in likelihoods[1:])])
-        columns |= {"LRT": statistics, "Pr(Chi)": np.where(df > 0, special.chdtrc(df, statistics.clip(0)), np.nan)}
+        columns |= {"LRT": statistics, "Pr(Chi)": chi_square_p(statistics, df)}
     heading = f"Single term deletions\n\nModel:\n{call_text(model.printed_formula.node)}"
     return AnovaTable.of(heading, ["<none>", *map(":".join, dropped)], columns)
 
@@ -90,7 +91,7 @@ def likelihood_ratios(models: Sequence[Any], names: Sequence[str]) -> AnovaTable
         "-2*log(L)": -2 * logs,
         "Chisq": statistics,
         "Df": df,
-        "Pr(>Chisq)": np.where(df > 0, special.chdtrc(df, statistics), np.nan),
+        "Pr(>Chisq)": chi_square_p(statistics, df),
     }
     spelled = models[0].training.request.spelled
     heading = [f"{name.title()}: {deparse(spelled[name])}" for name in ("data", "subset") if name in spelled]

@@ -247,9 +247,7 @@ class MixedModel(SupervisedModel):
         return pd.concat([fixed, random], ignore_index=True)[["effect", "group", *fixed.columns[1:]]]
 
     def _figures(self) -> dict[str, Any]:
-        likelihood = self.log_lik()
-        criteria = {"logLik": float(likelihood), "AIC": likelihood.aic(), "BIC": likelihood.bic()}
-        return {"sigma": self.sigma(), **criteria, "df.residual": self.df_residual}
+        return {"sigma": self.sigma(), **self.log_lik().criteria(), "df.residual": self.df_residual}
 
     # Intervals.
 

@@ -1,7 +1,6 @@
 """What mixed models return and print, laid out as lme4 lays it out."""
 
 import textwrap
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ import pandas as pd
 
 from rlearn.arrays import TEXT, Floats, quantiles
 from rlearn.errors import ArgumentError, listing, suggest
+from rlearn.language.patterns import abbreviated
 from rlearn.report.base import Block, Report, record
 from rlearn.report.coefficients import coefficient_blocks
 from rlearn.report.layout import Grid, NamedVector, frame_layout
@@ -213,35 +213,3 @@ def criteria_block(criteria: pd.Series, decimals: int) -> Block:
 
 def sizes_line(rows: int, groups: Mapping[str, int]) -> str:
     return f"Number of obs: {rows}, groups:  " + "; ".join(f"{name}, {count}" for name, count in groups.items())
-
-
-def abbreviated(names: Sequence[str], length: int) -> list[str]:
-    """R's `abbreviate`, as its help page describes it. Names that would be alike keep more of their letters."""
-    short = [_shortened(name, length) for name in names]
-    for longer in range(length + 1, max(map(len, names)) + 1):
-        counts = Counter(short)
-        short = [_shortened(name, longer) if counts[cut] > 1 else cut for name, cut in zip(names, short, strict=True)]
-    return short
-
-
-def _shortened(name: str, length: int) -> str:
-    """From the right, drop lower-case vowels, then lower-case letters, then anything, but never a word's first.
-
-    Within each of the first two kinds, those that end a word go first.
-    """
-    if len(name) <= length:
-        return name
-    letters = list(name)
-    vowels, lower, others = set("aeiou"), set(filter(str.islower, name)), set(name) - {" "}
-    for droppable, only_last in ((vowels, True), (vowels, False), (lower, True), (lower, False), (others, False)):
-        for i in range(len(letters) - 1, 0, -1):
-            is_last = i == len(letters) - 1 or letters[i + 1] == " "
-            if letters[i] in droppable and letters[i - 1] != " " and (is_last or not only_last):
-                del letters[i]
-            if len(letters) - letters.count(" ") <= length:
-                return _without_spaces(letters, length)
-    return _without_spaces(letters, length)
-
-
-def _without_spaces(letters: list[str], length: int) -> str:
-    return "".join(letters)[::-1].replace(" ", "", max(0, len(letters) - length))[::-1]

@@ -18,7 +18,14 @@ from rlearn.errors import ArgumentError, DataError, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.generalized.profile import crossings, profile_reach
 from rlearn.models.inference.estimates import Estimates, Scores, usual_estimates
-from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
+from rlearn.models.linear.inference import (
+    coefficient_table,
+    limit_labels,
+    positions_of,
+    quantile,
+    tidy_coefficients,
+    wald_intervals,
+)
 from rlearn.models.linear.likelihood import gaussian_log_lik
 from rlearn.models.linear.tables import AnovaTable, LogLik
 from rlearn.models.linear.variance import TITLE, comparison_table, falls, leftovers
@@ -137,10 +144,8 @@ class NonlinearModel(SupervisedModel):
         return gaussian_log_lik(self.deviance(), self.nobs(), len(self.search.point), self.frame.weights)
 
     def _figures(self) -> dict[str, Any]:
-        likelihood, ending = self.log_lik(), self.conv_info
-        row = {"sigma": self.sigma(), "isConv": ending.is_conv, "finTol": ending.fin_tol}
-        row |= {"logLik": float(likelihood), "AIC": likelihood.aic(), "BIC": likelihood.bic()}
-        return row | {"deviance": self.deviance(), "df.residual": self.df_residual}
+        row = {"sigma": self.sigma(), "isConv": self.conv_info.is_conv, "finTol": self.conv_info.fin_tol}
+        return row | self.log_lik().criteria() | {"deviance": self.deviance(), "df.residual": self.df_residual}
 
     # Parameters.
 
@@ -217,8 +222,7 @@ class NonlinearModel(SupervisedModel):
         places = positions_of(parm, names, "parameter")
         rows = [names[place] for place in places]
         if method == "wald":
-            limits = self.search.point[:, None] + np.outer(quantile(level) * self._errors(), [-1, 1])
-            return pd.DataFrame(limits[places], rows, limit_labels(level))
+            return wald_intervals(self.coefficients, self._errors(), rows, level)
         if not self.conv_info.is_conv:
             raise DataError("The fit has not converged, so it has no profile intervals. Give a better start.")
         limits = np.reshape([self._profile_limits(place, level) for place in places], (-1, 2))

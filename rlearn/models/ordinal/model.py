@@ -20,11 +20,12 @@ from rlearn.models.inference.estimates import Deviance, Estimates, Scores, ratio
 from rlearn.models.linear.base import LinearPredictorModel
 from rlearn.models.linear.inference import (
     check_comparable,
+    chi_square_p,
     coefficient_table,
     limit_labels,
     positions_of,
-    quantile,
     tidy_coefficients,
+    wald_limits,
 )
 from rlearn.models.linear.submodels import Change, Score, Submodels
 from rlearn.models.linear.tables import LogLik
@@ -164,8 +165,7 @@ class OrdinalModel(SupervisedModel):
         return LogLik(-self.value, self.edf, self.nobs())
 
     def _figures(self) -> dict[str, float]:
-        likelihood = self.log_lik()
-        criteria = {"logLik": float(likelihood), "AIC": likelihood.aic(), "BIC": likelihood.bic()}
+        criteria = self.log_lik().criteria()
         return {"edf": self.edf, **criteria, "deviance": self.deviance(), "df.residual": self.df_residual}
 
     def update(self, formula: str | None = None, **changes: Any) -> Self:
@@ -239,9 +239,6 @@ class OrdinalModel(SupervisedModel):
 
         return likelihood_limits(rises_at, self.estimates[place], self._errors()[place], level)
 
-    def _wald_limits(self, level: float) -> Floats:
-        return self.estimates[:, None] + np.outer(quantile(level) * self._errors(), [-1, 1])
-
     def confint(
         self,
         parm: str | Sequence[str] | None = None,
@@ -252,7 +249,7 @@ class OrdinalModel(SupervisedModel):
         names = self.coefficients.index
         places = positions_of(parm, names.tolist())
         if method == "wald":
-            limits = self._wald_limits(level)[places]
+            limits = wald_limits(self.estimates, self._errors(), level)[places]
         else:
             limits = np.reshape([self._profile_limits(place, level) for place in places], (-1, 2))
         return pd.DataFrame(limits, names[places], limit_labels(level))
@@ -334,15 +331,13 @@ class OrdinalModel(SupervisedModel):
         return OrdinalSubmodels(training, self.link)
 
     def _change_columns(self, base: Score, changes: list[Change], k: float, _: float, test: str) -> dict[str, Floats]:
-        from scipy.special import chdtrc
-
         deviance, rank, _ = np.array([base[:3], *(change.score[:3] for change in changes)]).T
         df, statistic = np.abs(rank - base.rank), np.abs(deviance - base.deviance)
         df[0] = statistic[0] = math.nan
         columns = {"Df": df, "AIC": deviance + k * rank}
         if choose("test", test, ("none", "Chisq")) == "none":
             return columns
-        return columns | {"LRT": statistic, "Pr(>Chi)": np.where(df > 0, chdtrc(df, statistic), math.nan)}
+        return columns | {"LRT": statistic, "Pr(>Chi)": chi_square_p(statistic, df)}
 
     # These need only `_submodels` and `_change_columns`.
     extract_aic = LinearPredictorModel.extract_aic

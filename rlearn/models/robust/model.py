@@ -15,7 +15,12 @@ from rlearn.engines.least_squares import Solution, solve, triangular_factor, wei
 from rlearn.engines.m_estimation import Psi, Reweighted
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.inference.estimates import Estimates, Scores, usual_estimates
-from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
+from rlearn.models.linear.inference import (
+    coefficient_table,
+    quantile,
+    tidy_coefficients,
+    wald_intervals,
+)
 from rlearn.models.linear.influence import leverages
 from rlearn.models.linear.likelihood import gaussian_log_lik
 from rlearn.models.linear.tables import LogLik, PredictionWithErrors
@@ -148,9 +153,7 @@ class RobustModel(SupervisedModel):
         return gaussian_log_lik(self.deviance(), self.nobs(), self.rank, self.frame.weights)
 
     def _figures(self) -> dict[str, Any]:
-        likelihood = self.log_lik()
-        criteria = {"logLik": float(likelihood), "AIC": likelihood.aic(), "BIC": likelihood.bic()}
-        return {"sigma": self.s, "converged": self.converged, **criteria, "deviance": self.deviance()}
+        return {"sigma": self.s, "converged": self.converged, **self.log_lik().criteria(), "deviance": self.deviance()}
 
     # Coefficients.
 
@@ -205,8 +208,7 @@ class RobustModel(SupervisedModel):
     def confint(self, parm: str | Sequence[str] | None = None, level: Level = 0.95) -> pd.DataFrame:
         """Normal intervals for all coefficients, or for those named in `parm`."""
         table = self.summary().coefficients
-        limits = table[["Value"]].to_numpy() + np.outer(quantile(level) * table["Std. Error"], [-1, 1])
-        return pd.DataFrame(limits, table.index, limit_labels(level)).iloc[positions_of(parm, table.index.tolist())]
+        return wald_intervals(table["Value"], table["Std. Error"], parm, level)
 
     def tidy(self, conf_int: bool = False, conf_level: Level = 0.95) -> pd.DataFrame:
         """A row for each coefficient, with its z test."""

@@ -7,11 +7,10 @@ import numpy as np
 
 from rlearn.engines.cox import maximise
 from rlearn.errors import ArgumentError
-from rlearn.models.linear.inference import check_comparable
+from rlearn.models.linear.inference import check_comparable, chi_square_p
 from rlearn.models.linear.tables import AnovaTable
 from rlearn.models.survival import design
 from rlearn.models.survival.response import strata_labels
-from rlearn.models.survival.summaries import chi_square_p
 from rlearn.syntax.deparse import deparse
 
 if TYPE_CHECKING:
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
 
 def _table(heading: str, rows: list[str], likelihoods: Sequence[float], ranks: Sequence[int]) -> AnovaTable:
     statistics, df = np.abs(2 * np.diff(likelihoods, prepend=np.nan)), np.abs(np.diff(ranks, prepend=np.nan))
-    p = np.where(df == 0, np.nan, chi_square_p(statistics, df))
-    columns = {"loglik": likelihoods, "Chisq": statistics, "Df": df, "Pr(>|Chi|)": p}
+    columns = {"loglik": likelihoods, "Chisq": statistics, "Df": df, "Pr(>|Chi|)": chi_square_p(statistics, df)}
     return AnovaTable.of(f"Analysis of Deviance Table\n Cox model: response is {heading}", rows, columns)
 
 

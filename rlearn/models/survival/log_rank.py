@@ -14,8 +14,8 @@ from rlearn.core.request import Training, call_text
 from rlearn.engines.cox import inverse
 from rlearn.engines.risk_sets import RiskSets, ratio
 from rlearn.errors import DataError, FormulaError, LimitError
+from rlearn.models.linear.inference import chi_square_p
 from rlearn.models.survival import response
-from rlearn.models.survival.summaries import chi_square_p
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import frame_layout
 from rlearn.report.numbers import format_number, format_p_values, round_decimals

@@ -18,7 +18,11 @@ from rlearn.formula.evaluate import Replayer
 from rlearn.formula.frame import ModelFrame
 from rlearn.formula.variables import as_factor, as_numbers
 from rlearn.models.inference.estimates import Deviance, Estimates, Scores, usual_estimates
-from rlearn.models.linear.inference import coefficient_table, limit_labels, positions_of, quantile, tidy_coefficients
+from rlearn.models.linear.inference import (
+    coefficient_table,
+    tidy_coefficients,
+    wald_intervals,
+)
 from rlearn.models.linear.tables import AnovaTable, LogLik, PredictionWithErrors
 from rlearn.models.survival import design, response
 from rlearn.models.survival.summaries import (
@@ -197,10 +201,7 @@ class CoxModel(SupervisedModel):
 
     def confint(self, parm: Any = None, level: Level = 0.95) -> pd.DataFrame:
         """Wald intervals of the coefficients."""
-        margins = np.outer(np.sqrt(np.diag(self.var)), [-1, 1]) * quantile(level)
-        names = self.coefficients.index
-        limits = pd.DataFrame(self.coefficients.to_numpy()[:, None] + margins, names, limit_labels(level))
-        return limits.iloc[positions_of(parm, names.tolist())]
+        return wald_intervals(self.coefficients, np.sqrt(np.diag(self.var)), parm, level)
 
     def estimates_for(self) -> Estimates:
         spans = design.columns_of(self.frame).spans()
@@ -333,13 +334,13 @@ class CoxModel(SupervisedModel):
         return tidy_coefficients(self._table().rename_axis("term"), limits, exponentiate)
 
     def _figures(self) -> dict[str, Any]:
-        summary, likelihood = self._summary(0.95), self.log_lik()
+        summary = self._summary(0.95)
         figures: dict[str, Any] = {"n": self.n, "nevent": self.nevent}
         for name, test in (("log", summary.logtest), ("sc", summary.sctest), ("wald", summary.waldtest)):
             figures |= {f"statistic.{name}": test["test"], f"p.value.{name}": test["pvalue"]}
         figures["r.squared"], figures["r.squared.max"] = summary.rsq
         figures["concordance"], figures["std.error.concordance"] = summary.concordance
-        return figures | {"logLik": float(likelihood), "AIC": likelihood.aic(), "BIC": likelihood.bic()}
+        return figures | self.log_lik().criteria()
 
     def augment(self, newdata: Any = None) -> pd.DataFrame:
         """The data with the linear predictor `.fitted` and, on the training rows, the martingale `.resid`."""

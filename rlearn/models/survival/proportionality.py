@@ -12,11 +12,10 @@ from rlearn.engines.cox import inverse
 from rlearn.engines.risk_sets import RiskSets
 from rlearn.errors import ArgumentError, DataError
 from rlearn.language.ranks import average_ranks
-from rlearn.models.linear.inference import positions_of
+from rlearn.models.linear.inference import chi_square_p, positions_of
 from rlearn.models.survival.design import columns_of
 from rlearn.models.survival.model import CoxModel
 from rlearn.models.survival.response import survival_times
-from rlearn.models.survival.summaries import chi_square_p
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid
 from rlearn.report.numbers import format_numbers, format_p_values

@@ -1,23 +1,17 @@
 """The tables and tests that a Cox model prints."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rlearn.core.model import missing_note
+from rlearn.models.linear.inference import chi_square_p
 from rlearn.report.base import Block, Report, record
 from rlearn.report.coefficients import coefficient_blocks
 from rlearn.report.layout import frame_layout
 from rlearn.report.numbers import format_number, format_p_values, round_decimals
 from rlearn.report.settings import settings
-
-
-def chi_square_p(statistic: Any, df: Any) -> Any:
-    from scipy.special import chdtrc
-
-    return chdtrc(df, np.maximum(statistic, 0))
 
 
 def chi_square_test(statistic: float, df: int) -> pd.Series:
