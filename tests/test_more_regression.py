@@ -129,3 +129,9 @@ def test_the_pictures_render():
         png = io.BytesIO()
         (picture + plotnine.theme_bw(base_size=20)).save(png, "png", dpi=30, verbose=False)
         assert png.getvalue().startswith(b"\x89PNG")
+
+
+def test_influence_measures_have_distinct_names():
+    rows = rl.data("mtcars").assign(Type=["Compact", "Small", "Sporty", "Van"] * 8)
+    names = rl.influence_measures(rl.lm("mpg ~ Type", rows)).infmat.columns
+    assert names[:4].tolist() == ["dfb.1_", "dfb.TypSm", "dfb.TypSp", "dfb.TypV"]

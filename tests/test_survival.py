@@ -167,3 +167,10 @@ def test_concordance_is_the_score_of_resampling(d):
     table = rl.compare({"z": FORMULA, "noise": "Surv(time, status) ~ b"}, d, "coxph", folds=3, seed=1).table
     assert table.index[0] == "z" and table.loc["baseline", "Concordance"] == 0.5
     assert 0.55 < rl.cross_validate(model, folds=3, seed=1).mean["Concordance"] < 0.8
+
+
+def test_too_many_predicted_steps_are_refused():
+    generator = np.random.default_rng(1)
+    rows = pd.DataFrame({"time": np.arange(1, 6001), "status": 1, "x": generator.normal(size=6000)})
+    with pytest.raises(rl.RlearnError, match="36,000,000 steps"):
+        rl.survfit(rl.coxph("Surv(time, status) ~ x", rows), newdata=rows)

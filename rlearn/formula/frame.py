@@ -54,6 +54,10 @@ class Blueprint:
         """The design of other terms in the same variables."""
         return plan(terms, self.terms.intercept, self.prototypes, self.coding, encoding)
 
+    def recoded(self, contrasts: str) -> "Blueprint":
+        """With these contrasts for every factor."""
+        return replace(self, requested_contrasts=dict.fromkeys(self.prototypes, contrasts), _codings={}, _designs={})
+
     def coding(self, label: str) -> Coding:
         if label not in self._codings:
             request = self.requested_contrasts.get(label, requested_in(self.terms.variables[label]))

@@ -153,8 +153,6 @@ def _banner(tree: Any) -> dict[str, Any]:
 def _nested(distances: Floats, method: str) -> tuple[Integers, Floats]:
     """Lance and Williams's (1967) merging. Of tied pairs the last is joined, as R's output shows."""
     count = len(distances)
-    if count > _MOST_ROWS:
-        raise LimitError(f"agnes takes at most {_MOST_ROWS:,} rows. Use hclust.")
     gaps = distances[::-1, ::-1].copy()  # reversed, so that the first minimum below the diagonal is the last pair
     np.fill_diagonal(gaps, np.inf)
     names, sizes = np.arange(-count, 0), np.ones(count)
@@ -192,6 +190,8 @@ def agnes(
     has_data = not hasattr(distances, "condensed")
     if has_data:
         distances = rlearn.daisy(to_frame(x).astype(float), metric=metric, stand=stand)  # type: ignore[arg-type]
+    if distances.size > _MOST_ROWS:
+        raise LimitError(f"agnes takes at most {_MOST_ROWS:,} rows. Use hclust.")
     tree = rlearn.hclust(distances, _LINKAGES[method])  # type: ignore[arg-type]
     merge, height = _nested(distances.to_frame().to_numpy(float), method)
     tree = dataclasses.replace(tree, merge=merge, height=height)

@@ -21,7 +21,8 @@ def _centers(model: Any) -> Vector:
 
 
 def _leaf_labels(tree: Any) -> Vector | None:
-    return None if isinstance(tree.labels, pd.RangeIndex) else text(row_names(tree.labels))
+    names = r_trees.leaf_names(tree)
+    return None if names is None else text(names)
 
 
 def _dendrogram_options(_: Any, named: Options) -> Options:

@@ -46,10 +46,9 @@ def _by_stratum(model: Stratified, response: int) -> Estimates:
                     "design is unbalanced. Fit it with lmer, which combines them into one estimate."
                 )
         solution = part.solutions[response]
-        variance = solution.rss / part.df_residual if part.df_residual else np.nan
         values[part.kept] = solution.back_substitute(solution.effects)
         df[part.kept] = part.df_residual
-        covariance[np.ix_(part.kept, part.kept)] = variance * solution.inverse @ solution.inverse.T
+        covariance[np.ix_(part.kept, part.kept)] = part.variance(response) * solution.inverse @ solution.inverse.T
     if sources.get(0) == "(Intercept)":
         names[0] = "Grand mean"
     return Estimates(pd.Series(values, names), covariance, contrast_df=lambda row: float(df[row != 0].min()))

@@ -1,7 +1,6 @@
 """Leave-one-out diagnostics, from Belsley, Kuh and Welsch (1980) and Cook and Weisberg (1982)."""
 
 import functools
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,6 +11,7 @@ import pandas as pd
 from rlearn.arrays import Floats
 from rlearn.engines.least_squares import Solution
 from rlearn.formula.frame import ModelFrame
+from rlearn.language.patterns import abbreviated
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import Grid, pad_all, row_names
 from rlearn.report.numbers import EPSILON, format_numbers
@@ -111,7 +111,9 @@ class Influence:
         from scipy.special import fdtr
 
         n, p = int(np.count_nonzero(self.hat)), self.solution.rank
-        table = self.label(self.dfbetas()).rename(columns=lambda name: "dfb." + _abbreviate(name))
+        table = self.label(self.dfbetas())
+        names = ["1_" if name == "(Intercept)" else name for name in table.columns]
+        table.columns = pd.Index([f"dfb.{name}" for name in abbreviated(names, 4)])
         flags = table.abs() > 1
         others = {"dffit": self.dffits(), "cov.r": self.covratio(), "cook.d": self.cooks_distance(), "hat": self.hat}
         table = table.assign(**{name: self.label(values).array for name, values in others.items()})
@@ -121,17 +123,6 @@ class Influence:
         flags["cook.d"] = fdtr(p, spare, table["cook.d"]) > 0.5
         flags["hat"] = table["hat"] > 3 * p / n
         return InfluenceMeasures(call=call, infmat=table, is_inf=flags)
-
-
-def _abbreviate(name: str, length: int = 4) -> str:
-    """R's `abbreviate`: from the right, drop lower-case vowels, then lower-case letters, then anything."""
-    if name == "(Intercept)":
-        return "1_"
-    for droppable in ("[aeiou]", "[a-z]", r"\S"):
-        for found in reversed(list(re.finditer(rf"(?<=\S){droppable}", name))):
-            if len(name.replace(" ", "")) > length:
-                name = name[: found.start()] + name[found.end() :]
-    return name.replace(" ", "") if len(name) > length else name
 
 
 @record

@@ -146,7 +146,7 @@ def _error_variance(model: StratifiedAnalysis, label: str) -> float:
             f"{label} is estimated in {len(homes)} strata, as happens in an unbalanced design, so it has no one table. "
             "Fit with lmer, and use emmeans."
         )
-    return homes[0].products[0, 0] / homes[0].df_residual if homes[0].df_residual else math.nan
+    return homes[0].variance()
 
 
 @checked

@@ -77,6 +77,10 @@ class Partition:
     def labels(self) -> list[str]:
         return ["(Intercept)", *(":".join(part.label for part in block.parts) for block in self.design.blocks)]
 
+    def variance(self, response: int = 0) -> float:
+        """The residual mean square."""
+        return self.products[response, response] / self.df_residual if self.df_residual else math.nan
+
     def coefficients(self) -> pd.Series | pd.DataFrame:
         values = np.column_stack([solution.back_substitute(solution.effects) for solution in self.solutions])
         table = pd.DataFrame(values, [self.design.names[column] for column in self.kept], self.responses)

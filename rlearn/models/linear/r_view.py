@@ -21,12 +21,10 @@ def _predict(model: Any, rows: Any, options: Options) -> Any:
     wanted = options.pop("terms", None) if options.get("type") == "terms" and "se_fit" not in options else None
     result = predicted(model, rows, options)
     if isinstance(result, pd.DataFrame) and "constant" in result.attrs:
-        if wanted is not None:
-            result = (
-                result[np.atleast_1d(wanted)]
-                if vec(wanted).is_textual
-                else result.iloc[:, np.atleast_1d(wanted).astype(int) - 1]
-            )
+        if wanted is not None and vec(wanted).is_textual:
+            result = result[np.atleast_1d(wanted)]
+        elif wanted is not None:
+            result = result.iloc[:, np.atleast_1d(wanted).astype(int) - 1]
         return from_rlearn(result).but(extras={"constant": Vector([result.attrs["constant"]])})
     if not hasattr(type(result), "__dataclass_fields__"):
         return from_rlearn(result)

@@ -7,7 +7,6 @@ projected on what each term of `Error()` adds to those before it, and least squa
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -114,8 +113,7 @@ def _by_means(groups: Mapping[str, Integers], values: Floats, intercept: bool) -
 
 def _by_rotation(frame: ModelFrame, terms: Sequence[Term], values: Floats) -> Iterator[Projection]:
     """One QR decomposition of the error model. Any contrasts span the same strata; Helmert's round as R does."""
-    helmert = dict.fromkeys(frame.columns, "contr.helmert")
-    design = replace(frame.blueprint, requested_contrasts=helmert, _codings={}).design_for(terms)
+    design = frame.blueprint.recoded("contr.helmert").design_for(terms)
     matrix = design.matrix(frame.columns, len(frame), spare=values.shape[1])
     matrix[:, design.width :] = values
     is_large = not is_course_sized(len(frame), design.width)

@@ -12,7 +12,6 @@ import pandas as pd
 from rlearn.arrays import Floats
 from rlearn.core.model import Model
 from rlearn.errors import ArgumentError
-from rlearn.formula.variables import Factor, Logical
 from rlearn.models.inference.estimates import Estimates, term_positions
 from rlearn.models.linear.strata import partitions
 
@@ -25,9 +24,7 @@ def stratified_estimates(model: Model) -> Estimates:
     frame, y = model.frame, model.training.y
     if y.ndim > 1 or not frame.terms.intercept:
         raise ArgumentError("With Error(), emmeans needs a single response and an intercept.")
-    factors = [label for label, value in frame.columns.items() if isinstance(value, Factor | Logical)]
-    sums = dict.fromkeys(factors, "contr.sum")
-    frame = replace(frame, blueprint=replace(frame.blueprint, requested_contrasts=sums, _codings={}, _designs={}))
+    frame = replace(frame, blueprint=frame.blueprint.recoded("contr.sum"))
     if frame.offset is not None:
         y = y - frame.offset
     strata = [part for name, part in partitions(frame, y[:, None]).items() if name != "(Intercept)"]
@@ -36,12 +33,11 @@ def stratified_estimates(model: Model) -> Estimates:
     # With centred columns, the intercept is the grand mean, whose error is that of the first stratum.
     values, sources = np.full(len(names), np.nan), np.full(len(names), -1)
     covariances = np.zeros((len(strata), len(names), len(names)))
-    variances = [part.products[0, 0] / part.df_residual if part.df_residual else np.nan for part in strata]
     for number, part in enumerate(strata):
         solution = part.solutions[0]
         values[part.kept], sources[part.kept] = solution.back_substitute(solution.effects), number
-        covariances[number][np.ix_(part.kept, part.kept)] = variances[number] * solution.inverse @ solution.inverse.T
-    values[0], sources[0], covariances[0, 0, 0] = y.mean(), 0, variances[0] / len(y)
+        covariances[number][np.ix_(part.kept, part.kept)] = part.variance() * solution.inverse @ solution.inverse.T
+    values[0], sources[0], covariances[0, 0, 0] = y.mean(), 0, strata[0].variance() / len(y)
     own = sources == np.arange(len(strata))[:, None]
     covariances = np.where(own[:, :, None] & own[:, None, :], covariances, 0)
 

@@ -71,7 +71,8 @@ def _hypotheses(frame: ModelFrame, kept: Integers, type: int) -> list[Floats]:
     if len(kept) < frame.blueprint.design().width:
         raise DataError("Some fixed effects are aliased, as when a cell is empty, so type 3 is ambiguous. Use type=2.")
     # Under sum contrasts a term's own coefficients average over the others. The rows are scaled for treatment ones.
-    summed, treated = (np.linalg.lstsq(_recoded(frame, coding), x)[0] for coding in ("contr.sum", "contr.treatment"))
+    recoded = (replace(frame, blueprint=frame.blueprint.recoded(name)) for name in ("contr.sum", "contr.treatment"))
+    summed, treated = (np.linalg.lstsq(each.matrix(), x)[0] for each in recoded)
     scales = summed @ np.linalg.inv(treated)
     return [np.linalg.solve(scales[own][:, own], summed[own]) for own in owned]
 
@@ -87,9 +88,3 @@ def _contains(larger: Term, term: Term, frame: ModelFrame) -> bool:
     """Whether a term is another one crossed with factors."""
     added = set(larger) - set(term)
     return set(larger) > set(term) and all(isinstance(frame.columns[label], Factor | Logical) for label in added)
-
-
-def _recoded(frame: ModelFrame, coding: str) -> Floats:
-    requests = dict.fromkeys(frame.columns, coding)
-    blueprint = replace(frame.blueprint, requested_contrasts=requests, _codings={}, _designs={})
-    return replace(frame, blueprint=blueprint).matrix()

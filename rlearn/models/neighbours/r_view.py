@@ -23,12 +23,16 @@ CARET = {"knn": CaretMethod("knn", renumbers_rows=True)}
 RIVALS = {"FNN": "knn knn.cv"}
 
 
+def _queries(test: Any) -> np.ndarray:
+    """A vector is one row."""
+    grid = as_numeric_matrix(test).grid
+    return grid if isinstance(test, pd.DataFrame) or vec(test).is_matrix else grid.T
+
+
 @package("class")("knn")
 def knn(train: Any, test: Any, cl: Any, k: int = 1, l: int = 0, prob: bool = False) -> Vector:  # noqa: E741
     classes = to_factor(vec(cl))
-    points, queries = as_numeric_matrix(train).grid, as_numeric_matrix(test).grid
-    if not isinstance(test, pd.DataFrame) and not vec(test).is_matrix:  # a vector is one row
-        queries = queries.T
+    points, queries = as_numeric_matrix(train).grid, _queries(test)
     if pd.isna(points).any() or pd.isna(queries).any():
         raise RError("knn needs numeric columns only, with no missing values.")
     labels = rlearn.knn(points, queries, to_series(classes), k, l, prob)
@@ -70,9 +74,7 @@ def knn_reg(train: Any, test: Any = None, y: Vector | None = None, k: int = 3) -
     from scipy.spatial import KDTree
 
     points = as_numeric_matrix(train).grid
-    queries = points if test is None else as_numeric_matrix(test).grid
-    if test is not None and not isinstance(test, pd.DataFrame) and not vec(test).is_matrix:  # a vector is one row
-        queries = queries.T
+    queries = points if test is None else _queries(test)
     if y is None or y.size != len(points) or queries.shape[1] != points.shape[1]:
         raise RError("knn.reg needs a y for each row of train, and the same columns in train and test.")
     if not 1 <= k < len(points) + (test is not None) or not np.isfinite([*points.ravel(), *queries.ravel()]).all():

@@ -67,12 +67,11 @@ def _refuse_what_needs_all_rows(training: Training) -> None:
             "A stored model keeps only the rows that it used, and cannot tell which new ones would count. "
             "Give the data again first: update(model, data=...)."
         )
-    if given := [
-        name
-        for name in ("pre_process", "weights", "offset", "subset")
-        if name in request.arguments and (name == "pre_process" or not isinstance(request.arguments[name], str))
-    ]:
-        raise ArgumentError(f"{given[0]} cannot carry over to new rows. Only an expression in the columns can.")
+    arguments = request.arguments
+    given = [name for name in ("weights", "offset", "subset") if not isinstance(arguments.get(name, ""), str)]
+    if "pre_process" in arguments or given:
+        name = "pre_process" if "pre_process" in arguments else given[0]
+        raise ArgumentError(f"{name} cannot carry over to new rows. Only an expression in the columns can.")
     if request.data is None or request.from_xy or np.ndim(getattr(training.frame.response, "values", 0)) > 1:
         raise ArgumentError("To learn from chunks, fit a formula with one response to a frame.")
 

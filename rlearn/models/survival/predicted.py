@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Data, Floats
-from rlearn.errors import DataError
+from rlearn.arrays import Data, Floats, Integers
+from rlearn.errors import DataError, LimitError
 from rlearn.formula.frame import ModelFrame
 from rlearn.language.text import level_text
 from rlearn.models.survival.curves import ConfType, Curve, counts_in, with_limits
@@ -17,6 +17,8 @@ from rlearn.syntax.nodes import names_in
 
 if TYPE_CHECKING:
     from rlearn.models.survival.model import CoxModel
+
+MOST_STEPS = 25_000_000
 
 
 def _with_strata(model: "CoxModel", rows: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
@@ -37,6 +39,14 @@ def _legends(rows: pd.DataFrame, names: list[str]) -> list[str]:
         return names if len(names) > 1 else [""]
     cells = [[f"{name}={level_text(value)}" for value in column.tolist()] for name, column in varying.items()]
     return [", ".join(parts) for parts in zip(*cells, strict=True)]
+
+
+def _check_size(steps_by_row: Integers) -> None:
+    if steps_by_row.sum() > MOST_STEPS:
+        raise LimitError(
+            f"The curves of {len(steps_by_row):,} rows have {steps_by_row.sum():,} steps in all; the limit is "
+            f'{MOST_STEPS:,}. Give fewer rows, or use predict(type="survival") for one time in each row.'
+        )
 
 
 def predicted_curves(model: "CoxModel", newdata: Data | None, conf_type: ConfType, level: float) -> Iterator[Curve]:
@@ -68,6 +78,8 @@ def predicted_curves(model: "CoxModel", newdata: Data | None, conf_type: ConfTyp
     frame = model.frame_for(rows)
     if not len(rows) or len(frame) < len(rows):
         raise DataError("A curve needs a value of every predictor, but newdata is empty or has missing values.")
+    lengths = np.array([part.stop - part.start for part in parts])
+    _check_size(lengths[model.strata_for(frame)] if have_strata else np.full(len(rows), sets.size))
     x, names = model.matrix_for(frame), row_names(rows.index)
     if len(set(names)) < len(names):
         names = row_names(pd.RangeIndex(len(names)))
