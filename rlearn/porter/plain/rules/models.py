@@ -233,7 +233,7 @@ load_views()
 for _name, _link in LINKS.items():
     if _link.result is not None and _link.target in dir(rlearn):
         _enter_twin(python_spelling(_name), str(_link.target))
-for _name in ("dist", "confusion_matrix", "rmse", "mae"):
+for _name in ("dist", "confusion_matrix", "rmse", "mae", "power_prop_test"):
     _enter_twin(_name, _name)
 
 
