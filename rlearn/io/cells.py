@@ -24,6 +24,8 @@ CLASSES = ("character", "factor", "numeric", "integer", "logical", "Date", "POSI
 _LOGICAL = dict.fromkeys(("true", "vrai", "wahr"), True) | dict.fromkeys(("false", "faux", "falsch"), False)
 _FORMULA = re.compile(r"(?![-+]?[\d.]*\Z)'*[-=+@\t\r]")
 _WHOLE = re.compile(r"[-+]?\d+")
+_UNTIDY = "^[ ']| $|[^ -~]"  # no other cell is changed by stripping, normalising or unguarding
+_MANY_CELLS = 2_000
 
 
 def is_formula_like(text: str) -> bool:
@@ -58,6 +60,8 @@ class Typing:
 
     def column(self, cells: pd.Series, name: str, wanted: str | None = None) -> pd.Series:
         """The typed column. Each distinct cell is read once."""
+        if wanted is None and not self.strings_as_factors and self._stays_text(cells):
+            return self._all_at_once(cells)
         if isinstance(cells.dtype, pd.CategoricalDtype):
             codes, distinct = cells.array.codes, cells.array.categories
         else:
@@ -69,13 +73,36 @@ class Typing:
         if values is not None and not isinstance(values, list):
             places = np.append(np.where(given, given.cumsum() - 1, -1), -1)
             return plainest(pd.Series(pd.api.extensions.take(values, places[codes], allow_fill=True)))
-        words = np.array([None if text in self.na_strings else unguarded(text) for text in texts], dtype=object)
+        words = self._words(texts)
         if values is not None:
             words[given] = values
         if wanted == "factor" or (wanted is None and self.strings_as_factors):
             levels = sorted(set(words) - {None}, key=collation_key)
             return pd.Series(pd.Categorical(words, levels).take(codes, allow_fill=True))
         return pd.Series(pd.array(words, dtype=TEXT).take(codes.astype(np.intp), allow_fill=True), copy=False)
+
+    def _stays_text(self, cells: pd.Series) -> bool:
+        """Quick proof for a long column that Arrow holds: it begins with a word, or is all year-month-day."""
+        if len(cells) < _MANY_CELLS or getattr(cells.dtype, "storage", None) != "pyarrow" or self.date_format:
+            return False
+        missing = ["", *self.na_strings]
+        first = [text for text in self.tidied(cells[:20].tolist()) if not {text, text.strip()} & set(missing)]
+        words = [text for text in first if text[0].isalpha() and len(text.strip()) > 1]
+        if words:
+            return self._converted(words[:1], "", None) is None
+        if not first or not ISO_DATE.fullmatch(first[0]):
+            return False
+        return bool((cells.str.fullmatch(ISO_DATE.pattern) | cells.isin(missing)).all())
+
+    def _all_at_once(self, cells: pd.Series) -> pd.Series:
+        untidy = cells.str.contains(_UNTIDY)
+        words = cells.mask(cells.isin(self.na_strings))
+        if untidy.any():
+            words[untidy] = self._words(self.tidied(cells[untidy].tolist()))
+        return words
+
+    def _words(self, texts: list[str]) -> np.ndarray:
+        return np.array([None if text in self.na_strings else unguarded(text) for text in texts], dtype=object)
 
     def tidied(self, texts: list[str]) -> list[str]:
         if self.strip:

@@ -139,10 +139,10 @@ def read_csv(
 
     kept = [i for i, name in enumerate(names) if classes[i] != "NULL" and (name or not _is_empty(cells[i]))]
     labels = make_names(names[i] for i in kept) if check_names is not False else [names[i] for i in kept]
-    columns = {
-        i: cells[i] if cells[i].dtype.kind in "if" else typing.column(cells[i], label, classes[i])
-        for i, label in zip(kept, labels, strict=True)
-    }
+    columns = {i: cells[i] for i in kept}
+    for i, label in zip(kept, labels, strict=True):
+        if columns[i].dtype.kind not in "if":
+            columns[i] = typing.column(columns[i], label, classes[i])
     frame = pd.DataFrame(columns, copy=False).set_axis(labels, axis=1)
     return frame if row_names is None else with_row_names(frame, row_names)
 
@@ -284,8 +284,13 @@ def _find_table(
 
 def _has_row_names(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
     """R leaves the column of row names without a header."""
-    rows = [row for row in rows if layout.filled(row) > 1 and not layout.is_remark(row)]
-    return all(len(row) == len(header) + 1 for row in rows) and any(row[-1].strip() for row in rows)
+    named = False
+    for row in rows:
+        if layout.filled(row) > 1 and not layout.is_remark(row):
+            if len(row) != len(header) + 1:
+                return False
+            named = named or bool(row[-1].strip())
+    return named
 
 
 def _renamed(names: list[str], col_names: Sequence[str] | None) -> list[str]:
@@ -303,19 +308,31 @@ def _parsed(
     frame = body.parsed(lambda i: classes[i] is not None, typing.na_strings, typing.marks[0])
     if frame is None or frame.empty:
         return None
-    texts = {i: pd.unique(frame[i]).tolist() for i in frame if frame[i].dtype.kind not in "if"}
-    if any("\n" in "".join(cells) for cells in texts.values()):  # a stray quote may have swallowed rows
-        return None
+    texts = {i: _spellings(frame[i]) for i, dtype in enumerate(frame.dtypes) if dtype.kind not in "if"}
+    has_quotes = body.text.find('"', body.start) >= 0
+    if has_quotes and any(cells.str.contains("\n", regex=False).any() for cells in texts.values()):
+        return None  # a stray quote may have swallowed rows
     if body.dialect.sep == WHITESPACE and _are_empty(frame[body.width - 1]).any():
         return None
     if keep_rows:
         return frame
-    if any(cell.lstrip().startswith("#") or [cell.strip()] == header[:1] for cell in texts.get(0, ())):
+    if 0 in texts and _may_hold_remarks_or_headers(texts[0], header):
         return None
     last = ["" if pd.isna(cell) else cell for cell in frame.iloc[-1]]
-    if layout.may_hold_other_rows(body.sample, last) or _has_empty_row(frame):
+    if layout.may_hold_other_rows(body.sample, last) or _has_empty_row(frame, body):
         return None
     return frame
+
+
+def _spellings(cells: pd.Series) -> pd.Series:
+    return pd.Series(cells.cat.categories) if isinstance(cells.dtype, pd.CategoricalDtype) else cells
+
+
+def _may_hold_remarks_or_headers(first_cells: pd.Series, header: list[str]) -> bool:
+    suspects = first_cells.str.contains("#", regex=False)
+    if header:
+        suspects |= first_cells.str.contains(header[0], regex=False)
+    return any(cell.lstrip().startswith("#") or [cell.strip()] == header[:1] for cell in first_cells[suspects].tolist())
 
 
 def _split(body: Body, header: list[str], typing: Typing, keep_rows: bool, nrows: int | None) -> pd.DataFrame:
@@ -351,9 +368,13 @@ def _is_empty(cells: pd.Series) -> bool:
     return len(cells) > 0 and bool(_are_empty(cells).all())
 
 
-def _has_empty_row(frame: pd.DataFrame) -> bool:
-    for i in sorted(frame, key=lambda i: frame[i].dtype.kind not in "if"):
+def _has_empty_row(frame: pd.DataFrame, body: Body) -> bool:
+    dtypes = frame.dtypes.tolist()
+    has_gaps = any(isinstance(dtype, pd.Int64Dtype) for dtype in dtypes)
+    for i in sorted(range(len(dtypes)), key=lambda i: dtypes[i].kind not in "if"):
         frame = frame[_are_empty(frame[i])]
         if frame.empty:
             return False
-    return True
+    empty_line = re.compile(rf'\n(?:[^\S\n]|["{re.escape(body.dialect.sep)}])++(?:\n|\Z)')
+    # Among whole numbers, a row of NA is common, and is not empty.
+    return not has_gaps or empty_line.search(body.text, max(body.start - 1, 0)) is not None

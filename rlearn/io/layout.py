@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise, zip_longest
+from itertools import filterfalse, pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,10 @@ def is_blank(cell: object) -> bool:
 
 
 def filled(row: Cells) -> int:
-    return sum(not is_blank(cell) for cell in row)
+    try:
+        return len(row) - list(map(str.strip, row)).count("")
+    except TypeError:  # a sheet's cells are not all text
+        return sum(not is_blank(cell) for cell in row)
 
 
 def most_common(counts: Iterable[int]) -> int:
@@ -54,11 +57,12 @@ def is_remark(row: Cells) -> bool:
 def cells_over_numbers(row: Cells, below: Sequence[Cells]) -> list[Any]:
     """The cells of a row that head columns of numbers."""
     columns = zip_longest(*[other for other in below[:40] if filled(other) > 1])
-    return [
-        top
-        for top, column in zip(row, columns, strict=False)
-        if sum(map(is_datum, column)) > 4 * sum(map(_is_word, column))
-    ]
+    return [top for top, column in zip(row, columns, strict=False) if _holds_numbers(column)]
+
+
+def _holds_numbers(column: Cells) -> bool:
+    others = list(filterfalse(is_datum, column))
+    return len(column) - len(others) > 4 * sum(map(_is_word, others))
 
 
 def _are_periods(cells: Cells) -> bool:
@@ -135,7 +139,7 @@ def _replaces_title(title: Cells, row: Cells, below: Sequence[Cells], set_apart:
 
 def warn_if_data(header: Cells, below: Sequence[Cells], remedy: str) -> None:
     """A header that looks like all the other rows is probably one of them."""
-    tops = cells_over_numbers(header, below)
+    tops = cells_over_numbers(header, below) if any(map(is_datum, header)) else []
     if not tops or not all(map(is_datum, tops)) or _are_periods(tops):
         return
     numbers = pd.to_numeric(pd.Series(tops, dtype=object), errors="coerce")
@@ -149,8 +153,10 @@ def _is_dash(cell: object) -> bool:
 
 
 def _is_units(row: Cells, below: Sequence[Cells]) -> bool:
+    if any(map(is_datum, row)):
+        return False
     tops = [top for top in cells_over_numbers(row, below) if not is_blank(top)]
-    if not tops or any(map(is_datum, row)):
+    if not tops:
         return False
     if filled(row) > 1 and all(is_blank(cell) or _is_dash(cell) for cell in row):
         return True

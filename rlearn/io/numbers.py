@@ -10,6 +10,7 @@ _GROUPED = {
     dec: re.compile(rf"[-+]?[1-9]\d{{0,2}}([ \u00a0\u202f'’{other}])(?:\d{{2,3}}\1)*\d{{3}}(?:[{dec}]\d+)?", re.ASCII)
     for dec, other in (".,", ",.")
 }
+_THOUSANDS = re.compile(r"-?(0|[1-9]\d{0,2}(\.\d{3})?)")
 _DRESSED = re.compile(r"([-+]?)([$€£]?)\s?([-+]?[\d.,](?:.*\d)?)\s?([%$€£]?)")
 _ADDRESS = re.compile(r"\d+(\.\d+){3}|\d+(\D\d\d)+\D\d{3}(?<!,\d{3})|.*\D\d{3}\D\d\d\D.*")
 
@@ -23,7 +24,7 @@ def plain_numbers(texts: Sequence[str], dec: str) -> list[str] | None:
 
 def hints_at_thousands(texts: Collection[str]) -> bool:
     """Whether a column is like 35 and 1.200: what pads to three decimals would have padded the whole numbers too."""
-    if not all(re.fullmatch(r"-?(0|[1-9]\d{0,2}(\.\d{3})?)", text) for text in texts):
+    if not all(map(_THOUSANDS.fullmatch, texts)):
         return False
     padded = any("." in text and text.endswith("0") for text in texts)
     return padded and any("." not in text and text != "0" for text in texts)

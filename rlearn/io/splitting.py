@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rlearn.errors import DataError
@@ -122,25 +123,50 @@ class Dialect:
         blank_line = re.compile(r'\n(?:[ \t]+|"")(?:\n|\Z)')
         return not within_cell.search(text, start) and not blank_line.search(text, max(start - 1, 0))
 
+    def _has_indents(self, content: bytes, start: int) -> bool:
+        if content.find(b" ", start) < 0:
+            return False
+        codes = np.frombuffer(content, np.uint8, offset=start)
+        before = codes[np.flatnonzero(codes == ord(" ")) - 1]
+        return (
+            content.startswith((b" ", b"\xef\xbb\xbf"), start)
+            or not self.sep
+            or bool(np.isin(before, [ord("\n"), ord(self.sep)]).any())
+        )
+
     def parse(
-        self, content: bytes, width: int, text_types: Mapping[int, str], missing: Sequence[str], dec: str
+        self,
+        content: bytes,
+        start: int,
+        width: int,
+        text_types: Mapping[int, Any],
+        missing: Sequence[str],
+        dec: str,
+        nullable: bool,
     ) -> pd.DataFrame | None:
-        """Split by pandas, which also reads the plain numbers. None if a row is too long or a quote is open."""
+        """Split by pandas, which also reads the plain numbers. None if a row is too long or a quote is open.
+
+        A text type of None is left to pandas. With `nullable`, whole numbers stay so where some are missing.
+        """
         options: dict[str, Any] = {
             "sep": self.sep or r"\s+",
             "quoting": csv.QUOTE_MINIMAL if '"' in self.quote else csv.QUOTE_NONE,
-            "skipinitialspace": self.strip,
+            "skipinitialspace": self.strip and self._has_indents(content, start),  # which halves the speed
             "header": None,
             "names": range(width + 1),  # pandas lets the first row of each chunk be too long; a spare column shows it
-            "dtype": dict(text_types),
+            "dtype": {i: dtype for i, dtype in text_types.items() if dtype is not None},
             "keep_default_na": False,
             "na_values": {i: ["", *missing] for i in range(width) if i not in text_types} | {width: [""]},
             "decimal": dec,
         }
+        if nullable:
+            options["dtype_backend"] = "numpy_nullable"
+        source = io.BytesIO(content)
+        source.seek(start)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-                frame = pd.read_csv(io.BytesIO(content), **options, **EXACT_FLOATS)
+                frame = pd.read_csv(source, **options, **EXACT_FLOATS)
         except (ValueError, OverflowError):
             return None
         return frame if frame.pop(width).isna().all() and isinstance(frame.index, pd.RangeIndex) else None
