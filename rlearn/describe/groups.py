@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arguments import checked, choose
-from rlearn.arrays import Data, PerRow
+from rlearn.arrays import Data, Integers, PerRow
 from rlearn.describe.inputs import as_column, factor, is_formula, is_tabular, numeric_frame, same_length, variables
 from rlearn.describe.summaries import ColumnSummary
 from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.terms import Formula
-from rlearn.formula.variables import Matrix, to_pandas, to_vector
+from rlearn.formula.variables import Factor, Matrix, to_pandas, to_vector
 from rlearn.language.values import vec
 from rlearn.pairing import check_same_rows
 from rlearn.syntax.nodes import Argument, Call, Name, names_in
 
 _IN_PANDAS = {"mean": "mean", "median": "median", "sum": "sum", "min": "min", "max": "max", "var": "var", "sd": "std"}
-_IN_R = ("range", "IQR", "quantile", "length")
+_IN_R = ("range", "IQR", "quantile")
 
 
 @checked
@@ -77,7 +77,7 @@ def aggregate(
     if is_formula(x):
         if data is not None and fun is None:  # aggregate("y ~ g", "mean", data=frame)
             by, fun = None, by
-        values, groups = _from_formula(Formula.read(x), by if data is None else data, subset)
+        values, groups, factors = _from_formula(Formula.read(x), by if data is None else data, subset)
     elif data is not None or subset is not None or by is None:
         raise ArgumentError("aggregate takes a formula with its data, or a frame with by.")
     else:
@@ -85,18 +85,33 @@ def aggregate(
         groups = _named(by)
         same_length(x=values, **groups)
         check_same_rows({"x": values, **groups})
-    factors = [factor(group, name) for name, group in groups.items()]
-    rows = np.flatnonzero(np.all([group.codes >= 0 for group in factors] or [np.ones(len(values), dtype=bool)], axis=0))
+        factors = [factor(group, name) for name, group in groups.items()]
+    rows = np.arange(len(values))
+    if any(group.codes.min(initial=0) < 0 for group in factors):
+        rows = np.flatnonzero(np.all([group.codes >= 0 for group in factors], axis=0))
+        values, factors = values.iloc[rows], [group[rows] for group in factors]
     if not len(rows):
         raise DataError("There are no rows to aggregate.")
-    cell = np.zeros(len(rows), dtype=np.intp)
-    for group in reversed(factors):  # the first grouping varies fastest
-        cell = pd.factorize(cell * len(group.levels) + group.codes[rows], sort=True)[0]
-    examples = np.empty(cell.max() + 1, dtype=np.intp)
+    cell, count = _cells(factors, len(rows))
+    examples = np.empty(count, dtype=np.intp)
     examples[cell] = rows
-    keys = pd.DataFrame({name: group.array[examples] for name, group in groups.items()}, range(len(examples)))
-    grouped = values if len(rows) == len(values) else values.iloc[rows]
-    return pd.concat([keys, _statistics(grouped, cell, fun, na_rm)], axis=1)
+    keys = pd.DataFrame({name: group.array[examples] for name, group in groups.items()}, range(count))
+    return pd.concat([keys, _statistics(values, cell, count, fun, na_rm, complete=is_formula(x))], axis=1)
+
+
+def _cells(factors: list[Factor], rows: int) -> tuple[Integers, int]:
+    """Each row's combination of levels, numbered so that the first grouping varies fastest; and how many occur."""
+    cell, count = np.zeros(rows, dtype=np.intp), 1
+    for group in reversed(factors):
+        cell *= len(group.levels)
+        cell += group.codes
+        count *= len(group.levels)
+        if count > rows:
+            cell, occurring = pd.factorize(cell, sort=True)
+            count = len(occurring)
+        elif not (occurs := np.bincount(cell, minlength=count) > 0).all():
+            cell, count = (occurs.cumsum() - 1)[cell], int(occurs.sum())
+    return cell, count
 
 
 def _named(by: Any) -> dict[str, pd.Series]:
@@ -108,7 +123,7 @@ def _named(by: Any) -> dict[str, pd.Series]:
 
 def _from_formula(
     formula: Formula, data: Data | None, subset: PerRow | None
-) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+) -> tuple[pd.DataFrame, dict[str, pd.Series], list[Factor]]:
     if isinstance(formula.left, Name) and formula.left.name == "." and data is not None:
         rest = [name for name in as_frame(data) if name not in names_in(formula.right)]
         formula = Formula(Call("cbind", tuple(Argument(None, Name(name)) for name in rest)), formula.right)
@@ -122,19 +137,28 @@ def _from_formula(
         values = pd.DataFrame({str(frame.terms.response).strip("`"): to_pandas(frame.response)})
     source = as_frame({} if data is None else data)
     rows = slice(None) if frame.positions is None else frame.positions
-    groups = {label.strip("`"): pd.Series(to_pandas(value)) for label, value in frame.columns.items()}
-    return values, {name: source[name].iloc[rows] if name in source else group for name, group in groups.items()}
+    groups, factors = {}, []
+    for label, value in frame.columns.items():
+        name = label.strip("`")
+        groups[name] = source[name].iloc[rows] if name in source else pd.Series(to_pandas(value))
+        factors.append(factor(value if isinstance(value, Factor) else groups[name], name))
+    return values, groups, factors
 
 
-def _statistics(values: pd.DataFrame, cell: np.ndarray, fun: Any, na_rm: bool) -> pd.DataFrame:
+def _statistics(
+    values: pd.DataFrame, cell: Integers, count: int, fun: Any, na_rm: bool, complete: bool
+) -> pd.DataFrame:
     if not callable(fun):
-        fun = choose("fun", fun, [*_IN_PANDAS, *_IN_R])
+        fun = choose("fun", fun, [*_IN_PANDAS, *_IN_R, "length"])
         values = values if fun == "length" else numeric_frame(values)
+        cells = pd.Categorical.from_codes(cell, range(count), validate=False)  # spares pandas a search
+        groups = values.groupby(cells, observed=False)
+        if fun == "length":
+            sizes = np.bincount(cell)[:, None].repeat(values.shape[1], axis=1)
+            return pd.DataFrame(groups.count().to_numpy(np.int64) if na_rm else sizes, columns=values.columns)
         if fun in _IN_PANDAS:
-            cells = pd.Categorical.from_codes(cell, range(cell.max() + 1), validate=False)  # spares pandas a search
-            groups = values.groupby(cells, observed=False)
             statistics = getattr(groups, _IN_PANDAS[fun])()
-            if not na_rm and values.isna().to_numpy().any():
+            if not na_rm and not complete and values.isna().to_numpy().any():
                 statistics = statistics.where(groups.count().eq(groups.size(), axis=0))
             return statistics.reset_index(drop=True)
         fun = _by_name(fun)
