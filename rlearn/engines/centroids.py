@@ -12,6 +12,7 @@ from rlearn.arrays import Floats, Integers
 from rlearn.kernels import kernel
 
 CONVERGED, EMPTY_CLUSTER, OUT_OF_ITERATIONS, OUT_OF_TRANSFERS = 0, 1, 2, 4  # R's `ifault`
+_ROWS_WORTH_MARGINS = 2_000
 
 
 class Solution(NamedTuple):
@@ -188,31 +189,40 @@ def _quick_transfers(x: Any, centres: Any, sizes: Any, labels: Any, second: Any,
     A row is not measured again until its two centres may have moved as far as its margin: the result is the same.
     """
     count, clusters = len(x), len(centres)
+    # Margins hold between clusters of over `large` rows, whose sizes favour a move by less than the factor `slack`.
+    large = max(100.0, min(sizes) / 2) if count > _ROWS_WORTH_MARGINS else math.inf
+    slack = 1 + 2 / large + 1e-9
     safe_until, anchors = np.zeros(count), np.zeros((clusters, len(centres[0])))
-    banked, travelled, step, calm = np.zeros(clusters), np.zeros(clusters), 0, 0
-    while True:
+    banked, travelled, last_move = np.zeros(clusters), np.zeros(clusters), 0
+    for passed in range(0, 50 * count, count):
         for k in range(clusters):
             banked[k] = travelled[k]
             for j in range(anchors.shape[1]):
                 anchors[k, j] = centres[k][j]
         for i in range(count):
-            step, calm = step + 1, calm + 1
-            if step >= 50 * count:
-                return False
-            own, other = labels[i], second[i]
-            large = sizes[own] > 1000 and sizes[other] > 1000
-            unsure = not large or travelled[own] + travelled[other] >= safe_until[i]
-            if unsure and sizes[own] > 1 and (step < touched[own] or step < touched[other]):
-                near, far = _squared(x[i], centres[own]), _squared(x[i], centres[other])
-                if far < near * (sizes[own] / (sizes[own] - 1)) / (sizes[other] / (sizes[other] + 1)):
-                    _move(x[i], centres, sizes, own, other)
-                    labels[i], second[i], calm, safe_until[i] = other, own, 0, 0
-                    for k in (own, other):
-                        touched[k], changed[k] = step + count, True
-                        if count > 2000:
-                            travelled[k] = banked[k] + math.sqrt(_squared(centres[k], anchors[k]))
-                elif large:
-                    margin = (math.sqrt(far) - 1.002 * math.sqrt(near)) / 1.002
-                    safe_until[i] = margin + 2 * (banked[own] + banked[other]) - travelled[own] - travelled[other]
-            if calm == count:
-                return True
+            own, other, step = labels[i], second[i], passed + i + 1
+            if travelled[own] + travelled[other] < safe_until[i]:
+                continue
+            if step > last_move + count or step == 50 * count:
+                break
+            if sizes[own] == 1 or (step >= touched[own] and step >= touched[other]):
+                continue
+            near, far = _squared(x[i], centres[own]), _squared(x[i], centres[other])
+            if far < near * (sizes[own] / (sizes[own] - 1)) / (sizes[other] / (sizes[other] + 1)):
+                _move(x[i], centres, sizes, own, other)
+                labels[i], second[i], last_move, safe_until[i] = other, own, step, 0
+                for k in (own, other):
+                    touched[k], changed[k] = step + count, True
+                    travelled[k] = banked[k] + _drift(centres[k], anchors[k], sizes[k] > large)
+            elif min(sizes[own], sizes[other]) > large and travelled[own] + travelled[other] < math.inf:
+                margin = math.sqrt(far) / slack - math.sqrt(near)
+                safe_until[i] = margin + 2 * (banked[own] + banked[other]) - travelled[own] - travelled[other]
+        if last_move <= passed:
+            return last_move + count < 50 * count
+    return False
+
+
+@kernel
+def _drift(centre: Any, anchor: Floats, is_large: bool) -> float:
+    """How far a centre is from where the pass found it. A small cluster's counts as beyond all margins."""
+    return math.sqrt(_squared(centre, anchor)) if is_large else math.inf
