@@ -13,6 +13,12 @@ def classes(rows, columns, count):
     return frame.assign(y=pd.Categorical.from_codes(scores.argmax(axis=1), [f"c{i}" for i in range(count)]))
 
 
+def correlated(frame):
+    """The same predictors with a shared part, and on different scales."""
+    x = frame.drop(columns="y")
+    return (x.add(0.7 * x["x1"], axis=0) * np.linspace(1, 5, x.shape[1])).assign(y=frame["y"])
+
+
 def ours(frame):
     return rl.deviance(rl.fit("y ~ .", frame))
 
@@ -21,15 +27,16 @@ def scikit_learn(frame):
     from sklearn.linear_model import LogisticRegression
 
     x, y = frame.drop(columns="y").to_numpy(), frame["y"].cat.codes.to_numpy()
-    shares = LogisticRegression(C=np.inf).fit(x, y).predict_proba(x)
+    shares = LogisticRegression(C=np.inf, tol=1e-6, max_iter=2000).fit(x, y).predict_proba(x)
     return -2 * np.log(shares[np.arange(len(y)), y]).sum()
 
 
-R_FIT = "deviance(nnet::multinom(factor(y) ~ ., d, trace = FALSE))"
+R_FIT = "deviance(nnet::multinom(factor(y) ~ ., d, maxit = 2000, trace = FALSE))"
 WORKLOADS = [
     Workload(name, data, ours, {"R": 2, "scikit-learn": 2}, {"scikit-learn": scikit_learn}, R_FIT, tolerance=1e-5)
     for name, data in (
         ("multinom, 150 x 4, 3 classes", lambda: classes(150, 4, 3)),
-        ("multinom, 1e5 x 20, 5 classes", lambda: classes(100_000, 20, 5)),
+        ("multinom, 5e4 x 20, 5 classes", lambda: classes(50_000, 20, 5)),
+        ("multinom, 5000 x 30 correlated, 6 classes", lambda: correlated(classes(5000, 30, 6))),
     )
 ]

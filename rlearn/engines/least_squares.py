@@ -18,6 +18,7 @@ from rlearn.arrays import Floats, Integers
 TOLERANCE = 1e-7
 MANY_COLUMNS = 200  # up to here, a run of rows is too little work to share among BLAS threads
 _FEW_COLUMNS = 40
+_WORST_CONDITION = 300  # cross-products lose its square in accuracy, which leaves eleven digits
 
 
 def weighted(chunks: Iterable[tuple[slice, Floats]], y: Floats, weights: Floats | None) -> Iterator[Floats]:
@@ -45,6 +46,16 @@ def triangular_factor(chunks: Iterable[Floats], factor: Floats | None = None) ->
             factor = lapack.dtpqrt(0, block, factor, chunk, overwrite_a=True, overwrite_b=True)[0]
     assert factor is not None
     return factor
+
+
+def factor_from_products(products: Floats) -> Floats | None:
+    """The triangular factor of X from X'X, unless X is too ill-conditioned for that."""
+    from scipy.linalg import lapack
+
+    r, failed = lapack.dpotrf(products)
+    if failed or not np.isfinite(r).all() or np.linalg.cond(r / np.sqrt(products.diagonal())) > _WORST_CONDITION:
+        return None
+    return r
 
 
 def _upper(matrix: Floats) -> Floats:

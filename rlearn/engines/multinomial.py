@@ -39,7 +39,7 @@ class _Run:
     """Some observations that fit the cache. `x` has a row for each predictor."""
 
     def __init__(self, x: Floats, codes: Integers, weights: Floats, classes: int) -> None:
-        self.x, self.weights = x, weights
+        self.x, self.codes, self.weights = x, codes, weights
         self.observed = codes.astype(np.intp) * len(codes) + np.arange(len(codes))
         self.counts = (codes == np.arange(1, classes)[:, None]) * weights
         self.shares: Floats = np.empty((0, 0))
@@ -84,6 +84,7 @@ class Likelihood:
     ) -> None:
         self.runs = [_Run(chunk.T.copy(), codes[rows], weights[rows], classes) for rows, chunk in chunks]
         self.shape, self.decay, self.total_weight = (classes - 1, len(self.runs[0].x)), decay, float(weights.sum())
+        self.rows = len(codes)
         self._losses = np.zeros(len(self.runs))
         self._tangents: tuple[Floats, float, Floats, Floats] | None = None
 
@@ -118,6 +119,13 @@ class Likelihood:
         """The Hessian without the penalty, for the predictors `x @ basis`."""
         return sum((run.information(basis) for run in self.runs[1:]), self.runs[0].information(basis))
 
+    def sample(self, rows: int) -> "Likelihood":
+        """The likelihood of about this many rows, evenly spread."""
+        step = max(self.rows // rows, 1)
+        parts = [(run.x[:, ::step], run.codes[::step], run.weights[::step]) for run in self.runs]
+        x, codes, weights = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
+        return Likelihood([(slice(None), x.T)], codes, weights, self.shape[0] + 1, 0)
+
     def covariance(self, basis: Floats) -> Floats:
         """The inverse of the information. Directions with none get a huge variance."""
         sizes, axes = np.linalg.eigh(self.information(basis))
@@ -132,6 +140,9 @@ class Likelihood:
         root = axes[:, kept] / np.sqrt(sizes[kept])
         return root @ root.T, int(kept.sum())
 
+    def is_negligible(self, gain: float, value: float) -> bool:
+        return gain < 1e-8 * self.total_weight / self.rows + 1e-13 * value
+
     def largest_score(self, point: Floats) -> float:
         return max(np.abs(point.reshape(self.shape) @ run.x[:, run.weights > 0]).max(initial=0) for run in self.runs)
 
@@ -145,6 +156,17 @@ class Optimum:
     separated: bool
 
 
+def damped(likelihood: Likelihood, point: Floats, value: float, step: Floats) -> tuple[Floats, float] | None:
+    """The point and value after as much of the step as does no harm. None if even a tiny part does."""
+    length = 1.0
+    while length > 1e-15:
+        found = likelihood.trial_value(point + length * step)
+        if found <= value:
+            return point + length * step, found
+        length /= 4
+    return None
+
+
 def newton(likelihood: Likelihood, start: Floats, basis: Floats, enough: float = 0.0) -> Optimum:
     """Damped Newton steps, in a `basis` that makes the predictors orthonormal, so that their scales do not matter.
 
@@ -154,7 +176,7 @@ def newton(likelihood: Likelihood, start: Floats, basis: Floats, enough: float =
     expand = np.kron(np.eye(likelihood.shape[0]), basis)
     penalty = 2 * likelihood.decay * expand.T @ expand if likelihood.decay else 0
     point, value = start, likelihood.value(start)
-    unit = likelihood.total_weight / sum(len(run.weights) for run in likelihood.runs)
+    unit = likelihood.total_weight / likelihood.rows
     for _ in range(_MOST_NEWTON_STEPS):
         slope = expand.T @ likelihood.gradient(point)
         sizes, axes = np.linalg.eigh(likelihood.information(basis) + penalty)
@@ -163,15 +185,10 @@ def newton(likelihood: Likelihood, start: Floats, basis: Floats, enough: float =
         drifting = likelihood.largest_score(step) > 0.1 or sizes[0] < _FLAT * unit
         if gain < enough and not drifting:
             break
-        enough, length = 0.0, 1.0
-        while length > 1e-15:
-            found = likelihood.trial_value(point + length * step)
-            if found <= value:
-                break
-            length /= 4
-        else:
+        enough = 0.0
+        if (found := damped(likelihood, point, value, step)) is None:
             break
-        point, value = point + length * step, found
-        if gain < 1e-8 * unit + 1e-13 * value:
+        point, value = found
+        if likelihood.is_negligible(gain, value):
             break
     return Optimum(point, value, separated=bool(drifting) and not likelihood.decay)

@@ -15,7 +15,14 @@ import numpy as np
 
 from rlearn.arrays import Floats
 from rlearn.engines.absorbed import Absorbed
-from rlearn.engines.least_squares import MANY_COLUMNS, Solution, solve, triangular_factor, weighted
+from rlearn.engines.least_squares import (
+    MANY_COLUMNS,
+    Solution,
+    factor_from_products,
+    solve,
+    triangular_factor,
+    weighted,
+)
 from rlearn.errors import DataError
 from rlearn.running import one_blas_thread
 
@@ -29,7 +36,6 @@ Passes: TypeAlias = Chunks | Absorbed
 _Folding: TypeAlias = Literal["qr", "products", "none"]
 
 _MANY_ROWS = 10_000
-_WORST_CONDITION = 300  # cross-products lose its square in accuracy, which leaves eleven digits
 _OUT_OF_RANGE = (
     "The fit left the range of means that this family and link allow. "
     "Give starting coefficients with start=, or choose another link."
@@ -134,8 +140,7 @@ def _factor_of(products: Floats) -> Floats | None:
     """The rows of the triangular factor of [X, z] that a solve needs, unless X is ill-conditioned."""
     from scipy.linalg import lapack
 
-    r, failed = lapack.dpotrf(products[:-1, :-1])
-    if failed or np.linalg.cond(r / np.sqrt(products.diagonal()[:-1])) > _WORST_CONDITION:
+    if (r := factor_from_products(products[:-1, :-1])) is None:
         return None
     return np.column_stack([r, lapack.dtrtrs(r, products[:-1, -1], trans=1)[0]])
 

@@ -1,7 +1,7 @@
 """From a model frame to multinomial coefficients: R's search, then a check that it reached the optimum."""
 
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -9,13 +9,15 @@ from rlearn.arrays import Floats, Integers
 from rlearn.core.method import ByDoor
 from rlearn.core.request import Training
 from rlearn.engines import least_squares
-from rlearn.engines.multinomial import Likelihood, newton
+from rlearn.engines.multinomial import Likelihood, Optimum, newton
+from rlearn.engines.multinomial_search import search
 from rlearn.engines.variable_metric import Minimum, minimise
 from rlearn.errors import DataError, counted, listing, warn
 from rlearn.formula.frame import ModelFrame
 from rlearn.models.inference.estimates import Deviance
 
-R_MAXIT = 100
+R_MAXIT, R_ABSTOL, R_RELTOL = 100, 1e-4, 1e-8
+_MANY_ROWS = 2_000
 _CARRIES_ON = ByDoor(r=False, fit=True)
 
 
@@ -28,7 +30,12 @@ def likelihood_of(training: Training, decay: float = 0) -> Likelihood:
 
 def orthonormal_basis(frame: ModelFrame) -> Floats:
     """The matrix that turns the design into orthonormal columns, as many as its rank. Warns of aliased columns."""
-    factor = least_squares.triangular_factor(chunk for _, chunk in frame.chunks())
+    factor = None
+    if len(frame) >= _MANY_ROWS:
+        products = reduce(np.add, (chunk.T @ chunk for _, chunk in frame.chunks()))
+        factor = least_squares.factor_from_products(products)
+    if factor is None:
+        factor = least_squares.triangular_factor(chunk for _, chunk in frame.chunks())
     solution = least_squares.solve(np.column_stack([factor, np.zeros(len(factor))]))
     if solution.rank == solution.width:
         return solution.inverse
@@ -57,11 +64,29 @@ def deviance_with(training: Training, positions: Integers) -> Deviance:
     return Deviance(2 * newton(likelihood, start, basis).value, classes * solution.rank)
 
 
+def _warn_if_separated(best: Optimum) -> None:
+    if best.separated:
+        warn(
+            "The predictors separate some classes perfectly, so the best coefficients are infinite. Predictions can "
+            "be used, but not the coefficients, standard errors or p-values. Use fewer predictors, merge rare levels, "
+            "or add a penalty such as decay=0.01."
+        )
+
+
 def estimate(
     training: Training, basis: Floats, *, decay: float, maxit: int | None, abstol: float, reltol: float, trace: bool
 ) -> Minimum:
-    """R's estimates. Under `fit()` without `maxit`, the optimum instead wherever R's search falls short of it."""
+    """R's estimates. Under `fit()` without `maxit`, the optimum instead wherever R's search falls short of it.
+
+    With many rows, `fit()` goes straight to the optimum, unless it is asked to steer or show R's search.
+    """
     likelihood = likelihood_of(training, decay)
+    carries_on = _CARRIES_ON.of(training) and maxit is None
+    if carries_on and likelihood.rows >= _MANY_ROWS and not trace and (abstol, reltol) == (R_ABSTOL, R_RELTOL):
+        with np.errstate(over="ignore", invalid="ignore"):
+            best = search(likelihood, basis)
+        _warn_if_separated(best)
+        return Minimum(best.point, best.value, iterations=0, converged=True)
     start = np.zeros(likelihood.shape).ravel()
     with np.errstate(over="ignore", invalid="ignore"):  # a trial step may be absurd, and is then refused
         found = minimise(
@@ -73,19 +98,13 @@ def estimate(
             reltol=reltol,
             trace=print if trace else None,
         )
-        carries_on = _CARRIES_ON.of(training) and maxit is None
         tolerance = 1e-3 * likelihood.total_weight / len(training.frame) + 1e-6 * found.value
         best = newton(likelihood, found.point, basis, 0 if carries_on and not found.converged else tolerance)
     # The search's own value counts too: with two classes it rounds extreme probabilities, for better or worse.
     short = abs(found.value - best.value) > tolerance
     if carries_on and (short or not found.converged):
         found, short = replace(found, point=best.point, value=best.value, converged=True), False
-    if best.separated:
-        warn(
-            "The predictors separate some classes perfectly, so the best coefficients are infinite. Predictions can "
-            "be used, but not the coefficients, standard errors or p-values. Use fewer predictors, merge rare levels, "
-            "or add a penalty such as decay=0.01."
-        )
+    _warn_if_separated(best)
     if not found.converged and (short or not best.separated):
         warn(
             f"The fit stopped after {counted(found.iterations, 'iteration')} without converging. Raise maxit, "
