@@ -11,6 +11,7 @@ import numpy as np
 
 from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.engines.penalised_problems import LeastSquares, Logistic, Multinomial, Poisson, Problem
+from rlearn.engines.sparse_predictors import SparsePredictors, is_worth_keeping_sparse
 from rlearn.errors import DataError
 from rlearn.running import progress
 
@@ -187,18 +188,18 @@ def _from_rows(x: Floats, y: Floats, weights: Floats, offset: Floats | None, opt
     centre, average = shares @ x, shares @ y
     spread = np.sqrt(shares @ (x - centre) ** 2) * (np.ptp(x, axis=0) > 0)
     columns = _Columns.of(centre * options.intercept, spread, options)
-    z = np.ascontiguousarray(((x[:, columns.kept] - columns.centre) / columns.scale).T)
     _check_response(bool(np.ptp(y, axis=0).any() or (not options.intercept and y.shape[1] == 1 and y.any())))
     problem: Problem
     if options.family == "gaussian":
         level = _level(y, weights) * options.intercept
         residuals = (y[:, 0] - level) * np.sqrt(shares)
-        unit, z = float(np.linalg.norm(residuals)), z * np.sqrt(shares)
+        unit, z = float(np.linalg.norm(residuals)), columns.standardised(x) * np.sqrt(shares)
         problem = LeastSquares(z, z @ residuals / unit, residuals / unit, True, level, unit)
     elif options.family == "multinomial":
-        problem = Multinomial(z, y.T[average > 0], shares, options.intercept)
+        problem = Multinomial(columns.predictors(x, options.intercept), y.T[average > 0], shares, options.intercept)
     else:
-        problem = (Poisson if options.family == "poisson" else Logistic)(z, y.T[-1:], shares, options.intercept, offset)
+        kind = Poisson if options.family == "poisson" else Logistic
+        problem = kind(columns.predictors(x, options.intercept), y.T[-1:], shares, options.intercept, offset)
     path = _follow(problem, columns, rows, total, options)
     if options.family != "multinomial" or average.all():
         return path
@@ -237,6 +238,16 @@ class _Columns(NamedTuple):
             raise DataError("Every penalised predictor is constant in the rows to fit. Add one that varies.")
         scale = spread[kept] if options.standardize else np.ones(kept.sum())
         return cls(kept, centre[kept], scale, factors[kept] / factors.mean(), spread)
+
+    def standardised(self, x: Floats) -> Floats:
+        """A row for each variable that takes part."""
+        return np.ascontiguousarray(((x[:, self.kept] - self.centre) / self.scale).T)
+
+    def predictors(self, x: Floats, intercept: bool) -> Floats | SparsePredictors:
+        """Those rows, and one of ones for an intercept."""
+        if is_worth_keeping_sparse(x):
+            return SparsePredictors(x, self.kept, self.centre, self.scale, self.spread, intercept)
+        return np.vstack([self.standardised(x), np.ones(len(x))]) if intercept else self.standardised(x)
 
 
 def _lambdas(problem: Problem, columns: _Columns, ratio: float, options: Options) -> Iterator[float]:

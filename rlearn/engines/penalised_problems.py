@@ -9,6 +9,7 @@ import numpy as np
 from rlearn.arrays import Floats
 from rlearn.engines.coordinate_descent import NO_COLUMNS, Descent
 from rlearn.engines.roots import find_root
+from rlearn.engines.sparse_predictors import SparsePredictors
 
 _LEAST_GAIN = 1e-5
 _LEAST_PROBABILITY = 1e-9
@@ -23,6 +24,7 @@ class Problem:
     null_deviance: float
     free_intercept = False
     screened = True
+    _last_slopes: Floats | None = None  # those that confirmed the last solution
 
     def start(self, factors: Floats, alpha: float, passes: int) -> Descent:
         self.descent = Descent(factors, alpha, self.free_intercept, passes)
@@ -32,9 +34,12 @@ class Problem:
         descent = self.descent
         descent.set_lambda(value)
         if not descent.all_admitted:
-            descent.admit(self.slopes(), 2 * value - previous)
+            descent.admit(self.slopes() if self._last_slopes is None else self._last_slopes, 2 * value - previous)
         self._converge(thresh, first=True)
-        while descent.passes_left >= 0 and not descent.all_admitted and descent.admit(self.slopes(), value):
+        while descent.passes_left >= 0 and not descent.all_admitted:
+            self._last_slopes = self.slopes()
+            if not descent.admit(self._last_slopes, value):
+                break
             self._converge(thresh, first=False)
 
     def _converge(self, thresh: float, first: bool) -> None:
@@ -96,13 +101,18 @@ class LeastSquares(Problem):
 
 
 class _Likelihood(Problem):
-    """Newton's method, one linear predictor at a time. `y`, `link` and `beta` have a row for each."""
+    """Newton's method, one linear predictor at a time. `y`, `link` and `beta` have a row for each.
 
-    def __init__(self, z: Floats, y: Floats, weights: Floats, intercept: bool, offset: Floats | None = None) -> None:
+    With an `intercept`, the last row of `z` holds ones.
+    """
+
+    def __init__(
+        self, z: Floats | SparsePredictors, y: Floats, weights: Floats, intercept: bool, offset: Floats | None = None
+    ) -> None:
         self.offset = 0.0 if offset is None else offset
-        self.width, self.y, self.weights, self.free_intercept = len(z), np.ascontiguousarray(y), weights, intercept
-        self.z = np.vstack([z, np.ones(len(weights))]) if intercept else z
-        self.weighted = np.empty_like(self.z)
+        self.z, self.y, self.weights, self.free_intercept = z, np.ascontiguousarray(y), weights, intercept
+        self.width = len(z) - intercept
+        self.weighted = np.empty_like(z) if isinstance(z, np.ndarray) else NO_COLUMNS
         self.beta = np.zeros((len(y), len(self.z)))
         if intercept:
             self.beta[:, -1] = self._link_of(y @ weights)
@@ -149,8 +159,8 @@ class _Likelihood(Problem):
         mean, beta, z = self._mean(k), self.beta[k], self.z
         working, residuals = self.weights * self._variance(mean), self.weights * (self.y[k] - mean)
         before = beta.copy()
-        if len(z) <= _WIDEST_GRAM:
-            gram = np.multiply(z, working, out=self.weighted) @ z.T
+        if isinstance(z, SparsePredictors) or len(z) <= _WIDEST_GRAM:
+            gram = self._gram(working)
             curvature = gram.diagonal().copy()
             self.descent.minimise(gram, NO_COLUMNS, z @ residuals, curvature, beta, threshold)
             self.link[k] = beta @ z + self.offset
@@ -163,9 +173,14 @@ class _Likelihood(Problem):
             self.link[k] = beta[used] @ part + self.offset
         return float((curvature * (beta - before) ** 2).max())
 
+    def _gram(self, working: Floats) -> Floats:
+        if isinstance(self.z, SparsePredictors):
+            return self.z.gram(working)
+        return np.multiply(self.z, working, out=self.weighted) @ self.z.T
+
     def slopes(self) -> Floats:
         residuals = (self.y - [self._mean(k) for k in range(len(self.y))]) * self.weights
-        return np.abs(residuals @ self.z[: self.width].T).max(axis=0)
+        return np.abs(self.z @ residuals.T).max(axis=1)[: self.width]
 
     def solution(self) -> Floats:
         return self.beta.copy() if self.free_intercept else np.pad(self.beta, ((0, 0), (0, 1)))
@@ -231,4 +246,4 @@ class Multinomial(_Likelihood):
         shift = np.where(self.descent.factors > 0, shift, mean)
         if shift.any():
             beta -= shift
-            self.link -= shift @ self.z[: self.width]
+            self.link -= np.pad(shift, (0, int(self.free_intercept))) @ self.z
