@@ -52,6 +52,13 @@ def quantiles(values: Floats, shares: ArrayLike) -> Floats:
         return np.where(low == high, low, (1 - position % 1) * low + position % 1 * high)
 
 
+def plotting_positions(count: int, offset: float | None = None) -> Floats:
+    """The share of a distribution below each of so many sorted values: R's `ppoints`."""
+    if offset is None:
+        offset = 3 / 8 if count <= 10 else 1 / 2
+    return (np.arange(1, count + 1) - offset) / (count + 1 - 2 * offset)
+
+
 def tukey_box(values: Floats) -> tuple[Floats, Floats]:
     """The five numbers of a box plot and its outliers (Tukey 1977): whiskers reach values within 1.5 box lengths."""
     ordered = np.sort(values)

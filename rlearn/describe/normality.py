@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rlearn.arguments import checked
-from rlearn.arrays import Column
+from rlearn.arrays import Column, plotting_positions
 from rlearn.describe.inputs import as_column, numbers
 from rlearn.errors import DataError
 
@@ -70,9 +70,8 @@ def qqnorm(
     values = values[~np.isnan(values)]
     if not len(values) or np.isinf(values).any():
         raise DataError("y must have some numbers, and none that is infinite.")
-    offset = 3 / 8 if len(values) <= 10 else 1 / 2
-    ranks = values.argsort(kind="stable").argsort() + 1
-    expected = ndtri((ranks - offset) / (len(values) + 1 - 2 * offset))
+    ranks = values.argsort(kind="stable").argsort()
+    expected = ndtri(plotting_positions(len(values))[ranks])
     picture = scatter_plot(expected, values, {"title": main, "x": xlab, "y": ylab})
     if not line:
         return picture

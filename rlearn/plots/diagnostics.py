@@ -10,7 +10,7 @@ import plotnine as p9
 from matplotlib.axes import Axes
 from scipy.special import ndtri
 
-from rlearn.arrays import Floats
+from rlearn.arrays import Floats, plotting_positions
 from rlearn.engines.smoothing import lowess
 from rlearn.errors import ArgumentError, DataError
 from rlearn.plots import style
@@ -170,8 +170,7 @@ def _quantiles(values: Diagnostics) -> _Panel:
     y = np.abs(values.standardized) if values.generalized else values.standardized
     count = int(np.isfinite(y).sum())
     order = np.argsort(y)[:count]
-    shift = 3 / 8 if count <= 10 else 1 / 2
-    shares = np.append((np.arange(1, count + 1) - shift) / (count + 1 - 2 * shift), [0.25, 0.75])
+    shares = np.append(plotting_positions(count), [0.25, 0.75])
     expected = ndtri((1 + shares) / 2 if values.generalized else shares)
     x = np.full(len(y), np.nan)
     x[order] = expected[:-2]

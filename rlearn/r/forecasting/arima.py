@@ -97,10 +97,14 @@ class ArimaFit(RList):
     def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
         from scipy.special import ndtri
 
-        shares = np.array([1 - level, 1 + level]) / 2
-        margins = np.outer(np.sqrt(np.diag(self.fit.var_coef)), ndtri(shares))
-        table = pd.DataFrame(margins, self.fit.var_coef.index, [f"{100 * share:.3g} %" for share in shares])
-        table = table if parm is None else table.loc[np.ravel(parm)]
+        from rlearn.models.linear.inference import limit_labels
+
+        margins = np.outer(np.sqrt(np.diag(self.fit.var_coef)), ndtri(np.array([1 - level, 1 + level]) / 2))
+        table = pd.DataFrame(margins, self.fit.var_coef.index, limit_labels(level))
+        if parm is not None:
+            wanted = vec(parm)
+            names = wanted.words() if wanted.is_textual else self.fit.coefficients.index[wanted.values.astype(int) - 1]
+            table = table.loc[names]
         return table.add(self.fit.coefficients[table.index], axis=0)
 
     def plot(self) -> "ggplot":

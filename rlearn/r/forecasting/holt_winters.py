@@ -34,7 +34,7 @@ from rlearn.report.numbers import format_number
 if TYPE_CHECKING:
     from plotnine import ggplot
 
-_FIRST_GUESS, _STEP = {"alpha": 0.3, "beta": 0.1, "gamma": 0.1}, 1e-3
+_FIRST_GUESS = {"alpha": 0.3, "beta": 0.1, "gamma": 0.1}
 
 
 @dataclass(frozen=True)
@@ -81,21 +81,14 @@ def _first_state(x: Vector, kind: str, has_trend: bool, has_season: bool) -> tup
 
 
 def _best_weights(misfit: Callable[[Any], float], start: list[float]) -> list[float]:
-    from scipy.optimize import minimize
-
     if len(start) == 1:
         found = VOCABULARY["optimize"].function(lambda weight: misfit([weight]), Vector([0, 1]))
         return [float(found.values[0])]
-
-    def slopes(point: Floats) -> list[float]:
-        pairs = ((np.minimum(point + step, 1), np.maximum(point - step, 0)) for step in _STEP * np.eye(len(point)))
-        return [(misfit(up) - misfit(down)) / np.sum(up - down) for up, down in pairs]
-
-    options = {"maxcor": 5, "gtol": 0, "maxiter": 100}
-    found = minimize(misfit, start, jac=slopes, method="L-BFGS-B", bounds=[(0, 1)] * len(start), options=options)
-    if not found.success:
+    bounds = {"method": "L-BFGS-B", "lower": Vector([0]), "upper": Vector([1])}
+    found = dict(VOCABULARY["optim"].function(Vector(start), misfit, **bounds).pairs())
+    if found["convergence"]:
         warn("The search for the smoothing parameters did not end cleanly.")
-    return found.x.tolist()
+    return found["par"].values.tolist()
 
 
 @record

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.arrays import plotting_positions
 from rlearn.describe.charts import MAX_PAIRS, pretty
 from rlearn.describe.inputs import check_count
 from rlearn.errors import warn
@@ -288,11 +289,12 @@ def qqnorm(
     col: Any = 1,
     pch: Any = 1,
 ) -> Vector:
-    values = y.numbers()[~y.missing()]
-    offset = 3 / 8 if len(values) <= 10 else 0.5
-    x = Vector(rlearn.qnorm((values.argsort(kind="stable").argsort() + 1 - offset) / (len(values) + 1 - 2 * offset)))
-    plot(x, Vector(values), main=main, xlab=xlab, ylab=ylab, col=col, pch=pch)
-    return record_of({"x": x, "y": Vector(values)})
+    values, known = y.numbers(), ~y.missing()
+    ranks = values[known].argsort(kind="stable").argsort()
+    expected = np.full(y.size, np.nan)
+    expected[known] = rlearn.qnorm(plotting_positions(len(ranks))[ranks])
+    plot(Vector(expected[known]), Vector(values[known]), main=main, xlab=xlab, ylab=ylab, col=col, pch=pch)
+    return record_of({"x": Vector(expected), "y": Vector(values)})
 
 
 base("pretty")(lambda x, n=5: pretty(float(np.nanmin(vec(x).numbers())), float(np.nanmax(vec(x).numbers())), int(n)))

@@ -48,6 +48,10 @@ def channels_of(colours: Any) -> np.ndarray:
     return np.array([[int(code[i : i + 2], 16) for i in (1, 3, 5)] for code in hexes(colours)], dtype=float)
 
 
+def opacities_of(colours: Any) -> np.ndarray:
+    return np.array([int(code[7:] or "FF", 16) for code in hexes(colours)], dtype=float)
+
+
 @devices("rgb")
 def rgb(red: Vector, green: Vector, blue: Vector, alpha: Vector | None = None, *, max_color_value: float = 1) -> Vector:
     parts = [part.numbers() for part in (red, green, blue, alpha) if part is not None]
@@ -87,7 +91,7 @@ def gray(level: Vector) -> Vector:
 
 @devices("adjustcolor")
 def adjustcolor(col: Any, alpha_f: float = 1) -> Vector:
-    return codes([(*channels, alpha_f) for channels in channels_of(col) / 255])
+    return codes(np.column_stack([channels_of(col), np.minimum(alpha_f * opacities_of(col), 255)]) / 255)
 
 
 @devices("gray.colors grey.colors")
@@ -96,17 +100,6 @@ def gray_colors(n: int, start: float = 0.3, end: float = 0.9, gamma: float = 2.2
 
 
 devices("colors colours")(lambda: text(named_colours()))
-
-
-@devices("colorRampPalette")
-def color_ramp_palette(colors: Vector) -> Any:
-    levels = channels_of(colors)
-
-    def ramp(n: Any) -> Any:
-        at, stops = np.linspace(0, 1, int(n)), np.linspace(0, 1, len(levels))
-        return codes(np.floor(np.column_stack([np.interp(at, stops, channel) for channel in levels.T])) / 255)
-
-    return ramp
 
 
 @devices("palette", shown="sometimes")

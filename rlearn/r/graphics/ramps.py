@@ -11,7 +11,7 @@ import numpy as np
 from rlearn.errors import suggest
 from rlearn.language.registry import package
 from rlearn.language.values import RError, Vector, matrix_of, text, vec
-from rlearn.r.graphics.palettes import channels_of, codes, devices, from_hsv, hexes
+from rlearn.r.graphics.palettes import channels_of, codes, devices, from_hsv, opacities_of
 
 VIRIDIS_OPTIONS = dict(zip("ABCDEFGH", "magma inferno plasma viridis cividis rocket mako turbo".split(), strict=True))
 _CIRCULAR = ("pastel1", "dark2", "dark3", "set2", "set3", "dynamic")
@@ -99,11 +99,17 @@ def color_ramp(colors: Vector) -> Callable[[Any], Vector]:
     return lambda x: matrix_of(_along(levels, vec(x).numbers()))
 
 
+@devices("colorRampPalette")
+def color_ramp_palette(colors: Vector) -> Callable[[Any], Vector]:
+    levels = channels_of(colors)
+    return lambda n: codes(np.floor(_along(levels, np.linspace(0, 1, int(n)))) / 255)
+
+
 @devices("col2rgb")
 def col2rgb(col: Vector, alpha: bool = False) -> Vector:
     levels, names = channels_of(col), ["red", "green", "blue"]
     if alpha:
-        levels = np.column_stack([levels, [int(code[7:] or "FF", 16) for code in hexes(col)]])
+        levels = np.column_stack([levels, opacities_of(col)])
         names.append("alpha")
     return matrix_of(levels.T, "integer", names, col.names)
 

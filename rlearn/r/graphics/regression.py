@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.arrays import plotting_positions
 from rlearn.core.r_values import to_rlearn
 from rlearn.describe.inputs import MAX_PAIRS, MAX_PANELS, check_count
 from rlearn.language.registry import VOCABULARY, Labels, Masked, package
@@ -116,8 +117,7 @@ def qq_plot(
 def _quantile_layers(ordered: np.ndarray, law: Any, has_band: bool) -> tuple[list[Any], Vector]:
     """The line through the quartiles with its band, and the quantiles of the distribution."""
     count = len(ordered)
-    offset = 3 / 8 if count <= 10 else 0.5
-    shares = (np.arange(count) + 1 - offset) / (count + 1 - 2 * offset)
+    shares = plotting_positions(count)
     theory = law.ppf(shares)
     slope, intercept = np.polyfit(law.ppf([0.25, 0.75]), np.quantile(ordered, [0.25, 0.75]), 1)
     line = intercept + slope * theory

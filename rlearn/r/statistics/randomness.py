@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import rlearn
-from rlearn.arrays import Floats
+from rlearn.arrays import Floats, plotting_positions
 from rlearn.errors import warn
 from rlearn.language.distributions import PARAMETERS, REQUIRED, with_formals
 from rlearn.language.indexing import subset
@@ -15,7 +15,6 @@ from rlearn.language.matrices import eigen
 from rlearn.language.properties import length
 from rlearn.language.registry import base, package, stats
 from rlearn.language.values import RError, Vector, checked_length, listed, marked, matrix_of, recycled, vec
-from rlearn.language.vectors import seq_len
 from rlearn.r.statistics.common import as_rows, chosen
 from rlearn.r.statistics.spread import mahalanobis
 from rlearn.random import tables, variates
@@ -24,11 +23,14 @@ from rlearn.random.stream import stream
 
 @base("sample sample.int")
 def sample(x: Any, size: float | None = None, replace: bool = False, prob: Vector | None = None) -> Any:
-    given = vec(x)
+    given, weights = vec(x), None if prob is None else prob.numbers()
     if given.size == 1 and given.kind in ("integer", "double") and given.is_plain and float(given) >= 1:
-        x = seq_len(int(x))
-    picks = rlearn.sample(range(1, int(length(x)) + 1), size, replace, None if prob is None else prob.numbers())
-    return subset(x, Vector(picks))
+        count = int(x)
+        if size is None:
+            checked_length(count)
+        picks = rlearn.sample(range(1, count + 1), size, replace, weights)
+        return Vector(picks, "integer" if count < 2**31 else "double")
+    return subset(x, Vector(rlearn.sample(range(1, int(length(x)) + 1), size, replace, weights)))
 
 
 def _count(n: Vector) -> int:
@@ -111,10 +113,7 @@ def rnegbin(n: Vector, mu: Vector | None = None, theta: Vector | None = None) ->
 
 @stats("ppoints")
 def ppoints(n: Vector, a: float | None = None) -> Vector:
-    count = _count(n)
-    if a is None:
-        a = 3 / 8 if count <= 10 else 1 / 2
-    return Vector((np.arange(1, count + 1) - a) / (count + 1 - 2 * a))
+    return Vector(plotting_positions(_count(n), a))
 
 
 @base("jitter")
@@ -122,6 +121,8 @@ def jitter(x: Vector, factor: float = 1, amount: float | None = None) -> Vector:
     """Noise of a fifth of the smallest gap between the values, as R's help page describes it."""
     values = x.numbers()
     finite = values[np.isfinite(values)]
+    if not len(finite):
+        return x
     spread = float(np.ptp(finite) or abs(finite[0]) or 1)
     if amount is None:
         distinct = np.unique(np.round(finite, int(3 - np.floor(np.log10(spread)))))
@@ -134,6 +135,8 @@ def jitter(x: Vector, factor: float = 1, amount: float | None = None) -> Vector:
 def mvrnorm(n: int, mu: Vector, sigma: Vector) -> Vector:
     """Standard normal draws, turned by the eigenvectors of `sigma`."""
     values, vectors = (vec(part).grid for part in eigen(sigma, symmetric=True).values)
+    if values[-1] < -1e-6 * abs(values[0]):
+        raise RError("Sigma is not positive definite, so it cannot be a covariance matrix.")
     draws = rlearn.rnorm(n * mu.size).reshape(mu.size, n)
     grid = (mu.numbers()[:, None] + (vectors * np.sqrt(np.maximum(values, 0))) @ draws).T
     names = sigma.axis(0) if mu.names is None else mu.names

@@ -141,6 +141,8 @@ def as_table(x: Vector) -> Vector:
 
 def _margin_sums(x: Vector, margin: Vector | None) -> tuple[np.ndarray, list[int]]:
     kept = [(x.titles or ()).index(m) if isinstance(m, str) else int(m) - 1 for m in vec(margin)]
+    if any(axis >= x.grid.ndim for axis in kept):
+        raise RError(f"margin must be at most {x.grid.ndim}, the number of the table's dimensions.")
     return x.grid.sum(tuple(axis for axis in range(x.grid.ndim) if axis not in kept), keepdims=True), kept
 
 

@@ -1,6 +1,5 @@
 """Making tibbles, and moving row names in and out of their columns."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from rlearn.language.registry import Labels, Masked, Selection, items, package
 from rlearn.language.values import RError, Vector, listed, text, vec
 from rlearn.r.frames.binding import as_data_frame, stacked
 from rlearn.r.session.variables import evaluated
-from rlearn.r.tidyverse.groups import combined, kept, named_column, regrouped, tagged, verb
+from rlearn.r.tidyverse.groups import combined, kept, named_column, regrouped, repaired, tagged, verb
 from rlearn.r.tidyverse.verbs import mutate
 
 maker, tibble_package = package("tibble", gives_frame="always"), package("tibble")
@@ -115,6 +114,8 @@ def add_column(
     called: Labels = None,
     **named: Any,
 ) -> pd.DataFrame:
+    if taken := [name for name, _ in items(dots, named, called) if name in data.columns]:
+        raise RError(f"There is a column {taken[0]!r} already. To change it, use mutate.")
     return mutate(data, *dots, before=before, after=after, called=called, **named)
 
 
@@ -148,7 +149,6 @@ def _is_record(x: Vector) -> bool:
 
 @verb("bind_cols")
 def bind_cols(*dots: Any, **named: Any) -> pd.DataFrame:
-    """A name that is absent or repeated gets its position after three dots."""
     parts: list[tuple[str, Any]] = []
     for name, x in items(dots, named):
         parts += x.pairs() if isinstance(x, Vector) and x.kind == "list" else [(name, x)]
@@ -156,8 +156,7 @@ def bind_cols(*dots: Any, **named: Any) -> pd.DataFrame:
     columns: list[tuple[str, Any]] = []
     for name, x in parts:
         columns += vec(x).pairs() if isinstance(x, pd.DataFrame) else [(name, x)]
-    given = Counter(name for name, _ in columns)
-    names = [name if name and given[name] == 1 else f"{name}...{place}" for place, (name, _) in enumerate(columns, 1)]
+    names = repaired([name for name, _ in columns])
     first = parts[0][1] if parts else None
     if isinstance(first, pd.DataFrame) and len(first) > 1:
         return frame_of(names, [vec(x) for _, x in columns], first.index, like=first)

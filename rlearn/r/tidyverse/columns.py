@@ -12,6 +12,7 @@ from rlearn.language.factors import factor
 from rlearn.language.frames import frame_of
 from rlearn.language.operators import binary
 from rlearn.language.registry import items
+from rlearn.language.text import to_number
 from rlearn.language.values import NA, Integer, RError, Vector, labelled_factor, recycled, text, vec
 from rlearn.language.vectors import complete_cases, duplicated, is_element
 from rlearn.r.tidyverse.groups import c_order, combined, dplyr
@@ -68,8 +69,11 @@ def recode(x: Any, /, *dots: Any, default: Any = None, missing: Any = None, **na
         return labelled_factor(x.coded()[0], levels.values)
     if default is None:
         default = x if is_text == x.is_textual else NA
-    words = x.texts()
-    cases = [(words == old, new) for old, new in pairs]
+    if x.kind == "double" and x.is_plain:
+        cases = [(x.values == to_number(old), new) for old, new in pairs]
+    else:
+        words = x.texts()
+        cases = [(words == old, new) for old, new in pairs]
     return first_that_holds([*cases, (x.missing(), NA if missing is None else missing)], default)
 
 
@@ -118,7 +122,10 @@ def n_distinct(*columns: Any, na_rm: bool = False) -> Integer:
     return Integer(np.count_nonzero(is_new & (complete_cases(rows).values == 1) if na_rm else is_new))
 
 
-def _nth(n: int, x: Vector, order_by: Vector | None = None, default: Any = NA, na_rm: bool = False) -> Any:
+def _nth(n: int, x: Any, order_by: Vector | None = None, default: Any = NA, na_rm: bool = False) -> Any:
+    if isinstance(x, pd.DataFrame):
+        raise RError("first, last and nth take a column here. For a row of a frame, use slice.")
+    x = vec(x)
     rows = np.arange(x.size) if order_by is None else np.argsort(c_order(order_by), kind="stable")
     if na_rm:
         rows = rows[~x.missing()[rows]]
@@ -132,7 +139,7 @@ dplyr("last")(functools.partial(_nth, -1))
 
 
 @dplyr("nth")
-def nth(x: Vector, n: int, order_by: Vector | None = None, default: Any = NA, na_rm: bool = False) -> Any:
+def nth(x: Any, n: int, order_by: Vector | None = None, default: Any = NA, na_rm: bool = False) -> Any:
     return _nth(n, x, order_by, default, na_rm)
 
 
@@ -142,6 +149,8 @@ dplyr("cummean")(lambda x: Vector(np.cumsum(vec(x).numbers()) / np.arange(1, vec
 
 
 def _shifted(sign: int, x: Vector, n: int = 1, default: Any = NA) -> Any:
+    if n < 0:
+        raise RError("n must not be negative. lag and lead shift in opposite directions.")
     source = np.arange(x.size) + sign * n
     return replaced(x.like(x.take(source).values), (Vector((source < 0) | (source >= x.size), "logical"),), default)
 

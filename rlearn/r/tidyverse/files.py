@@ -18,15 +18,19 @@ from rlearn.language.strings import mapped
 from rlearn.language.values import NA, Integer, RError, Vector, listed, matrix_of, text, vec
 from rlearn.r.loading.files import write_text
 from rlearn.r.tidyverse.factors import as_factor
-from rlearn.r.tidyverse.groups import combined, tagged
+from rlearn.r.tidyverse.groups import combined, repaired, tagged
 
 readr = package("readr")
+_GUESSED_ROWS = 1000
+_LEADING_ZERO = re.compile(r"0\d")
+_SWAPPED_MARKS = str.maketrans(",.", ".,")
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?Z?)?")
 
 
 def _first_number(word: str) -> float:
-    found = re.search(r"-?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?", word)
-    return float(found[0].replace(",", "")) if found else np.nan
+    """A minus that stands apart from the digits, as in -$5, gives NA."""
+    found = re.search(r"-?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?|-", word)
+    return float(found[0].replace(",", "")) if found and found[1] else np.nan
 
 
 @readr("parse_number")
@@ -68,6 +72,12 @@ def _letters(col_types: Vector | None, names: list[str]) -> list[str]:
     return letters
 
 
+def _for_codes(letter: str, guessed: Vector, words: Vector) -> str:
+    """Digits with a leading zero, such as a postcode, stay text."""
+    is_number = letter == "?" and guessed.kind in ("integer", "double")
+    return "c" if is_number and any(map(_LEADING_ZERO.match, words.words())) else letter
+
+
 def _as_guessed(column: Vector) -> Vector:
     """readr guesses no integers, and reads ISO dates and times."""
     if column.kind != "character":
@@ -102,16 +112,20 @@ def _read(
     options |= {"nrows": int(n_max) if np.isfinite(n_max) else None, "keep_rows": True, "check_names": False}
 
     def table(**more: Any) -> pd.DataFrame:
-        return rlearn.read_csv(io.StringIO(file) if "\n" in file else file, has_header, **options, **more)
+        return rlearn.read_csv(io.StringIO(file) if "\n" in file else file, has_header, **options | more)
 
     frame = table()
     names = frame.columns.tolist() if has_header else [f"X{place + 1}" for place in range(frame.shape[1])]
     if col_names.kind == "character":
         names = (col_names.words() + names[col_names.size :])[: len(names)]
-    letters = _letters(col_types, names)
+    names = repaired(names)
+    first_rows = table(col_classes="character", nrows=min(len(frame), _GUESSED_ROWS))
+    letters = list(map(_for_codes, _letters(col_types, names), columns_of(frame), columns_of(first_rows)))
     as_written = frame if set(letters) <= {*"?_-"} else table(col_classes="character")
     columns = []
     for name, letter, guessed, words in zip(names, letters, columns_of(frame), columns_of(as_written), strict=True):
+        if letter in "dn" and layout.get("dec") == ",":
+            words = mapped(words, lambda word: word.translate(_SWAPPED_MARKS))
         if letter in _CONVERSIONS:
             columns.append((name, _CONVERSIONS[letter](words)))
         elif letter == "?":

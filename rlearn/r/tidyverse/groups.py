@@ -1,5 +1,6 @@
 """A frame's groups, and expressions worked out within them. Its `attrs` hold the groups, and whether it is a tibble."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -37,6 +38,12 @@ def keys_of(data: pd.DataFrame) -> tuple[str, ...]:
 
 def names_in(data: pd.DataFrame, selection: Any) -> list[str]:
     return data.columns[selected(data, selection)].tolist()
+
+
+def repaired(names: list[str]) -> list[str]:
+    """A name that is absent or repeated gets its position after three dots."""
+    given = Counter(names)
+    return [name if name and given[name] == 1 else f"{name}...{place}" for place, name in enumerate(names, 1)]
 
 
 def named_column(data: pd.DataFrame, name: str) -> Vector:
@@ -107,11 +114,19 @@ def combined(values: Iterable[Any]) -> Vector:
     return joined([("", part) for part in parts], use_names=False)
 
 
+def _for_each_row(expression: Any, data: pd.DataFrame) -> Any:
+    """Unlike base R, dplyr recycles only a single value."""
+    value = evaluated(expression, data)
+    if isinstance(value, Vector) and value.rows not in (1, len(data)):
+        raise RError(f"An expression gives {value.rows:,} values, where 1 or {len(data):,} are needed.")
+    return value
+
+
 def by_group(data: pd.DataFrame, expression: Any) -> Any:
     """An expression's value for each row, worked out group by group."""
     if not is_split(data):
-        return evaluated(expression, data)
-    parts = [(rows, evaluated(expression, part)) for rows, part in parts_of(data)]
+        return _for_each_row(expression, data)
+    parts = [(rows, _for_each_row(expression, part)) for rows, part in parts_of(data)]
     order = np.argsort(np.concatenate([rows for rows, _ in parts]))
 
     def whole(values: list[Any]) -> Vector:

@@ -41,7 +41,10 @@ def _number(
     style = _PLAIN | style | {name: value for name, value in given.items() if value is not None}
     values = x.numbers() * style["scale"]
     accuracy = accuracy or style["accuracy"](values)
+    values = np.round(values / accuracy) * accuracy
     decimals = max(0, -math.floor(math.log10(accuracy)))
+    while not np.allclose(values.round(decimals), values, rtol=1e-7, atol=0, equal_nan=True):  # steps such as 0.25
+        decimals += 1
 
     def written(value: float) -> str | None:
         if not math.isfinite(value):
@@ -49,7 +52,7 @@ def _number(
         digits = f"{abs(value):,.{decimals}f}".replace(",", style["big_mark"])
         return f"{'-' if value < 0 else ''}{style['prefix']}{digits}{style['suffix']}"
 
-    return text(map(written, (np.round(values / accuracy) * accuracy).tolist()), names=x.names)
+    return text(map(written, values.tolist()), names=x.names)
 
 
 def _labeller(

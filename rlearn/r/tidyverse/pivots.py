@@ -29,6 +29,7 @@ from rlearn.r.tidyverse.groups import (
     regrouped,
     tagged,
 )
+from rlearn.r.tidyverse.strings import split_at
 
 tidyr = package("tidyr", gives_frame="always")
 
@@ -64,7 +65,7 @@ def _name_parts(name: str, count: int, sep: str | None, pattern: str | None) -> 
         found = pattern_of(pattern).search(name)
         parts = list(found.groups()) if found else []
     elif sep is not None:
-        parts = pattern_of(sep).split(name)
+        parts = split_at(pattern_of(sep), name)
     elif count > 1:
         raise RError("Several names_to need names_sep or names_pattern.")
     return (parts + [None] * count)[:count]

@@ -150,10 +150,14 @@ stringr("str_remove_all")(lambda string, pattern: _replaced(0, vec(string), vec(
 def _pieces(word: str, pattern: str, most: float = np.inf) -> list[str]:
     if not pattern:
         return list(word) if most >= len(word) else [*word[: int(most) - 1], word[int(most) - 1 :]]
+    return split_at(_compiled(pattern), word, most)
+
+
+def split_at(pattern: re.Pattern[str], word: str, most: float = np.inf) -> list[str]:
+    """At `most` so many pieces, without what the pattern's groups hold."""
     if most == 1:
         return [word]
-    compiled = _compiled(pattern)
-    return compiled.split(word, int(min(most - 1, len(word))))[:: compiled.groups + 1]
+    return pattern.split(word, int(min(most - 1, len(word))))[:: pattern.groups + 1]
 
 
 @stringr("str_split")
@@ -231,6 +235,8 @@ def str_trim(string: Vector, side: str = "both") -> Vector:
 
 @stringr("str_trunc")
 def str_trunc(string: Vector, width: int, *, ellipsis: str = "...") -> Vector:
+    if width < len(ellipsis):
+        raise RError(f"A width of {width} leaves no room for {ellipsis!r}.")
     return mapped(string, lambda word: word if len(word) <= width else word[: width - len(ellipsis)] + ellipsis)
 
 

@@ -13,11 +13,11 @@ from rlearn.language.assigning import with_item
 from rlearn.language.frames import columns_of, frame_of
 from rlearn.language.registry import Labels, Masked, Selection, Symbol, items, package
 from rlearn.language.strings import pattern_of
-from rlearn.language.text import to_number
 from rlearn.language.values import RError, Vector, checked_length, text, vec
 from rlearn.language.vectors import complete_cases, ordering
 from rlearn.r.frames.binding import stacked
 from rlearn.r.frames.joining import join
+from rlearn.r.loading.scanning import type_convert
 from rlearn.r.session.variables import evaluated
 from rlearn.r.tidyverse.columns import coalesce
 from rlearn.r.tidyverse.groups import (
@@ -33,21 +33,10 @@ from rlearn.r.tidyverse.groups import (
     tagged,
 )
 from rlearn.r.tidyverse.pivots import tidyr
+from rlearn.r.tidyverse.strings import split_at
 from rlearn.r.tidyverse.verbs import select
 
 _NOT_A_WORD = "[^[:alnum:]]+"
-
-
-def _typed(words: Vector) -> Vector:
-    """Text as logicals or numbers, if all of it can be read so."""
-    words = text(None if word == "NA" else word for word in words.values)
-    known = {word.strip() for word in words.values if word}
-    if known <= {"TRUE", "FALSE", "T", "F"}:
-        return Vector(words.converted("logical"), "logical")
-    if any(math.isnan(to_number(word)) for word in known):
-        return words
-    is_whole = all(word.lstrip("+-").isdigit() and abs(int(word)) < 2**31 for word in known)
-    return Vector(words.converted("double"), "integer" if is_whole else "double")
 
 
 def _in_place_of(data: pd.DataFrame, new: dict[str, Vector], place: int, dropped: list[str]) -> pd.DataFrame:
@@ -59,14 +48,13 @@ def _in_place_of(data: pd.DataFrame, new: dict[str, Vector], place: int, dropped
 
 def _split_into(data: pd.DataFrame, name: str, into: Vector, rows: list[Any], remove: bool, convert: bool) -> Any:
     parts = {target: text(row[place] for row in rows) for place, target in enumerate(into.texts()) if target}
-    new = {target: _typed(part) if convert else part for target, part in parts.items()}
+    new = {target: type_convert(part) if convert else part for target, part in parts.items()}
     return _in_place_of(data, new, data.columns.tolist().index(name) + 1, [name] if remove else [])
 
 
-def _pieces(word: str, sep: Vector, most: int) -> list[Any]:
+def _pieces(word: str, sep: Vector, most: float) -> list[Any]:
     if sep.kind == "character":
-        pattern = pattern_of(sep.values[0], perl=True)
-        return pattern.split(word, most)[:: pattern.groups + 1]
+        return split_at(pattern_of(sep.values[0], perl=True), word, most)
     return [word[start:stop] for start, stop in itertools.pairwise([0, *map(int, sep.values), None])]
 
 
@@ -83,7 +71,7 @@ def separate(
 ) -> pd.DataFrame:
     extra, fill = choose("extra", extra, ("warn", "drop", "merge")), choose("fill", fill, ("warn", "right", "left"))
     name, count = names_in(data, col)[0], into.size
-    most = count - 1 if extra == "merge" else 0
+    most = count if extra == "merge" else math.inf
     rows = [[None] * count if word is None else _pieces(word, sep, most) for word in named_column(data, name).texts()]
     if extra == "warn" and (longer := sum(len(row) > count for row in rows)):
         warn(f"Pieces beyond {count} were left out in {counted(longer, 'row')}.")
@@ -106,27 +94,21 @@ def extract(
     return _split_into(data, name, into, rows, remove, convert)
 
 
-def _lengthened(data: pd.DataFrame, cells: dict[str, list[Any]]) -> pd.DataFrame:
-    """A row for each element of these columns' cells."""
-    sizes = {tuple(vec(cell).size for cell in column) for column in cells.values()}
-    if len(sizes) != 1:
-        raise RError("The columns must have as many pieces as one another in each row.")
-    result = kept(tagged(data, keys_of(data)), np.repeat(np.arange(len(data)), sizes.pop()))
-    for name, column in cells.items():
-        result = with_item(result, name, combined(column))
-    return result
-
-
 @tidyr("separate_rows")
 def separate_rows(data: Any, *columns: Selection, sep: str = "[^[:alnum:].]+", convert: bool = False) -> pd.DataFrame:
     names, pattern = names_in(data, columns), pattern_of(sep, perl=True)
 
-    def cells(name: str) -> list[Vector]:
-        return [text([None] if word is None else pattern.split(word)) for word in named_column(data, name).texts()]
+    def cells(name: str) -> list[Any]:
+        return [[None] if word is None else split_at(pattern, word) for word in named_column(data, name).texts()]
 
-    result = _lengthened(data, {name: cells(name) for name in names})
-    for name in names if convert else ():
-        result = with_item(result, name, _typed(named_column(result, name)))
+    pieces = {name: cells(name) for name in names}
+    sizes = {tuple(map(len, column)) for column in pieces.values()}
+    if len(sizes) != 1:
+        raise RError("The columns must have as many pieces as one another in each row.")
+    result = kept(tagged(data, keys_of(data)), np.repeat(np.arange(len(data)), sizes.pop()))
+    for name, column in pieces.items():
+        words = text(itertools.chain.from_iterable(column))
+        result = with_item(result, name, type_convert(words) if convert else words)
     return result
 
 

@@ -4,7 +4,6 @@ import calendar
 import datetime
 import functools
 import re
-import time
 from typing import Any
 
 import numpy as np
@@ -25,6 +24,9 @@ _DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split()
 _MONTH_NUMBERS = {spelled.lower(): number for number, name in enumerate(_MONTHS, 1) for spelled in (name, name[:3])}
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": DAY, "week": 7 * DAY}
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_AFTER_SECONDS = re.compile(
+    r"(?<=:\d\d:\d\d)(?P<fraction>\.\d+)? ?(Z|UTC|(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?$"
+)
 _MOMENT = {"classes": ("POSIXct", "POSIXt"), "extras": {"tzone": "UTC"}}
 
 
@@ -39,8 +41,13 @@ def _fields(word: str, order: str) -> list[str]:
     return tokens
 
 
-def _parsed(word: str, order: str) -> float:
+def _parsed(word: str, order: str, is_utc: bool) -> float:
     """Seconds since 1970. `order` has y, m and d, and H, M and S."""
+    extra = 0.0
+    if "S" in order and (end := _AFTER_SECONDS.search(word)) and (is_utc or not end["sign"]):
+        word = word[: end.start()]
+        offset = 3600 * int(end["hours"] or 0) + 60 * int(end["minutes"] or 0)
+        extra = float(end["fraction"] or 0) + (offset if end["sign"] == "-" else -offset)
     try:
         fields = dict(zip(order, _fields(word, order), strict=True))
         parts = {part: _MONTH_NUMBERS.get(field) or int(field) for part, field in fields.items()}
@@ -52,14 +59,14 @@ def _parsed(word: str, order: str) -> float:
         moment = datetime.datetime(parts["y"], parts["m"], parts.get("d", 1), clock[0], clock[1], clock[2])
     except (ValueError, OverflowError):
         return np.nan
-    return calendar.timegm(moment.timetuple())
+    return calendar.timegm(moment.timetuple()) + extra
 
 
 def _read(order: str, x: Vector, *, quiet: bool = False, tz: str | None = None) -> Vector:
     codes, words = pd.factorize(x.texts())
     if x.kind == "double" and x.is_plain:
         words = [f"{float(word):.0f}" for word in words]
-    seconds = np.array([*(_parsed(word, order) for word in words), np.nan])[codes]
+    seconds = np.array([*(_parsed(word, order, tz in (None, "UTC", "GMT")) for word in words), np.nan])[codes]
     if (failed := int(np.count_nonzero(np.isnan(seconds) & (codes >= 0)))) and not quiet:
         warn(f"{counted(failed, 'value')} could not be read as a date, and became NA.")
     if "H" in order or tz is not None:
@@ -72,7 +79,6 @@ for _order in ("ymd", "mdy", "dmy"):
         lubridate(_order + _suffix)(functools.partial(_read, _order + _clock))
 lubridate("ym")(functools.partial(_read, "ym"))
 lubridate("as_date")(as_date)
-lubridate("date")(lambda x=None: time.ctime() if x is None else as_date(vec(x)))
 lubridate("as_datetime")(lambda x, tz="UTC": as_moment(vec(x), tz))
 lubridate("today")(today)
 lubridate("now")(now)

@@ -88,13 +88,27 @@ def select(data: pd.DataFrame, /, *dots: Selection, **named: Selection) -> pd.Da
     pairs = items(dots, named)
     chosen = selected(data, [part for _, part in pairs])
     chosen = [position for position in selected(data, list(keys_of(data))) if position not in chosen] + chosen
-    return rename(data, {name: part for name, part in pairs if name}).take(chosen, axis=1)
+    return _renamed(data.take(chosen, axis=1), _new_names(data, pairs))
 
 
 @verb("rename")
 def rename(data: pd.DataFrame, /, *dots: Selection, **named: Selection) -> pd.DataFrame:
-    changes = {names_in(data, old)[0]: new for new, old in items(dots, named)}
+    return _renamed(data, _new_names(data, items(dots, named)))
+
+
+def _new_names(data: pd.DataFrame, pairs: list[tuple[str, Any]]) -> dict[str, str]:
+    """Several columns that are given one name are numbered."""
+    changes = {}
+    for new, selection in pairs:
+        old = names_in(data, selection) if new else []
+        changes |= {name: f"{new}{number}" if len(old) > 1 else new for number, name in enumerate(old, 1)}
+    return changes
+
+
+def _renamed(data: pd.DataFrame, changes: dict[str, str]) -> pd.DataFrame:
     renamed = regrouped(data.rename(columns=changes), data)
+    if repeated := set(renamed.columns[renamed.columns.duplicated()]) & set(changes.values()):
+        raise RError(f"There is a column {repeated.pop()!r} already.")
     renamed.attrs["groups"] = tuple(changes.get(key, key) for key in keys_of(data))
     return renamed
 
