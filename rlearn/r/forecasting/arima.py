@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.core.model import call_block
 from rlearn.core.r_list import RList
@@ -19,7 +20,6 @@ from rlearn.language.registry import Labels, stats
 from rlearn.language.values import NA, Integer, RError, Vector, record_of, vec
 from rlearn.r.forecasting.forecasts import Forecasts, accuracy, forecasts
 from rlearn.r.forecasting.inputs import (
-    chosen,
     forecast_package,
     lines_of,
     on_clock,
@@ -205,7 +205,7 @@ def fitted_arima(
     from rlearn.timeseries.arima import fit_arima
     from rlearn.timeseries.series import Series
 
-    way: Any = chosen(method, "CSS-ML ML CSS", "method")
+    way: Any = choose("method", method, ("CSS-ML", "ML", "CSS"))
     series = Series(x.values, pd.RangeIndex(1, x.rows + 1), form.period, name)
     fit, is_peak = fit_arima(series, form, regressors, way, None if fixed is None else vec(fixed).numbers())
     counts = [*form.order[::2], *form.seasonal[::2], form.period, form.order[1], form.seasonal[1]]

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from rlearn.arguments import choose
 from rlearn.errors import RlearnError
 from rlearn.language.registry import Labels
 from rlearn.language.values import RError, Vector
 from rlearn.r.forecasting.arima import ArimaFit, ForecastArimaFit, fitted_arima, regressors_of
 from rlearn.r.forecasting.inputs import (
-    chosen,
     forecast_package,
     one_series,
     period_of,
@@ -103,7 +103,7 @@ def auto_arima(
         xreg=xreg,
         period=period,
         differences=(d, seasonal_d),
-        criterion=chosen(ic, "aicc aic bic", "ic"),
+        criterion=choose("ic", ic, ("aicc", "aic", "bic")),
     )
     seasonal_sizes = np.minimum([max_P, max_Q], x.rows // 3 // period if period > 1 else 0)
     sizes = np.minimum([max_p, max_q], x.rows // 3)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.core.model import call_block
 from rlearn.core.r_list import RList
@@ -15,7 +16,7 @@ from rlearn.language.series import span
 from rlearn.language.values import Integer, RError, Vector, record_of
 from rlearn.r.forecasting.filters import moving_sum
 from rlearn.r.forecasting.forecasts import Forecasts, forecasts
-from rlearn.r.forecasting.inputs import chosen, on_clock, one_series, spelling, steps_ahead
+from rlearn.r.forecasting.inputs import on_clock, one_series, spelling, steps_ahead
 from rlearn.r.statistics.correlograms import autoregressions, covariances, impulse_response
 from rlearn.report.base import Block, record
 from rlearn.report.layout import NamedVector
@@ -134,7 +135,7 @@ def ar(
     demean: bool = True,
     called: Labels = None,
 ) -> Autoregression:
-    series, way = one_series(x, "ar"), chosen(method, "yule-walker yw burg ols", "method")
+    series, way = one_series(x, "ar"), choose("method", method, ("yule-walker", "yw", "burg", "ols"))
     count, mean = series.rows, float(series.values.mean()) if demean else 0.0
     most = min(count - 1, int(10 * math.log10(count))) if order_max is None else order_max
     if not 1 <= most < count or not np.ptp(series.values):

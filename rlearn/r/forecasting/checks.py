@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.errors import warn
 from rlearn.language.registry import Labels, package, stats
 from rlearn.language.values import RError
-from rlearn.r.forecasting.inputs import chosen, one_series, spelling
+from rlearn.r.forecasting.inputs import one_series, spelling
 from rlearn.r.statistics.correlograms import autocorrelations
 
 tseries = package("tseries", spelled="all")
@@ -50,7 +51,7 @@ def portmanteau(values: Floats, lag: int, df: float, is_ljung: bool = True) -> t
 
 @stats("Box.test", spelled="all")
 def box_test(x: Any, lag: int = 1, type: str = "Box-Pierce", fitdf: int = 0, *, called: Labels = None) -> Any:
-    is_ljung = chosen(type, "Box-Pierce Ljung-Box", "type") == "Ljung-Box"
+    is_ljung = choose("type", type, ("Box-Pierce", "Ljung-Box")) == "Ljung-Box"
     statistic, p = portmanteau(one_series(x, "Box.test", complete=False).values, lag, lag - fitdf, is_ljung)
     method = "Box-Ljung test" if is_ljung else "Box-Pierce test"
     return reported(method, spelling(called), p, {"X-squared": statistic, "df": lag - fitdf})
@@ -83,7 +84,7 @@ def _unit_root_fit(y: Floats, lags: int) -> tuple[float, float, Floats]:
 @tseries("adf.test")
 def adf_test(x: Any, alternative: str = "stationary", k: int | None = None, *, called: Labels = None) -> Any:
     """Said and Dickey (1984)."""
-    y, side = one_series(x, "adf.test").values, chosen(alternative, "stationary explosive", "alternative")
+    y, side = one_series(x, "adf.test").values, choose("alternative", alternative, ("stationary", "explosive"))
     lags = int((len(y) - 1) ** (1 / 3)) if k is None else k
     statistic = _unit_root_fit(y, lags)[0]
     p = _dickey_fuller_p(statistic, len(y) - 1)
@@ -116,7 +117,7 @@ def phillips_perron(x: Any, lshort: bool = True, *, called: Labels = None) -> An
 def kpss_test(x: Any, null: str = "Level", lshort: bool = True, *, called: Labels = None) -> Any:
     from rlearn.timeseries.order_search import kpss_statistic
 
-    y, kind = one_series(x, "kpss.test").values, chosen(null, " ".join(_KPSS), "null")
+    y, kind = one_series(x, "kpss.test").values, choose("null", null, _KPSS)
     steps, lags = np.arange(len(y)), _truncation(len(y), lshort)
     if len(y) <= lags + 1 or not np.ptp(y):
         raise RError("The series is constant, or too short.")

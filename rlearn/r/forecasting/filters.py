@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.language.indexing import field
 from rlearn.language.looping import as_function
 from rlearn.language.registry import VOCABULARY, package, stats
 from rlearn.language.series import is_series, rows_at, timed_like, times
 from rlearn.language.values import RError, Vector, as_series, checked_length, matrix_of, recycled, vec
-from rlearn.r.forecasting.inputs import chosen, columns_of, forecast_package, like_input, on_clock, one_series
+from rlearn.r.forecasting.inputs import columns_of, forecast_package, like_input, on_clock, one_series
 from rlearn.r.statistics.series import as_ts
 
 zoo = package("zoo")
@@ -54,7 +55,7 @@ def linear_filter(
 ) -> Vector:
     series, weights = as_ts(x), filter.numbers()
     columns = columns_of(series)
-    if chosen(method, "convolution recursive", "method") == "recursive":
+    if choose("method", method, ("convolution", "recursive")) == "recursive":
         if init is not None and init.rows != len(weights):
             raise RError("init needs a value for each weight of the filter.")
         starts = recycled(np.zeros(1) if init is None else init.numbers(), len(columns) * len(weights))
@@ -141,7 +142,8 @@ def _rolled(x: Vector, width: int, statistic: Callable[[Floats], Floats], fill: 
     """`statistic` takes a row for each window."""
     if not 1 <= width <= x.rows:
         raise RError(f"The window must hold from 1 to {x.rows:,} values.")
-    before = {"left": 0, "center": (width - 1) // 2, "right": width - 1}[chosen(align, "center left right", "align")]
+    leads = {"center": (width - 1) // 2, "left": 0, "right": width - 1}
+    before = leads[choose("align", align, leads)]
     results = [statistic(sliding_window_view(column, width)) for column in columns_of(x)]
     if fill is None:
         return like_input(x, results, before)

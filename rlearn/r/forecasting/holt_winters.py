@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.core.model import call_block
 from rlearn.core.r_list import RList
@@ -18,7 +19,6 @@ from rlearn.language.registry import VOCABULARY, Labels, stats
 from rlearn.language.values import RError, Vector, matrix_of, vec
 from rlearn.r.forecasting.forecasts import Forecasts, forecasts
 from rlearn.r.forecasting.inputs import (
-    chosen,
     columns_on_clock,
     lines_of,
     on_clock,
@@ -179,7 +179,7 @@ def holt_winters(
     s_start: Vector | None = None,
     called: Labels = None,
 ) -> HoltWinters:
-    series, kind = one_series(x, "HoltWinters"), chosen(seasonal, " ".join(REMOVERS), "seasonal")
+    series, kind = one_series(x, "HoltWinters"), choose("seasonal", seasonal, REMOVERS)
     given = {
         name: weight for name, weight in zip(_FIRST_GUESS, (alpha, beta, gamma), strict=True) if weight is not False
     }

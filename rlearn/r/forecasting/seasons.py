@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.core.r_list import RList
 from rlearn.describe.summaries import summarise
@@ -14,7 +15,6 @@ from rlearn.language.registry import VOCABULARY, Labels, stats
 from rlearn.language.values import Integer, RError, Vector, matrix_of, vec
 from rlearn.r.forecasting.filters import centred_average
 from rlearn.r.forecasting.inputs import (
-    chosen,
     columns_on_clock,
     forecast_package,
     lines_of,
@@ -61,7 +61,7 @@ def trend_and_figure(values: Floats, period: int, kind: str) -> tuple[Floats, Fl
 
 @stats("decompose")
 def decompose(x: Any, type: str = "additive") -> Decomposed:
-    series, kind = one_series(x, "decompose", complete=False), chosen(type, " ".join(REMOVERS), "type")
+    series, kind = one_series(x, "decompose", complete=False), choose("type", type, REMOVERS)
     trend, figure = trend_and_figure(series.values, period_of(series), kind)
     season, remove = np.resize(figure, series.rows), REMOVERS[kind]
     lines = {"seasonal": season, "trend": trend, "random": remove(remove(series.values, season), trend)}
@@ -130,7 +130,7 @@ def stl(
     if period < 2 or series.rows <= 2 * period:
         raise RError("stl needs more than two whole seasons. Say how many steps one has with ts(frequency = ).")
     if is_periodic:
-        chosen(s_window.single("character"), "periodic", "s.window")
+        choose("s.window", s_window.single("character"), ("periodic",))
     if not {s_degree, t_degree} <= {0, 1} or (not is_periodic and int(s_window) < 2):
         raise RError("A degree of stl is 0 or 1, and s.window is at least 2.")
     usual = usual_settings(series.rows, period, None if is_periodic else int(s_window), robust)

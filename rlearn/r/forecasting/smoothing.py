@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.core.r_list import RList
 from rlearn.language.host import host
@@ -15,7 +16,6 @@ from rlearn.language.registry import Labels
 from rlearn.language.values import Integer, RError, Vector, text
 from rlearn.r.forecasting.forecasts import LEVELS, Forecasts, accuracy, forecasts
 from rlearn.r.forecasting.inputs import (
-    chosen,
     columns_on_clock,
     forecast_package,
     lines_of,
@@ -210,7 +210,7 @@ def hw(
     phi: Rate = None,
     called: Labels = None,
 ) -> Forecasts:
-    kind = chosen(seasonal or "additive", "additive multiplicative", "seasonal")
+    kind = choose("seasonal", seasonal or "additive", ("additive", "multiplicative"))
     given = {"h": h, "seasonal": seasonal, "damped": damped, "alpha": alpha, "beta": beta, "gamma": gamma, "phi": phi}
     model = smoothed(y, "AAA" if kind == "additive" else "MAM", "hw", called, given, f"Holt-Winters' {kind} method")
     return model.forecast(steps_ahead(h or 2 * model.parts["m"]), level)

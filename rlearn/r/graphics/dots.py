@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.arguments import choose
 from rlearn.describe.charts import samples_of
 from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import VOCABULARY, Labels, package
@@ -80,12 +81,10 @@ def _samples(x: Any, more: tuple[Any, ...], data: Any, names: Vector | None) -> 
 
 
 def _offsets(values: np.ndarray, method: str, jitter: float, step: float) -> np.ndarray:
-    if "jitter".startswith(method):  # from R's stream, which later draws depend on
+    if method == "jitter":  # from R's stream, which later draws depend on
         return vec(VOCABULARY["runif"].function(len(values), -jitter, jitter)).numbers()
-    if "stack".startswith(method):
+    if method == "stack":
         return step * pd.Series(values).groupby(values).cumcount().to_numpy()
-    if not "overplot".startswith(method):
-        raise RError(f'method must be "overplot", "jitter" or "stack", not {method!r}.')
     return np.zeros(len(values))
 
 
@@ -112,6 +111,7 @@ def stripchart(
 ) -> None:
     if not isinstance(x, str) and isinstance(data, str):
         method = data
+    method = choose("method", method, ("overplot", "jitter", "stack"))
     samples, name = _samples(x, (), data, group_names)
     places = np.arange(1.0, len(samples) + 1) if at is None else at.numbers()
     layers, top = [], places.max() + 0.5

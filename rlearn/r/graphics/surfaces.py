@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.arguments import choose
 from rlearn.describe.charts import pretty
 from rlearn.language.indexing import field
 from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import package
-from rlearn.language.values import RError, Vector, record_of, vec
+from rlearn.language.values import Vector, record_of, vec
 from rlearn.r.exchange import to_frame, to_rlearn
 from rlearn.r.graphics.axes import axes
 from rlearn.r.graphics.device import graphics
@@ -107,17 +108,16 @@ def heatmap(
 
     from rlearn.plots.dendrograms import heatmap_plot
 
-    scale = scale or ("none" if symm else "row")
+    usual = "none" if symm else "row"
+    scale = choose("scale", scale or usual, ("row", "column", "none"))
     grid = as_matrix(x).grid
     rows = _heat_tree(as_matrix(x), rowv, distfun, hclustfun)
     columns = rows
     if not (isinstance(colv, str) or (symm and colv is None)):
         columns = _heat_tree(Vector(grid.T, dim=grid.T.shape), colv, distfun, hclustfun)
-    if "row".startswith(scale) or "column".startswith(scale):
-        axis = int(scale[0] == "r")
+    if scale != "none":
+        axis = int(scale == "row")
         grid = (grid - np.nanmean(grid, axis, keepdims=True)) / np.nanstd(grid, axis, ddof=1, keepdims=True)
-    elif scale != "none":
-        raise RError(f'scale must be "row", "column" or "none", not {scale!r}.')
     names = to_frame(x)
     table = pd.DataFrame(grid, row_names(names.index), names.columns)
     picture = heatmap_plot(table, rows[0], columns[0], centred=scale != "none", title=None)

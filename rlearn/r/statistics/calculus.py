@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from rlearn.arguments import choose
 from rlearn.engines.roots import close_in
 from rlearn.errors import warn
 from rlearn.language.looping import as_function
@@ -13,7 +14,7 @@ from rlearn.language.matching import Lacking
 from rlearn.language.registry import stats
 from rlearn.language.values import Integer, RError, Vector, record_of, vec
 from rlearn.r.session.dispatch import method
-from rlearn.r.statistics.common import chosen, of_number
+from rlearn.r.statistics.common import of_number
 from rlearn.r.statistics.optimising import ends_of
 from rlearn.report.numbers import format_number
 
@@ -70,7 +71,7 @@ def uniroot(
         return float(np.clip(found, -1e300, 1e300))
 
     ends, widenings = [(at, value(at)) for at in ends_of(interval, lower, upper)], 0
-    if (extend := chosen(extend_int, "no yes downX upX")) != "no":
+    if (extend := choose("extendInt", extend_int, ("no", "yes", "downX", "upX"))) != "no":
         widenings = _widened(value, ends, extend, maxiter)
     if ends[0][1] * ends[1][1] > 0:
         raise RError('f has the same sign at both ends. Widen the interval, or add extendInt = "yes".')

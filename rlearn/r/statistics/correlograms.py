@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.core.r_list import RList
 from rlearn.language.registry import Labels, stats
 from rlearn.language.series import bound, span
 from rlearn.language.values import Integer, RError, Vector, checked_length, matrix_of, text
-from rlearn.r.forecasting.inputs import chosen, columns_of, forecast_package, one_series, period_of, spelling
+from rlearn.r.forecasting.inputs import columns_of, forecast_package, one_series, period_of, spelling
 from rlearn.r.graphics.layers import titles
 from rlearn.r.session.state import device, invisible
 from rlearn.r.statistics.series import as_ts
@@ -147,7 +148,7 @@ def acf(
     ylab: Any = None,
     called: Labels = None,
 ) -> Any:
-    kind = chosen(type, " ".join(_TITLES), "type")
+    kind = choose("type", type, _TITLES)
     return _shown(
         _correlogram(x, lag_max, kind, na_action, spelling(called), demean), plot, main=main, xlab=xlab, ylab=ylab
     )
@@ -183,7 +184,7 @@ def ccf(
     called: Labels = None,
 ) -> Any:
     both = bound([("x", one_series(x, "ccf", False)), ("y", one_series(y, "ccf", False))], union=False)
-    parts = _correlogram(both, lag_max, chosen(type, "correlation covariance", "type"), na_action, "X")
+    parts = _correlogram(both, lag_max, choose("type", type, ("correlation", "covariance")), na_action, "X")
     for name in ("acf", "lag"):
         line = np.concatenate([parts[name].grid[:0:-1, 1, 0], parts[name].grid[:, 0, 1]])
         parts[name] = Vector(line, dim=(len(line), 1, 1))
@@ -208,7 +209,7 @@ def forecast_acf(
     main: Any = None,
     called: Labels = None,
 ) -> Any:
-    return _shown(in_steps(x, lag_max, chosen(type, " ".join(_TITLES), "type"), spelling(called)), plot, main=main)
+    return _shown(in_steps(x, lag_max, choose("type", type, _TITLES), spelling(called)), plot, main=main)
 
 
 @forecast_package("Pacf", shown="sometimes", spelled="all")

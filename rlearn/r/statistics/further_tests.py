@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.describe.hypotheses.multiple import PairwiseTests
 from rlearn.describe.hypotheses.result import (
@@ -24,11 +25,10 @@ from rlearn.engines.roots import find_root
 from rlearn.language.registry import Labels, stats
 from rlearn.language.values import RError, Vector, record_of, vec
 from rlearn.r.exchange import to_rlearn
-from rlearn.r.statistics.common import chosen
 from rlearn.r.statistics.tables import table
 from rlearn.report.numbers import format_number, number_text
 
-_ALTERNATIVES = "two.sided less greater"
+_ALTERNATIVES = ("two.sided", "less", "greater")
 
 
 def _named(called: Labels, joint: str, usual: str = "x") -> str:
@@ -66,7 +66,7 @@ def mood_test(
     """With Mielke's (1967) scores for ties. Their variance is fitted to R's observed output."""
     first, second, name, _ = Samples.read(to_rlearn(x), to_rlearn(y), data, None, paired=False)
     first, second = (sample[np.isfinite(sample)] for sample in (first, np.empty(0) if second is None else second))
-    pooled, alternative = np.concatenate([first, second]), chosen(alternative, _ALTERNATIVES)
+    pooled, alternative = np.concatenate([first, second]), choose("alternative", alternative, _ALTERNATIVES)
     if not len(first) or not len(second) or len(pooled) < 3:
         raise RError("mood.test needs two samples, with three values between them.")
     squares = (pd.Series(pooled).rank(method="first") - (len(pooled) + 1) / 2) ** 2
@@ -122,7 +122,7 @@ def poisson_test(
     called: Labels = None,
 ) -> HypothesisTest:
     """Two counts are compared by the binomial test of the first, given their sum."""
-    counts, times, side = x.numbers(), np.resize(t.numbers(), x.size), chosen(alternative, _ALTERNATIVES)
+    counts, times, side = x.numbers(), np.resize(t.numbers(), x.size), choose("alternative", alternative, _ALTERNATIVES)
     if x.size not in (1, 2) or t.size not in (1, x.size) or (counts % 1).any() or min(*counts, *times, r) < 0:
         raise RError("poisson.test needs one or two counts, with their times, and a rate that is not negative.")
     name, count = " time base: ".join([*(called or ["x"]), "1"][:2]), counts[0]
@@ -194,7 +194,8 @@ def mantelhaen_test(
     if len(excess) > 1:
         statistic = float(excess @ np.linalg.solve(covariance, excess))
         return _chi_squared("Cochran-Mantel-Haenszel test", name, "Cochran-Mantel-Haenszel M^2", statistic, len(excess))
-    side, correction = chosen(alternative, _ALTERNATIVES), 0.5 if correct and abs(excess[0]) >= 0.5 else 0
+    side = choose("alternative", alternative, _ALTERNATIVES)
+    correction = 0.5 if correct and abs(excess[0]) >= 0.5 else 0
     score = (excess[0] - np.copysign(correction, excess[0])) / np.sqrt(covariance[0, 0])
     ratio, error = _common_odds_ratio(counts)
     margin = np.exp(-rlearn.qnorm(tail_share(conf_level, side)) * error)
@@ -217,7 +218,7 @@ def _pairwise(names: list[str], test: Callable[[int, int], HypothesisTest], adju
         raise RError("At least two groups are needed.")
     pairs = list(itertools.combinations(range(len(names)), 2))
     tests = [test(later, earlier) for earlier, later in pairs]
-    adjust = chosen(adjust, "holm hochberg hommel bonferroni BH BY fdr none")
+    adjust = choose("p.adjust.method", adjust, ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none"))
     tails, (columns, rows) = np.full((len(names) - 1,) * 2, np.nan), np.array(pairs).T
     tails[rows - 1, columns] = rlearn.p_adjust([each.p_value for each in tests], adjust)  # type: ignore[arg-type]
     grid = pd.DataFrame(tails, names[1:], names[:-1])

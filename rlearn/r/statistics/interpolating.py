@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.engines.interpolation import spline_through
 from rlearn.language.looping import as_function
@@ -12,7 +13,6 @@ from rlearn.language.registry import VOCABULARY, Labels, callable_from_r, normal
 from rlearn.language.values import RError, Vector, record_of, recycled, vec
 from rlearn.r.graphics.layers import coordinates
 from rlearn.r.session.dispatch import method
-from rlearn.r.statistics.common import chosen
 from rlearn.report.settings import settings
 
 _Curve = Callable[[Floats], Floats]
@@ -21,7 +21,7 @@ _Curve = Callable[[Floats], Floats]
 def _points(x: Any, y: Any, ties: Any) -> tuple[Floats, Floats]:
     """The complete points in order of x. Those with one x become one, by the mean or by `ties`."""
     across, up = (part.numbers() for part in coordinates(x, y)[:2])
-    complete = ~np.isnan(across + 0 * np.nan_to_num(up)) & ~np.isnan(up)
+    complete = ~np.isnan(across) & ~np.isnan(up)
     across, up = across[complete], up[complete]
     if not len(across):
         raise RError("There are no complete points to interpolate.")
@@ -37,7 +37,7 @@ def _points(x: Any, y: Any, ties: Any) -> tuple[Floats, Floats]:
 def _broken_line(x: Floats, y: Floats, kind: str, beyond: tuple[Any, Any], rule: Vector, f: float) -> _Curve:
     left, right = np.where(recycled(rule.numbers(), 2) == 2, y[[0, -1]], np.nan)
     left, right = (usual if given is None else given for usual, given in zip((left, right), beyond, strict=True))
-    if chosen(kind, "linear constant") == "linear":
+    if choose("method", kind, ("linear", "constant")) == "linear":
         if len(x) < 2:
             raise RError("Interpolation needs at least two complete points.")
         return lambda at: np.interp(at, x, y, left, right)
@@ -93,7 +93,7 @@ def _spline(x: Floats, y: Floats, kind: str) -> Callable[..., Floats]:
     """A function of the points and of the order of a derivative."""
     from scipy.interpolate import CubicSpline
 
-    kind = chosen(kind, "fmm natural periodic")
+    kind = choose("method", kind, ("fmm", "natural", "periodic"))
     if len(x) < 2:
         raise RError("A spline needs at least two complete points.")
     if kind == "fmm":  # one more point in each end piece settles it

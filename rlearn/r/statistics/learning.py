@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import choose
 from rlearn.language.matrices import as_numeric_matrix
 from rlearn.language.registry import package
 from rlearn.language.values import Integer, RError, Vector, checked_length, matrix_of, vec
@@ -54,8 +55,7 @@ def hamming_distance(x: Vector, y: Vector | None = None) -> Any:
 
 @e1071("impute")
 def impute(x: Any, what: str = "median") -> Vector:
-    if what not in ("median", "mean"):
-        raise RError('what must be "median" or "mean".')
+    what = choose("what", what, ("median", "mean"))
     matrix = as_numeric_matrix(x)
     table = pd.DataFrame(matrix.grid)
     return matrix.but(table.fillna(table.agg(what)).to_numpy(), "double")

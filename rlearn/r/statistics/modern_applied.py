@@ -1,5 +1,6 @@
 """Tools of MASS for fitted models, after Venables and Ripley (2002), Modern Applied Statistics with S."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -28,7 +29,7 @@ def contr_sdif(n: Vector) -> Vector:
     """Each coefficient is the difference between the means of two successive levels."""
     levels = [str(number + 1) for number in range(int(n))] if n.size == 1 else n.words()
     rows, steps = np.indices((len(levels), len(levels) - 1))
-    names = [f"{later}-{earlier}" for earlier, later in zip(levels, levels[1:], strict=False)]  # noqa: RUF007
+    names = [f"{later}-{earlier}" for earlier, later in itertools.pairwise(levels)]
     return matrix_of((steps + 1) / len(levels) - (rows <= steps), rows=levels, columns=names)
 
 

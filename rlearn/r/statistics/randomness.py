@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import rlearn
+from rlearn.arguments import choose
 from rlearn.arrays import Floats, plotting_positions
 from rlearn.errors import warn
 from rlearn.language.distributions import PARAMETERS, REQUIRED, with_formals
@@ -15,7 +16,7 @@ from rlearn.language.matrices import eigen
 from rlearn.language.properties import length
 from rlearn.language.registry import base, package, stats
 from rlearn.language.values import RError, Vector, checked_length, listed, marked, matrix_of, recycled, vec
-from rlearn.r.statistics.common import as_rows, chosen
+from rlearn.r.statistics.common import as_rows
 from rlearn.r.statistics.spread import mahalanobis
 from rlearn.random import tables, variates
 from rlearn.random.stream import stream
@@ -161,7 +162,7 @@ def rmvnorm(n: int, mean: Vector | None = None, sigma: Vector | None = None, met
     if values[0] < -1e-8 * abs(values[-1]):
         warn("sigma is not positive semidefinite.")
     root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
-    if chosen(method, "eigen svd chol") == "chol":
+    if choose("method", method, ("eigen", "svd", "chol")) == "chol":
         factor, pivots, *_ = dpstrf(spread)
         root = np.triu(factor)[:, np.argsort(pivots)]
     draws = rlearn.rnorm(n * len(centre)).reshape(n, len(centre))

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.core.request import call_text
 from rlearn.engines import bandwidths, smoothing
 from rlearn.language.registry import Labels, normal, package, stats
 from rlearn.language.values import Integer, RError, Vector, matrix_of, record_of, recycled, vec
 from rlearn.r.graphics.layers import coordinates
-from rlearn.r.statistics.common import chosen
 from rlearn.syntax.parser import parse
 
 _RULES = {
@@ -29,7 +29,7 @@ _RULES = {
 def _bandwidth(rule: str, values: Floats) -> float:
     if len(values) < 2 or not np.isfinite(values).all():
         raise RError("A bandwidth needs at least two values, all of them finite.")
-    return _RULES[chosen(rule.lower(), " ".join(_RULES))](values)
+    return _RULES[choose("bw", rule.lower(), _RULES)](values)
 
 
 stats("bw.nrd0")(lambda x: _bandwidth("nrd0", vec(x).numbers()))
@@ -62,7 +62,7 @@ def density(
     if len(shares) != x.size or not (shares >= 0).all():
         raise RError("weights must be as long as x, and not negative.")
     if width is not None and bw == "nrd0":
-        if chosen(kernel, " ".join(smoothing.KERNELS)) != "gaussian":
+        if choose("kernel", kernel, smoothing.KERNELS) != "gaussian":
             raise RError("density takes width only for the gaussian kernel. Give bw.")
         bw = width / 4
     width = adjust * (_bandwidth(bw, values) if isinstance(bw, str) else float(vec(bw)))
@@ -70,7 +70,7 @@ def density(
         raise RError("The bandwidth must be positive.")
     low = values.min() - cut * width if from_ is None else from_
     high = values.max() + cut * width if to is None else to
-    at, shape = np.linspace(low, high, n), smoothing.KERNELS[chosen(kernel, " ".join(smoothing.KERNELS))]
+    at, shape = np.linspace(low, high, n), smoothing.KERNELS[choose("kernel", kernel, smoothing.KERNELS)]
     curve = pd.DataFrame(
         {"x": at, "y": shares.sum() * smoothing.binned_density(values, shares[kept], width, at, shape)}
     )
@@ -128,7 +128,7 @@ def ksmooth(
     at = (
         np.linspace(ends[0], ends[1], n_points or max(100, x.size)) if x_points is None else np.sort(x_points.numbers())
     )
-    is_box, deviation = chosen(kernel, "box normal") == "box", 0.3706506 * bandwidth
+    is_box, deviation = choose("kernel", kernel, ("box", "normal")) == "box", 0.3706506 * bandwidth
 
     def mean_near(point: float) -> float:
         gaps = np.abs(across - point)

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.language.matrices import as_numeric_matrix
 from rlearn.language.registry import package, stats
 from rlearn.language.values import Integer, RError, Vector, matrix_of, record_of, recycled
-from rlearn.r.statistics.common import as_rows, chosen
+from rlearn.r.statistics.common import as_rows
 
 
 def _finite(x: Any, user: str) -> Vector:
@@ -56,7 +57,7 @@ def cov_wt(
     shares = weights / weights.sum()
     centre = _centre(center, rows.grid, shares)
     gaps = (rows.grid - centre) * np.sqrt(shares)[:, None]
-    spread = gaps.T @ gaps / (1 if chosen(method, "unbiased ML") == "ML" else 1 - shares @ shares)
+    spread = gaps.T @ gaps / (1 if choose("method", method, ("unbiased", "ML")) == "ML" else 1 - shares @ shares)
     fields = {"cov": matrix_of(spread, rows=names, columns=names), "center": center, "n.obs": Integer(rows.rows)}
     if center.kind == "logical":
         fields["center"] = Vector(centre, names=names) if center else Vector([0])
