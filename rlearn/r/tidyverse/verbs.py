@@ -98,7 +98,7 @@ def rename(data: pd.DataFrame, /, *dots: Selection, **named: Selection) -> pd.Da
 
 def _new_names(data: pd.DataFrame, pairs: list[tuple[str, Any]]) -> dict[str, str]:
     """Several columns that are given one name are numbered."""
-    changes = {}
+    changes: dict[str, str] = {}
     for new, selection in pairs:
         old = names_in(data, selection) if new else []
         changes |= {name: f"{new}{number}" if len(old) > 1 else new for number, name in enumerate(old, 1)}
