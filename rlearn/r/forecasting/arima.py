@@ -95,17 +95,12 @@ class ArimaFit(RList):
         return self.fit.var_coef
 
     def confint(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
-        from scipy.special import ndtri
+        from rlearn.models.linear.inference import wald_intervals
 
-        from rlearn.models.linear.inference import limit_labels
-
-        margins = np.outer(np.sqrt(np.diag(self.fit.var_coef)), ndtri(np.array([1 - level, 1 + level]) / 2))
-        table = pd.DataFrame(margins, self.fit.var_coef.index, limit_labels(level))
-        if parm is not None:
-            wanted = vec(parm)
-            names = wanted.words() if wanted.is_textual else self.fit.coefficients.index[wanted.values.astype(int) - 1]
-            table = table.loc[names]
-        return table.add(self.fit.coefficients[table.index], axis=0)
+        estimates = self.fit.coefficients[self.fit.var_coef.index]
+        wanted = vec(parm)
+        names = wanted.words() if wanted.is_textual else self.fit.coefficients.index[wanted.values.astype(int) - 1]
+        return wald_intervals(estimates, np.sqrt(np.diag(self.fit.var_coef)), None if parm is None else names, level)
 
     def plot(self) -> "ggplot":
         from rlearn.plots.series import series_plot

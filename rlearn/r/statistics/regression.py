@@ -14,7 +14,7 @@ from rlearn.language.indexing import subset
 from rlearn.language.matrices import as_numeric_matrix
 from rlearn.language.registry import normal, package, stats
 from rlearn.language.values import Integer, RError, Vector, listed, matrix_of, record_of, text, vec
-from rlearn.models.linear.inference import limit_labels
+from rlearn.models.linear.inference import wald_intervals
 from rlearn.r.adapter.fields import class_of
 from rlearn.r.exchange import from_rlearn, to_rlearn
 from rlearn.r.session.dispatch import method
@@ -115,9 +115,8 @@ def variable_names(object: Any, full: bool = False) -> Vector:
 
 @stats("confint.default")
 def confint_default(object: Any, parm: Vector | None = None, level: float = 0.95) -> Any:
-    estimates = rlearn.coef(object)
-    margins = np.outer(np.sqrt(np.diag(rlearn.vcov(object))), rlearn.qnorm([(1 - level) / 2, (1 + level) / 2]))
-    limits = from_rlearn(pd.DataFrame(estimates.to_numpy()[:, None] + margins, estimates.index, limit_labels(level)))
+    errors = np.sqrt(np.diag(rlearn.vcov(object)))
+    limits = from_rlearn(wald_intervals(rlearn.coef(object), errors, None, level))
     return limits if parm is None else subset(limits, parm, slice(None), drop=False)
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from rlearn.arguments import choose
 from rlearn.errors import counted, warn
 from rlearn.language.clock import DAY
-from rlearn.language.dates import as_date, as_moment, now, today
+from rlearn.language.dates import as_date, as_moment, date, now, today
 from rlearn.language.periods import first_days, period
 from rlearn.language.registry import package
 from rlearn.language.values import RError, Vector, factor_of, recycled, text, vec
@@ -79,6 +79,7 @@ for _order in ("ymd", "mdy", "dmy"):
         lubridate(_order + _suffix)(functools.partial(_read, _order + _clock))
 lubridate("ym")(functools.partial(_read, "ym"))
 lubridate("as_date")(as_date)
+lubridate("date")(date)
 lubridate("as_datetime")(lambda x, tz="UTC": as_moment(vec(x), tz))
 lubridate("today")(today)
 lubridate("now")(now)

@@ -36,3 +36,5 @@ jitter(numeric(0))
 qqnorm(c(3, NA, 1, 2))$x
 adjustcolor(c("#FF000080", "blue"), 0.5)
 round(confint(arima(lh, c(1, 0, 0)), 1), 3)
+lubridate::date(ymd_hms(stamps[1]))
+round(confint(arima(lh, c(1, 0, 0))), 3)
