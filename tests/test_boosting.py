@@ -49,7 +49,8 @@ RECORDED = json.loads((Path(__file__).parent / "parity" / "gbm_trees.json").read
 @pytest.mark.parametrize("compiled", [False, True])
 @pytest.mark.parametrize("case", RECORDED["cases"])
 def test_trees_are_those_of_r(case, compiled, monkeypatch):
-    monkeypatch.setattr(boosting, "_MANY_ROWS", 0 if compiled else np.inf)
+    monkeypatch.setattr(boosting, "_COURSE_SIZED", 0 if compiled else np.inf)
+    monkeypatch.setattr(boosting, "_MANY_CELLS", 0)
     frame = pd.DataFrame(RECORDED["data"])
     settings = {"weights": frame["w"], "train_fraction": 0.9} if case["weighted"] else {}
     settings |= {"n_trees": 25, "interaction_depth": case["depth"], "bag_fraction": case["bag"], "seed": 7}

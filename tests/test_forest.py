@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import rlearn as rl
-from rlearn.engines import forest
 
 # The least and greatest out-of-bag error of R's randomForest, with 200 trees and seeds 1 to 20.
 R_SPREAD = [
@@ -23,14 +22,6 @@ R_SPREAD = [
 def test_error_is_within_the_spread_of_r(formula, name, low, high):
     errors = [rl.random_forest(formula, rl.data(name), ntree=200, seed=seed).errors[-1, 0] for seed in range(5)]
     assert low <= np.mean(errors) <= high
-
-
-@pytest.mark.parametrize("formula", ["Species ~ .", "Sepal.Length ~ ."])
-def test_both_searches_grow_the_same_forest(formula, monkeypatch):
-    swept = rl.random_forest(formula, rl.data("iris"), ntree=5, seed=1)
-    monkeypatch.setattr(forest, "_sweep", forest._scan)
-    scanned = rl.random_forest(formula, rl.data("iris"), ntree=5, seed=1)
-    np.testing.assert_array_equal(swept.batches[0].trees.threshold, scanned.batches[0].trees.threshold)
 
 
 def test_a_thousand_levels_split_as_sets():
@@ -57,14 +48,3 @@ def test_rows_never_out_of_bag_have_no_prediction():
 def test_bad_arguments(bad):
     with pytest.raises((rl.ArgumentError, rl.LimitError)):
         rl.random_forest("mpg ~ .", rl.data("mtcars"), **bad)
-
-
-def test_compiled_and_array_predictions_agree(monkeypatch):
-    from rlearn.engines.forest import _walk
-
-    iris = rl.data("iris")
-    forest, said = rl.random_forest("Sepal.Length ~ . - Species", iris, ntree=30, seed=1), []
-    for form in (_walk.function, _walk.compiled):
-        monkeypatch.setattr(_walk, "sized", lambda _, form=form: form)
-        said.append(rl.predict(forest, iris).tolist())
-    assert said[0] == said[1]

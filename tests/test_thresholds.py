@@ -57,8 +57,8 @@ def trees():
 
 
 def forests():
-    models = [rl.random_forest(formula, ROWS, ntree=5, seed=1) for formula in (NUMBER, CLASS)]
-    return [rl.predict(model, X + 0.1) for model in models]
+    models = [rl.random_forest(formula, ROWS, ntree=5, seed=1) for formula in (NUMBER + " + kind", CLASS)]
+    return [rl.predict(model, (X + 0.1).assign(kind=ROWS["kind"])) for model in models]
 
 
 def boosting():
@@ -149,8 +149,14 @@ COMPILED = {
     series: (["timeseries.shapes"], []),
     perceptron: (["models.neural.perceptron"], []),
     lasso: (["engines.coordinate_descent"], []),
-    boosting: (["engines.boosting", "engines.boosted_splits"], ["engines.boosting._MANY_ROWS"]),
-    forests: (["engines.forest"], ["models.forests.growing._COURSE_SIZED", "models.forests.growing._WORTH_COMPILING"]),
+    boosting: (
+        ["engines.boosting", "engines.boosted_splits"],
+        ["engines.boosting._COURSE_SIZED", "engines.boosting._MANY_CELLS"],
+    ),
+    forests: (
+        ["engines.forest", "engines.forest_splits"],
+        ["models.forests.growing._COURSE_SIZED", "models.forests.growing._WORTH_COMPILING"],
+    ),
     trees: (
         ["engines.cart.loops"],
         ["engines.cart.search._CELLS_WORTH_COMPILING", "engines.cart.search._ROWS_WORTH_COMPILING"],

@@ -17,6 +17,18 @@ def scikit_learn(frame):
     return 1 - forest.fit(frame.drop(columns="y"), frame["y"]).oob_score_
 
 
+def explained(frame):
+    return rl.random_forest("y ~ .", frame, ntree=100, seed=1).rsq[-1]
+
+
+def scikit_learn_explained(frame):
+    from sklearn.ensemble import RandomForestRegressor
+
+    like_r = {"max_features": 1 / 3, "min_samples_split": 6}
+    forest = RandomForestRegressor(100, oob_score=True, n_jobs=-1, random_state=1, **like_r)
+    return forest.fit(frame.drop(columns="y"), frame["y"]).oob_score_
+
+
 @functools.cache
 def grown():
     from sklearn.ensemble import RandomForestClassifier
@@ -31,10 +43,18 @@ WORKLOADS = [
         "forest of 100 trees, 2e4 x 20",
         lambda: gaussian(20_000, 20, binary=True),
         ours,
-        {"fastest": 2},
+        {"fastest": 3},
         {"scikit-learn": scikit_learn},
         "randomForest::randomForest(factor(y) ~ ., d, ntree = 100)$err.rate[100, 1]",
         tolerance=0.03,  # the forests draw different random numbers
+    ),
+    Workload(
+        "regression forest of 100 trees, 1e4 x 30 whole numbers",
+        lambda: gaussian(10_000, 30).round(),
+        explained,
+        {"scikit-learn": 3},
+        {"scikit-learn": scikit_learn_explained},
+        tolerance=0.03,
     ),
     Workload(
         "predict from a forest of 100 trees, 2e5 x 20",

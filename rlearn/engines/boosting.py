@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rlearn.arrays import Booleans, Floats, Integers
-from rlearn.engines.boosted_splits import Predictors, best_cuts, best_levels, first_best, select
+from rlearn.engines.boosted_splits import Predictors, best_cuts, best_levels, codes_of, first_best, tally
 from rlearn.kernels import kernel
 from rlearn.random.stream import Stream
 
-_MANY_ROWS = 4_000
+_COURSE_SIZED = 1_000
+_MANY_CELLS = 40_000
 
 
 class Split(NamedTuple):
@@ -27,7 +28,7 @@ class Split(NamedTuple):
 
     def sides(self, values: Floats) -> Integers:
         if self.branch is not None:
-            return self.branch.take(_codes(values), mode="clip")
+            return self.branch.take(codes_of(values), mode="clip")
         return (values >= self.threshold).view(np.int8) + 2 * np.isnan(values).view(np.int8)
 
 
@@ -38,18 +39,19 @@ class Tree(NamedTuple):
     values: Floats
 
 
-def _codes(values: Floats) -> Integers:
-    return np.fmax(values, 0).astype(np.intp)
-
-
 @kernel
 def _draw_bag(uniforms: Floats | list[float], size: int, chosen: Booleans) -> None:
     """Selection sampling (Knuth's Algorithm S), with one uniform for every row."""
     count = len(uniforms)
     for i in range(count):
-        taken = uniforms[i] * (count - i) < size
+        taken = int(uniforms[i] * (count - i)) < size  # as integers, so that each step waits less for the last
         chosen[i] = taken
         size -= int(taken)
+
+
+def _roots(count: int, depth: int) -> Integers:
+    """Every row at node 0, in the narrowest type that can number the nodes of a tree."""
+    return np.zeros(count, np.min_scalar_type(-3 * depth - 1))
 
 
 def _descend(nodes: Integers, split: Split, first: int, x: Floats) -> None:
@@ -60,7 +62,7 @@ def _descend(nodes: Integers, split: Split, first: int, x: Floats) -> None:
 
 
 def leaves(splits: list[Split], x: Floats) -> Integers:
-    nodes = np.zeros(x.shape[1], np.int32)
+    nodes = _roots(x.shape[1], len(splits))
     for k, split in enumerate(splits):
         _descend(nodes, split, 3 * k + 1, x)
     return nodes
@@ -82,7 +84,7 @@ def losses(distribution: str, y: Floats, link: Floats) -> Floats:
     if distribution == "multinomial":
         return np.logaddexp.reduce(link, axis=0) - (y * link).sum(axis=0)
     if distribution in ("gaussian", "laplace"):
-        return np.abs(y - link)[0] ** (2 if distribution == "gaussian" else 1)
+        return np.square(y - link)[0] if distribution == "gaussian" else np.abs(y - link)[0]
     if distribution == "adaboost":
         return np.exp((1 - 2 * y) * link)[0]
     if distribution == "poisson":
@@ -126,7 +128,7 @@ class Booster(NamedTuple):
     ) -> Iterator[tuple[list[Tree], Floats]]:
         """Learn from `rows`. Each iteration yields a tree for each row of `y`, and the loss of all observations."""
         link = np.full(y.shape, self.start(y[:, rows], weights[rows]))
-        compiled = len(weights) >= _MANY_ROWS
+        compiled = len(weights) > _COURSE_SIZED and data.x.size > _MANY_CELLS
         size = int(len(rows) * self.bag_fraction)
         chosen, in_bag = np.empty(len(rows), bool), np.zeros(len(weights), bool)
         pairs = np.column_stack([weights, weights])
@@ -143,7 +145,11 @@ class Booster(NamedTuple):
                 residual, gradient = self._residuals(y[k], link[k], mean)
                 np.multiply(gradient, weights, out=pairs[:, 0])
                 splits, nodes = self._grow(data, in_bag, pairs, compiled)
-                steps = self._steps(splits, nodes.take(bag), residual.take(bag), mean.take(bag), weights.take(bag))
+                counts, total, mass = tally(nodes, bag, pairs, 3 * len(splits) + 1, compiled)
+                steps = _ratio(total, mass)
+                if self.distribution != "gaussian":
+                    steps = self._steps(total, nodes.take(bag), residual.take(bag), mean.take(bag), weights.take(bag))
+                self._fill_steps(steps, splits, counts, mass)
                 trees.append(Tree(splits, self.shrinkage * steps))
                 link[k] += trees[-1].values.take(nodes)
             yield trees, losses(self.distribution, y, link)
@@ -159,35 +165,31 @@ class Booster(NamedTuple):
 
     def _grow(self, data: Predictors, in_bag: Booleans, pairs: Floats, compiled: bool) -> tuple[list[Split], Integers]:
         """Best first: each split goes to the leaf that gains most. Also gives the leaf of every row, bagged or not."""
-        nodes = np.zeros(len(in_bag), np.int32)
+        nodes = _roots(len(in_bag), min(self.depth, len(in_bag)))
         splits: list[Split] = []
-        candidates: list[tuple[Split, Integers]] = []
-        fresh, parent_keys = [0], data.keys
+        candidates: list[Split] = []
+        fresh = [0]
         while len(splits) < self.depth:
             for node in fresh:
-                inside = in_bag & (nodes == node)
-                rows = np.flatnonzero(inside)
-                if len(rows) >= 2 * self.least:
-                    keys = select(parent_keys, inside, len(rows), compiled)
-                    if split := self._best(data, node, rows, keys, pairs, compiled):
-                        candidates.append((split, keys))
+                if split := self._best(data, node, in_bag & (nodes == node), pairs, compiled):
+                    candidates.append(split)
             if not candidates:
                 break
-            split, parent_keys = candidates.pop(first_best(np.array([split.gain for split, _ in candidates])))
+            split = candidates.pop(first_best(np.array([split.gain for split in candidates])))
             first = 3 * len(splits) + 1
             _descend(nodes, split, first, data.x)
             splits.append(split)
             fresh = [first, first + 1, first + 2]
         return splits, nodes
 
-    def _best(
-        self, data: Predictors, node: int, rows: Integers, keys: Integers, pairs: Floats, compiled: bool
-    ) -> Split | None:
-        own = pairs.take(rows, axis=0)
+    def _best(self, data: Predictors, node: int, inside: Booleans, pairs: Floats, compiled: bool) -> Split | None:
+        (rows,) = inside.nonzero()
+        if len(rows) < 2 * self.least:
+            return None
         gains, left_levels = np.zeros(len(data.x)), {}
-        gains[data.ordered], places = best_cuts(keys, pairs, own[:, 0].sum(), own[:, 1].sum(), self.least, compiled)
-        for j in data.unordered.tolist():
-            gains[j], left_levels[j] = best_levels(_codes(data.x[j].take(rows)), own, self.least)
+        gains[data.ordered], neighbours = best_cuts(data, inside, rows, pairs, self.least, compiled)
+        for j, codes, size in zip(data.unordered.tolist(), data.codes, data.sizes, strict=True):
+            gains[j], left_levels[j] = best_levels(tally(codes, rows, pairs, size, compiled), self.least)
         variable = first_best(gains)
         gain = float(gains[variable])
         if not gain > 0:
@@ -198,24 +200,25 @@ class Booster(NamedTuple):
             branch[left_levels[variable]] = 0
             return Split(gain, node, variable, branch)
         line = data.ordered.searchsorted(variable)
-        return Split(gain, node, variable, None, data.threshold(variable, keys[line], places[line]))
+        return Split(gain, node, variable, None, data.threshold(variable, neighbours[line]))
 
-    def _steps(self, splits: list[Split], nodes: Integers, residual: Floats, mean: Floats, w: Floats) -> Floats:
-        """The step in each leaf. A node of too few missing values takes the mean step of its siblings."""
-        size = 3 * len(splits) + 1
-        mass, total = np.bincount(nodes, w, size).astype(float), np.bincount(nodes, w * residual, size).astype(float)
-        counts = np.bincount(nodes, minlength=size)
+    def _steps(self, total: Floats, nodes: Integers, residual: Floats, mean: Floats, w: Floats) -> Floats:
+        """The step in each leaf, for a loss other than squared error. `total` sums each leaf's weighted gradients."""
+        size = len(total)
         if self.distribution == "laplace":
-            steps = np.array([_median(residual[nodes == k], w[nodes == k]) if counts[k] else 0.0 for k in range(size)])
-        elif self.distribution == "gaussian":
-            steps = _ratio(total, mass)
-        elif self.distribution == "adaboost":
+            steps = np.zeros(size)
+            for leaf in np.flatnonzero(np.bincount(nodes)):
+                steps[leaf] = _median(residual[nodes == leaf], w[nodes == leaf])
+            return steps
+        if self.distribution == "adaboost":
             scale = np.bincount(nodes, w * np.abs(residual), size)
-            steps = total / np.where(scale > 0, scale, np.inf)
-        elif self.distribution == "poisson":
-            steps = np.log(np.maximum(1 + _ratio(total, np.bincount(nodes, w * mean, size).astype(float)), np.exp(-19)))
-        else:
-            steps = _ratio(total, np.bincount(nodes, w * mean * (1 - mean), size).astype(float))
+            return -total / np.where(scale > 0, scale, np.inf)
+        if self.distribution == "poisson":
+            return np.log(np.maximum(1 + _ratio(total, np.bincount(nodes, w * mean, size).astype(float)), np.exp(-19)))
+        return _ratio(total, np.bincount(nodes, w * mean * (1 - mean), size).astype(float))
+
+    def _fill_steps(self, steps: Floats, splits: list[Split], counts: Floats, mass: Floats) -> None:
+        """An inner node takes the mean step of its children, and so does its child of too few missing values."""
         for k, split in reversed(list(enumerate(splits))):
             first = 3 * k + 1
             used = slice(first, first + 2 + int(counts[first + 2] >= self.least))
@@ -223,4 +226,3 @@ class Booster(NamedTuple):
             steps[split.node] = steps[used] @ mass[used] / mass[used].sum()
             if counts[first + 2] < self.least:
                 steps[first + 2] = steps[split.node]
-        return steps

@@ -285,9 +285,10 @@ def _learn(
     trees, errors = [], np.zeros((3, n_trees))
     with progress(n_trees * (folds + 1), "gbm") as advance:
         run = booster.run(data, y, weights, rows, random)
+        row_weights, held_weights = weights[rows], weights[held]
         for step, (grown, loss) in zip(range(n_trees), run, strict=False):
             trees.append(grown)
-            errors[:2, step] = loss[rows] @ weights[rows], loss[held] @ weights[held]
+            errors[:2, step] = loss.take(rows) @ row_weights, loss.take(held) @ held_weights
             advance(1)
         for out, fold_seed in held_out:
             kept = rows[~np.isin(rows, out)]

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from rlearn.arrays import Booleans, Floats, Integers
 from rlearn.engines.forest import Grower, Trees, permutation_losses
 from rlearn.formula.frame import ModelFrame
-from rlearn.formula.variables import Factor
+from rlearn.formula.variables import Factor, as_numbers
 from rlearn.running import each
 
 _ROWS_PER_BATCH = 40_000
@@ -16,16 +15,20 @@ _WORTH_COMPILING = 5_000_000  # rows times trees times variables tried
 _COURSE_SIZED = 1_000
 
 
-def predictors(frame: ModelFrame) -> tuple[Floats, list[str], Booleans]:
-    """A column for each predictor (factors as codes), their names, and which are unordered factors."""
-    table = frame.to_pandas().iloc[:, int(frame.response is not None) :]
-    x, unordered = np.empty(table.shape), np.zeros(table.shape[1], bool)
-    factors = {label.strip("`"): value for label, value in frame.columns.items() if isinstance(value, Factor)}
-    for j, (name, column) in enumerate(table.items()):
-        x[:, j] = factors[str(name)].codes if name in factors else column.to_numpy(float)
-        ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
-        unordered[j] = name in factors and not ordered and len(factors[str(name)].levels) > 2
-    return x, list(table.columns), unordered
+def predictors(frame: ModelFrame) -> tuple[Floats, Booleans]:
+    """A column for each predictor (factors as codes), and which are unordered factors."""
+    columns: list[np.ndarray] = []
+    unordered = []
+    for label in frame.terms.predictors:
+        value = frame.columns[label]
+        if isinstance(value, Factor):
+            if value.kind != "ordered" and len(value.levels) > 2:
+                unordered.append(len(columns))
+            columns.append(value.codes)
+        else:
+            columns.extend(np.atleast_2d(as_numbers(value).T))
+    x = np.array(columns, float).reshape(len(columns), len(frame)).T.copy()
+    return x, np.isin(np.arange(len(columns)), unordered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,7 @@ def grow(
     count = len(grower.y)
     draws = []
     for rows, size in strata:
-        originals = np.unique(origin[rows])
+        originals = np.flatnonzero(np.bincount(origin[rows]))
         draws.append((originals, max(1, round(size * len(originals) / len(rows)))))
     step = max(1, _ROWS_PER_BATCH // count)
     compiled = count > _COURSE_SIZED and count * ntree * grower.mtry > _WORTH_COMPILING
@@ -66,10 +69,11 @@ def grow(
 
 def out_of_bag(batches: list[Batch], x: Floats, y: np.ndarray, classes: int) -> tuple[Floats, Integers, Floats]:
     """Each row's votes or summed predictions, its times out of bag, and the errors after each tree."""
+    walks = sum(batch.out_of_bag.size for batch in batches) if len(x) > _COURSE_SIZED else 0
 
     def ask(batch: Batch) -> Floats:
-        tree, rows = np.nonzero(batch.out_of_bag)
-        return batch.trees.predict(x, tree, rows)
+        tree, rows = np.divmod(np.flatnonzero(batch.out_of_bag), len(x))
+        return batch.trees.predict(x, tree, rows, walks)
 
     answers = each(ask, batches, "Out-of-bag error")
     tally, times, loss = np.zeros((len(y), classes or 1)), np.zeros(len(y), np.int64), np.zeros(len(y))

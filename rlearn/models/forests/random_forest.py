@@ -298,7 +298,8 @@ def _learn(
     oob_prox: bool = True,
     seed: Seed | None = None,
 ) -> RandomForest:
-    x, names, unordered = growing.predictors(training.frame)
+    x, unordered = growing.predictors(training.frame)
+    names = list(training.frame.to_pandas().columns[1:])
     y, classes = _target(training)
     if not names:
         raise FormulaError('A forest needs at least one predictor, as in "y ~ x".')
