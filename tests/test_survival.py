@@ -174,3 +174,24 @@ def test_too_many_predicted_steps_are_refused():
     rows = pd.DataFrame({"time": np.arange(1, 6001), "status": 1, "x": generator.normal(size=6000)})
     with pytest.raises(rl.RlearnError, match="36,000,000 steps"):
         rl.survfit(rl.coxph("Surv(time, status) ~ x", rows), newdata=rows)
+
+
+@pytest.mark.parametrize(
+    ("right", "reference", "expected"),
+    [
+        ("vs", "strata", 2.6200000),
+        ("vs", "sample", 2.6200000),
+        ("vs", "zero", 2.6200000),
+        ("drat", "strata", 2.8180594),
+        ("drat", "sample", 2.8180594),
+        ("drat", "zero", 1.9483538),
+        ("drat + strata(vs)", "strata", -0.2646972),
+        ("drat + strata(vs)", "sample", 2.8187267),
+        ("drat + strata(vs)", "zero", 1.9569302),
+    ],
+)
+def test_new_rows_keep_their_offset_as_in_r(right, reference, expected):
+    cars = rl.data("mtcars")
+    model = rl.coxph(f"Surv(mpg, am) ~ {right} + offset(wt)", cars)
+    assert rl.predict(model, cars, reference=reference).iloc[0] == pytest.approx(expected, rel=1e-6)
+    assert rl.predict(model, reference=reference).iloc[0] == pytest.approx(expected, rel=1e-6)

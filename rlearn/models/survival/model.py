@@ -305,9 +305,10 @@ class CoxModel(SupervisedModel):
                 values[:, number] = centred[:, span] @ self._beta[span]
                 errors[:, number] = self._errors(centred, span)
         else:
-            centred = self._centred(frame, reference or "strata")
+            reference = reference or "strata"
+            centred = self._centred(frame, reference)
             values, errors = self._linear(centred, frame), self._errors(centred, slice(None))
-            if self.frame.offset is not None and (newdata is not None or se_fit or response.strata_labels(frame)):
+            if self.frame.offset is not None and (se_fit or self._is_recentred(reference)):
                 values = values - self.frame.offset.mean()
             if type == "risk":
                 values = np.exp(values)
@@ -316,6 +317,12 @@ class CoxModel(SupervisedModel):
             return frame.label(values, names)
         fit, errors = frame.label(values, names), frame.label(errors, names)
         return PredictionWithErrors(fit=fit, se_fit=errors, df=None, residual_scale=None)  # type: ignore[arg-type]
+
+    def _is_recentred(self, reference: str) -> bool:
+        """Whether a reference is another than `means`. R is observed to centre the offset too in that case."""
+        if reference == "zero":
+            return bool(self.means.any())
+        return reference == "strata" and bool(response.strata_labels(self.frame))
 
     def _errors(self, centred: Floats, span: slice) -> Floats:
         return np.sqrt((centred[:, span] @ self.var.to_numpy()[span, span] * centred[:, span]).sum(axis=1))
