@@ -37,6 +37,15 @@ def test_quantile():
     assert list(quantile([1, 2]).index) == ["0%", "25%", "50%", "75%", "100%"]
 
 
+def test_xtabs_keeps_empty_levels_and_missing_sums():
+    assert xtabs("~ Species", data("iris")[:60]).values.tolist() == [50, 10, 0]
+    assert xtabs("~ Species", data("iris"), "Sepal.Length > 6").values.tolist() == [0, 20, 41]
+    frame = pd.DataFrame({"a": list("xyyz"), "b": ["u", "v", "v", None], "n": [1, np.nan, 2, 3]})
+    assert xtabs("~ a + b", frame).values.tolist() == [[1, 0], [0, 2], [0, 0]]
+    np.testing.assert_equal(xtabs("n ~ .", frame).values, [[1, 0], [0, np.nan], [0, 0]])
+    assert xtabs("n ~ a", frame, na_rm=True).values.tolist() == [1, 2, 3]
+
+
 def test_xtabs_adds_up_a_response():
     assert xtabs("breaks ~ wool", data("warpbreaks")).values.tolist() == [838, 682]
 

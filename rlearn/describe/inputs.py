@@ -91,10 +91,14 @@ def numeric_frame(x: Any, name: str = "x") -> pd.DataFrame:
     return pd.DataFrame(np.array([as_vector(value) for value in values]).T, frame.index, frame.columns, copy=False)
 
 
-def variables(formula: str | Formula, data: Data | None, subset: PerRow | None = None) -> ModelFrame:
-    """A formula's variables on the complete rows."""
+def variables(
+    formula: str | Formula, data: Data | None, subset: PerRow | None = None, *, whole: bool = False
+) -> ModelFrame:
+    """A formula's variables on the complete rows or, if `whole`, with their gaps and unused levels."""
     evaluator = Evaluator(None if data is None else as_frame(data), {}, Scope.capture())
-    frame = model_frame(Formula.read(formula), evaluator, subset=subset)
+    frame = model_frame(
+        Formula.read(formula), evaluator, subset=subset, na_action="pass" if whole else "omit", drop_levels=not whole
+    )
     refuse_random_terms(frame.terms, "This function")
     refuse_error_term(frame.terms, "This function")
     return frame

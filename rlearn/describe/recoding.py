@@ -12,10 +12,13 @@ from rlearn.arrays import Column, Data, PerRow
 from rlearn.describe.inputs import as_column, numbers, variables
 from rlearn.describe.tables import Table, cross_count
 from rlearn.errors import ArgumentError, DataError
+from rlearn.formula.columns import as_frame
+from rlearn.formula.terms import Formula
 from rlearn.formula.variables import as_factor, as_vector
 from rlearn.language import factors, maths
 from rlearn.language.frames import from_column, to_column
 from rlearn.language.values import Vector
+from rlearn.syntax.nodes import Argument, Call
 
 
 def _vector(values: Any, name: str) -> Vector:
@@ -235,7 +238,7 @@ def quantile(x: Column, probs: float | Sequence[float] | np.ndarray | None = Non
 
 
 @checked
-def xtabs(formula: str, data: Data | None = None, subset: PerRow | None = None) -> Table:
+def xtabs(formula: str, data: Data | None = None, subset: PerRow | None = None, *, na_rm: bool = False) -> Table:
     """A contingency table from a formula.
 
     It counts the rows that have each combination of levels, or adds up a column of counts.
@@ -245,9 +248,11 @@ def xtabs(formula: str, data: Data | None = None, subset: PerRow | None = None) 
     formula : str
         "~ a + b" counts the rows of each combination. "n ~ a + b" adds up their `n`.
     data : frame
-        Holds the variables. Rows with a missing value are left out.
+        Holds the variables. A row without a level is left out, and a level without rows counts 0.
     subset : str or column
         The rows to use.
+    na_rm : bool
+        Whether to leave out missing values of `n`, each of which otherwise makes its sum missing.
 
     Returns
     -------
@@ -276,13 +281,22 @@ def xtabs(formula: str, data: Data | None = None, subset: PerRow | None = None) 
       0  3  4 12
       1  8  3  2
     """
-    frame = variables(formula, data, subset)
-    if not frame.columns:
+    given = Formula.read(formula)
+    # A frame drops the rows that lack their response, so each side is read as a right one.
+    frame = variables(Formula(None, given.right), data, subset, whole=True)
+    labels = given.terms(None if data is None else list(as_frame(data).columns)).predictors
+    if not labels:
         raise ArgumentError('xtabs needs a variable to count by, as in "~ group".')
-    groups = [as_factor(value) for value in frame.columns.values()]
-    counts = cross_count(groups, list(frame.columns))
-    if frame.response is None:
+    groups = [as_factor(frame.columns[label]) for label in labels]
+    counts = cross_count(groups, labels)
+    if given.left is None:
         return counts
-    cell = np.ravel_multi_index([group.codes for group in groups], counts.shape)
-    sums = np.bincount(cell, as_vector(frame.response), counts.values.size)
+    response = Formula(None, Call("I", (Argument(None, given.left),)))
+    (column,) = variables(response, data, subset, whole=True).columns.values()
+    amounts, codes = as_vector(column), np.array([group.codes for group in groups])
+    counted = (codes >= 0).all(axis=0)
+    if na_rm:
+        counted &= ~np.isnan(amounts)
+    cell = np.ravel_multi_index(tuple(codes[:, counted]), counts.shape)
+    sums = np.bincount(cell, amounts[counted], counts.values.size)
     return replace(counts, values=sums.reshape(counts.shape))
