@@ -140,6 +140,8 @@ def test_every_step_of_the_perceptron_shows_its_line():
     plot = rl.plot(model)
     ends = layers_of(plot, "geom_path")[0]._data
     assert (ends["panel"].value_counts() == 2).all()
+    regions = layers_of(plot, "geom_polygon")[0]._data.groupby("panel", observed=True)[["x", "y"]]
+    assert len(regions.agg(["min", "max"]).round(9).drop_duplicates()) == 1
     weights = model.history.iloc[[int(panel.split()[1]) - 1 for panel in ends["panel"]], 2:].to_numpy()
     np.testing.assert_allclose(weights[:, 0] + (weights[:, 1:] * ends[["x", "y"]]).sum(axis=1), 0, atol=1e-9)
 

@@ -21,7 +21,7 @@ from rlearn.language.values import Vector, record_of, vec
 
 def _figures(part: slice, test: Any) -> Any:
     figures = list(test.figures.items())[part]
-    return from_rlearn(pd.Series(dict(figures), dtype=float))
+    return from_rlearn(pd.Series(dict(figures), dtype=float)) if figures else None
 
 
 @stats("p.adjust")
@@ -95,6 +95,10 @@ def _respelled(test: Any) -> Any:
     return replace(test, data_name=test.name_from(*test.data_name.split(" and ")))
 
 
+def _conf_int(test: Any) -> Vector | None:
+    return None if test.conf_int is None else Vector(test.conf_int, extras={"conf.level": test.conf_level})
+
+
 def _null_value(test: Any) -> Any:
     if getattr(test, "null_value", None) is not None:
         return from_rlearn(test.null_value)
@@ -133,7 +137,7 @@ CLASSES = {
         read={
             "statistic": partial(_figures, slice(1)),
             "parameter": partial(_figures, slice(1, None)),
-            "conf.int": lambda test: Vector(test.conf_int, extras={"conf.level": test.conf_level}),
+            "conf.int": _conf_int,
             "null.value": _null_value,
             "expected": lambda test: vec(test.expected).but(classes=()),
         },

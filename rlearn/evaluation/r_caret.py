@@ -1,12 +1,13 @@
-"""caret's tools around `train`: dummy variables, idle columns, resamples and the importance of variables."""
+"""caret's tools around `train`: splits, dummy variables, idle columns, resamples and the importance of variables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 import rlearn
+from rlearn.arrays import Integers
 from rlearn.core.model import call_block
 from rlearn.core.r_list import RList
 from rlearn.core.r_values import from_rlearn, to_frame, to_series
@@ -27,13 +28,33 @@ if TYPE_CHECKING:
 caret = package("caret")
 
 
+def _numbered(prefix: str, samples: Sequence[Integers] | Integers, as_list: bool = True) -> Vector:
+    """Sets of positions as R's row numbers, under names such as Fold01."""
+    digits = len(str(len(samples)))
+    names = [f"{prefix}{i + 1:0{digits}}" for i in range(len(samples))]
+    if not as_list:
+        return matrix_of(np.transpose(samples) + 1, "integer", columns=names)
+    return listed((Vector(rows + 1, "integer") for rows in samples), names)
+
+
 @caret("createResample")
 def create_resample(y: Vector, times: int = 10, list: bool = True) -> Vector:
-    samples = np.sort(stream().positions(y.size, times * y.size, replace=True).reshape(times, -1)) + 1
-    names = [f"Resample{i + 1:0{len(str(times))}}" for i in range(times)]
-    if not list:
-        return matrix_of(samples.T, "integer", columns=names)
-    return listed((Vector(rows, "integer") for rows in samples), names)
+    samples = stream().positions(y.size, times * y.size, replace=True).reshape(times, -1)
+    return _numbered("Resample", np.sort(samples), list)
+
+
+@caret("createDataPartition")
+def create_data_partition(y: Vector, times: int = 1, p: float = 0.5, list: bool = True, groups: int = 5) -> Vector:
+    return _numbered("Resample", np.atleast_2d(rlearn.create_data_partition(to_series(y), times, p, groups)), list)
+
+
+@caret("createFolds")
+def create_folds(y: Vector, k: int = 10, list: bool = True, return_train: bool = False) -> Vector:
+    folds = rlearn.create_folds(to_series(y), k, return_train=return_train and list)
+    if list:
+        return _numbered("Fold", folds)
+    numbers = np.repeat(np.arange(1, len(folds) + 1), [len(fold) for fold in folds])
+    return Vector(numbers[np.argsort(np.concatenate(folds))], "integer")
 
 
 @caret("nearZeroVar nzv")

@@ -170,26 +170,6 @@ def confusion_matrix(
     return rlearn.confusion_matrix(to_series(data), to_series(reference), positive, mode=mode)
 
 
-@caret("createDataPartition")
-def create_data_partition(y: Vector, times: int = 1, p: float = 0.5, list: bool = True, groups: int = 5) -> Vector:
-    parts = np.atleast_2d(rlearn.create_data_partition(to_series(y), times, p, groups)) + 1
-    names = [f"Resample{i + 1:0{len(str(times))}}" for i in range(times)]
-    if not list:
-        return matrix_of(parts.T, "integer", columns=names)
-    return listed((Vector(part, "integer") for part in parts), names)
-
-
-@caret("createFolds")
-def create_folds(y: Vector, k: int = 10, list: bool = True, return_train: bool = False) -> Vector:
-    folds = rlearn.create_folds(to_series(y), k, return_train=return_train and list)
-    if not list:
-        numbers = np.repeat(np.arange(1, len(folds) + 1), [len(fold) for fold in folds])
-        return Vector(numbers[np.argsort(np.concatenate(folds))], "integer")
-    return listed(
-        (Vector(fold + 1, "integer") for fold in folds), [f"Fold{i + 1:0{len(str(k))}}" for i in range(len(folds))]
-    )
-
-
 caret("RMSE")(lambda pred, obs: rlearn.rmse(to_series(pred), to_series(obs)))
 caret("MAE")(lambda pred, obs: rlearn.mae(to_series(pred), to_series(obs)))
 

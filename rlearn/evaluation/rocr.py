@@ -8,6 +8,7 @@ import pandas as pd
 
 from rlearn.arrays import Floats
 from rlearn.errors import listing
+from rlearn.language.text import collation_key
 from rlearn.language.values import RError, Vector, factor_of, marked, vec
 from rlearn.report.base import Block, Report, record
 
@@ -122,7 +123,7 @@ def _levels(labels: Vector, present: list[str], ordering: Vector | None) -> list
         return [level for level in labels.levels if level in present]
     if labels.levels is None and labels.kind in ("double", "integer"):
         return sorted(present, key=float)
-    return sorted(present, key=lambda label: (label.casefold(), label.swapcase()))
+    return sorted(present, key=collation_key)
 
 
 def _columns(given: Any) -> list[Vector]:

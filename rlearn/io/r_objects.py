@@ -4,13 +4,11 @@ rdata's parser does the reading. The hook below adds the items that it lacks, be
 can be skipped only by reading past it. This is the one file that relies on rdata's internals.
 """
 
-import bz2
 import functools
-import gzip
-import lzma
+import io
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from rdata.parser import CharFlags, RObject, RObjectInfo, RObjectType
@@ -19,10 +17,10 @@ from rdata.parser._binary import ParserBinary
 from rdata.parser._xdr import ParserXDR
 
 from rlearn.errors import LimitError
+from rlearn.io.sources import file_content
 from rlearn.report.numbers import format_numbers, number_text
 
 MAX_SEQUENCE = 1_000_000_000
-_COMPRESSIONS = {b"\x1f\x8b": gzip.decompress, b"BZh": bz2.decompress, b"\xfd7zXZ": lzma.decompress}
 _HEADER = re.compile(rb"(RD[XAB][23]\r?\n)?([XAB])\r?\n")
 _HAS_ATTRIBUTES, _HAS_TAG = 1 << 9, 1 << 10
 _PAIRLIST, _STRINGS, _BYTECODE, _WEAK_REFERENCE, _RAW = 2, 16, 21, 23, 24
@@ -61,9 +59,7 @@ class Node:
 
 def parse(content: bytes) -> tuple[Node, bool]:
     """The object in a file, and whether it is a workspace, which is a list with names."""
-    for magic, decompress in _COMPRESSIONS.items():
-        if content.startswith(magic):
-            content = decompress(content)
+    content = cast(bytes, file_content(io.BytesIO(content)))
     header = _HEADER.match(content)
     if header is None:
         raise ValueError("it was not written by saveRDS or save")

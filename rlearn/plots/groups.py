@@ -46,7 +46,7 @@ def effects_plot(effects: pd.DataFrame) -> p9.ggplot:
     frame["panel"] = style.in_order(frame["panel"], width=30)
     frame["low"], frame["high"] = (frame["condval"] + side * ndtri(0.975) * frame["condsd"] for side in (-1, 1))
     panels = len(frame["panel"].cat.categories)
-    columns = 2 if panels == 4 else min(panels, 3)
+    columns = style.panels_across(panels)
     plot = Plot(frame, p9.aes("condval", "place"))
     plot += p9.geom_vline(xintercept=0, color=style.MUTED, linetype="dashed")
     plot += p9.geom_segment(p9.aes(x="low", xend="high", yend="place"), color=style.LINE, alpha=0.5)

@@ -17,10 +17,6 @@ _PANEL_SHRINKING = 2.4  # how many times smaller a panel is than a whole plot
 _CIRCLE = np.column_stack([np.cos(np.linspace(0, 2 * np.pi, 73)), np.sin(np.linspace(0, 2 * np.pi, 73))])
 
 
-def _across(count: int) -> int:
-    return 2 if count == 4 else min(count, 3)
-
-
 def _outline(points: Floats, pad: Floats) -> pd.DataFrame:
     """A rounded band around the points, however few or collinear."""
     around = (points[:, None] / pad + _CIRCLE[::4]).reshape(-1, 2)
@@ -58,7 +54,7 @@ def merges_plot(
     plot += p9.geom_point(data=dots.iloc[style.evenly(len(dots), 1500)], color=INK, stroke=0, size=1.8)
     if names is not None:
         plot += _names(points, names)
-    across = _across(len(merges))
+    across = style.panels_across(len(merges))
     plot += [p9.facet_wrap("panel", ncol=across), p9.scale_fill_identity(), p9.scale_color_identity()]
     plot += [p9.scale_x_continuous(breaks=few_breaks), p9.scale_y_continuous(breaks=few_breaks, expand=(0.1, 0))]
     caption = "Orange: the two closest clusters, which are joined."
@@ -84,7 +80,7 @@ def descent_plot(paths: Mapping[str, Floats], best: Floats, curvature: Floats, n
     plot += p9.geom_point(data=ends.iloc[:1], color=INK, fill="white", size=3)
     plot += p9.geom_point(data=ends.iloc[1:], color=INK, shape="x", size=3.5, stroke=1.3)
     limits = np.column_stack([seen.min(axis=0) - room, seen.max(axis=0) + room])
-    across = _across(len(paths))
+    across = style.panels_across(len(paths))
     plot += [p9.facet_wrap("panel", ncol=across), p9.coord_cartesian(*map(tuple, limits), expand=False)]
     plot += [p9.scale_x_continuous(breaks=few_breaks), p9.scale_y_continuous(breaks=few_breaks)]
     caption = "From the ring towards the cross, where the mean squared error is least."

@@ -66,6 +66,10 @@ def few_breaks(limits: tuple[float, float]) -> Floats:
     return ticks[::2] if len(ticks) > 3 else ticks
 
 
+def panels_across(count: int) -> int:
+    return 2 if count == 4 else min(count, 3)
+
+
 def long_form(table: pd.DataFrame, row: str, column: str, value: str, width: int | None = None) -> pd.DataFrame:
     """A row for each cell, under these three names. The table's columns become labels cut to `width`."""
     labels = in_order(np.tile(table.columns.astype(object), len(table)), table.columns, width)

@@ -61,7 +61,7 @@ def terms_plot(panels: Mapping[str, pd.DataFrame], response: str) -> p9.ggplot:
         term=in_order(rows["term"], width=34), lwr=rows["fit"] - rows["margin"], upr=rows["fit"] + rows["margin"]
     )
     plot = Plot(rows, p9.aes("x", "fit")) + _layers(rows, axis.step)
-    columns = 2 if len(panels) == 4 else min(len(panels), 3)
+    columns = style.panels_across(len(panels))
     plot += p9.facet_wrap("term", ncol=columns, scales="free")
     plot += p9.scale_x_continuous(breaks=axis.breaks, labels=axis.labels)
     size = max(7, 3.6 * columns), 1.6 + 3 * math.ceil(len(panels) / columns)

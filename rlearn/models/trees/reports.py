@@ -9,6 +9,7 @@ import pandas as pd
 from rlearn.arrays import Integers
 from rlearn.core.model import missing_note
 from rlearn.engines.cart.nodes import LEFT, RIGHT, Node, Split
+from rlearn.language.text import collation_key
 from rlearn.models.trees.inputs import Variable
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import NamedVector, frame_layout, pad_all, vector_lines
@@ -98,7 +99,7 @@ class ComplexityTable(Report):
         tree, root = self.tree, self.tree.root
         yield f"\n{'Classification' if tree.ylevels else 'Regression'} tree:\n{tree.call}\n"
         yield "Variables actually used in tree construction:"
-        used = sorted(set(tree.nodes["var"]) - {"<leaf>"}, key=lambda name: (name.casefold(), name.swapcase()))
+        used = sorted(set(tree.nodes["var"]) - {"<leaf>"}, key=collation_key)
         yield from vector_lines(used, "left") or ["character(0)"]
         risk, mean = (format_number(value, self.digits) for value in (root.risk, root.risk / root.size))
         yield f"\nRoot node error: {risk}/{root.size} = {mean}\n\n{_size(tree)}\n"

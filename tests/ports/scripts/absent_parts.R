@@ -1,0 +1,5 @@
+test <- shapiro.test(swiss$Fertility)
+print(test$parameter)
+print(test$conf.int)
+library(caret)
+print(names(createFolds(1:5, k = 10)))
