@@ -57,12 +57,14 @@ def test_both_searches_find_what_brute_force_does(seed, width, k, digits, by_tre
     random = np.random.default_rng(seed)
     points = (1e6 + random.normal(size=(2600, width)) * 10.0 ** random.integers(0, 4, width)).round(digits)
     train, queries = points[:-9], points[-9:]
+    y = random.normal(size=len(train))
     with pytest.MonkeyPatch.context() as patch:
         if by_tree:
-            patch.setattr(neighbours, "_by_products", neighbours._by_tree)
-        (found,) = neighbours.search(train, queries, k, lambda found: set(zip(found.query, found.row, strict=True)))
+            patch.setattr(neighbours, "_by_products", lambda x, k: neighbours._by_tree(x, np.ones(len(x)), k))
+        found = neighbours.search(train, y, queries, k, neighbours.Neighbours.means)
     distances = ((queries[:, None] - train) ** 2).sum(axis=2)
-    assert found == set(zip(*np.nonzero(distances <= np.sort(distances)[:, [k - 1]] * neighbours.TIE), strict=True))
+    near = distances <= np.sort(distances)[:, [k - 1]] * neighbours.TIE
+    np.testing.assert_allclose(found, near @ y / near.sum(axis=1), atol=1e-12)
 
 
 def test_knn_leaves_each_row_out():

@@ -126,18 +126,13 @@ class Borrowing:
 
     def _estimates(self, rows: Floats) -> Floats:
         """For rows that lack the same columns. Of donors that are equally near, the earlier ones count."""
-        from rlearn.engines.neighbours import Neighbours, search
+        from rlearn.engines.neighbours import nearest_rows
 
         lacking = np.isnan(rows[0])
         offered = self.donors[:, lacking]
         if lacking.all():
             return offered.mean(axis=0)
-
-        def means(found: Neighbours) -> Floats:
-            ranked = found.row[np.lexsort((found.row, found.distance, found.query))]
-            return offered[ranked[found.starts[:, None] + np.arange(self.k)]].mean(axis=1)
-
-        return np.concatenate(search(self.donors[:, ~lacking], rows[:, ~lacking], self.k, means))
+        return offered[nearest_rows(self.donors[:, ~lacking], rows[:, ~lacking], self.k)].mean(axis=1)
 
 
 def with_numbers(old: Value, numbers: Floats) -> Value:

@@ -58,27 +58,26 @@ class NeighboursModel(SupervisedModel):
         else:
             yield "The columns are standardised."
 
-    def _each_k(self, queries: Floats, ks: Sequence[int], skip: Integers | None = None) -> list[Floats]:
-        """Means, or shares of the votes, for each k from one search."""
-        if max(ks) > len(self.points) - (skip is not None):
+    def _each_k(self, queries: Floats, ks: Sequence[int], origin: Integers | None = None) -> list[Floats]:
+        """Means, or shares of the votes, for each k from one search. With `origin`, each row is left out."""
+        if max(ks) > len(self.points) - (origin is not None):
             raise ArgumentError(f"k is {max(ks):,}, but there are only {len(self.points):,} training rows.")
         regression = self.task == "regression"
-        y: Any = self.training.y if regression else self.training.outcome.codes
+        y: Any = np.asarray(self.training.y, float) if regression else self.training.outcome.codes
 
-        def tally(found: Neighbours, k: int) -> Floats:
+        def tally(found: Neighbours) -> Floats:
             if regression:
-                return found.means(k, y)
+                return found.means()
             # A tied vote goes to the class of the nearest row, by a margin too small to show in a share.
             nudge = 1e-13 * (-found.closest(y, len(self.classes))).argsort(axis=1, kind="stable").argsort(axis=1)
-            votes = found.votes(k, y, len(self.classes)) * (1 + nudge)
+            votes = found.votes(y, len(self.classes)) * (1 + nudge)
             return votes / votes.sum(axis=1, keepdims=True)
 
-        def summarise(found: Neighbours) -> list[Floats]:
-            return [tally(found.as_in_r(k), k) for k in ks]
+        def summarise(found: Neighbours) -> Floats:
+            return np.stack([tally(found.as_in_r(k)) for k in ks], axis=1)
 
-        origin = None if skip is None else origins(self.training)
-        blocks = search(self.points, queries, max(ks), summarise, skip, origin)
-        return [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
+        tallies = search(self.points, y, queries, max(ks), summarise, origin)
+        return [tallies[:, place] for place in range(len(ks))]
 
     def path_for(self, frame: ModelFrame, values: Sequence[int]) -> list[Floats]:
         ks = [min(int(k), len(self.points)) for k in values]  # a grid may hold whole numbers as floats
@@ -94,11 +93,11 @@ class NeighboursModel(SupervisedModel):
     def _errors(self) -> pd.Series:
         """The leave-one-out error for each k near the model's."""
         self.training.require_validation()
-        rows = np.arange(len(self.points))
-        most_copies = int(np.bincount(origins(self.training)).max())
+        origin = origins(self.training)
+        most_copies = int(np.bincount(origin).max())
         top = min(max(25, 2 * self.k), len(self.points) - most_copies)
         ks = sorted({*np.linspace(1, top, 25).astype(int).tolist(), min(self.k, top)}) if top else []
-        found = self._each_k(self.points, ks, rows) if ks else []
+        found = self._each_k(self.points, ks, origin) if ks else []
         if self.task == "regression":
             return pd.Series([np.sqrt(np.mean((means - self.training.y) ** 2)) for means in found], ks, float, "RMSE")
         codes = self.training.outcome.codes
@@ -171,8 +170,9 @@ def _fit_and_match(train: Any, test: Any, y: Any, k: int, task: str) -> tuple[Ne
 
 
 def _votes_as_in_r(points: Floats, queries: Floats, k: int, codes: Integers, count: int) -> Integers:
-    parts = search(points, queries, k, lambda found: found.as_in_r(k).votes(k, codes, count))
-    return np.concatenate([np.empty((0, count), dtype=int), *parts])
+    if not len(queries):
+        return np.empty((0, count), dtype=int)
+    return search(points, codes, queries, k, lambda found: found.as_in_r(k).votes(codes, count))
 
 
 @checked
