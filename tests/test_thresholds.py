@@ -97,6 +97,15 @@ def neighbours():
     return [rl.predict(rl.fit("y ~ a + c", GAPS.dropna(), method="knn"), X.round(1))]
 
 
+def near_ties():
+    return [rl.fit("y ~ a + c", ROWS.round(1), method="knn", k=2).tidy()["error"]]
+
+
+def hierarchies():
+    rows = X[:60]
+    return [rl.hclust(rl.dist(x), method).merge for x in (rows, rows.round()) for method in ("single", "ward.D2")]
+
+
 def distances():
     return [rl.dist(X).condensed(), rl.choose_k(X, k_max=3, nstart=1, seed=1).table]
 
@@ -144,6 +153,8 @@ def kernels_of(module):
 # Each piece of work, the modules whose kernels it runs, and the thresholds that keep small data from them.
 COMPILED = {
     kmeans: (["engines.centroids"], []),
+    near_ties: (["engines.neighbours"], []),
+    hierarchies: (["engines.linkage"], ["engines.linkage._ROWS_WORTH_COMPILING"]),
     draws: (["random.variates", "random.sampling"], []),
     simulated_tables: (["random.tables"], []),
     series: (["timeseries.shapes"], []),
