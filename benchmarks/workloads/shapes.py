@@ -58,6 +58,22 @@ def csv_text():
     return with_strings().round(4).to_csv(index=False).encode()
 
 
+def survey_text():
+    answers = (gaussian(200_000, 7) * 100).round().abs().astype("Int64")
+    gaps = np.random.default_rng(1).uniform(size=answers.shape) < 0.05
+    return answers.mask(gaps).assign(id="id" + answers.index.astype(str)).to_csv(index=False).encode()
+
+
+def reading(name, data):
+    return Workload(
+        f"read_csv, {name}",
+        data,
+        lambda text: rl.read_csv(io.BytesIO(text))["y"].sum(),
+        {"pandas": 0.8},
+        {"pandas": lambda text: pd.read_csv(io.BytesIO(text))["y"].sum()},
+    )
+
+
 def drawn(frame):
     rl.plot(rl.lm("y ~ .", frame)).save(io.BytesIO(), "png", verbose=False)
 
@@ -70,13 +86,8 @@ WORKLOADS = [
     predicting(1),
     predicting(1_000_000),
     Workload("lm and its plot as a PNG, 1e6 x 10", lambda: gaussian(1_000_000, 10), drawn, {}),
-    Workload(
-        "read_csv, 5e5 x 8",
-        csv_text,
-        lambda text: rl.read_csv(io.BytesIO(text))["y"].sum(),
-        {},
-        {"pandas": lambda text: pd.read_csv(io.BytesIO(text))["y"].sum()},
-    ),
+    reading("5e5 x 8", csv_text),
+    reading("2e5 x 9, whole numbers with gaps, and identifiers", survey_text),
     Workload(
         "summary of a frame, 5e5 x 10",
         with_gaps,
@@ -89,7 +100,7 @@ WORKLOADS = [
         "aggregate, 1e6 x 5 by 1,000 levels",
         lambda: gaussian(1_000_000, 5, levels=1000),
         lambda frame: rl.aggregate(". ~ g", frame, "mean")["y"].iloc[0],
-        {},
+        {"pandas": 0.9},
         {"pandas": lambda frame: frame.groupby("g").mean()["y"].iloc[0]},
     ),
     Workload(

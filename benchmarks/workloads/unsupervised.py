@@ -16,10 +16,27 @@ def scikit_kmeans(frame):
     return KMeans(10, init="random", n_init=5, random_state=1).fit(frame).inertia_
 
 
-def scipy_linkage(frame):
+def scipy_height(frame, method):
     from scipy.cluster.hierarchy import linkage
 
-    return linkage(frame, "complete")[-1, 2]
+    return linkage(frame, method)[-1, 2]
+
+
+def linking(method, rows, r=None):
+    return Workload(
+        f"{method} linkage, {rows:,} x 10",
+        points(rows, 10),
+        lambda frame: rl.hclust(rl.dist(frame), method).height[-1],
+        {"scipy": 2},
+        {"scipy": lambda frame: scipy_height(frame, method.removesuffix(".D2"))},
+        r,
+    )
+
+
+def scikit_isomap(frame):
+    from sklearn.manifold import Isomap
+
+    return abs(Isomap(n_neighbors=10).fit_transform(frame)[0, 0])
 
 
 def scikit_pca(frame):
@@ -50,18 +67,34 @@ WORKLOADS = [
         "k-means, 2e5 x 10, k = 10, 5 starts",
         points(200_000, 10),
         lambda frame: rl.kmeans(frame, 10, nstart=5, seed=1).tot_withinss,
-        {"R": 2, "scikit-learn": 1},
+        {"R": 2, "scikit-learn": 3},
         {"scikit-learn": scikit_kmeans},
         "set.seed(1); kmeans(d, 10, nstart = 5)$tot.withinss",
         tolerance=1e-2,
     ),
+    linking("complete", 10_000, "max(hclust(dist(d))$height)"),
+    linking("ward.D2", 10_000),
+    linking("single", 10_000),
     Workload(
-        "complete linkage, 1e4 x 10",
-        points(10_000, 10),
-        lambda frame: rl.hclust(rl.dist(frame)).height[-1],
-        {"scipy": 2},
-        {"scipy": scipy_linkage},
-        "max(hclust(dist(d))$height)",
+        "hclust of scaled rows, 64 x 6,830",
+        points(64, 6830),
+        lambda frame: rl.hclust(rl.dist(rl.scale(frame))).height[-1],
+        {},
+        {"scipy": lambda frame: scipy_height((frame - frame.mean()) / frame.std(), "complete")},
+    ),
+    Workload(
+        "spectral, 1e4 x 3, 64 distinct rows",
+        lambda: np.random.default_rng(0).integers(4, size=(10_000, 3)),
+        lambda x: rl.spectral(x, 3, seed=1).k,
+        {},
+    ),
+    Workload(
+        "isomap, 2,500 x 3",
+        points(2500, 3),
+        lambda frame: abs(rl.isomap(frame).points.iloc[0, 0]),
+        {},
+        {"scikit-learn": scikit_isomap},
+        tolerance=1e-4,
     ),
     Workload(
         "scaled PCA with scores, 2e5 x 100",
