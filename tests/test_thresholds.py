@@ -73,6 +73,11 @@ def logistic_lasso():
     return [rl.coef(rl.glmnet(X, ROWS["high"], family="binomial", thresh=1e-16), s=0.02)]
 
 
+def crossed():
+    rows = ROWS[:60].assign(g=np.arange(60) % 6, h=np.arange(60) % 5)
+    return [float(rl.log_lik(rl.lmer("I(y + g + h) ~ a + b + (1 | g) + (1 | h)", rows)))]
+
+
 def validated_lasso():
     return [rl.cv_glmnet(X, Y, nfolds=3, seed=1).cvm]
 
@@ -160,6 +165,10 @@ COMPILED = {
     series: (["timeseries.shapes"], []),
     perceptron: (["models.neural.perceptron"], []),
     lasso: (["engines.coordinate_descent"], []),
+    crossed: (
+        ["engines.mixed.crossing"],
+        ["engines.mixed.system.DENSE_CELLS", "engines.mixed.system._PAIRS_WORTH_COMPILING"],
+    ),
     boosting: (
         ["engines.boosting", "engines.boosted_splits"],
         ["engines.boosting._COURSE_SIZED", "engines.boosting._MANY_CELLS"],

@@ -6,7 +6,7 @@ import numpy as np
 import scipy  # which loads each of its parts at first use
 
 from rlearn.arrays import Floats
-from rlearn.engines.mixed.search import START, Estimates, covariance_from, estimates_at, jacobian, minimise
+from rlearn.engines.mixed.search import START, Estimates, covariance_from, estimates_at, jacobian, minimise, steadied
 from rlearn.engines.mixed.system import Decomposition, Roots, Structure
 from rlearn.errors import DataError
 
@@ -64,7 +64,8 @@ class LinearLikelihood:
 
     def fit(self, maxit: int) -> Estimates:
         is_diagonal = self.structure.is_diagonal
-        theta, converged = minimise(self._profiled, START * is_diagonal, is_diagonal, maxit)
+        objective = steadied(self._profiled, rounding=1e-12 * self.freedom)
+        theta, converged = minimise(objective, START * is_diagonal, is_diagonal, maxit)
         solved = self.solve(theta)
         variance = solved.penalised_rss / self.freedom
         criterion = float(self._criterion(solved, variance) + self.constant)

@@ -57,6 +57,25 @@ def estimates_at(
     return Estimates(theta, beta, sigma, criterion, factor, roots, modes, spreads, converged, singular)
 
 
+def steadied(objective: Objective, rounding: float) -> Objective:
+    """Where `rounding` alone makes a flatter point look higher than the lowest so far, it gets the same value.
+
+    With many rows the gradient stays exact long after the value, and a line search would refuse the best points.
+    """
+    lowest, its_slope = math.inf, math.inf
+
+    def steady(point: Floats) -> tuple[float, Floats]:
+        nonlocal lowest, its_slope
+        value, gradient = objective(point)
+        slope = float(np.abs(gradient).max())
+        if value < lowest or (value - lowest < rounding and slope <= its_slope):
+            lowest, its_slope = min(value, lowest), slope
+            return lowest, gradient
+        return value, gradient
+
+    return steady
+
+
 def minimise(
     objective: Objective, start: Floats, is_diagonal: Booleans, maxit: int, tolerance: float = 1e-7
 ) -> tuple[Floats, bool]:

@@ -6,6 +6,7 @@ first. What remains, for the other groupings, the fixed effects and the response
 
 import functools
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -14,11 +15,13 @@ import numpy as np
 import scipy  # which loads each of its parts at first use
 
 from rlearn.arrays import Floats, Integers
+from rlearn.engines.mixed.crossing import add_sandwiches, subtract_pairs
 from rlearn.errors import LimitError
 
 MAX_OTHER_EFFECTS = 6_000
 DENSE_CELLS = 200_000
 _CELLS_PER_RUN = 2**21
+_PAIRS_WORTH_COMPILING = 1_000_000  # a fit visits them about forty times
 
 # For each term, a square root of its effects' covariance, relative to the residual variance.
 Roots: TypeAlias = Sequence[Floats]
@@ -127,17 +130,35 @@ class Products:
     beside: "Floats | scipy.sparse.csr_array"
     rest: Floats
 
+    @functools.cached_property
+    def _long_table(self) -> tuple[Integers, Integers, Floats] | None:
+        """`beside` as the compiled loops take it, if it is sparse and has enough pairs of entries to repay them."""
+        if isinstance(self.beside, np.ndarray):
+            return None
+        starts = self.beside.indptr.astype(np.intp)
+        if self.blocks.shape[1] * np.sum(np.diff(starts) ** 2) < _PAIRS_WORTH_COMPILING:
+            return None
+        return starts, self.beside.indices.astype(np.uint32), self.beside.data
+
     def eliminated(self, gains: Floats) -> Floats:
         """The rest's cross-products, less what the leading effects take at these gains."""
         count, width, _ = gains.shape
         if isinstance(self.beside, np.ndarray):
             taken = gains @ self.beside.reshape(count, width, -1)
             return self.rest - self.beside.T @ taken.reshape(self.beside.shape)
+        if self._long_table is not None:
+            left = self.rest.copy()
+            subtract_pairs.sized(math.inf)(*self._long_table, gains, left)
+            return left
         diagonal = scipy.sparse.bsr_array((gains, np.arange(count), np.arange(count + 1))).tocsr()
         return self.rest - (self.beside.T @ (diagonal @ self.beside)).toarray()
 
     def sandwiches(self, filling: Floats) -> Floats:
         """Each leading group's diagonal block of `beside @ filling @ beside.T`."""
+        if self._long_table is not None:
+            found = np.zeros(self.blocks.shape)
+            add_sandwiches.sized(math.inf)(*self._long_table, np.ascontiguousarray(filling), found)
+            return found
         width, size = self.blocks.shape[1], len(filling)
         step = width * max(1, _CELLS_PER_RUN // (width * size))
         parts = []
@@ -181,15 +202,19 @@ class Decomposition:
         scaled = matrix.copy()
         for t, place in self.structure.others.items():
             root = self.roots[t].T if transposed else self.roots[t]
-            scaled[:, place] = np.dot(matrix[:, place].reshape(-1, len(root)), root).reshape(len(matrix), -1)
+            if len(root) == 1:
+                scaled[:, place] *= root[0, 0]
+            else:
+                scaled[:, place] = np.dot(matrix[:, place].reshape(-1, len(root)), root).reshape(len(matrix), -1)
         return scaled
 
     def _inverse(self, size: int) -> Floats:
         """The inverse of the first `size` remaining equations, padded with zeros."""
         padded = np.zeros_like(self.products.rest)
         if size:
-            triangle = scipy.linalg.lapack.dpotri(self.lower[:size, :size], lower=True)[0]
-            padded[:size, :size] = triangle + np.tril(triangle, -1).T
+            triangle = scipy.linalg.lapack.dpotri(self.lower[:size, :size].T)[0]
+            np.add(triangle, triangle.T, out=padded[:size, :size])
+            padded[np.diag_indices(size)] /= 2
         return padded
 
     def _unscaled(self, matrix: Floats) -> Floats:
