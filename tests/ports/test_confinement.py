@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+import rlearn
 from rlearn.porter.trial.overlay import Overlay
 
 
@@ -125,3 +126,11 @@ def test_the_guards_refuse_what_passes_the_overlay(tmp_path):
         with pytest.raises(BlockingIOError):
             listener.accept()
     assert tree(mine) == before and (tmp_path / "scratch" / "kept").read_text() == "old a"
+
+
+def test_a_workbook_leaves_no_temporary_file_and_is_checked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    ported = rlearn.port('openxlsx::write.xlsx(cars, "cars.xlsx")\nx <- c(1, 2)\nmean(x)\n')
+    assert "np.array" in ported
+    assert not list(tmp_path.iterdir())

@@ -7,6 +7,7 @@ import io
 import os
 import shutil
 import sys
+import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Iterator
@@ -80,8 +81,11 @@ class Overlay:
             (shutil, "rmtree", self.rmtree),
             (shutil, "copystat", lambda *_, **__: None),
         ]
+        os.makedirs(self.scratch, exist_ok=True)
         with ExitStack() as stack:
             stack.enter_context(chdir(self.folder))
+            # Compiled libraries, such as lxml, open temporary files by name, which the overlay does not see.
+            stack.enter_context(replaced(tempfile, "tempdir", self.scratch))
             for module, name, mapped in changes:
                 stack.enter_context(replaced(module, name, self._mapped(getattr(module, name), mapped)))
             stack.enter_context(replaced(self, "is_in_force", True))
@@ -93,6 +97,7 @@ class Overlay:
         self.gone, self.written = set(), set()
         with _unmapped():
             _erase(self.scratch)
+            os.makedirs(self.scratch, exist_ok=True)
 
     def contents(self) -> dict[str, bytes]:
         """What the files that the script opened for writing hold."""

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import warnings
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
@@ -137,7 +138,10 @@ class Run:
 
 
 def _without_time(content: bytes) -> bytes:
-    """gzip's header holds the time of writing."""
+    """gzip's header holds the time of writing, as do a workbook's directory and its properties."""
+    if content.startswith(b"PK") and zipfile.is_zipfile(io.BytesIO(content)):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return b"".join(archive.read(name) for name in archive.namelist() if name != "docProps/core.xml")
     return content[:4] + content[8:] if content.startswith(b"\x1f\x8b") else content
 
 

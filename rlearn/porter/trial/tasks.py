@@ -23,9 +23,7 @@ class Task:
     assigned: dict[int, list[str]] = field(default_factory=dict)  # by the R of each statement that is not ported
     end: int | None = None
     beginning: bytes | None = None  # of a notebook's cell
-    converted: tuple[
-        str, ...
-    ] = ()  # the variables that earlier cells made plain, and the literal port needs in R's form
+    converted: tuple[str, ...] = ()  # what earlier cells made plain, and the literal port needs in R's form
 
 
 class Progress(NamedTuple):

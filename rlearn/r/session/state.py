@@ -70,9 +70,9 @@ def fresh(session: Session | None = None) -> Iterator[Session]:
             for shared, values in earlier:
                 vars(shared).update(values)
             session.end_sinks()
+            session.device.close()
             if session.scratch is not None:
                 session.scratch.cleanup()
-            session.device.close()
             last_invisible.clear()
 
 
