@@ -1,5 +1,6 @@
 """Dates and times. A time zone is only a label: every time is stored and shown as its clock reads."""
 
+import re
 import time
 from typing import Any
 
@@ -17,17 +18,35 @@ from rlearn.language.values import RError, Vector, text, time_text
 _UNITS = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
 _DAY_STYLES = ("%Y-%m-%d", "%Y/%m/%d")
 _STYLES = (*(f"{day} {clock}" for clock in ("%H:%M:%S", "%H:%M") for day in _DAY_STYLES), *_DAY_STYLES)
+_FIELDS = {"%Y": r"\d{4}", "%j": r"\d{1,3}", " ": r"\s+"} | {f"%{code}": r"\d{1,2}" for code in "ymdHIMS"}
+_FIELDS |= {f"%{code}": r"[^\W\d]+" for code in "aAbBp"}
 
 
 def _seconds(x: Vector, style: str | None = None) -> np.ndarray:
     if x.kind != "character" and x.levels is None:
         return x.values * (DAY if x.classes == ("Date",) else 1)
-    words = pd.Series(x.texts(), dtype=TEXT)
-    for candidate in (style.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S"),) if style else _STYLES:
-        found = seconds(pd.to_datetime(words, format=candidate, errors="coerce", exact=False))
-        if style or not np.isnan(found[words.notna()][:1]).any():
-            return found
-    raise RError(f"{words.dropna().iloc[0]!r} is not spelled year-month-day. Give its format.")
+    codes, pool = x.coded()
+    words = pd.Series(pool.texts(), dtype=TEXT).fillna("").str.strip()
+    if style:
+        return np.append(_read(words, style.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S")), np.nan)[codes]
+    given = codes[np.append(words != "", False)[codes]]
+    fullest = np.full(len(words), np.nan)
+    for candidate in _STYLES:
+        fullest = min(fullest, _read(words, candidate), key=lambda found: np.isnan(found[given]).sum())
+        if not np.isnan(fullest[given]).any():
+            break
+    if np.isnan(fullest[given[:1]]).any():
+        raise RError(f"{words[given[0]]!r} is not spelled year-month-day. Give its format.")
+    return np.append(fullest, np.nan)[codes]
+
+
+def _read(words: pd.Series, style: str) -> np.ndarray:
+    """As in R, a time begins its text, and what follows is ignored. pandas would find 3/25 within "13/25"."""
+    pattern = ""
+    for part in re.findall("%?.", style):
+        pattern += _FIELDS.get(part, r"\S+" if part[0] == "%" else re.escape(part))
+    beginnings = words.str.extract(f"^({pattern})", re.IGNORECASE, expand=False)
+    return seconds(pd.to_datetime(beginnings, format=style, errors="coerce"))
 
 
 @base("as.Date")
@@ -168,6 +187,17 @@ def as_time(x: Vector, other: Vector) -> Vector:
     if x.kind == "character":
         return as_date(x) if other.classes == ("Date",) else as_moment(x)
     return x
+
+
+def on_one_scale(parts: list[Vector]) -> list[Vector]:
+    """Values that go into one vector. A leading date or time sets the class, and unlike durations become seconds."""
+    if parts and parts[0].is_time:
+        convert = as_date if parts[0].classes == ("Date",) else as_moment
+        is_unlike = [part.is_textual or (part.is_time and part.classes != parts[0].classes) for part in parts]
+        return [convert(part) if unlike else part for part, unlike in zip(parts, is_unlike, strict=True)]
+    if all(part.classes == ("difftime",) for part in parts) and len(set(map(units_of, parts))) > 1:
+        return [set_units(part, "secs") for part in parts]
+    return parts
 
 
 def time_result(symbol: str, a: Vector, b: Vector, result: Vector) -> Any:

@@ -302,7 +302,8 @@ def crossed(parts: list[Vector], sep: str, first_fastest: bool) -> Vector:
     count = math.prod(map(len, levels))
     if count > MAX_LEVELS:
         raise LimitError(f"it has {count:,} levels; the limit is {MAX_LEVELS:,}.")
-    codes = np.zeros(1, dtype=np.int64)
-    for own, names in zip(map(codes_of, factors), levels, strict=True):
+    codes = np.zeros(max((part.size for part in factors), default=1), dtype=np.int64)
+    for part, names in zip(factors, levels, strict=True):
+        own = recycled(codes_of(part), len(codes))
         codes = np.where((codes < 0) | (own < 0), -1, codes * len(names) + own)
     return labelled_factor(codes, (sep.join(names[order]) for names in itertools.product(*levels)))

@@ -102,8 +102,9 @@ def choose(n: Vector, k: Vector) -> Vector:
     from scipy.special import binom
 
     check_lengths(n, k)
-    values = binom(n.numbers(), k.numbers())
-    return Vector(np.where(n.numbers() % 1 == 0, np.rint(values), values))
+    total, chosen = paired(n.numbers(), np.rint(k.numbers()))
+    values = binom(total, chosen)
+    return Vector(np.where(total % 1 == 0, np.rint(values), values))
 
 
 @base("atan2", pure="by row")
@@ -226,7 +227,9 @@ def mad(
 
 @stats("weighted.mean")
 def weighted_mean(x: Vector, w: Vector, na_rm: bool = False) -> Any:
-    kept = ~x.missing() if na_rm else slice(None)
+    if w.size != x.size:
+        raise RError(f"w needs a weight for each of the {x.size:,} values.")
+    kept = (w.numbers() != 0) & ~(x.missing() & na_rm)
     return (x.numbers() * w.numbers())[kept].sum() / w.numbers()[kept].sum()
 
 
@@ -278,6 +281,8 @@ def _parallel(steps: tuple[np.ufunc, np.ufunc], *parts: Any, na_rm: bool = False
     sizes = [part.size for part in vectors]
     size = max(sizes) if all(sizes) else 0
     values = functools.reduce(steps[na_rm], (recycled(part.numbers(), size) for part in vectors))
+    if vectors[0].is_time:
+        return vectors[0].like(values)
     return (vectors[0].shaped if vectors[0].size == size else Vector)(values, common_kind(vectors))
 
 

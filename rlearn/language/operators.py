@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.errors import warn
-from rlearn.language.dates import as_time, time_result
+from rlearn.language.dates import as_time, on_one_scale, time_result
 from rlearn.language.frames import Column, Frame, columns_of, frame_as_matrix, frame_of
 from rlearn.language.periods import is_period, with_period
 from rlearn.language.registry import base, helper
@@ -48,6 +48,8 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
         return with_period(symbol, a, b)
     if a.is_time or b.is_time:
         a, b = as_time(a, b), as_time(b, a)
+    elif a.classes == b.classes == ("difftime",):
+        a, b = on_one_scale([a, b])
     if is_series(a) and is_series(b):  # paired by time
         a, b = aligned([a, b], union=False)
     check_lengths(a, b)

@@ -17,6 +17,8 @@ from rlearn.report.layout import text_width
 _CLASSES = {"alpha": "a-zA-ZÀ-ÖØ-öø-ÿ", "digit": "0-9", "upper": "A-ZÀ-ÖØ-Þ", "lower": "a-zß-öø-ÿ", "space": r"\s"}
 _CLASSES |= {"alnum": "0-9" + _CLASSES["alpha"], "punct": r"!-/:-@\[-`{-~", "blank": r" \t", "cntrl": r"\x00-\x1f"}
 
+_CASES: dict[str, Callable[[str], str]] = {"U": str.upper, "L": str.lower, "E": str}  # of the groups that follow
+
 
 @base("paste", pure="by row")
 def paste(*parts: Any, sep: str = " ", collapse: str | None = None) -> Any:
@@ -153,13 +155,18 @@ def _substitute(
         return mapped(x, lambda word: None if compiled.search(word) else word)
 
     def filled(found: re.Match[str]) -> str:
-        def piece(escape: re.Match[str]) -> str:
-            if not escape[2].isdigit():
-                return escape[2]
-            group = found[int(escape[2])] or ""
-            return {r"\U": group.upper(), r"\L": group.lower()}.get(escape[1], group)
+        recase: Callable[[str], str] = str
 
-        return new if fixed else re.sub(r"(\\[UL])?\\(.)", piece, new)
+        def piece(escape: re.Match[str]) -> str:
+            nonlocal recase
+            if escape[1].isdigit():
+                return recase(found[int(escape[1])] or "")
+            if perl and escape[1] in _CASES:
+                recase = _CASES[escape[1]]
+                return ""
+            return escape[1]
+
+        return new if fixed else re.sub(r"\\(.)", piece, new)
 
     return mapped(x, lambda word: compiled.sub(filled, word, count))
 
@@ -170,18 +177,19 @@ base("gsub")(functools.partial(_substitute, 0))
 
 @base("strsplit")
 def strsplit(x: Vector, split: Vector, fixed: bool = False, perl: bool = False) -> Vector:
-    separator = split.texts()[0] if split.size else ""
-    compiled = pattern_of(separator, fixed=fixed, perl=perl)
+    compiled_for = {mark: pattern_of(mark, fixed=fixed, perl=perl) for mark in split.words()}
 
-    def pieces(word: str | None) -> list[Any]:
+    def pieces(word: str | None, separator: str) -> list[Any]:
         if word is None or not separator:
             return [None] if word is None else list(word)
+        compiled = compiled_for[separator]
         parts = compiled.split(word)[:: compiled.groups + 1]
         return parts if parts[-1] else parts[:-1]
 
     if x.kind != "character":
         raise RError("strsplit needs text. For a factor, use as.character first.")
-    return listed((normal(text(pieces(word))) for word in x.values), x.names)
+    split_words = map(pieces, x.values, itertools.cycle(split.words() or [""]))
+    return listed((normal(text(parts)) for parts in split_words), x.names)
 
 
 @base("match.arg")

@@ -10,9 +10,10 @@ import pandas as pd
 
 from rlearn.arrays import Floats
 from rlearn.errors import FormulaError
+from rlearn.language.dates import as_time, on_one_scale
 from rlearn.language.frames import columns_of, row_labels, take_rows
 from rlearn.language.indexing import subset
-from rlearn.language.properties import as_array, length
+from rlearn.language.properties import as_array, as_vector, length
 from rlearn.language.ranks import average_ranks
 from rlearn.language.registry import MISSING, base, helper, items, normal, stats, utils
 from rlearn.language.series import is_series, rows_at, timed_like
@@ -76,7 +77,11 @@ def _element_names(name: str, part: Vector) -> list[str]:
 def c(*dots: Any, **named: Any) -> Vector:
     if not named and len(kinds := set(map(kind_of, dots))) == 1 and (kind := kinds.pop()):
         return Vector(dots, kind)
-    return joined(items(dots, named))
+    pairs = items(dots, named)
+    if pairs and getattr(pairs[0][1], "classes", ()) and all(is_data(value) for _, value in pairs):
+        parts = on_one_scale([vec(value) for _, value in pairs])
+        pairs = [(name, part) for (name, _), part in zip(pairs, parts, strict=True) if part.kind != "NULL"]
+    return joined(pairs)
 
 
 @base("list")
@@ -194,14 +199,18 @@ def _counted(start: float | None, stop: float | None, step: float | None, count:
 
 def _dates(first: Vector, to: Any, by: Any, count: float | None) -> Vector:
     if not isinstance(by, str):
+        by = by if by is MISSING else as_time(vec(by), first)
         return first.like(vec(seq(float(first), to if to is MISSING else float(vec(to)), by, count)).values)
     size, _, unit = by.rpartition(" ")
     unit, size = unit.removesuffix("s"), int(size or 1)  # type: ignore[assignment]
     unit = {"sec": "second", "min": "minute", "DSTday": "day"}.get(unit, unit)
     offset = pd.DateOffset(**{"months": 3 * size} if unit == "quarter" else {f"{unit}s": size})
     tick = "D" if first.classes == ("Date",) else "s"
-    ends = (None if end is MISSING else pd.Timestamp(float(vec(end)), unit=tick) for end in (first, to))
-    moments = pd.date_range(*ends, periods=None if count is None else int(count), freq=offset)
+    start = pd.Timestamp(float(first), unit=tick)
+    into_month = pd.Timedelta(days=start.day - 1)  # a day that a month lacks runs over into the next, as in R
+    end = None if to is MISSING else pd.Timestamp(float(vec(to)), unit=tick) - into_month
+    periods = None if count is None else int(count)
+    moments = pd.date_range(start - into_month, end, periods=periods, freq=offset) + into_month
     return first.like((moments - pd.Timestamp(0)) / pd.Timedelta(1, tick))
 
 
@@ -278,19 +287,21 @@ def sort_key(x: Vector) -> np.ndarray:
     return np.append(ranks, np.nan)[codes]
 
 
-def ordering(keys: list[Vector], decreasing: Any = False) -> np.ndarray:
-    """Stable, with missing values last."""
+def ordering(keys: list[Vector], decreasing: Any = False, missing_first: bool = False) -> np.ndarray:
+    """Stable, and by default with missing values last."""
     signs = 1 - 2 * recycled(vec(decreasing).values, len(keys))
-    return np.lexsort([sign * sort_key(key) for sign, key in zip(signs, keys, strict=True)][::-1])
+    columns = [sign * sort_key(key) for sign, key in zip(signs, keys, strict=True)]
+    if missing_first:
+        columns = [part for column in columns for part in (~np.isnan(column), column)]
+    return np.lexsort(columns[::-1])
 
 
 @base("order sort.list")
 def order(*keys: Any, na_last: Any = True, decreasing: Any = False) -> Vector:
     vectors = [vec(key) for key in keys]
-    picked = ordering(vectors, decreasing)
-    if na_last is not True:
-        missing = vectors[0].missing()[picked]
-        picked = np.concatenate([picked[missing & (na_last is False)], picked[~missing]])
+    picked = ordering(vectors, decreasing, missing_first=na_last is False)
+    if not isinstance(na_last, bool):
+        picked = picked[~np.any([key.missing() for key in vectors], axis=0)[picked]]
     return Vector(picked + 1, "integer")
 
 
@@ -319,7 +330,9 @@ def _row_keys(x: Any) -> pd.DataFrame:
     if isinstance(x, pd.DataFrame):
         return pd.DataFrame(x).set_axis(range(x.shape[1]), axis=1)
     x = vec(x)
-    return pd.DataFrame(x.grid if x.is_matrix else x.texts() if x.kind == "list" else x.values)
+    if x.kind == "list" and not x.is_matrix:
+        return pd.DataFrame({"text": x.texts(), "kind": [vec(part).kind for part in x.values]})
+    return pd.DataFrame(x.grid)
 
 
 @base("duplicated", pure="across rows")
@@ -375,7 +388,13 @@ def is_in(x: Any, table: Any) -> Any:
     return normal(is_element(vec(x), vec(table)))
 
 
-base("union")(lambda x, y: unique(c(x, y)))
+@base("union")
+def union(x: Vector, y: Vector) -> Any:
+    if (x.levels is None) != (y.levels is None):
+        x, y = as_vector(x), as_vector(y)
+    return unique(c(x, y))
+
+
 base("intersect")(lambda x, y: unique(subset(x, is_in(x, y))))
 base("setdiff")(lambda x, y: unique(subset(x, Vector(_matched(vec(x), vec(y)) < 0, "logical"))))
 base("setequal")(lambda x, y: bool(vec(is_in(x, y)).values.all() and vec(is_in(y, x)).values.all()))

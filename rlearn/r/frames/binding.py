@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.io.sheets import make_names
+from rlearn.language.dates import on_one_scale
 from rlearn.language.factors import factor, to_factor
 from rlearn.language.frames import (
     arrays_of,
@@ -104,7 +105,7 @@ def as_data_frame(
     x: Any,
     row_names: Any = None,
     *,
-    strings_as_factors: bool = False,
+    strings_as_factors: bool | None = None,
     response_name: str = "Freq",
     called: Labels = None,
 ) -> pd.DataFrame:
@@ -115,6 +116,8 @@ def as_data_frame(
         frame = frame_of(x.columns, arrays_of(x), x.index)
     elif (x := vec(x)).classes == ("table",) and x.dim:
         frame = to_table(x).tidy().rename(columns={"Freq": response_name})
+        if strings_as_factors is False:
+            frame = frame_of(frame.columns, [c if c.levels is None else text(c.texts()) for c in columns_of(frame)])
     elif x.is_matrix:
         frame = matrix_as_frame(x)
     else:
@@ -219,4 +222,4 @@ def _end_to_end(parts: list[Vector]) -> Vector:
             return to_factor(part)
         return factor(part, text(levels))
 
-    return joined([("", alike(part)) for part in parts], use_names=False)
+    return joined([("", alike(part)) for part in on_one_scale(parts)], use_names=False)

@@ -9,12 +9,10 @@ import pandas as pd
 from rlearn.errors import suggest
 from rlearn.language.assigning import with_item
 from rlearn.language.frames import frame_of, row_labels
-from rlearn.language.registry import (
-    base,
-)
+from rlearn.language.registry import MISSING, base
 from rlearn.language.strings import paste
 from rlearn.language.values import RError, Vector, text, vec
-from rlearn.language.vectors import joined, ordering
+from rlearn.language.vectors import joined, match, ordering
 from rlearn.r.exchange import to_frame
 from rlearn.r.frames.selecting import selected
 from rlearn.r.tidyverse.groups import kept, verb
@@ -29,12 +27,15 @@ def _joined_rows(x: pd.DataFrame, y: pd.DataFrame, keys: Keys, all_x: bool, all_
         if absent := [name for name in names if name not in frame.columns]:
             raise RError(f"There is no column {absent[0]!r} to join by.{suggest(absent[0], frame.columns)}")
 
-    def keyed(frame: pd.DataFrame, names: list[str], side: str) -> pd.DataFrame:
-        key = paste(*(frame[name] for name in names), sep="\r").values if names else ""
-        return pd.DataFrame({"key": key, side: range(len(frame))})
-
-    left, right = keyed(x, keys[0], "x"), keyed(y, keys[1], "y")
-    pairs = left.merge(right, "left" if all_x else "inner", "key").fillna(-1)
+    left = pd.DataFrame({"x": range(len(x)), "every row": 0})
+    right = pd.DataFrame({"y": range(len(y)), "every row": 0})
+    for number, (own, other) in enumerate(
+        zip(*keys, strict=True)
+    ):  # a value is known by its first row in x
+        known = vec(x[own])
+        left[f"key {number}"] = match(known, known, 0).values
+        right[f"key {number}"] = match(vec(y[other]), known, 0).values
+    pairs = left.merge(right, "left" if all_x else "inner").fillna(-1)
     rest = np.setdiff1d(np.arange(len(y)), pairs["y"]) if all_y else np.arange(0)
     return np.append(pairs["x"], np.full(len(rest), -1)).astype(np.intp), np.append(pairs["y"], rest).astype(np.intp)
 
@@ -71,7 +72,7 @@ def _merged_order(keys: list[Vector], picks: Picks) -> np.ndarray:
 def merge(
     x: Any,
     y: Any,
-    by: Any = None,
+    by: Any = MISSING,
     by_x: Any = None,
     by_y: Any = None,
     all: bool = False,
@@ -83,9 +84,9 @@ def merge(
     frames, keys = [to_frame(x), to_frame(y)], []
     common = [name for name in frames[0].columns if name in frames[1].columns]
     for side, given in enumerate((by if by_x is None else by_x, by if by_y is None else by_y)):
-        if given is not None and vec(given).words() in (["0"], ["row.names"]):
+        if given is not MISSING and vec(given).words() in (["0"], ["row.names"]):
             frames[side], given = with_item(frames[side], "Row.names", text(row_labels(frames[side]))), "Row.names"
-        keys.append(common if given is None else frames[side].columns[selected(frames[side], given)].tolist())
+        keys.append(common if given is MISSING else frames[side].columns[selected(frames[side], given)].tolist())
     picks = _joined_rows(frames[0], frames[1], (keys[0], keys[1]), all or all_x, all or all_y)
     columns = _joined_columns(frames[0], frames[1], (keys[0], keys[1]), picks, suffixes.values)
     order = _merged_order([columns[name] for name in keys[0]], picks)

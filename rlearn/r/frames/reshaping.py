@@ -8,14 +8,11 @@ import pandas as pd
 from rlearn.language.assigning import with_item
 from rlearn.language.factors import factor
 from rlearn.language.frames import arrays_of, column_at, frame_of, take_rows
-from rlearn.language.registry import (
-    package,
-    utils,
-)
+from rlearn.language.registry import package, utils
 from rlearn.language.values import Vector, factor_of, text, vec
-from rlearn.language.vectors import joined
-from rlearn.r.exchange import to_table
+from rlearn.language.vectors import joined, seq_len
 from rlearn.r.frames.selecting import selected, where_of, without
+from rlearn.r.loading.scanning import type_convert
 
 
 def lengthened(data: pd.DataFrame, gathered: list[int], key: str, value: str, by_row: bool = False) -> pd.DataFrame:
@@ -32,9 +29,21 @@ def lengthened(data: pd.DataFrame, gathered: list[int], key: str, value: str, by
 
 @utils("stack", gives_frame="always")
 def stack(x: Vector) -> pd.DataFrame:
+    x = x.take(np.flatnonzero([vec(part).is_plain for part in x.values]))  # R leaves out factors and dates
     sizes = [vec(part).size for part in x.values]
     source = factor_of(np.repeat(np.arange(x.size), sizes), [name for name, _ in x.pairs()])
     return frame_of(["values", "ind"], [joined([("", part) for part in x.values]), source])
+
+
+def _melted_array(x: Vector, value_name: str) -> pd.DataFrame:
+    """A row for each cell. Labels that are numbers, and the positions along an axis without labels, stay numbers."""
+    shape = x.dim or ()
+    names, columns = [], []
+    for axis, places in enumerate(np.unravel_index(np.arange(x.size), shape, order="F") if shape else ()):
+        labels = seq_len(shape[axis]) if x.axis(axis) is None else type_convert(text(x.axis(axis)))  # type: ignore[arg-type]
+        names.append((x.titles and x.titles[axis]) or f"Var{axis + 1}")
+        columns.append((factor(labels, labels) if labels.kind == "character" else labels).take(places))
+    return frame_of([*names, value_name], [*columns, x.like(x.values)])
 
 
 @package("reshape2", gives_frame="always")("melt")
@@ -48,7 +57,8 @@ def melt(
     na_rm: bool = False,
 ) -> pd.DataFrame:
     if not isinstance(data, pd.DataFrame):
-        return to_table(data).tidy().rename(columns={"Freq": value_name})
+        long = _melted_array(vec(data), value_name)
+        return take_rows(long, np.flatnonzero(~vec(data).missing())) if na_rm else long
     if measure_vars is None:
         labels = where_of(lambda column: column.kind == "character" or column.levels is not None)
         gathered = selected(data, without(labels if id_vars is None else id_vars))

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 import rlearn
+from rlearn.language.frames import matrix_as_frame
 from rlearn.language.registry import base, package, utils
 from rlearn.language.values import NA, RError, Vector, text, vec
 from rlearn.r.exchange import to_rlearn
@@ -143,7 +144,7 @@ def write_table(
 
     if named_encoding(file_encoding) is not None:
         raise RError(f"rlearn writes text as UTF-8, not as {file_encoding}.")
-    frame = as_data_frame(x)
+    frame = matrix_as_frame(x) if isinstance(x, Vector) and x.is_matrix else as_data_frame(x)
     header, *rows = (list(row) for row in delimited_rows(frame, quote, na, row_names))
     first = 1 if row_names else 0
     for place, dtype in enumerate(frame.dtypes, first):

@@ -67,6 +67,8 @@ def print_(
     **options: Any,
 ) -> Any:
     if (method := own_method("print", x)) is not None:
+        if digits is not None and "digits" in inspect.signature(method).parameters:
+            options["digits"] = digits
         method(x, **options)
     elif type(x).__module__.startswith(("plotnine", "rlearn.ggplot", "rlearn.plots")):
         device().start(x, finished=True)

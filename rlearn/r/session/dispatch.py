@@ -6,7 +6,7 @@ from typing import Any
 
 from rlearn.core.scope import caller
 from rlearn.language.host import Formula
-from rlearn.language.properties import class_
+from rlearn.language.properties import class_, mode, typeof
 from rlearn.language.registry import MISSING, F, base, callable_from_r
 from rlearn.language.values import RError, Vector, is_data
 from rlearn.r.session.variables import lookup
@@ -46,7 +46,9 @@ def use_method(generic: str) -> Any:
         raise RError("UseMethod belongs inside a function that has an argument.")
     names, rest, options, values = inspect.getargvalues(frame)
     classes = class_(values[names[0]]).values
-    for name in (*classes, "default"):
+    first = values[names[0]]
+    implicit = [typeof(first), mode(first)] if is_data(first) and not getattr(first, "classes", ()) else []
+    for name in (*classes, *(() if "data.frame" in classes else implicit), "default"):
         if callable(method := lookup(f"{generic}.{name}")):
             given = [values[name] for name in names if values[name] is not MISSING]
             return method(*given, *values.get(rest or "", ()), **values.get(options or "", {}))
