@@ -21,9 +21,9 @@ _MARGIN = 1 + 1e-6  # a bound must fall short by more than rounding and ties can
 
 
 class Predictors(NamedTuple):
-    """`x` has a line for each predictor, with levels counted from 1. `codes` has one for each of the `unordered`,
-    and all are below its `sizes`.
+    """`x` has a line for each predictor, with levels counted from 1.
 
+    For each of the `unordered`, `codes` holds every row's level, and `sizes` how many codes there are.
     For each of the `ordered`, `bins` holds every row's bin, and bin b lies from `edges[b]` to `edges[b + 1]` in `keys`.
     """
 

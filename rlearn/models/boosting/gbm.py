@@ -266,9 +266,9 @@ def _learn(
     rows, held = np.split(live, [np.searchsorted(live, int(len(frame) * train_fraction))])
     origin = origins(training)  # copies of a row stay on one side of every validation
     held = held[~np.isin(origin[held], origin[rows])]
-    originals = np.unique(origin[rows])
-    if cv_folds > len(originals):
-        raise ArgumentError(f"cv_folds must be at most the {len(originals):,} training rows.")
+    originals = np.count_nonzero(np.bincount(origin[rows]))
+    if cv_folds > originals:
+        raise ArgumentError(f"cv_folds must be at most the {originals:,} training rows.")
     if len(rows) * bag_fraction <= 2 * n_minobsinnode + 1:
         raise DataError(
             f"{len(rows):,} training rows are too few: rows * bag_fraction must exceed 2 * n_minobsinnode + 1. "
