@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from rlearn.arguments import choose
 from rlearn.core.r_list import RList
 from rlearn.language.factors import to_factor
 from rlearn.language.registry import Labels, items, package
@@ -11,8 +12,8 @@ from rlearn.language.series import SEASONS, bound, cycle, is_series, times
 from rlearn.language.values import RError, Vector
 from rlearn.r.forecasting.arima import ArimaFit
 from rlearn.r.forecasting.checks import portmanteau, reported
-from rlearn.r.forecasting.inputs import chosen, forecast_package, lines_of, one_series, period_of, spelling
-from rlearn.r.forecasting.seasons import Loess
+from rlearn.r.forecasting.inputs import forecast_package, lines_of, one_series, period_of, spelling
+from rlearn.r.forecasting.seasons import Loess, stacked
 from rlearn.r.graphics.axes import axes, first_given
 from rlearn.r.graphics.layers import columns_marks, marks, titles
 from rlearn.r.session.state import device, invisible
@@ -20,12 +21,6 @@ from rlearn.r.statistics.correlograms import Correlogram, in_steps
 from rlearn.r.statistics.series import as_ts
 
 chart = package("stats", shown="no", draws=True, spelled="all")
-
-
-def _stacked(x: Vector, name: str) -> Any:
-    from rlearn.plots.series import series_plot
-
-    return series_plot(lines_of(x, name), {"title": name, "x": "Time", "y": ""}, stacked=True)
 
 
 @chart("plot.ts")
@@ -47,8 +42,10 @@ def plot_ts(
     called: Labels = None,
 ) -> None:
     series, name = as_ts(x), spelling(called, "")
-    if series.size > series.rows and chosen(plot_type, "multiple single", "plot.type") == "multiple":
-        return device().start(_stacked(series, name) + titles(main=main, xlab=xlab, ylab=ylab), finished=True)
+    if series.size > series.rows and choose("plot.type", plot_type, ("multiple", "single")) == "multiple":
+        return device().start(
+            stacked(lines_of(series, name), name) + titles(main=main, xlab=xlab, ylab=ylab), finished=True
+        )
     across, up = Vector(times(series)), series.but(classes=(), extras={})
     layers = columns_marks(across, up, first_given(type, "l"), lty, lwd, pch, first_given(col, 1))
     named = {"main": main, "xlab": first_given(xlab, "Time"), "ylab": first_given(ylab, name)}
@@ -93,7 +90,7 @@ def monthplot(
 
     name = spelling(called)
     if isinstance(x, Loess):
-        name = chosen(choice, "seasonal trend remainder", "choice")
+        name = choose("choice", choice, ("seasonal", "trend", "remainder"))
         x = x.x.but(lines_of(x.parts["time.series"])[name].to_numpy())
     series = one_series(x, "monthplot", complete=False)
     groups = to_factor(Vector((cycle(series) if phase is None else phase).numbers()))
@@ -181,7 +178,7 @@ def autoplot(
 
     if is_series(object):
         name, lines = spelling(called), lines_of(object, spelling(called))
-        picture = _stacked(object, name) if facets else series_plot(lines, {"x": "Time", "y": name})
+        picture = stacked(lines, name) if facets else series_plot(lines, {"x": "Time", "y": name})
     elif hasattr(type(object), "plot"):
         picture = object.plot()
     else:

@@ -60,16 +60,6 @@ def lines_of(x: Vector, name: str = "x") -> dict[str, pd.Series]:
     return {title: pd.Series(column, times(x)) for title, column in zip(names, columns, strict=True)}  # type: ignore[arg-type]
 
 
-def chosen(given: str, choices: str, argument: str) -> str:
-    """The choice that begins with what was given."""
-    matches = [choice for choice in choices.split() if choice.startswith(given)]
-    if given in matches:
-        return given
-    if len(matches) != 1:
-        raise RError(f"{argument} must be one of: {', '.join(choices.split())}. It is {given!r}.")
-    return matches[0]
-
-
 def steps_ahead(h: float) -> int:
     from rlearn.timeseries.base import check_horizon
 

@@ -5,21 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from rlearn.errors import listing
 from rlearn.language.looping import as_function
 from rlearn.language.matrices import as_numeric_matrix
 from rlearn.language.registry import normal
-from rlearn.language.values import Number, RError, Vector, matrix_of, vec
-
-
-def chosen(word: str, choices: str) -> str:
-    """The one of the choices, separated by spaces, that a word is or begins."""
-    matches = [choice for choice in choices.split() if choice.startswith(word)]
-    if word in matches:
-        return word
-    if len(matches) != 1:
-        raise RError(f"{word!r} is not supported here. Choose from: {listing(choices.split())}.")
-    return matches[0]
+from rlearn.language.values import Number, Vector, matrix_of, vec
 
 
 def as_rows(x: Any) -> Vector:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.engines import secant, simplex, variable_metric
 from rlearn.errors import listing, warn
@@ -15,7 +16,7 @@ from rlearn.language.matching import Lacking
 from rlearn.language.registry import normal, stats
 from rlearn.language.values import Integer, RError, Vector, matrix_of, record_of, recycled, vec
 from rlearn.language.vectors import unlist
-from rlearn.r.statistics.common import chosen, of_number
+from rlearn.r.statistics.common import of_number
 
 _CONTROL = {
     "fnscale": 1,
@@ -158,7 +159,7 @@ def optim(
     hessian: bool = False,
     **options: Any,
 ) -> Vector:
-    par, method = vec(unlist(par)), chosen(vec(method).words()[0], " ".join(_METHODS))
+    par, method = vec(unlist(par)), choose("method", vec(method).words()[0], _METHODS)
     if np.isfinite([*lower.numbers(), *upper.numbers()]).any() and method not in ("L-BFGS-B", "Brent"):
         warn("Only L-BFGS-B takes bounds, so it is used, as in R.")
         method = "L-BFGS-B"
