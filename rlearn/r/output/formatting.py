@@ -15,7 +15,7 @@ from rlearn.language.values import RError, Vector, is_nan, recycled, text, vec
 from rlearn.r.exchange import Formula
 from rlearn.report.layout import pad, pad_all
 from rlearn.report.numbers import format_numbers, format_p_values, number_text, signif
-from rlearn.report.settings import settings
+from rlearn.report.settings import options as set_options, settings
 from rlearn.syntax.deparse import quote
 
 _FIELD = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\*|\d+)?(\.\d+)?([a-zA-Z%])")
@@ -58,6 +58,9 @@ def format_(
     format: str = "",
     drop0trailing: bool = False,
 ) -> Any:
+    if isinstance(scientific, int | float) and not isinstance(scientific, bool):  # a penalty, as the option is
+        with set_options(scipen=int(scientific)):  # type: ignore[attr-defined]
+            return format_(x, trim, digits, nsmall, justify, width, big_mark=big_mark, drop0trailing=drop0trailing)
     if isinstance(x, pd.DataFrame):
         style: dict[str, Any] = {"scientific": scientific, "big_mark": big_mark}
         parts = [format_(column, trim, digits, nsmall, justify, width, **style) for column in columns_of(x)]
