@@ -243,6 +243,14 @@ def attributes(x: Any) -> Vector | None:
     return record_of(present) if present else None
 
 
+def stored_attributes(x: Any) -> dict[str, Any]:
+    """As R writes them out, with the row names 1 to n in their short form."""
+    found = dict(vec(attributes(x)).pairs())
+    if isinstance(x, pd.DataFrame) and np.array_equal(vec(found["row.names"]).values, np.arange(len(x)) + 1):
+        found["row.names"] = Vector([np.nan, -len(x)], "integer")
+    return found
+
+
 @base("attr")
 def attr(x: Any, which: str) -> Any:
     return field(attributes(x), which)

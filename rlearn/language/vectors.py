@@ -78,7 +78,8 @@ def c(*dots: Any, **named: Any) -> Vector:
     if not named and len(kinds := set(map(kind_of, dots))) == 1 and (kind := kinds.pop()):
         return Vector(dots, kind)
     pairs = items(dots, named)
-    if pairs and getattr(pairs[0][1], "classes", ()) and all(is_data(value) for _, value in pairs):
+    first = pairs[0][1] if pairs else None
+    if isinstance(first, Vector) and first.classes and all(is_data(value) for _, value in pairs):
         parts = on_one_scale([vec(value) for _, value in pairs])
         pairs = [(name, part) for (name, _), part in zip(pairs, parts, strict=True) if part.kind != "NULL"]
     return joined(pairs)

@@ -33,7 +33,6 @@ class Rewritten:
     statements: dict[int, str]  # the new code of each top-level statement
     changed: frozenset[int]  # the statements, nested ones too, that holding back may change
     from_zero: dict[int, frozenset[str]]  # by top-level statement: what it assigns that is 1 less than in R
-    unlabelled: dict[int, frozenset[str]]  # likewise: what may lack R's names and attributes, which nothing reads
 
 
 def rewritten(observation: Observation, held: Container[int] = (), lasting: bool = False) -> Rewritten:
@@ -59,9 +58,6 @@ def rewritten(observation: Observation, held: Container[int] = (), lasting: bool
         from_zero={
             line: frozenset(name.id for name in names if rewriter.variables[name].counts_from_zero)
             for line, names in stores.items()
-        },
-        unlabelled={
-            line: frozenset(name.id for name in names if name in rewriter.unlabelled) for line, names in stores.items()
         },
     )
 

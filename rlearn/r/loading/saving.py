@@ -12,10 +12,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rlearn.errors import warn
-from rlearn.language.properties import attributes
+from rlearn.language.properties import stored_attributes
 from rlearn.language.registry import Symbol, base
 from rlearn.language.values import Vector, is_data, is_nan, text, vec
 from rlearn.r.loading.connections import opened
@@ -56,9 +55,7 @@ def _item(value: Any) -> Iterator[bytes]:
     if not is_data(value):
         yield from _own_object(value)
         return
-    x, found = vec(value), dict(vec(attributes(value)).pairs())
-    if isinstance(value, pd.DataFrame) and np.array_equal(vec(found["row.names"]).values, np.arange(len(value)) + 1):
-        found["row.names"] = Vector([np.nan, -len(value)], "integer")
+    x, found = vec(value), stored_attributes(value)
     flags = _CODES[x.kind] | (_HAS_ATTRIBUTES if found else 0) | (_IS_OBJECT if "class" in found else 0)
     yield _integers(flags, x.size)
     yield from _values(x)

@@ -3,10 +3,9 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rlearn.language.host import Formula
-from rlearn.language.properties import attributes
+from rlearn.language.properties import stored_attributes
 from rlearn.language.registry import base
 from rlearn.language.values import RError, Vector, is_data, text, vec
 from rlearn.r.loading.connections import write_text
@@ -30,9 +29,7 @@ class _Writer:
             return self.write("NULL")
         if not is_data(x):
             raise RError(f"Only data can be written as R code, not a {type(x).__name__}.")
-        found = {name: value for name, value in vec(attributes(x)).pairs() if name != "names"}
-        if isinstance(x, pd.DataFrame) and np.array_equal(vec(found["row.names"]).values, np.arange(len(x)) + 1):
-            found["row.names"] = Vector([np.nan, -len(x)], "integer")
+        found = {name: value for name, value in stored_attributes(x).items() if name != "names"}
         self.write("structure(" if found else "")
         (self.members if vec(x).kind == "list" else self.atoms)(vec(x))
         for name, value in found.items():

@@ -18,9 +18,7 @@ from rlearn.porter.plain.framing import (
 from rlearn.porter.plain.handing import TABLE, mark_of
 from rlearn.porter.plain.needs import as_int, count, is_set, number, positions, word
 from rlearn.porter.plain.table import helper_name, row, rule
-from rlearn.porter.plain.values import ARRAY, FRAME, LIST, RANGE, SCALAR, SERIES, R, Value, plain
-
-_PLAIN_VECTOR = SERIES | ARRAY | LIST | RANGE
+from rlearn.porter.plain.values import ARRAY, FRAME, LIST, SCALAR, SERIES, R, Value, plain
 
 
 def _codable(x: Value) -> bool:

@@ -85,13 +85,17 @@ for _function in ("read_csv", "read_csv2", "read_table"):
     _enter_reader(_function)
 
 
-def _named_columns(it: Site, parts: list[Value], named: dict[str, Value]) -> dict[str, Value] | None:
-    """The columns of a call like `data.frame(a, b = 1:3)`, under the names that R gave them."""
+def _in_order(it: Site, parts: list[Value], named: dict[str, Value]) -> list[Value]:
+    """A call's arguments, including those that the literal port names in dicts."""
     columns: list[Value] = []
     for part in parts:
         columns += map(it.value, part.literal.values) if isinstance(part.literal, ast.Dict) else [part]
-    columns += named.values()
-    names = it.facts.names
+    return [*columns, *named.values()]
+
+
+def _named_columns(it: Site, parts: list[Value], named: dict[str, Value]) -> dict[str, Value] | None:
+    """The columns of a call like `data.frame(a, b = 1:3)`, under the names that R gave them."""
+    columns, names = _in_order(it, parts, named), it.facts.names
     if names is None or len(names) != len(columns) or len(set(names)) < len(names):
         return None
     return dict(zip(names, columns, strict=True))
@@ -110,10 +114,7 @@ row("r.data_frame()", "pd.DataFrame()", FRAME)
 @rule("r.cbind(*PARTS, **NAMED)")
 def side_by_side(it: Site, parts: list[Value], named: dict[str, Value]) -> Value | None:
     """Vectors and matrices with the same names for their rows, such as estimates and their intervals."""
-    given = [
-        part for x in parts for part in (map(it.value, x.literal.values) if isinstance(x.literal, ast.Dict) else [x])
-    ]
-    given += named.values()
+    given = _in_order(it, parts, named)
     names, blocks = list(it.facts.names or ()), []
     if it.facts.kind != "matrix" or not it.facts.has_row_labels or not any(x.form is FRAME for x in given):
         return None

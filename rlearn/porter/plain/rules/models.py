@@ -302,7 +302,7 @@ def _is_subscript(taker: Any, node: ast.AST) -> bool:
 def partition(it: Site, y: Value, as_list: Value, times: Any = None, p: Any = None) -> Value | None:
     if as_list.constant is not False or (times and times.constant != 1) or not is_flattened(it, _is_subscript):
         return None
-    return shifted(plain("rl.create_data_partition(Y, **OPTIONS)", ARRAY, dtype="int", Y=y, OPTIONS={"p": p}), 1)
+    return first_partition(y, p)
 
 
 @rule(["r.item(r.create_data_partition(Y, p=P), 1)", "r.field(r.create_data_partition(Y, p=P), 'Resample1')"])
