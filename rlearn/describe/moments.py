@@ -32,10 +32,10 @@ from rlearn.pairing import in_order_of
 
 
 class _Numbers(list[float]):
-    """A list that frames share, since pandas copies `attrs` deeply for every column. It is saved as a plain list."""
+    """A list that is quick to copy deeply, as pandas does with `attrs` at every step. It is saved as a plain list."""
 
     def __deepcopy__(self, memo: dict[int, object]) -> "_Numbers":
-        return self
+        return _Numbers(self)
 
     def __reduce__(self) -> tuple[type, tuple[list[float]]]:
         return list, (list(self),)

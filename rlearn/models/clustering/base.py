@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rlearn.arrays import Data, Floats, Integers
+from rlearn.arrays import Data, Floats, Integers, snapshot
 from rlearn.core.call import variable_name
 from rlearn.core.method import Method
 from rlearn.core.request import Request, Training
@@ -37,7 +37,9 @@ def from_distances(method: Method[Any], d: Dist, **arguments: Any) -> tuple[Trai
     known = d.given is None and not d.rows.isna().any(axis=None) and d.rows.columns.is_unique
     if d.size < 2:
         raise DataError(f"{method.name} needs at least 2 rows.")
-    request = Request.read(method, "~ ." if known else "~ 1", d.rows, arguments)
+    rows = snapshot(d.rows)
+    rows.attrs = {}  # pandas would copy them for every column, and those of `scale` are as long as a row
+    request = Request.read(method, "~ ." if known else "~ 1", rows, arguments)
     held = variable_name(d)
     spelled = {"d": Name(held) if held else d.r_expression()} | request.spelled
     spelled.pop("data", None)
