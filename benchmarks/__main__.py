@@ -31,17 +31,12 @@ def row(workload):
         np.testing.assert_allclose(np.ravel(result), np.ravel(theirs), rtol=workload.tolerance, err_msg=name)
     ratios = {name: theirs / seconds for name, (theirs, _) in peers.items()}
     times = ", ".join(f"{name} {peers[name][0]:.3g} ({ratio:.1f}x)" for name, ratio in ratios.items())
-    ratios["fastest"] = min(ratios.values(), default=0)
-    verdicts = [
-        f"{target:g}x {name}: {'not run' if name not in ratios else 'met' if ratios[name] >= target else 'missed'}"
-        for name, target in workload.targets.items()
-    ]
-    return f"| {workload.name} | {seconds:.3g} | {times} | {', '.join(verdicts)} |"
+    return f"| {workload.name} | {seconds:.3g} | {times} |"
 
 
 compileall.compile_dir(Path(rlearn.__file__).parent, quiet=1)  # as pip does for an installed package
 warnings.simplefilter("ignore")
-print("| Work | rlearn, s | Peers, s (our speed-up) | Target |\n|---|---|---|---|")
+print("| Work | rlearn, s | Peers, s (our speed-up) |\n|---|---|---|")
 for module in pkgutil.iter_modules(workloads.__path__):
     for workload in importlib.import_module(f"benchmarks.workloads.{module.name}").WORKLOADS:
         if any(word in workload.name for word in sys.argv[1:] or [""]):

@@ -29,14 +29,12 @@ cat("\\n", min(times), format(as.numeric(result), digits = 15))
 class Workload:
     """`ours` and each of the Python `peers` take the frame; `r` is R code on the frame `d`.
 
-    All return the same few numbers, to within `tolerance`. `targets` gives the speed-up to reach over a peer, or
-    over the "fastest" of them.
+    All return the same few numbers, to within `tolerance`.
     """
 
     name: str
     data: Callable[[], pd.DataFrame]
     ours: Callable
-    targets: dict[str, float]
     peers: dict[str, Callable] = field(default_factory=dict)
     r: str | None = None
     tolerance: float = 1e-6

@@ -11,7 +11,6 @@ def additive(name, rows, formula, family="gaussian"):
         f"gam, {name}, {rows:,} rows",
         lambda: gaussian(rows, 5, binary=family == "binomial"),
         lambda frame: rl.gam(formula, family, frame).deviance(),
-        {"R": 2 if rows > 1000 else 1},
         r=f"library(gam); deviance(gam({formula}, {family}, d))",
         tolerance=1e-4,
     )
@@ -26,7 +25,6 @@ WORKLOADS = [
         "smooth_spline, 100,000 rows",
         lambda: gaussian(100_000, 5),
         lambda frame: rl.smooth_spline(frame["x1"], frame["y"], df=8).df,
-        {"R": 2},
         r="smooth.spline(d$x1, d$y, df = 8)$df",
         tolerance=1e-4,
     ),

@@ -38,10 +38,9 @@ def _score(booster, frame):
 R_FIT = '1 - gbm::gbm(y ~ ., "gaussian", d, interaction.depth = 3)$train.error[100] / var(d$y)'
 BINNED = {"scikit-learn histogram": histogram}
 PEERS = {"scikit-learn": exact} | BINNED
-LARGE = {"R": 4, "scikit-learn histogram": 1}
 TOLERANCE = 0.05  # each booster draws its own bags
 WORKLOADS = [
-    Workload("gbm, 500 x 10", lambda: gaussian(500, 10), ours, {"fastest": 1}, PEERS, R_FIT, TOLERANCE),
-    Workload("gbm, 2e4 x 10", lambda: gaussian(20_000, 10), ours, LARGE, PEERS, R_FIT, TOLERANCE),
-    Workload("gbm, 5000 x 100, heavy tails", heavy_tailed, ours, LARGE, BINNED, R_FIT, TOLERANCE),
+    Workload("gbm, 500 x 10", lambda: gaussian(500, 10), ours, PEERS, R_FIT, TOLERANCE),
+    Workload("gbm, 2e4 x 10", lambda: gaussian(20_000, 10), ours, PEERS, R_FIT, TOLERANCE),
+    Workload("gbm, 5000 x 100, heavy tails", heavy_tailed, ours, BINNED, R_FIT, TOLERANCE),
 ]

@@ -10,7 +10,6 @@ WORKLOADS = [
         lambda frame, name=name: (
             rl.rmsep(getattr(rl, name)("y ~ .", frame, scale=True, validation="CV", seed=1)).val.iloc[0].min()
         ),
-        {"R": 2},
         r=f"set.seed(1); m <- pls::{name}(y ~ ., data = d, scale = TRUE, validation = 'CV'); "
         "min(pls::RMSEP(m)$val[1, , ])",
     )

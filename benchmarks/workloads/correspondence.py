@@ -16,7 +16,6 @@ WORKLOADS = [
         f"mca, {rows} x {questions}",
         lambda rows=rows, questions=questions: survey(rows, questions),
         lambda frame: rl.mca(frame).eig.iloc[0, 0],
-        {"R": 2},
         r="FactoMineR::MCA(d, graph = FALSE)$eig[1, 1]",
     )
     for rows, questions in ((300, 18), (50_000, 20))

@@ -25,7 +25,7 @@ def comparisons(frame):
 R_STRATA = 'summary(aov(y ~ group * time + Error(subject/time), d))[[2]][[1]][["F value"]][1]'
 R_TUKEY = "mean(TukeyHSD(aov(y ~ subject, d))$subject[, 4])"
 WORKLOADS = [
-    Workload("aov Error() 24 subjects", lambda: measured(24), repeated_measures, {"R": 1}, {}, R_STRATA),
-    Workload("aov Error() 300 subjects", lambda: measured(300), repeated_measures, {"R": 2}, {}, R_STRATA),
-    Workload("tukey_hsd 300 means", lambda: measured(300), comparisons, {"R": 1}, {}, R_TUKEY, tolerance=1e-5),
+    Workload("aov Error() 24 subjects", lambda: measured(24), repeated_measures, {}, R_STRATA),
+    Workload("aov Error() 300 subjects", lambda: measured(300), repeated_measures, {}, R_STRATA),
+    Workload("tukey_hsd 300 means", lambda: measured(300), comparisons, {}, R_TUKEY, tolerance=1e-5),
 ]

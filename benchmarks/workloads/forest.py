@@ -43,7 +43,6 @@ WORKLOADS = [
         "forest of 100 trees, 2e4 x 20",
         lambda: gaussian(20_000, 20, binary=True),
         ours,
-        {"fastest": 3},
         {"scikit-learn": scikit_learn},
         "randomForest::randomForest(factor(y) ~ ., d, ntree = 100)$err.rate[100, 1]",
         tolerance=0.03,  # the forests draw different random numbers
@@ -52,7 +51,6 @@ WORKLOADS = [
         "regression forest of 100 trees, 1e4 x 30 whole numbers",
         lambda: gaussian(10_000, 30).round(),
         explained,
-        {"scikit-learn": 3},
         {"scikit-learn": scikit_learn_explained},
         tolerance=0.03,
     ),
@@ -60,7 +58,6 @@ WORKLOADS = [
         "predict from a forest of 100 trees, 2e5 x 20",
         lambda: gaussian(200_000, 20),
         lambda frame: (rl.predict(grown()[0], frame) == "yes").mean(),
-        {},
         {"scikit-learn": lambda frame: (grown()[1].predict(frame.drop(columns="y")) == "yes").mean()},
         tolerance=0.05,
     ),

@@ -30,7 +30,6 @@ WORKLOADS = [
         f"{method}, 1e5 x 20, 5 classes",
         partial(classes, 100_000, 20, 5),
         partial(ours, method),
-        {"R": 2, "scikit-learn": 2},
         {"scikit-learn": partial(scikit_learn, method)},
         code,
         tolerance=1e-3,

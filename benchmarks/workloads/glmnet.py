@@ -21,9 +21,7 @@ def scikit_learn(frame):
 R_FIT = 'min(glmnet::cv.glmnet(as.matrix(d[names(d) != "y"]), d$y, foldid = rep_len(1:10, nrow(d)))$cvm)'
 R_BINOMIAL = 'glmnet::glmnet(Matrix::sparse.model.matrix(y ~ ., d)[, -1], d$y, "binomial")$dev.ratio[30]'
 WORKLOADS = [
-    Workload(
-        f"10-fold lasso path, {size}", make, ours, {"scikit-learn": 4}, {"scikit-learn": scikit_learn}, R_FIT, 2e-2
-    )
+    Workload(f"10-fold lasso path, {size}", make, ours, {"scikit-learn": scikit_learn}, R_FIT, 2e-2)
     for size, make in (
         ("2e4 x 200", lambda: gaussian(20_000, 200)),
         ("1e5 x 30", lambda: gaussian(100_000, 30)),
@@ -35,7 +33,6 @@ WORKLOADS.append(
         "binomial lasso path, 1e4 rows, a 1,000-level factor (R's matrix is sparse)",
         lambda: gaussian(10_000, 5, levels=1000, binary=True),
         lambda frame: rl.glmnet("y ~ .", frame).dev_ratio[29],
-        {},
         r=R_BINOMIAL,
         tolerance=1e-4,
     )

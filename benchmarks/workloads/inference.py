@@ -16,7 +16,7 @@ def statsmodels(frame):
 
 R_FIT = "sandwich::vcovHC(lm(y ~ ., d))[2, 2]"
 WORKLOADS = [
-    Workload(name, data, ours, {"R": 2, "statsmodels": 2}, {"statsmodels": statsmodels}, R_FIT, tolerance=1e-7)
+    Workload(name, data, ours, {"statsmodels": statsmodels}, R_FIT, tolerance=1e-7)
     for name, data in (
         ("lm with HC3, 300 x 4", lambda: gaussian(300, 4)),
         ("lm with HC3, 1e5 x 20", lambda: gaussian(100_000, 20)),

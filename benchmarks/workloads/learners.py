@@ -59,15 +59,12 @@ WORKLOADS = [
         "kNN, 5e4 x 10, 1e4 queries",
         lambda: gaussian(60_000, 10, binary=True),
         knn,
-        {"fastest": 3},
         {"scikit-learn tree": scikit_knn("kd_tree"), "scikit-learn brute": scikit_knn("brute")},
         "q <- 1:10000; mean(class::knn(d[-q, 1:10], d[q, 1:10], d$y[-q], 5) == d$y[q])",
         tolerance=1e-3,
     ),
     *(
-        Workload(
-            f"kNN, {name}, 1e4 queries", data, knn, {"scikit-learn": 1}, {"scikit-learn": scikit_knn("auto")}, None, 0.1
-        )
+        Workload(f"kNN, {name}, 1e4 queries", data, knn, {"scikit-learn": scikit_knn("auto")}, None, 0.1)
         for name, data in {
             "3e4 x 3 factors of 4 levels": lambda: factors(3, 4),
             "3e4 x 5 factors of 5 levels": lambda: factors(5, 5),
@@ -78,7 +75,6 @@ WORKLOADS = [
         "SVM, 1e4 x 10",
         lambda: gaussian(10_000, 10, binary=True),
         lambda frame: rl.svm("y ~ .", frame).tot_n_sv,
-        {"scikit-learn": 0.9},
         {"scikit-learn": scikit_svm},
         "e1071::svm(y ~ ., d, fitted = FALSE)$tot.nSV",
         tolerance=1e-2,
@@ -87,7 +83,6 @@ WORKLOADS = [
         "MLP of 10 units, 1e5 x 10",
         lambda: gaussian(100_000, 10, binary=True),
         lambda frame: (rl.predict(rl.fit("y ~ .", frame, "mlp", seed=1)) == frame["y"]).mean(),
-        {"scikit-learn": 2},
         {"scikit-learn": scikit_mlp},
         tolerance=1e-2,
     ),

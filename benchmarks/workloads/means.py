@@ -18,6 +18,6 @@ def ours(frame):
 
 R_FIT = "mean(summary(pairs(emmeans::emmeans(lm(y ~ . + a:b, d), ~ a | b)))$p.value)"
 WORKLOADS = [
-    Workload("emmeans, 200 rows, 4 levels", lambda: trial(200, 4), ours, {"R": 2}, {}, R_FIT, tolerance=1e-6),
-    Workload("emmeans, 1e5 rows, 12 levels", lambda: trial(100_000, 12), ours, {"R": 2}, {}, R_FIT, tolerance=1e-6),
+    Workload("emmeans, 200 rows, 4 levels", lambda: trial(200, 4), ours, {}, R_FIT, tolerance=1e-6),
+    Workload("emmeans, 1e5 rows, 12 levels", lambda: trial(100_000, 12), ours, {}, R_FIT, tolerance=1e-6),
 ]

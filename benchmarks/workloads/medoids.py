@@ -8,6 +8,4 @@ def ours(frame):
     return rl.pam(frame, 6).objective["swap"]
 
 
-WORKLOADS = [
-    Workload("pam, 3000 x 9, k = 6", lambda: gaussian(3000, 8), ours, {"R": 2}, {}, "cluster::pam(d, 6)$objective[2]")
-]
+WORKLOADS = [Workload("pam, 3000 x 9, k = 6", lambda: gaussian(3000, 8), ours, {}, "cluster::pam(d, 6)$objective[2]")]

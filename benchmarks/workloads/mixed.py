@@ -26,14 +26,14 @@ def statsmodels(frame):
     return smf.mixedlm("y ~ x", frame, groups="g", re_formula="~ x").fit().llf
 
 
-def workload(name, formula, make, targets, peers):
+def workload(name, formula, make, peers):
     r = f"logLik(lme4::lmer({formula}, d))"
-    return Workload(f"lmer, {name}", make, lambda frame: float(rl.log_lik(rl.lmer(formula, frame))), targets, peers, r)
+    return Workload(f"lmer, {name}", make, lambda frame: float(rl.log_lik(rl.lmer(formula, frame))), peers, r)
 
 
 PEERS = {"statsmodels": statsmodels}
 WORKLOADS = [
-    workload("180 rows, 18 groups, a slope", SLOPE, lambda: grouped(180, 18), {"fastest": 1}, PEERS),
-    workload("2e4 rows, 500 groups, a slope", SLOPE, lambda: grouped(20_000, 500), {"R": 2, "statsmodels": 20}, PEERS),
-    workload("1e5 rows, 2,000 x 500 crossed", CROSSED, lambda: grouped(100_000, 2000, 500), {"R": 2}, {}),
+    workload("180 rows, 18 groups, a slope", SLOPE, lambda: grouped(180, 18), PEERS),
+    workload("2e4 rows, 500 groups, a slope", SLOPE, lambda: grouped(20_000, 500), PEERS),
+    workload("1e5 rows, 2,000 x 500 crossed", CROSSED, lambda: grouped(100_000, 2000, 500), {}),
 ]

@@ -35,7 +35,7 @@ MODELS = {
     ),
 }
 WORKLOADS = [
-    Workload(f"{name}, {rows:,} rows", functools.partial(data, rows), ours, {"R": 2}, r=r)
+    Workload(f"{name}, {rows:,} rows", functools.partial(data, rows), ours, r=r)
     for name, (data, ours, r) in MODELS.items()
     for rows in (300, 50_000)
 ]

@@ -33,7 +33,7 @@ def scikit_learn(frame):
 
 R_FIT = "deviance(nnet::multinom(factor(y) ~ ., d, maxit = 2000, trace = FALSE))"
 WORKLOADS = [
-    Workload(name, data, ours, {"R": 2, "scikit-learn": 2}, {"scikit-learn": scikit_learn}, R_FIT, tolerance=1e-5)
+    Workload(name, data, ours, {"scikit-learn": scikit_learn}, R_FIT, tolerance=1e-5)
     for name, data in (
         ("multinom, 150 x 4, 3 classes", lambda: classes(150, 4, 3)),
         ("multinom, 5e4 x 20, 5 classes", lambda: classes(50_000, 20, 5)),

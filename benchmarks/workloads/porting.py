@@ -28,7 +28,7 @@ def ported(name, source):
         exec(code(), names := {})
         return float(names["answer"])
 
-    return Workload(f"a port of {name}", lambda: gaussian(1, 1), run, {}, r=f"{source}; answer")
+    return Workload(f"a port of {name}", lambda: gaussian(1, 1), run, r=f"{source}; answer")
 
 
 def command_line(_):
@@ -36,6 +36,6 @@ def command_line(_):
 
 
 WORKLOADS = [
-    Workload("new process: rlearn port, 50 lines", lambda: None, command_line, {}),
+    Workload("new process: rlearn port, 50 lines", lambda: None, command_line),
     *(ported(name, source) for name, source in SCRIPTS.items()),
 ]

@@ -22,7 +22,7 @@ def tuning(name, method, parameter, values, estimator):
         f"tuneGrid = data.frame({parameter} = c({', '.join(map(str, values))})))$results$Accuracy)"
     )
     peers = {"GridSearchCV": grid_search}
-    return Workload(name, lambda: gaussian(10_000, 10, binary=True), ours, {"fastest": 3}, peers, r, tolerance=0.03)
+    return Workload(name, lambda: gaussian(10_000, 10, binary=True), ours, peers, r, tolerance=0.03)
 
 
 def neighbours(values):
@@ -42,7 +42,6 @@ WORKLOADS = [
         "leave-one-out CV of lm, 2000 x 10",
         lambda: gaussian(2000, 10),
         lambda frame: rl.cross_validate("y ~ .", frame, folds="loo").mean["RMSE"],
-        {"R": 200},
         r="sqrt(boot::cv.glm(d, glm(y ~ ., data = d))$delta[1])",
     ),
     tuning("tuning kNN over 20 values of k, 1e4 x 10", "knn", "k", list(range(1, 40, 2)), neighbours),

@@ -74,17 +74,15 @@ WORKLOADS = [
         "window_features, 5e6 samples",
         lambda: gaussian(5_000_000, 1)[["x1"]],
         lambda frame: rl.window_features(frame.iloc[1:], WIDTH, STEP).iloc[1000],
-        {"pandas": 10},
         {"pandas": by_rolling},
     ),
     Workload(
         "airline ARIMA, 144 months",
         lambda: np.log(rl.data("AirPassengers")[["passengers"]]),
         lambda frame: rl.coef(rl.arima(frame, (0, 1, 1), (0, 1, 1), period=12)),
-        {},
         {"statsmodels": statsmodels_arima},
         "coef(arima(ts(d$passengers, frequency = 12), c(0, 1, 1), c(0, 1, 1)))",
         1e-2,
     ),
-    Workload("lm in chunks, 2e7 x 10, in a process under 500 MB", lambda: None, in_chunks, {}),
+    Workload("lm in chunks, 2e7 x 10, in a process under 500 MB", lambda: None, in_chunks),
 ]

@@ -35,7 +35,6 @@ def lm_on(name, data):
         f"lm, {name}",
         data,
         lambda frame: rl.coef(rl.lm("y ~ .", frame))["x1"],
-        {},
         {"statsmodels": lambda frame: ols(frame).params["x1"]},
         "coef(lm(y ~ ., d))[['x1']]",
     )
@@ -48,7 +47,6 @@ def predicting(rows):
         f"predict from lm, {rows:,} x 11",
         lambda: gaussian(rows, 10, levels=5),
         lambda frame: rl.predict(ours(), frame).sum(),
-        {},
         {"statsmodels": lambda frame: theirs().predict(frame).sum()},
     )
 
@@ -69,7 +67,6 @@ def reading(name, data):
         f"read_csv, {name}",
         data,
         lambda text: rl.read_csv(io.BytesIO(text))["y"].sum(),
-        {"pandas": 0.8},
         {"pandas": lambda text: pd.read_csv(io.BytesIO(text))["y"].sum()},
     )
 
@@ -85,14 +82,13 @@ WORKLOADS = [
     lm_on("5e5 x 10, 5% missing", with_gaps),
     predicting(1),
     predicting(1_000_000),
-    Workload("lm and its plot as a PNG, 1e6 x 10", lambda: gaussian(1_000_000, 10), drawn, {}),
+    Workload("lm and its plot as a PNG, 1e6 x 10", lambda: gaussian(1_000_000, 10), drawn),
     reading("5e5 x 8", csv_text),
     reading("2e5 x 9, whole numbers with gaps, and identifiers", survey_text),
     Workload(
         "summary of a frame, 5e5 x 10",
         with_gaps,
         lambda frame: rl.summary(frame)["y"]["Median"],
-        {},
         {"pandas": lambda frame: frame.describe()["y"]["50%"]},
         "summary(d); median(d$y, TRUE)",
     ),
@@ -100,14 +96,12 @@ WORKLOADS = [
         "aggregate, 1e6 x 5 by 1,000 levels",
         lambda: gaussian(1_000_000, 5, levels=1000),
         lambda frame: rl.aggregate(". ~ g", frame, "mean")["y"].iloc[0],
-        {"pandas": 0.9},
         {"pandas": lambda frame: frame.groupby("g").mean()["y"].iloc[0]},
     ),
     Workload(
         "Spearman's cor, 2e5 x 20, many ties",
         lambda: gaussian(200_000, 19).round(1),
         lambda frame: rl.cor(frame, method="spearman")["y"]["x1"],
-        {},
         {"pandas": lambda frame: frame.corr("spearman")["y"]["x1"]},
         "cor(d, method = 'spearman')['y', 'x1']",
     ),

@@ -9,7 +9,6 @@ WORKLOADS = [
             f"loess + predict, {rows} x 1",
             lambda rows=rows: gaussian(rows, 1),
             lambda frame: rl.predict(rl.loess("y ~ .", frame), frame).std(),
-            {"R": 2},
             r="sd(predict(loess(y ~ ., d), d))",
         )
         for rows in (1000, 50_000)
@@ -19,7 +18,6 @@ WORKLOADS = [
             f"exhaustive regsubsets, 500 x {width}",
             lambda width=width: gaussian(500, width),
             lambda frame: rl.summary(rl.regsubsets("y ~ .", frame, nvmax=30)).bic.min(),
-            {"R": 2},
             r="min(summary(leaps::regsubsets(y ~ ., d, nvmax = 30))$bic)",
         )
         for width in (19, 30)

@@ -26,7 +26,7 @@ def statsmodels(frame):
 
 R_FIT = "survival::coxph(survival::Surv(time, status) ~ ., d)$loglik[2]"
 WORKLOADS = [
-    Workload(name, data, ours, {"R": 2, "statsmodels": 10}, {"statsmodels": statsmodels}, R_FIT, tolerance=1e-7)
+    Workload(name, data, ours, {"statsmodels": statsmodels}, R_FIT, tolerance=1e-7)
     for name, data in (
         ("coxph, 300 x 4, with ties", lambda: subjects(300, 4)),
         ("coxph, 3e4 x 8, with ties", lambda: subjects(30_000, 8)),

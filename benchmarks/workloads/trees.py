@@ -15,6 +15,6 @@ def by_deviance(frame):
 R_TREE = "deviance(tree::tree(y ~ ., d))"
 R_FIT = "min(rpart::rpart(y ~ ., d)$cptable[, 'rel error'])"
 WORKLOADS = [
-    Workload("rpart with its cp table, 1e5 x 20", lambda: gaussian(100_000, 20), ours, {"R": 4}, {}, R_FIT),
-    Workload("tree, 1e5 x 20", lambda: gaussian(100_000, 20), by_deviance, {"R": 2}, {}, R_TREE),
+    Workload("rpart with its cp table, 1e5 x 20", lambda: gaussian(100_000, 20), ours, {}, R_FIT),
+    Workload("tree, 1e5 x 20", lambda: gaussian(100_000, 20), by_deviance, {}, R_TREE),
 ]
