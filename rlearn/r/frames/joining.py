@@ -29,9 +29,7 @@ def _joined_rows(x: pd.DataFrame, y: pd.DataFrame, keys: Keys, all_x: bool, all_
 
     left = pd.DataFrame({"x": range(len(x)), "every row": 0})
     right = pd.DataFrame({"y": range(len(y)), "every row": 0})
-    for number, (own, other) in enumerate(
-        zip(*keys, strict=True)
-    ):  # a value is known by its first row in x
+    for number, (own, other) in enumerate(zip(*keys, strict=True)):  # a value is known by its first row in x
         known = vec(x[own])
         left[f"key {number}"] = match(known, known, 0).values
         right[f"key {number}"] = match(vec(y[other]), known, 0).values
