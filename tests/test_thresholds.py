@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import rlearn as rl
-from rlearn import kernels
+from rlearn import kernels, r
 from rlearn.engines import centroids, components
 
 RANDOM = np.random.default_rng(0)
@@ -28,7 +28,14 @@ def kmeans():
 
 def draws():
     weights = np.linspace(1, 2, 300)
+    rl.set_seed(1)
     return [
+        r.rgamma(300, r.c(0.3, 2, 50)),
+        r.rbeta(300, r.c(0.3, 2), 4),
+        r.rt(300, 9),
+        r.rnbinom(300, 6, r.c(0.1, 0.8)),
+        r.rhyper(300, r.c(5, 300), 400, 150),
+        r.rmultinom(30, 20, r.c(0.2, 0.3, 0.5)),
         rl.rexp(300, seed=1),
         rl.rbinom(300, [5, 900], 0.7, seed=1),
         rl.rpois(300, [2, 11, 300], seed=1),
