@@ -16,7 +16,9 @@ from rlearn import ggplot as gg
 from tests.gallery import PLOTS, RESULTS
 from tests.legibility import SETTINGS, drawn_texts, faults
 
-pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::rlearn.errors.RlearnWarning", "error::plotnine.exceptions.PlotnineWarning"
+)
 EVERYTHING = bool(os.environ.get("RLEARN_ALL_PLOTS"))
 BESIDE = ("barplot", "pie", "plot_roc", "plot survfit", "rpart_plot")
 CASES = [(name, "large") for name in PLOTS] + [(name, "beside") for name in BESIDE]

@@ -8,6 +8,7 @@ import plotnine as p9
 
 from rlearn.plots import style
 from rlearn.plots.figure import Plot
+from rlearn.plots.raster import Raster
 from rlearn.plots.style import INK, LINE, colours, in_order, long_form, plain, slanted, slide_theme, titled
 
 
@@ -98,7 +99,7 @@ def joint_dependence_plot(table: pd.DataFrame, discrete: Sequence[bool], respons
     frame["y"] = table.iloc[:, second].array.repeat(means.shape[1])
     meaning = f"Mean predicted {response}" if is_response else "Mean probability"
     if not discrete[second]:
-        plot = Plot(frame, p9.aes("x", "y", fill="mean")) + p9.geom_raster() + p9.coord_cartesian(expand=False)
+        plot = Plot(frame, p9.aes("x", "y", fill="mean")) + Raster() + p9.coord_cartesian(expand=False)
         titles = {"y": names[second], "fill": meaning}
     else:
         frame["y"] = in_order(frame["y"], width=24)

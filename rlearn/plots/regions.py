@@ -9,6 +9,7 @@ import plotnine as p9
 
 from rlearn.arrays import Floats
 from rlearn.plots.figure import Plot
+from rlearn.plots.raster import Raster
 from rlearn.plots.style import INK, Titles, colours, evenly, in_order, plain, point_alpha, slide_theme, titled
 
 
@@ -34,7 +35,7 @@ def region_plot(
     if "probability" in cells:
         plot += _shading(cells.dropna(), len(classes))
     else:
-        plot += p9.geom_raster(data=cells.dropna(), alpha=0.25, interpolation="nearest", show_legend=False)
+        plot += Raster(data=cells.dropna(), alpha=0.25, interpolation="nearest", show_legend=False)
     size = 2.4 if count < 1000 else 1.4
     plot += p9.geom_point(data=points, color=INK, stroke=0.3, size=size, alpha=min(1, 0.3 + point_alpha(count)))
     plot += p9.scale_fill_manual(colours(len(classes)), limits=list(cells["label"].cat.categories))
@@ -48,7 +49,7 @@ def _shading(cells: pd.DataFrame, classes: int) -> list[Any]:
     breaks = [share for share in (0.4, 0.6, 0.8, 1) if share > 1 / classes]
     depth = p9.scale_alpha_continuous(name="Probability", range=(0, 0.6), limits=(1 / classes, 1), breaks=breaks)
     cells = cells.assign(probability=cells["probability"].clip(1 / classes, 1))
-    raster = p9.geom_raster(p9.aes(alpha="probability"), cells, interpolation="nearest", show_legend=False)
+    raster = Raster(p9.aes(alpha="probability"), cells, interpolation="nearest", show_legend=False)
     # plotnine cannot draw a raster's key, so a point of no size stands in for it.
     mapping = p9.aes("x", "y", alpha="probability")
     key = p9.geom_point(mapping, cells.head(1), inherit_aes=False, shape="s", size=0, stroke=0)

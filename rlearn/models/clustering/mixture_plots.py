@@ -10,6 +10,7 @@ from rlearn.models.clustering.base import clusters_plot, plane
 from rlearn.plots.curves import curve_plot
 from rlearn.plots.ellipses import ellipse, outlines
 from rlearn.plots.figure import Plot
+from rlearn.plots.raster import Raster
 from rlearn.plots.style import LINE, colours, titled
 
 
@@ -27,7 +28,7 @@ def _density_plot(table: pd.DataFrame, mixture: Mixture) -> p9.ggplot:
     if len(origin) == 1:
         return curve_plot(pd.DataFrame({"density": density}, grid.ravel()), {"x": x, "y": "Density"})
     cells = pd.DataFrame(grid.reshape(-1, 2), columns=["x", "y"]).assign(density=np.ravel(density))
-    plot = Plot(cells, p9.aes("x", "y", fill="density")) + p9.geom_raster()
+    plot = Plot(cells, p9.aes("x", "y", fill="density")) + Raster()
     plot += p9.scale_fill_gradient(low="white", high=LINE)
     return titled(plot, {"title": "Density of the mixture", "x": x, "y": y, "fill": "Density"})
 
