@@ -52,7 +52,8 @@ def shown(output, pages, stem):
         return f'![The plot that the code above draws]({stem}.png){{ width="{width}" }}'
     if "text/html" in content:
         return f'<div class="output">{content["text/html"]}</div>'
-    return f"```text\n{(output.get('text') or content['text/plain']).strip(chr(10))}\n```"
+    text = (output.get("text") or content["text/plain"]).strip("\n")
+    return f"````text\n{text}\n````"  # a printed report has fences of its own
 
 
 def run_vignette(name, pages):
