@@ -7,11 +7,10 @@ import pytest
 import rlearn as rl
 from rlearn.models.registry import find_method
 from rlearn.syntax.deparse import quote_name
-from tests.test_contract import ALL as EVERY_TASK, example
+from tests.test_contract import ALL, example
 
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
-# test_survival.py and test_more_regression.py give the others the FRAMES.
-ALL = [(name, task) for name, task in EVERY_TASK if task != "survival" and name not in ("glm_nb", "nls")]
+OWN_RESPONSES = {"glm_nb": "round(y^2)", "coxph": "Surv(abs(y), y > -2)"}
 QUICK = {
     "rf": {"ntree": 10},
     "gbm": {"n_trees": 10, "n_minobsinnode": 2},
@@ -59,7 +58,7 @@ def fit(name, task, frame):
     settings = QUICK.get(name, {}) | ({"seed": 1} if "seed" in parameters else {})
     settings |= {"factors": 1} if "factors" in parameters else {}
     settings |= {"k": 2} if task == "clustering" and "k" in parameters else {}
-    response = {"regression": "y", "classification": "label"}.get(task, "")
+    response = {"regression": "y", "survival": "y", "classification": "label"}.get(task, "")
     words = [column for column in frame.columns[4:5] if name == "loess" or not response]
     if name == "smooth_spline":  # which takes one predictor
         words = list(frame.columns[3:])
@@ -69,7 +68,10 @@ def fit(name, task, frame):
         frame = frame.apply(lambda column: column.abs() if column.dtype.kind in "fO" else column)
         frame = frame if name == "ca" else frame.map(lambda value: f"v{value}"[:4], na_action="ignore")
     random = f" + (1 | {quote_name(frame.columns[3])})" if "groups" in find_method(name).accepts else ""
-    return rl.fit(f"{response} ~ .{random}", frame, name, **settings), frame
+    if name == "nls":  # whose formula names its parameters
+        curve = f"y ~ a * {quote_name(frame.columns[1])} + exp(b * {quote_name(frame.columns[2])})"
+        return rl.fit(curve, frame, name, start={"a": 1, "b": -1}), frame
+    return rl.fit(f"{OWN_RESPONSES.get(name, response)} ~ .{random}", frame, name, **settings), frame
 
 
 @pytest.mark.parametrize(("name", "task"), ALL)
@@ -96,7 +98,8 @@ def answer(name, task, frame):
     model, used = fit(name, task, frame)
     if task in ("clustering", "reduction"):
         return rl.predict(model).to_numpy(float)
-    return rl.predict(model, used, type="prob" if task == "classification" else "response").to_numpy(float)
+    options = {"type": "prob"} if task == "classification" else {}
+    return rl.predict(model, used, **options).to_numpy(float)
 
 
 @pytest.mark.parametrize(("name", "task"), ALL)

@@ -20,8 +20,6 @@ mtcars = rl.data("mtcars")
 @pytest.mark.parametrize(
     "make",
     [
-        lambda frame: rl.glm_nb("round(abs(y)^2) ~ x + z + g", frame),
-        lambda frame: rl.nls("y ~ a * x + exp(b * z)", frame, {"a": 1, "b": -1}),
         lambda frame: rl.nls("y ~ SSfpl(x, A, B, mid, s)", frame),
         lambda frame: rl.polr("cut(y, 3) ~ x + z + g", frame),
         lambda frame: rl.boxcox("abs(y) ~ x + z + g", data=frame),

@@ -111,3 +111,48 @@ def test_wrong_kinds_of_argument_are_named():
     ]:
         with pytest.raises(rl.ArgumentError, match=message):
             call()
+
+
+def reopened(model, folder):
+    rl.save_model(model, folder / "model")
+    return rl.load_model(folder / "model")
+
+
+@pytest.mark.parametrize(
+    ("subset", "length", "missing", "first_gap", "squares"),
+    [
+        ("Month == 6", 30, 21, 0, 2313.716841),
+        ("Solar.R > 300", 16, 9, 1, 571.3457915),
+        ("c(7, 5, 1, 1, 2, 3)", 6, 1, 1, 96.32394958),
+    ],
+)
+def test_exclude_pads_to_the_rows_of_the_subset_as_in_r(subset, length, missing, first_gap, squares, tmp_path):
+    model = rl.lm("Ozone ~ Wind", rl.data("airquality"), subset=subset, na_action="exclude")
+    residuals = rl.residuals(model)
+    assert (len(residuals), residuals.isna().sum(), residuals.isna().argmax()) == (length, missing, first_gap)
+    assert (residuals**2).sum() == pytest.approx(squares)
+    assert rl.augment(model).index.equals(residuals.index) and rl.hatvalues(model).index.equals(residuals.index)
+    stored = reopened(model, tmp_path)
+    pd.testing.assert_series_equal(rl.residuals(stored), residuals)
+    assert set(rl.residuals(rl.update(stored)).index) == set(residuals.index)
+
+
+@pytest.mark.parametrize(
+    ("function", "response", "settings", "options", "in_r"),
+    [
+        ("pcr", "breaks", {"ncomp": 1}, {}, 24.1094332749),
+        ("plsr", "breaks", {"ncomp": 1}, {}, 24.6341187634),
+        ("svm", "breaks", {}, {}, 22.8803115649),
+        ("nnet", "long", {"size": 1, "maxit": 3, "seed": 1, "trace": False}, {}, 0.4247227451),
+        ("naive_bayes", "long", {"laplace": 1}, {"type": "raw"}, 0.6137903547),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::rlearn.errors.RlearnWarning")
+def test_a_level_without_rows_counts_where_it_does_in_r(function, response, settings, options, in_r, tmp_path):
+    looms = rl.data("warpbreaks")
+    looms["long"] = rl.factor(looms["breaks"] > 25)
+    tight = looms[looms["tension"] != "L"].iloc[3:]
+    new = tight.head(1) if function == "naive_bayes" else looms.head(1)
+    model = getattr(rl, function)(f"{response} ~ wool + tension", data=tight, **settings)
+    for version in (model, rl.update(reopened(model, tmp_path))):
+        assert np.ravel(rl.predict(version, new, **options))[-1] == pytest.approx(in_r, rel=1e-5)

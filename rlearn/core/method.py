@@ -37,7 +37,8 @@ class Method(Generic[M]):
 
     `learn(training, *, ...)` returns the model. Its keyword parameters are the method's parameters, and their
     annotations are enforced. `accepts` lists which of "weights", "offset", "contrasts" and "smooths" (the terms `s`
-    and `lo`) it honours. `r_name` is the function in the Call block, and `call_order` its leading arguments.
+    and `lo`) it honours, and has "empty levels" if its R function keeps the levels of a predictor that no row has.
+    `r_name` is the function in the Call block, and `call_order` its leading arguments.
     `keeps_missing` passes rows with missing predictors on to the model. A method that `uses_unlabelled` also learns
     from rows whose response is missing.
 

@@ -74,6 +74,8 @@ class LostRows:
         for label, node in variables.items():
             if (changed or label not in self.variables) and not _is_by_row(node, evaluator):
                 raise _gone(f"{label} is computed from all rows of the data")
+        if not isinstance(frame.padded, bool) and len(np.unique(frame.padded)) < len(self.labels):
+            frame = replace(frame, padded=True)  # the stored subset passes over the incomplete rows
         return replace(frame, all_rows=self.labels, n_missing=frame.n_missing + self.n_missing)
 
 

@@ -157,6 +157,11 @@ class Request:
         steps = read_steps(self.arguments.get("pre_process", ()))
         return self.method.keeps_missing or "impute" in steps or "knn_impute" in steps
 
+    @property
+    def keeps_empty_levels(self) -> bool:
+        """Whether a predictor keeps the levels that no row has, as it does in some of R's functions."""
+        return "empty levels" in self.method.accepts and not self.uniform
+
     def prepare(self, within: "Training | None" = None) -> "Training":
         """Evaluate the formula, and settle the task. A fold takes its task, classes and levels from the whole."""
         method = self.method
@@ -170,6 +175,7 @@ class Request:
         if (self.formula.left is None) == (method.tasks[0] in HAS_RESPONSE):
             example = '"y ~ x", with a response' if self.formula.left is None else '"~ x + z", with no response'
             raise FormulaError(f"The method {method.name!r} needs a formula such as {example} on the left.")
+        options["drop_levels"] = not self.keeps_empty_levels
         levels = None if within is None else within.frame.blueprint.source.prototypes
         frame, evaluator = self._frame(spare_contrasts=self.reformulated, levels_from=levels, **options)
         if frame.offset is not None and "offset" not in method.accepts:

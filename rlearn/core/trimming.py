@@ -230,14 +230,15 @@ def _rows_to_keep(training: Training) -> _Rows | None:
         data = pd.DataFrame(index=whole.all_rows) if request.data is None else request.data
         evaluator = Evaluator(data, request.env, {})
         chosen = _positions(model_frame(Formula.read("~ 1"), evaluator, subset=request.arguments["subset"]))
+    shown = chosen if isinstance(whole.padded, bool) else whole.padded
     if _looks_back(request):
-        last = chosen.max() + 1
+        last = shown.max() + 1
         rows = _Rows(whole, np.arange(last), chosen, np.arange(last))
     else:
         used = chosen if request.method.uses_unlabelled else _positions(whole)
         if not frame.all_rows.equals(whole.all_rows):  # a model within a model, which was handed its rows
-            used = chosen = used[whole.all_rows[used].isin(frame.all_rows)]
-        kept = np.unique(chosen if whole.padded else used)
+            used = shown = used[whole.all_rows[used].isin(frame.all_rows)]
+        kept = np.unique(used if whole.padded is False else shown)
         rows = _Rows(whole, kept, used, np.where(np.isin(kept, used), kept, used[0]))
     return None if np.array_equal(rows.source, np.arange(len(whole.all_rows))) else rows
 
@@ -268,6 +269,8 @@ def _without_other_rows(training: Training, rows: _Rows, gaps: tuple[str, ...]) 
     data = None if request.data is None else rows.take(request.data)
     if frame.all_rows.equals(whole.all_rows):
         frame = replace(frame, all_rows=rows.labels, positions=np.searchsorted(rows.kept, _positions(frame)))
+        if not isinstance(frame.padded, bool):
+            frame = replace(frame, padded=np.searchsorted(rows.kept, frame.padded))
     request = _with_data(replace(request, arguments=arguments, env=env), data, rows=lost)
     return replace(training, request=request, frame=frame, sources=rows.take(training.sources))
 
@@ -317,6 +320,8 @@ def _without_other_levels(training: Training, lost_rows: bool) -> Training:
     variables = variables_of(source.terms)
     nodes = [unwrapped(node) for node in (*variables.values(), *request.expressions())]
     coded = {name for node in nodes if _path(node) is None for name in names_in(node)}
+    if request.keeps_empty_levels:
+        coded |= {name for label in source.terms.predictors for name in names_in(variables[label])}
     if training.classes is not None and not lost_rows:  # predictions have the dtype of the response
         coded.add(str(training.classes.column))
 

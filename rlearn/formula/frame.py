@@ -112,7 +112,7 @@ class ModelFrame:
     """A formula's variables on the rows in use.
 
     `all_rows` labels every row of the data, and `positions` says which are in use (None for all). A `padded` frame
-    gives results for all rows, with NA in those that it left out.
+    gives results for all rows, with NA in those that it left out. Under `subset`, `padded` holds the rows to give.
     """
 
     blueprint: Blueprint
@@ -123,7 +123,7 @@ class ModelFrame:
     weights: Floats | None = None
     offset: Floats | None = None
     n_missing: int = 0
-    padded: bool = False
+    padded: bool | Integers = False
 
     def __len__(self) -> int:
         return len(self.all_rows if self.positions is None else self.positions)
@@ -179,10 +179,11 @@ class ModelFrame:
     def label(self, values: Any, names: Sequence[Any] | str | None = None, copy: bool = True) -> Any:
         """Values for these rows as a Series, or as a frame if they have two dimensions."""
         index = self.index
-        if self.padded and self.positions is not None:
+        if self.padded is not False and self.positions is not None:
+            shown = slice(None) if self.padded is True else self.padded
             source = np.full(len(self.all_rows), -1)
             source[self.positions] = np.arange(len(self))
-            values, index = pd.api.extensions.take(values, source, allow_fill=True), self.all_rows
+            values, index = pd.api.extensions.take(values, source[shown], allow_fill=True), self.all_rows[shown]
         if values.ndim == 2:
             return pd.DataFrame(values, index=index, columns=names, copy=copy)
         return pd.Series(values, index=index, name=names)
@@ -196,8 +197,9 @@ class ModelFrame:
                 columns |= {label + name: column for name, column in zip(value.names, value.values.T, strict=True)}
             else:
                 columns[label[1:-1] if label[0] == label[-1] == "`" else label] = to_pandas(value)
-        if padded and self.padded:
-            return pd.DataFrame({name: self.label(column).array for name, column in columns.items()}, self.all_rows)
+        if padded and self.padded is not False:
+            index = self.all_rows if self.padded is True else self.all_rows[self.padded]
+            return pd.DataFrame({name: self.label(column).array for name, column in columns.items()}, index)
         return pd.DataFrame(columns, index=self.index)
 
 

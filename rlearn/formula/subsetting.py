@@ -13,9 +13,13 @@ from rlearn.formula.variables import Factor, Logical, Value, as_vector
 
 
 class Choice(NamedTuple):
-    """`unknown` counts the picks that are NA, which R reports as incomplete rows."""
+    """`unknown` counts the picks that are NA, which R reports as incomplete rows.
+
+    `not_refused` has the `positions` and, among them, the rows in which a condition is NA.
+    """
 
     positions: Integers
+    not_refused: Integers
     unknown: int = 0
 
 
@@ -38,7 +42,7 @@ def _by_condition(condition: Logical, rows: int, is_expression: bool) -> Choice:
     if is_expression and 0 < len(condition) < rows and rows % len(condition) == 0:
         condition = condition[np.arange(rows) % len(condition)]
     flags = as_vector(of_length(condition, rows, "subset"))
-    return Choice(np.flatnonzero(flags == 1), int(np.isnan(flags).sum()))
+    return Choice(np.flatnonzero(flags == 1), np.flatnonzero(flags != 0), int(np.isnan(flags).sum()))
 
 
 def _by_name(names: Factor, index: pd.Index) -> Choice:
@@ -49,7 +53,7 @@ def _by_name(names: Factor, index: pd.Index) -> Choice:
     if (positions < 0).any():
         absent = wanted[positions.argmin()]
         raise ArgumentError(f"there is no row named {absent!r}.{suggest(absent, index[:1000])}")
-    return Choice(positions, len(names) - len(wanted))
+    return Choice(positions, positions, len(names) - len(wanted))
 
 
 def _from_one(numbers: Floats, rows: int) -> Choice:
@@ -57,14 +61,16 @@ def _from_one(numbers: Floats, rows: int) -> Choice:
         warn("subset is an R expression, which counts rows from 1, so its 0 picks no row.")
         numbers = numbers[numbers != 0]
     if (numbers < 0).all() and len(numbers):
-        return Choice(np.flatnonzero(~np.isin(np.arange(1, rows + 1), -numbers)))
+        others = np.flatnonzero(~np.isin(np.arange(1, rows + 1), -numbers))
+        return Choice(others, others)
     if (numbers < 0).any():
         raise ArgumentError("negative positions cannot be mixed with positive or missing ones.")
-    known = numbers[numbers <= rows]
-    return Choice(known.astype(np.intp) - 1, len(numbers) - len(known))
+    known = numbers[numbers <= rows].astype(np.intp) - 1
+    return Choice(known, known, len(numbers) - len(known))
 
 
 def _from_zero(numbers: Floats, rows: int) -> Choice:
     if not ((numbers >= 0) & (numbers < rows) & (numbers == np.trunc(numbers))).all():
         raise ArgumentError(f"give True or False for each row, or positions from 0 to {rows - 1}.")
-    return Choice(numbers.astype(np.intp))
+    positions = numbers.astype(np.intp)
+    return Choice(positions, positions)

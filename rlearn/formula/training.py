@@ -20,7 +20,7 @@ from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Call, Node
 from rlearn.syntax.parser import parse
 
-# "omit" drops incomplete rows; "exclude" also pads fitted values and residuals back to the data's length; "pass" keeps
+# "omit" drops incomplete rows; "exclude" also pads fitted values and residuals with NA for them; "pass" keeps
 # rows whose predictors are incomplete, for the methods that can use them.
 NaAction: TypeAlias = Literal["omit", "exclude", "fail", "pass"]
 
@@ -61,8 +61,10 @@ def model_frame(
             variables[f"({name})"] = _numbers(of_length(_argument(given, name, evaluator), len(index), name), name)
 
     positions, unknown = None, 0
+    shown: bool | Integers = True
     if subset is not None:
-        positions, unknown = chosen_rows(_argument(subset, "subset", evaluator), index, isinstance(subset, str))
+        picks = _argument(subset, "subset", evaluator)
+        positions, shown, unknown = chosen_rows(picks, index, isinstance(subset, str))
         if unknown and na_action == "fail":
             raise DataError(f'subset is missing in {counted(unknown, "row")}, and na_action is "fail".')
         variables = {label: value[positions] for label, value in variables.items()}
@@ -81,7 +83,8 @@ def model_frame(
             if not isinstance(nodes[label], Call):
                 refuse_numbers_as_text(value, label, kept)
             with naming(label):
-                variables[label] = _with_final_levels(value, drop_levels, (levels_from or {}).get(label))
+                drops = drop_levels or label == terms.response
+                variables[label] = _with_final_levels(value, drops, (levels_from or {}).get(label))
     columns = {label: variables[label] for label in terms.predictors}
     prototypes = {label: emptied(value) for label, value in columns.items()}
     memory = evaluator.settle(len(index))
@@ -96,7 +99,7 @@ def model_frame(
         weights=None if weights is None else _checked_weights(as_vector(variables["(weights)"])),
         offset=total({label: _numbers(variables[label], label) for label in offsets}),
         n_missing=unknown + len(chosen) - len(kept),
-        padded=na_action == "exclude",
+        padded=shown if na_action == "exclude" else False,
     )
 
 

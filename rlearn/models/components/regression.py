@@ -150,6 +150,7 @@ def _method(name: str, title: str, caret_title: str) -> Method[ComponentModel]:
         title,
         _learn,
         ("regression",),
+        ("contrasts", "empty levels"),
         call_order=("formula", "ncomp", "data", "subset", "na_action", "scale", "center", "validation"),
         matrix_response=True,
         tuning=Tuning(grid=_grid, path=Path("ncomp", max), caret_title=caret_title),

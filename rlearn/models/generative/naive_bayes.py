@@ -156,7 +156,7 @@ NAIVE_BAYES = Method(
     "Naive Bayes",
     _learn,
     ("classification",),
-    (),
+    ("empty levels",),
     keeps_missing=True,
     updating="rlearn.models.generative.online:more_rows",
 )

@@ -244,7 +244,14 @@ def _grid(_: Training, length: int) -> dict[str, Any]:
     return {"cost": 2.0 ** np.arange(-2, length - 2)}
 
 
-SVM = Method("svm", "Support Vector Machines", _learn, SUPERVISED, tuning=Tuning(_grid, costly_probabilities=True))
+SVM = Method(
+    "svm",
+    "Support Vector Machines",
+    _learn,
+    SUPERVISED,
+    ("contrasts", "empty levels"),
+    tuning=Tuning(_grid, costly_probabilities=True),
+)
 
 
 @checked

@@ -191,7 +191,14 @@ def _grid(_: Training, length: int) -> dict[str, Any]:
     return {"size": 1 + 2 * np.arange(length), "decay": decays(length)}
 
 
-NNET = Method("nnet", "Neural Network", _learn, SUPERVISED, ("weights", "contrasts"), tuning=Tuning(_grid, ("decay",)))
+NNET = Method(
+    "nnet",
+    "Neural Network",
+    _learn,
+    SUPERVISED,
+    ("weights", "contrasts", "empty levels"),
+    tuning=Tuning(_grid, ("decay",)),
+)
 
 
 @checked
