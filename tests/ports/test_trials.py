@@ -4,6 +4,7 @@ import ast
 import dataclasses
 import json
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -169,7 +170,8 @@ def test_the_literal_port_runs_nothing(tmp_path, capsys):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the child through /proc")
-def test_an_interruption_ends_the_child(tmp_path):
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_the_child_ends_with_the_porter(tmp_path, ending):
     (tmp_path / "lab.R").write_text("repeat {}")
     code = (
         "import signal, rlearn.cli as c; signal.signal(2, signal.default_int_handler); exit(c.main(['port', 'lab.R']))"
@@ -182,9 +184,13 @@ def test_an_interruption_ends_the_child(tmp_path):
         while not (children := Path(f"/proc/{porter.pid}/task/{porter.pid}/children").read_text().split()):
             time.sleep(0.05)
         time.sleep(0.2)
-        porter.send_signal(signal.SIGINT)
-        assert porter.wait() == 130
-    assert not Path("/proc", children[0]).exists() and os.listdir(tmp_path) == ["lab.R"]
+        child = os.pidfd_open(int(children[0]))
+        porter.send_signal(signal.Signals[ending])
+        assert porter.wait() == {"SIGINT": 130, "SIGTERM": 143, "SIGKILL": -9}[ending]
+    has_ended, _, _ = select.select([child], [], [], 10 if ending == "SIGKILL" else 0)
+    os.close(child)
+    assert has_ended
+    assert ending == "SIGKILL" or os.listdir(tmp_path) == ["lab.R"]
 
 
 CELLS = [

@@ -13,7 +13,11 @@ from rlearn.porter.trial.guards import confine
 from rlearn.porter.trial.overlay import Overlay
 from rlearn.porter.trial.tasks import Task
 
-_SECONDS_TO_BE_ENDED = 10  # past its limit, after which the porter has surely gone
+
+def _end_with_the_porter(lifeline: int) -> None:
+    """The porter never writes to this pipe, which closes however the porter ends."""
+    os.read(lifeline, 1)
+    os._exit(1)
 
 
 def _send(channel: BinaryIO, message: object) -> None:
@@ -26,9 +30,9 @@ def main(scratch: Path) -> None:
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing that a library prints is taken for a message
     logging.disable()
-    orphaned = threading.Timer(min(task.seconds + _SECONDS_TO_BE_ENDED, threading.TIMEOUT_MAX), os._exit, [1])
-    orphaned.daemon = True
-    orphaned.start()
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_end_with_the_porter, args=[lifeline], daemon=True).start()
     confine(os.path.realpath(scratch))
     with Overlay(scratch / "files").in_force() as overlay:
         from rlearn.porter.trial.settling import settled

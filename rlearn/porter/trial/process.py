@@ -3,13 +3,14 @@
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -44,7 +45,7 @@ def _attempt(task: Task, folder: Path, show: Callable[[Progress], None]) -> Sett
 
     shortened = replace(task, seconds=task.seconds - min(_SECONDS_TO_START, task.seconds / 2))
     try:
-        with closing(_messages(shortened, folder, seconds_left)) as messages:
+        with _tidy_if_terminated(), closing(_messages(shortened, folder, seconds_left)) as messages:
             for message in messages:
                 if isinstance(message, Settled):
                     return message
@@ -55,6 +56,19 @@ def _attempt(task: Task, folder: Path, show: Callable[[Progress], None]) -> Sett
     except OSError as error:
         return Stop(progress.line, "failure", str(error))
     raise AssertionError
+
+
+@contextmanager
+def _tidy_if_terminated() -> Iterator[None]:
+    """SIGTERM unwinds the stack, so the child and its folder go too. A program's own handler is left alone."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _messages(task: Task, folder: Path, seconds_left: Callable[[], float]) -> Generator[Progress | Settled, None, None]:
@@ -106,7 +120,7 @@ def _started(scratch: str, folder: Path, errors: IO[bytes]) -> "subprocess.Popen
     }
     return subprocess.Popen(
         [sys.executable, "-P", "-B", "-m", "rlearn.porter.trial.child", scratch],
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=errors,
         cwd=folder,
