@@ -44,6 +44,8 @@ def test_xtabs_keeps_empty_levels_and_missing_sums():
     assert xtabs("~ a + b", frame).values.tolist() == [[1, 0], [0, 2], [0, 0]]
     np.testing.assert_equal(xtabs("n ~ .", frame).values, [[1, 0], [0, np.nan], [0, 0]])
     assert xtabs("n ~ a", frame, na_rm=True).values.tolist() == [1, 2, 3]
+    assert xtabs("~ b", frame, add_na=True).values.tolist() == [1, 2, 1]
+    assert xtabs("cbind(n, 2 * n) ~ b", frame, na_rm=True).values.tolist() == [[1, 2], [2, 4]]
 
 
 def test_xtabs_adds_up_a_response():

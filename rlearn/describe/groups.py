@@ -14,6 +14,8 @@ from rlearn.errors import ArgumentError, DataError, FormulaError
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.terms import Formula
 from rlearn.formula.variables import Factor, Matrix, to_pandas, to_vector
+from rlearn.language.clock import is_time
+from rlearn.language.time_columns import is_duration
 from rlearn.language.values import vec
 from rlearn.pairing import check_same_rows
 from rlearn.syntax.nodes import Argument, Call, Name, names_in
@@ -77,7 +79,7 @@ def aggregate(
     if is_formula(x):
         if data is not None and fun is None:  # aggregate("y ~ g", "mean", data=frame)
             by, fun = None, by
-        values, groups, factors = _from_formula(Formula.read(x), by if data is None else data, subset)
+        values, groups, factors = _from_formula(Formula.read(x), by if data is None else data, subset, callable(fun))
     elif data is not None or subset is not None or by is None:
         raise ArgumentError("aggregate takes a formula with its data, or a frame with by.")
     else:
@@ -122,7 +124,7 @@ def _named(by: Any) -> dict[str, pd.Series]:
 
 
 def _from_formula(
-    formula: Formula, data: Data | None, subset: PerRow | None
+    formula: Formula, data: Data | None, subset: PerRow | None, keeps_times: bool
 ) -> tuple[pd.DataFrame, dict[str, pd.Series], list[Factor]]:
     if isinstance(formula.left, Name) and formula.left.name == "." and data is not None:
         rest = [name for name in as_frame(data) if name not in names_in(formula.right)]
@@ -137,6 +139,11 @@ def _from_formula(
         values = pd.DataFrame({str(frame.terms.response).strip("`"): to_pandas(frame.response)})
     source = as_frame({} if data is None else data)
     rows = slice(None) if frame.positions is None else frame.positions
+    if keeps_times and isinstance(formula.left, Name) and formula.left.name in source:
+        column = source[formula.left.name]
+        values = (
+            pd.DataFrame({formula.left.name: column.array[rows]}) if is_time(column) or is_duration(column) else values
+        )
     groups, factors = {}, []
     for label, value in frame.columns.items():
         name = label.strip("`")

@@ -14,7 +14,7 @@ from rlearn.describe.tables import Table, cross_count
 from rlearn.errors import ArgumentError, DataError
 from rlearn.formula.columns import as_frame
 from rlearn.formula.terms import Formula
-from rlearn.formula.variables import as_factor, as_vector
+from rlearn.formula.variables import Factor, Matrix, Value, as_factor, as_vector, to_vector
 from rlearn.language import factors, maths
 from rlearn.language.frames import from_column, to_column
 from rlearn.language.values import Vector
@@ -238,7 +238,9 @@ def quantile(x: Column, probs: float | Sequence[float] | np.ndarray | None = Non
 
 
 @checked
-def xtabs(formula: str, data: Data | None = None, subset: PerRow | None = None, *, na_rm: bool = False) -> Table:
+def xtabs(
+    formula: str, data: Data | None = None, subset: PerRow | None = None, *, na_rm: bool = False, add_na: bool = False
+) -> Table:
     """A contingency table from a formula.
 
     It counts the rows that have each combination of levels, or adds up a column of counts.
@@ -246,13 +248,16 @@ def xtabs(formula: str, data: Data | None = None, subset: PerRow | None = None, 
     Parameters
     ----------
     formula : str
-        "~ a + b" counts the rows of each combination. "n ~ a + b" adds up their `n`.
+        "~ a + b" counts the rows of each combination. "n ~ a + b" adds up their `n`, and
+        "cbind(n, m) ~ a" each of several columns.
     data : frame
         Holds the variables. A row without a level is left out, and a level without rows counts 0.
     subset : str or column
         The rows to use.
     na_rm : bool
         Whether to leave out missing values of `n`, each of which otherwise makes its sum missing.
+    add_na : bool
+        Whether rows without a level are counted, under a level `<NA>`.
 
     Returns
     -------
@@ -287,16 +292,26 @@ def xtabs(formula: str, data: Data | None = None, subset: PerRow | None = None, 
     labels = given.terms(None if data is None else list(as_frame(data).columns)).predictors
     if not labels:
         raise ArgumentError('xtabs needs a variable to count by, as in "~ group".')
-    groups = [as_factor(frame.columns[label]) for label in labels]
+    groups = [_grouping(frame.columns[label], add_na) for label in labels]
     counts = cross_count(groups, labels)
     if given.left is None:
         return counts
     response = Formula(None, Call("I", (Argument(None, given.left),)))
-    (column,) = variables(response, data, subset, whole=True).columns.values()
-    amounts, codes = as_vector(column), np.array([group.codes for group in groups])
+    (amounts,) = variables(response, data, subset, whole=True).columns.values()
+    columns = amounts.values.T if isinstance(amounts, Matrix) else [as_vector(amounts)]
+    codes = np.array([group.codes for group in groups])
     counted = (codes >= 0).all(axis=0)
-    if na_rm:
-        counted &= ~np.isnan(amounts)
     cell = np.ravel_multi_index(tuple(codes[:, counted]), counts.shape)
-    sums = np.bincount(cell, amounts[counted], counts.values.size)
-    return replace(counts, values=sums.reshape(counts.shape))
+    weights = [np.where(np.isnan(column) & na_rm, 0, column)[counted] for column in columns]
+    sums = np.stack([np.bincount(cell, each, counts.values.size).reshape(counts.shape) for each in weights], axis=-1)
+    if isinstance(amounts, Matrix) and len(columns) > 1:
+        return Table(values=sums, levels=(*counts.levels, tuple(amounts.names)), names=(*labels, ""))
+    is_whole = isinstance(amounts, np.ndarray) and amounts.dtype.kind == "i"
+    return replace(counts, values=sums[..., 0].astype(np.int64 if is_whole else float))
+
+
+def _grouping(value: Value, add_na: bool) -> Factor:
+    if not add_na:
+        return as_factor(value)
+    coded = factors.add_na(to_vector(value), ifany=True)
+    return Factor(factors.codes_of(coded), coded.levels or ())

@@ -12,10 +12,11 @@ from rlearn.describe.summaries import moments
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.variables import Factor, Logical, as_vector
 from rlearn.language.clock import DAY, is_time, seconds, time_unit
+from rlearn.language.time_columns import is_duration
 from rlearn.language.values import NA_LEVEL
 from rlearn.report.base import Text
 from rlearn.report.layout import pad_all, text_width
-from rlearn.report.numbers import format_numbers, signif
+from rlearn.report.numbers import format_numbers, number_text, signif
 from rlearn.report.settings import settings
 from rlearn.syntax.deparse import quote
 
@@ -87,11 +88,13 @@ def column_line(column: pd.Series, name: str, alone: bool, nested: bool = False)
         return f" logi{extent}" + first([{0: "FALSE", 1: "TRUE"}.get(x, "NA") for x in value.values[:6]], 6)
     if is_time(column) and column.dtype.kind != "m":
         elapsed = seconds(column)
-        unit, count = time_unit(elapsed), 5 if alone else 2
-        cells = [text if text == "NA" else quote(text) for text in moments(elapsed[:count] / unit, column)]
+        unit, count = time_unit(column), 5 if alone else 2
+        cells = [text if text == "NA" else quote(text) for text in moments(elapsed[:count] / unit, column, True)]
         kind = "Date" if unit == DAY else "POSIXct"
         return f" {kind}{extent.strip() if alone else ''}, format: {first(cells, count)}"
     x = as_vector(value)[:10]
+    if is_duration(column):
+        return f" num{extent}" + first(["NA" if np.isnan(number) else number_text(number) for number in x], 4)
     if column.dtype.kind in "iu":
         return f" int{extent}" + first(["NA" if np.isnan(number) else str(int(number)) for number in x], 10)
     sizes = np.abs(x[np.isfinite(x) & (x != 0)])

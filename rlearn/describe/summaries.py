@@ -14,7 +14,8 @@ from rlearn.describe.inputs import as_column, is_tabular
 from rlearn.errors import ArgumentError
 from rlearn.formula.columns import as_frame, as_value
 from rlearn.formula.variables import Factor, Logical, as_vector
-from rlearn.language.clock import DAY, is_time, seconds, time_unit
+from rlearn.language.clock import DAY, is_time, time_unit
+from rlearn.language.time_columns import from_times, is_duration
 from rlearn.report.base import Block, Report, record
 from rlearn.report.layout import Grid, NamedVector, pad_all, text_width
 from rlearn.report.numbers import format_numbers, signif, zap_small
@@ -31,6 +32,7 @@ class ColumnSummary(Report):
     values: pd.Series
     kind: Literal["numbers", "dates", "counts", "words"]
     digits: int
+    units: str = ""  # of durations
 
     def _tables(self) -> dict[str, Any]:
         return {"values": pd.Series(self.values)}
@@ -49,7 +51,7 @@ class ColumnSummary(Report):
             rounded = zap_small(self.values, self.digits + 4)[:6]  # as in R, the count of NAs sets the scale too
             cells = format_numbers(rounded, self.digits)
             cells[3] = "NaN".rjust(len(cells[3])) if math.isnan(rounded[3]) else cells[3]
-            return pad_all(cells, "right") + missing
+            return [f"{cell} {self.units}".rstrip() for cell in pad_all(cells, "right")] + missing
         return pad_all(map(str, figures)) + missing
 
     def blocks(self) -> Iterator[Block]:
@@ -105,7 +107,8 @@ def _summarise_column(column: pd.Series, name: str, maxsum: int, digits: int, ex
         if missing:
             figures[_MISSING] = missing
         values = pd.Series(figures, dtype=object if kind == "dates" else None)
-        return ColumnSummary(values=values, kind=kind, digits=digits)
+        units = from_times(column).extras["units"] if is_duration(column) else ""
+        return ColumnSummary(values=values, kind=kind, digits=digits, units=units)
 
     value = None if isinstance(column.dtype, pd.StringDtype) else as_value(column, name)
     if value is None or (isinstance(value, Factor) and value.kind == "character"):
@@ -125,11 +128,12 @@ def _summarise_column(column: pd.Series, name: str, maxsum: int, digits: int, ex
     return summary("numbers", dict(zip(_SIX, six if exact else signif(six, 12), strict=True)), missing)
 
 
-def moments(values: np.ndarray, column: pd.Series) -> list[str]:
-    """Numbers in the unit of a column of dates, spelled as R spells such dates."""
-    unit = time_unit(seconds(column))
+def moments(values: np.ndarray, column: pd.Series, briefly: bool = False) -> list[str]:
+    """Numbers in the unit of a column of dates, spelled as R spells such dates. `briefly` omits midnight."""
+    unit = time_unit(column)
     times = pd.to_datetime(np.floor(values) * unit, unit="s", utc=True).tz_convert(getattr(column.dtype, "tz", None))
-    return times.strftime("%Y-%m-%d" if unit == DAY else "%Y-%m-%d %H:%M:%S").fillna("NA").tolist()
+    is_days = unit == DAY or (briefly and times.equals(times.normalize()))
+    return times.strftime("%Y-%m-%d" if is_days else "%Y-%m-%d %H:%M:%S").fillna("NA").tolist()
 
 
 def _commonest(factor: Factor, most: int) -> dict[str, int]:

@@ -15,6 +15,7 @@ from rlearn.errors import ArgumentError, DataError, LimitError, listing, suggest
 from rlearn.formula.columns import as_frame
 from rlearn.formula.variables import Factor
 from rlearn.language.text import level_text
+from rlearn.language.values import is_nan
 from rlearn.report.base import Block, Report, Text, record
 from rlearn.report.layout import NamedVector, array_blocks, pad_all
 from rlearn.report.numbers import format_number, format_numbers, format_p_values, round_decimals, zap_small
@@ -172,7 +173,9 @@ class Table(Report, np.lib.mixins.NDArrayOperatorsMixin):
             yield f"< table of extent {' x '.join(map(str, self.shape))} >"
             return
         if self.values.dtype.kind == "f":
-            flat = format_numbers(self.values, na="" if len(self.shape) > 1 else "NaN")
+            flat = format_numbers(self.values, na="")
+            widths = np.select([is_nan(self.values.ravel()), np.isnan(self.values.ravel())], [len("NaN"), len("NA")])
+            flat = [cell.rjust(widths.max()) for cell in flat]  # R blanks what it has spelled out
         else:
             flat = [str(value).upper() for value in self.values.ravel().tolist()]
         if len(self.shape) == 1:

@@ -100,8 +100,7 @@ def as_value(source: Any, name: str) -> Value:
     if dtype.kind == "b":
         return Logical(_floats(source))
     if is_time(source):
-        elapsed = seconds(source)
-        return elapsed / time_unit(elapsed)
+        return seconds(source) / time_unit(source)
     if dtype.kind == "c":
         raise DataError(f"{name} holds complex numbers, which a model cannot use.")
     return _from_objects(source, name)

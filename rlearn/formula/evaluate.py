@@ -115,8 +115,7 @@ class Evaluator:
             source = self._source(node)
             name = _input_name(node)
             if isinstance(source, pd.Series) and is_time(source):
-                elapsed = seconds(source)
-                source = elapsed / self.memory.time_units.setdefault(key, time_unit(elapsed))
+                source = seconds(source) / self.memory.time_units.setdefault(key, time_unit(source))
             self._values[key] = as_value(source, key)
             if name is not None:
                 self._note(key, name, self._values[key], source)

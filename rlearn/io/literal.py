@@ -125,4 +125,8 @@ class RTable:
 def _typed(cells: pd.Series, typing: RTyping, name: str, wanted: str | None) -> pd.Series:
     if cells.dtype.kind == "i" and cells.abs().max() >= 2**31:
         return cells.astype(float)
-    return cells if cells.dtype.kind in "if" else typing.column(cells, name, wanted)
+    if cells.dtype.kind in "if":
+        return cells
+    column = typing.column(cells, name, wanted)
+    is_bare_time = wanted == "POSIXct" and column.dtype.kind == "M" and column.dt.tz is None
+    return column.dt.tz_localize("UTC") if is_bare_time else column  # a zone tells a time from a date

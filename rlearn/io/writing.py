@@ -70,7 +70,7 @@ def write_csv(
     """
     if not isinstance(file, str | Path | None):
         raise ArgumentError(f"file must be a path, not a {type(file).__name__}.")
-    rows = delimited_rows(as_frame(x, "x"), quote, na, row_names, exact=file is not None)
+    rows = _rows(as_frame(x, "x"), quote, na, row_names, exact=file is not None)
     text = "\n".join(map(",".join, rows)) + "\n"
     if file is None:
         print(text, end="")
@@ -80,9 +80,7 @@ def write_csv(
     write_new(file, text, "Pass overwrite=True to replace it.", overwrite)
 
 
-def delimited_rows(
-    frame: pd.DataFrame, quote: bool, na: str, row_names: bool, exact: bool = False
-) -> Iterator[tuple[str, ...]]:
+def _rows(frame: pd.DataFrame, quote: bool, na: str, row_names: bool, exact: bool) -> Iterator[tuple[str, ...]]:
     """The header and each row, as cells that are ready to be joined. Unless `exact`, numbers have R's 15 digits."""
     columns = [[_quoted(str(name), quote), *_cells(column, quote, na, exact)] for name, column in frame.items()]
     if row_names:
@@ -118,7 +116,7 @@ def _cells(column: pd.Series, quote: bool, na: str, exact: bool) -> list[str]:
         distinct = distinct.astype(distinct.categories.dtype)
     kind = pd.api.types.infer_dtype(distinct)
     if kind in ("floating", "mixed-integer-float"):
-        spelled = _numbers(distinct.astype(float).tolist(), exact)
+        spelled = spelled_numbers(distinct.astype(float).tolist(), exact)
     elif kind in ("datetime64", "datetime", "date") or (exact and kind == "timedelta64"):
         spelled = distinct.astype(str).tolist()
     elif kind in ("boolean", "integer"):
@@ -128,7 +126,7 @@ def _cells(column: pd.Series, quote: bool, na: str, exact: bool) -> list[str]:
     return np.array([*spelled, na], dtype=object)[codes].tolist()
 
 
-def _numbers(values: list[float], exact: bool) -> list[str]:
+def spelled_numbers(values: list[float], exact: bool) -> list[str]:
     """R's spelling. If `exact`, Python's takes over where R's would read back as another number, or as integers."""
     # %.15g is R's spelling, but for very small or round numbers, where R takes the shorter notation.
     spelled = [f"{x:.15g}" if 1e-3 <= abs(x) < 1e15 and x % 1e5 else level_text(x) for x in values]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.errors import warn
-from rlearn.language.dates import on_one_scale
+from rlearn.language.dates import on_one_scale, set_units, units_of
 from rlearn.language.frames import (
     arrays_of,
     as_r_frame,
@@ -107,6 +107,8 @@ def _at_positions(x: Vector, picked: np.ndarray, value: Vector, added: list[str]
         value = Vector(np.where(codes < 0, np.nan, codes + 1), "integer")
     if x.is_time:
         x, value = on_one_scale([x, value])
+    elif x.is_duration and value.is_duration:
+        value = set_units(value, units_of(x))
     kind = common_kind((x, value))
     old = x.like(x.values, classes=()) if x.is_time else x
     values = old.converted(kind).copy()

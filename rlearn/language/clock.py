@@ -5,6 +5,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 DAY = 86_400
+UNITS = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
 
 
 def is_time(column: pd.Series) -> bool:
@@ -22,6 +23,6 @@ def seconds(column: pd.Series) -> np.ndarray:
     return span.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
 
 
-def time_unit(elapsed: np.ndarray) -> int:
-    """Whole days count in days, as R's Date does; other times count in seconds, as its POSIXct does."""
-    return 1 if np.nansum(elapsed % DAY) else DAY
+def time_unit(column: pd.Series) -> int:
+    """Whole days without a time zone count in days, as R's Date does; other times in seconds, as its POSIXct does."""
+    return 1 if isinstance(column.dtype, pd.DatetimeTZDtype) or np.nansum(seconds(column) % DAY) else DAY

@@ -2,6 +2,7 @@
 
 import re
 import time
+import zoneinfo
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,12 @@ import pandas as pd
 
 from rlearn.arguments import choose
 from rlearn.arrays import TEXT
-from rlearn.language.clock import DAY, seconds
-from rlearn.language.periods import period
+from rlearn.language.clock import DAY, UNITS, seconds
+from rlearn.language.periods import as_duration, period
 from rlearn.language.registry import base
 from rlearn.language.strings import paste
 from rlearn.language.values import RError, Vector, text, time_text
 
-_UNITS = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
 _DAY_STYLES = ("%Y-%m-%d", "%Y/%m/%d")
 _STYLES = (*(f"{day} {clock}" for clock in ("%H:%M:%S", "%H:%M") for day in _DAY_STYLES), *_DAY_STYLES)
 _FIELDS = {"%Y": r"\d{4}", "%j": r"\d{1,3}", " ": r"\s+"} | {f"%{code}": r"\d{1,2}" for code in "ymdHIMS"}
@@ -52,14 +52,17 @@ def _read(words: pd.Series, style: str) -> np.ndarray:
 @base("as.Date")
 def as_date(x: Vector, format: str | None = None, origin: Vector | None = None, tz: str = "") -> Vector:  # noqa: ARG001
     if x.kind in ("integer", "double") and x.is_plain:
-        return Vector(x.values + (0 if origin is None else _seconds(origin) / DAY), classes=("Date",))
-    return Vector(np.floor(_seconds(x, format) / DAY), classes=("Date",))
+        days = x.values + (0 if origin is None else _seconds(origin) / DAY)
+    else:
+        days = np.floor(_seconds(x, format) / DAY)
+    return Vector(days, classes=("Date",), names=x.names)
 
 
 @base("as.POSIXct as.POSIXlt")
 def as_moment(x: Vector, tz: str = "", format: str | None = None, origin: Vector | None = None) -> Vector:
     start = 0 if origin is None or not x.is_plain or x.kind == "character" else _seconds(origin)
-    return Vector(_seconds(x, format) + start, classes=("POSIXct", "POSIXt"), extras={"tzone": tz})
+    zone = tz or x.extras.get("tzone", "")
+    return Vector(_seconds(x, format) + start, classes=("POSIXct", "POSIXt"), extras={"tzone": zone}, names=x.names)
 
 
 @base("strptime")
@@ -99,17 +102,18 @@ def today() -> Vector:
 @base("difftime")
 def difftime(time1: Vector, time2: Vector, units: str = "auto", *, tz: str = "") -> Vector:  # noqa: ARG001
     gap = _seconds(time1) - _seconds(time2)
-    return _duration(gap, units)
+    named = time1 if time1.names is not None and time1.size == len(gap) else time2
+    return _duration(gap, units).but(names=named.names if named.size == len(gap) else None)
 
 
 def _duration(gap: np.ndarray, units: str) -> Vector:
     if units == "auto":
-        least = np.nanmin(np.abs(gap), initial=np.inf)
-        units = max((unit for unit in list(_UNITS)[:4] if _UNITS[unit] <= max(least, 1)), key=_UNITS.__getitem__)
-    unit = next((name for name in _UNITS if name.startswith(units)), None)
+        least = np.nanmin(np.abs(gap)) if np.isfinite(gap).any() else 0
+        units = max((unit for unit in list(UNITS)[:4] if UNITS[unit] <= max(least, 1)), key=UNITS.__getitem__)
+    unit = next((name for name in UNITS if name.startswith(units)), None)
     if unit is None:
-        raise RError(f"units must be one of {', '.join(_UNITS)}.")
-    return Vector(gap / _UNITS[unit], classes=("difftime",), extras={"units": unit})
+        raise RError(f"units must be one of {', '.join(UNITS)}.")
+    return Vector(gap / UNITS[unit], classes=("difftime",), extras={"units": unit})
 
 
 @base("as.difftime")
@@ -120,14 +124,25 @@ def as_difftime(tim: Vector, *, units: str) -> Vector:
 
 @base("units<-")
 def set_units(x: Vector, value: str) -> Vector:
-    return _duration(x.values * _UNITS[units_of(x)], value)
+    return _duration(x.values * UNITS[units_of(x)], value).but(names=x.names)
 
 
 @base("units")
 def units_of(x: Vector) -> str:
-    if x.classes != ("difftime",):
+    if not x.is_duration:
         raise RError("Only a difference of times has units.")
     return x.extras["units"]
+
+
+def zone_names(x: Vector) -> list[str]:
+    """What follows each time in print: "EST" or "EDT", where the zone is America/New_York."""
+    label = x.extras.get("tzone") or "UTC"
+    try:
+        zone = zoneinfo.ZoneInfo(label)
+    except (KeyError, ValueError, OSError):
+        return [label] * x.size
+    clocks = pd.to_datetime(np.floor(np.nan_to_num(x.values)), unit="s").to_pydatetime()
+    return [zone.tzname(clock) or label for clock in clocks]
 
 
 def clock_field(x: Vector, name: str) -> Vector:
@@ -182,8 +197,10 @@ def periods_of(x: Vector, unit: str) -> tuple[np.ndarray, list[str]]:
 
 def as_time(x: Vector, other: Vector) -> Vector:
     """Text or a duration in the unit of the date that it meets in an operation."""
-    if x.classes == ("difftime",):
-        return Vector(x.values * _UNITS[x.extras["units"]] / (DAY if other.classes == ("Date",) else 1))
+    x = as_duration(x)
+    if x.is_duration:
+        elapsed = x.values * UNITS[x.extras["units"]]
+        return Vector(np.rint(elapsed / DAY) if other.classes == ("Date",) else elapsed)
     if x.kind == "character":
         return as_date(x) if other.classes == ("Date",) else as_moment(x)
     return x
@@ -195,7 +212,7 @@ def on_one_scale(parts: list[Vector]) -> list[Vector]:
         convert = as_date if parts[0].classes == ("Date",) else as_moment
         is_unlike = [part.is_textual or (part.is_time and part.classes != parts[0].classes) for part in parts]
         return [convert(part) if unlike else part for part, unlike in zip(parts, is_unlike, strict=True)]
-    if all(part.classes == ("difftime",) for part in parts) and len(set(map(units_of, parts))) > 1:
+    if all(part.is_duration for part in parts) and len(set(map(units_of, parts))) > 1:
         return [set_units(part, "secs") for part in parts]
     return parts
 
@@ -204,7 +221,7 @@ def time_result(symbol: str, a: Vector, b: Vector, result: Vector) -> Any:
     """The class that arithmetic on dates and durations gives."""
     if a.is_time and b.is_time and symbol == "-":
         return difftime(a, b, "days" if a.classes == ("Date",) else "auto")
-    timed = [side for side in (a, b) if side.is_time or side.classes == ("difftime",)]
+    timed = [side for side in (a, b) if side.is_time or side.is_duration]
     if not timed or (len(timed) == 2 and symbol == "/"):
         return result
     return result.but(classes=timed[0].classes, extras=timed[0].extras)

@@ -90,7 +90,7 @@ def factor(
     x = unlist(x)
     is_closed = levels is not None or exclude is not NA or NA_LEVEL in (x.levels or ())
     excluded = {*exclude.texts()}
-    has_na = x.missing().any() if levels is None and None not in excluded else False
+    has_na = (codes_of(x) < 0).any() if levels is None and None not in excluded else False
     if levels is None:
         x = Coded(*x.coded(), x.labels)  # searched for its distinct values only once
         found = _occurring(*x.coded())

@@ -12,8 +12,10 @@ from pandas.api.types import infer_dtype
 
 from rlearn.arrays import TEXT, snapshot
 from rlearn.errors import DataError, suggest, warn
-from rlearn.language.clock import DAY, is_time, seconds, time_unit
+from rlearn.language.clock import is_time
+from rlearn.language.periods import as_duration, is_period
 from rlearn.language.text import level_text
+from rlearn.language.time_columns import DurationType, from_times, time_column
 from rlearn.language.values import RError, Vector, common_kind, factor_of, listed, matrix_of, objects, recycled, text
 from rlearn.report.layout import pad_all, row_names
 from rlearn.report.numbers import format_numbers
@@ -157,13 +159,13 @@ def from_column(column: Any) -> Vector:
         factor = factor_of(array.codes, [*map(level_text, dtype.categories.tolist())], bool(dtype.ordered))
         stored = getattr(column, "attrs", {}).get("contrasts")
         return _with_contrasts(factor, stored.get(column.name)) if stored else factor
-    if dtype.kind in "fiub":
+    if dtype.kind in "fiub" and not isinstance(dtype, DurationType):
         numbers = column.to_numpy(float) if isinstance(dtype, np.dtype) else column.to_numpy(float, na_value=np.nan)
         return Vector(numbers, {"f": "double", "b": "logical"}.get(dtype.kind, "integer"))
     if isinstance(dtype, pd.StringDtype):
         return text(column.to_numpy(object, na_value=None))
     column = pd.Series(column)
-    return _from_times(column) if is_time(column) else _from_objects(column)
+    return from_times(column) if is_time(column) or isinstance(dtype, DurationType) else _from_objects(column)
 
 
 def _with_contrasts(factor: Vector, stored: dict[str, Any] | None) -> Vector:
@@ -195,14 +197,6 @@ def stored_contrasts(names: Iterable[Any], columns: Sequence[Any], earlier: dict
     return others | {"contrasts": found} if found else others
 
 
-def _from_times(column: pd.Series) -> Vector:
-    elapsed = seconds(column)
-    unit = time_unit(elapsed)
-    if column.dtype.kind == "m":
-        return Vector(elapsed / unit, classes=("difftime",), extras={"units": "days" if unit == DAY else "secs"})
-    return Vector(elapsed / unit, classes=("Date",) if unit == DAY else ("POSIXct", "POSIXt"))
-
-
 def _is_list_element(kind: type) -> bool:
     """A vector, a frame or a model, which only a list column can hold."""
     return issubclass(kind, Vector | pd.DataFrame) or kind.__module__.startswith("rlearn.models")
@@ -231,10 +225,8 @@ def to_column(x: Vector) -> Any:
         return pd.Categorical.from_codes(
             codes, dtype=pd.CategoricalDtype(x.levels, "ordered" in x.classes), validate=False
         )
-    if x.is_time:
-        return pd.to_datetime(np.floor(values) * (DAY if x.classes[0] == "Date" else 1), unit="s").array
-    if x.classes == ("difftime",) and x.extras["units"] == "days":
-        return pd.to_timedelta(values, unit="D").array
+    if x.is_time or x.is_duration or is_period(x):
+        return time_column(as_duration(x))
     if x.kind == "character":
         return pd.array(values, dtype=TEXT)
     if x.kind in ("double", "list"):
@@ -257,7 +249,7 @@ def columns_of(frame: pd.DataFrame) -> list[Vector]:
 
 def arrays_of(frame: pd.DataFrame) -> list[Any]:
     """The columns as they are stored, for `frame_of`."""
-    return [column.values for _, column in frame.items()]
+    return [column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array for _, column in frame.items()]
 
 
 def frame_of(
@@ -336,6 +328,8 @@ def frame_as_matrix(frame: pd.DataFrame) -> Vector:
     def values(column: Vector) -> np.ndarray:
         if kind == "character" and column.kind in ("integer", "double") and column.is_plain:
             return np.where(column.missing(), objects([None]), objects(pad_all(format_numbers(column.values), "right")))
+        if column.is_duration:
+            return objects(cell and f"{cell} {column.extras['units']}" for cell in values(Vector(column.values)))
         return column.converted(kind)
 
     flat = np.concatenate([values(column) for column in columns]) if columns else np.empty(0)

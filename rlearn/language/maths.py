@@ -12,6 +12,7 @@ from rlearn import arrays
 from rlearn.arrays import Floats
 from rlearn.errors import FormulaError, warn
 from rlearn.language import bases, distributions  # noqa: F401 (each fills the table with more mathematics)
+from rlearn.language.dates import on_one_scale
 from rlearn.language.frames import columns_of, frame_of
 from rlearn.language.indexing import subset
 from rlearn.language.operators import binary, paired
@@ -114,7 +115,8 @@ def atan2(y: Vector, x: Vector) -> Vector:
 
 
 def _pooled(parts: tuple[Any, ...], na_rm: bool) -> Vector:
-    x = as_array(parts[0]) if len(parts) == 1 else joined([("", as_array(part)) for part in parts], use_names=False)
+    vectors = on_one_scale([as_array(part) for part in parts])
+    x = vectors[0] if len(parts) == 1 else joined([("", part) for part in vectors], use_names=False)
     if x.kind == "list":
         raise RError("This function needs a vector, not a list. Use unlist first.")
     return x.like(x.values[~x.missing()]) if na_rm else x
@@ -230,7 +232,12 @@ def weighted_mean(x: Vector, w: Vector, na_rm: bool = False) -> Any:
     if w.size != x.size:
         raise RError(f"w needs a weight for each of the {x.size:,} values.")
     kept = (w.numbers() != 0) & ~(x.missing() & na_rm)
-    return (x.numbers() * w.numbers())[kept].sum() / w.numbers()[kept].sum()
+    return _in_units_of(x, [(x.numbers() * w.numbers())[kept].sum() / w.numbers()[kept].sum()])
+
+
+def _in_units_of(x: Vector, values: Any, names: Any = None) -> Vector:
+    """Figures worked out from dates or durations are such themselves."""
+    return (x.like if x.is_time or x.is_duration else Vector)(values, names=names)
 
 
 @stats("quantile", pure="summary")
@@ -243,7 +250,7 @@ def quantile(x: Vector, probs: Vector | None = None, na_rm: bool = False, names:
     labels = ["" if np.isnan(share) else f"{format_number(100 * share, 7)}%" for share in shares]
     values, known = _pooled((x,), True).numbers(), np.nan_to_num(shares)
     found = arrays.quantiles(values, known) if type == 7 or not len(values) else _other_quantiles(values, known, type)
-    return Vector(np.where(np.isnan(shares), shares, found), names=labels if names else None)
+    return _in_units_of(x, np.where(np.isnan(shares), shares, found), labels if names else None)
 
 
 def _other_quantiles(values: Floats, shares: Floats, kind: int) -> Floats:
@@ -260,10 +267,14 @@ def _other_quantiles(values: Floats, shares: Floats, kind: int) -> Floats:
 
 @stats("fivenum", pure="summary")
 def fivenum(x: Vector) -> Vector:
-    values = np.sort(_pooled((x,), True).numbers())
+    known = x.take(ordering([x])[: np.count_nonzero(~x.missing())])
+    if not known.size:
+        return Vector(np.full(5, np.nan), "logical")
+    values = known.numbers()
     hinge = (len(values) + 3) // 2 / 2
     depths = np.array([1, hinge, (len(values) + 1) / 2, len(values) + 1 - hinge, len(values)]) - 1
-    return Vector((values[np.floor(depths).astype(int)] + values[np.ceil(depths).astype(int)]) / 2)
+    lower = known.take(np.floor(depths).astype(int))
+    return _in_units_of(x, (lower.values + values[np.ceil(depths).astype(int)]) / 2, lower.names)
 
 
 def _running(step: np.ufunc, x: Vector) -> Vector:
@@ -276,12 +287,12 @@ for _name, _step in {"sum": np.add, "prod": np.multiply, "min": np.minimum, "max
 
 
 def _parallel(steps: tuple[np.ufunc, np.ufunc], *parts: Any, na_rm: bool = False) -> Vector:
-    vectors = [vec(part) for part in parts]
+    vectors = on_one_scale([vec(part) for part in parts])
     check_lengths(*vectors)
     sizes = [part.size for part in vectors]
     size = max(sizes) if all(sizes) else 0
     values = functools.reduce(steps[na_rm], (recycled(part.numbers(), size) for part in vectors))
-    if vectors[0].is_time:
+    if vectors[0].is_time or vectors[0].is_duration:
         return vectors[0].like(values)
     return (vectors[0].shaped if vectors[0].size == size else Vector)(values, common_kind(vectors))
 

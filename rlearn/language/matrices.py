@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import choose
 from rlearn.language.assigning import replaced
 from rlearn.language.factors import to_factor
 from rlearn.language.frames import columns_of, frame_as_matrix, frame_of
@@ -157,24 +158,27 @@ for _axis, _side in enumerate(("row", "col")):
 @base("max.col")
 def max_col(m: Any, ties_method: str = "random") -> Vector:
     """As in R, near ties are settled by the random stream, going along each row."""
-
-    grid = as_matrix(m).grid
-    if ties_method != "random":
-        return Vector(
-            grid.shape[1] - grid[:, ::-1].argmax(axis=1) if ties_method == "last" else grid.argmax(axis=1) + 1,
-            "integer",
-        )
-    winners = []
-    for row in grid.tolist():
-        best, top, ties, tolerance = 0, row[0], 1, 1e-5 * max(map(abs, row))
-        for column, value in enumerate(row[1:], 1):
-            if value > top + tolerance:
-                best, top, ties = column, value, 1
-            elif value >= top - tolerance:
-                ties += 1
-                best = column if ties * stream().uniform(1)[0] < 1 else best
-        winners.append(np.nan if math.isnan(sum(row)) else best + 1)
+    ties_method, grid = choose("ties.method", ties_method, ("random", "first", "last")), as_matrix(m).grid
+    is_whole, winners = ~np.isnan(grid).any(axis=1), np.full(len(grid), np.nan)
+    if ties_method == "random":
+        winners[is_whole] = [_drawn_winner(row) for row in grid[is_whole].tolist()]
+    elif ties_method == "first":
+        winners[is_whole] = grid[is_whole].argmax(axis=1) + 1
+    else:
+        winners[is_whole] = grid.shape[1] - grid[is_whole, ::-1].argmax(axis=1)
     return Vector(winners, "integer")
+
+
+def _drawn_winner(row: list[float]) -> int:
+    tolerance = 1e-5 * max((abs(value) for value in row if math.isfinite(value)), default=0)
+    best, top, ties = 1, row[0], 1
+    for column, value in enumerate(row[1:], 2):
+        if value > top + tolerance:
+            best, top, ties = column, value, 1
+        elif value >= top - tolerance:
+            ties += 1
+            best = column if ties * stream().uniform(1)[0] < 1 else best
+    return best
 
 
 def _square(x: Any) -> Vector:

@@ -11,7 +11,7 @@ import pandas as pd
 from rlearn.errors import warn
 from rlearn.language.dates import as_time, on_one_scale, time_result
 from rlearn.language.frames import Column, Frame, columns_of, frame_as_matrix, frame_of
-from rlearn.language.periods import is_period, with_period
+from rlearn.language.periods import as_duration, is_period, with_period
 from rlearn.language.registry import base, helper
 from rlearn.language.series import aligned, is_series
 from rlearn.language.strict import is_strict, tolerate
@@ -44,11 +44,13 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
     if isinstance(left, pd.DataFrame) or isinstance(right, pd.DataFrame):
         return _on_frames(symbol, left, right)
     a, b = vec(left), vec(right)
+    if symbol != "*":
+        a, b = as_duration(a), as_duration(b)
     if is_period(a) or is_period(b):
         return with_period(symbol, a, b)
     if a.is_time or b.is_time:
         a, b = as_time(a, b), as_time(b, a)
-    elif a.classes == b.classes == ("difftime",):
+    elif a.is_duration and b.is_duration:
         a, b = on_one_scale([a, b])
     if is_series(a) and is_series(b):  # paired by time
         a, b = aligned([a, b], union=False)

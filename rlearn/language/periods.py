@@ -1,4 +1,4 @@
-"""lubridate's periods of months and years, which move a date by the calendar."""
+"""lubridate's periods of days, months and years, which move a date by the calendar."""
 
 import numpy as np
 
@@ -7,10 +7,22 @@ from rlearn.language.values import RError, Vector, recycled
 
 
 def period(count: Vector, months: int) -> Vector:
-    """`count` units, each of so many `months`."""
+    """`count` units, each of so many `months`, or of a day if that is 0."""
     if (count.numbers() % 1 > 0).any():
-        raise RError("A period needs a whole number of months or years.")
+        raise RError("A period needs a whole number of days, months or years.")
     return Vector(count.numbers(), classes=("Period",), extras={"months": months})
+
+
+def as_duration(x: Vector) -> Vector:
+    """A period of days as a difftime, which is how it is added and compared. Any other value stays as it is."""
+    if is_period(x) and not x.extras["months"]:
+        return x.but(classes=("difftime",), extras={"units": "days"})
+    return x
+
+
+def period_seconds(x: Vector) -> np.ndarray:
+    """A month is a twelfth of 365.25 days."""
+    return x.values * (x.extras["months"] * 365.25 / 12 or 1) * DAY
 
 
 def is_period(x: Vector) -> bool:

@@ -11,6 +11,7 @@ import pandas as pd
 from rlearn.language.frames import arrays_of, columns_of, frame_as_matrix, frame_of, has_row_names, index_of, row_labels
 from rlearn.language.host import Formula, host
 from rlearn.language.indexing import field
+from rlearn.language.periods import is_period, period_seconds
 from rlearn.language.registry import base, items, stats
 from rlearn.language.values import (
     Integer,
@@ -238,7 +239,8 @@ def attributes(x: Any) -> Vector | None:
         return record_of({"names": names(x), "class": class_(x), **host.attributes_of(x)})
     x = vec(x)
     found = {"names": _text_or_null(x.names), "dim": dim(x), "dimnames": dimnames(x), "levels": _text_or_null(x.levels)}
-    found |= x.extras | {"class": text(x.classes) if x.classes else None}
+    own_class = {"class": text(x.classes) if x.classes else None}
+    found |= own_class | x.extras if x.is_time or x.is_duration else x.extras | own_class
     present = {name: value for name, value in found.items() if value is not None and name != "source"}
     return record_of(present) if present else None
 
@@ -284,7 +286,7 @@ def structure(data: Any, /, *dots: Any, **named: Any) -> Any:
 
 
 def _as_kind(kind: str, x: Vector) -> Vector:
-    return Vector(x.converted(kind), kind)
+    return Vector(period_seconds(x) if is_period(x) and kind == "double" else x.converted(kind), kind)
 
 
 def _blank(kind: str, length: int = 0) -> Vector:
@@ -327,7 +329,7 @@ def _is(test: Callable[[Vector], Any], x: Any) -> bool:
 
 
 _TESTS: dict[str, Callable[[Vector], Any]] = {
-    "numeric": lambda x: x.kind in ("integer", "double") and x.levels is None and not x.is_time,
+    "numeric": lambda x: x.kind in ("integer", "double") and not (x.levels is not None or x.is_time or x.is_duration),
     "integer": lambda x: x.kind == "integer" and x.levels is None,
     "double": lambda x: x.kind == "double",
     "character": lambda x: x.kind == "character",

@@ -135,7 +135,7 @@ class Vector:
 
     def like(self, values: Any, **attributes: Any) -> "Vector":
         """Other values of this type: a factor stays a factor, and a date a date."""
-        if self.levels is not None or self.is_time or self.classes == ("difftime",):
+        if self.levels is not None or self.is_time or self.classes in (("difftime",), ("Period",)):
             attributes = {"levels": self.levels, "classes": self.classes, "extras": self.extras} | attributes
         return Vector(values, self.kind, **attributes)
 
@@ -167,6 +167,10 @@ class Vector:
     @property
     def is_time(self) -> bool:
         return bool(self.classes) and self.classes[0] in TIMES
+
+    @property
+    def is_duration(self) -> bool:
+        return self.classes == ("difftime",)
 
     @property
     def is_plain(self) -> bool:
@@ -207,6 +211,8 @@ class Vector:
         if self.levels is not None:
             return np.nan_to_num(self.values).astype(np.intp) - 1, self.like(np.arange(1, len(self.levels) + 1))
         codes, pool = pd.factorize(self.values)
+        if self.kind == "double" and not is_strict() and (undefined := is_nan(self.values)).any():
+            codes[undefined], pool = len(pool), np.append(pool, NOT_A_NUMBER)  # to R's `factor`, NaN is a value
         return codes, self.like(pool)
 
     def texts(self) -> np.ndarray:

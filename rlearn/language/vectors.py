@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlearn.arguments import choose
 from rlearn.arrays import Floats
 from rlearn.errors import FormulaError
 from rlearn.language.dates import as_time, on_one_scale
@@ -54,7 +55,7 @@ def joined(pairs: list[tuple[str, Any]], recursive: bool = False, use_names: boo
     kind = common_kind(vectors)
     plain = (Vector(part.values, part.kind) if part.classes and kind != "list" else part for part in vectors)
     values = np.concatenate([part.converted(kind) for part in plain]) if vectors else np.empty(0)
-    is_time = vectors and kind == "double" and (vectors[0].is_time or vectors[0].classes == ("difftime",))
+    is_time = vectors and kind == "double" and (vectors[0].is_time or vectors[0].is_duration)
     return vectors[0].like(values, names=names) if is_time else Vector(values, kind, names=names)
 
 
@@ -313,18 +314,28 @@ def sort(x: Vector, decreasing: bool = False, na_last: Any = None, index_return:
     return listed([result, normal(picked)], ["x", "ix"]) if index_return else result
 
 
-@base("rank", pure="across rows")
-def rank(x: Vector, *, ties_method: str = "average") -> Vector:
+def _ranks(key: np.ndarray, ties_method: str) -> np.ndarray:
     if ties_method in ("last", "random"):
-        tie_breakers = -np.arange(x.size) if ties_method == "last" else stream().uniform(x.size)
-        return Vector(np.argsort(ordering([x, Vector(tie_breakers)])) + 1, "integer", names=x.labels)
-    if ties_method not in ("average", "first", "min", "max"):
-        raise RError('ties.method must be "average", "first", "last", "random", "min" or "max".')
-    key = sort_key(x)
-    ranks = (
-        average_ranks(key) if ties_method == "average" else pd.Series(key).rank(method=ties_method, na_option="bottom")
-    )
-    return Vector(ranks, "double" if ties_method == "average" else "integer", names=x.labels)
+        tie_breakers = -np.arange(len(key)) if ties_method == "last" else stream().uniform(len(key))
+        return np.argsort(np.lexsort([tie_breakers, key])) + 1
+    return average_ranks(key) if ties_method == "average" else pd.Series(key).rank(method=ties_method).to_numpy()
+
+
+@base("rank", pure="across rows")
+def rank(x: Vector, na_last: Vector = Vector([1], "logical"), ties_method: str = "average") -> Vector:
+    """Missing values never tie. They come last, come first, are dropped (NA) or stay missing ("keep")."""
+    ties_method = choose("ties.method", ties_method, ("average", "first", "last", "random", "max", "min"))
+    placing = choose("na.last", na_last.words()[0], ("TRUE", "FALSE", "NA", "keep"))
+    missing, ranks = x.missing(), np.full(x.size, np.nan)
+    places = np.arange(missing.sum()) + 1
+    ranks[~missing] = _ranks(sort_key(x)[~missing], ties_method)
+    if placing == "TRUE":
+        ranks[missing] = x.size - len(places) + places
+    elif placing == "FALSE":
+        ranks += len(places)
+        ranks[missing] = places
+    ranked = Vector(ranks, "double" if ties_method == "average" else "integer", names=x.labels)
+    return ranked.take(np.flatnonzero(~missing)) if placing == "NA" else ranked
 
 
 def _row_keys(x: Any) -> pd.DataFrame:

@@ -165,8 +165,10 @@ class Arguments(Expressions):
                 return call("r.in_both" if operator == "&" else "r.in_either", *parts)
             case Binary(":", first, last):
                 return call("r.through", self._selection(first), self._selection(last))
-            case Call("c" | "vars", arguments) if all(value is not None and not name for name, value in arguments):
-                return Code(f"[{', '.join(self._selection(value).text for _, value in arguments)}]")
+            case Call("c" | "vars", arguments) if all(value is not None for _, value in arguments):
+                chosen = [(name, self._selection(value)) for name, value in arguments]
+                texts = [call("r.under", repr(name), part).text if name else part.text for name, part in chosen]
+                return Code(f"[{', '.join(texts)}]")
         return self.value(node)
 
     def _model_argument(self, name: str, node: Any, data: Any) -> Code:
@@ -217,7 +219,7 @@ class Arguments(Expressions):
             "stat",
         }
         if calls and all(
-            self.is_known(part.name) or part.name in self.data_sets for part in nodes_in(node) if isinstance(part, Name)
+            self.is_known(part.name) or self.is_data_set(part.name) for part in nodes_in(node) if isinstance(part, Name)
         ):
             return self.value(node)  # such as a model's predictions, which no column is needed for
         for name in sorted((calls & VOCABULARY.keys()) - self.survey.functions.keys()):

@@ -12,7 +12,7 @@ from rlearn.porter.code import Binds, Code, NotPortedError, call, literal
 from rlearn.porter.survey import PIPES, Survey, is_assignment, nodes_in
 from rlearn.r import CONSTANTS
 from rlearn.r.adapter.functions import LINKS
-from rlearn.r.loading.datasets import is_plain_frame, offered_by
+from rlearn.r.loading.datasets import data, is_plain_frame, offered_by
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Field, Group, Index, Name, Unary
 from rlearn.syntax.script import Apply, Block, Foreign, Function, If, Loop, Statement
@@ -266,6 +266,10 @@ class Expressions:
             self.script.frames.add(name)
         return True
 
+    def is_data_set(self, name: str) -> bool:
+        """Whether a name means a data set even where it could mean a column: the script treats it as a table."""
+        return name in self.data_sets and name in self.survey.tables
+
     def data_set(self, name: str, package: str) -> Code:
         if package == "datasets":
             return call("r.data", repr(name))
@@ -275,9 +279,10 @@ class Expressions:
         package, _, short = name.rpartition("::")
         if package:
             return self.data_set(short, package) if short in offered_by(package) else self.builtin(short)
+        if "attach" in self.survey.calls and self._is_its_own_column(name):
+            return call("r.attached_or_data", repr(name), repr("datasets"))
         masked = self.is_masked(name)
-        may_be_column = masked or self.has_attached
-        if not (may_be_column and self.data_sets.get(name) == "datasets" and not is_plain_frame(name)):
+        if not (masked or self.has_attached) or self.is_data_set(name):
             self.load(name)
         if self.is_known(name) or (self.survey.name(name) in self.existing and self.scope is self.script):
             python = self.survey.name(name)
@@ -288,6 +293,9 @@ class Expressions:
             return Code(f"r.{name.replace('.', '_')}")
         if masked:
             return Code(f"{self.mask}[{name!r}]")
+        if name in self.data_sets:
+            self.exposed.add(name)
+            return call("r.attached_or_data", repr(name), repr(self.data_sets[name]))
         if (
             (name in self.survey.variables and name not in VOCABULARY)
             or self.has_attached
@@ -296,6 +304,11 @@ class Expressions:
             self.exposed.add(name)
             return call("r.get", repr(name))
         return self.builtin(name)
+
+    def _is_its_own_column(self, name: str) -> bool:
+        """As with `pressure`, which means the column once the data set is attached."""
+        is_bundled = name not in self.survey.variables and self.data_sets.get(name) == "datasets"
+        return is_bundled and name in self.survey.tables and name in getattr(data(name), "columns", ())
 
     def builtin(self, name: str) -> Code:
         if name in OPERATORS:

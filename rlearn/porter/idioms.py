@@ -20,7 +20,7 @@ from rlearn.r.graphics import gg
 from rlearn.r.session.system import OPTIONS
 from rlearn.syntax.deparse import deparse
 from rlearn.syntax.nodes import Argument, Binary, Call, Constant, Index, Name
-from rlearn.syntax.script import Block, Script, parse_script
+from rlearn.syntax.script import Block, Function, Script, parse_script
 
 # Options that rlearn lacks and that change results or printouts, each with the values that it does follow.
 _FIXED_OPTIONS = {
@@ -83,6 +83,9 @@ class Idioms(Statements):
         name = node.function
         if name in self.survey.functions:
             return super().call(node, piped)
+        match node:
+            case Call("assign", ((None, Constant(str(target))), (None | "value", value))) if self._is_local(target):
+                return self.value(Binary("<-", Name(target), value))
         if name not in self.sourced:
             try:
                 return super().call(self._restated(node), piped)
@@ -109,6 +112,8 @@ class Idioms(Statements):
                 return node._replace(function=node.function.partition(".")[0])
             case "stopifnot":
                 arguments = tuple(part for argument in arguments for part in _conditions(argument))
+            case "assign" | "load" if self._level_of_function() is not None and not _names_a_place(node):
+                arguments = (*arguments, Argument("level", Constant(float(self._level_of_function() or 0))))
             case "assign" | "exists" | "get" | "ls" | "rm" | "load" if self._works_at_top_level(node):
                 arguments = tuple(argument for argument in arguments if not _is_top_level(argument))
             case "setNames" if [name for name, _ in arguments] == ["nm"]:
@@ -133,6 +138,24 @@ class Idioms(Statements):
     def _works_at_top_level(self, node: Call) -> bool:
         return node.function in ("assign", "load") or self.scope is self.script
 
+    def _level_of_function(self) -> int | None:
+        """How many lazy arguments lie between here and the function that is running. None at the top level."""
+        level, scope = next((level, scope) for level, scope in enumerate(self._scopes()) if not scope.open)
+        return None if scope is self.script else level
+
+    def _is_local(self, name: str) -> bool:
+        level = self._level_of_function()
+        return level is not None and name in self._scopes()[level].own
+
+    def variable(self, name: str) -> Code:
+        """Where `assign` or `load` may have hidden one of the script's variables, it is looked up by name."""
+        inner = self._scopes()[:-1]
+        may_be_hidden = name in self.script.own and not any(name in scope.own for scope in inner if not scope.open)
+        if may_be_hidden and any(scope.function and _adds_variables(scope.function) for scope in inner):
+            self.exposed.add(name)
+            return Code(f"{self.mask}[{name!r}]") if self.is_masked(name) else call("r.get", repr(name))
+        return super().variable(name)
+
     def _is_followed(self, option: Argument) -> bool:
         name, value = option
         if name is None or name in OPTIONS:
@@ -149,8 +172,9 @@ class Idioms(Statements):
         data = dict(arguments).get("data")
 
         def is_column(part: Any) -> bool:
-            known = (CONSTANTS, VOCABULARY, self.data_sets, ("T", "F", "..."))
-            return isinstance(part, Name) and not self.is_known(part.name) and all(part.name not in k for k in known)
+            if not isinstance(part, Name) or self.is_known(part.name) or self.is_data_set(part.name):
+                return False
+            return all(part.name not in known for known in (CONSTANTS, VOCABULARY, ("T", "F", "...")))
 
         def placed(name: str | None, value: Any) -> Any:
             if name in ("col", "pch", "cex", "bg", "labels") and any(map(is_column, nodes_in(value))):
@@ -226,7 +250,21 @@ class Idioms(Statements):
 
 
 def _is_top_level(argument: Argument) -> bool:
-    return argument.name in ("envir", "env", "pos") and deparse(argument.value) in _TOP_LEVEL
+    name, value = argument
+    if name is None:
+        return value is not None and deparse(value) in _TOP_LEVEL[:2]
+    return name in ("envir", "env", "pos") and deparse(value) in _TOP_LEVEL
+
+
+def _names_a_place(node: Call) -> bool:
+    """Whether `assign` or `load` is told where its variables go."""
+    leading = ("x", "value") if node.function == "assign" else ("file",)
+    return bool(matched(node.arguments, leading, (), ("verbose",)).rest)
+
+
+def _adds_variables(function: Function) -> bool:
+    calls = (part for part in nodes_in(function.body, False) if isinstance(part, Call))
+    return any(part.function in ("assign", "load") and not _names_a_place(part) for part in calls)
 
 
 def _conditions(argument: Argument) -> list[Argument]:

@@ -32,6 +32,7 @@ COMMENTED = {
     "install_github",
     "p_load",
 }
+_OF_TABLES = ("attach", "data", "with", "subset", "nrow", "ncol", "dim", "colnames", "ggplot")
 _PASSES_ON = {
     "with": slice(1, 2),
     "try": slice(1),
@@ -89,6 +90,18 @@ def _labelling(script: Block) -> set[str]:
     return {value.name for node in labelled for _, value in node.arguments if isinstance(value, Name)}
 
 
+def _table_in(node: Any) -> Any:
+    """The part of an expression that is surely a table."""
+    match node:
+        case Field(target) | Index(target, (_, _)) | Index(target, _, True) | Binary("%>%" | "|>" | "%$%", target):
+            return target
+        case Call(function, (first, *_)) if function in _OF_TABLES:
+            return first.value
+        case Call(_, arguments):
+            return dict(arguments).get("data")
+    return None
+
+
 class Survey:
     """`python` gives each R name a Python one of its own. `functions` holds the definitions under each name.
 
@@ -118,6 +131,7 @@ class Survey:
                     self.functions[name].append(node.right)
         self.values = dict(values)
         self.labelling = _labelling(whole)
+        self.tables = {part.name for part in map(_table_in, nodes_in(whole)) if isinstance(part, Name)}
         self.python: dict[str, str] = {}
         self.variables, self._taken = set(values), {*RESERVED, "args", "kwargs"}
         for name in sorted((*values, *mentioned), key=lambda name: identifier(name) != name):

@@ -109,8 +109,10 @@ class Translator(Idioms):
         declared = [
             f"{name} = r.MISSING" if word == "unset" else f"{word} {name}" for name, word in scope.declarations.items()
         ]
+        is_generic = is_whole_function and bool(_calls(node.body, "UseMethod"))
         if (
             defined is None
+            and not is_generic
             and not declared
             and len(lines) == 1
             and lines[0].startswith(RETURN)
@@ -119,6 +121,8 @@ class Translator(Idioms):
             return Code(f"lambda {signature}: {lines[0].removeprefix(RETURN)}", Binds.LAMBDA)
         name = defined or self.survey.fresh(f"_{stem}")
         self.out += [f"def {name}({signature}):", *indented([*declared, *lines])]
+        if is_generic:
+            self.out.append(f"{name} = r.generic({name})")
         return Code(name)
 
     def special(self, node: Call) -> Code | None:
@@ -134,7 +138,9 @@ class Translator(Idioms):
         return super().special(node)
 
     def own_call(self, function: Code, arguments: tuple[Argument, ...], definition: Function | None) -> Code:
-        """A function that asks how its arguments were written is told."""
+        """A function that asks how its arguments were written is told. A generic one matches them when it runs."""
+        if definition is not None and _calls(definition.body, "UseMethod"):
+            definition = None
         code = super().own_call(function, arguments, definition)
         if definition is None or not (asked := _substituted(definition)):
             return code
@@ -196,7 +202,7 @@ class Translator(Idioms):
         read = {
             part.name if isinstance(part, Name) else getattr(part, "function", None) for part in nodes_in(node.body)
         }
-        return set() if "UseMethod" in read else {str(name) for name, _ in node.parameters[1:]} - read
+        return {str(name) for name, _ in node.parameters[1:]} - read
 
 
 def _calls(body: Any, function: str) -> list[Call]:

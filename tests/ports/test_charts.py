@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import rlearn
+from rlearn import r
 from rlearn.plots.mosaics import mosaic_plot
-from tests.ports.harness import in_python
+from tests.ports.harness import fresh_session, in_python
 
 
 def page_of(source):
@@ -99,3 +100,17 @@ def test_partimat_has_a_panel_for_each_pair():
 def test_a_step_function_spans_its_panel():
     _, steps = layers_of("plot(stepfun(1:2, c(1, 3, 2)), xlim = c(0, 4))")
     assert steps[["x", "y"]].to_numpy().tolist() == [[0, 1], [1, 3], [2, 2], [4, 2]]
+
+
+def test_ts_plot_follows_gpars_or_says_that_it_does_not():
+    assert "Lynx" in texts_of('ts.plot(lynx, gpars = list(ylab = "Lynx"))')
+    with fresh_session(), pytest.warns(rlearn.errors.RlearnWarning, match="gpars: xaxt"):
+        r.ts_plot(r.data("lynx"), gpars=r.list(xaxt="n"))
+
+
+def test_times_and_durations_can_be_drawn():
+    moments = 't <- as.POSIXct(c("2020-01-01", "2020-01-03"), tz = "GMT")'
+    frame = 'd <- data.frame(t, h = difftime(t, t[1], units = "hours"))'
+    (points,) = layers_of(f"library(ggplot2); {moments}; {frame}; ggplot(d, aes(t, h)) + geom_point()")
+    assert points["y"].tolist() == [0, 48]
+    assert np.diff(points["x"]).tolist() == [2]

@@ -190,3 +190,17 @@ def test_plots_can_be_drawn(name):
     in_python((FOLDER / f"{name}.R").read_text("utf-8"), present=pages.append)
     with fresh_session():
         assert all(page.draw().get_axes() for page in pages) and len(pages) >= 8
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "mutate(d, population / 2)",
+        "with(d, mean(population))",
+        "plot(y ~ y, data = d, cex = population)",
+        "lm(y ~ 1, d, weights = population)",
+    ],
+)
+def test_a_column_is_not_taken_for_the_data_set_of_its_name(use):
+    ported = literal_port(f"library(tidyr); library(dplyr); d <- data.frame(population = 1:2, y = 3:4); {use}")
+    assert not ported.problems and "tidyr" not in ported.partition("data_frame")[2]

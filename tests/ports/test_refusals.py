@@ -51,6 +51,9 @@ def test_a_harmless_value_is_left_out():
         ('boot::boot(1:5, function(d, w) sum(d * w), 3, stype = "w", strata = c(1, 1, 2, 2, 2))', "strata"),
         ('boot::boot(1:4, function(d, i) mean(d[i]), 3, sim = "balanced")', "ordinary"),
         ("randomForest::randomForest(mpg ~ ., mtcars, ntree = 2, keep.inbag = TRUE)$inbag", "inbag"),
+        ('f <- function(name) { x <- 1; assign(name, 2); x }; f("x")', "cannot change x"),
+        ("data.frame(wait = months(1:2))", "period of months"),
+        ("simulate(lm(Ozone ~ Wind, airquality, weights = Day, na.action = na.exclude))", "wrong rows"),
     ],
 )
 def test_what_is_lacking_is_named(source, cause):

@@ -6,10 +6,11 @@ import numpy as np
 
 from rlearn.arguments import choose
 from rlearn.core.r_list import RList
+from rlearn.errors import warn
 from rlearn.language.factors import to_factor
 from rlearn.language.registry import Labels, items, package
 from rlearn.language.series import SEASONS, bound, cycle, is_series, times
-from rlearn.language.values import RError, Vector
+from rlearn.language.values import RError, Vector, vec
 from rlearn.r.forecasting.arima import ArimaFit
 from rlearn.r.forecasting.checks import portmanteau, reported
 from rlearn.r.forecasting.inputs import forecast_package, lines_of, one_series, period_of, spelling
@@ -60,6 +61,7 @@ def ts_plot(
     col: Any = 1,
     lty: Any = 1,
     lwd: Any = 1,
+    pch: Any = 1,
     xlim: Any = None,
     ylim: Any = None,
     log: str = "",
@@ -67,9 +69,12 @@ def ts_plot(
     xlab: Any = None,
     ylab: Any = None,
 ) -> None:
-    style = {"type": type, "col": col, "lty": lty, "lwd": lwd, "xlim": xlim, "ylim": ylim, "log": log}
+    style = {"type": type, "col": col, "lty": lty, "lwd": lwd, "pch": pch, "xlim": xlim, "ylim": ylim, "log": log}
     style |= {"main": main, "xlab": xlab, "ylab": ylab}
-    style |= {name: value for name, value in (gpars.pairs() if gpars is not None else ()) if name in style}
+    given = dict(vec(gpars).pairs())
+    if unknown := [name for name in given if name not in style]:
+        warn(f"ts.plot leaves out these settings of gpars: {', '.join(unknown)}.")
+    style |= {name: value for name, value in given.items() if name in style}
     plot_ts(bound([(name, as_ts(part)) for name, part in items(series, {})]), plot_type="single", **style)
 
 

@@ -1,9 +1,11 @@
 """Choosing a frame's columns by name, position, range or test."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rlearn.language import indexing
@@ -24,6 +26,7 @@ class Columns:
 
     find: Callable[[pd.DataFrame], Any]
     excludes: bool = False
+    named: Callable[[pd.DataFrame], list[tuple[str, Any]]] = lambda _: []  # see `named_parts`
 
 
 def selected(frame: pd.DataFrame, selection: Any) -> list[int]:
@@ -45,6 +48,29 @@ def selected(frame: pd.DataFrame, selection: Any) -> list[int]:
         else:
             chosen |= dict.fromkeys(map(int, found))
     return list(chosen)
+
+
+def named_parts(frame: pd.DataFrame, selection: Any) -> list[tuple[str, Any]]:
+    """The parts of a selection that bring new names, as `c(new = "old")` does."""
+    if isinstance(selection, Columns):
+        return selection.named(frame)
+    if isinstance(selection, list | tuple):
+        return [pair for part in selection for pair in named_parts(frame, part)]
+    return [(name, part) for name, part in selection.pairs() if name] if isinstance(selection, Vector) else []
+
+
+def _among(selection_for: Callable[[pd.DataFrame], Any]) -> Columns:
+    """A selection that depends on the frame."""
+    return Columns(
+        lambda frame: selected(frame, selection_for(frame)),
+        named=lambda frame: named_parts(frame, selection_for(frame)),
+    )
+
+
+@helper
+def under(name: str, selection: Any) -> Columns:
+    """R's `c(name = x)` among columns."""
+    return Columns(lambda frame: selected(frame, selection), named=lambda _: [(name, selection)])
 
 
 @helper
@@ -79,25 +105,36 @@ def in_either(first: Any, second: Any) -> Columns:
 @helper
 def column_or(name: str, variable: Any) -> Columns:
     """The column of this name if there is one, else those that the script's variable picks."""
-    return Columns(lambda frame: selected(frame, name if name in frame.columns else variable))
+    return _among(lambda frame: name if name in frame.columns else variable)
 
 
-def _by_name(test: Callable[[str], Any]) -> Columns:
-    return Columns(lambda frame: [position for position, name in enumerate(frame.columns) if test(name.lower())])
+def _by_name(test: Callable[[str, str], Any], match: Vector, ignore_case: bool = True) -> Columns:
+    """The columns of each word in turn."""
+    spell = str.lower if ignore_case else str
+
+    def find(frame: pd.DataFrame) -> list[int]:
+        names = [spell(name) for name in frame.columns]
+        return [place for word in match.words() for place, name in enumerate(names) if test(name, spell(word))]
+
+    return Columns(find)
 
 
-selector("starts_with")(lambda match: _by_name(lambda name: name.startswith(match.lower())))
-selector("ends_with")(lambda match: _by_name(lambda name: name.endswith(match.lower())))
-selector("contains")(lambda match: _by_name(lambda name: match.lower() in name))
-selector("matches")(lambda match: _by_name(lambda name: grepl(match, text([name]), ignore_case=True)))
-selector("everything")(lambda: _by_name(lambda _: True))
+@selector("matches")
+def matches(match: Vector, ignore_case: bool = True) -> Columns:
+    return _by_name(lambda name, pattern: grepl(pattern, text([name]), ignore_case=ignore_case), match, False)
+
+
+selector("starts_with")(functools.partial(_by_name, str.startswith))
+selector("ends_with")(functools.partial(_by_name, str.endswith))
+selector("contains")(functools.partial(_by_name, str.__contains__))
+selector("everything")(lambda: Columns(lambda frame: range(frame.shape[1])))
 selector("last_col")(lambda offset=0: Columns(lambda frame: [frame.shape[1] - 1 - int(offset)]))
-selector("all_of one_of")(lambda *names: Columns(lambda frame: selected(frame, names)))
+selector("all_of one_of")(lambda *names: _among(lambda _: names))
 
 
 @selector("any_of")
 def _present(x: Vector) -> Columns:
-    return Columns(lambda frame: selected(frame, [name for name in x if name in frame.columns]))
+    return _among(lambda frame: x.take(np.flatnonzero([name in frame.columns for name in x.texts()])))
 
 
 @selector("where")

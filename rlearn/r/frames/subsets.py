@@ -1,5 +1,6 @@
 """Base R's ways to pick from, add to and group data frames."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import rlearn
 from rlearn.errors import FormulaError, warn
 from rlearn.language import indexing
 from rlearn.language.assigning import replaced, with_item
-from rlearn.language.frames import row_labels
+from rlearn.language.frames import row_labels, to_column
 from rlearn.language.looping import as_function
 from rlearn.language.properties import names
 from rlearn.language.registry import (
@@ -23,6 +24,7 @@ from rlearn.language.registry import (
 )
 from rlearn.language.series import is_series
 from rlearn.language.values import RError, Vector, listed, vec
+from rlearn.language.vectors import c
 from rlearn.r.exchange import to_frame, to_series
 from rlearn.r.frames.selecting import selected
 from rlearn.r.session.variables import evaluated
@@ -137,6 +139,8 @@ def aggregate(
 
     def statistic(column: pd.Series) -> Any:
         result = vec(function(normal(column), *more, **options))
+        if result.size == 1 and (result.is_time or result.is_duration):
+            return _Timed(result)
         series = to_series(result)
         if result.size == 1:
             return series.iloc[0]
@@ -144,12 +148,28 @@ def aggregate(
 
     if isinstance(x, str):
         frame = to_frame(by if data is None else data)
-        return rlearn.aggregate(x, frame, statistic, subset=None if subset is None else rows(subset, frame))
+        return _with_times(
+            rlearn.aggregate(x, frame, statistic, subset=None if subset is None else rows(subset, frame))
+        )
     if subset is not None:
         raise RError("aggregate takes subset only with a formula.")
     groups = {name or f"Group.{i}": to_series(group) for i, (name, group) in enumerate(vec(by).pairs(), 1)}
     values = to_frame(x) if isinstance(x, pd.DataFrame) or vec(x).is_matrix else to_series(x)
-    return rlearn.aggregate(values, groups, statistic)
+    return _with_times(rlearn.aggregate(values, groups, statistic))
+
+
+@dataclass(frozen=True)
+class _Timed:
+    """Takes a date or a duration through pandas, with its class and units."""
+
+    value: Vector
+
+
+def _with_times(frame: pd.DataFrame) -> pd.DataFrame:
+    for place, (_, column) in enumerate(frame.items()):
+        if isinstance(column.iloc[0], _Timed):
+            frame.isetitem(place, to_column(c(*(cell.value for cell in column))))
+    return frame
 
 
 @stats("na.pass")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from rlearn.arrays import tukey_box
 from rlearn.describe.charts import bin_counts, bin_edges, samples_of
+from rlearn.language.maths import fivenum
 from rlearn.language.matrices import as_matrix
 from rlearn.language.registry import Labels, Masked, package
 from rlearn.language.values import RError, Vector, listed, matrix_of, record_of, text, vec
@@ -231,10 +232,13 @@ def boxplot(
         samples, value_name, grouping = samples_in(x, more), "", ""
     samples = samples if names is None else dict(zip(names.words(), samples.values(), strict=False))
     fives, outliers = zip(*map(tukey_box, samples.values()), strict=True)
+    stats, counts = np.column_stack(fives), np.array([len(values) for values in samples.values()])
+    is_named = isinstance(x, Vector) and x.names is not None and x.kind != "list" and not more
     fields = {
-        "stats": matrix_of(np.column_stack(fives)),
-        "n": Vector([len(values) for values in samples.values()]),
-        "out": Vector(np.concatenate(outliers)),
+        "stats": matrix_of(stats),
+        "n": Vector(counts),
+        "conf": matrix_of(_notches(stats, counts)),
+        "out": Vector(np.concatenate(outliers), names=_outliers(x, outliers[0]).names if is_named else None),
         "group": Vector(np.repeat(np.arange(len(fives)) + 1, [len(out) for out in outliers])),
         "names": text(samples),
     }
@@ -248,8 +252,18 @@ def boxplot(
 
 @package("grDevices")("boxplot.stats")
 def boxplot_stats(x: Vector) -> Vector:
-    values = x.numbers()[~x.missing()]
-    five, out = tukey_box(values)
-    notch = five[2] + np.array([-1.58, 1.58]) * (five[3] - five[1]) / len(values) ** 0.5
-    count = Vector([len(values)], "integer")
-    return record_of({"stats": Vector(five), "n": count, "conf": Vector(notch), "out": Vector(out)})
+    known = x.take(np.flatnonzero(~x.missing()))
+    five, out = tukey_box(known.numbers())
+    notch = _notches(five, known.size)
+    stats, count = Vector(five, names=fivenum(known).names), Vector([known.size], "integer")
+    return record_of({"stats": stats, "n": count, "conf": Vector(notch), "out": _outliers(known, out)})
+
+
+def _notches(five: np.ndarray, count: Any) -> np.ndarray:
+    """The limits of McGill, Tukey and Larsen (1978) for a median."""
+    return five[2] + np.multiply.outer([-1.58, 1.58], (five[3] - five[1]) / np.sqrt(count))
+
+
+def _outliers(x: Vector, values: np.ndarray) -> Vector:
+    """With their names."""
+    return x.take(np.flatnonzero(np.isin(x.values, values)))

@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 
 import rlearn
-from rlearn.language.frames import matrix_as_frame
 from rlearn.language.registry import base, package, utils
 from rlearn.language.values import NA, RError, Vector, text, vec
 from rlearn.r.exchange import to_rlearn
@@ -92,8 +91,10 @@ for _name, _defaults in _READERS.items():
 
 
 def _tibble(frame: pd.DataFrame) -> pd.DataFrame:
-    """readr and readxl know no integers."""
+    """readxl knows no integers, and reads every date as a time."""
     frame = frame.astype(dict.fromkeys(frame.select_dtypes("integer"), float))
+    for name in frame.select_dtypes("datetime"):
+        frame[name] = frame[name].dt.tz_localize("UTC")
     frame.attrs = {"tibble": True}
     return frame
 
@@ -123,60 +124,6 @@ def fread(
     )
 
 
-@utils("write.table", shown="no")
-def write_table(
-    x: Any,
-    file: Any = "",
-    append: bool = False,
-    quote: bool = True,
-    sep: str = " ",
-    eol: str = "\n",
-    na: str = "NA",
-    dec: str = ".",
-    row_names: bool = True,
-    col_names: Any = True,
-    *,
-    file_encoding: str = "",
-) -> None:
-    """With `col_names` NA, the row names get an empty heading."""
-    from rlearn.io.writing import delimited_rows
-    from rlearn.r.frames.binding import as_data_frame
-
-    if named_encoding(file_encoding) is not None:
-        raise RError(f"rlearn writes text as UTF-8, not as {file_encoding}.")
-    frame = matrix_as_frame(x) if isinstance(x, Vector) and x.is_matrix else as_data_frame(x)
-    header, *rows = (list(row) for row in delimited_rows(frame, quote, na, row_names))
-    first = 1 if row_names else 0
-    for place, dtype in enumerate(frame.dtypes, first):
-        for row in rows if dec != "." and dtype.kind == "f" else ():
-            row[place] = row[place].replace(".", dec)
-    if vec(col_names).kind == "character":
-        rows.insert(0, [f'"{name}"' if quote else name for name in vec(col_names).words()])
-    elif vec(col_names).missing().all():
-        rows.insert(0, header)
-    elif col_names:
-        rows.insert(0, header[first:])
-    write_text("".join(sep.join(row) + eol for row in rows), file, append)
-
-
-def _write_csv(
-    sep: str,
-    dec: str,
-    x: Any,
-    file: Any = "",
-    *,
-    quote: bool = True,
-    na: str = "NA",
-    row_names: bool = True,
-    file_encoding: str = "",
-) -> None:
-    write_table(x, file, False, quote, sep, "\n", na, dec, row_names, NA, file_encoding=file_encoding)
-
-
-utils("write.csv", shown="no")(functools.partial(_write_csv, ",", "."))
-utils("write.csv2", shown="no")(functools.partial(_write_csv, ";", ","))
-
-
 @base("writeLines", shown="no")
 def write_lines(text: Vector, con: Any = "", sep: str = "\n") -> None:
     write_text("".join(line + sep for line in text.words()), con)
@@ -197,13 +144,13 @@ def read_rds(file: str, *, trusted: bool = False) -> Any:
 
 
 @base("load", shown="no")
-def load(file: str, *, verbose: bool = False, trusted: bool = False) -> Vector:
+def load(file: str, *, verbose: bool = False, trusted: bool = False, level: int = -1) -> Vector:
     from rlearn.io.r_data import saved_objects
     from rlearn.r.loading.saved import as_in_r
 
     objects = saved_objects(file, functools.partial(as_in_r, trusted=trusted))
     for name, value in objects.items():
-        assign(name, value)
+        assign(name, value, level=level)
     if verbose:
         print("Loading objects:", *objects, sep="\n  ")
     return text(objects)

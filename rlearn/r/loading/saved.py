@@ -9,7 +9,8 @@ import pandas as pd
 
 from rlearn.io.r_columns import converted, flat, is_data, is_vector
 from rlearn.io.r_objects import Node
-from rlearn.language.frames import as_r_frame, from_column
+from rlearn.language.dates import as_moment
+from rlearn.language.frames import as_r_frame, from_column, to_column
 from rlearn.language.values import Vector, listed, simplest
 from rlearn.r.loading.saving import OWN_CLASS, TOKEN_SIZE
 from rlearn.r.session.state import current
@@ -22,6 +23,9 @@ def as_in_r(node: Node, path: str, skipped: list[str], trusted: bool = False) ->
         return converted(node, path, skipped)
     if "data.frame" in node.classes:
         frame = converted(node, path, skipped)
+        for name, member in zip(node.words("names"), node.values, strict=False):
+            if {"POSIXct", "difftime"} & {*member.classes} and name in frame:
+                frame[name] = to_column(_flat(member))
         if "tbl_df" in node.classes:
             frame.attrs["tibble"] = True
         return as_r_frame(frame)
@@ -65,4 +69,5 @@ def _flat(node: Node) -> Vector:
     if "difftime" in node.classes:
         numbers = np.where(np.isnan(node.values), np.nan, node.values)
         return Vector(numbers, classes=("difftime",), extras={"units": node.words("units")[0]})
-    return from_column(pd.Series(flat(node)))
+    vector = from_column(pd.Series(flat(node)))
+    return as_moment(vector, "".join(node.words("tzone")[:1])) if "POSIXt" in node.classes else vector

@@ -14,6 +14,7 @@ from rlearn.describe.dissimilarities import Dissimilarities
 from rlearn.describe.structures import column_line
 from rlearn.language.properties import attributes, class_, length, mode
 from rlearn.language.registry import base, utils
+from rlearn.language.time_columns import is_duration
 from rlearn.language.values import Vector, is_data, matrix_of, vec
 from rlearn.r import hosting  # noqa: F401 (fills the vocabulary)
 from rlearn.r.adapter.fields import parts_of, summary_of
@@ -43,7 +44,8 @@ def summary(object: Any, **options: Any) -> Any:
     result = rlearn.summary(to_frame(x) if x.is_matrix else to_series(x), **options)
     if x.is_matrix or result.kind in ("dates", "words") or "digits" in options:
         return result
-    return vec(from_rlearn(result.values)).but(classes=("summaryDefault", "table") if result.kind == "numbers" else ())
+    classes = ("summaryDefault", "table") if result.kind == "numbers" else ()
+    return vec(from_rlearn(result.values)).but(classes=classes, extras=x.extras if x.is_duration else {})
 
 
 def _of_list(x: Vector) -> Vector:
@@ -136,6 +138,13 @@ def _frame(frame: pd.DataFrame, indent: str) -> Iterator[str]:
         yield from _members(vec(frame), title, indent)
         return
     title, *columns = repr(rlearn.structure(frame)).split("\n")
-    yield from (title, *(indent + line[1:] for line in columns))
+    yield title
+    for line, (_, column) in zip(columns, frame.items(), strict=True):
+        if is_duration(column):
+            label, _, values = line.rpartition(": num")
+            yield f"{indent}{label[1:]}: 'difftime' num{values}"
+            yield from _attributes(vec(column).extras, indent + " ..")
+        else:
+            yield indent + line[1:]
     if "omitted" in frame.attrs:
         yield from _attributes({"na.action": frame.attrs["omitted"]}, indent)

@@ -2,7 +2,6 @@
 
 import math
 import re
-import sys
 from typing import Any
 
 import numpy as np
@@ -37,7 +36,7 @@ def cells(x: Vector, digits: int | None = None, quoted: bool = False, **style: A
     numbers = format_numbers(x.values, digits, **style)
     if (undefined := is_nan(x.values)).any():
         numbers = pad_all(("NaN" if flag else cell for flag, cell in zip(undefined, numbers, strict=True)), "right")
-    return [f"{cell} {x.extras['units']}" for cell in numbers] if x.classes == ("difftime",) else numbers
+    return [f"{cell} {x.extras['units']}" for cell in numbers] if x.is_duration else numbers
 
 
 def _marked(word: str, mark: str) -> str:
@@ -183,12 +182,6 @@ def cat(
 @base("format.pval")
 def format_pval(pv: Vector, digits: int = 5) -> Vector:
     return text(format_p_values(pv.numbers(), digits), names=pv.names)
-
-
-@base("message", shown="no")
-def message(*parts: Any, append_lf: bool = True) -> None:
-    words = (word for part in parts for word in vec(part).words())
-    print("".join(words), end="\n" if append_lf else "", file=sys.stderr)
 
 
 @base("noquote")

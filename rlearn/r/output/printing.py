@@ -14,6 +14,7 @@ import pandas as pd
 from rlearn.core.request import call_text
 from rlearn.describe.summaries import ColumnSummary
 from rlearn.errors import ArgumentError, counted, listing
+from rlearn.language.dates import zone_names
 from rlearn.language.frames import columns_of, row_labels
 from rlearn.language.matching import Lacking
 from rlearn.language.properties import class_, length
@@ -57,7 +58,7 @@ def show(x: Any, if_visible: bool = False) -> None:
 def print_(
     x: Any,
     digits: int | None = None,
-    quote: bool = True,
+    quote: bool | None = None,
     *,
     row_names: bool = True,
     right: bool | None = None,
@@ -85,12 +86,24 @@ def print_(
     else:
         with set_options(digits=digits or settings.digits):  # type: ignore[attr-defined]
             if isinstance(x, pd.DataFrame):
-                printed = frame_lines(x, row_names, right is not False, n)
+                printed = frame_lines(x, row_names, right is not False, n, bool(quote))
             else:
-                printed = _table(vec(x), zero_print) if zero_print != "0" else lines(x, quote, bool(right))
+                printed = _value_lines(x, quote, bool(right), zero_print)
             if text_ := "\n".join(printed):
                 print(text_)
     return x
+
+
+def _value_lines(x: Any, quoted: bool | None, right: bool, zero: str) -> Iterator[str]:
+    """Factors and tables have quotes only when asked."""
+    classes = x.classes if isinstance(x, Vector) else ()
+    if classes == ("table",):
+        return _table(x, zero, bool(quoted))
+    if "factor" in classes and quoted:
+        return _factor(x, quoted)
+    if classes == ("noquote",):
+        return _plain(x, bool(quoted), right)
+    return lines(x, quoted is not False, right)
 
 
 def _printout_method(x: Any) -> Callable[..., Iterable[Block]] | None:
@@ -207,7 +220,7 @@ def _with_zero(values: np.ndarray, shown: list[str], mark: str) -> list[str]:
 
 
 def frame_lines(
-    frame: pd.DataFrame, row_names: bool = True, right: bool = True, n: float | None = None
+    frame: pd.DataFrame, row_names: bool = True, right: bool = True, n: float | None = None, quoted: bool = False
 ) -> Iterator[str]:
     if frame.attrs.get("tibble"):
         yield from tibble_lines(frame, n)
@@ -219,20 +232,25 @@ def frame_lines(
         part = frame.iloc[: switches.max_print // frame.shape[1]]
         if "decimals" in frame.attrs:  # a summary that keeps its figures whole, and prints them rounded
             part = part.round(frame.attrs["decimals"])
-        columns = [
-            ["<NA>" if c.is_time and cell == "NA" else cell for cell in _escaped(c, False)] for c in columns_of(part)
-        ]
+        columns = [_column_cells(column, quoted) for column in columns_of(part)]
         labels = row_labels(part).tolist() if row_names else [""] * len(part)
         yield from Grid(labels, frame.columns.tolist(), columns, left=() if right else range(len(columns))).lines()
         if len(part) < len(frame):
             yield omission(len(frame) - len(part), "rows")
 
 
-def _factor(x: Vector) -> Iterator[str]:
-    yield from _plain(x, False) if x.size else [f"{x.classes[0]}()"]
+def _column_cells(x: Vector, quoted: bool) -> list[str]:
+    if x.is_textual or x.is_time:
+        return _escaped(text(x.texts()), quoted)
+    return [quote(cell) for cell in pad_all(cells(x), "right")] if quoted else cells(x)
+
+
+def _factor(x: Vector, quoted: bool = False) -> Iterator[str]:
+    yield from _plain(x, quoted) if x.size else [f"{x.classes[0]}()"]
     for name, value in x.extras.items():
         yield from (f'attr(,"{name}")', *lines(value))
-    levels, gap = list(x.levels or ()), " < " if "ordered" in x.classes else " "
+    levels = [quote(level) if quoted else level for level in x.levels or ()]
+    gap = " < " if "ordered" in x.classes else " "
     room = settings.width - 16
     ends = list(itertools.accumulate(text_width(level) + len(gap) for level in levels))
     if len(levels) <= 1 or ends[-1] <= room:
@@ -243,12 +261,12 @@ def _factor(x: Vector) -> Iterator[str]:
         yield f"{len(levels)} Levels: " + gap.join(shown)
 
 
-def _table(x: Vector, zero: str = "0") -> Iterator[str]:
+def _table(x: Vector, zero: str = "0", quoted: bool = False) -> Iterator[str]:
     if x.kind == "character" or x.dim is None:
-        yield from _plain(x, False)
-    elif zero != "0":
+        yield from _plain(x, quoted)
+    elif zero != "0" or quoted:
         marked = [cell if value else zero for value, cell in zip(x.values, cells(x), strict=True)]
-        yield from _plain(x.but(pad_all(marked, "right"), "character", classes=()), False, right=True)
+        yield from _plain(x.but(pad_all(marked, "right"), "character", classes=()), quoted, right=True)
     elif x.titles is None and len(x.dim) < 3:
         shown = np.array(pad_all(cells(x), "right"), dtype=object)
         yield from _plain(Vector(shown, "character", dim=x.dim, dimnames=x.dimnames), False, right=True)
@@ -258,12 +276,15 @@ def _table(x: Vector, zero: str = "0") -> Iterator[str]:
 
 def _summary(x: Vector) -> Iterator[str]:
     values = pd.Series(x.values, x.names)
+    if "units" in x.extras:
+        yield f"Time differences in {x.extras['units']}"
     yield repr(ColumnSummary(values=values, kind="numbers", digits=settings.fewer_digits()))
 
 
 def _times(x: Vector) -> Iterator[str]:
-    zone = f" {x.extras.get('tzone') or 'UTC'}" if x.classes[0] == "POSIXct" else ""
-    words = text((word and word + zone for word in x.texts()), names=x.names)
+    words = text(x.texts(), names=x.names)
+    if x.classes[0] == "POSIXct":
+        words = words.but([word and f"{word} {zone}" for word, zone in zip(words.values, zone_names(x), strict=True)])
     yield from _plain(words, True) if x.size else [f"{x.classes[0]} of length 0"]
 
 

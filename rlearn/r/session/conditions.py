@@ -3,13 +3,13 @@
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from rlearn.errors import RlearnError, RlearnWarning, warn
 from rlearn.language.registry import Lazy, base, helper, items, last_invisible
 from rlearn.language.values import RError, Vector, record_of, text, vec
-from rlearn.r.session.state import invisible
+from rlearn.r.session.state import current, invisible, pushed
 
 
 class UnsupportedError(RlearnError, NotImplementedError):
@@ -60,7 +60,7 @@ base("conditionMessage")(lambda c: c.values[0])
 def try_catch(expr: Lazy, *, error: Any = None, warning: Any = None, finally_: Lazy = None) -> Any:
     """A part that was not ported is never caught, or its handler would give a wrong result."""
     try:
-        with warnings.catch_warnings(action="default" if warning is None else "error", category=RlearnWarning):
+        with nullcontext() if warning is None else warnings.catch_warnings(action="error", category=RlearnWarning):
             return expr()
     except UnsupportedError:
         raise
@@ -87,10 +87,28 @@ def try_(expr: Lazy, silent: bool = False) -> Any:
     return try_catch(expr, error=failed)
 
 
-@base("suppressWarnings suppressMessages suppressPackageStartupMessages", shown="sometimes")
-def quietly(expr: Lazy) -> Any:
+@base("suppressWarnings", shown="sometimes")
+def without_warnings(expr: Lazy) -> Any:
     with warnings.catch_warnings(action="ignore", category=RlearnWarning):
         return expr()
+
+
+@base("message", shown="no")
+def message(*parts: Any, append_lf: bool = True) -> None:
+    if not current().muted:
+        print(_sentence(parts), end="\n" if append_lf else "", file=sys.stderr)
+
+
+@base("suppressMessages", shown="sometimes")
+def without_messages(expr: Lazy) -> Any:
+    with pushed(current().muted, expr):
+        return expr()
+
+
+@base("suppressPackageStartupMessages", shown="sometimes")
+def without_startup_messages(expr: Lazy) -> Any:
+    """A port loads no packages, so there are none to hide."""
+    return expr()
 
 
 @helper

@@ -20,7 +20,9 @@ class Session:
     python_names: dict[str, str] = field(default_factory=dict)  # of R's variables, where the porter chose another
     attached: list[tuple[str, Mapping[str, Any]]] = field(default_factory=list)
     within: list[Mapping[str, Any]] = field(default_factory=list)  # the data of each running `with`
-    masked: list[Any] = field(default_factory=list)  # the data of each running masked argument, for `n` and `across`
+    masked: list[Any] = field(default_factory=list)  # the `Mask` of each running masked argument, for `n` and `across`
+    muted: list[Any] = field(default_factory=list)  # the argument of each running `suppressMessages`
+    generic_calls: list[Any] = field(default_factory=list)  # the arguments of each running generic, for `UseMethod`
     data_sets: dict[str, Any] = field(default_factory=dict)  # R's own, once read
     device: Device = field(default_factory=Device)
     sinks: dict[str, list[ExitStack]] = field(default_factory=lambda: {"output": [], "message": []})

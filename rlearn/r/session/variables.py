@@ -17,6 +17,7 @@ from rlearn.language.strings import pattern_of
 from rlearn.language.values import RError, Vector, is_data, text, vec
 from rlearn.language.vectors import sort
 from rlearn.r.loading.datasets import data, offered_by
+from rlearn.r.session.conditions import UnsupportedError
 from rlearn.r.session.environments import variables_of
 from rlearn.r.session.state import current, pushed
 
@@ -138,6 +139,15 @@ def get(x: str, envir: Any = None) -> Any:
     raise RError(f"There is no object {x!r}.{suggest(x, known)}")
 
 
+@helper
+def attached_or_data(name: str, package: str) -> Any:
+    """The attached column of this name if there is one, else the package's data set."""
+    found = lookup(name)
+    if found is not MISSING:
+        return found
+    return _DataSets()[name] if package == "datasets" else data(name, package)
+
+
 @base("exists")
 def exists(x: str, *, envir: Any = None, inherits: bool = True) -> bool:
     if not inherits:
@@ -148,12 +158,17 @@ def exists(x: str, *, envir: Any = None, inherits: bool = True) -> bool:
 
 
 @base("assign", shown="no")
-def assign(x: str, value: Any, envir: Any = None) -> Any:
-    """Python cannot add to a function's variables, so without `envir` this assigns at the top level."""
+def assign(x: str, value: Any, envir: Any = None, *, level: int = -1) -> Any:
+    """Assigns at the top level, or in the function that is `level` steps out from the caller.
+
+    Only `get` can read what a function is given so. Python lets nothing from outside change a function's own variables.
+    """
     if envir is not None:
         variables_of(envir)[x] = value
         return value
-    _variables(-1)[python_name(x)] = value
+    if level >= 0 and any(python_name(x) in (outer.unknown or ()) for outer in Scope.capture().levels[level:]):
+        raise UnsupportedError(f"assign and load cannot change {x}, a variable of the running function. Use <-.")
+    _variables(level)[python_name(x)] = value
     renamed({x: python_name(x)})
     return value
 
@@ -222,8 +237,9 @@ def evaluated(expression: Any, data: Any, added: Variables | None = None) -> Any
     """The value of a masked argument. A constant is written without its lambda."""
     if not callable(expression):
         return expression
-    with pushed(current().masked, data):
-        return normal(expression(Mask(data, added or {})))
+    mask = Mask(data, added or {})
+    with pushed(current().masked, mask):
+        return normal(expression(mask))
 
 
 @base("with", shown="sometimes")

@@ -9,11 +9,12 @@ import pandas as pd
 
 import rlearn
 from rlearn.formula.terms import Formula, Terms
+from rlearn.language.frames import to_column
 from rlearn.language.host import Formula as FormulaText
 from rlearn.language.indexing import subset
 from rlearn.language.matrices import as_numeric_matrix
 from rlearn.language.registry import normal, package, stats
-from rlearn.language.values import Integer, RError, Vector, listed, matrix_of, record_of, text, vec
+from rlearn.language.values import Integer, RError, Vector, factor_of, listed, matrix_of, record_of, text, vec
 from rlearn.models.linear.inference import wald_intervals
 from rlearn.r.adapter.fields import class_of
 from rlearn.r.exchange import from_rlearn, to_rlearn
@@ -138,23 +139,29 @@ def alias(object: Any) -> Vector:
 
 def _simulated(model: Any, count: int) -> Any:
     """New responses, one set after another."""
-    means, weights = np.tile(model.fitted().dropna().to_numpy(), count), model.frame.weights
-    weights = 1 if weights is None else np.tile(weights, count)
+    frame, fitted = model.frame, model.fitted().to_numpy()
+    means, is_fitted = np.tile(fitted, count), np.tile(~np.isnan(fitted), count)
+    weights = np.ones(1) if frame.weights is None else np.tile(frame.weights, count)
+    if (weights != 1).any() and not is_fitted.all():
+        raise RError("With na.exclude, R's simulate pairs the weights with the wrong rows. Fit with na.omit.")
+    weights = weights if is_fitted.all() else np.ones(1)
     family = model.family.family if _is_generalized(model) else "gaussian"
-    if family == "gaussian":
+    if family == "gaussian":  # R draws for an excluded row too
         return means + rlearn.rnorm(len(means), 0, np.sqrt(model.dispersion / weights))
+    draws, means = np.full(len(means), np.nan), means[is_fitted]
     if family == "poisson":
-        return rlearn.rpois(len(means), means)
-    if family == "binomial" and np.ndim(model.frame.response) == 1:
-        draws = rlearn.rbinom(len(means), weights, means) / weights
-        levels = getattr(model.frame.response, "levels", None)
-        return draws if levels is None else pd.Categorical.from_codes(draws.astype(int), levels[:2])
+        draws[is_fitted] = rlearn.rpois(len(means), means)
+        return to_column(Vector(draws, "integer"))
+    if family == "binomial" and np.ndim(frame.response) == 1:
+        draws[is_fitted] = rlearn.rbinom(len(means), weights, means) / weights
+        levels = getattr(frame.response, "levels", None)
+        return draws if levels is None else to_column(factor_of(draws, levels[:2]))
     raise RError("simulate takes gaussian and poisson models, and binomial ones whose response is one column.")
 
 
 @stats("simulate", gives_frame="always")
 def simulate(object: Any, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
-    rows = _linear(object, "simulate").frame.index
+    rows = _linear(object, "simulate").fitted().index
     with private_stream(seed):
         draws = _simulated(object, nsim)
     return pd.DataFrame({f"sim_{k + 1}": draws[k * len(rows) : (k + 1) * len(rows)] for k in range(nsim)}, rows)

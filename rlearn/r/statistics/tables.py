@@ -5,14 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import rlearn
 from rlearn.arguments import choose
 from rlearn.core.call import variable_name
-from rlearn.core.scope import Scope
 from rlearn.describe import tables
-from rlearn.formula.evaluate import Evaluator
-from rlearn.formula.terms import Formula
-from rlearn.formula.training import model_frame
-from rlearn.formula.variables import Factor, as_factor
+from rlearn.formula.variables import Factor
 from rlearn.language.factors import add_na, codes_of, to_factor
 from rlearn.language.properties import as_array
 from rlearn.language.registry import Labels, Masked, base, items, stats
@@ -22,7 +19,6 @@ from rlearn.r.exchange import to_frame, to_table
 from rlearn.r.frames.subsets import rows
 from rlearn.r.session.dispatch import method, own_method
 from rlearn.report.base import Text
-from rlearn.syntax.nodes import Argument, Binary, Call
 
 _UNSTATED = Vector([np.nan])  # which, unlike a written NA, leaves a factor its level for NA
 
@@ -38,6 +34,8 @@ def _counted(x: Vector, use_na: str, exclude: Vector) -> Factor:
     drops_na = use_na == "no" and exclude.missing().any()
     if drops_na and exclude is not _UNSTATED:
         excluded.add(NA_LEVEL)
+    elif drops_na and x.kind == "double":
+        excluded.add("NaN")
     if use_na != "no" or (x.levels is None and not drops_na):
         x = add_na(x, ifany=use_na != "always")
     group = engine_factor(x)
@@ -81,33 +79,11 @@ def tabulate(bin: Vector, nbins: int | None = None) -> Vector:
 def xtabs(
     formula: str, data: Any = None, subset: Masked = None, *, na_rm: bool = False, add_na: bool = False
 ) -> Vector:
-    """As in R, a missing amount makes its sum missing. An amount with several columns adds a dimension."""
     source = None if data is None else to_frame(to_table(data).tidy() if vec(data).classes == ("table",) else data)
-    terms = Formula.read(formula).terms(None if source is None else list(source.columns))
-    if not terms.predictors:
-        raise RError("xtabs needs a variable to count by, as in ~ group.")
-    left, right = terms.formula.left, terms.formula.right
     kept = None if subset is None else rows(subset, source)
-    both = Formula(None, right if left is None else Binary("+", right, Call("I", (Argument(None, left),))))
-    frame = model_frame(both, Evaluator(source, {}, Scope.capture()), subset=kept, na_action="pass", drop_levels=False)
-    groups = [
-        tables.with_missing(as_factor(frame.columns[label]), "ifany" if add_na else "no") for label in terms.predictors
-    ]
-    counts = vec(tables.cross_count(groups, terms.predictors))
+    counts = vec(rlearn.xtabs(formula, source, kept, na_rm=na_rm, add_na=add_na))
     source_name = "" if data is None else f", data = {variable_name(data) or 'data'}"
-    counts = counts.but(extras={"call": f"xtabs(formula = {formula}{source_name})"})
-    if left is None:
-        return counts
-    amounts = frame.to_pandas().iloc[:, len(groups) :]
-    complete = np.all([group.codes >= 0 for group in groups], axis=0)
-    cell = np.ravel_multi_index([group.codes[complete] for group in groups], counts.grid.shape, order="F")
-    columns = amounts.fillna(0 if na_rm else np.nan).to_numpy(float)[complete].T
-    sums = np.concatenate([np.bincount(cell, column, counts.size) for column in columns])
-    if len(columns) == 1:
-        return counts.but(sums, "double")
-    names = getattr([*frame.columns.values()][-1], "names", None)
-    shape = {"dim": (*counts.grid.shape, len(columns)), "titles": (*terms.predictors, "")}
-    return counts.but(sums, "double", dimnames=(*(counts.dimnames or ()), names), **shape)
+    return counts.but(extras={"call": f"xtabs(formula = {formula}{source_name})"})
 
 
 @method("summary.table")

@@ -15,7 +15,7 @@ from rlearn.language.dates import as_date
 from rlearn.language.frames import columns_of, frame_of, from_column, row_labels
 from rlearn.language.registry import items, normal, package
 from rlearn.language.strings import mapped
-from rlearn.language.values import NA, Integer, RError, Vector, listed, matrix_of, text, vec
+from rlearn.language.values import NA, Integer, RError, Vector, listed, matrix_of, text, time_text, vec
 from rlearn.r.loading.files import write_text
 from rlearn.r.tidyverse.factors import as_factor
 from rlearn.r.tidyverse.groups import combined, repaired, tagged
@@ -86,7 +86,10 @@ def _as_guessed(column: Vector) -> Vector:
     if not all(_ISO_TIME.fullmatch(word) for word in known):
         return column
     moments = pd.to_datetime(pd.Series(column.values), format="ISO8601", errors="coerce", utc=True)
-    return from_column(moments.dt.tz_localize(None)) if moments.count() == len(known) else column
+    if moments.count() < len(known):
+        return column
+    has_clock = any(":" in word for word in known)
+    return from_column(moments if has_clock else moments.dt.tz_localize(None))
 
 
 def _read(
@@ -159,6 +162,8 @@ def read_delim(
 def _written(column: Vector, na: str, sep: str) -> list[str]:
     """Numbers in full, and quotes only where they are needed."""
     words = column.texts().tolist()
+    if column.is_time and column.classes != ("Date",):
+        words = time_text(column.values, "POSIXct", "%Y-%m-%dT%H:%M:%SZ")
     if column.kind == "double" and column.is_plain:
         numbers = zip(column.values.tolist(), words, strict=True)
         words = [repr(x).removesuffix(".0") if np.isfinite(x) else word for x, word in numbers]

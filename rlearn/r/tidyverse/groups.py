@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlearn.language.dates import on_one_scale
 from rlearn.language.frames import as_r_frame, column_at, frame_of, take_rows
 from rlearn.language.looping import group_rows
 from rlearn.language.registry import package
@@ -111,7 +112,7 @@ def combined(values: Iterable[Any]) -> Vector:
         parts = [text(part.texts()) if part.classes else part for part in parts]
     elif typed and typed[0].classes:
         parts = [typed[0].like(part.values) if part.kind == "logical" else part for part in parts]
-    return joined([("", part) for part in parts], use_names=False)
+    return joined([("", part) for part in on_one_scale(parts)], use_names=False)
 
 
 def _for_each_row(expression: Any, data: pd.DataFrame) -> Any:

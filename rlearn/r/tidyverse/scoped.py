@@ -4,16 +4,18 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from rlearn.language.frames import columns_of, frame_of
 from rlearn.language.looping import as_function
 from rlearn.language.operators import binary
-from rlearn.language.registry import Selection, normal
+from rlearn.language.registry import Selection
 from rlearn.language.values import Vector, vec
 from rlearn.r.frames.selecting import where_of
-from rlearn.r.tidyverse.groups import combined, dplyr, keys_of, named_column, names_in, tagged, verb
-from rlearn.r.tidyverse.verbs import current_group, mutate, rename_with, select, summarise
+from rlearn.r.session.variables import Mask
+from rlearn.r.tidyverse.groups import combined, dplyr, keys_of, names_in, tagged, verb
+from rlearn.r.tidyverse.verbs import current_mask, mutate, rename_with, select, summarise
 
 Verb: TypeAlias = Callable[..., pd.DataFrame]
 
@@ -24,13 +26,22 @@ def _chosen(data: pd.DataFrame, cols: Any) -> list[str]:
     return others.columns.tolist() if cols is None else names_in(others, cols)
 
 
+def _visible(mask: Mask) -> pd.DataFrame:
+    """What a selection looks at: the columns, and the summaries made so far, recycled to one length."""
+    if not mask.added:
+        return mask.data
+    columns = dict(vec(mask.data).pairs()) | {name: vec(value) for name, value in mask.added.items()}
+    rows = np.arange(max(column.size for column in columns.values()))
+    return frame_of(columns, [column.take(rows % max(column.size, 1)) for column in columns.values()], like=mask.data)
+
+
 def _functions(fns: Any) -> list[tuple[str, Callable[..., Any]]]:
     pairs = fns.pairs() if isinstance(fns, Vector) else [("", fns)]
     return [(name, as_function(function)) for name, function in pairs]
 
 
 def _applied(function: Callable[..., Any], column: str, *more: Any, **options: Any) -> Vector:
-    return vec(function(normal(named_column(current_group(), column)), *more, **options))
+    return vec(function(current_mask()[column], *more, **options))
 
 
 @dplyr("across")
@@ -38,7 +49,7 @@ def across(cols: Selection = None, fns: Any = None, *more: Any, names: str | Non
     functions = _functions((lambda x: x) if fns is None else fns)
     template = names or ("{.col}_{.fn}" if isinstance(fns, Vector) else "{.col}")
     columns = {}
-    for column in _chosen(current_group(), cols):
+    for column in _chosen(_visible(current_mask()), cols):
         for number, (label, function) in enumerate(functions, 1):
             name = template.replace("{.fn}", label or str(number)).replace("{fn}", label or str(number))
             name = name.replace("{.col}", column).replace("{col}", column)

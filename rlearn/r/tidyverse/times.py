@@ -161,18 +161,13 @@ lubridate("floor_date")(functools.partial(_rounded, False))
 lubridate("ceiling_date")(functools.partial(_rounded, True))
 
 
-def _duration(days: int, x: Vector = Vector([1])) -> Vector:
-    """As a difftime, which adds to dates as a period does."""
-    return Vector(x.numbers() * days, classes=("difftime",), extras={"units": "days"})
-
-
-lubridate("days")(functools.partial(_duration, 1))
-lubridate("weeks")(functools.partial(_duration, 7))
+lubridate("days")(lambda x=1: period(vec(x), 0))
+lubridate("weeks")(lambda x=1: period(Vector(7 * vec(x).numbers()), 0))
 lubridate("years")(lambda x=1: period(vec(x), 12))
 
 
 @method("print.Period")
 def _print_period(x: Vector) -> None:
-    rest = "y 0m 0d 0H 0M 0S" if x.extras["months"] == 12 else "m 0d 0H 0M 0S"
+    rest = {12: "y 0m 0d", 1: "m 0d", 0: "d"}[x.extras["months"]] + " 0H 0M 0S"
     words = {None: None, "0": "0S"}
     print(repr(text(words.get(count, f"{count}{rest}") for count in Vector(x.values).texts())))

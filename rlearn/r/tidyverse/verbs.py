@@ -14,11 +14,11 @@ from rlearn.language.operators import binary
 from rlearn.language.registry import Key, Labels, Masked, Selection, items
 from rlearn.language.values import Integer, Number, RError, Vector, listed, recycled, text, vec
 from rlearn.language.vectors import duplicated, ordering
-from rlearn.r.frames.selecting import Columns, selected
+from rlearn.r.frames.selecting import Columns, named_parts, selected
 from rlearn.r.frames.subsets import true_rows
 from rlearn.r.session import own_method
 from rlearn.r.session.state import current
-from rlearn.r.session.variables import evaluated
+from rlearn.r.session.variables import Mask, evaluated
 from rlearn.r.tidyverse.groups import (
     by_group,
     c_order,
@@ -86,29 +86,46 @@ def select(data: pd.DataFrame, /, *dots: Selection, **named: Selection) -> pd.Da
     if (method := own_method("select", data)) is not None:  # MASS has a generic of this name
         return method(data)
     pairs = items(dots, named)
-    chosen = selected(data, [part for _, part in pairs])
-    chosen = [position for position in selected(data, list(keys_of(data))) if position not in chosen] + chosen
-    return _renamed(data.take(chosen, axis=1), _new_names(data, pairs))
+    parts = [part for _, part in pairs]
+    chosen = selected(data, parts)
+    keys = [position for position in selected(data, list(keys_of(data))) if position not in chosen]
+    columns: list[tuple[int, str | None]] = [(position, None) for position in (*keys, *chosen)]
+    repeats = 0
+    for number, pair in enumerate(pairs, 1):
+        for position, new in _new_names(data, [pair]):
+            if (position, None) in columns:
+                columns[columns.index((position, None))] = position, new
+            elif position in chosen and (position, new) not in columns:  # a second name repeats the column
+                columns.insert(len(keys) + len(selected(data, parts[:number])) + repeats, (position, new))
+                repeats += 1
+    return _renamed(data, columns)
 
 
 @verb("rename")
 def rename(data: pd.DataFrame, /, *dots: Selection, **named: Selection) -> pd.DataFrame:
-    return _renamed(data, _new_names(data, items(dots, named)))
+    new_names = dict(_new_names(data, items(dots, named)))  # a column's last name holds
+    return _renamed(data, [(position, new_names.get(position)) for position in range(data.shape[1])])
 
 
-def _new_names(data: pd.DataFrame, pairs: list[tuple[str, Any]]) -> dict[str, str]:
-    """Several columns that are given one name are numbered."""
-    changes: dict[str, str] = {}
+def _new_names(data: pd.DataFrame, pairs: list[tuple[str, Any]]) -> list[tuple[int, str]]:
+    """Positions with the names that a selection gives them. Several columns that are given one name are numbered."""
+    found: list[tuple[int, str]] = []
     for new, selection in pairs:
-        old = names_in(data, selection) if new else []
-        changes |= {name: f"{new}{number}" if len(old) > 1 else new for number, name in enumerate(old, 1)}
-    return changes
+        if new:
+            old = selected(data, selection)
+            found += [(place, f"{new}{number}" if len(old) > 1 else new) for number, place in enumerate(old, 1)]
+        else:
+            found += _new_names(data, named_parts(data, selection))
+    return found
 
 
-def _renamed(data: pd.DataFrame, changes: dict[str, str]) -> pd.DataFrame:
-    renamed = regrouped(data.rename(columns=changes), data)
-    if repeated := set(renamed.columns[renamed.columns.duplicated()]) & set(changes.values()):
-        raise RError(f"There is a column {repeated.pop()!r} already.")
+def _renamed(data: pd.DataFrame, columns: list[tuple[int, str | None]]) -> pd.DataFrame:
+    """The columns at these positions, under their new names if they have any."""
+    labels = pd.Index([new or data.columns[position] for position, new in columns], dtype=data.columns.dtype)
+    if clashes := set(labels[labels.duplicated()]) & {new for _, new in columns}:
+        raise RError(f"There is a column {clashes.pop()!r} already.")
+    renamed = regrouped(data.take([position for position, _ in columns], axis=1).set_axis(labels, axis=1), data)
+    changes = {data.columns[position]: new for position, new in reversed(columns) if new}
     renamed.attrs["groups"] = tuple(changes.get(key, key) for key in keys_of(data))
     return renamed
 
@@ -314,7 +331,7 @@ def distinct(data: pd.DataFrame, /, *columns: Selection, keep_all: bool = False)
     return kept(data if keep_all else chosen, np.flatnonzero(duplicated(chosen).values == 0))
 
 
-def current_group() -> Any:
+def current_mask() -> Mask:
     if not current().masked:
         raise RError("n(), across() and their kin belong inside summarise, mutate or filter.")
     return current().masked[-1]
@@ -322,4 +339,4 @@ def current_group() -> Any:
 
 @dplyr("n")
 def n() -> Integer:
-    return Integer(len(current_group()))
+    return Integer(len(current_mask().data))
