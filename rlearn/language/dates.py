@@ -1,4 +1,4 @@
-"""Dates and times. A time zone is only a label: every time is stored and shown as its clock reads."""
+"""Dates and times. Every time is stored as its clock reads, and its zone counts only beside another."""
 
 import re
 import time
@@ -49,12 +49,28 @@ def _read(words: pd.Series, style: str) -> np.ndarray:
     return seconds(pd.to_datetime(beginnings, format=style, errors="coerce"))
 
 
+def _zone(label: str | None) -> zoneinfo.ZoneInfo | None:
+    try:
+        return zoneinfo.ZoneInfo(label) if label else None
+    except (KeyError, ValueError, OSError):
+        return None
+
+
+def _in_zone(x: Vector, label: str | None) -> Vector:
+    """The same moments as the clocks of another zone show them, if both zones are known."""
+    own, other = _zone(x.extras.get("tzone")), _zone(label)
+    if own is None or other is None or own is other:
+        return x
+    clocks = pd.to_datetime(x.values, unit="s").tz_localize(own, np.ones(x.size, bool), "shift_forward")
+    return x.but(seconds(pd.Series(clocks.tz_convert(other).tz_localize(None))), extras={"tzone": label})
+
+
 @base("as.Date")
-def as_date(x: Vector, format: str | None = None, origin: Vector | None = None, tz: str = "") -> Vector:  # noqa: ARG001
+def as_date(x: Vector, format: str | None = None, origin: Vector | None = None, tz: str = "") -> Vector:
     if x.kind in ("integer", "double") and x.is_plain:
         days = x.values + (0 if origin is None else _seconds(origin) / DAY)
     else:
-        days = np.floor(_seconds(x, format) / DAY)
+        days = np.floor(_seconds(_in_zone(x, tz), format) / DAY)
     return Vector(days, classes=("Date",), names=x.names)
 
 
@@ -100,8 +116,9 @@ def today() -> Vector:
 
 
 @base("difftime")
-def difftime(time1: Vector, time2: Vector, units: str = "auto", *, tz: str = "") -> Vector:  # noqa: ARG001
-    gap = _seconds(time1) - _seconds(time2)
+def difftime(time1: Vector, time2: Vector, units: str = "auto", *, tz: str = "") -> Vector:
+    time1, time2 = (side if side.is_time else as_moment(side, tz) for side in (time1, time2))
+    gap = _seconds(time1) - _seconds(_in_zone(time2, time1.extras.get("tzone")))
     named = time1 if time1.names is not None and time1.size == len(gap) else time2
     return _duration(gap, units).but(names=named.names if named.size == len(gap) else None)
 
@@ -137,9 +154,7 @@ def units_of(x: Vector) -> str:
 def zone_names(x: Vector) -> list[str]:
     """What follows each time in print: "EST" or "EDT", where the zone is America/New_York."""
     label = x.extras.get("tzone") or "UTC"
-    try:
-        zone = zoneinfo.ZoneInfo(label)
-    except (KeyError, ValueError, OSError):
+    if (zone := _zone(label)) is None:
         return [label] * x.size
     clocks = pd.to_datetime(np.floor(np.nan_to_num(x.values)), unit="s").to_pydatetime()
     return [zone.tzname(clock) or label for clock in clocks]
@@ -203,7 +218,7 @@ def as_time(x: Vector, other: Vector) -> Vector:
         return Vector(np.rint(elapsed / DAY) if other.classes == ("Date",) else elapsed)
     if x.kind == "character":
         return as_date(x) if other.classes == ("Date",) else as_moment(x)
-    return x
+    return _in_zone(x, other.extras.get("tzone"))
 
 
 def on_one_scale(parts: list[Vector]) -> list[Vector]:
@@ -211,7 +226,8 @@ def on_one_scale(parts: list[Vector]) -> list[Vector]:
     if parts and parts[0].is_time:
         convert = as_date if parts[0].classes == ("Date",) else as_moment
         is_unlike = [part.is_textual or (part.is_time and part.classes != parts[0].classes) for part in parts]
-        return [convert(part) if unlike else part for part, unlike in zip(parts, is_unlike, strict=True)]
+        parts = [convert(part) if unlike else part for part, unlike in zip(parts, is_unlike, strict=True)]
+        return [_in_zone(part, parts[0].extras.get("tzone")) for part in parts]
     if all(part.is_duration for part in parts) and len(set(map(units_of, parts))) > 1:
         return [set_units(part, "secs") for part in parts]
     return parts

@@ -22,6 +22,8 @@ def _only_data(x: object, *_: object) -> NoReturn:
 class Host:
     # The script's variable of a name.
     lookup: Callable[[str], Any] = lambda _: None
+    # The script's S3 method of a generic for a value, or None.
+    own_method: Callable[[str, Any], Any] = lambda *_: None
     # A model or report as R sees it.
     class_of: Callable[[Any], list[str]] = _only_data
     field_names: Callable[[Any], list[str]] = _only_data

@@ -140,7 +140,8 @@ def subset(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
         return part
     taken = x.take(flat_positions(x, subscripts[0]))
     if x.dim is not None and len(x.dim) == 1 and taken.size > 1:
-        return x.but(taken.values, dim=(taken.size,), dimnames=(taken.names,))
+        classes = () if x.classes == ("by",) else x.classes
+        return x.but(taken.values, dim=(taken.size,), dimnames=(taken.names,), classes=classes)
     if x.classes == ("summaryDefault", "table"):
         return taken
     if drop and x.levels is not None:

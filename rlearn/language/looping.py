@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.language import indexing
+from rlearn.language.assigning import replaced
 from rlearn.language.factors import Levels, codes_of, interaction, to_factor
 from rlearn.language.frames import take_rows
 from rlearn.language.host import host
@@ -18,7 +19,19 @@ from rlearn.language.operators import OPERATORS
 from rlearn.language.properties import as_array, as_list
 from rlearn.language.registry import VOCABULARY, Labels, Lazy, base, identifier, items, normal, stats, utils
 from rlearn.language.strict import is_strict
-from rlearn.language.values import RError, Vector, checked_length, is_data, learned, listed, recycled, vec
+from rlearn.language.values import (
+    KINDS,
+    NA,
+    RError,
+    Vector,
+    checked_length,
+    common_kind,
+    is_data,
+    learned,
+    listed,
+    recycled,
+    vec,
+)
 from rlearn.language.vectors import ordering, seq_len, unlist
 
 OPERATORS |= {"[": indexing.subset, "[[": indexing.element, "$": indexing.field}
@@ -86,6 +99,8 @@ def vapply(x: Any, fun: Any, fun_value: Vector, *more: Any, use_names: bool = Tr
     results = lapply(x, fun, *more, **options)
     if any(vec(result).size != fun_value.size for result in results.values):
         raise RError(f"vapply expects each result to have length {fun_value.size}.")
+    if KINDS.index(kind := common_kind(map(vec, results.values))) > KINDS.index(fun_value.kind):
+        raise RError(f"vapply expects results of type {fun_value.kind}, not {kind}.")
     if fun_value.size == 1:
         results = listed((vec(result).but(names=None) for result in results.values), results.names)
     results = _named_by(results, x) if use_names else results.but(names=None)
@@ -157,7 +172,7 @@ base("identity force")(lambda x: x)
 
 
 @base("apply")
-def apply(x: Any, margin: Vector, fun: Any, *more: Any, **options: Any) -> Vector:
+def apply(x: Any, margin: Vector, fun: Any, *more: Any, simplify: bool = True, **options: Any) -> Vector:
     x, fun = as_array(x), as_function(fun)
     if x.dim is None:
         raise RError("apply needs a matrix or a data frame. For a vector, use sapply.")
@@ -168,7 +183,8 @@ def apply(x: Any, margin: Vector, fun: Any, *more: Any, **options: Any) -> Vecto
     labels = [x.axis(axis) for axis in rest]
     shape = {"dim": inner, "dimnames": labels} if len(rest) > 1 else {"names": labels[0] if rest else None}
     results = listed(normal(fun(normal(Vector(part, x.kind, **shape)), *more, **options)) for part in slices)
-    flat, titles = simplified(results), x.titles and tuple(x.titles[axis] for axis in kept)
+    flat = simplified(results) if simplify else results
+    titles = x.titles and tuple(x.titles[axis] for axis in kept)
     outer_labels = [x.axis(axis) for axis in kept]
     if flat.is_matrix:
         titles = titles and (x.titles[rest[0]] if len(rest) == 1 and flat.axis(0) is not None else "", *titles)
@@ -201,7 +217,9 @@ def split(x: Any, f: Any, drop: bool = False) -> Vector:
 
 
 @base("tapply")
-def tapply(x: Any, index: Any, fun: Any = None, *more: Any, **options: Any) -> Vector:
+def tapply(
+    x: Any, index: Any, fun: Any = None, *more: Any, default: Vector = NA, simplify: bool = True, **options: Any
+) -> Vector:
     if fun is None:
         return Vector(interaction(_grouping(index)).values, "integer")
     factors, fun = _grouping(index), as_function(fun)
@@ -212,11 +230,13 @@ def tapply(x: Any, index: Any, fun: Any = None, *more: Any, **options: Any) -> V
     results = listed(
         normal(fun(part, *more, **options)) for part, has_rows in zip(parts, filled, strict=True) if has_rows
     )
-    if all(
+    if simplify and all(
         is_data(result) and not isinstance(result, pd.DataFrame) and vec(result).size == 1 for result in results.values
     ):
         results = unlist(results, recursive=False, use_names=False)
     values = results.take(np.where(filled, np.cumsum(filled) - 1, -1))
+    if values.kind != "list" and default is not NA:
+        values = vec(replaced(values, (Vector(~filled, "logical"),), default))
     levels = [factor.levels for factor in factors.values]
     titles = None if factors.names is None else tuple(factors.names)
     return Vector(values.values, values.kind, dim=tuple(map(len, levels)), dimnames=levels, titles=titles)
@@ -232,10 +252,12 @@ def by(data: Any, indices: Any, fun: Any, *more: Any, called: Labels = None, **o
 def ave(x: Vector, *groups: Any, fun: Any = "mean") -> Vector:
     factor = interaction(*groups or [Vector(np.ones(x.size))])
     rows = [part for part in group_rows(codes_of(factor), len(factor.levels or ())) if len(part)]
-    values = x.values.copy()
-    for part in rows:
-        values[part] = vec(as_function(fun)(normal(x.take(part)))).values
-    return x.shaped(values)
+    results = [vec(as_function(fun)(normal(x.take(part)))) for part in rows]
+    kind = common_kind([x, *results])
+    values = x.converted(kind).copy()
+    for part, result in zip(rows, results, strict=True):
+        values[part] = result.converted(kind)
+    return x.but(values) if x.is_time or x.is_duration else x.shaped(values, kind)
 
 
 @stats("reorder", pure="learner")

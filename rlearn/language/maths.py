@@ -28,6 +28,7 @@ from rlearn.language.values import (
     check_lengths,
     common_kind,
     marked,
+    missing_mark,
     recycled,
     vec,
 )
@@ -45,6 +46,10 @@ def elementwise(compute: Callable[[Any], Any], x: Any, keeps_integers: bool = Fa
         raise RError("This function needs numbers, not a list.")
     kind = "integer" if keeps_integers and x.kind in _WHOLE else "double"
     result = marked(compute(x.numbers()), x.values)
+    if not is_strict() and (undefined := np.isnan(result)).any() and len(result) == x.size:
+        result = np.where(x.missing(), x.values, result)
+        if (undefined & ~x.missing()).any():
+            warn("NaNs produced")
     return x.but(result, kind) if x.classes and x.levels is None else x.shaped(result, kind)
 
 
@@ -105,13 +110,18 @@ def choose(n: Vector, k: Vector) -> Vector:
     check_lengths(n, k)
     total, chosen = paired(n.numbers(), np.rint(k.numbers()))
     values = binom(total, chosen)
-    return Vector(np.where(total % 1 == 0, np.rint(values), values))
+    return _shaped_by(n, k, np.where(total % 1 == 0, np.rint(values), values))
 
 
 @base("atan2", pure="by row")
 def atan2(y: Vector, x: Vector) -> Vector:
     check_lengths(y, x)
-    return Vector(np.arctan2(*paired(y.numbers(), x.numbers())))
+    return _shaped_by(y, x, np.arctan2(*paired(y.numbers(), x.numbers())))
+
+
+def _shaped_by(first: Vector, second: Vector, values: Floats) -> Vector:
+    """With the names or dimensions of the first argument that is as long."""
+    return (first if first.size == len(values) else second).shaped(values)
 
 
 def _pooled(parts: tuple[Any, ...], na_rm: bool) -> Vector:
@@ -147,6 +157,8 @@ def _extremes(ends: tuple[int, ...], *parts: Any, na_rm: bool = False) -> Vector
         return x.like(x.take(np.where(x.missing().any(), -1, ordering([x])[list(ends)])).values)
     numbers = x.values if "ordered" in x.classes else x.numbers()
     found = [numbers.max() if end else numbers.min() for end in ends]
+    if np.isnan(found[0]):
+        found = [missing_mark(numbers)] * len(ends)
     return Vector(found, "integer") if x.kind == "logical" else x.like(found)
 
 
@@ -188,6 +200,7 @@ _STATISTICS: dict[str, Callable[[Floats], Any]] = {
 def statistic(name: str, x: Vector, na_rm: bool = False) -> Vector:
     x = _pooled((x,), na_rm)
     value = _STATISTICS[name](x.numbers()) if x.size else np.nan
+    value = np.nan if x.missing().any() else value  # never NaN
     return x.like([value]) if name == "median" and (x.kind == "double" or x.size % 2) else Vector([value])
 
 

@@ -49,7 +49,8 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
     if is_period(a) or is_period(b):
         return with_period(symbol, a, b)
     if a.is_time or b.is_time:
-        a, b = as_time(a, b), as_time(b, a)
+        b = as_time(b, a)
+        a = as_time(a, b)
     elif a.is_duration and b.is_duration:
         a, b = on_one_scale([a, b])
     if is_series(a) and is_series(b):  # paired by time
@@ -67,6 +68,9 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
         return simplest(result.but(classes=(), extras={}) if result.classes or result.extras else result)
     if result.size == 1 and (likelihoods := [side for side in (a, b) if side.classes == ("logLik",)]):
         return result.but(classes=("logLik",), extras=likelihoods[0].extras)
+    owners = [side for side in (a, b) if side.has_own_class and side.size == result.size]
+    if owners and kind != "logical":
+        return result.but(classes=owners[0].classes, extras=owners[0].extras)
     return simplest(time_result(symbol, a, b, result) if a.classes or b.classes else result)
 
 

@@ -384,6 +384,8 @@ def identical(x: Any, y: Any) -> bool:
         return False
     if a.kind == "list":
         return all(identical(u, v) for u, v in zip(a.values, b.values, strict=True))
+    if a.kind == "double" and (is_nan(a.values) != is_nan(b.values)).any():
+        return False
     return bool(((a.values == b.values) | (a.missing() & b.missing())).all())
 
 

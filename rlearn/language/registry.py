@@ -19,6 +19,7 @@ import pandas as pd
 
 from rlearn.errors import RlearnError, shorten_traceback
 from rlearn.language.frames import as_r_frame
+from rlearn.language.host import host
 from rlearn.language.values import Vector, simplest, vec
 from rlearn.pairing import by_position
 
@@ -78,6 +79,14 @@ _GIVING_WAY = {  # a package's functions whose names, in Python, are those of R'
     "as_date": "lubridate_as_date",
 }
 _ALSO_IN_MAPPINGS = ("as.Date", "as.POSIXct", "format", "strftime", "months", "weekdays", "desc")
+# R's generics for which a script may write a method. Those that take models, such as `print`, look for one themselves.
+_GENERICS = """
+    aggregate all.equal anyNA as.character as.data.frame as.Date as.double as.integer as.list as.logical as.matrix
+    as.numeric as.vector barplot boxplot c cbind cut diff dim droplevels duplicated format head hist is.na labels length
+    levels lines max mean median merge min names points quantile range rbind rep rev round scale seq sort split str
+    subset sum t tail toString transform unique weighted.mean
+    AIC anova BIC confint deviance fitted logLik nobs resid residuals simulate update vcov
+""".split()
 VOCABULARY: dict[str, Entry] = {}
 HELPERS: dict[str, Any] = {}
 last_invisible: list[Any] = []  # the latest result that R would not print
@@ -164,6 +173,20 @@ def callable_from_r(function: Callable[..., Any], shown: bool) -> Callable[..., 
     return call
 
 
+def _generic(name: str, default: Callable[..., Any]) -> Callable[..., Any]:
+    """The script's own method comes first."""
+
+    @functools.wraps(default)
+    def call(*arguments: Any, **named: Any) -> Any:
+        x = arguments[0] if arguments else None
+        if isinstance(x, Vector) and x.has_own_class and (method := host.own_method(name, x)) is not None:
+            named.pop("called", None)
+            return method(*arguments, **named)
+        return default(*arguments, **named)
+
+    return call
+
+
 def formal_for(name: str, parameters: Container[str]) -> str:
     """A parameter keeps R's capitals where they alone tell it from another, as with `d` and `D`."""
     return next((formal for formal in (identifier(name), snake(name)) if formal in parameters), name)
@@ -194,7 +217,9 @@ def package(title: str, **shared: Any) -> Callable[..., Callable[[F], F]]:
             wrapped = callable_from_r(function, (shared | traits).get("shown") != "no")
             for name in names.split():
                 if name not in VOCABULARY or not VOCABULARY[name].pure:  # a formula means the same whatever is loaded
-                    VOCABULARY[name] = Entry(name, wrapped, title, **shared | traits)
+                    VOCABULARY[name] = Entry(
+                        name, _generic(name, wrapped) if name in _GENERICS else wrapped, title, **shared | traits
+                    )
             return function
 
         return register

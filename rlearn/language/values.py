@@ -22,6 +22,7 @@ from rlearn.report.numbers import number_text
 
 KINDS = ("NULL", "logical", "integer", "double", "character", "list")  # each converts to those after it
 TIMES = ("Date", "POSIXct")
+_COMMON_CLASSES = (*TIMES, "difftime", "factor", "ordered", "table", "ts", "mts", "dist", "printout")
 MAX_LENGTH = 1_000_000_000
 # Any NaN is NA but for this one, which is R's NaN. Arithmetic carries a NaN's bits along.
 _NAN_BITS = 0x7FF8_0000_0000_0001
@@ -173,6 +174,11 @@ class Vector:
         return self.classes == ("difftime",)
 
     @property
+    def has_own_class(self) -> bool:
+        """Whether the class may be one that a script made up. A formula knows no script."""
+        return bool(self.classes) and self.classes[0] not in _COMMON_CLASSES and not is_strict()
+
+    @property
     def is_plain(self) -> bool:
         return not self.classes
 
@@ -254,12 +260,13 @@ class Vector:
             return np.array([_TRUTH.get(text, np.nan) for text in self.texts()])
         if self.kind == "character":
             numbers = np.array([np.nan if text is None else to_number(text) for text in self.values])
-            is_lost = any(text not in (None, "NA", "") for text in self.values[np.isnan(numbers)])
+            numbers[self.values == "NaN"] = NOT_A_NUMBER
+            is_lost = any(text not in (None, "NA", "NaN", "") for text in self.values[np.isnan(numbers)])
             if is_lost and not is_strict():  # a formula counts the rows that it loses
                 warn("Some text is not a number, and became NA.")
         if kind == "integer":
             return np.where(np.abs(numbers) < 2**31, np.trunc(numbers), np.nan)
-        return np.abs(np.sign(numbers)) if kind == "logical" else numbers
+        return np.where(np.isnan(numbers), np.nan, numbers != 0) if kind == "logical" else numbers
 
     def element(self, position: int) -> Any:
         """R's `[[`."""
@@ -358,6 +365,11 @@ def marked(result: Any, *inputs: Any) -> Floats:
             fresh = fresh & ~np.isnan(source)
         return np.where(fresh, NOT_A_NUMBER, result)
     return result
+
+
+def missing_mark(numbers: Floats) -> float:
+    """What R's extremes give where some values are missing: NA if any is, and else NaN."""
+    return NOT_A_NUMBER if is_nan(numbers[np.isnan(numbers)]).all() else np.nan
 
 
 def time_text(numbers: Floats, kind: str, style: str | None = None) -> list[str | None]:

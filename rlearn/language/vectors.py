@@ -75,7 +75,7 @@ def _element_names(name: str, part: Vector) -> list[str]:
 
 
 @base("c", pure="by row")
-def c(*dots: Any, **named: Any) -> Vector:
+def c(*dots: Any, recursive: bool = False, use_names: bool = True, **named: Any) -> Vector:
     if not named and len(kinds := set(map(kind_of, dots))) == 1 and (kind := kinds.pop()):
         return Vector(dots, kind)
     pairs = items(dots, named)
@@ -83,7 +83,7 @@ def c(*dots: Any, **named: Any) -> Vector:
     if isinstance(first, Vector) and first.classes and all(is_data(value) for _, value in pairs):
         parts = on_one_scale([vec(value) for _, value in pairs])
         pairs = [(name, part) for (name, _), part in zip(pairs, parts, strict=True) if part.kind != "NULL"]
-    return joined(pairs)
+    return joined(pairs, recursive, use_names)
 
 
 @base("list")
@@ -98,7 +98,8 @@ def list_(*dots: Any, **named: Any) -> Vector:
 def unlist(x: Vector, recursive: bool = True, use_names: bool = True) -> Vector:
     if x.kind != "list":
         return x
-    return joined(x.pairs(), recursive, use_names)
+    flat = joined(x.pairs(), recursive, use_names)
+    return flat if flat.levels is not None else flat.but(classes=(), extras={})  # as in R, dates become numbers
 
 
 @base("append")
@@ -231,7 +232,7 @@ def rep(x: Vector, times: Vector | None = None, length_out: int | None = None, e
 
 @base("rep_len")
 def rep_len(x: Vector, length_out: int) -> Vector:
-    return rep(x, length_out=length_out)
+    return rep(x, length_out=length_out).but(names=None)
 
 
 @base("rev", pure="across rows")
@@ -340,11 +341,13 @@ def rank(x: Vector, na_last: Vector = Vector([1], "logical"), ties_method: str =
 
 def _row_keys(x: Any) -> pd.DataFrame:
     if isinstance(x, pd.DataFrame):
-        return pd.DataFrame(x).set_axis(range(x.shape[1]), axis=1)
-    x = vec(x)
-    if x.kind == "list" and not x.is_matrix:
-        return pd.DataFrame({"text": x.texts(), "kind": [vec(part).kind for part in x.values]})
-    return pd.DataFrame(x.grid)
+        keys = pd.DataFrame(x).set_axis(range(x.shape[1]), axis=1)
+    elif (x := vec(x)).kind == "list" and not x.is_matrix:
+        keys = pd.DataFrame({"text": x.texts(), "kind": [vec(part).kind for part in x.values]})
+    else:
+        keys = pd.DataFrame(x.grid)
+    undefined = {name: is_nan(column.to_numpy()) for name, column in keys.items() if column.dtype == float}
+    return keys.assign(**{f"{name} is NaN": flags for name, flags in undefined.items() if flags.any()})
 
 
 @base("duplicated", pure="across rows")
@@ -509,9 +512,9 @@ class _Omitted(Vector):
 
 @base("rle")
 def rle(x: Vector) -> Vector:
-    starts = np.flatnonzero(np.append(True, x.values[1:] != x.values[:-1])[: x.size])
-    return listed(
-        [normal(Vector(np.diff(starts, append=x.size), "integer")), normal(x.like(x.values[starts]))],
-        ["lengths", "values"],
-        classes=("rle",),
-    )
+    """A value has the name of its run's last element, and a length that of the next run's first."""
+    is_last = (x.values[1:] != x.values[:-1]) | x.missing()[1:]
+    ends = np.flatnonzero(np.append(is_last, True)[: x.size])
+    following = None if x.names is None else np.append(x.names, "")[ends + 1]
+    lengths = Vector(np.diff(ends, prepend=-1), "integer", names=following)
+    return listed([normal(lengths), normal(x.take(ends))], ["lengths", "values"], classes=("rle",))

@@ -44,6 +44,7 @@ _OBJECTS = {
     **{f"psi.{name}": repr(name) for name in ("huber", "bisquare", "hampel")},
     **dict.fromkeys(("library", "require", "requireNamespace"), "r.has_package"),
 }
+_UNREACHED_METHOD = re.compile(r"([-+*/^<>=!&|$[]+|%[/*]?%|Ops|Math|Summary|(names|levels|length|dim|dimnames)<-)\.\w")
 _TOP_LEVEL = (".GlobalEnv", "globalenv()", "1")
 
 
@@ -59,6 +60,8 @@ class Idioms(Statements):
         match node:
             case Call("options", (Argument(None, Constant(str(name))),)):  # which asks, and so prints
                 node = Call("list", (Argument(name, Call("getOption", node.arguments)),))
+            case Binary("<-", Name(name) | Constant(str(name)), Function()) if _UNREACHED_METHOD.match(name):
+                raise NotPortedError(f"{name}, a method for an operator or a subscript", name)
         super().deliver(node, sink)
 
     def builtin(self, name: str) -> Code:

@@ -22,6 +22,7 @@ def _lookup(name: str) -> Any:
 
 
 host.lookup = _lookup
+host.own_method = session.own_method
 host.class_of = fields.class_of
 host.field_names = fields.field_names
 host.field_of = fields.field_of

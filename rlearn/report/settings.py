@@ -16,7 +16,7 @@ class Settings:
 
     def fewer_digits(self, by: int = 3) -> int:
         """The digits that R's model printouts use."""
-        return max(3, self.digits - by)
+        return switches.asked_digits or max(3, self.digits - by)
 
 
 @dataclass
@@ -26,6 +26,7 @@ class Switches:
     show_signif_stars: bool = True
     show_nls_convergence: bool = True
     max_print: int = 99_999
+    asked_digits: int | None = None  # of the running `print(x, digits = )`
 
 
 settings, switches = Settings(), Switches()

@@ -75,7 +75,7 @@ def _with_factors(frame: pd.DataFrame) -> pd.DataFrame:
     return frame_of(frame.columns, [factor(c) if c.kind == "character" else c for c in columns_of(frame)], frame.index)
 
 
-@base("data.frame", gives_frame="always", spelled="all")
+@base("data.frame", gives_frame="always", spelled="all", lacks="fix.empty.names")
 def data_frame(
     *dots: Any,
     row_names: Any = MISSING,

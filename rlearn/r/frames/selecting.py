@@ -59,6 +59,18 @@ def named_parts(frame: pd.DataFrame, selection: Any) -> list[tuple[str, Any]]:
     return [(name, part) for name, part in selection.pairs() if name] if isinstance(selection, Vector) else []
 
 
+def new_names(data: pd.DataFrame, pairs: list[tuple[str, Any]]) -> list[tuple[int, str]]:
+    """Positions with the names that a selection gives them. Several columns that are given one name are numbered."""
+    found: list[tuple[int, str]] = []
+    for new, selection in pairs:
+        if new:
+            old = selected(data, selection)
+            found += [(place, f"{new}{number}" if len(old) > 1 else new) for number, place in enumerate(old, 1)]
+        else:
+            found += new_names(data, named_parts(data, selection))
+    return found
+
+
 def _among(selection_for: Callable[[pd.DataFrame], Any]) -> Columns:
     """A selection that depends on the frame."""
     return Columns(

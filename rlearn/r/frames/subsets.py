@@ -70,7 +70,7 @@ def within(data: Any, *dots: Masked, **named: Masked) -> Any:
     return normal(data.take(order, axis=1)) if isinstance(data, pd.DataFrame) else vec(data).take(order)
 
 
-@base("transform", gives_frame="always")
+@base("transform", gives_frame="always", lacks="stringsAsFactors check.names row.names")
 def transform(data: Any, /, *dots: Masked, **named: Masked) -> pd.DataFrame:
     data = to_frame(data)
     for name, value in [(name, evaluated(expression, data)) for name, expression in items(dots, named)]:

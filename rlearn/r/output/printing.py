@@ -60,7 +60,7 @@ def print_(
     digits: int | None = None,
     quote: bool | None = None,
     *,
-    row_names: bool = True,
+    row_names: Vector | None = None,
     right: bool | None = None,
     n: float | None = None,
     zero_print: str = "0",
@@ -68,9 +68,9 @@ def print_(
     **options: Any,
 ) -> Any:
     if (method := own_method("print", x)) is not None:
-        if digits is not None and "digits" in inspect.signature(method).parameters:
-            options["digits"] = digits
-        method(x, **options)
+        given = {"digits": digits, "quote": quote, "right": right, "n": n, "row_names": row_names}
+        taken = inspect.signature(method).parameters
+        method(x, **options, **{name: value for name, value in given.items() if value is not None and name in taken})
     elif type(x).__module__.startswith(("plotnine", "rlearn.ggplot", "rlearn.plots")):
         device().start(x, finished=True)
     elif (printout := _printout_method(x)) is not None:
@@ -84,7 +84,7 @@ def print_(
     elif options:
         raise ArgumentError(f"print has no argument {next(iter(options))!r} here.")
     else:
-        with set_options(digits=digits or settings.digits):  # type: ignore[attr-defined]
+        with _with_digits(digits):
             if isinstance(x, pd.DataFrame):
                 printed = frame_lines(x, row_names, right is not False, n, bool(quote))
             else:
@@ -92,6 +92,17 @@ def print_(
             if text_ := "\n".join(printed):
                 print(text_)
     return x
+
+
+@contextlib.contextmanager
+def _with_digits(digits: int | None) -> Iterator[None]:
+    """Digits that are asked for replace the option, and also the fewer that a model's printout would use."""
+    before, switches.asked_digits = switches.asked_digits, digits
+    try:
+        with set_options(digits=digits or settings.digits):  # type: ignore[attr-defined]
+            yield
+    finally:
+        switches.asked_digits = before
 
 
 def _value_lines(x: Any, quoted: bool | None, right: bool, zero: str) -> Iterator[str]:
@@ -139,6 +150,10 @@ def lines(x: Any, quoted: bool = True, right: bool = False, prefix: str = "") ->
         yield f"<function {getattr(x, '__name__', '')}>" if callable(x) else repr(x)
     elif (x := vec(x)).classes and x.classes[0] in _CLASSES:
         yield from _CLASSES[x.classes[0]](x)
+    elif prefix and x.classes and (method := own_method("print", x)) is not None:
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            method(x)
+        yield from printed.getvalue().splitlines()
     else:
         yield from _plain(x, quoted, right, prefix)
         for name, value in (x.extras | ({"class": text(x.classes)} if x.classes else {})).items():
@@ -220,7 +235,11 @@ def _with_zero(values: np.ndarray, shown: list[str], mark: str) -> list[str]:
 
 
 def frame_lines(
-    frame: pd.DataFrame, row_names: bool = True, right: bool = True, n: float | None = None, quoted: bool = False
+    frame: pd.DataFrame,
+    row_names: Vector | None = None,
+    right: bool = True,
+    n: float | None = None,
+    quoted: bool = False,
 ) -> Iterator[str]:
     if frame.attrs.get("tibble"):
         yield from tibble_lines(frame, n)
@@ -233,7 +252,10 @@ def frame_lines(
         if "decimals" in frame.attrs:  # a summary that keeps its figures whole, and prints them rounded
             part = part.round(frame.attrs["decimals"])
         columns = [_column_cells(column, quoted) for column in columns_of(part)]
-        labels = row_labels(part).tolist() if row_names else [""] * len(part)
+        if row_names is not None and row_names.kind == "character":
+            labels = row_names.words()[: len(part)]
+        else:
+            labels = row_labels(part).tolist() if row_names is None or row_names else [""] * len(part)
         yield from Grid(labels, frame.columns.tolist(), columns, left=() if right else range(len(columns))).lines()
         if len(part) < len(frame):
             yield omission(len(frame) - len(part), "rows")

@@ -11,7 +11,7 @@ from rlearn.language.dates import on_one_scale
 from rlearn.language.frames import as_r_frame, column_at, frame_of, take_rows
 from rlearn.language.looping import group_rows
 from rlearn.language.registry import package
-from rlearn.language.values import RError, Vector, recycled, text, vec
+from rlearn.language.values import RError, Vector, is_nan, recycled, text, vec
 from rlearn.language.vectors import joined
 from rlearn.r.frames.selecting import selected
 from rlearn.r.session.variables import evaluated
@@ -63,8 +63,11 @@ def group_codes(data: pd.DataFrame, keys: Iterable[str], sort: bool) -> np.ndarr
     """Each row's group, numbered in the order of the keys or else of first appearance."""
     codes = np.zeros(len(data), dtype=np.intp)
     for name in keys:
-        own, distinct = pd.factorize(c_order(named_column(data, name)), sort=True, use_na_sentinel=False)
-        codes = pd.factorize(codes * len(distinct) + own, sort=sort)[0]
+        key = c_order(named_column(data, name))
+        own, distinct = pd.factorize(key, sort=True)
+        if (missing := own < 0).any():  # NaN is a group, and NA the last
+            own[missing] = len(distinct) + ~is_nan(key.astype(float))[missing]
+        codes = pd.factorize(codes * (len(distinct) + 2) + own, sort=sort)[0]
     return codes
 
 

@@ -12,7 +12,7 @@ from rlearn.language.looping import as_function
 from rlearn.language.operators import binary
 from rlearn.language.registry import Selection
 from rlearn.language.values import Vector, vec
-from rlearn.r.frames.selecting import where_of
+from rlearn.r.frames.selecting import new_names, where_of
 from rlearn.r.session.variables import Mask
 from rlearn.r.tidyverse.groups import combined, dplyr, keys_of, names_in, tagged, verb
 from rlearn.r.tidyverse.verbs import current_mask, mutate, rename_with, select, summarise
@@ -20,10 +20,11 @@ from rlearn.r.tidyverse.verbs import current_mask, mutate, rename_with, select, 
 Verb: TypeAlias = Callable[..., pd.DataFrame]
 
 
-def _chosen(data: pd.DataFrame, cols: Any) -> list[str]:
-    """Among the columns that are not keys of groups."""
+def _chosen(data: pd.DataFrame, cols: Any) -> dict[str, str]:
+    """Among the columns that are not keys of groups. Each comes with the name that the selection gives it."""
     others = data.drop(columns=list(keys_of(data)))
-    return others.columns.tolist() if cols is None else names_in(others, cols)
+    changes = {others.columns[position]: new for position, new in new_names(others, [("", cols)])}
+    return {name: changes.get(name, name) for name in (others.columns if cols is None else names_in(others, cols))}
 
 
 def _visible(mask: Mask) -> pd.DataFrame:
@@ -49,10 +50,10 @@ def across(cols: Selection = None, fns: Any = None, *more: Any, names: str | Non
     functions = _functions((lambda x: x) if fns is None else fns)
     template = names or ("{.col}_{.fn}" if isinstance(fns, Vector) else "{.col}")
     columns = {}
-    for column in _chosen(_visible(current_mask()), cols):
+    for column, stem in _chosen(_visible(current_mask()), cols).items():
         for number, (label, function) in enumerate(functions, 1):
             name = template.replace("{.fn}", label or str(number)).replace("{fn}", label or str(number))
-            name = name.replace("{.col}", column).replace("{col}", column)
+            name = name.replace("{.col}", stem).replace("{col}", stem)
             columns[name] = _applied(function, column, *more, **options)
     return frame_of(columns, list(columns.values()))
 

@@ -14,7 +14,7 @@ from rlearn.language.operators import binary
 from rlearn.language.registry import Key, Labels, Masked, Selection, items
 from rlearn.language.values import Integer, Number, RError, Vector, listed, recycled, text, vec
 from rlearn.language.vectors import duplicated, ordering
-from rlearn.r.frames.selecting import Columns, named_parts, selected
+from rlearn.r.frames.selecting import Columns, new_names, selected
 from rlearn.r.frames.subsets import true_rows
 from rlearn.r.session import own_method
 from rlearn.r.session.state import current
@@ -92,7 +92,7 @@ def select(data: pd.DataFrame, /, *dots: Selection, **named: Selection) -> pd.Da
     columns: list[tuple[int, str | None]] = [(position, None) for position in (*keys, *chosen)]
     repeats = 0
     for number, pair in enumerate(pairs, 1):
-        for position, new in _new_names(data, [pair]):
+        for position, new in new_names(data, [pair]):
             if (position, None) in columns:
                 columns[columns.index((position, None))] = position, new
             elif position in chosen and (position, new) not in columns:  # a second name repeats the column
@@ -103,20 +103,8 @@ def select(data: pd.DataFrame, /, *dots: Selection, **named: Selection) -> pd.Da
 
 @verb("rename")
 def rename(data: pd.DataFrame, /, *dots: Selection, **named: Selection) -> pd.DataFrame:
-    new_names = dict(_new_names(data, items(dots, named)))  # a column's last name holds
-    return _renamed(data, [(position, new_names.get(position)) for position in range(data.shape[1])])
-
-
-def _new_names(data: pd.DataFrame, pairs: list[tuple[str, Any]]) -> list[tuple[int, str]]:
-    """Positions with the names that a selection gives them. Several columns that are given one name are numbered."""
-    found: list[tuple[int, str]] = []
-    for new, selection in pairs:
-        if new:
-            old = selected(data, selection)
-            found += [(place, f"{new}{number}" if len(old) > 1 else new) for number, place in enumerate(old, 1)]
-        else:
-            found += _new_names(data, named_parts(data, selection))
-    return found
+    changes = dict(new_names(data, items(dots, named)))  # a column's last name holds
+    return _renamed(data, [(position, changes.get(position)) for position in range(data.shape[1])])
 
 
 def _renamed(data: pd.DataFrame, columns: list[tuple[int, str | None]]) -> pd.DataFrame:
@@ -141,15 +129,17 @@ def rename_with(data: pd.DataFrame, /, fn: Any, cols: Selection = None, **option
 
 @verb("relocate")
 def relocate(
-    data: pd.DataFrame, /, *columns: Selection, before: Selection = None, after: Selection = None
+    data: pd.DataFrame, /, *dots: Selection, before: Selection = None, after: Selection = None, **named: Selection
 ) -> pd.DataFrame:
-    moved, place = selected(data, columns), 0
+    pairs = items(dots, named)
+    moved, place = selected(data, [part for _, part in pairs]), 0
     if before is not None:
         place = min(selected(data, before))
     elif after is not None:
         place = max(selected(data, after)) + 1
     left = [position for position in range(place) if position not in moved]
-    return data.take(list(dict.fromkeys((*left, *moved, *range(data.shape[1])))), axis=1)
+    order, changes = dict.fromkeys((*left, *moved, *range(data.shape[1]))), dict(new_names(data, pairs))
+    return _renamed(data, [(position, changes.get(position)) for position in order])
 
 
 @dplyr("pull")
