@@ -25,8 +25,9 @@ import pandas as pd
 from rlearn.core.decisions import DECISION_PARAMETERS
 from rlearn.core.r_values import from_rlearn
 from rlearn.errors import warn
+from rlearn.language.matrices import max_col
 from rlearn.language.registry import snake
-from rlearn.language.values import RError, Vector, factor_of, record_of, vec
+from rlearn.language.values import RError, Vector, factor_of, matrix_of, record_of, vec
 from rlearn.report.base import Block
 
 Options: TypeAlias = dict[str, Any]  # a call's named arguments, in snake_case
@@ -71,6 +72,19 @@ def class_factor(model: Any, classes: pd.Series, named: bool = False) -> Vector:
     levels = labels.levels or model.classes.levels
     codes = pd.Index(levels).get_indexer(labels.texts())
     return factor_of(codes, levels, names=labels.names if named else None)
+
+
+def likeliest_classes(model: Any, probabilities: pd.DataFrame) -> Vector:
+    """R picks them with `max.col`, which draws a random number for each near tie, even one between two losers."""
+    places = vec(max_col(matrix_of(probabilities.to_numpy())))
+    return factor_of(np.where(places.missing(), -1, places.values - 1).astype(int), model.classes.levels)
+
+
+def predictions_by_probability(model: Any, rows: Any, options: Options) -> Any:
+    """R's usual predictions, with the random draws that R makes to choose among three or more classes."""
+    if options not in ({}, {"type": "class"}) or len(model.classes.levels) < 3:
+        return predictions(model, rows, options)
+    return likeliest_classes(model, predicted(model, rows, {"type": "prob"}))
 
 
 def predictions(

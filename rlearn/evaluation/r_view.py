@@ -1,6 +1,6 @@
 """The resampling, tuning and metrics of boot, e1071, caret, pROC and ROCR, as R sees them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -26,6 +26,7 @@ from rlearn.core.r_view import (
     with_printout,
 )
 from rlearn.evaluation.r_caret import caret
+from rlearn.formula.terms import Formula
 from rlearn.language.indexing import field
 from rlearn.language.registry import Labels, normal, package, snake
 from rlearn.language.values import RError, Vector, is_data, listed, matrix_of, text, vec
@@ -126,6 +127,12 @@ def _caret_methods() -> dict[str, CaretMethod]:
     return {name: method for family in FAMILIES for name, method in getattr(view_in(family), "CARET", {}).items()}
 
 
+def leading_steps(formula: str, columns: list[str], labelled: Iterable[str]) -> list[str]:
+    """caret makes indicator columns of the `labelled` predictors before its own steps, and so scales those too."""
+    predictors = Formula.read(formula).terms(columns).predictors
+    return ["dummies"] if {label.strip("`") for label in predictors}.intersection(labelled) else []
+
+
 @caret("train")
 def train(
     x: Any = None,
@@ -149,8 +156,13 @@ def train(
     settings = {snake(name): value for name, value in options.items() if name not in ("verbose", "trace")} | known.fixed
     if getattr(settings.get("na_action"), "__name__", "") == "na_pass":  # what imputing does by itself
         del settings["na_action"]
+    formula, rows = _formula_and_data(form or x, y, data)
+    if pre_process is not None and isinstance(form or x, str) and isinstance(rows, pd.DataFrame):
+        labelled = rows.select_dtypes(exclude="number").columns
+        pre_process = [*leading_steps(formula, list(rows.columns), labelled), *vec(pre_process).words()]
     return rlearn.train(
-        *_formula_and_data(form or x, y, data),
+        formula,
+        rows,
         known.method,
         pre_process=pre_process,
         metric=metric,

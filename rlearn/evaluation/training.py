@@ -111,7 +111,11 @@ class TrainedModel(SupervisedModel):
         yield f"{counts[1]} predictors" if counts[1] > "1" else f"{counts[1]} predictor"  # caret compares the text
         if levels:
             yield f"{counts[2]} classes: {', '.join(map(repr, levels))} "
-        steps = [step for step in read_steps(request.arguments.get("pre_process", ())) if step not in _UNLISTED]
+        requested = read_steps(request.arguments.get("pre_process", ()))
+        steps = [step for step in requested if step not in _UNLISTED]
+        if steps and "dummies" in requested:
+            inner = self.training.frame.blueprint.inner  # type: ignore[attr-defined]
+            columns = len(inner.design_for(inner.terms.terms, "predictors").names)
         done = ", ".join(f"{DESCRIPTIONS[step]} ({columns})" if step in DESCRIPTIONS else step for step in steps)
         yield f"\nPre-processing: {done} " if steps else "\nNo pre-processing"
         if self.rounds:

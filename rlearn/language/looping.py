@@ -261,7 +261,11 @@ def ave(x: Vector, *groups: Any, fun: Any = "mean") -> Vector:
 
 
 @stats("reorder", pure="learner")
-def reorder(x: Any, by: Vector, fun: Any = None, *, decreasing: bool = False, **options: Any) -> Any:
+def reorder(
+    x: Any, by: Vector, fun: Any = None, *, decreasing: bool = False, na_rm: bool = False, **options: Any
+) -> Any:
+    if na_rm:  # named here, since a formula or a mapping passes on no other names
+        options["na_rm"] = True
     if hasattr(type(x), "reordered"):  # a dendrogram
         combine = as_function(options.pop("agglo_FUN", None) or fun or "sum")
         return x.reordered(by, lambda weights: combine(weights, **options))

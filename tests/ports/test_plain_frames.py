@@ -56,6 +56,23 @@ FORMS = {
     "sum(str_detect(d$Sex, '^f')); head(str_replace_all(d$Sex, '[ae]', '_'))": ".str.replace('[ae]', '_', regex=True)",
     "table(month(dmy(d$Booked)))": "pd.to_datetime(d['Booked'], dayfirst=True).dt.month",
     "attach(women); mean(height); coef(lm(weight ~ height))": "rl.lm('weight ~ height', data=women)",
+    "q <- quantile(d$Fare, 0.75); nrow(filter(d, Fare > q * 2)); nrow(subset(d, Fare < q))": "d['Fare'].quantile(0.75)",
+    "h <- na.omit(d$Age); z <- (h - mean(h)) / sd(h); sum(abs(z) < 1)": "d['Age'].dropna()",
+    "h <- na.omit(d$Age[1:9]); h * 2": "r.na_omit(",
+    "tapply(d$Fare, list(d$Sex, factor(d$Pclass)), mean); tapply(d$Fare, list(d$Sex, d$Sex), max)": "r.tapply(",
+    "d$Class <- factor(d$Pclass); tapply(d$Fare, list(d$Sex, d$Class), mean)": "d.pivot_table('Fare', index='Sex'",
+    "d <- d[c('Age', 'Pclass')]; for (i in 1:2) d[is.na(d[, i]), i] <- mean(d[, i], na.rm = TRUE); str(d)": ".hasnans:",
+    "S <- cov(cars[1:3]); det(S); sum(diag(S)); diag(S); round(solve(S + 2 * S), 4); solve(S)": "np.linalg.det(S)",
+    "do.call(rbind, lapply(split(d, d$Sex), function(g) data.frame(n = nrow(g))))": ".droplevel(1)",
+    "parts <- split(d[c('Fare', 'Pclass')], d$Sex); sapply(parts, colMeans); lapply(parts, nrow)": "value.mean() for",
+    "merge(aggregate(Fare ~ Sex, d, max), data.frame(k = 1:2, s = c('male', 'female')), by.x = 'Sex', by.y = 's')": (
+        ".rename(columns={'s': 'Sex'})"
+    ),
+    "d %>% group_by(Sex) %>% mutate(step = Fare - lag(Fare)) %>% head(4)": ".groupby('Sex')['Fare'].shift()",
+    "sapply(cars[1:2], e1071::skewness); e1071::kurtosis(cars$hp)": ".apply(rl.skewness)",
+    "m <- lm(mpg ~ wt, cars); anova(m)[1, 5]; df.residual(m)": ".table.iloc[0, 4]",
+    "k <- dist(cars[1:5, ]); cor(k, cophenetic(hclust(k)))": "r.cor(k",
+    "f <- function(a, b) table(a, b)[1, 1]; f(d$Sex, d$Sex); f(factor(d$Sex), d$Sex)": "rl.table(a, b)",
 }
 
 

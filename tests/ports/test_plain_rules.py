@@ -126,6 +126,19 @@ def test_course_scripts_need_hardly_any_helper(name):
         ("len <- 2; x <- c(1, 2); length(x) + len", "r.length(x)"),
         ("x <- c(1.5, 2); if (length(x) > 5) print(x * 1:4) # why\n\nx", "# why\n"),
         ("A <- diag(2); b <- c(1, 2); for (i in 1:2) b <- A %*% b; b", "b = A @ b"),
+        ("mean(mtcars$mpg)", "statistics.fmean(mtcars['mpg'])"),
+        ("s <- c(); for (k in c('a', 'b')) s[k] <- nchar(k) / 2; s; names(which.max(s))", "s[k] = len(k) / 2"),
+        ("x <- c(4, 8); names(x) <- letters[2:3]; x[x > 5]", "pd.Series(x, index=list('bc'))"),
+        (
+            "m <- diag(2); rownames(m) <- c('a', 'b'); colnames(m) <- c('u', 'v'); m",
+            "pd.DataFrame(m, index=['a', 'b'])",
+        ),
+        ("m <- diag(2); rownames(m) <- c('a', 'b'); m", "r.set_rownames("),
+        ("sapply(c('ab', 'c'), function(w) nchar(w) / 4)", "pd.Series({w: len(w) / 4 for w in ['ab', 'c']})"),
+        ("f <- function(k) list(a = k, b = 0.5); rbind(u = unlist(f(1)), v = unlist(f(2)))", "pd.Series(f(2))}).T"),
+        ("x <- c(2, 1, 2); x[which(x == 2, arr.ind = TRUE)]; signif(sum(x) / 3, 2)", "np.flatnonzero(x == 2)"),
+        ("x <- c(1.5, 2, 4); tapply(x, factor(c('b', 'a', 'b')), mean)", "pd.Series(x).groupby("),
+        ("ts(1:3, start = c(2000, 2), frequency = 4)", "start=[2000, 2]"),
     ],
 )
 def test_the_form_of(source, wanted):

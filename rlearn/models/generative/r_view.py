@@ -3,14 +3,23 @@
 from typing import Any
 
 from rlearn.core.r_values import from_rlearn
-from rlearn.core.r_view import X_AND_Y, CaretMethod, Link, Options, RClass, class_factor, predicted, unnamed_predictions
+from rlearn.core.r_view import (
+    X_AND_Y,
+    CaretMethod,
+    Link,
+    Options,
+    RClass,
+    likeliest_classes,
+    predicted,
+    unnamed_predictions,
+)
 from rlearn.language.values import Vector, matrix_of, record_of
 
 
 def _discriminate(model: Any, rows: Any, options: Options) -> Vector:
     options.pop("type", None)
     result = predicted(model, rows, options)
-    parts = {"class": class_factor(model, result.class_), "posterior": from_rlearn(result.posterior)}
+    parts = {"class": likeliest_classes(model, result.posterior), "posterior": from_rlearn(result.posterior)}
     if result.x is not None:
         parts["x"] = from_rlearn(result.x)
     return record_of(parts)

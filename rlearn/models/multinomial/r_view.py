@@ -1,8 +1,8 @@
 """Multinomial regression, as R sees it."""
 
-from rlearn.core.r_view import Link, RClass
+from rlearn.core.r_view import Link, RClass, predictions_by_probability
 
-CLASSES = {"MultinomialModel": RClass("multinom nnet")}
+CLASSES = {"MultinomialModel": RClass("multinom nnet", predict=predictions_by_probability)}
 FUNCTIONS = [
     Link(
         "multinom",

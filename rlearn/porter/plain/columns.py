@@ -36,6 +36,8 @@ def flat(x: Value) -> Value:
         ("np.zeros((N, 1))", "np.zeros(N)"),
         ("np.ones((N, 1))", "np.ones(N)"),
         ("X.reshape(N, 1)", "X"),
+        ("X.reshape(N, -1, order='F')", "X"),
+        ("X.reshape(-1, 1)", "X"),
         ("X.reshape(1, N).T", "X"),
         ("X[None, :].T", "X"),
     ):

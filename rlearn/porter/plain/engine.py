@@ -20,7 +20,7 @@ from rlearn.porter.plain.variables import Variable, parameters_of, variables_of
 
 _SCALAR_CLASSES = ("Number", "Integer", "int", "float", "bool", "str", "mixed")
 _NO_LABELS: dict[str, Any] = {"has_labels": False, "has_row_labels": False, "has_attributes": False, "names": None}
-_USED_BY_RULES = {"np", "pd", "math", "re", "stats", *vars(builtins)}
+_USED_BY_RULES = {"np", "pd", "math", "re", "statistics", "stats", *vars(builtins)}
 
 
 @dataclass(frozen=True)
@@ -202,6 +202,11 @@ class Engine:
             return value.but(node=ast.NamedExpr(node.target, value.node))
         handed = functools.partial(_handed, helper=self._helper_of(node), result=facts)
         written = self._rebuilt(node, self._for_operator(node, facts) if _is_operator(node) else handed)
+        if helper_name(node) not in ("", "list", "c"):
+            for keyword in written.keywords:  # settings read better as lists
+                keyword.value = (
+                    matched("np.array([*ITEMS])", keyword.value) and keyword.value.args[0]
+                ) or keyword.value
         if isinstance(node, ast.IfExp):
             return joined([self.value(node.body), self.value(node.orelse)]).but(node=written)
         if isinstance(node, ast.Subscript) and self.value(node.value).form is not R and not helper_name(node.value):

@@ -237,6 +237,24 @@ def is_only_shown(it: Site) -> bool:
     return all(helper_name(node) in SHOWING for node in takers(it))
 
 
+def reached_by(it: Site, is_end: Callable[[Any, ast.AST], bool]) -> set[Any] | None:
+    """The code that a value reaches through variables and operators. None if a taker is one that `is_end` refuses."""
+    reached, waiting = set(), [it.node]
+    while waiting:
+        node = waiting.pop()
+        reached.add(node)
+        after = taker(it, node)
+        if isinstance(after, ast.Assign):
+            if len(it.engine.variables[after.targets[0]].stores) > 1:
+                return None
+            waiting += [load for load in holders(it, node) if load not in reached]
+        elif isinstance(after, ast.BinOp | ast.UnaryOp | ast.Compare) or helper_name(after) in _PASSING_ON:
+            waiting.append(after)
+        elif not is_end(after, node):
+            return None
+    return reached
+
+
 def is_flattened(it: Site, is_end: Callable[[Any, ast.AST], bool]) -> bool:
     """Take a matrix of one column for a vector, if it only reaches takers that `is_end` accepts, and operators.
 
@@ -247,20 +265,7 @@ def is_flattened(it: Site, is_end: Callable[[Any, ast.AST], bool]) -> bool:
         return True
     if it.facts.total_rows != it.facts.total_size:
         return False
-    reached, waiting = set(), [it.node]
-    while waiting:
-        node = waiting.pop()
-        reached.add(node)
-        after = taker(it, node)
-        if isinstance(after, ast.Assign):
-            if len(it.engine.variables[after.targets[0]].stores) > 1:
-                return False
-            waiting += [load for load in holders(it, node) if load not in reached]
-        elif isinstance(after, ast.BinOp | ast.UnaryOp | ast.Compare) or helper_name(after) in _PASSING_ON:
-            waiting.append(after)
-        elif not is_end(after, node):
-            return False
-    for node in reached & facts.keys():
+    for node in (reached_by(it, is_end) or set()) & facts.keys():
         shape = (facts[node].shape or ())[:1] or None
         facts[node] = replace(facts[node], kind="vector", shape=shape, names=None, was_matrix=False)
         facts[node] = replace(facts[node], has_labels=False, has_row_labels=False, has_attributes=False)

@@ -14,7 +14,8 @@ _BLIND = frozenset(
     as_character as_vector unname cat paste paste0 sprintf det norm matrix array seq seq_len seq_along colon span each
     numeric is_in is_null any_na setdiff weighted_mean quantile table rnorm runif rbinom rpois rexp rows plot points
     lines abline hist segments qqnorm qqline cut iqr confusion_matrix prediction rmse mae r2 post_resample knn
-    tapply aggregate""".split()
+    tapply aggregate shapiro_test t_test wilcox_test var_test cor_test ks_test box_test acf pacf density skewness
+    kurtosis performance ave""".split()
 )
 _PASSING = frozenset(
     """sqrt exp log log2 log10 log1p sin cos tan abs sign round signif floor ceiling trunc cumsum cumprod diff rev sort
@@ -54,6 +55,11 @@ def unread_labels(
         read |= fresh
         waiting += [source for source in fresh if not (source in facts and facts[source].is_bare)]
     return set(nodes) - read
+
+
+def _verb(call: ast.Call) -> str:
+    piped = matched("D.pipe(VERB, *REST, **NAMED)", call)
+    return getattr(piped["VERB"], "attr", "") if piped else helper_name(call)
 
 
 class _Flow:
@@ -103,6 +109,10 @@ class _Flow:
             return [call]
         if name in _BLIND or matched("rl.roc(*REST, **NAMED)", call):
             return []
+        if isinstance(node, ast.Lambda) and self._kind(call) == "frame" and _verb(call) in ("filter", "subset"):
+            return []
+        if matched("D.get(NAME, VARIABLE)", call):
+            return [call]
         if getattr(call.func, "attr", "") == "to" and self._kind(call) != "list":
             return []
         if name in ("with_field", "data_frame") and self._kind(node) == "vector" and self._kind(call) == "frame":

@@ -14,6 +14,7 @@ __all__ = ["Observation", "Rewritten", "rewritten"]
 _IMPORTS = {  # in three groups: Python's own, other libraries, rlearn
     "math": (0, "import math"),
     "re": (0, "import re"),
+    "statistics": (0, "import statistics"),
     "np": (1, "import numpy as np"),
     "pd": (1, "import pandas as pd"),
     "stats": (1, "from scipy import stats"),

@@ -211,7 +211,9 @@ def _is_store(node: Any) -> bool:
 
 def _read_parts(node: ast.AST) -> list[ast.AST]:
     """A node's children, less the strings that cannot name a variable: all but formulas and names to look up."""
-    looks_up = isinstance(node, ast.Call) and getattr(node.func, "attr", "") in _LOOKING_UP
+    function: Any = node.func if isinstance(node, ast.Call) else None
+    name = getattr(function, "attr", "")
+    looks_up = name in _LOOKING_UP and (name != "get" or getattr(function.value, "id", "") == "r")  # not a mask's
     return [
         part
         for part in ast.iter_child_nodes(node)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,10 +73,11 @@ class Autoregression(RList):
 
     x: Vector
     fit: _Fit
+    call: str = "ar(x = x)"
 
     def blocks(self) -> Iterator[Block]:
         digits, ar = settings.fewer_digits(), self.fit.ar
-        yield call_block(f"ar(x = {self.parts['series']})")
+        yield call_block(self.call)
         if len(ar):
             cells = format_numbers(round_decimals(ar, digits))
             yield from ("Coefficients:", NamedVector([str(lag + 1) for lag in range(len(ar))], cells, 2))
@@ -125,7 +127,7 @@ def _several_series(call: Call, _: Any) -> str | None:
     return None
 
 
-@stats("ar", spelled="all")
+@stats("ar", spelled="every")
 def ar(
     x: Any,
     aic: bool = True,
@@ -159,16 +161,17 @@ def ar(
         "partialacf": None if way == "ols" else Vector([each.ar[-1] for each in fits[1:]], dim=(most, 1, 1)),
         "resid": on_clock(series, moving_sum(y, np.append(1, -fit.ar), 0) - fit.intercept),
         "method": title,
-        "series": spelling(called),
+        "series": spelling(called).removeprefix("x = "),
         "frequency": span(series)[2],
     }
     if way == "ols":
         parts["x.intercept"] = fit.intercept
-    return Autoregression(parts=parts, x=series, fit=fit)
+    return Autoregression(parts=parts, x=series, fit=fit, call=f"ar({', '.join(called or ['x = x'])})")
 
 
-@stats("ar.ols", spelled="all")
+@stats("ar.ols", spelled="every")
 def ar_ols(
     x: Any, aic: bool = True, order_max: int | None = None, *, demean: bool = True, called: Labels = None
 ) -> Any:
-    return ar(x, aic, order_max, "ols", demean=demean, called=called)
+    model = ar(x, aic, order_max, "ols", demean=demean, called=called)
+    return replace(model, call=model.call.replace("ar(", "ar.ols(", 1))

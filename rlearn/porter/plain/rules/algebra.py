@@ -8,11 +8,17 @@ from rlearn.porter.plain.table import matched, row, rule
 from rlearn.porter.plain.values import ARRAY, FRAME, LIST, RANGE, SCALAR, SERIES, Value, plain
 
 _matrix = numbers(ARRAY, "matrix", na=True)
+_labelled = numbers(FRAME, "matrix")
+_any_matrix = numbers(ARRAY | FRAME, "matrix", na=True)
 _vector = numbers(ARRAY | SERIES | LIST | RANGE, "vector", na=True)
 
 
 def _is_operand(x: Value) -> bool:
     return numbers(ARRAY | SERIES | LIST | RANGE | FRAME, na=True)(x) and x.facts.type != "logical"
+
+
+def _has_all_names(x: Value) -> bool:
+    return _labelled(x) and x.is_cheap and x.facts.has_row_labels and x.facts.names is not None
 
 
 def _is_grid(x: Value) -> bool:
@@ -73,7 +79,10 @@ def product(it: Site, a: Value, b: Value) -> Value | None:
 
 row("r.solve(A)", "np.linalg.inv(A)", ARRAY, "float", A=_matrix)
 row("r.solve(A, B)", "np.linalg.solve(A, B)", ARRAY, "float", A=_matrix, B=numbers(ARRAY | SERIES))
-row("r.det(A)", "np.linalg.det(A)", SCALAR, "float", A=_matrix)
+row("r.solve(A)", "np.linalg.inv(A)", ARRAY, "float", A=_labelled)
+row("r.solve(A)", "pd.DataFrame(np.linalg.inv(A), index=A.columns, columns=A.index)", FRAME, "float", A=_has_all_names)
+row("r.solve(A, B)", "np.linalg.solve(A, B)", ARRAY, "float", A=_labelled, B=numbers(ARRAY | SERIES))
+row("r.det(A)", "np.linalg.det(A)", SCALAR, "float", A=_any_matrix)
 row("r.chol(A)", "np.linalg.cholesky(A).T", ARRAY, "float", A=_matrix)
 row("r.ginv(A)", "np.linalg.pinv(A)", ARRAY, "float", A=_matrix)
 row("r.crossprod(A)", "A.T @ A", ARRAY, "A", A=lambda a: _matrix(a) and a.is_cheap)
@@ -84,7 +93,9 @@ row("r.crossprod(A, B)", "A @ B", SCALAR, A=numbers(ARRAY, "vector"), B=numbers(
 row("r.crossprod(A)", "np.sum(A**2)", SCALAR, A=numbers(ARRAY, "vector"))
 row("r.tcrossprod(A, B)", "A @ B.T", ARRAY, A=_matrix, B=_matrix)
 row("r.outer(A, B)", "np.outer(A, B)", ARRAY, A=_vector, B=_vector)
-row("r.sum(r.diag(A))", "np.trace(A)", SCALAR, "A", A=_matrix)
+row("r.sum(r.diag(A))", "np.trace(A)", SCALAR, "A", A=_any_matrix)
+row("r.diag(A)", "np.diag(A)", ARRAY, A=_labelled)
+row("r.diag(A)", "pd.Series(np.diag(A), index=A.index)", SERIES, A=_has_all_names)
 row("r.diag(A)", "np.diag(A)", ARRAY, "A", A=lambda a: _vector(a) and a.facts.shortest > 1)
 row(['r.norm(A, "F")', 'r.norm(A, "f")'], "np.linalg.norm(A)", SCALAR, "float", A=_matrix)
 row('r.norm(A, "2")', "np.linalg.norm(A, 2)", SCALAR, "float", A=numbers(ARRAY))

@@ -4,6 +4,7 @@ import ast
 from typing import Any
 
 from rlearn.porter.plain.engine import Site
+from rlearn.porter.plain.facts import MIXED
 from rlearn.porter.plain.framing import (
     arguments,
     factor,
@@ -114,7 +115,7 @@ def counted(
     it: Site, factors: list[Value], named: dict[str, Value], use_na: Any = None, dnn: Any = None
 ) -> Value | None:
     given = [*factors, *named.values()]
-    if not all(x.facts.kind in ("vector", "factor") and x.form is not SCALAR for x in given):
+    if not all(map(_is_countable, given)):
         return None
     if named.keys() & {"exclude", "deparse_level"} or (use_na and use_na.constant not in ("no", "ifany", "always")):
         return None
@@ -123,6 +124,12 @@ def counted(
     if titles is not None and not named and dnn is None:
         options["dnn"] = titles
     return _as_table("rl.table(*FACTORS, **OPTIONS)", FACTORS=factors, OPTIONS=options)
+
+
+def _is_countable(x: Value) -> bool:
+    """A function's argument may be a factor in one call and text in another."""
+    is_either = x.facts.kind == MIXED and x.form in SERIES | ARRAY and not x.facts.was_matrix
+    return is_either or (x.facts.kind in ("vector", "factor") and x.form is not SCALAR)
 
 
 def _titles(it: Site, factors: list[Value]) -> list[str] | None:
@@ -203,6 +210,7 @@ _COMMONEST = [
     "r.at(r.names(T))[r.which_max(T)]",
     "r.at(r.names(r.sort(T, True)))[1]",
     "r.names(r.at(r.sort(T, True))[1])",
+    "r.at(r.names(r.sort(-T)))[1]",
 ]
 row(_COMMONEST, "T.to_pandas().idxmax()", SCALAR, T=_one_way)
 row("r.sum(r.diag(T))", "np.trace(T)", SCALAR, T=_table)
@@ -215,7 +223,8 @@ row("r.length(T)", "T.values.size", SCALAR, "int", T=_table)
 row("r.diag(T)", "np.diag(T)", ARRAY, T=_table)
 row("r.row_sums(T)", "T.sum(axis=1)", ARRAY, T=_table)
 row("r.col_sums(T)", "T.sum(axis=0)", ARRAY, T=_table)
-row("r.diag(T)", "pd.Series(np.diag(T), T.levels[0])", SERIES, T=_table)
+row("r.diag(T)", "pd.Series(np.diag(T), T.levels[0])", SERIES, T=lambda t: _table(t) and t.is_cheap)
+row("r.diag(T)", "T.to_pandas().pipe(lambda t: pd.Series(np.diag(t), t.index))", SERIES, T=_table)
 row("r.row_sums(T)", "T.to_pandas().sum(axis=1)", SERIES, T=_table)
 row("r.col_sums(T)", "T.to_pandas().sum()", SERIES, T=_table)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from rlearn.porter.plain.engine import Site
 from rlearn.porter.plain.framing import as_column, frame, in_order_of, listed, shows_types, spelled
-from rlearn.porter.plain.needs import word
+from rlearn.porter.plain.needs import number, positions, word
 from rlearn.porter.plain.rules.frame_subscripts import Key, column_key, key_of
 from rlearn.porter.plain.rules.frame_summaries import applied_to_columns
 from rlearn.porter.plain.table import matched, rule
@@ -121,6 +121,16 @@ def whole_columns(it: Site, d: Value, j: Value, v: Value) -> Value | None:
     else:
         return None
     return new and _changed(f"D[{names}] = V", d, J=columns.value, V=new)
+
+
+@rule("D = r.changed(D)[r.is_na(r.at(D)[:, J]), J].to(V)", D=_is_plain, V=number)
+def gaps_of_any_column(d: Value, j: Value, v: Value) -> Value | None:
+    """As in a loop over the columns. One that has no gaps keeps its type."""
+    if j.form is not SCALAR or j.constant is not None or v.facts.type != "double" or d.facts.kind != "frame":
+        return None
+    place = j if word(j) else positions(j)
+    name, old = ("J", "D[J]") if word(j) else ("D.columns[J]", "D.iloc[:, J]")
+    return place and _changed(f"if {old}.hasnans:\n    D[{name}] = {old}.astype(float).fillna(V)", d, J=place, V=v)
 
 
 @rule("D = r.changed(D)[I, J].to(V)", D=_is_plain)

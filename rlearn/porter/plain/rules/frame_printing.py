@@ -79,7 +79,7 @@ def structure(it: Site, x: Value) -> Value | None:
     return plain("print(rl.structure(X))", X=x)
 
 
-@rule("r.plot(X, **OPTIONS)", X=lambda x: x.facts.cls is not None and issubclass(x.facts.cls, Model))
+@rule("r.plot(X, **OPTIONS)", X=lambda x: x.facts.cls is not None and issubclass(x.facts.cls, Model | Report))
 def plot_of_a_model(it: Site, x: Value, options: dict[str, Value]) -> Value | None:
     """It has no use for `called`."""
     return None if "y" in options else it.engine.calling("plot", [x], options)

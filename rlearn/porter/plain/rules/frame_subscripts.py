@@ -213,6 +213,8 @@ def rows_which(it: Site, d: Value, i: Value, j: Value, drop: Any = None) -> Valu
 def rows_and_columns(it: Site, d: Value, i: Value, j: Value, drop: Any = None) -> Value | None:  # noqa: ARG001
     """The facts say whether R dropped a dimension."""
     rows, columns = key_of(it, i, d.index), column_key(it, d, j)
+    if rows is not None and isinstance(part := rows.value.node, ast.Slice) and part.upper is not None:
+        part.upper = None if ast.unparse(part.upper) == f"len({d.code})" else part.upper
     is_numbered = rows is not None and rows.kind == "labels" and d.facts.kind == "frame" and not d.facts.has_labels
     if rows is None or columns is None or is_numbered:
         return None

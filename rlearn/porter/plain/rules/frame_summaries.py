@@ -22,7 +22,7 @@ from rlearn.porter.plain.framing import (
     tabular,
     takers,
 )
-from rlearn.porter.plain.needs import as_int, member, number
+from rlearn.porter.plain.needs import as_int, member, number, numbers
 from rlearn.porter.plain.table import helper_name, matched, rule
 from rlearn.porter.plain.values import ARRAY, DICT, FRAME, LIST, SCALAR, SERIES, Value, plain
 
@@ -32,7 +32,7 @@ _OF_EACH_COLUMN = {
     "r.any(r.is_na(X))": "D.isna().any()",
     "r.length(r.unique(X))": "D.nunique(dropna=False)",
 }
-_TAKING_PARTS = ("each", "sapply", "field", "item", "length", "names")
+_TAKING_PARTS = ("each", "sapply", "lapply", "field", "item", "length", "names")
 _READING_ATTRIBUTES = ("show", "print", "attr", "attributes", "str")
 
 
@@ -41,7 +41,7 @@ def _numeric(x: Value) -> bool:
 
 
 def _along(it: Site, d: Value, method: str, by_row: bool) -> Value:
-    index = d.index if by_row else d.facts.names or it.node
+    index = d.index if by_row else it.engine.observed.get(d.literal, d.facts).names or it.node
     return plain(f"D.{method}(axis=1)" if by_row else f"D.{method}()", SERIES, index=index, D=d)
 
 
@@ -70,6 +70,8 @@ def each_column(
         return None
     if by_row:
         return _applied_to_rows(it, d, fun)
+    if function_name(fun) in ("skewness", "kurtosis") and is_all_numbers(d) and not d.facts.has_na:
+        return plain(f"D.apply(rl.{function_name(fun)})", SERIES, index=it.node, D=d)
     if function_name(fun) == "is_numeric" and not any(part.type == "logical" for part in d.facts.parts.values()):
         return plain("D.dtypes.map(pd.api.types.is_numeric_dtype)", SERIES, index=it.node, D=d)
     for pattern, template in _OF_EACH_COLUMN.items() if isinstance(fun.literal, ast.Lambda) else ():
@@ -121,20 +123,39 @@ def applied_to_columns(it: Site, d: Value, fun: Value, form: Any) -> Value | Non
 
 @rule(
     ["r.tapply(X, GROUPS, FUN, na_rm=NA_RM)", "r.sapply(r.split(X, GROUPS), FUN, na_rm=NA_RM)"],
-    X=series,
+    X=lambda x: series(x) or numbers(ARRAY, "vector", na=True)(x),
     GROUPS=lambda x: x.form in SERIES | ARRAY,
 )
 def by_group(it: Site, x: Value, groups: Value, fun: Value, na_rm: Value | None = None) -> Value | None:
     method = summary_method(fun, x.facts, na_rm)
     is_keyed = series(groups) and isinstance(groups.node, ast.Subscript) and groups.index == x.index
-    is_spelled_alike = groups.facts.type in ("character", "integer") or groups.facts.is_whole
-    if not method or it.facts.has_na or not is_keyed or not is_spelled_alike or groups.facts.type == "logical":
+    if not method or it.facts.has_na or not _is_spelled_alike(groups):
         return None
     options = {"observed": True} if groups.facts.kind == "factor" else {}
+    if not is_keyed and groups.facts.kind != "factor" and groups.facts.type != "character":
+        return None  # numbers pass for names only in an index that has a name
+    if not is_keyed:
+        x, groups = x if series(x) else plain("pd.Series(X)", X=x), in_order_of(None, groups)
     both = matched("(D[NAME], D[KEY])", ast.Tuple([x.node, groups.node]))
     if both and all(isinstance(both[part], ast.Constant) for part in ("NAME", "KEY")):
         return plain(f"D.groupby(KEY, **OPTIONS)[NAME].{method}()", SERIES, index=it.node, OPTIONS=options, **both)
     return plain(f"X.groupby(KEY, **OPTIONS).{method}()", SERIES, index=it.node, X=x, KEY=groups, OPTIONS=options)
+
+
+def _is_spelled_alike(groups: Value) -> bool:
+    """Whether pandas' labels of the groups print as R's do."""
+    return groups.facts.type != "logical" and (groups.facts.type in ("character", "integer") or groups.facts.is_whole)
+
+
+@rule("r.tapply(X, r.list(ROWS, COLUMNS), FUN, na_rm=NA_RM)", X=series, ROWS=series, COLUMNS=series)
+def by_two_groups(it: Site, x: Value, rows: Value, columns: Value, fun: Value, na_rm: Any = None) -> Value | None:
+    method = summary_method(fun, x.facts, na_rm)
+    found = matched("(D[NAME], D[ROWS], D[COLUMNS])", ast.Tuple([x.node, rows.node, columns.node]))
+    are_words = all(key.facts.kind == "factor" or key.facts.type == "character" for key in (rows, columns))
+    if not method or found is None or not are_words or it.facts.has_na:
+        return None
+    template = f"D.pivot_table(NAME, index=ROWS, columns=COLUMNS, aggfunc='{method}', observed=True)"
+    return plain(template, FRAME, index=it.node, **found)
 
 
 def _grouped(it: Site, x: Value, groups: Value) -> tuple[Value, Value] | None:
@@ -226,7 +247,12 @@ def _enter_arithmetic(symbol: str, *others: str) -> None:
     @rule([f"A {symbol} B", *others])
     def with_a_number(a: Value, b: Value) -> Value | None:
         table, other = (a, b) if a.form is FRAME else (b, a)
-        if table.form is not FRAME or not is_all_numbers(table) or not number(other):
+        if table.form is not FRAME or not is_all_numbers(table):
+            return None
+        if other.form is FRAME and is_all_numbers(other) and a.facts.is_shaped_like(b.facts):
+            is_aligned = a.index is not None and a.index == b.index and a.facts.names == b.facts.names
+            b = b if is_aligned else plain("X.to_numpy()", ARRAY, X=b)
+        elif not number(other):
             return None
         return plain(f"A {symbol} B", FRAME, index=table.index, A=a, B=b)
 
@@ -246,6 +272,8 @@ def _enter_association(helper: str, function: str) -> None:
     def association(it: Site, x: Value, options: dict[str, Value], y: Value | None = None) -> Value | None:
         given = [x, y] if y else [x]
         if "na_rm" in options or (helper == "var" and not tabular(x)):
+            return None
+        if any(part.facts.classes == ("dist",) or part.facts.kind == "object" for part in given):
             return None
         if it.facts.is_single and y is not None:
             given[1] = in_order_of(x.index, y) if series(x) else y

@@ -14,7 +14,6 @@ from rlearn.porter.plain.framing import (
     calls,
     frame,
     has_rows_of,
-    holders,
     is_all_numbers,
     is_numbered,
     is_true,
@@ -22,13 +21,14 @@ from rlearn.porter.plain.framing import (
     masked,
     numbering,
     one_or_list,
+    reached_by,
     series,
     spelled_names,
     tabular,
     takers,
 )
 from rlearn.porter.plain.handing import as_frame
-from rlearn.porter.plain.needs import as_int, word
+from rlearn.porter.plain.needs import as_int, spelled_out, word
 from rlearn.porter.plain.rules.frame_subscripts import key_of
 from rlearn.porter.plain.table import helper_name, matched, row, rule
 from rlearn.porter.plain.values import ARRAY, FRAME, LIST, SCALAR, SERIES, R, Value, plain
@@ -182,6 +182,15 @@ def assigned(d: Value, columns: dict[str, Any]) -> Value:
     return written
 
 
+@rule("r.rbind(**ROWS)")
+def named_rows(it: Site, rows: dict[str, Value]) -> Value | None:
+    names = it.facts.names
+    are_alike = all(series(x) and x.facts.is_number and x.facts.names == names for x in rows.values())
+    if not rows or not are_alike or not names or len(set(names)) < len(names) or it.facts.kind != "matrix":
+        return None
+    return plain("pd.DataFrame(ROWS).T", FRAME, index=it.node, ROWS=rows)
+
+
 @rule(["r.rbind(*FRAMES)", "r.bind_rows(*FRAMES)"])
 def stacked(it: Site, frames: list[Value]) -> Value | None:
     """pandas passes over None and a frame without columns, as R does."""
@@ -207,6 +216,16 @@ def merged(it: Site, x: Value, y: Value, by: Any = None, all: Any = None, all_x:
     if list(x.facts.names or ())[: len(keys)] == keys:
         return joined
     return plain("X[NAMES]", FRAME, X=joined, NAMES=list(it.facts.names)).but(shares=PICKED)
+
+
+@rule("r.merge(X, Y, by_x=LEFT, by_y=RIGHT, all_x=ALL_X)", X=frame, Y=frame, LEFT=spelled_out, RIGHT=spelled_out)
+def merged_by_two_names(it: Site, x: Value, y: Value, left: Value, right: Value, all_x: Any = None) -> Any:
+    names = y.facts.names
+    if not (word(left) and word(right) and names) or (left.constant in names and left.constant != right.constant):
+        return None
+    facts = replace(y.facts, names=tuple(left.constant if name == right.constant else name for name in names))
+    renamed = plain("Y.rename(columns={RIGHT: LEFT})", FRAME, Y=y, LEFT=left, RIGHT=right).but(facts=facts)
+    return merged(it, x, y if left.constant == right.constant else renamed, left, all_x=all_x)
 
 
 def joined_by(x: Value, y: Value, keys: list[str], **options: Any) -> Value:
@@ -251,9 +270,10 @@ def complete_rows(it: Site, d: Value) -> Value | None:
 @rule("r.na_omit(X)", X=lambda x: x.form is SERIES and x.facts.kind == "vector" and x.facts.classes == ())
 def complete_values(it: Site, x: Value) -> Value | None:
     """R prints the places of the values that were left out, and arithmetic passes them on."""
-    if not all(helper_name(node) in _BLIND_TO_OMISSIONS for node in takers(it)):
+    reached = reached_by(it, lambda taker, _: helper_name(taker) in _BLIND_TO_OMISSIONS)
+    if reached is None:
         return None
-    for node in (it.node, *holders(it, it.node)):
+    for node in reached:
         it.engine.facts[node] = replace(it.engine.facts_of(node), has_attributes=False)
     return plain("X.dropna()", SERIES, dtype=x.dtype, index=it.node, X=x)
 

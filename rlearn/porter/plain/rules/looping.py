@@ -3,6 +3,7 @@
 import ast
 
 from rlearn.porter.plain.engine import Site
+from rlearn.porter.plain.framing import is_numbered
 from rlearn.porter.plain.needs import (
     as_int,
     count,
@@ -13,7 +14,7 @@ from rlearn.porter.plain.needs import (
     vector,
 )
 from rlearn.porter.plain.table import matched, rule
-from rlearn.porter.plain.values import ARRAY, DICT, LIST, RANGE, SCALAR, SERIES, Value, plain
+from rlearn.porter.plain.values import ARRAY, DICT, FRAME, LIST, RANGE, SCALAR, SERIES, Value, plain
 
 _BY_AXIS = {
     "sum": "X.sum(axis=AXIS)",
@@ -28,6 +29,7 @@ _BY_AXIS = {
     "any": "X.any(axis=AXIS)",
     "all": "X.all(axis=AXIS)",
 }
+_OF_FRAMES = {"nrow": ("len(X)", SCALAR), "col_means": ("X.mean()", SERIES), "col_sums": ("X.sum()", SERIES)}
 _OF_MODELS = ("aic", "bic", "deviance")
 _OF_ONE = {"sum": "np.sum(X)", "mean": "np.mean(X)", "min": "np.min(X)", "max": "np.max(X)", "median": "np.median(X)"}
 _OF_ONE |= {"sd": "np.std(X, ddof=1)", "var": "np.var(X, ddof=1)", "length": "np.size(X)"}
@@ -77,6 +79,8 @@ def _each_result(
     helper = function.literal.attr if isinstance(function.literal, ast.Attribute) else ""
     if helper in _OF_MODELS and element.facts.kind == "object" and not named:
         body: Value | None = plain(f"rl.{helper}(X)", SCALAR, dtype="float", X=element)
+    elif helper in _OF_FRAMES and element.form is FRAME and not named and not it.facts.has_na:
+        body = plain(*_OF_FRAMES[helper], X=element)
     elif helper in _OF_ONE and element.form is ARRAY and not named and not it.facts.has_na:
         body = plain(_OF_ONE[helper], SCALAR, X=element)
     else:
@@ -115,10 +119,30 @@ def _simplified(it: Site, results: Value, one: Value) -> Value | None:
 @rule(["r.sapply(X, FUNCTION, **NAMED)", "r.lapply(X, FUNCTION, **NAMED)", "r.vapply(X, FUNCTION, LIKE, **NAMED)"])
 def applied(it: Site, x: Value, function: Value, named: dict[str, Value], **_: Value) -> Value | None:
     found = elements(x)
-    if found is None or it.facts.has_labels or {"simplify", "use_names"} & named.keys():
+    if found is None or {"simplify", "use_names"} & named.keys():
         return None
     written = _each_result(it, function, *found, usual="i" if x.form is RANGE else "value", named=named)
-    return written and _simplified(it, *written)
+    return written and (_by_name(it, x, *written) if it.facts.has_labels else _simplified(it, *written))
+
+
+def _by_name(it: Site, x: Value, results: Value, one: Value) -> Value | None:
+    """Results under the keys of a dict, or under the very words that they were made from."""
+    loop = results.node.generators[0]
+    if x.form is DICT and "name" not in {getattr(node, "id", "") for node in ast.walk(one.node)} | {loop.target.id}:
+        groups = matched("{name: part for name, part in GROUPS}", x.node)
+        items = groups["GROUPS"] if groups else plain("X.items()", X=x)
+        pairs = plain("{name: ONE for name, PART in ITEMS}", DICT, ONE=one, PART=loop.target, ITEMS=items)
+    elif x.facts.type == "character" and x.facts.is_bare and not x.facts.has_repeats:
+        pairs = plain("{WORD: ONE for WORD in WORDS}", DICT, ONE=one, WORD=loop.target, WORDS=loop.iter)
+    else:
+        return None
+    if it.facts.kind == "list":
+        return pairs.but(members={"": one})
+    if it.facts.kind == "vector" and one.form is SCALAR and it.facts.is_number and not it.facts.has_na:
+        return plain("pd.Series(PAIRS)", SERIES, index=it.node, PAIRS=pairs)
+    if it.facts.kind == "matrix" and one.form is SERIES and it.facts.has_row_labels and it.facts.is_number:
+        return plain("pd.DataFrame(PAIRS)", FRAME, index=it.node, PAIRS=pairs)
+    return None
 
 
 @rule("r.unlist(X)", X=lambda x: x.form is LIST and x.facts.kind == "list")
@@ -133,9 +157,25 @@ def unlisted(it: Site, x: Value) -> Value | None:
 
 
 @rule(["r.do_call(r.rbind, X)", "r.do_call('rbind', X)"], X=lambda x: x.form is LIST and x.facts.kind == "list")
-def stacked(x: Value) -> Value | None:
+def stacked(it: Site, x: Value) -> Value | None:
     one = member(x, None)
+    if one.form is FRAME and it.facts.kind == "frame" and is_numbered(it.facts):
+        return plain("pd.concat(X, ignore_index=True)", FRAME, X=x)
     return plain("np.vstack(X)", ARRAY, dtype=one.dtype, X=x) if numbers(ARRAY, na=True)(one) else None
+
+
+@rule(["r.do_call(r.rbind, X)", "r.do_call('rbind', X)"], X=lambda x: x.form is DICT)
+def stacked_by_name(it: Site, x: Value) -> Value | None:
+    """Frames of one row each take the names of their places."""
+    if member(x, None).form is not FRAME or it.facts.kind != "frame" or it.facts.total_rows != x.facts.total_size:
+        return None
+    return plain("pd.concat(X).droplevel(1)", FRAME, index=it.facts.index, X=x)
+
+
+@rule("r.unlist(X)", X=lambda x: x.form is DICT and member(x, None).form is SCALAR)
+def unlisted_by_name(it: Site, x: Value) -> Value | None:
+    is_alike = it.facts.is_number and it.facts.type != "logical" and it.facts.names == x.facts.names
+    return plain("pd.Series(X)", SERIES, index=it.facts.names, X=x) if is_alike else None
 
 
 @rule("r.replicate(N, FUNCTION)", N=count)

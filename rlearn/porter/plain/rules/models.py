@@ -7,6 +7,7 @@ from typing import Any
 
 import rlearn
 from rlearn.core.r_view import view_in
+from rlearn.evaluation.r_view import leading_steps
 from rlearn.language.registry import python_spelling
 from rlearn.models.registry import FAMILIES
 from rlearn.porter.plain.engine import Site
@@ -21,13 +22,14 @@ from rlearn.porter.plain.framing import (
     is_only_shown,
     labels_called,
     listed,
+    spelled_names,
     tabular,
     takers,
 )
 from rlearn.porter.plain.handing import RECORD, REPORT, TABLE, mark_of
-from rlearn.porter.plain.needs import positions, shifted, truths, word
+from rlearn.porter.plain.needs import count, positions, shifted, truths, word
 from rlearn.porter.plain.table import helper_name, matched, row, rule
-from rlearn.porter.plain.values import ARRAY, FRAME, LIST, SCALAR, SERIES, Form, R, Value, plain
+from rlearn.porter.plain.values import ARRAY, FRAME, LIST, SCALAR, SERIES, Form, R, Value, constant, plain
 from rlearn.r.adapter.attributes import attribute_for, returned_by
 from rlearn.r.adapter.functions import LINKS, load_views
 from rlearn.r.adapter.views import class_view
@@ -107,6 +109,11 @@ def field(it: Site, m: Value, name: Value) -> Value | None:
     return _result(it, f"M.{found.name}()" if found.is_method else f"M.{found.name}", found.annotation, M=m)
 
 
+@rule("r.df_residual(M)", M=model)
+def residual_df(it: Site, m: Value) -> Value | None:
+    return field(it, m, constant("df.residual"))
+
+
 def _holds_a_table(x: Value) -> bool:
     """A report that is a data frame in R, as an analysis of variance is."""
     if not model(x) or class_view(x.facts.cls).as_data is None:
@@ -122,6 +129,14 @@ def column_of_a_report(it: Site, m: Value, name: Value) -> Value | None:
 
 
 row("r.at(M)[I, J]", "M.table.loc[I, J]", SCALAR, M=_holds_a_table, I=word, J=word)
+
+
+@rule("r.at(M)[I, J]", M=_holds_a_table, I=count, J=count)
+def cell_of_a_report(it: Site, m: Value, i: Value, j: Value) -> Value | None:
+    places = [positions(i), positions(j)]
+    return None if None in places or it.facts.has_na else plain("M.table.iloc[*PLACES,]", SCALAR, M=m, PLACES=places)
+
+
 row("r.rownames(M)", "list(M.table.index)", LIST, M=_holds_a_table)
 
 
@@ -131,7 +146,7 @@ def formula_text(it: Site, text: Value) -> Value | None:
     functions = [callee(node) for node in takers(it)]
     return (
         text.but(form=R, variable=None)
-        if all(name.startswith("rl.") or name == "r.train" for name in functions)
+        if all(name.startswith("rl.") or name in ("r.train", "r.t_test", "r.wilcox_test") for name in functions)
         else None
     )
 
@@ -269,6 +284,12 @@ def trained(formula: Value, data: Value, method: Value, options: dict[str, Value
     if grid and not all(name.islower() and name.isidentifier() for name in grid.facts.names or ["?"]):
         return None
     settings = {python_spelling(name): x for name, x in arguments(options).items() if name not in ("verbose", "trace")}
+    if "pre_process" in settings:
+        steps, columns = spelled_names(options["pre_process"]), data.facts.parts
+        if steps is None or formula.facts.text is None:
+            return None
+        labelled = [name for name, part in columns.items() if not part.is_number or part.type == "logical"]
+        settings["pre_process"] = plain("X", X=[*leading_steps(formula.facts.text, list(columns), labelled), *steps])
     name = method if declared is None else declared.method
     settings |= {} if declared is None else declared.fixed
     return plain(

@@ -1,9 +1,12 @@
 """R's vectors with names as Series, and its matrices with names as frames."""
 
+import string
+
 from rlearn.porter.plain.engine import Site
-from rlearn.porter.plain.needs import as_array, count, listed, number, numbers, positions, spelled_out, vector
+from rlearn.porter.plain.framing import spelled, takers
+from rlearn.porter.plain.needs import as_array, count, listed, number, numbers, positions, spelled_out, vector, word
 from rlearn.porter.plain.rules.building import matrix
-from rlearn.porter.plain.table import row, rule
+from rlearn.porter.plain.table import helper_name, row, rule
 from rlearn.porter.plain.values import ARRAY, FRAME, LIST, RANGE, SCALAR, SERIES, Value, plain
 
 
@@ -30,12 +33,37 @@ def with_names(it: Site, x: Value, names: Value) -> Value | None:
 
 
 @rule(["r.set_colnames(X, NAMES)", "r.set_rownames(X, NAMES)"], X=numbers(ARRAY, "matrix", na=True))
-def with_column_names(it: Site, x: Value, names: Value) -> Value | None:
+def with_one_axis_named(it: Site, x: Value, names: Value) -> Value | None:
     if not it.facts.has_labels:
         return x
-    if it.facts.has_row_labels or names.form not in LIST | ARRAY or names.facts.type != "character":
+    if names.form not in LIST | ARRAY or names.facts.type != "character":
         return None
-    return plain("pd.DataFrame(X, columns=NAMES)", FRAME, dtype=x.dtype, X=x, NAMES=names).but(shares=x.shares)
+    if it.facts.has_row_labels and not all(helper_name(node) == "set_colnames" for node in takers(it)):
+        return None  # a frame would print numbers for the columns' names
+    labels = {"index" if it.facts.has_row_labels else "columns": names}
+    return plain("pd.DataFrame(X, **LABELS)", FRAME, dtype=x.dtype, X=x, LABELS=labels).but(shares=x.shares)
+
+
+@rule("X = r.changed(X)[NAME].to(NEW)", NAME=word, NEW=number)
+def assigned_by_name(it: Site, x: Value, name: Value, new: Value) -> Value | None:
+    """A vector that starts empty, and gains an element for each name."""
+    if x.variable is None or it.facts.kind != "vector" or it.facts.type != "double" or x.facts.shortest > 0:
+        return None
+    x.variable.start = plain("pd.Series(dtype=float)", SERIES, dtype="float")
+    return plain("X[NAME] = NEW", SERIES, dtype="float", X=x, NAME=name, NEW=new) if x.form is SERIES else None
+
+
+def _enter_alphabet(name: str, letters: str) -> None:
+    @rule(f"r.at(r.{name})[I]")
+    def some_letters(i: Value) -> Value | None:
+        places = spelled(i.literal) or []
+        if len(places) < 2 or not all(type(place) is int and 1 <= place <= len(letters) for place in places):
+            return None
+        return plain("list(LETTERS)", LIST, LETTERS="".join(letters[place - 1] for place in places))
+
+
+_enter_alphabet("letters", string.ascii_lowercase)
+_enter_alphabet("LETTERS", string.ascii_uppercase)
 
 
 @rule("r.matrix(DATA, NROW, NCOL, BYROW, r.list(ROWS, COLUMNS))", NROW=count, NCOL=count, BYROW=spelled_out)

@@ -36,7 +36,10 @@ from rlearn.porter.plain.verbs import (
 
 _BY_ROW = {python_spelling(name) for name, entry in VOCABULARY.items() if entry.pure == "by row"}
 _BY_ROW |= {"divide", "power", "operate", "not_", "is_in", "c", "case_when", "if_else", "between", "coalesce", "colon"}
-_PER_GROUP = {method: f"transform({method!r})" for method in SUMMARIES.values()} | {"cumsum": "cumsum()"}
+_PER_GROUP = {method: f"transform({method!r})" for method in SUMMARIES.values()} | {
+    "cumsum": "cumsum()",
+    "shift": "shift()",
+}
 
 
 def _ungrouped_calls(node: Any) -> list[ast.Call]:

@@ -18,7 +18,11 @@ def _is_numeric_vector(x: Value) -> bool:
     return x.facts.kind == "vector" and x.facts.classes == () and x.facts.is_number
 
 
-@rule("r.print(X)", X=lambda x: x.facts.kind in ("vector", "matrix", "array", "factor", "list", "null"))
+def _is_data_or_plot(x: Value) -> bool:
+    return x.facts.kind in ("vector", "matrix", "array", "factor", "list", "null") or "ggplot" in x.facts.python.lower()
+
+
+@rule("r.print(X)", X=_is_data_or_plot)
 def printed(it: Site, x: Value) -> Value | None:
     return it.engine.calling("show", [x]) if isinstance(it.parent, ast.Expr) else None
 

@@ -1,10 +1,13 @@
 """Summaries, mathematical functions, and finding and ordering."""
 
+import re
+
 from rlearn.porter.plain.engine import Site
+from rlearn.porter.plain.framing import SHOWING, takers
 from rlearn.porter.plain.needs import as_array, as_int, as_numpy, count, is_set, number, numbers, or_nan, truths, vector
 from rlearn.porter.plain.rules.building import flattened
 from rlearn.porter.plain.rules.operators import as_float, elementwise
-from rlearn.porter.plain.table import matched, row, rule
+from rlearn.porter.plain.table import helper_name, matched, row, rule
 from rlearn.porter.plain.values import ARRAY, DICT, LIST, RANGE, SCALAR, SERIES, Value, plain
 
 _SEVERAL = ARRAY | SERIES | LIST | RANGE
@@ -51,6 +54,14 @@ def _summary(name: str, x: Value, na_rm: Value | None) -> Value | None:
 
 def _enter_summary(name: str) -> None:
     rule(f"r.{name}(X, na_rm=NA_RM)", X=_values)(lambda x, na_rm=None: _summary(name, x, na_rm))
+
+
+@rule("r.mean(X)", X=numbers(_SEVERAL, "vector"))
+def mean_on_a_tie(it: Site, x: Value) -> Value | None:
+    """R adds without loss. numpy's last bit shows where the mean lies halfway between two numbers of seven digits."""
+    is_halfway = re.fullmatch(r"-?\d\.\d{6}50{7}e.*", f"{it.facts.low:.14e}") and not x.facts.is_whole
+    is_printed = it.facts.runs == 1 and any(helper_name(node) in (*SHOWING, "cat") for node in takers(it))
+    return plain("statistics.fmean(X)", SCALAR, dtype="float", X=x) if is_halfway and is_printed else None
 
 
 for _name in _SUMMARIES:
@@ -133,6 +144,21 @@ def rounded(it: Site, x: Value, digits: Value | None = None) -> Value:
     return plain(template, x.form, dtype=x.dtype, index=x.index, X=x, PLACES=places)
 
 
+@rule("r.signif(X, DIGITS)", X=number, DIGITS=lambda digits: type(digits.constant) is int and digits.constant > 0)
+def significant(x: Value, digits: Value) -> Value:
+    return plain("float(format(X, LAYOUT))", SCALAR, dtype="float", X=x, LAYOUT=f".{digits.constant}g")
+
+
+def _enter_shape(name: str) -> None:
+    @rule(f"r.{name}(X, **OPTIONS)", X=numbers(ARRAY | SERIES, "vector", na=True))
+    def write(it: Site, x: Value, options: dict[str, Value]) -> Value | None:
+        return None if it.facts.has_na else plain(f"rl.{name}(X, **OPTIONS)", SCALAR, X=x, OPTIONS=options)
+
+
+_enter_shape("skewness")
+_enter_shape("kurtosis")
+
+
 def _is_whole(x: Value) -> bool:
     return count(x) and x.dtype == "int"
 
@@ -195,7 +221,8 @@ def among(x: Value, pool: Value) -> Value | None:
     return plain("np.isin(X, POOL)", ARRAY, X=x, POOL=members) if vector(x) else None
 
 
-row("r.which(X)", "np.flatnonzero(X) + 1", ARRAY, "int", X=lambda x: truths(x) and x.facts.kind == "vector")
+for _pattern in ("r.which(X)", "r.which(X, arr_ind=True)"):
+    row(_pattern, "np.flatnonzero(X) + 1", ARRAY, "int", X=lambda x: truths(x) and x.facts.kind == "vector")
 row("r.length(r.which(X))", "X.sum()", SCALAR, "int", X=lambda x: truths(x) and x.form in ARRAY | SERIES)
 
 
