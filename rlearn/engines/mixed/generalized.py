@@ -69,7 +69,7 @@ class GeneralizedLikelihood:
         for _ in range(_MOST_STEPS):
             solved = self._linearised(roots, x, known, current.eta)
             beta, effects = solved.beta, solved.spherical_modes()
-            for _ in range(_MOST_HALVINGS):
+            for halvings in range(_MOST_HALVINGS):  # noqa: B007
                 trial = self._point(roots, x, known, beta, effects)
                 if trial.deviance <= current.deviance * (1 + 1e-12):
                     break
@@ -77,8 +77,9 @@ class GeneralizedLikelihood:
                 effects = [(new + old) / 2 for new, old in zip(effects, current.effects, strict=True)]
             else:
                 break
+            is_stuck = halvings > 0 and trial.deviance >= current.deviance * (1 - 1e-12)  # as under separation
             change, current = np.abs(trial.eta - current.eta).max(), trial
-            if change < 1e-9:
+            if change < 1e-9 or is_stuck:
                 break
         self._latest = current.effects
         return current, solved

@@ -25,6 +25,7 @@ from rlearn.random.stream import Seed, stream
 from rlearn.report.base import record
 
 MAX_TSNE_ROWS = 100_000
+_ROWS_FOR_THREADS = 300  # with fewer, threads gain little, and on a busy machine they wait for each other at each step
 
 
 @record
@@ -122,6 +123,7 @@ def _tsne(
     seed: Seed | None = None,
 ) -> Embedding:
     from sklearn.manifold import TSNE as Engine
+    from threadpoolctl import ThreadpoolController
 
     space = Space.of(training, scale)
     x = space.points(training.frame)
@@ -132,7 +134,10 @@ def _tsne(
         raise ArgumentError("t-SNE needs at least 4 distinct rows, and a perplexity below a third of the rows.")
     engine = Engine(k, perplexity=perplexity, init="pca" if x.shape[1] >= k else "random", n_jobs=-1)
     x -= x.mean(axis=0)  # the engine works in single precision
-    coordinates = engine.set_params(random_state=stream(seed).integer_seed()).fit_transform(x / np.abs(x).max())
+    engine.set_params(random_state=stream(seed).integer_seed())
+    threads = 1 if len(x) < _ROWS_FOR_THREADS else None
+    with ThreadpoolController().select(user_api="openmp").limit(limits=threads):
+        coordinates = engine.fit_transform(x / np.abs(x).max())
     quality = {"perplexity": engine.perplexity, "KL divergence": float(engine.kl_divergence_)}
     return Embedding(training=training, space=space, coordinates=coordinates.astype(float), quality=quality)
 
