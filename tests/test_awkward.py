@@ -19,6 +19,8 @@ QUICK = {
     "autoencoder": {"epochs": 2},
     "rbm": {"epochs": 2},
     "gmm": {"covariance": "diag"},
+    "neuralnet": {"stepmax": 2000},
+    "regsubsets": {"nvmax": 4},
 }
 QUICK |= {name: {"lambda_": 0.05} for name in ("ridge", "lasso", "elasticnet")}
 base = example(40).reset_index(drop=True).rename(columns={"z value": "z"})

@@ -37,6 +37,7 @@ def call_for(name, task):
     """A formula on the example that suits the method, and the arguments that it cannot do without."""
     needed = {"k": 3} if task == "clustering" and "k" in find_method(name).parameters else {}
     needed |= {"factors": 1} if "factors" in find_method(name).parameters else {}
+    needed |= {"stepmax": 3000} if name == "neuralnet" else {}  # which would take seconds
     formula = OWN_FORMULAS.get(name) or FORMULAS.get(task, "~ x + `z value` + y")
     if "groups" in find_method(name).accepts:
         formula += " + (1 | g)"

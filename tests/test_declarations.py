@@ -25,6 +25,7 @@ HOMONYMS = {
     "formula/calling.py": {"gam"},
     "r/adapter/fields.py": {"lm"},  # R's class, from which several families' views inherit
     "r/statistics/regression.py": {"lm", "glm"},  # R's classes again
+    "r/statistics/residual_checks.py": {"lm", "glm", "aov"},  # and again
     "r/statistics/likelihood.py": {"logistic"},
     "r/loading/datasets.py": {"rpart"},
     "models/multinomial/r_view.py": {"nnet"},
@@ -84,6 +85,7 @@ def mentions(tree, methods, identifiers):
         for alias in node.names
     }
     foreign |= {node.name for node in tree.body if isinstance(node, ast.ClassDef)}
+    importable = methods | identifiers
     for node in ast.walk(tree):
         match node:
             case ast.Constant(str(name)) if name in methods or name in identifiers:
@@ -95,7 +97,7 @@ def mentions(tree, methods, identifiers):
             case ast.Attribute(_, name) if name in identifiers:
                 yield node.lineno, name
             case ast.ImportFrom(str(module), names) if module == "rlearn" or module.startswith("rlearn.models"):
-                yield from ((node.lineno, item.name) for item in names if item.name in methods | identifiers)
+                yield from ((node.lineno, item.name) for item in names if item.name in importable)
 
 
 def test_no_method_or_model_class_is_named_outside_its_family():

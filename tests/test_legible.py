@@ -15,6 +15,7 @@ import rlearn as rl
 from rlearn import ggplot as gg
 from tests.gallery import PLOTS, RESULTS
 from tests.legibility import SETTINGS, drawn_texts, faults
+from tests.test_contract import UNAVAILABLE
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::rlearn.errors.RlearnWarning", "error::plotnine.exceptions.PlotnineWarning"
@@ -26,6 +27,7 @@ if EVERYTHING:
     CASES = [(name, setting) for name in PLOTS for setting in SETTINGS]
 LARGE = p9.theme_bw(base_size=20)
 PARTS_OF_OTHERS = {"Series", "Descent"}  # these draw for the results that hold them
+NEED_TORCH = {"Autoencoder", "ConvolutionalNetwork"}
 drawn = set()
 
 
@@ -61,7 +63,7 @@ def test_no_result_with_a_plot_is_forgotten():
             classes = [node for node in ast.parse(source).body if isinstance(node, ast.ClassDef)]
             plotted |= {node.name for node in classes if any(getattr(part, "name", "") == "plot" for part in node.body)}
     shown = {kind.__name__ for result in RESULTS.values() for kind in type(result()).__mro__}
-    assert plotted - shown == PARTS_OF_OTHERS
+    assert plotted - shown == PARTS_OF_OTHERS | (NEED_TORCH if UNAVAILABLE else set())
 
 
 @pytest.mark.parametrize(

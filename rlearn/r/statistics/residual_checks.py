@@ -107,7 +107,7 @@ def durbin_watson_test(
     sign, p = sides[alternative]
     table = pd.DataFrame({"lag": lags, "Autocorrelation": correlations, "D-W Statistic": statistics, "p-value": p})
     printed = [
-        *frame_lines(table, False, True, None),
+        *frame_lines(table, vec(False)),
         f" Alternative hypothesis: rho{'[lag]' if max_lag > 1 else ''} {sign} 0",
     ]
     fields = {"r": correlations, "dw": statistics, "p": p}

@@ -12,7 +12,7 @@ set.seed(1)
 durbinWatsonTest(m)
 durbinWatsonTest(m, max.lag = 2, reps = 200, alternative = "positive")
 durbinWatsonTest(m, reps = 200, alternative = "negative")$p
-durbinWatsonTest(resid(m))
+dwt(resid(m))
 
 # Choosing among three classes uses up random numbers
 set.seed(1)
