@@ -47,6 +47,7 @@ FORMS = {
     "sum(ifelse(is.na(d$Age), ave(d$Age, FUN = function(x) mean(x, na.rm = TRUE)), d$Age))": ".fillna(",
     "m <- as.matrix(cars[1:2, 5:6]); m[1, ] <- colMeans(m); apply(m, 1, function(v) sum(v^2))": "m.iloc[0] = ",
     "dim(read.csv('passengers.csv')[, -(1:2)])": ".drop(columns=['",
+    "head(read.csv('passengers.csv')[, c('Sex', 'Fare')], 2)": "[['Sex', 'Fare']]",
     "cars$mpg / cars$wt": "names=False",
     "predict(lm(Fare ~ Pclass, d), d[3:4, ])": "names=True",
     "d %>% group_by(Age) %>% summarise(top = max(Fare)) %>% tail(2)": "dropna=False",

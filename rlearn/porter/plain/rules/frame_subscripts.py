@@ -76,7 +76,7 @@ def column_key(it: Site, d: Value, j: Value) -> Key | None:
     if unwanted := _names_left_out(d, j):
         return Key("without labels", plain("X", LIST, X=one_or_list(unwanted)))
     is_listed = j.facts.type == "double" or not d.is_cheap  # dropping a range would write the frame's code twice
-    if not numbers or not names or not is_listed or len(set(names)) < len(names):
+    if not numbers or not j.facts.is_number or not names or not is_listed or len(set(names)) < len(names):
         return key_of(it, j, None if j.form is not SERIES else j.index)
     is_long = len(numbers) > 6 and (d.is_cheap or numbers[0] > 0)
     if is_long or not all(1 <= abs(number) <= len(names) for number in numbers):
