@@ -32,7 +32,13 @@ TEXT: Any = "str" if _IS_PANDAS_3 else object
 
 def snapshot(table: Table) -> Table:
     """A copy that later changes to the original do not reach, nor its own the original."""
-    return table.copy(deep=not _IS_PANDAS_3)
+    if _IS_PANDAS_3:
+        return table.copy(deep=False)
+    copied = table.take(np.arange(len(table)))  # `copy` would also merge the blocks, in three times the memory
+    copied.index = table.index.copy()
+    if isinstance(table, pd.DataFrame):
+        copied.columns = table.columns.copy()  # or naming one's axis would name the other's
+    return copied
 
 
 def mean(values: Floats) -> float:

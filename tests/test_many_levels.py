@@ -9,6 +9,7 @@ import pytest
 import rlearn as rl
 from rlearn.engines import scoring
 from rlearn.models.linear import submodels
+from tests.versions import COPIES_ON_WRITE
 
 pytestmark = pytest.mark.filterwarnings("ignore::rlearn.RlearnWarning")
 
@@ -109,4 +110,5 @@ def test_memory_peaks_under_twice_the_design(method, columns, levels, missing):
     rl.fit("y ~ .", data, method)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2 * 8 * rows * (columns + levels)
+    own_copy = 0 if COPIES_ON_WRITE else data.memory_usage().sum()  # which keeps later changes from the model
+    assert peak - own_copy < 2 * 8 * rows * (columns + levels)
