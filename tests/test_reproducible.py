@@ -55,7 +55,7 @@ def test_models_pickled_by_another_process_answer_the_same(tmp_path):
     check(pickle.loads(lzma.decompress(path.read_bytes())), 1e-10)
 
 
-@pytest.mark.parametrize("release", [pytest.param("0.1.0", marks=needs_pandas_3), "0.2.0"])
+@pytest.mark.parametrize("release", [pytest.param("0.1.0", marks=needs_pandas_3), "0.2.0", "0.3.0"])
 def test_every_method_pickled_by_a_release_still_answers(release, tmp_path):
     path = tmp_path / "models"
     path.write_bytes(lzma.decompress((ROOT / f"tests/stored/{release}.pickle.xz").read_bytes()))
