@@ -226,6 +226,26 @@ print(pickle.load(sys.stdin.buffer).update().nobs())
     assert subprocess.run([sys.executable, "-c", code], input=stored, capture_output=True).stdout.strip() == b"41"
 
 
+@needs_pandas_3
+def test_a_first_release_that_had_pyarrow_opens_without_it(tmp_path):
+    texts = pd.Series(["first", "é", None, "", "東京"] * 3, dtype="str")
+    columns = [texts, texts[1:12], texts.dropna(), texts[:0], texts.astype("string")]
+    (tmp_path / "texts").write_bytes(pickle.dumps([rl.RlearnError, *columns]))
+    (tmp_path / "models").write_bytes(lzma.decompress((STORED / "0.1.0.pickle.xz").read_bytes()))
+    code = """
+import sys
+sys.modules["pyarrow"] = None
+import rlearn as rl
+models, texts = (rl.load_model(f"{sys.argv[1]}/{name}") for name in ("models", "texts"))
+del sys.modules["pyarrow"]  # which would mislead scikit-learn
+from tests.test_reproducible import check
+check(models, 1e-6)
+print(ascii([column.tolist() for column in texts[1:]]))
+"""
+    run = subprocess.run([sys.executable, "-c", code, tmp_path], cwd=STORED.parents[1], capture_output=True, text=True)
+    assert run.stdout.strip() == ascii([column.tolist() for column in columns]), run.stderr
+
+
 def test_files_pickle_and_joblib_share_one_form(tmp_path):
     model, path = everything()["lm"], tmp_path / "model"
     rl.save_model(model, path)

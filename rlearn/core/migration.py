@@ -1,7 +1,7 @@
 """Pickles of rlearn 0.1.0, which named each class by its module. Only this file can read them."""
 
 import dataclasses
-import importlib
+import importlib.util
 import io
 import pickle
 import pkgutil
@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rlearn.arrays import TEXT
 from rlearn.core.naming import named
@@ -47,6 +48,38 @@ class _Method:
     name: str
 
 
+def _arrow_texts(parts: tuple[Any, ...]) -> list[str | None]:
+    """Arrow's layout of text: a bit for each value that is present, where each starts, and all their bytes."""
+    kind, length, _, first, buffers, *_ = parts
+    if kind != "large_string":  # which is how pandas holds text
+        raise ModuleNotFoundError("No module named 'pyarrow'")
+    bits, offsets, content = (buffer or b"" for buffer in buffers)
+    present = np.unpackbits(np.frombuffer(bits, np.uint8), bitorder="little")
+    starts = np.frombuffer(offsets, np.int64)
+    return [
+        content[starts[i] : starts[i + 1]].decode() if not bits or present[i] else None
+        for i in range(first, first + length)
+    ]
+
+
+class _ArrowStrings(pd.arrays.StringArray):
+    """Becomes the array in which pandas holds text where there is no pyarrow."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        texts = pd.array(state["_pa_array"], dtype=state["_dtype"])
+        self.__class__ = type(texts)
+        self.__setstate__(texts.__reduce__()[2])
+
+
+_WITHOUT_PYARROW = {
+    "ArrowStringArray": _ArrowStrings,
+    "StringDtype": lambda _, *missing: pd.StringDtype("python", *missing),
+    "_restore_array": _arrow_texts,
+    "py_buffer": bytes,
+    "type_for_alias": str,
+}
+
+
 class _OldNames:
     """Makes an unpickler find the classes of 0.1.0."""
 
@@ -55,6 +88,9 @@ class _OldNames:
     def find_class(self, module: str, name: str) -> Any:
         if module.startswith("pandas") and TEXT is object:  # pandas 2 cannot read what pandas 3 pickled
             raise DataError("This model of rlearn 0.1.0 needs pandas 3. Open it there, and save it again for pandas 2.")
+        is_text = module.startswith(("pandas", "pyarrow")) and name in _WITHOUT_PYARROW
+        if is_text and not importlib.util.find_spec("pyarrow"):
+            return _WITHOUT_PYARROW[name]
         if module.partition(".")[0] != "rlearn":
             return super().find_class(module, name)  # type: ignore[misc]
         self.is_rlearn = True
