@@ -277,7 +277,7 @@ from .models.survival.log_rank import survdiff as survdiff
 from .models.survival.proportionality import cox_zph as cox_zph
 from .models.trees.subtrees import cv_tree as cv_tree, prune_misclass as prune_misclass, prune_tree as prune_tree
 from .models.trees.tree import tree as tree, tree_control as tree_control
-from .porter.documents import port as port
+from .porter.public import port as port
 from .reinforcement.learning import q_learning as q_learning
 from .reinforcement.world import grid_world as grid_world, value_iteration as value_iteration
 from .report.settings import options as options

@@ -22,7 +22,7 @@ from rlearn.errors import ArgumentError, DataError, counted, listing, suggest, w
 from rlearn.language.text import collation_key, level_text
 
 if TYPE_CHECKING:
-    from rlearn.io.r_objects import Node
+    from rlearn.io.r_nodes import Node
 
 PREFERRED = ("ISLR2", "ISLR", "MASS", "survival", "rpart", "ggplot2", "carData", "boot")
 _NOT_IN_R = ("kyphosis", "steps", "motion", "digits")

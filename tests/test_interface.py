@@ -18,6 +18,7 @@ def test_star_import_is_light_and_shadows_nothing():
     code = "from rlearn import *; import sys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"statsmodels", "sklearn", "scipy.stats", "numba", "plotnine", "matplotlib"} & set(loaded)
+    assert not {"rlearn.r", "rdata"} & set(loaded)
     assert not set(rl.__all__) & {*dir(builtins), *(module.name for module in pkgutil.iter_modules(rl.__path__))}
 
 

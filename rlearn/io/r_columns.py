@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.arrays import TEXT, Floats
-from rlearn.io.r_objects import Node
+from rlearn.io.r_nodes import Node
 
 NA_LEVEL = "<NA>"
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3_600, "days": 86_400, "weeks": 604_800}

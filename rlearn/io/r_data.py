@@ -9,7 +9,7 @@ from rlearn.errors import DataError, LimitError, RlearnError, listing, warn
 from rlearn.io.sheets import existing_file
 
 if TYPE_CHECKING:
-    from rlearn.io.r_objects import Node
+    from rlearn.io.r_nodes import Node
 
 Converter = Callable[["Node", str, list[str]], Any]
 

@@ -7,7 +7,6 @@ can be skipped only by reading past it. This is the one file that relies on rdat
 import functools
 import io
 import re
-from dataclasses import dataclass, field
 from typing import Any, cast
 
 import numpy as np
@@ -17,6 +16,7 @@ from rdata.parser._binary import ParserBinary
 from rdata.parser._xdr import ParserXDR
 
 from rlearn.errors import LimitError
+from rlearn.io.r_nodes import Node
 from rlearn.io.sources import file_content
 from rlearn.report.numbers import format_numbers, number_text
 
@@ -28,33 +28,6 @@ _CELLS, _CELLS_WITH_ATTRIBUTES, _REPEAT, _FIRST_OF_REPEATS = (2, 6), (239, 240),
 _NAMED_ENVIRONMENTS, _MARKERS = (247, 248), (250, 252)
 _NUMBERS = {"LGL": "logical", "INT": "integer", "REAL": "double", "CPLX": "complex", "RAW": "raw"}
 _OTHERS = {"CLO": "function", "BUILTIN": "function", "SPECIAL": "function", "S4": "S4", "EXTPTR": "externalptr"}
-
-
-@dataclass(frozen=True)
-class Node:
-    """An R object. `values` is None for all but vectors and lists.
-
-    Logicals and integers are floats, with NaN for NA. Text is an array of objects, with None for NA.
-    """
-
-    kind: str
-    values: Any = None
-    attributes: dict[str, "Node"] = field(default_factory=dict)
-
-    def get(self, attribute: str) -> Any:
-        return self.attributes[attribute].values if attribute in self.attributes else None
-
-    def words(self, attribute: str) -> list[str]:
-        values = self.get(attribute)
-        return [] if values is None else ["NA" if word is None else word for word in values]
-
-    @property
-    def classes(self) -> list[str]:
-        return self.words("class")
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return () if self.get("dim") is None else tuple(map(int, self.get("dim")))
 
 
 def parse(content: bytes) -> tuple[Node, bool]:

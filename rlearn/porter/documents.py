@@ -2,16 +2,12 @@
 
 import ast
 import re
-import sys
-from pathlib import Path
 from typing import Self
 
-from rlearn.arguments import Positive, checked
 from rlearn.io.notebooks import notebook
 from rlearn.porter.checking import Checked, Trial, plain_statements
 from rlearn.porter.drafts import Draft
 from rlearn.porter.statements import Remark
-from rlearn.porter.trial.tasks import TIME_LIMIT
 
 _CHUNK = re.compile(r"^[ \t]*```+[ \t]*\{[rR]\b([^\n]*)\}[ \t]*\n(.*?)(?:^[ \t]*```+[ \t]*$|\Z)", re.M | re.S)
 _NOT_RUN = re.compile(r"eval\s*=\s*F|^#\|\s*eval:\s*false", re.M)
@@ -45,72 +41,11 @@ class Port(str):
     def report(self) -> list[str]:
         remarks = [Remark(line, f"not ported: {what}") for line, what in self.problems]
         remarks += [Remark(line, f"left out: {what}") for line, what in self.omissions]
-        return _worded(remarks + self.notes)
+        return worded(remarks + self.notes)
 
 
-def _worded(remarks: list[Remark]) -> list[str]:
+def worded(remarks: list[Remark]) -> list[str]:
     return [f"Line {line}: {text}" for line, text in sorted(remarks)]
-
-
-@checked
-def port(
-    text: str,
-    *,
-    markdown: bool = False,
-    literal: bool = False,
-    time_limit: Positive = TIME_LIMIT,
-) -> Port:
-    """Translate an R script into Python.
-
-    The script is tried on the data in the working folder, by a process that changes none of your
-    files. A statement becomes plain numpy and pandas where that gives the same values, printout and
-    plots. What cannot be ported stays as a comment, raises an error when reached, and is listed in
-    the result's `problems`.
-
-    Parameters
-    ----------
-    text
-        The R code itself, not a file's name.
-    markdown
-        Whether `text` is an .Rmd document. The result is then the text of a notebook.
-    literal
-        Whether to call `rlearn.r` wherever R differs from Python. Such a port is written without
-        running anything.
-    time_limit
-        The most seconds for which the script is tried.
-
-    Returns
-    -------
-    Port
-        The Python, as a string to print or save. By R's line, its `problems` lists what was not
-        ported, `omissions` the settings left out, and `notes` why statements stay literal. `failed`
-        says whether it failed in its trial.
-
-    Notes
-    -----
-    In R: there is no counterpart.
-
-    See Also
-    --------
-    load, read_rds : Read the data that R saved.
-
-    References
-    ----------
-    R Core Team, R Language Definition.
-
-    Examples
-    --------
-    >>> port("lm.fit <- lm(dist ~ speed, cars)  # a line", literal=True)
-    import rlearn as rl
-    from rlearn import r
-    <BLANKLINE>
-    cars = r.data("cars")
-    lm_fit = rl.lm("dist ~ speed", cars)  # a line
-    """
-    result = ported(text, markdown, None if literal else Trial(time_limit, Path.cwd()))
-    for note in _worded(result.notes):
-        print(note, file=sys.stderr)
-    return result
 
 
 def ported(text: str, markdown: bool, trial: Trial | None) -> Port:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlearn.io.r_columns import converted, flat, is_data, is_vector
-from rlearn.io.r_objects import Node
+from rlearn.io.r_nodes import Node
 from rlearn.language.dates import as_moment
 from rlearn.language.frames import as_r_frame, from_column, to_column
 from rlearn.language.values import Vector, listed, simplest
