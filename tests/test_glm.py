@@ -92,7 +92,7 @@ def test_cross_products_lose_nothing_against_qr(shift, monkeypatch):
     x, z = random.normal(size=(2, 40_000))
     frame = pd.DataFrame({"x": x + shift, "z": z, "y": x - z + random.logistic(size=len(x)) > 0})
     fast = rl.summary(rl.glm("y ~ x + z", rl.binomial, frame))
-    monkeypatch.setattr(scoring, "_MANY_ROWS", np.inf)
+    monkeypatch.setattr(scoring, "MANY_ROWS", np.inf)
     exact = rl.summary(rl.glm("y ~ x + z", rl.binomial, frame))
     assert fast.iter == exact.iter
     np.testing.assert_allclose(fast.coef().iloc[:, :2], exact.coef().iloc[:, :2], rtol=1e-10)

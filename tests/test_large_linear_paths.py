@@ -1,4 +1,4 @@
-"""The paths that large multinomial, penalised and mixed fits take give the answers of the plain ones."""
+"""The paths that large linear, multinomial, penalised and mixed fits take give the answers of the plain ones."""
 
 import warnings
 
@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 import rlearn as rl
-from rlearn.engines import multinomial_search, sparse_predictors
+from rlearn.engines import least_squares, multinomial_search, sparse_predictors
 from rlearn.engines.mixed import system
+from rlearn.models.linear import submodels
 from rlearn.models.multinomial import estimation
 
 
@@ -27,6 +28,41 @@ def synthetic(seed=0, rows=2500, strength=1.0):
         yes=level + random.logistic(size=rows) > 0,
         count=random.poisson(np.exp(level / 4)),
     )
+
+
+@pytest.mark.parametrize(
+    ("formula", "weights", "needs_qr"),
+    [
+        ("y ~ u * g + t + h", None, False),
+        ("y ~ u + g", "w", False),
+        ("y ~ u + I(u + slope / 60)", None, False),
+        ("y ~ u + late", None, False),
+        ("y ~ u + v", None, True),
+        ("y ~ u + I(2 * u)", None, True),
+        ("y ~ u + I(u + late * 1e-4)", None, True),
+        ("y ~ I(u * 1e-152) + g", None, True),
+        ("I(u + y * 1e-4) ~ u", None, True),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:I.2 . u. is constant")
+def test_lm_takes_cross_products_only_where_they_are_as_good(formula, weights, needs_qr, monkeypatch):
+    data = synthetic(rows=50_000).assign(late=np.arange(50_000) > 49_000)
+    used = []
+    factor = least_squares.triangular_factor
+    monkeypatch.setattr(least_squares, "triangular_factor", lambda chunks: used.append(1) or factor(chunks))
+    found = rl.lm(formula, data, weights=weights)
+    assert bool(used) == needs_qr
+    monkeypatch.setattr(submodels, "MANY_ROWS", np.inf)
+    expected = rl.lm(formula, data, weights=weights)
+    for question in (rl.coef, rl.deviance, rl.hatvalues, lambda model: rl.anova(model).table):
+        np.testing.assert_allclose(question(found), question(expected), rtol=1e-9)
+
+
+def test_manova_joins_responses_that_took_different_paths(monkeypatch):
+    data = synthetic(rows=12_000)
+    found = rl.summary(rl.manova("cbind(y, v, t) ~ u + g", data))
+    monkeypatch.setattr(submodels, "MANY_ROWS", np.inf)
+    assert repr(found) == repr(rl.summary(rl.manova("cbind(y, v, t) ~ u + g", data)))
 
 
 def fitted_with_warnings(formula, data, **arguments):

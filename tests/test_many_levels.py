@@ -89,7 +89,7 @@ def test_refits_of_some_columns(monkeypatch):
 @pytest.mark.parametrize("epsilon", [1e-3, 1e-5, 1e-8, 1e-12])
 def test_a_last_pass_without_products_changes_nothing(family, epsilon, monkeypatch):
     expected = rl.glm("yes ~ x + h", family, DATA, epsilon=epsilon)
-    monkeypatch.setattr(scoring, "_MANY_ROWS", 0)
+    monkeypatch.setattr(scoring, "MANY_ROWS", 0)
     found = rl.glm("yes ~ x + h", family, DATA, epsilon=epsilon)
     assert found.iter == expected.iter
     np.testing.assert_allclose(rl.vcov(found), rl.vcov(expected), rtol=1e-10)

@@ -241,7 +241,7 @@ def test_every_kernel_is_compared():
     [
         (linear, "engines.least_squares._FEW_COLUMNS", 0),
         (generalized, "engines.least_squares._FEW_COLUMNS", 0),
-        (generalized, "engines.scoring._MANY_ROWS", 0),
+        (generalized, "engines.scoring.MANY_ROWS", 0),
         (lasso, "engines.elastic_net._SCREENED_WIDTH", 0),
         (logistic_lasso, "engines.penalised_problems._WIDEST_GRAM", 0),
         (validated_lasso, "engines.path_validation._CELLS_FOR_THREADS", 0),

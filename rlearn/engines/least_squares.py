@@ -3,12 +3,12 @@
 It follows Golub and Van Loan, Matrix Computations (2013), chapter 5, and LINPACK (Dongarra et al., 1979).
 
 The rows are folded into one small triangular factor of [X, y]. Any choice of columns is then solved from that factor,
-without another pass over the data.
+without another pass over the data. For many well-conditioned rows, it is the Cholesky factor of the cross-products.
 """
 
 import functools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,8 +17,10 @@ from rlearn.arrays import Floats, Integers
 
 TOLERANCE = 1e-7
 MANY_COLUMNS = 200  # up to here, a run of rows is too little work to share among BLAS threads
+MANY_ROWS = 10_000  # from here, cross-products save time
 _FEW_COLUMNS = 40
 _WORST_CONDITION = 300  # cross-products lose its square in accuracy, which leaves eleven digits
+_UNDERFLOWING = 1e-280
 
 
 def weighted(chunks: Iterable[tuple[slice, Floats]], y: Floats, weights: Floats | None) -> Iterator[Floats]:
@@ -53,9 +55,22 @@ def factor_from_products(products: Floats) -> Floats | None:
     from scipy.linalg import lapack
 
     r, failed = lapack.dpotrf(products)
-    if failed or not np.isfinite(r).all() or np.linalg.cond(r / np.sqrt(products.diagonal())) > _WORST_CONDITION:
+    if failed or not np.isfinite(r).all() or products.diagonal().min(initial=1) < _UNDERFLOWING:
         return None
-    return r
+    return r if np.linalg.cond(r / np.sqrt(products.diagonal())) <= _WORST_CONDITION else None
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def factor_of_many_rows(chunks: Callable[[], Iterator[Floats]]) -> Floats:
+    """`triangular_factor`, by cross-products if the condition allows. A poor one mostly shows in the first chunk."""
+    products = (chunk.T @ chunk for chunk in chunks())
+    first = next(products)
+    seen = first.diagonal() > 0  # a rare level may come later
+    if seen.any() and factor_from_products(first[np.ix_(seen, seen)]) is not None:
+        factor = factor_from_products(sum(products, first))
+        if factor is not None:
+            return factor
+    return triangular_factor(chunks())
 
 
 def _upper(matrix: Floats) -> Floats:

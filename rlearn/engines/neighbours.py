@@ -74,9 +74,9 @@ class Neighbours:
 
     def closest(self, codes: Integers, classes: int) -> Floats:
         """The distance to the nearest of these rows in each class."""
-        least = np.full((len(self.starts), classes), np.inf)
-        np.minimum.at(least, (self.query, codes[self.row]), self.distance)
-        return least
+        least = np.full(len(self.starts) * classes, np.inf)
+        np.minimum.at(least, self.query * classes + codes[self.row], self.distance)
+        return least.reshape(-1, classes)
 
 
 def equal_rows(x: Floats, labels: Integers | None = None) -> tuple[Integers, Integers]:

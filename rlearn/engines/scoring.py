@@ -17,6 +17,7 @@ from rlearn.arrays import Floats
 from rlearn.engines.absorbed import Absorbed
 from rlearn.engines.least_squares import (
     MANY_COLUMNS,
+    MANY_ROWS,
     Solution,
     factor_from_products,
     solve,
@@ -35,7 +36,6 @@ Passes: TypeAlias = Chunks | Absorbed
 # How a pass prepares the next solve, if at all.
 _Folding: TypeAlias = Literal["qr", "products", "none"]
 
-_MANY_ROWS = 10_000
 _OUT_OF_RANGE = (
     "The fit left the range of means that this family and link allow. "
     "Give starting coefficients with start=, or choose another link."
@@ -154,7 +154,7 @@ def fisher_scoring(problem: Problem, design: Passes, width: int, start: Floats, 
 def _iterate(problem: Problem, design: Passes, width: int, start: Floats, is_eta: bool) -> Fit:
     if not width:
         start, is_eta = np.empty(0), False
-    is_long = bool(width) and len(problem.y) >= _MANY_ROWS
+    is_long = bool(width) and len(problem.y) >= MANY_ROWS
     folding: _Folding = "products" if is_long else "qr"
     previous = None if is_eta else start
     if (point := _visit(problem, design, start, is_eta, folding)) is None:

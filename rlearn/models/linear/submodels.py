@@ -1,7 +1,7 @@
 """Least squares on a model frame: one fit, or fits of many sets of terms for `drop1`, `add1` and `step`."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,9 @@ from rlearn.arrays import Floats, Integers
 from rlearn.engines.absorbed import Absorbed
 from rlearn.engines.least_squares import (
     MANY_COLUMNS,
+    MANY_ROWS,
     Solution,
+    factor_of_many_rows,
     is_course_sized,
     solve,
     solve_with_residuals,
@@ -128,8 +130,13 @@ def weighted_factor(frame: ModelFrame, design: Design, y: Floats) -> Floats:
     """The triangular factor of [X, y], each row scaled by the root of its weight."""
     if (compact := absorbed(frame, design)) is not None:
         return compact.factor(y, frame.weights)
-    with one_blas_thread(design.width <= MANY_COLUMNS):
-        return triangular_factor(weighted(frame.chunks(design, spare=1), y, frame.weights))
+
+    def chunks() -> Iterator[Floats]:
+        return weighted(frame.chunks(design, spare=1), y, frame.weights)
+
+    is_narrow = design.width <= MANY_COLUMNS
+    with one_blas_thread(is_narrow):
+        return factor_of_many_rows(chunks) if is_narrow and len(frame) >= MANY_ROWS else triangular_factor(chunks())
 
 
 def less_offset(frame: ModelFrame, y: Floats) -> Floats:

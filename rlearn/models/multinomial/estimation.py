@@ -1,7 +1,7 @@
 """From a model frame to multinomial coefficients: R's search, then a check that it reached the optimum."""
 
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 
 import numpy as np
 
@@ -30,11 +30,9 @@ def likelihood_of(training: Training, decay: float = 0) -> Likelihood:
 
 def orthonormal_basis(frame: ModelFrame) -> Floats:
     """The matrix that turns the design into orthonormal columns, as many as its rank. Warns of aliased columns."""
-    factor = None
     if len(frame) >= _MANY_ROWS:
-        products = reduce(np.add, (chunk.T @ chunk for _, chunk in frame.chunks()))
-        factor = least_squares.factor_from_products(products)
-    if factor is None:
+        factor = least_squares.factor_of_many_rows(lambda: (chunk for _, chunk in frame.chunks()))
+    else:
         factor = least_squares.triangular_factor(chunk for _, chunk in frame.chunks())
     solution = least_squares.solve(np.column_stack([factor, np.zeros(len(factor))]))
     if solution.rank == solution.width:
