@@ -23,6 +23,7 @@ pytestmark = pytest.mark.filterwarnings(
 EVERYTHING = bool(os.environ.get("RLEARN_ALL_PLOTS"))
 BESIDE = ("barplot", "pie", "plot_roc", "plot survfit", "rpart_plot")
 CASES = [(name, "large") for name in PLOTS] + [(name, "beside") for name in BESIDE]
+CASES += [("plot tukey_hsd", "large beside")]  # whose first layout has no room
 if EVERYTHING:
     CASES = [(name, setting) for name in PLOTS for setting in SETTINGS]
 LARGE = p9.theme_bw(base_size=20)

@@ -230,6 +230,8 @@ class _FittingEngine(LayoutEngine):
             try:
                 self.execute(figure)
             except (ValueError, PlotnineWarning):
+                for plot in self.all_plots:  # margins that cross would make every later layout fail too
+                    plot.facet._panels_gridspec.update(left=0, right=1, bottom=0, top=1, wspace=0, hspace=0)
                 return False
         return True
 
