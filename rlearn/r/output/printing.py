@@ -358,10 +358,10 @@ def _runs(x: Vector) -> list[str]:
     from rlearn.r.output.describing import str_
 
     with contextlib.redirect_stdout(io.StringIO()) as described:
-        for part in x.values:
+        for title, part in zip(("lengths", "values "), x.values, strict=True):
+            print(f"  {title}:", end="")
             str_(part)
-    lengths, values = described.getvalue().splitlines()
-    return ["Run Length Encoding", f"  lengths:{lengths}", f"  values :{values}"]
+    return ["Run Length Encoding", *described.getvalue().splitlines()]
 
 
 _CLASSES: dict[str, Callable[[Vector], Iterable[str]]] = {

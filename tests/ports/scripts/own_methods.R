@@ -45,6 +45,7 @@ rep_len(c(a = 1), 2)
 choose(c(a = 4), 2)
 rle(c(a = 1, b = 1, c = NA, d = NA))$lengths
 rle(c(a = 1, b = 1, c = 2))$values
+rle(c(a = 1, b = 1, c = NA, d = 2))
 sapply(as.Date("2020-03-01"), identity)
 ave(c("a", "b"), c(1, 1), FUN = length)
 by(d$y, d$g, sum)[1:2]
