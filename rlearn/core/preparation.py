@@ -271,13 +271,15 @@ def _scale(step: str, x: Floats) -> tuple[Any, Any]:
     if np.isnan(x).all() or len(x) < 2:
         return 0, 1
     low, width = np.nanmin(x, axis=0), np.nanmax(x, axis=0) - np.nanmin(x, axis=0)
+    # Sums in extended precision give R's last bits, which decide the ties among nearest neighbours.
+    count = (~np.isnan(x)).sum(axis=0)
+    centre = np.nansum(x, axis=0, dtype=np.longdouble) / count
     if step == "center":
-        return np.nanmean(x, axis=0), 1
+        return centre.astype(float), 1
     if step == "range":
         return low, np.where(width > 0, width, 1)
-    count = (~np.isnan(x)).sum(axis=0)
-    spread = np.sqrt(np.nanvar(x, axis=0) * count / np.maximum(count - 1, 1))
-    return 0, np.where(width > 0, spread, 1)
+    variance = np.nansum((x - centre) ** 2, axis=0) / np.maximum(count - 1, 1)
+    return 0, np.where(width > 0, np.sqrt(variance.astype(float)), 1)
 
 
 def _recombining(frame: ModelFrame, design: Design, setting: float | None) -> Recombining:

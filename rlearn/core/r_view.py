@@ -206,7 +206,7 @@ class CaretMethod:
     fixed: Options = field(default_factory=dict)
     parameters: Mapping[str, str] = field(default_factory=dict)  # rlearn's names for caret's
     is_default: bool = False  # whether `train` uses it when given no method
-    renumbers_rows: bool = False  # whether its probabilities lose the names of their rows
+    renumbers_rows: bool = False  # whether its predictions lose the names of their rows
 
 
 @functools.cache

@@ -288,10 +288,14 @@ def _predict_trained(model: Any, rows: Any, options: Options) -> Any:
     if options.get("type") == "raw":
         del options["type"]
     result = predicted(model, rows, options)
+    is_renumbered = any(known.renumbers_rows for known in _caret_methods().values() if known.method == model.method)
+    if is_renumbered:
+        result = result.reset_index(drop=True)
     if isinstance(result, pd.DataFrame):
-        renumbered = [known.method for known in _caret_methods().values() if known.renumbers_rows]
-        return result.reset_index(drop=True) if model.method in renumbered else result
-    return class_factor(model, result) if are_classes(model, result) else from_rlearn(result)
+        return result
+    if are_classes(model, result):
+        return class_factor(model, result)
+    return from_rlearn(result, automatic_names=not is_renumbered)
 
 
 def _best_row(table: pd.DataFrame, best: dict[str, Any]) -> pd.DataFrame:

@@ -10,3 +10,12 @@ for (k in c(1, 2, 3, 5)) {
 # The first intercept is a mean, whose last bit decides how an exact half prints.
 library(glmnet)
 for (n in 27:32) cat(sprintf("%.15f", glmnet(as.matrix(mtcars[1:n, 5:6]), mtcars$mpg[1:n])$a0[1]), "\n")
+
+# The last bits of the centres and scales decide which rows tie
+steps <- c("center", "scale")
+set.seed(1)
+train(eruptions ~ waiting, faithful, method = "knn", preProcess = steps, trControl = trainControl("cv", 5))$results$RMSE
+set.seed(5)
+hearts <- train(Hwt ~ Bwt + Sex, MASS::cats, method = "knn", preProcess = steps, trControl = trainControl("cv", 4))
+hearts$results$RMSE
+predict(hearts, MASS::cats[c(2, 60, 140), ])
