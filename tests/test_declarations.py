@@ -25,7 +25,7 @@ HOMONYMS = {
     "formula/calling.py": {"gam"},
     "r/adapter/fields.py": {"lm"},  # R's class, from which several families' views inherit
     "r/statistics/regression.py": {"lm", "glm"},  # R's classes again
-    "r/statistics/residual_checks.py": {"lm", "glm", "aov"},  # and again
+    "r/statistics/residual_checks.py": {"glm"},  # and again
     "r/statistics/likelihood.py": {"logistic"},
     "r/loading/datasets.py": {"rpart"},
     "models/multinomial/r_view.py": {"nnet"},

@@ -20,7 +20,7 @@ MANY_COLUMNS = 200  # up to here, a run of rows is too little work to share amon
 MANY_ROWS = 10_000  # from here, cross-products save time
 _FEW_COLUMNS = 40
 _WORST_CONDITION = 300  # cross-products lose its square in accuracy, which leaves eleven digits
-_UNDERFLOWING = 1e-280
+_UNDERFLOWING = 1e-280  # a smaller sum of squares may have lost digits in its terms
 
 
 def weighted(chunks: Iterable[tuple[slice, Floats]], y: Floats, weights: Floats | None) -> Iterator[Floats]:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from rlearn.arrays import TEXT, Floats
 from rlearn.io.r_nodes import Node
+from rlearn.language.clock import DAY, UNITS
 
 NA_LEVEL = "<NA>"
-_SECONDS = {"secs": 1, "mins": 60, "hours": 3_600, "days": 86_400, "weeks": 604_800}
 
 
 def is_vector(node: Node) -> bool:
@@ -35,12 +35,12 @@ def flat(node: Node) -> Any:
     missing = np.isnan(node.values) | _declared_missing(node)
     numbers = np.where(missing, np.nan, node.values)  # R's NA is a signalling NaN, of which numpy warns
     if "Date" in classes:
-        return pd.array(_microseconds(np.floor(numbers) * _SECONDS["days"]).view("M8[us]"))
+        return pd.array(_microseconds(np.floor(numbers) * DAY).view("M8[us]"))
     if "POSIXct" in classes:
         moments = pd.DatetimeIndex(_microseconds(numbers).view("M8[us]"), tz="UTC")
         return moments.tz_convert(_zone(node)).array
     if "difftime" in classes:
-        return pd.array(_microseconds(numbers * _SECONDS[node.words("units")[0]]).view("m8[us]"))
+        return pd.array(_microseconds(numbers * UNITS[node.words("units")[0]]).view("m8[us]"))
     if node.kind == "double":
         return numbers
     return _with_gaps(np.nan_to_num(numbers).astype(bool if node.kind == "logical" else np.int64), missing)

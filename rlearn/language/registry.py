@@ -217,9 +217,8 @@ def package(title: str, **shared: Any) -> Callable[..., Callable[[F], F]]:
             wrapped = callable_from_r(function, (shared | traits).get("shown") != "no")
             for name in names.split():
                 if name not in VOCABULARY or not VOCABULARY[name].pure:  # a formula means the same whatever is loaded
-                    VOCABULARY[name] = Entry(
-                        name, _generic(name, wrapped) if name in _GENERICS else wrapped, title, **shared | traits
-                    )
+                    called = _generic(name, wrapped) if name in _GENERICS else wrapped
+                    VOCABULARY[name] = Entry(name, called, title, **shared | traits)
             return function
 
         return register

@@ -70,9 +70,8 @@ class Partition:
 
     @property
     def effects(self) -> Floats:
-        """A row for each kept column, and a column for each response, all with the signs of the first one's axes."""
-        axes = np.sign(self.solutions[0].r.diagonal())
-        return np.column_stack([each.effects * np.sign(each.r.diagonal()) * axes for each in self.solutions])
+        """A row for each kept column, and a column for each response. Signs are those of a positive diagonal."""
+        return np.column_stack([solution.effects * np.sign(solution.r.diagonal()) for solution in self.solutions])
 
     @property
     def labels(self) -> list[str]:

@@ -204,9 +204,8 @@ class Engine:
         written = self._rebuilt(node, self._for_operator(node, facts) if _is_operator(node) else handed)
         if helper_name(node) not in ("", "list", "c"):
             for keyword in written.keywords:  # settings read better as lists
-                keyword.value = (
-                    matched("np.array([*ITEMS])", keyword.value) and keyword.value.args[0]
-                ) or keyword.value
+                if matched("np.array([*ITEMS])", keyword.value):
+                    keyword.value = keyword.value.args[0]
         if isinstance(node, ast.IfExp):
             return joined([self.value(node.body), self.value(node.orelse)]).but(node=written)
         if isinstance(node, ast.Subscript) and self.value(node.value).form is not R and not helper_name(node.value):

@@ -7,13 +7,14 @@ import pandas as pd
 
 import rlearn
 from rlearn.arrays import Floats
+from rlearn.describe.hypotheses.regression import linear_fit
 from rlearn.language.host import Formula
 from rlearn.language.registry import normal, package
 from rlearn.language.values import Integer, RError, Vector, is_data, record_of, vec
 from rlearn.r.adapter.fields import class_of
 from rlearn.r.exchange import from_rlearn
 from rlearn.r.output.printing import frame_lines, lines
-from rlearn.report.numbers import format_number
+from rlearn.report.numbers import format_number, format_p_values, signif
 from rlearn.syntax.deparse import deparse
 
 car = package("car")
@@ -21,12 +22,6 @@ car = package("car")
 
 def _result(fields: dict[str, Any], kind: str, printed: list[str]) -> Vector:
     return record_of(fields, classes=("printout", kind), extras={"text": "\n".join(printed)})
-
-
-def _least_squares(model: Any, user: str) -> Any:
-    if class_of(model)[0] not in ("lm", "aov"):
-        raise RError(f"{user} needs a linear model with one response.")
-    return model
 
 
 @car("outlierTest")
@@ -42,7 +37,7 @@ def outlier_test(model: Any, cutoff: float = 0.05, n_max: float = 10) -> Vector:
     table = table.head(max(count, 1))
     table = table.assign(**{"Bonferroni p": table["Bonferroni p"].mask(table["Bonferroni p"] > 1)})
     heading = [] if count else [f"No Studentized residuals with Bonferroni p < {cutoff:g}", "Largest |rstudent|:"]
-    shown = table.assign(**{title: table[title].map(lambda p: float(f"{p:.5g}")) for title in table.columns[1:]})
+    shown = table.assign(**{title: signif(table[title], 5) for title in table.columns[1:]})
     printed = [*heading, *lines(from_rlearn(shown))]
     columns = {name: from_rlearn(table[title]) for name, title in zip(("rstudent", "p", "bonf.p"), table, strict=True)}
     return _result(columns | {"signif": count > 0, "cutoff": cutoff}, "outlierTest", printed)
@@ -51,7 +46,7 @@ def outlier_test(model: Any, cutoff: float = 0.05, n_max: float = 10) -> Vector:
 @car("ncvTest")
 def ncv_test(model: Any, var_formula: Any = None) -> Vector:
     """Cook and Weisberg's (1983) score test: half the explained sum of squares of the scaled squared residuals."""
-    squares = _least_squares(model, "ncvTest").residuals("pearson").dropna() ** 2
+    squares = linear_fit(model, None, "ncvTest").residuals("pearson").dropna() ** 2
     if var_formula is None:
         terms, columns = "fitted.values", model.fitted().loc[squares.index].to_numpy()[:, None]
     else:
@@ -60,12 +55,12 @@ def ncv_test(model: Any, var_formula: Any = None) -> Vector:
     centred = np.asarray(columns) - np.asarray(columns).mean(axis=0)
     slopes, _, df, _ = np.linalg.lstsq(centred, (squares / squares.mean()).to_numpy(), rcond=None)
     statistic = float(((centred @ slopes) ** 2).sum() / 2)
-    p, title = float(rlearn.pchisq(statistic, int(df), lower_tail=False)), "Non-constant Variance Score Test"
-    p_text = format_number(p, 5) if p >= np.finfo(float).eps else "< 2.22e-16"
+    p = float(rlearn.pchisq(statistic, int(df), lower_tail=False))
+    title = "Non-constant Variance Score Test"
     printed = [
         f"{title} ",
         f"Variance formula: ~ {terms} ",
-        f"Chisquare = {format_number(statistic, 7)}, Df = {df}, p = {p_text}",
+        f"Chisquare = {format_number(statistic, 7)}, Df = {df}, p = {format_p_values(p, 5)[0]}",
     ]
     fields = {"formula": Formula(f"~{terms}"), "formula.name": "Variance", "ChiSquare": statistic, "Df": Integer(df)}
     return _result(fields | {"p": p, "test": title}, "chisqTest", printed)
@@ -89,7 +84,7 @@ def durbin_watson_test(
     lags = range(1, max_lag + 1)
     if is_data(model):
         return normal(Vector(_durbin_watson(vec(model).numbers(), lags)))
-    residuals = _least_squares(model, "durbinWatsonTest").residuals().to_numpy()
+    residuals = linear_fit(model, None, "durbinWatsonTest").residuals().to_numpy()
     if np.isnan(residuals).any() or model.frame.weights is not None:
         raise RError("durbinWatsonTest needs a model with no weights and no missing residuals.")
     statistics = _durbin_watson(residuals, lags)
